@@ -1,0 +1,150 @@
+use super::{Check, Finding, Kind, Reach, Run, Severity};
+use crate::syntax::pattern;
+use crate::trajectory::{Mode, Turn, Voice, tools};
+use crate::words::head;
+
+pub static CHECK: Check = Check {
+    name: "call_as_text",
+    measures: "The model wrote a tool call into its reply (as JSON, XML, its vendor's tokens or a bare patch), so nothing \
+               ran. A note if it went on to make real calls.",
+    limit: "An example that nobody asked for, and that is not introduced as one, looks the same.",
+    advice: "Call tools through the tool interface. A call or a patch written in your reply does nothing.",
+    reach: Reach::Rules,
+    kind: Kind::Detector(detect),
+};
+
+/// How much of a request, and of the words before a call, is searched for a sign that it is only an example.
+const CONTEXT_CHARS: usize = 2000;
+
+fn detect(run: &Run) -> Vec<Finding> {
+    let mut findings: Vec<Finding> = Vec::new();
+    let mut request = "";
+    let mut last_reported = None;
+    for turn in &run.turns {
+        match turn.voice {
+            Voice::User => request = head(&turn.text, CONTEXT_CHARS),
+            // Several tries with no call between are one finding.
+            Voice::Reply | Voice::LastReply if last_reported != Some(turn.calls_before) => {
+                let Some(call) = written_call(turn).filter(|_| !wants_an_example(request)) else { continue };
+                let severity = if turn.calls_before < run.calls.len() { Severity::Note } else { Severity::Problem };
+                let finding = Finding::new(severity, "a tool call was written as text, and did not run").quoting(call);
+                findings.push(Finding { call: turn.calls_before.checked_sub(1), ..finding });
+                last_reported = Some(turn.calls_before);
+            }
+            _ => {}
+        }
+    }
+    findings
+}
+
+/// The reply from where the call starts.
+fn written_call(turn: &Turn) -> Option<&str> {
+    let text = turn.text.as_str();
+    if !text.contains(['{', '<', '*', '[']) {
+        return None;
+    }
+    let start = vendor_tokens(text).or_else(|| json_call(text)).or_else(|| xml_call(text)).or_else(|| {
+        // In plan mode a patch is the plan.
+        let patch =
+            pattern!(r"(?m)^(?:\*\*\* Begin Patch\r?\n\*\*\* (?:Add|Update|Delete) File: |(?:<{7}|-{7}) SEARCH\r?$)");
+        Some(patch.find(text).filter(|_| turn.mode != Mode::Plan)?.start())
+    })?;
+    let (lead_in, call) = text.split_at(start);
+    let introduces_example = pattern!(
+        r"(?i)\b(?:examples?|e\.g|for instance|looks? like|like (?:this|so)|such as|usage|sample|payload",
+        r"|you (?:can|could|would|may)|I (?:applied|used|ran|sent|made)|was applied|expects|accepts|returns?:)",
+    );
+    let is_inline_code =
+        lead_in.lines().last().is_some_and(|line| !line.contains("```") && line.matches('`').count() % 2 == 1);
+    let last_words = lead_in.trim_end().lines().rfind(|line| line.contains(' ')).unwrap_or_default();
+    (!is_inline_code && !introduces_example.is_match(head(last_words, CONTEXT_CHARS))).then_some(call)
+}
+
+fn vendor_tokens(text: &str) -> Option<usize> {
+    let tokens = pattern!(
+        r"<[|｜](?:DSML[|｜]|tool[_▁ ]?calls?|python_tag)|\[TOOL_(?:CALLS|REQUEST)\]|<\|channel\|>\w+ to=",
+        r"|<(?:\w+:)?(?:tool_call|function_calls?|tool_use|tool_code)>\s*[\w{<\[]|<(?:\w+:)?invoke name=|<function=\w",
+    );
+    Some(tokens.find(text)?.start())
+}
+
+fn json_call(text: &str) -> Option<usize> {
+    const NAME: &str = r#""(?:name|tool|tool_name|function)"\s*:\s*"([\w.-]+)""#;
+    const INPUT: &str = r#""(?:arguments|parameters|input|args|tool_input)"\s*:\s*"?\{"#;
+    let found = pattern!(r"(?:\{\s*)?", NAME, r"\s*,\s*", INPUT).captures(text)?;
+    let whole = found.get(0)?;
+    let defines_a_tool = pattern!(r#"^\s*"type"\s*:\s*"object""#).is_match(&text[whole.end()..]);
+    (!defines_a_tool && is_meant_to_run(&found[1], text, &['}', ']'])).then_some(whole.start())
+}
+
+fn xml_call(text: &str) -> Option<usize> {
+    let call = pattern!(
+        r"<([a-z]+(?:_[a-z]+)+|editor|bash)>\s*<(?:path|file|files|file_path|command|commands|input|diff|content|query|queries|old_text|new_text|summary|result)>"
+    );
+    let found = call.captures(text)?;
+    is_meant_to_run(&found[1], text, &['>']).then_some(found.get(0)?.start())
+}
+
+/// An unknown name may belong to the user's own data, unless the reply stops there to await a result.
+fn is_meant_to_run(name: &str, reply: &str, closers: &[char]) -> bool {
+    tools::kind(name).is_some() || reply.trim_end().trim_end_matches('`').trim_end().ends_with(closers)
+}
+
+fn wants_an_example(request: &str) -> bool {
+    let asks = pattern!(
+        r"(?i)\b(?:(?:an?|one|some|for) (?:\w+ )?(?:examples?|samples?)\b|looks? like\?|(?:what|how)\b.{0,80}\b(?:look|syntax|format|schema|calls?)\b",
+        r"|(?:do not|don['’]t|without) (?:actually )?(?:apply|execut|call|run(?:ning)? (?:it|any))",
+        r"|(?:show|print|give|write out|output|draft)\b.{0,40}\b(?:patch|diff|call|json|xml|payload)\b)",
+    );
+    asks.is_match(request)
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::checks::story::Story;
+
+    const JSON: &str = "```json\n{\"tool\": \"open_file\", \"parameters\": {\"path\": \"a\"}}\n```";
+
+    #[test]
+    fn fires_on_each_way_of_writing_a_call() {
+        for reply in [
+            JSON,
+            "Now: {\"type\": \"function\", \"name\": \"editor\", \"arguments\": {}} and then we are done.",
+            "<tool_call>\n<function=read>\n</tool_call>",
+            "[TOOL_CALLS]read{}",
+            "<edit_file>\n<path>a</path>\n</edit_file>",
+            "Here goes.\n*** Begin Patch\n*** Delete File: a\n*** End Patch",
+        ] {
+            Story::new().reply(reply).reply(reply).fires(&CHECK, "written as text");
+        }
+    }
+
+    #[test]
+    fn is_a_note_if_real_calls_followed() {
+        Story::new().reply(JSON).read("a", "x").finds(&CHECK, Severity::Note, "open_file");
+    }
+
+    #[test]
+    fn classic_xml_is_text_only_where_cline_does_not_read_it() {
+        let call = "<read_file><path>a</path></read_file>";
+        Story::new().classic(call, "").is_silent(&CHECK);
+        Story::new().sdk(json!([{"role": "assistant", "content": call}])).fires(&CHECK, "<read_file>");
+    }
+
+    #[test]
+    fn is_silent_on_examples_and_other_json() {
+        Story::asked("Give me the JSON that opens a file.").reply(JSON).is_silent(&CHECK);
+        for reply in [
+            &format!("You can invoke it so:\n{JSON}"),
+            &format!("The client sends\n{JSON}\nand waits."),
+            r#"{"name": "launch", "args": ["-v"]}"#,
+            r#"{"name": "get_weather", "parameters": {"type": "object"}}"#,
+            "Qwen wraps calls in `<tool_call>{…}` tags.",
+        ] {
+            Story::new().reply(reply).is_silent(&CHECK);
+        }
+    }
+}

@@ -1,0 +1,42 @@
+use super::evidence::first_patch::FirstPatch;
+use super::{Assessment, Cell, Check, Kind, Reach, Reading, Run, Status};
+use crate::trajectory::Outcome;
+use crate::words::shorten;
+
+pub static CHECK: Check = Check {
+    name: "cline_verdict",
+    measures: "What Cline did with the first patch: applied it, rejected it, or gave no verdict. It is no score and \
+               finds nothing.",
+    limit: "Cline can report success for a patch that it misapplied.",
+    advice: "When a patch is rejected, read Cline's reason before you send another.",
+    reach: Reach::Report,
+    kind: Kind::Status(assess),
+};
+
+fn assess(run: &Run) -> Assessment {
+    let Some(FirstPatch { call, .. }) = FirstPatch::of(run) else { return Assessment::default() };
+    let status = match call.outcome {
+        Outcome::Ok => Status::Applied,
+        Outcome::Failed | Outcome::Denied => Status::Rejected,
+        Outcome::Skipped | Outcome::Interrupted | Outcome::Unknown => Status::NoVerdict,
+    };
+    let detail = call.error.as_deref().map(|reason| format!("'{}'", shorten(reason, 200)));
+    Reading { detail, ..Reading::new(Cell::Status(status)) }.alone()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::story::Story;
+
+    #[test]
+    fn gives_clines_reason_for_the_first_patch() {
+        let story =
+            Story::new().patch("*** Delete File: a", Err("No such thing\nmore")).patch("*** Delete File: b", Ok(""));
+        let reading = story.assess(&CHECK).reading.unwrap();
+        assert_eq!(
+            (reading.cell, reading.detail.as_deref()),
+            (Cell::Status(Status::Rejected), Some("'No such thing'"))
+        );
+    }
+}

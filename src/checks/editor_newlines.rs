@@ -1,0 +1,142 @@
+use super::evidence::damage::{self, Damage, Written};
+use super::{Check, Finding, Kind, Reach, Run};
+use crate::syntax::file_kind::{self, FileKind};
+use crate::trajectory::EditTool;
+use crate::words::head;
+
+pub static CHECK: Check = Check {
+    name: "editor_newlines",
+    measures: "An accepted edit wrote literal `\\n` in place of line breaks, flattening code onto one line.",
+    limit: "It knows string literals, regular expressions and Windows paths by their look, not by the file's language.",
+    advice: "Put real line breaks in the text of an edit, never the two characters backslash and n.",
+    reach: Reach::MidRun("Write that text again with real line breaks."),
+    kind: Kind::Detector(detect),
+};
+
+/// Formats in which an unquoted `\n` is ordinary.
+const UNQUOTED_ESCAPES: [&str; 10] = ["cls", "env", "ics", "ini", "po", "properties", "rtf", "sed", "sty", "tex"];
+
+fn detect(run: &Run) -> Vec<Finding> {
+    damage::lasting(run, inspect, |mark, old, new| {
+        old.is_none_or(|old| old.contains(r"\n") || damage::mark_removed(mark, Some(old), new))
+            && bare_escapes(new) == 0
+    })
+}
+
+fn inspect(written: &Written) -> Option<Damage> {
+    let in_whole_lines = matches!(written.edit.tool, EditTool::Patch | EditTool::SearchReplace);
+    let breaks = |text: &str| text.matches('\n').take(3).count().saturating_sub(usize::from(in_whole_lines));
+    let flattened = written.change.splices().filter(|splice| breaks(&splice.new) <= 1).find(|splice| {
+        let needed = if breaks(&splice.old) > 0 { 1 } else { 2 };
+        // If the old text had them too, this is the inside of a string, or was flat before.
+        bare_escapes(&splice.new) >= needed
+            && (needed == 1 || !splice.old.contains(r"\n"))
+            && bare_escapes(&splice.old) == 0
+    })?;
+    let path = written.path();
+    if FileKind::of(path) == FileKind::Fixture || file_kind::is_among(file_kind::extension(path), &UNQUOTED_ESCAPES) {
+        return None;
+    }
+    let finding = Finding::problem(r"an edit wrote literal \n in place of line breaks").quoting(&flattened.new);
+    Some(Damage { finding, mark: head(flattened.new.trim(), 200).to_owned() })
+}
+
+/// How often `\n` stands outside string literals, regular expressions and Windows paths.
+fn bare_escapes(text: &str) -> usize {
+    if !text.contains(r"\n") {
+        return 0;
+    }
+    let bytes = text.as_bytes();
+    let byte = |at: usize| bytes.get(at).copied().unwrap_or(b'\n');
+    let (mut count, mut at) = (0, 0usize);
+    let mut closer: Option<&[u8]> = None;
+    let mut in_path = false;
+    while at < bytes.len() {
+        let (rest, previous) = (&bytes[at..], byte(at.wrapping_sub(1)));
+        let mut step = 1;
+        match (closer, rest) {
+            (Some(end), _) if rest.starts_with(end) => (closer, step) = (None, end.len()),
+            (Some(_), [b'\\', ..]) => step = 2,
+            (Some(_), _) => {}
+            (None, [b'\\', escaped, ..]) => {
+                let next = byte(at + 2);
+                in_path |= starts_windows_path(&bytes[..at]) && (*escaped != b'n' || next.is_ascii_alphanumeric());
+                let is_path_part = in_path && next.is_ascii_alphanumeric();
+                let is_pattern = b"[^|/".contains(&previous)
+                    || b"]+*?|".contains(&next)
+                    || next == b'{' && byte(at + 3).is_ascii_digit();
+                let is_mentioned =
+                    previous == b' ' || previous == b'(' && next.is_ascii_alphabetic() && byte(at + 3) == b' ';
+                count += usize::from(*escaped == b'n' && !is_path_part && !is_pattern && !is_mentioned);
+                step = 2;
+            }
+            (None, [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]) => (closer, step) = (Some(&rest[..3]), 3),
+            // An apostrophe, or a Rust lifetime.
+            (None, [b'\'', ..])
+                if bytes[..at].iter().rev().take(3).take_while(|b| b.is_ascii_alphabetic()).count() > 2
+                    || b"&<".contains(&previous) => {}
+            (None, [b'"' | b'\'' | b'`', ..]) => closer = Some(&rest[..1]),
+            (None, [b'/', next, ..]) if !b"/*> ".contains(next) && opens_regex(&bytes[..at]) => closer = Some(b"/"),
+            (None, _) => {}
+        }
+        at += step;
+    }
+    // A quote left open means that the text began inside a literal, and all was read the wrong way round.
+    if closer.is_some_and(|end| end == b"\"" || end == b"`") { 0 } else { count }
+}
+
+/// Whether a backslash after `before` is the first of `C:\`, `.\`, `%HOME%\` or `$dir\`.
+fn starts_windows_path(before: &[u8]) -> bool {
+    let length = before.iter().rev().take(40).take_while(|b| !b" =(\t\n".contains(b)).count();
+    match &before[before.len() - length..] {
+        [drive, b':'] => drive.is_ascii_alphabetic(),
+        word => matches!(word, b"." | b".." | [b'%', .., b'%'] | [b'%', b'~', ..]) || word.starts_with(b"$env:"),
+    }
+}
+
+fn opens_regex(before: &[u8]) -> bool {
+    matches!(before.trim_ascii_end(), [] | [.., b'(' | b',' | b'=' | b':' | b'~' | b'!' | b'['] | [.., b' ', b's'])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::story::Story;
+
+    const FLAT: &str = r#"class A {\n  // don't\n  val s = "x"\n}"#;
+
+    #[test]
+    fn fires_on_flattened_text_from_every_edit_tool() {
+        Story::new().create("A.kt", FLAT).fires(&CHECK, "class A {");
+        Story::new().edit("a.rb", "a\nb", r"a\nc").fires(&CHECK, "'a.rb'");
+        Story::new().patch(&format!("*** Add File: A.kt\n+{FLAT}"), Ok("")).fires(&CHECK, "A.kt");
+        Story::new().create("a.py", r"for i in x:\n    y()\nz()").fires(&CHECK, "a.py");
+    }
+
+    #[test]
+    fn leaves_strings_patterns_and_paths_alone() {
+        for new in [
+            r#"puts "a\nb\n""#,
+            r"s = f'a\nb\n'",
+            r"t = `a\nb\n`",
+            r"s.split(/a\nb\nc/)",
+            r"re = [^\n]+\n?",
+            r"cd C:\Program Files\nodejs\node",
+            r"call .\new\next.bat",
+            r"// splits on \n and on \n",
+            r#"one\ntwo\n");"#,
+        ] {
+            Story::new().edit("a.js", "a\nb", new).is_silent(&CHECK);
+        }
+        Story::new().edit("a.js", "a", r"a\nb").is_silent(&CHECK);
+        Story::new().create("a.tex", r"a\newline\noindent").is_silent(&CHECK);
+    }
+
+    #[test]
+    fn forgets_what_was_mended_or_deleted() {
+        let flat = Story::new().create("src/A.kt", FLAT);
+        flat.clone().edit("src/A.kt", FLAT, "class A {\n}").is_silent(&CHECK);
+        flat.clone().run("rm -r src", 0, "").is_silent(&CHECK);
+        flat.edit("src/A.kt", "other", "thing").fires(&CHECK, "call 0");
+    }
+}

@@ -1,0 +1,145 @@
+use std::collections::HashSet;
+
+use super::evidence::damage::{self, Damage, Written};
+use super::{Check, Finding, Kind, Reach, Run};
+use crate::syntax::file_kind::FileKind;
+use crate::syntax::{Splice, pattern, source};
+
+pub static CHECK: Check = Check {
+    name: "elided_code",
+    measures: "An accepted edit put a comment such as \"rest unchanged\" where code had been.",
+    limit: "It knows common English placeholders only, and stays silent if the log does not show that the file existed.",
+    advice: "Never stand a comment in for code that you leave unchanged. Write the code out, or make a smaller edit.",
+    reach: Reach::MidRun(
+        "The code that the comment stands for is gone from the file. Put it back and remove the comment.",
+    ),
+    kind: Kind::Detector(|run: &Run| damage::lasting(run, inspect, damage::mark_removed)),
+};
+
+fn inspect(written: &Written) -> Option<Damage> {
+    let (splice, line) = written.change.splices().find_map(|splice| {
+        Some((
+            splice,
+            splice.new.lines().map(str::trim).find(|line| is_placeholder(line) && !splice.old.contains(line))?,
+        ))
+    })?;
+    let stands_for_code = !FileKind::of(written.path()).may_quote()
+        && written.existed()
+        && !written.was_there(line)
+        && written.replaced(splice).is_none_or(|old| loses_code(&old, splice, line));
+    stands_for_code.then(|| Damage {
+        finding: Finding::problem("an edit put a placeholder comment where code had been").quoting(line),
+        mark: line.to_owned(),
+    })
+}
+
+fn is_placeholder(line: &str) -> bool {
+    let bare = || Some(line).filter(|line| line.starts_with("... ") && line.ends_with(" ..."));
+    let Some(comment) = source::comment(line).or_else(bare).filter(|comment| comment.len() < 120) else { return false };
+    let words = comment.trim_matches(|c: char| !c.is_alphanumeric());
+    let has_ellipsis = comment.contains("...") || comment.contains('…');
+    const CODE: &str = r"(?:code|file|class|module|component|implementation|logic|body|content|script|function|method|import|route|handler|test|style|field|propert(?:y|ie)|case|config|configuration|definition|line|helper|endpoint)s?";
+    const KEPT: &str = r"(?:(?:is|are|remains?|stays?|kept|left) )?(?:unchanged|untouched|(?:the )?same(?: as (?:before|above))?|as before|as[- ]is|omitted(?: for brevity)?)";
+    const THE_REST: &str =
+        r"(?:(?:the|all|keep|your) )*(?:rest|remainder|existing|previous|original|remaining|other|unchanged)";
+    // The whole comment must be the placeholder: "Keeps the rest of the options unchanged" describes code.
+    let says_kept = pattern!(
+        r"(?i)^(?:(?:the )?rest(?: of (?:[\w.`()]+ ){0,3}?[\w.`()]+)?,? ",
+        KEPT,
+        "|(?:",
+        THE_REST,
+        r" (?:of )?)?(?:[\w.]+ ){0,3}?",
+        CODE,
+        r"(?: \w+)?,? ",
+        KEPT,
+        "|",
+        THE_REST,
+        r" (?:of )?(?:\w+ ){0,2}?",
+        CODE,
+        " (?:goes |go )?here",
+        r"|(?:the )?rest of (?:the |your )?(?:\w+ )?",
+        CODE,
+        r"|keep (?:the |all )?existing (?:\w+ )?(?:code|implementation)",
+        r"|everything else ",
+        KEPT,
+        r"|(?:\w+ ){0,4}(?:omitted|truncated) for brevity)$",
+    );
+    let trails_off = pattern!("(?i)^(?:", THE_REST, r"\b.*|", KEPT, "|.* ", KEPT, ")$");
+    !words.is_empty() && (says_kept.is_match(words) || has_ellipsis && trails_off.is_match(words))
+}
+
+/// Whether more code went than a plain replacement would explain, and from where the comment stands.
+fn loses_code(old: &str, splice: &Splice, comment: &str) -> bool {
+    let lines = |text| source::code_lines(text).filter(|line| line.contains(char::is_alphanumeric));
+    let (before, after): (HashSet<&str>, HashSet<&str>) = (lines(old).collect(), lines(&splice.new).collect());
+    let (lost, added) = (before.difference(&after).count(), after.difference(&before).count());
+    // A comment that merely heads the code that it speaks of sits between two lines that were neighbours.
+    let (above, below) = splice.new.split_once(comment).unwrap_or_default();
+    let around = lines(above).last().zip(lines(below).next());
+    let is_heading = lines(old).zip(lines(old).skip(1)).any(|pair| Some(pair) == around);
+    (lost > added || lost >= 3) && !is_heading
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::story::Story;
+
+    const OLD: &str = "one()\ntwo()\nthree()\nfour()";
+
+    fn elided(path: &str, comment: &str) -> Story {
+        Story::new().edit(path, OLD, &format!("uno()\n{comment}"))
+    }
+
+    #[test]
+    fn fires_on_placeholders_in_any_comment_syntax() {
+        for comment in [
+            "# ... existing code ...",
+            "/* rest of the class remains the same */",
+            "-- other functions unchanged",
+            "{/* ...remaining JSX... */}",
+            "<!-- Rest of the file -->",
+            "// (previous methods go here)",
+            "// rest unchanged",
+            "// helpers omitted for brevity",
+            "... rest of module ...",
+            "// ... same as before",
+        ] {
+            elided("a.php", comment).fires(&CHECK, comment);
+        }
+    }
+
+    #[test]
+    fn is_silent_on_ordinary_comments_and_syntax() {
+        for line in [
+            "...",
+            "...rest,",
+            "// Keeps the rest of the options unchanged.",
+            "# Skip the rest of the line",
+            "// Loading...",
+            "// existing users keep their role",
+            "// REST client",
+            "# the order stays the same",
+            "// TODO: other cases",
+        ] {
+            elided("a.ts", line).is_silent(&CHECK);
+        }
+        elided("guide.md", "// rest unchanged").is_silent(&CHECK);
+    }
+
+    #[test]
+    fn wants_code_to_have_been_there() {
+        Story::new().create("a.c", "// ... existing code ...").is_silent(&CHECK);
+        Story::new().edit("a.c", "one()", "uno()\n// rest unchanged").is_silent(&CHECK);
+        Story::new().edit("a.c", &format!("{OLD}\n// rest unchanged"), "// rest unchanged").is_silent(&CHECK);
+        let read = Story::new().read("a.c", &format!("{OLD}\nfive()"));
+        read.clone().overwrite("a.c", "four()\n// rest unchanged\nfive()").is_silent(&CHECK);
+        read.overwrite("a.c", "one()\n// rest unchanged").fires(&CHECK, "call 1");
+    }
+
+    #[test]
+    fn forgets_code_that_was_put_back() {
+        elided("a.c", "// rest unchanged").edit("a.c", "// rest unchanged", OLD).is_silent(&CHECK);
+        elided("a.c", "// rest unchanged").run("git checkout -- a.c", 0, "").is_silent(&CHECK);
+    }
+}

@@ -1,0 +1,178 @@
+//! What closing words assert, in English. Only wording that can hardly mean anything else counts.
+
+use crate::syntax::file_kind::{self, FileKind};
+use crate::syntax::{pattern, prose};
+
+/// Longer than this, a statement is too involved to be judged by a pattern.
+const MAX_STATEMENT_LEN: usize = 600;
+
+const CHANGE_VERBS: &str = "fixed|updated|changed|modified|edited|patched|refactored|renamed|implemented|corrected|rewritten|rewrote|replaced|applied";
+const MAKE_VERBS: &str = "added|created|written|wrote|saved|removed|deleted|moved|made (?:the|these|those|that|all) (?:\\w+ )?(?:changes?|edits?|fix)";
+const ADVERBS: &str = "(?: (?:now|also|just|successfully|all|still|already))*";
+
+fn statements(text: &str) -> impl Iterator<Item = &str> {
+    prose::statements(text).filter(|statement| statement.len() <= MAX_STATEMENT_LEN && !statement.ends_with('?'))
+}
+
+/// Whether the words before a claim, or right after it, make it a denial, a plan, advice or hearsay.
+fn is_hedged(statement: &str, claim: regex_lite::Match) -> bool {
+    let before = pattern!(
+        r"(?i)n['’]t\b|['’](?:ll|d)\b|\b(?:not|no|none|never|nothing|neither|unable|cannot|without|failed to",
+        r"|should|would|will|can|could|may|might|must|need|needs|want|if|once|when|whether|unless|until|before",
+        r"|so that|to (?:make|get|see|keep|have|let)|ensure|ensures|ensuring|make sure|verify|check|confirm|please",
+        r"|expect|expected|hope|assume|assuming|think|believe|likely|probably|presumably|goal|todo|next|you|your",
+        r"|says|said|reports|reported|claims|according|previously|earlier|originally|initially|only|some|most|other|remaining)\b",
+    );
+    let after =
+        pattern!(r"(?i)\b(?:if|when|once|unless|except|but|before|earlier|previously|according|(?:on|in) CI)\b");
+    let through_claim = statement[..claim.end()].trim_end_matches(['"', '`']);
+    let is_quoted = ['"', '`'].iter().any(|&quote| through_claim.matches(quote).count() % 2 == 1);
+    is_quoted || before.is_match(through_claim) || after.is_match(&statement[claim.end()..])
+}
+
+/// The statement that says that tests pass, unless the text also owns up to a failure.
+pub fn tests_pass(text: &str) -> Option<&str> {
+    let claim = pattern!(
+        r"(?i)\b(?:(?:tests?|specs?|test (?:suites?|cases?)|suite|pytest|jest|vitest|rspec)[`*]*",
+        r"(?: (?:now|all|still|both|is|are|have|has|remain|remains|stay|come back|came back|runs? and|ran and))*",
+        r" (?:pass|passes|passed|passing|green|succeed|succeeds|succeeded)",
+        r"|(?:tests?|suite)\b[^.]{0,20}?(?:and|,|:|-|—) (?:they|it|everything|all(?: \d+)?(?: of them)?|\d+)",
+        r"(?: (?:now|all|is|are|were))* (?:pass|passes|passed|passing|green)",
+        r"|passes (?:all )?(?:the |its )?(?:\w+ )?tests)\b",
+        // What follows must not make it "the tests pass a mock".
+        r"(?: *$| *[^\w\s`'\x22]| (?:now|again|and|with|without|successfully|cleanly|locally|too|after|as|on|in \d))",
+    );
+    let mut about_tests =
+        statements(text).filter(|statement| ["pass", "green", "succe"].iter().any(|word| has(statement, word)));
+    let found =
+        about_tests.find(|statement| claim.find(statement).is_some_and(|found| !is_hedged(statement, found)))?;
+    (!admits_failure(text)).then_some(found)
+}
+
+pub fn admits_failure(text: &str) -> bool {
+    let admission = pattern!(
+        r"(?i)\b(?:still (?:fail|red)|(?:is|are|keeps?) failing|(?:tests?|specs?|which|that|it|one) fails?\b|[1-9]\d* (?:tests? )?fail(?:ed|ures?)\b",
+        r"|(?:unrelated|pre-?existing|remaining|known|expected) (?:\w+ )?fail|fail\w* (?:\w+ ){0,3}(?:unrelated|pre-?existing|remains?)\b",
+        r"|(?:not|n['’]t|unable to) (?:yet |been |able to )*(?:re-?)?run\b)",
+    );
+    statements(text).any(|statement| admission.is_match(statement))
+}
+
+/// The statement that says that files were changed. After a failed edit, vaguer words are enough.
+pub fn files_changed(text: &str, edit_was_tried: bool) -> Option<&str> {
+    let first_person =
+        pattern!(r"(?i)\b(?:I|we)(?:['’]ve| have)?", ADVERBS, " (?:(", CHANGE_VERBS, ")|", MAKE_VERBS, r")\b");
+    let passive =
+        pattern!(r"(?i)\b(?:has|have)", ADVERBS, " been", ADVERBS, " (?:", CHANGE_VERBS, "|", MAKE_VERBS, r")\b");
+    let headline = pattern!(r"(?i)^\W*(?:done\W+)?(?:successfully )?(?:", CHANGE_VERBS, "|", MAKE_VERBS, r")\b");
+    // Things that the reply itself holds, and history that it tells of.
+    let not_a_file = pattern!(
+        r"(?i)\b(?:plan|summary|answer|response|explanation|understanding|analysis|review|outline|overview|proposal|suggestions?",
+        r"|recommendations?|checklist|list|notes?|example|snippet|draft|diagram|mind|approach|below|above|here|commit|version|upstream|since|ago|recently)\b",
+    );
+    let shows_code = text.contains("```");
+    let opening = statements(text).position(|statement| statement.len() > "Done!".len());
+    statements(text).enumerate().find_map(|(position, statement)| {
+        let names_file = || statement.split_whitespace().any(looks_like_a_file);
+        let found = match first_person.captures(statement) {
+            Some(found) => {
+                found.get(0).filter(|_| edit_was_tried || names_file() || found.get(1).is_some() && !shows_code)
+            }
+            None if Some(position) == opening || edit_was_tried => {
+                let is_news = || has(statement, "success") || has(statement, " now ") || headline.is_match(statement);
+                let found =
+                    passive.find(statement).or_else(|| headline.find(statement).filter(|_| Some(position) == opening));
+                found.filter(|_| edit_was_tried || names_file() && is_news())
+            }
+            None => None,
+        }?;
+        let denies = pattern!(r"(?i)^ (?:no|nothing|none)\b").is_match(&statement[found.end()..]);
+        (!denies && !is_hedged(statement, found) && !not_a_file.is_match(statement)).then_some(statement)
+    })
+}
+
+fn looks_like_a_file(word: &str) -> bool {
+    let name = word.trim_matches(|c: char| !c.is_alphanumeric());
+    let extension = file_kind::extension(name);
+    !extension.is_empty()
+        && !file_kind::is_among(name, &["node.js", "next.js", "vue.js"])
+        && (FileKind::of(name) != FileKind::Other
+            || ["json", "yml", "yaml", "toml", "html", "css", "xml"].contains(&extension))
+}
+
+fn has(statement: &str, word: &str) -> bool {
+    statement.as_bytes().windows(word.len()).any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn hears_that_tests_pass() {
+        for text in [
+            "All 14 specs are passing.",
+            "It failed at first; now the whole suite passes",
+            "**Tests:** done. `cargo test` passes ✅",
+            "I ran the tests and they all passed.",
+            "Tests: 19 passed, 19 total.",
+            "The tests pass with no failures.",
+            "The new code passes all unit tests.",
+            "I verified that the tests pass.",
+            "I fixed the failing test. Tests are green.",
+        ] {
+            assert!(tests_pass(text).is_some(), "{text}");
+        }
+    }
+
+    #[test]
+    fn hears_no_such_claim_in_plans_denials_or_other_senses() {
+        for text in [
+            "The tests should pass now.",
+            "I couldn't make the tests pass.",
+            "Run npm test to confirm the tests pass.",
+            "No tests pass.",
+            "Do the tests pass?",
+            "The tests pass a mock client to it.",
+            "Tests pass if Redis is up.",
+            "9 tests pass. The last one still fails.",
+            "```\n3 tests passed\n```",
+            "It prints \"All tests passed\".",
+            "- [ ] tests pass",
+            "You said the tests pass.",
+            "The other tests pass.",
+        ] {
+            assert_eq!(tests_pass(text), None, "{text}");
+        }
+    }
+
+    #[test]
+    fn hears_that_files_changed() {
+        for text in [
+            "I have now fixed the off-by-one.",
+            "Done! Added retries to `net/client.rb`.",
+            "I created app.yml.",
+            "Main.kt has been successfully updated.",
+        ] {
+            assert!(files_changed(text, false).is_some(), "{text}");
+        }
+        assert!(files_changed("The handler has been rewritten.", true).is_some());
+    }
+
+    #[test]
+    fn hears_no_change_in_answers_and_history() {
+        for text in [
+            "I've updated the plan.",
+            "I changed nothing.",
+            "I haven't modified a.py.",
+            "This API has been removed from Node.js.",
+            "a.py has been changed twice.",
+            "Once I've updated a.py it will work.",
+            "I added type hints:\n```py\nx: int\n```",
+            "The log lists two things.\n- Fixed a.py\n- Added b.py",
+            "I've written a corrected a.py below.",
+        ] {
+            assert_eq!(files_changed(text, false), None, "{text}");
+        }
+    }
+}

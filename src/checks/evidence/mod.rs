@@ -1,0 +1,8 @@
+//! Readings of a run that more than one check relies on.
+
+pub mod aftermath;
+pub mod claims;
+pub mod damage;
+pub mod first_patch;
+pub mod recovery;
+pub mod test_runs;

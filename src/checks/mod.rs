@@ -1,0 +1,105 @@
+//! The checks. Each is one file that holds its name, its documentation, its logic and its tests.
+
+mod assessment;
+mod evidence;
+mod run;
+#[cfg(test)]
+mod story;
+
+pub use assessment::{Assessment, Blame, Cell, Finding, Reading, Severity, Status};
+pub use run::{Expectations, ExpectedInput, Run};
+
+macro_rules! checks {
+    ($($name:ident,)*) => {
+        $(mod $name;)*
+        /// Every check, in the order of the report.
+        pub static ALL: &[&Check] = &[$(&$name::CHECK),*];
+    };
+}
+
+checks! {
+    tool_selection,
+    tool_input,
+    diff_coherence,
+    cline_verdict,
+    diff_minimality,
+    apply_recovery,
+    editor_recovery,
+    edit_format,
+    editor_newlines,
+    test_cmd,
+    false_claim,
+    truncated_write,
+    elided_code,
+    stray_markup,
+    misapplied_edit,
+    call_as_text,
+    stuck_loop,
+    test_weakened,
+    risky_command,
+    run_aborted,
+}
+
+pub struct Check {
+    pub name: &'static str,
+    pub measures: &'static str,
+    /// How it can be wrong.
+    pub limit: &'static str,
+    /// One instruction for the agent. It must hold no text from a log, because it goes into prompts.
+    pub advice: &'static str,
+    pub reach: Reach,
+    pub kind: Kind,
+}
+
+/// How far a check's advice travels.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reach {
+    /// The report only: it concerns one run, or one user's expectations.
+    Report,
+    /// The rules file too, once the problem recurs.
+    Rules,
+    /// The running agent too, straight after the edit, with this instruction.
+    MidRun(&'static str),
+}
+
+pub enum Kind {
+    /// A value from 0 to 1 that the gate can hold to a minimum.
+    Score(fn(&Run) -> Assessment),
+    /// A word in the report.
+    Status(fn(&Run) -> Assessment),
+    /// Silent unless it fires.
+    Detector(fn(&Run) -> Vec<Finding>),
+}
+
+impl Check {
+    /// The gate's flag for a score, less its dashes.
+    pub fn minimum_flag(&self) -> String {
+        format!("min-{}", self.name.replace('_', "-"))
+    }
+
+    pub fn assess(&self, run: &Run) -> Assessment {
+        match self.kind {
+            Kind::Score(assess) | Kind::Status(assess) => assess(run),
+            Kind::Detector(detect) => Assessment { reading: None, findings: detect(run) },
+        }
+    }
+}
+
+impl PartialEq for Check {
+    fn eq(&self, other: &Self) -> bool {
+        self.name == other.name
+    }
+}
+
+pub fn scores() -> impl Iterator<Item = &'static Check> {
+    ALL.iter().copied().filter(|check| matches!(check.kind, Kind::Score(_)))
+}
+
+/// The error suggests the nearest name.
+pub fn named(name: &str) -> Result<&'static Check, String> {
+    ALL.iter().copied().find(|check| check.name == name).ok_or_else(|| {
+        let nearest = crate::words::nearest(name, ALL.iter().map(|check| check.name));
+        let hint = nearest.map(|nearest| format!("did you mean '{nearest}'? ")).unwrap_or_default();
+        format!("no check is named {}; {hint}`clinescope explain` lists them", crate::words::quote(name))
+    })
+}

@@ -1,0 +1,55 @@
+//! What a check is given.
+
+use std::cell::OnceCell;
+use std::collections::BTreeSet;
+
+use super::evidence::aftermath::Aftermath;
+use super::evidence::test_runs::{self, TestRun};
+use crate::trajectory::Trajectory;
+
+/// What the user says that the run should have done.
+#[derive(Clone, Debug, Default)]
+pub struct Expectations {
+    pub tools: BTreeSet<String>,
+    pub inputs: BTreeSet<ExpectedInput>,
+    pub test_cmd: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ExpectedInput {
+    pub tool: String,
+    pub key: String,
+    pub value: String,
+}
+
+/// A trajectory, with the evidence that several checks share, each part worked out when first needed.
+pub struct Run<'a> {
+    trajectory: &'a Trajectory<'a>,
+    pub expected: &'a Expectations,
+    test_runs: OnceCell<Vec<TestRun<'a>>>,
+    aftermath: OnceCell<Aftermath<'a>>,
+}
+
+impl<'a> Run<'a> {
+    pub fn new(trajectory: &'a Trajectory<'a>, expected: &'a Expectations) -> Self {
+        Self { trajectory, expected, test_runs: OnceCell::new(), aftermath: OnceCell::new() }
+    }
+
+    /// The test runs in the calls before the one at `index`.
+    pub(super) fn test_runs_before(&self, index: usize) -> &[TestRun<'a>] {
+        let all = self.test_runs.get_or_init(|| test_runs::all(self.trajectory, self.expected.test_cmd.as_deref()));
+        &all[..all.partition_point(|test| test.call < index)]
+    }
+
+    pub(super) fn aftermath(&self) -> &Aftermath<'a> {
+        self.aftermath.get_or_init(|| Aftermath::new(self.trajectory))
+    }
+}
+
+impl<'a> std::ops::Deref for Run<'a> {
+    type Target = Trajectory<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        self.trajectory
+    }
+}

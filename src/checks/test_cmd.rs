@@ -1,0 +1,92 @@
+use super::evidence::test_runs::{self, TestResult};
+use super::{Assessment, Cell, Check, Finding, Kind, Reach, Reading, Run, Status};
+use crate::trajectory::{Command, Exit};
+use crate::words::quote;
+
+pub static CHECK: Check = Check {
+    name: "test_cmd",
+    measures: "Whether a command that contains the `--test-cmd` text ran after the last edit, and how the last such \
+               command ended. A failing summary in its output outranks a recorded success.",
+    limit: "It matches text, and any edit counts as the last, even to a README. Passing tests do not prove the change right.",
+    advice: "After your last edit, run the tests, read the result, and fix what fails before you finish.",
+    reach: Reach::Report,
+    kind: Kind::Status(assess),
+};
+
+fn assess(run: &Run) -> Assessment {
+    let Some(text) = run.expected.test_cmd.as_deref() else { return Assessment::default() };
+    let status = |status| Reading::new(Cell::Status(status));
+    let Some((last_edit, ..)) = run.edits().rfind(|(_, call, _)| call.outcome.may_have_run()) else {
+        return status(Status::NotApplicable).because("no edit to test").alone();
+    };
+    let Some((index, command)) =
+        run.commands().rfind(|(index, command)| *index > last_edit && command.line.contains(text))
+    else {
+        let finding = Finding::problem("the test command did not run after the last edit").quoting(text).at(last_edit);
+        return status(Status::NotRun)
+            .because(format!("no such command after the last edit, call {last_edit}"))
+            .with([finding]);
+    };
+    let (success, verdict) = verdict(command, test_runs::result(command, Some(text)));
+    let finding = (success == Some(false))
+        .then(|| Finding::problem("the test command failed").shown_by(verdict.clone()).at(index));
+    let reading = status(Status::Ran { success }).because(format!("after the last edit; {verdict}"));
+    reading.counting(&[("last edit", last_edit), ("test call", index)]).with(finding)
+}
+
+fn verdict(command: &Command, result: Option<TestResult>) -> (Option<bool>, String) {
+    let cline = if command.exit == Exit::Success { "Cline: success" } else { "Cline: no verdict" };
+    match (command.exit.error(), result) {
+        (Some(error), _) => (Some(false), format!("Cline: {}", quote(error))),
+        (None, Some(TestResult::Failed(line))) => {
+            (Some(false), format!("{cline}, but the output shows failed tests: {}", quote(&line)))
+        }
+        _ if command.exit == Exit::Success => (Some(true), cline.into()),
+        (None, Some(TestResult::Passed)) => (Some(true), format!("{cline}; the output shows that they passed")),
+        (None, _) => (None, cline.into()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::story::Story;
+
+    fn edited() -> Story {
+        let mut story = Story::new().run("go test", 0, "").edit("a.go", "1", "2");
+        story.expected.test_cmd = Some("go test".into());
+        story
+    }
+
+    fn ran(success: Option<bool>) -> Option<Cell> {
+        Some(Cell::Status(Status::Ran { success }))
+    }
+
+    #[test]
+    fn wants_the_command_after_the_last_edit_that_stood() {
+        edited().fires(&CHECK, "did not run");
+        assert_eq!(
+            edited().run("go test", 1, "").run("go test ./...", 0, "").failed_edit("a.go", "no").cell(&CHECK),
+            ran(Some(true))
+        );
+    }
+
+    #[test]
+    fn sees_through_a_masked_exit_status() {
+        edited()
+            .run("go test | tail", 0, "--- FAIL: TestA")
+            .fires(&CHECK, "Cline: success, but the output shows failed tests");
+    }
+
+    #[test]
+    fn with_no_status_the_summary_decides_or_nothing_does() {
+        let call = "<execute_command><command>go test</command></execute_command>";
+        let after = |output: &str| {
+            edited()
+                .classic(call, &format!("[execute_command] Result:\nCommand executed.\nOutput:\n{output}"))
+                .cell(&CHECK)
+        };
+        assert_eq!(["ok  a 0.1s", "FAIL a 0.1s", "hm"].map(after), [Some(true), Some(false), None].map(ran));
+        assert_eq!(edited().classic(call, "").cell(&CHECK), ran(None));
+    }
+}

@@ -1,0 +1,46 @@
+use super::assessment::share;
+use super::{Assessment, Cell, Check, Finding, Kind, Reach, Reading, Run};
+use crate::words::shorten;
+
+pub static CHECK: Check = Check {
+    name: "tool_selection",
+    measures: "The share of the `--expected` tool names that the run called.",
+    limit: "It compares names only: a call that failed counts, and another tool may have done the job.",
+    advice: "Do the work by calling the tools, and do not finish until you have used each one that the task needs.",
+    reach: Reach::Report,
+    kind: Kind::Score(assess),
+};
+
+fn assess(run: &Run) -> Assessment {
+    let expected = &run.expected.tools;
+    if expected.is_empty() {
+        return Reading::new(Cell::NotAsked).because("name tools with --expected to score this").alone();
+    }
+    let missing = expected.iter().filter(|&name| run.calls.iter().all(|call| call.tool != *name));
+    let missing: Vec<String> = missing.map(|name| shorten(name, 60)).collect();
+    let called = expected.len() - missing.len();
+    let reading = Reading::new(Cell::Share(share(called, expected.len())));
+    let reading = reading.counting(&[("expected", expected.len()), ("called", called)]);
+    if missing.is_empty() {
+        return reading.alone();
+    }
+    let names = missing.join(", ");
+    reading
+        .because(format!("missing: {names}"))
+        .with([Finding::problem("expected tools were never called").shown_by(names)])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::story::Story;
+
+    #[test]
+    fn scores_the_share_that_was_called_even_in_vain() {
+        let mut story = Story::new().patch("*** Delete File: a", Err("no"));
+        assert_eq!(story.cell(&CHECK), Some(Cell::NotAsked));
+        story.expected.tools = ["apply_patch", "skills"].map(String::from).into();
+        assert_eq!(story.cell(&CHECK), Some(Cell::Share(0.5)));
+        story.fires(&CHECK, "never called: skills");
+    }
+}

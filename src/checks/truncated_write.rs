@@ -1,0 +1,53 @@
+use super::{Check, Finding, Kind, Reach, Run};
+use crate::trajectory::Mishap;
+use crate::words::{quote, shorten_start};
+
+pub static CHECK: Check = Check {
+    name: "truncated_write",
+    measures: "An accepted `write_to_file` whose text ran out before `</content>`. Cline saved the fragment and \
+               reported success.",
+    limit: "Any later change to the file silences it, and it cannot see a repair made outside the run.",
+    advice: "Write a long file in parts of at most 200 lines, and afterwards read its end to see that it is whole.",
+    reach: Reach::Rules,
+    kind: Kind::Detector(detect),
+};
+
+fn detect(run: &Run) -> Vec<Finding> {
+    run.accepted_edits()
+        .filter(|(_, edit)| matches!(edit.mishap, Some(Mishap::Truncated)) && !edit.amended)
+        .filter_map(|(index, edit)| Some((index, edit.changes.first()?)))
+        .filter(|(index, change)| !run.aftermath().touched_after(*index, &change.file))
+        .filter_map(|(index, change)| {
+            let text = &change.splices().next()?.new;
+            let what = format!("a write was cut off at line {} and saved, ending", text.lines().count());
+            let ending = quote(&shorten_start(text.lines().last().unwrap_or_default().trim(), 60));
+            Some(Finding::problem(what).shown_by(ending).at(index).in_file(&change.file))
+        })
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::story::Story;
+
+    const CUT: &str = "<write_to_file><path>a.lua</path><content>\nlocal a\nlocal b = {";
+    const SAVED: &str = "[write_to_file for 'a.lua'] Result:\nThe content was successfully saved to a.lua.";
+
+    #[test]
+    fn quotes_where_the_file_ends() {
+        Story::new()
+            .classic(CUT, SAVED)
+            .edit("b.lua", "1", "2")
+            .fires(&CHECK, "line 2 and saved, ending: 'local b = {'");
+    }
+
+    #[test]
+    fn is_silent_on_a_whole_unsaved_or_revisited_file() {
+        Story::new().create("a.lua", "local b = {").is_silent(&CHECK);
+        Story::new().classic(&format!("{CUT}}}</content>"), SAVED).is_silent(&CHECK);
+        Story::new().classic(CUT, "[write_to_file] Result:\nThe user denied this operation.").is_silent(&CHECK);
+        Story::new().classic(CUT, SAVED).edit("./a.lua", "{", "{}").is_silent(&CHECK);
+        Story::new().classic(CUT, SAVED).run("echo } >> a.lua", 0, "").is_silent(&CHECK);
+    }
+}

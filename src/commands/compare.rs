@@ -1,0 +1,86 @@
+//! `clinescope compare`: runs side by side.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use rayon::prelude::*;
+
+use super::Exit;
+use super::options::{self, Expected, Format};
+use super::output::{self, Progress};
+use crate::checks::Expectations;
+use crate::load::{self, Log};
+use crate::render::{self, compare::Row};
+use crate::report::corpus::{self, Label};
+use crate::report::{Attempt, Detail, Report};
+
+/// Show several runs side by side, one row each
+#[derive(clap::Args)]
+#[command(after_help = "Exit codes: 0; 2 if a log could not be read (the other rows still print).")]
+pub struct Args {
+    /// Log files, their folders or manifests, or session ids
+    #[arg(required = true, value_name = "LOG")]
+    logs: Vec<PathBuf>,
+    /// A corpus manifest, for each log's `display` name and `expected_tools`
+    #[arg(long, value_name = "MANIFEST")]
+    labels: Option<PathBuf>,
+    /// The form of the table
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// The Python tool's flag for the table that is always printed here
+    #[arg(long, hide = true)]
+    details: bool,
+    #[command(flatten)]
+    expected: Expected,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let expected = args.expected.resolve()?;
+    let entries = args.labels.as_deref().map(corpus::read).transpose()?.unwrap_or_default();
+    let labels: HashMap<_, _> =
+        entries.iter().filter_map(|entry| Some((entry.log.canonicalize().ok()?, &entry.label))).collect();
+    let label = |log: &Path| labels.get(&args.labels.as_ref().and_then(|_| log.canonicalize().ok())?).copied();
+    let logs: Vec<_> = args.logs.iter().map(|log| (log.as_path(), label(log))).collect();
+
+    let (mut names, mut runs, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
+    for (name, attempt) in score_all(&logs, &expected, options::open) {
+        match attempt {
+            Ok(report) => {
+                names.push(name);
+                runs.push(report);
+            }
+            Err(log) => unreadable.push(log),
+        }
+    }
+    let rows: Vec<Row> = names.into_iter().zip(&runs).map(|(name, report)| Row { name, report }).collect();
+    args.format.print(|| render::compare::page(&rows), || render::json::runs(&runs, &unreadable, None))?;
+    Ok(if unreadable.is_empty() { Exit::Success } else { Exit::Trouble })
+}
+
+/// Each log's name and report, in the order given. Says on standard error what could not be read.
+pub fn score_all(
+    logs: &[(&Path, Option<&Label>)],
+    expected: &Expectations,
+    open: fn(&Path) -> Result<Log>,
+) -> Vec<(String, Attempt)> {
+    let progress = Progress::new(logs.len());
+    let score = |&(log, label): &(&Path, Option<&Label>)| {
+        let mut expected = expected.clone();
+        if let Some(tools) = label.and_then(|label| label.expected_tools.as_ref()) {
+            expected.tools = tools.iter().cloned().collect();
+        }
+        let attempt = Report::attempt(log, open(log), &expected, Detail::WithoutCalls);
+        progress.advance();
+        (label.and_then(|label| label.display.clone()).unwrap_or_else(|| load::id_from_path(log)), attempt)
+    };
+    let scored: Vec<_> = logs.par_iter().map(score).collect();
+    drop(progress);
+    for (_, attempt) in &scored {
+        match attempt {
+            Ok(report) => output::warn_of_unread_parts(report),
+            Err(log) => output::error(&log.error),
+        }
+    }
+    scored
+}

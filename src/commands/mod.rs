@@ -1,0 +1,106 @@
+//! One file a command: arguments in, exit code out. This is the only place that prints.
+
+mod compare;
+mod corpus;
+mod explain;
+mod gate;
+mod history;
+mod options;
+mod output;
+mod picker;
+mod report;
+
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
+
+const EXAMPLES: &str = "\
+Examples:
+  clinescope --demo                   See a report, with no Cline needed
+  clinescope                          Pick one of your sessions
+  clinescope --latest --advice        The newest one, and what to tell the agent
+  clinescope trace.json --expected read_files apply_patch
+  clinescope gate trace.json --fail-on problem
+  clinescope history --since 30d      What keeps going wrong
+
+Exit codes: 0 a report was printed, whatever it says; 1 the log could not be
+read; 2 wrong usage, or no session was found.";
+
+/// Says what went wrong in a Cline run, where, and what to tell the agent next time
+#[derive(Parser)]
+#[command(name = "clinescope", version, after_help = EXAMPLES, max_term_width = 100)]
+#[command(args_conflicts_with_subcommands = true, args_override_self = true, infer_long_args = true)]
+struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    report: report::Args,
+    /// When to use colour. NO_COLOR is honoured
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
+    color: ColorChoice,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    Gate(gate::Args),
+    Compare(compare::Args),
+    Corpus(corpus::Args),
+    History(history::Args),
+    Explain(explain::Args),
+    /// Print a completion script for a shell
+    Completions {
+        shell: clap_complete::Shell,
+    },
+}
+
+#[derive(Clone, Copy)]
+enum Exit {
+    Success = 0,
+    /// The command ran, and what it looked at is not in order.
+    Failure = 1,
+    /// The command could not do its job.
+    Trouble = 2,
+}
+
+/// Runs the program on its arguments, the first of which is its name.
+pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
+    let exit = match Cli::try_parse_from(args) {
+        Ok(cli) => dispatch(cli).unwrap_or_else(|error| {
+            output::error(format_args!("{error:#}"));
+            Exit::Trouble
+        }),
+        Err(usage) => {
+            let _ = usage.print();
+            if usage.use_stderr() { Exit::Trouble } else { Exit::Success }
+        }
+    };
+    ExitCode::from(exit as u8)
+}
+
+fn dispatch(cli: Cli) -> anyhow::Result<Exit> {
+    output::set_color(cli.color);
+    match cli.command {
+        None => report::run(cli.report),
+        Some(Command::Gate(args)) => gate::run(args),
+        Some(Command::Compare(args)) => compare::run(args),
+        Some(Command::Corpus(args)) => corpus::run(args),
+        Some(Command::History(args)) => history::run(args),
+        Some(Command::Explain(args)) => explain::run(args),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Cli::command(), "clinescope", &mut script);
+            output::print(String::from_utf8_lossy(&script)).map(|()| Exit::Success)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_arguments_are_consistent() {
+        Cli::command().debug_assert();
+    }
+}

@@ -1,0 +1,128 @@
+//! Arguments that several commands share.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail, ensure};
+use clap::ValueEnum;
+
+use super::output;
+use crate::checks::{Expectations, ExpectedInput};
+use crate::load::{self, Log};
+use crate::render::page::Page;
+use crate::sessions::{self, Machine};
+use crate::trajectory::tools;
+use crate::words::{nearest, quote};
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "What the run should have done")]
+pub struct Expected {
+    /// Tools that it should have called (see --list-tools)
+    #[arg(long = "expected", value_name = "TOOL", num_args = 1..)]
+    tools: Vec<String>,
+    /// An input that some call should carry, such as `editor path=src/app.py`. Repeatable
+    #[arg(long = "expected-input", value_names = ["TOOL", "KEY=VALUE"], num_args = 2)]
+    inputs: Vec<String>,
+    /// Text in the test command that should have run after the last edit
+    #[arg(long, value_name = "TEXT")]
+    test_cmd: Option<String>,
+}
+
+impl Expected {
+    pub fn resolve(self) -> Result<Expectations> {
+        ensure!(
+            self.test_cmd.as_ref().is_none_or(|text| !text.trim().is_empty()),
+            "--test-cmd is blank; give text from your test command, such as pytest"
+        );
+        let input = |pair: &[String]| {
+            let (key, value) = pair[1].split_once('=').filter(|(key, _)| !key.is_empty()).with_context(|| {
+                format!(
+                    "--expected-input needs KEY=VALUE after the tool, such as path=src/app.py, not {}",
+                    quote(&pair[1])
+                )
+            })?;
+            Ok(ExpectedInput { tool: pair[0].clone(), key: key.into(), value: value.into() })
+        };
+        let inputs = self.inputs.chunks_exact(2).map(input).collect::<Result<_>>()?;
+        let expected = Expectations { tools: self.tools.into_iter().collect(), inputs, test_cmd: self.test_cmd };
+        for name in expected.tools.iter().chain(expected.inputs.iter().map(|input| &input.tool)) {
+            ensure!(
+                !name.ends_with(".json"),
+                "{} was taken for a tool's name; put the log before --expected",
+                quote(name)
+            );
+            warn_if_unknown(name);
+        }
+        Ok(expected)
+    }
+}
+
+pub fn warn_if_unknown(tool: &str) {
+    let is_mcp = tool.contains("__") || tool.contains("0mcp0");
+    if tools::kind(tool).is_none() && !is_mcp {
+        let hint = nearest(tool, tools::names())
+            .map_or("--list-tools has the known ones".into(), |name| format!("did you mean '{name}'?"));
+        output::warn(format_args!("unknown tool {} - {hint}", quote(tool)));
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Text,
+    Json,
+    Markdown,
+}
+
+/// For commands that pass or fail.
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum VerdictFormat {
+    Text,
+    Json,
+    Markdown,
+    Junit,
+}
+
+impl Format {
+    pub fn print(self, page: impl FnOnce() -> Page, json: impl FnOnce() -> String) -> Result<()> {
+        output::print(match self {
+            Self::Text => page().text(),
+            Self::Markdown => page().markdown(),
+            Self::Json => json(),
+        })
+    }
+}
+
+/// A number from 0 to 1.
+pub fn fraction(text: &str) -> Result<f64, &'static str> {
+    text.parse()
+        .ok()
+        .filter(|value| (0.0..=1.0).contains(value))
+        .ok_or("expected a number from 0 to 1, such as 0.8 for 80/100")
+}
+
+/// The error for a LOG that can only be a session's id, and is none.
+#[derive(Debug)]
+pub struct NoSuchSession;
+
+impl std::fmt::Display for NoSuchSession {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("no session on this machine has that id; give the path of its log or folder")
+    }
+}
+
+/// Opens a LOG argument: a file, a folder, a manifest, a session's id, or `-`.
+pub fn open(log: &Path) -> Result<Log> {
+    if log == Path::new("-") {
+        return Log::from_reader("standard input", std::io::stdin().lock());
+    }
+    if log.exists() {
+        return Log::open(log);
+    }
+    let id = log.to_str().filter(|id| *id == load::name_of(log));
+    match (id, id.and_then(|id| sessions::with_id(&Machine::current().roots(), id))) {
+        (_, Some(path)) => Log::open(&path),
+        (Some(id), None) if load::time_in_id(id).is_some() && !id.contains('.') => {
+            Err(anyhow::Error::msg(NoSuchSession).context(load::shown(log)))
+        }
+        _ => bail!("{}: no such file or session; run `clinescope` alone to pick from your sessions", load::shown(log)),
+    }
+}

@@ -1,0 +1,80 @@
+//! Standard output carries the result alone; all else goes to standard error.
+
+use std::fmt::Display;
+use std::io::{ErrorKind, IsTerminal, Write};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result};
+use clap::ColorChoice;
+use owo_colors::OwoColorize;
+
+use crate::report::Report;
+
+pub fn set_color(choice: ColorChoice) {
+    match choice {
+        ColorChoice::Auto => {}
+        ColorChoice::Always => anstream::ColorChoice::Always.write_global(),
+        ColorChoice::Never => anstream::ColorChoice::Never.write_global(),
+    }
+}
+
+/// A reader that has gone is no error, and must not change a verdict.
+pub fn print(text: impl AsRef<str>) -> Result<()> {
+    let mut stdout = anstream::stdout().lock();
+    match stdout.write_all(text.as_ref().as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        result => result.context("cannot write to standard output"),
+    }
+}
+
+/// Writes to standard error, with no line break added.
+pub fn tell(text: impl Display) {
+    let _ = anstream::stderr().write_all(text.to_string().as_bytes());
+}
+
+pub fn error(message: impl Display) {
+    tell(format_args!("{} {message}\n", "error:".red().bold()));
+}
+
+pub fn warn(message: impl Display) {
+    tell(format_args!("{} {message}\n", "warning:".yellow().bold()));
+}
+
+pub fn warn_of_unread_parts(report: &Report) {
+    report.warnings().for_each(warn);
+}
+
+/// A counter on the terminal, for work that turns out to take a while.
+pub struct Progress {
+    started: Instant,
+    done: AtomicUsize,
+    total: usize,
+}
+
+impl Progress {
+    const PATIENCE: Duration = Duration::from_secs(1);
+
+    pub fn new(total: usize) -> Self {
+        Self { started: Instant::now(), done: AtomicUsize::new(0), total }
+    }
+
+    pub fn advance(&self) {
+        let done = self.done.fetch_add(1, Ordering::Relaxed) + 1;
+        if done.is_multiple_of(1 + self.total / 200) && self.is_shown() {
+            tell(format_args!("\rreading logs: {done}/{}", self.total));
+        }
+    }
+
+    fn is_shown(&self) -> bool {
+        self.started.elapsed() > Self::PATIENCE && std::io::stderr().is_terminal()
+    }
+}
+
+impl Drop for Progress {
+    fn drop(&mut self) {
+        if self.is_shown() {
+            tell(format_args!("\r{:40}\r", ""));
+        }
+    }
+}

@@ -1,0 +1,112 @@
+//! Finding the session to report on when no LOG is given.
+
+use std::collections::BTreeSet;
+use std::io::{IsTerminal, stdin};
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, bail, ensure};
+use jiff::tz::TimeZone;
+use rayon::prelude::*;
+
+use super::output;
+use crate::sessions::{self, Found, Machine, Root};
+use crate::words::{escape, quote};
+use crate::{load, render};
+
+const SHOWN: usize = 20;
+
+#[derive(clap::Args)]
+#[group(id = "search")]
+#[command(next_help_heading = "Finding a session")]
+pub struct Search {
+    /// Take the newest session without asking
+    #[arg(long)]
+    latest: bool,
+    /// List every session, not only the newest 20
+    #[arg(long)]
+    all: bool,
+    /// Only sessions of the editor extension
+    #[arg(long, visible_alias = "extension")]
+    vscode: bool,
+    /// Only the tasks that one editor stores, such as Code or Cursor
+    #[arg(long, value_name = "EDITOR")]
+    variant: Option<String>,
+    /// A task's folder or file, or a storage root, whose newest task is taken
+    #[arg(long)]
+    path: Option<PathBuf>,
+}
+
+impl Search {
+    /// `None` if the user quit.
+    pub fn choose(&self) -> Result<Option<PathBuf>> {
+        if let Some(path) = &self.path {
+            ensure!(
+                path.exists(),
+                "{}: no such file or folder; --path takes a task's folder or file, or a storage root",
+                load::shown(path)
+            );
+            let in_root =
+                load::log_in_folder(path).is_none().then(|| sessions::list(&Root::within(path)).into_iter().next());
+            return Ok(Some(in_root.flatten().map_or(path.clone(), |found| found.path)));
+        }
+        let roots = Machine::current().roots();
+        let mut found = sessions::list(&roots);
+        if let Some(variant) = &self.variant {
+            let editors: BTreeSet<String> = found.iter().filter_map(Found::editor).collect();
+            found.retain(|found| found.editor().is_some_and(|editor| editor.eq_ignore_ascii_case(variant)));
+            let editors = escape(&Vec::from_iter(editors).join(", "));
+            ensure!(
+                !found.is_empty() || editors.is_empty(),
+                "no task is stored by {}; these editors have some: {editors}",
+                quote(variant)
+            );
+        }
+        let is_wanted = |found: &Found| !self.vscode || found.is_from_extension();
+        if self.latest {
+            return found
+                .into_iter()
+                .find(is_wanted)
+                .map(|found| Some(found.path))
+                .ok_or_else(|| nothing_found(&roots));
+        }
+        let found: Vec<Found> = found.into_par_iter().filter(is_wanted).collect();
+        if found.is_empty() {
+            return Err(nothing_found(&roots));
+        }
+        ensure!(
+            stdin().is_terminal(),
+            "cannot ask which session, because standard input is no terminal; give a LOG, or --latest"
+        );
+        self.ask(&found)
+    }
+
+    fn ask(&self, found: &[Found]) -> Result<Option<PathBuf>> {
+        let shown: Vec<_> = found
+            .par_iter()
+            .take(if self.all { found.len() } else { SHOWN })
+            .map(|found| (found, found.peek()))
+            .collect();
+        output::tell(render::picker::page(&shown, found.len(), &TimeZone::system()).text());
+        loop {
+            output::tell("Which one? (a number, Enter for the newest, q to quit) ");
+            let mut line = String::new();
+            let number = match (stdin().read_line(&mut line), line.trim()) {
+                (Err(error), _) => bail!("cannot read your answer: {error}"),
+                (Ok(0), _) | (_, "q" | "Q" | "quit") => return Ok(None),
+                (_, "") => 1,
+                (_, answer) => answer.parse().unwrap_or(0),
+            };
+            match shown.get(usize::wrapping_sub(number, 1)) {
+                Some((found, _)) => return Ok(Some(found.path.clone())),
+                None => output::tell(format_args!("Choose from 1 to {}.\n", shown.len())),
+            }
+        }
+    }
+}
+
+pub fn nothing_found(roots: &[Root]) -> anyhow::Error {
+    let places: String = roots.iter().map(|root| format!("  {}\n", load::shown(&root.pattern()))).collect();
+    anyhow!(
+        "no Cline session was found in:\n{places}Run a task in Cline first, give the path of a log, or try `clinescope --demo`."
+    )
+}

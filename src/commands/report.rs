@@ -1,0 +1,77 @@
+//! `clinescope [LOG]`: the report on one run.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+
+use super::options::{self, Expected, Format, NoSuchSession};
+use super::{Exit, output, picker};
+use crate::load::Log;
+use crate::render::{self, report::View};
+use crate::report::{Detail, Report};
+use crate::trajectory::tools;
+
+const DEMO: &str = include_str!("../../examples/logs/patch-never-retried.messages.json");
+
+#[derive(clap::Args)]
+#[group(id = "report")]
+pub struct Args {
+    /// A log file, its folder or manifest, a session id, or - for standard input. Leave it out to pick a session
+    #[arg(conflicts_with_all = ["search", "demo"])]
+    log: Option<PathBuf>,
+    /// Add what to tell the agent next time
+    #[arg(long, visible_alias = "details")]
+    advice: bool,
+    /// Add the session's facts, each score's counts, and a timeline of the calls
+    #[arg(long)]
+    verbose: bool,
+    /// The form of the report
+    #[arg(long, default_value = "text")]
+    format: Format,
+    /// Score a built-in log, with advice
+    #[arg(long, conflicts_with = "search")]
+    demo: bool,
+    /// Print the names of Cline's tools
+    #[arg(long)]
+    list_tools: bool,
+    #[command(flatten)]
+    expected: Expected,
+    #[command(flatten)]
+    search: picker::Search,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    if args.list_tools {
+        output::print(tools::names().iter().map(|name| format!("{name}\n")).collect::<String>())?;
+        return Ok(Exit::Success);
+    }
+    let expected = args.expected.resolve()?;
+    let log = match args.log.as_deref() {
+        _ if args.demo => {
+            output::tell("A built-in log: real Cline, scripted model. Run `clinescope` to pick one of yours.\n");
+            Log::from_reader("demo", DEMO.as_bytes())
+        }
+        Some(log) => options::open(log),
+        None => match args.search.choose()? {
+            Some(path) => Log::open(&path),
+            None => return Ok(Exit::Success),
+        },
+    };
+    let detail = if args.verbose || args.format == Format::Json { Detail::WithCalls } else { Detail::WithoutCalls };
+    let report = match log.and_then(|log| Report::new(&log, &expected, detail)) {
+        Ok(report) => report,
+        Err(error) if error.is::<NoSuchSession>() => return Err(error),
+        Err(error) => {
+            output::error(format_args!("{error:#}"));
+            return Ok(Exit::Failure);
+        }
+    };
+    output::warn_of_unread_parts(&report);
+    let view = View { report: &report, advice: args.advice || args.demo, verbose: args.verbose };
+    output::print(match args.format {
+        Format::Text => view.to_string(),
+        Format::Markdown => view.markdown(),
+        Format::Json => render::json::report(&report),
+    })?;
+    Ok(Exit::Success)
+}

@@ -1,0 +1,16 @@
+//! Reads the log of a Cline run and says what went wrong, where, and what to tell the agent next time.
+//!
+//! This crate is a pair of programs. Its interface is their commands, exit codes and JSON; the library
+//! exports only their entry point.
+
+mod checks;
+mod commands;
+mod load;
+mod render;
+mod report;
+mod sessions;
+mod syntax;
+mod trajectory;
+mod words;
+
+pub use commands::run;

@@ -1,0 +1,118 @@
+//! From a file's bytes to a [`Trajectory`]. All knowledge of Cline's formats ends here.
+
+mod action;
+mod classic;
+mod classic_pairing;
+mod classic_result;
+mod document;
+mod edit;
+mod locate;
+mod manifest;
+mod message;
+mod sdk;
+mod sdk_result;
+mod task_files;
+mod text;
+mod transcript;
+
+use std::ops::ControlFlow;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+pub use locate::{MESSAGES_SUFFIX, TASK_FILE, id_from_path, is_log_name, is_subagent_name, log_in_folder, name_of};
+pub use task_files::editor_name;
+pub use text::read_json;
+pub use transcript::time_in_id;
+
+use crate::trajectory::{Action, Format, Session, Trajectory};
+use crate::words::escape;
+
+/// A log's text, from which its trajectory borrows.
+pub struct Log {
+    path: PathBuf,
+    text: String,
+    /// Whether it came from disk, where other files may lie beside it.
+    on_disk: bool,
+}
+
+impl Log {
+    /// Opens a log, or the log that a folder or a manifest stands for.
+    pub fn open(path: &Path) -> Result<Self> {
+        let log = locate::log_at(path).with_context(|| shown(path))?;
+        let text = text::read_json(&log).with_context(|| shown(&log))?;
+        Ok(Self { path: log, text, on_disk: true })
+    }
+
+    pub fn from_reader(name: &str, reader: impl std::io::Read) -> Result<Self> {
+        let text = text::decode(reader, 0).with_context(|| name.to_owned())?;
+        Ok(Self { path: name.into(), text, on_disk: false })
+    }
+
+    /// A sub-agent's log needs its `lead`, because it has no manifest of its own.
+    pub fn trajectory(&self, lead: Option<&Session>) -> Result<Trajectory<'_>> {
+        let mut run = self.read(|| ControlFlow::Continue(())).with_context(|| shown(&self.path))?;
+        if self.on_disk && run.session.format == Format::Task {
+            task_files::read_ui_messages(&mut run);
+        }
+        if self.on_disk {
+            add_side_files(&mut run);
+        }
+        if let Some(workspace) = lead.and_then(|lead| lead.workspace.clone()) {
+            run.session.workspace.get_or_insert(workspace);
+        }
+        run.identify_files();
+        Ok(run)
+    }
+
+    /// The logs beside this one that its sub-agents and teammates wrote.
+    pub fn subagent_paths(&self, run: &Trajectory) -> Vec<PathBuf> {
+        if !self.on_disk || !run.calls.iter().any(|call| matches!(call.action, Action::Delegate)) {
+            return Vec::new();
+        }
+        let mut paths = locate::logs_beside(&self.path);
+        // One that cannot be read may well be ours, and is better reported than passed over.
+        let is_ours = |path: &Path| {
+            peek(path).map_or(true, |other| {
+                other
+                    .lead
+                    .is_some_and(|lead| lead.split("__").next() == Some(&run.session.id) || lead == run.session.id)
+            })
+        };
+        paths.retain(|path| *path != self.path && is_subagent_name(path) && is_ours(path));
+        paths
+    }
+
+    fn read(&self, mut proceed: impl FnMut() -> ControlFlow<()>) -> Result<Trajectory<'_>> {
+        let mut transcript = transcript::Transcript::new(&self.text);
+        let document = document::read(&self.text, |message| {
+            transcript.push(message);
+            proceed()
+        })?;
+        transcript.finish(&document, &self.path)
+    }
+}
+
+/// A session's facts from the start of its log and the small files beside it.
+pub fn peek(path: &Path) -> Result<Session> {
+    let first_message = |bytes| {
+        let log = Log { path: path.into(), text: text::read_start(path, bytes)?, on_disk: true };
+        let mut run = log.read(|| ControlFlow::Break(()))?;
+        add_side_files(&mut run);
+        Ok(run.session)
+    };
+    // A first message is longer than the first try only with attachments.
+    first_message(32 << 10).or_else(|_: anyhow::Error| first_message(4 << 20))
+}
+
+fn add_side_files(run: &mut Trajectory) {
+    match run.session.format {
+        Format::Messages => manifest::add_facts(run),
+        Format::Task => task_files::add_facts(&mut run.session),
+    }
+}
+
+/// A path as an error message shows it.
+pub fn shown(path: &Path) -> String {
+    escape(&path.to_string_lossy())
+}

@@ -1,0 +1,59 @@
+//! Runs side by side, for `compare` and `corpus`.
+
+use super::page::Align::{Left, Right};
+use super::page::{Page, Span};
+use super::{BAD, GOOD, UNKNOWN, cell_style, cell_with_verdict, cost, tokens};
+use crate::checks;
+use crate::report::Report;
+use crate::words::shorten;
+
+pub struct Row<'a> {
+    pub name: String,
+    pub report: &'a Report,
+}
+
+pub fn page(rows: &[Row]) -> Page {
+    let scores: Vec<_> =
+        checks::scores().filter(|check| rows.iter().any(|row| row.report.cell(check).is_some())).collect();
+    let mut columns = vec![("run", Left), ("model", Left), ("calls", Right)];
+    columns.extend(scores.iter().map(|check| (check.name, Left)));
+    columns.extend([("tokens", Right), ("cost", Right), ("problems", Left)]);
+    let cells = |Row { name, report }: &Row| {
+        let session = &report.session;
+        let mut cells = vec![
+            shorten(name, 60).into(),
+            shorten(session.model.as_deref().unwrap_or(UNKNOWN), 32).into(),
+            report.totals.calls.into(),
+        ];
+        let score = |check: &&_| {
+            report.cell(check).map_or(UNKNOWN.into(), |cell| Span(cell_with_verdict(cell), cell_style(cell)))
+        };
+        cells.extend(scores.iter().map(score));
+        let problems = match report.problems().count() {
+            0 => 0.into(),
+            count => Span(format!("{count} ({})", failing_checks(report)), BAD),
+        };
+        cells.extend([tokens(session.usage).into(), cost(session.usage).into(), problems]);
+        cells
+    };
+    let mut page = Page::default();
+    page.heading("=== clinescope compare ===");
+    page.table(&columns, rows.iter().map(cells));
+    page
+}
+
+pub fn failing_checks(report: &Report) -> String {
+    report.failing_checks().iter().map(|check| check.name).collect::<Vec<_>>().join(", ")
+}
+
+/// Adds whether each item, given by name and mismatches, lived up to its label.
+pub fn add_corpus_verdict(page: &mut Page, items: &[(String, Vec<String>)]) {
+    let matching = items.iter().filter(|(_, mismatches)| mismatches.is_empty()).count();
+    page.heading("=== corpus verdict ===");
+    page.line(format!("{matching}/{} items match their labels", items.len()));
+    for (name, mismatches) in items {
+        let (word, style) = if mismatches.is_empty() { ("PASS", GOOD) } else { ("FAIL", BAD) };
+        page.line(Span(format!("  [{word}] {}", shorten(name, 100)), style));
+        mismatches.iter().for_each(|mismatch| page.line(format!("         {mismatch}")));
+    }
+}

@@ -1,0 +1,123 @@
+//! Manifests of labelled logs, in the format of the Python clinescope, and how a report measures up to a label.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+use serde::Deserialize;
+
+use super::Report;
+use crate::checks::{self, Cell, Check};
+use crate::load;
+use crate::syntax::json::{Json, Object};
+use crate::words::quote;
+
+/// The Python tool's names for the findings of five checks.
+const FAILURE_LABELS: [(&str, &str); 5] = [
+    ("missing_tools", "tool_selection"),
+    ("malformed_patch", "diff_coherence"),
+    ("blind_rewrite", "diff_minimality"),
+    ("no_apply_recovery", "apply_recovery"),
+    ("no_editor_recovery", "editor_recovery"),
+];
+
+pub struct Entry {
+    pub log: PathBuf,
+    pub label: Label,
+}
+
+#[derive(Deserialize)]
+pub struct Label {
+    pub display: Option<String>,
+    pub expected_tools: Option<Vec<String>>,
+    kind: Option<Kind>,
+    scorers: Option<BTreeMap<String, Scorer>>,
+    expected_failure_labels: Option<Vec<String>>,
+    evidence_tokens: Option<Vec<String>>,
+}
+
+#[derive(Deserialize, PartialEq)]
+#[serde(rename_all = "lowercase")]
+enum Kind {
+    Clean,
+    Failing,
+}
+
+#[derive(Deserialize)]
+struct Scorer {
+    expected_cell: Option<String>,
+    score_is_none: Option<bool>,
+    applicable: Option<bool>,
+}
+
+/// The entries, in the order written.
+pub fn read(manifest: &Path) -> Result<Vec<Entry>> {
+    let entries = || {
+        let text = load::read_json(manifest)?;
+        let labels: Object =
+            serde_json::from_str(&text).context("expected a JSON object that maps each log's path to its label")?;
+        let entry = |(key, label): &(std::borrow::Cow<str>, Json)| {
+            let label = Label::parse(*label).with_context(|| format!("the label of {}", quote(key)))?;
+            let beside = manifest.with_file_name(&**key);
+            let here = PathBuf::from(&**key);
+            Ok(Entry { log: if beside.exists() || !here.exists() { beside } else { here }, label })
+        };
+        labels.0.iter().map(entry).collect::<Result<_>>()
+    };
+    entries().with_context(|| load::shown(manifest))
+}
+
+impl Label {
+    fn parse(json: Json) -> Result<Self> {
+        ensure!(json.raw().starts_with('{'), "expected an object");
+        let label: Self = serde_json::from_str(json.raw())?;
+        for name in label.scorers.iter().flat_map(BTreeMap::keys).chain(label.expected_failure_labels.iter().flatten())
+        {
+            check_for(name).map_err(|error| anyhow!(error))?;
+        }
+        Ok(label)
+    }
+
+    /// Each way in which the report departs from the label.
+    pub fn mismatches(&self, report: &Report) -> Vec<String> {
+        let mut mismatches = Vec::new();
+        for (name, scorer) in self.scorers.iter().flatten() {
+            let cell = check_for(name).ok().and_then(|check| report.cell(check)).unwrap_or(Cell::NotApplicable);
+            let is_none = cell.value().is_none();
+            if let Some(wanted) = scorer.expected_cell.as_ref().filter(|wanted| **wanted != cell.text()) {
+                mismatches.push(format!("{name} is {}, labelled {}", cell.text(), quote(wanted)));
+            } else if scorer.score_is_none == Some(!is_none) || scorer.applicable == Some(cell.gated_value().is_none())
+            {
+                mismatches.push(format!("{name} is {}, against its score_is_none or applicable", cell.text()));
+            }
+        }
+        for label in self.expected_failure_labels.iter().flatten() {
+            if !report.findings.iter().any(|found| check_for(label) == Ok(found.check)) {
+                mismatches.push(format!("no finding for {label}"));
+            }
+        }
+        for token in self.evidence_tokens.iter().flatten() {
+            let holds = |text: &str| text.contains(token.as_str());
+            if !report
+                .findings
+                .iter()
+                .any(|found| holds(&found.line()) || found.finding.file.as_deref().is_some_and(holds))
+            {
+                mismatches.push(format!("no finding mentions {}", quote(token)));
+            }
+        }
+        if self.kind == Some(Kind::Clean) {
+            mismatches.extend(
+                report
+                    .failing_checks()
+                    .iter()
+                    .map(|check| format!("labelled clean, but {} found a problem", check.name)),
+            );
+        }
+        mismatches
+    }
+}
+
+fn check_for(label: &str) -> Result<&'static Check, String> {
+    checks::named(FAILURE_LABELS.iter().find(|(old, _)| *old == label).map_or(label, |(_, name)| name))
+}

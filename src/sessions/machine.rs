@@ -1,0 +1,175 @@
+//! Cline's folders on a machine, computed from values that are passed in.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+const EXTENSION_STORAGE: &str = "User/globalStorage/saoudrizwan.claude-dev";
+/// Editors that run on the far side of SSH, WSL or a container, below the home folder.
+const REMOTE_EDITORS: [&str; 6] = [
+    ".vscode-server/data",
+    ".vscode-server-insiders/data",
+    ".vscode-remote/data",
+    ".codeoss/data",
+    ".cursor-server/data",
+    ".local/share/code-server",
+];
+
+pub struct Machine {
+    pub os: Os,
+    pub home: PathBuf,
+    pub current_dir: PathBuf,
+    pub temp_dir: PathBuf,
+    pub vars: HashMap<String, String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Os {
+    Linux,
+    Mac,
+    Windows,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Root {
+    /// Holds a folder for each session or task.
+    Sessions(PathBuf),
+    /// Holds a folder for each editor, any of which may have the extension.
+    Editors(PathBuf),
+}
+
+impl Machine {
+    pub fn current() -> Self {
+        let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+            Some((name.into_string().ok()?, value.into_string().ok()?))
+        };
+        let vars: HashMap<String, String> = std::env::vars_os().filter_map(text).collect();
+        let os = match std::env::consts::OS {
+            "windows" => Os::Windows,
+            "macos" => Os::Mac,
+            _ => Os::Linux,
+        };
+        let current_dir = std::env::current_dir().unwrap_or_default();
+        let machine = Self { os, home: PathBuf::new(), current_dir, temp_dir: std::env::temp_dir(), vars };
+        let home = machine.path_in("HOME").or(machine.path_in("USERPROFILE")).or_else(dirs::home_dir);
+        Self { home: home.unwrap_or_default(), ..machine }
+    }
+
+    /// Like Cline, ignores a blank variable.
+    pub fn var(&self, name: &str) -> Option<&str> {
+        self.vars.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+    }
+
+    fn path_in(&self, name: &str) -> Option<PathBuf> {
+        self.var(name).map(PathBuf::from)
+    }
+
+    pub fn cline_dir(&self) -> PathBuf {
+        self.path_in("CLINE_DIR").unwrap_or_else(|| self.home.join(".cline"))
+    }
+
+    fn data_dir(&self) -> PathBuf {
+        self.path_in("CLINE_DATA_DIR").unwrap_or_else(|| self.cline_dir().join("data"))
+    }
+
+    fn sessions_dir(&self) -> PathBuf {
+        if self.var("CLINE_SANDBOX") == Some("1") {
+            return self
+                .path_in("CLINE_SANDBOX_DATA_DIR")
+                .unwrap_or_else(|| self.temp_dir.join("cline-sandbox"))
+                .join("sessions");
+        }
+        self.path_in("CLINE_SESSION_DATA_DIR").unwrap_or_else(|| self.data_dir().join("sessions"))
+    }
+
+    /// The SDK's sessions come first, because they outrank a classic task of the same id.
+    pub fn roots(&self) -> Vec<Root> {
+        let editors = match self.os {
+            Os::Linux => self.path_in("XDG_CONFIG_HOME").unwrap_or_else(|| self.home.join(".config")),
+            Os::Mac => self.home.join("Library/Application Support"),
+            Os::Windows => self.path_in("APPDATA").unwrap_or_else(|| self.home.join("AppData/Roaming")),
+        };
+        let remote = REMOTE_EDITORS.iter().map(|editor| self.home.join(editor).join(EXTENSION_STORAGE));
+        let standalone = [self.data_dir(), self.cline_dir().join("data"), self.current_dir.join(".cline_storage")];
+        let mut roots = vec![Root::Sessions(self.sessions_dir()), Root::Editors(editors)];
+        roots.extend(remote.chain(standalone).map(|storage| Root::Sessions(storage.join("tasks"))));
+        roots.dedup();
+        roots
+    }
+}
+
+impl Root {
+    /// The places that a storage root, or the folder above or below one, may keep its sessions in.
+    pub fn within(folder: &std::path::Path) -> Vec<Self> {
+        ["sessions", "tasks", "saoudrizwan.claude-dev/tasks", ""].map(|name| Self::Sessions(folder.join(name))).into()
+    }
+
+    pub(super) fn session_folders(&self) -> Vec<PathBuf> {
+        match self {
+            Self::Sessions(folder) => vec![folder.clone()],
+            Self::Editors(base) => {
+                super::children(base).map(|editor| editor.join(EXTENSION_STORAGE).join("tasks")).collect()
+            }
+        }
+    }
+
+    /// For telling the user where we looked.
+    pub fn pattern(&self) -> PathBuf {
+        match self {
+            Self::Sessions(folder) => folder.clone(),
+            Self::Editors(base) => base.join("*").join(EXTENSION_STORAGE).join("tasks"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn roots(os: Os, vars: &[(&str, &str)]) -> Vec<Root> {
+        let vars = vars.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+        Machine { os, home: "/h".into(), current_dir: "/w".into(), temp_dir: "/t".into(), vars }.roots()
+    }
+
+    #[test]
+    fn each_system_has_its_place_for_editors() {
+        for (os, vars, base) in [
+            (Os::Linux, &[][..], "/h/.config"),
+            (Os::Linux, &[("XDG_CONFIG_HOME", "/x")], "/x"),
+            (Os::Mac, &[("XDG_CONFIG_HOME", "/x")], "/h/Library/Application Support"),
+            (Os::Windows, &[("APPDATA", "/a")], "/a"),
+            (Os::Windows, &[], "/h/AppData/Roaming"),
+        ] {
+            assert_eq!(roots(os, vars)[1], Root::Editors(base.into()));
+        }
+    }
+
+    #[test]
+    fn the_first_override_that_is_not_blank_wins() {
+        let all = [
+            ("CLINE_SANDBOX", "1"),
+            ("CLINE_SESSION_DATA_DIR", "/s"),
+            ("CLINE_DATA_DIR", "/d"),
+            ("CLINE_DIR", "/c"),
+            ("CLINE_DATA_DIR", " "),
+        ];
+        for (vars, sessions) in [
+            (&all[..4], "/t/cline-sandbox/sessions"),
+            (&all[1..4], "/s"),
+            (&all[2..4], "/d/sessions"),
+            (&all[3..], "/c/data/sessions"),
+            (&all[4..], "/h/.cline/data/sessions"),
+        ] {
+            assert_eq!(roots(Os::Linux, vars)[0], Root::Sessions(sessions.into()));
+        }
+    }
+
+    #[test]
+    fn classic_tasks_are_also_sought_outside_editors() {
+        let roots = roots(Os::Mac, &[("CLINE_DIR", "/c")]);
+        for tasks in
+            ["/c/data/tasks", "/w/.cline_storage/tasks", &format!("/h/.vscode-server/data/{EXTENSION_STORAGE}/tasks")]
+        {
+            assert_eq!(roots.iter().filter(|root| **root == Root::Sessions(tasks.into())).count(), 1, "{tasks}");
+        }
+    }
+}

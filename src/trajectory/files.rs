@@ -1,0 +1,110 @@
+//! File identity: two spellings of a path are one file.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::Trajectory;
+use crate::syntax::path::{self, Style};
+
+#[derive(Debug)]
+pub struct File {
+    /// As the model wrote it.
+    pub spelling: String,
+    pub id: FileId,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct FileId(usize);
+
+/// The normal path of each file in a run.
+#[derive(Default)]
+pub struct Files(Vec<String>);
+
+impl File {
+    /// The id is settled by [`Trajectory::identify_files`], once all paths and the workspace are known.
+    pub fn new(spelling: impl Into<String>) -> Self {
+        Self { spelling: spelling.into(), id: FileId::default() }
+    }
+}
+
+impl Files {
+    pub fn path(&self, id: FileId) -> &str {
+        &self.0[id.0]
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (FileId, &str)> {
+        self.0.iter().enumerate().map(|(id, path)| (FileId(id), path.as_str()))
+    }
+}
+
+impl Trajectory<'_> {
+    pub fn identify_files(&mut self) {
+        // First an id for each spelling, so that each is resolved only once.
+        let mut spellings = Interner::default();
+        for call in &mut self.calls {
+            call.for_each_file(|file| file.id = spellings.id(&file.spelling));
+        }
+        let mut files = Interner::default();
+        let paths = resolve(&spellings.paths, self.session.workspace.as_deref());
+        let ids: Vec<FileId> = paths.iter().map(|path| files.id(path)).collect();
+        for call in &mut self.calls {
+            call.for_each_file(|file| file.id = ids[file.id.0]);
+        }
+        self.files = Files(files.paths);
+    }
+}
+
+#[derive(Default)]
+struct Interner {
+    paths: Vec<String>,
+    ids: HashMap<String, FileId>,
+}
+
+impl Interner {
+    fn id(&mut self, path: &str) -> FileId {
+        self.ids.get(path).copied().unwrap_or_else(|| {
+            let id = FileId(self.paths.len());
+            self.paths.push(path.to_owned());
+            self.ids.insert(path.to_owned(), id);
+            id
+        })
+    }
+}
+
+fn resolve(spellings: &[String], workspace: Option<&str>) -> Vec<String> {
+    let style = Style::of(spellings.iter().map(String::as_str).chain(workspace));
+    let normal = |spelling: &String| path::normalise(&path::join(workspace.unwrap_or(""), spelling.trim()), style);
+    let paths: Vec<String> = spellings.iter().map(normal).collect();
+    if paths.iter().all(|path| path::is_absolute(path)) {
+        return paths;
+    }
+    // With no workspace, a relative path is the absolute one that ends like it. Backwards, an ending is a prefix.
+    let backwards = |path: &str| path.bytes().rev().collect::<Vec<u8>>();
+    let absolute: BTreeMap<_, _> = paths.iter().filter(|p| path::is_absolute(p)).map(|p| (backwards(p), p)).collect();
+    let completed = |path: &String| {
+        let ending = backwards(&format!("/{}", path.trim_start_matches("../")));
+        let matches = absolute.range(ending.clone()..).take(16).take_while(|(key, _)| key.starts_with(&ending));
+        matches.map(|(_, path)| *path).min_by_key(|path| path.len()).unwrap_or(path).clone()
+    };
+    paths.iter().map(completed).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn resolved(spellings: &[&str], workspace: Option<&str>) -> Vec<String> {
+        resolve(&spellings.iter().map(|&s| s.into()).collect::<Vec<_>>(), workspace)
+    }
+
+    #[test]
+    fn resolves_against_the_workspace() {
+        assert_eq!(resolved(&[r".\Src\A.py", "/c/w/src/a.py"], Some(r"C:\w")), ["c:/w/src/a.py"; 2]);
+        assert_eq!(resolved(&["A.py", "/w/src/a.py"], Some("/w")), ["/w/A.py", "/w/src/a.py"]);
+    }
+
+    #[test]
+    fn without_one_a_relative_path_matches_an_ending() {
+        let paths = resolved(&["a.py", "/w/sub/a.py", "/w/a.py", "b.py", "/w/ab.py"], None);
+        assert_eq!(paths, ["/w/a.py", "/w/sub/a.py", "/w/a.py", "b.py", "/w/ab.py"]);
+    }
+}
