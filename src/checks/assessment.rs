@@ -1,5 +1,7 @@
 //! What a check returns. All text in it is safe to print.
 
+use std::borrow::Cow;
+
 use crate::trajectory::File;
 use crate::words::{quote, quote_path, shorten_start};
 
@@ -49,7 +51,7 @@ pub enum Status {
 pub struct Finding {
     pub severity: Severity,
     /// What happened, in our own words only, so that it may be passed to a model.
-    pub what: String,
+    pub what: Cow<'static, str>,
     /// The log's words that show it.
     pub evidence: Option<String>,
     pub call: Option<usize>,
@@ -143,15 +145,15 @@ impl Status {
 }
 
 impl Finding {
-    pub fn new(severity: Severity, what: impl Into<String>) -> Self {
+    pub fn new(severity: Severity, what: impl Into<Cow<'static, str>>) -> Self {
         Self { severity, what: what.into(), evidence: None, call: None, file: None, blame: Blame::Agent }
     }
 
-    pub fn problem(what: impl Into<String>) -> Self {
+    pub fn problem(what: impl Into<Cow<'static, str>>) -> Self {
         Self::new(Severity::Problem, what)
     }
 
-    pub fn note(what: impl Into<String>) -> Self {
+    pub fn note(what: impl Into<Cow<'static, str>>) -> Self {
         Self::new(Severity::Note, what)
     }
 
@@ -175,7 +177,7 @@ impl Finding {
     pub fn message(&self) -> String {
         match &self.evidence {
             Some(evidence) => format!("{}: {evidence}", self.what),
-            None => self.what.clone(),
+            None => self.what.to_string(),
         }
     }
 

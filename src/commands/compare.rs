@@ -15,7 +15,6 @@ use crate::render::{self, compare::Row};
 use crate::report::corpus::{self, Label};
 use crate::report::{Attempt, Detail, Report};
 
-/// Show several runs side by side, one row each
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0; 2 if a log could not be read (the other rows still print).")]
 pub struct Args {

@@ -10,7 +10,6 @@ use crate::load::{self, Log};
 use crate::render::{self, compare::Row};
 use crate::report::corpus;
 
-/// Check that labelled logs still score as their labels say
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0 all match; 1 a label does not; 2 the manifest or a log could not be read.")]
 pub struct Args {

@@ -6,7 +6,6 @@ use super::{Exit, output};
 use crate::checks::{self, Check};
 use crate::render::explain;
 
-/// Say what a check measures, what it cannot tell, and its advice
 #[derive(clap::Args)]
 pub struct Args {
     /// A check's name. Leave it out for all of them

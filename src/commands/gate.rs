@@ -21,7 +21,6 @@ Examples:
 Exit codes: 0 everything gated passed; 1 something gated failed; 2 nothing was
 verified (wrong usage, an unreadable or cut-off log, or every gate was n/a).";
 
-/// Fail a CI job on a low score or a finding
 #[derive(clap::Args)]
 #[command(version, after_help = AFTER_HELP)]
 pub struct Args {

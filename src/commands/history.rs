@@ -19,7 +19,6 @@ use crate::report::history::History;
 use crate::report::{Attempt, Detail, Report, Unreadable};
 use crate::sessions::{self, Found, Machine};
 
-/// Sum up many runs: recurring problems, models, weeks, and runs to open
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0 if any log was read, else 2.")]
 pub struct Args {

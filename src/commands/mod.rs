@@ -42,16 +42,20 @@ struct Cli {
 }
 
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
+    /// Fail a CI job on a low score or a finding
     Gate(gate::Args),
+    /// Show several runs side by side, one row each
     Compare(compare::Args),
+    /// Check that labelled logs still score as their labels say
     Corpus(corpus::Args),
+    /// Sum up many runs: recurring problems, models, weeks, and runs to open
     History(history::Args),
+    /// Say what a check measures, what it cannot tell, and its advice
     Explain(explain::Args),
     /// Print a completion script for a shell
-    Completions {
-        shell: clap_complete::Shell,
-    },
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(Clone, Copy)]

@@ -33,7 +33,9 @@ fn entries<T>(input: Json, members: &Object, keys: &[&str], entry: fn(Json) -> O
     let given = members.first_of(keys).unwrap_or(input);
     let text = given.text();
     let list = given.list().or_else(|| Json::parse(text.as_deref()?)?.list());
-    list.unwrap_or_else(|| vec![given]).into_iter().filter_map(entry).collect()
+    let mut entries: Vec<T> = list.unwrap_or_else(|| vec![given]).into_iter().filter_map(entry).collect();
+    entries.shrink_to_fit();
+    entries
 }
 
 fn read_entry<'log>(entry: Json) -> Option<Read<'log>> {

@@ -31,7 +31,7 @@ pub struct Classic<'log> {
 impl<'log> Classic<'log> {
     pub fn read_assistant(&mut self, draft: &mut Draft<'log>, message: Message<'log>) {
         let (mut text, mut native) = (String::new(), Vec::new());
-        for piece in message.content.pieces() {
+        for piece in message.content.pieces(draft.log) {
             match piece {
                 Piece::Text(piece) => text += &piece.read(),
                 Piece::Call(block) => native.push(block),
@@ -86,10 +86,10 @@ impl<'log> Classic<'log> {
 
     pub fn read_user(&mut self, draft: &mut Draft<'log>, message: Message<'log>) {
         let mut answers = Vec::new();
-        let mut pieces = message.content.pieces().peekable();
+        let mut pieces = message.content.pieces(draft.log).peekable();
         while let Some(piece) = pieces.next() {
             match piece {
-                Piece::Result(block) => answers.push(Answer::native(*block)),
+                Piece::Result(block) => answers.push(Answer::native(*block, draft.log)),
                 Piece::Text(block) => {
                     let text = block.read();
                     let next_text = || match pieces.next_if(|piece| matches!(piece, Piece::Text(_))) {

@@ -51,9 +51,9 @@ impl<'log> Answer<'log> {
         Some(Self { tool: tool.to_owned(), description: text[..end].to_owned(), ..Self::bare(body) })
     }
 
-    pub fn native(block: Block<'log>) -> Self {
+    pub fn native(block: Block<'log>, log: &'log str) -> Self {
         let (mut texts, mut has_image) = (Vec::new(), false);
-        for piece in block.content.pieces() {
+        for piece in block.content.pieces(log) {
             match piece {
                 Piece::Text(text) => texts.push(text),
                 _ => has_image = true,
@@ -64,7 +64,7 @@ impl<'log> Answer<'log> {
             Err(texts) => LogText::Plain(texts.iter().map(LogText::read).collect::<Vec<_>>().join("\n").into()),
         };
         let headed = Self::starting_at(&whole, &whole.read(), || None);
-        Self { id: block.tool_use_id.map(Json::raw), has_image, ..headed.unwrap_or_else(|| Self::bare(whole)) }
+        Self { id: block.id.map(Json::raw), has_image, ..headed.unwrap_or_else(|| Self::bare(whole)) }
     }
 }
 

@@ -132,6 +132,10 @@ impl Edit {
 
     /// Takes in the error of an edit that Cline rejected.
     pub(super) fn rejected(&mut self, error: &str) {
+        if self.tool != EditTool::Patch {
+            // No check reads text that never reached a file, except to grade a patch.
+            self.changes.iter_mut().for_each(|change| change.hunks = Vec::new());
+        }
         // Later lines quote the file, which may hold any words.
         let reason = error.lines().next().unwrap_or_default();
         // The extension shows a missing file as an empty one.

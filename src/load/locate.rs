@@ -24,7 +24,7 @@ pub fn log_at(path: &Path) -> Result<PathBuf> {
     } else {
         path.with_extension(&MESSAGES_SUFFIX[1..])
     };
-    let is_manifest = || text::read_json(path).is_ok_and(|text| Object::parse(&text).get("session_id").is_some());
+    let is_manifest = || text::read_text(path).is_ok_and(|text| Object::parse(&text).get("session_id").is_some());
     Ok(if sibling.is_file() && (TASK_SIDE_FILES.contains(&name) || is_manifest()) { sibling } else { path.into() })
 }
 

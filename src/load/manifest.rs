@@ -1,14 +1,14 @@
 //! The manifest beside a `messages.json`. A missing or broken one costs only its facts.
 
 use super::transcript::{timestamp, title};
-use super::{MESSAGES_SUFFIX, name_of, read_json};
+use super::{MESSAGES_SUFFIX, name_of, read_text};
 use crate::syntax::json::Object;
 use crate::trajectory::{Ending, Trajectory, Usage};
 
 pub fn add_facts(run: &mut Trajectory) {
     let session = &mut run.session;
     let Some(stem) = name_of(&session.path).strip_suffix(MESSAGES_SUFFIX) else { return };
-    let Ok(text) = read_json(&session.path.with_file_name(format!("{stem}.json"))) else { return };
+    let Ok(text) = read_text(&session.path.with_file_name(format!("{stem}.json"))) else { return };
     let manifest = Object::parse(&text);
     let metadata = manifest.object("metadata");
     let usage = metadata.object("usage");

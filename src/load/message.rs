@@ -4,10 +4,9 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde::Deserialize;
-use serde::de::value::MapAccessDeserializer;
-use serde::de::{Deserializer, Error, MapAccess, SeqAccess, Visitor};
+use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use crate::syntax::json::Json;
+use crate::syntax::json::{Json, Str};
 use crate::trajectory::LogText;
 
 #[derive(Deserialize)]
@@ -32,22 +31,19 @@ pub enum Content<'a> {
 }
 
 /// A content block, or one item of a result. They share a type so that a result is read in the same pass.
-#[derive(Deserialize)]
-#[serde(bound = "'de: 'a")]
+#[derive(Default)]
 pub struct Block<'a> {
-    #[serde(rename = "type")]
     kind: Option<Json<'a>>,
-    text: Option<Json<'a>>,
+    /// A block's `text`, or an item's `result`.
+    text: Option<Bookmark>,
+    /// A call's `id`, or a result's `tool_use_id`.
     pub id: Option<Json<'a>>,
     pub name: Option<Json<'a>>,
     pub input: Option<Json<'a>>,
-    pub tool_use_id: Option<Json<'a>>,
-    #[serde(default)]
     pub content: Content<'a>,
     pub is_error: Option<Json<'a>>,
-    pub result: Option<Json<'a>>,
-    pub error: Option<Json<'a>>,
-    pub success: Option<Json<'a>>,
+    error: Option<Json<'a>>,
+    success: Option<Json<'a>>,
 }
 
 pub enum Piece<'a> {
@@ -55,13 +51,38 @@ pub enum Piece<'a> {
     Image,
     Call(Box<Block<'a>>),
     Result(Box<Block<'a>>),
-    /// An entry in the result of a call with several commands or files.
-    Item(Box<Block<'a>>),
+    Item(Item<'a>),
+}
+
+/// The verdict on one command or file, or on a whole call.
+pub struct Item<'a> {
+    pub text: Option<LogText<'a>>,
+    /// Present if it failed.
+    pub error: Option<String>,
+}
+
+/// The address at which a value's key ends.
+///
+/// These values are most of a log. Taking one as [`Json`] would scan it twice; this way it is skipped once.
+#[derive(Clone, Copy)]
+struct Bookmark(usize);
+
+impl Bookmark {
+    fn after(key: &str) -> Self {
+        Self(key.as_bytes().as_ptr_range().end.addr())
+    }
+
+    /// The value, if it is a string.
+    fn text(self, log: &str) -> Option<LogText<'_>> {
+        let after_key = log.get(self.0.checked_sub(log.as_ptr().addr())?..)?;
+        let json = after_key.strip_prefix('"')?.trim_start().strip_prefix(':')?.trim_start();
+        json.starts_with('"').then_some(LogText::Escaped { json, skip: 0 })
+    }
 }
 
 impl<'a> Content<'a> {
-    /// Thinking, and blocks of unknown types, are left out.
-    pub fn pieces(self) -> impl Iterator<Item = Piece<'a>> {
+    /// `log` is the text that this was read from. Thinking, and blocks of unknown types, are left out.
+    pub fn pieces(self, log: &'a str) -> impl Iterator<Item = Piece<'a>> {
         let (list, single) = match self {
             Self::List(list) => (list, None),
             single => (Vec::new(), Some(single)),
@@ -69,11 +90,15 @@ impl<'a> Content<'a> {
         list.into_iter().chain(single).filter_map(|content| match content {
             Self::Text(text) => Some(Piece::Text(LogText::Plain(text))),
             Self::Block(block) => match block.kind.map(Json::raw) {
-                Some(r#""text""#) => block.text.filter(|text| text.is_text()).map(|text| Piece::Text(text.into())),
+                Some(r#""text""#) => block.text?.text(log).map(Piece::Text),
                 Some(r#""image""#) => Some(Piece::Image),
                 Some(r#""tool_use""#) => Some(Piece::Call(block)),
                 Some(r#""tool_result""#) => Some(Piece::Result(block)),
-                _ => block.success.is_some().then_some(Piece::Item(block)),
+                _ => {
+                    let succeeded: bool = block.success?.scalar()?;
+                    let error = (!succeeded).then(|| block.error.and_then(Json::string).unwrap_or_default());
+                    Some(Piece::Item(Item { text: block.text.and_then(|text| text.text(log)), error }))
+                }
             },
             Self::Nothing | Self::List(_) => None,
         })
@@ -103,8 +128,28 @@ impl<'de> Visitor<'de> for AnyContent {
         Ok(Content::Text(text.to_owned().into()))
     }
 
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Self::Value, A::Error> {
-        Box::deserialize(MapAccessDeserializer::new(map)).map(Content::Block)
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+        let mut block = Box::<Block>::default();
+        while let Some(Str(key)) = map.next_key()? {
+            match &*key {
+                "type" => block.kind = map.next_value()?,
+                "tool_use_id" => block.id = map.next_value()?,
+                "id" => block.id = block.id.or(map.next_value()?),
+                "name" => block.name = map.next_value()?,
+                "input" => block.input = map.next_value()?,
+                "content" => block.content = map.next_value()?,
+                "is_error" => block.is_error = map.next_value()?,
+                "error" => block.error = map.next_value()?,
+                "success" => block.success = map.next_value()?,
+                other => {
+                    if let "text" | "result" = other {
+                        block.text = Some(Bookmark::after(other));
+                    }
+                    map.next_value::<IgnoredAny>()?;
+                }
+            }
+        }
+        Ok(Content::Block(block))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {

@@ -17,16 +17,23 @@ mod transcript;
 
 use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
+use std::sync::mpsc;
 
 use anyhow::{Context, Result};
 
 pub use locate::{MESSAGES_SUFFIX, TASK_FILE, id_from_path, is_log_name, is_subagent_name, log_in_folder, name_of};
 pub use task_files::editor_name;
-pub use text::read_json;
+pub use text::read_text;
 pub use transcript::time_in_id;
 
+use self::transcript::Transcript;
 use crate::trajectory::{Action, Format, Session, Trajectory};
 use crate::words::escape;
+
+/// In bytes. Below this a second thread costs more than it saves.
+const TWO_THREADS_FROM: usize = 4 << 20;
+/// How many messages pass from one thread to the other at a time.
+const BATCH: usize = 64;
 
 /// A log's text, from which its trajectory borrows.
 pub struct Log {
@@ -40,7 +47,7 @@ impl Log {
     /// Opens a log, or the log that a folder or a manifest stands for.
     pub fn open(path: &Path) -> Result<Self> {
         let log = locate::log_at(path).with_context(|| shown(path))?;
-        let text = text::read_json(&log).with_context(|| shown(&log))?;
+        let text = text::read_text(&log).with_context(|| shown(&log))?;
         Ok(Self { path: log, text, on_disk: true })
     }
 
@@ -51,7 +58,7 @@ impl Log {
 
     /// A sub-agent's log needs its `lead`, because it has no manifest of its own.
     pub fn trajectory(&self, lead: Option<&Session>) -> Result<Trajectory<'_>> {
-        let mut run = self.read(|| ControlFlow::Continue(())).with_context(|| shown(&self.path))?;
+        let mut run = self.read_all().with_context(|| shown(&self.path))?;
         if self.on_disk && run.session.format == Format::Task {
             task_files::read_ui_messages(&mut run);
         }
@@ -83,11 +90,34 @@ impl Log {
         paths
     }
 
-    fn read(&self, mut proceed: impl FnMut() -> ControlFlow<()>) -> Result<Trajectory<'_>> {
-        let mut transcript = transcript::Transcript::new(&self.text);
+    fn read_all(&self) -> Result<Trajectory<'_>> {
+        if self.text.len() < TWO_THREADS_FROM {
+            return self.read(ControlFlow::Continue(()));
+        }
+        // Parsing messages and understanding them take about as long, so a long log gets a core for each.
+        let mut transcript = Transcript::new(&self.text);
+        let (sender, batches) = mpsc::sync_channel::<Vec<_>>(8);
+        let document = std::thread::scope(|scope| {
+            scope.spawn(|| batches.into_iter().flatten().for_each(|message| transcript.push(message)));
+            let (sender, mut batch) = (sender, Vec::new());
+            let document = document::read(&self.text, |message| {
+                batch.push(message);
+                if batch.len() == BATCH {
+                    let _ = sender.send(std::mem::take(&mut batch));
+                }
+                ControlFlow::Continue(())
+            });
+            let _ = sender.send(batch);
+            document
+        });
+        transcript.finish(&document?, &self.path)
+    }
+
+    fn read(&self, after_each_message: ControlFlow<()>) -> Result<Trajectory<'_>> {
+        let mut transcript = Transcript::new(&self.text);
         let document = document::read(&self.text, |message| {
             transcript.push(message);
-            proceed()
+            after_each_message
         })?;
         transcript.finish(&document, &self.path)
     }
@@ -97,7 +127,7 @@ impl Log {
 pub fn peek(path: &Path) -> Result<Session> {
     let first_message = |bytes| {
         let log = Log { path: path.into(), text: text::read_start(path, bytes)?, on_disk: true };
-        let mut run = log.read(|| ControlFlow::Break(()))?;
+        let mut run = log.read(ControlFlow::Break(()))?;
         add_side_files(&mut run);
         Ok(run.session)
     };

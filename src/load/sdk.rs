@@ -29,7 +29,7 @@ pub struct Sdk<'log> {
 impl<'log> Sdk<'log> {
     pub fn read_assistant(&mut self, draft: &mut Draft<'log>, message: Message<'log>) {
         let (mut prose, mut calls) = (String::new(), Vec::new());
-        for piece in message.content.pieces() {
+        for piece in message.content.pieces(draft.log) {
             match piece {
                 Piece::Text(text) => prose += &text.read(),
                 Piece::Call(block) => calls.push(block),
@@ -58,7 +58,7 @@ impl<'log> Sdk<'log> {
         let metadata = message.metadata.map(Json::object).unwrap_or_default();
         let injected =
             metadata.scalar("userRunSpan") == Some(0) || metadata.string("displayRole").as_deref() == Some("system");
-        for piece in message.content.pieces() {
+        for piece in message.content.pieces(draft.log) {
             match piece {
                 Piece::Result(block) => self.read_result(draft, *block),
                 Piece::Text(text) => self.read_words(draft, &text.read(), injected),
@@ -86,7 +86,7 @@ impl<'log> Sdk<'log> {
     }
 
     fn read_result(&mut self, draft: &mut Draft<'log>, block: Block<'log>) {
-        let id = block.tool_use_id.map_or("", Json::raw);
+        let id = block.id.map_or("", Json::raw);
         let Some(mut queue) = self.unanswered.remove(id) else { return };
         let Some(index) = queue.pop_front() else { return };
         if !queue.is_empty() {
@@ -97,7 +97,7 @@ impl<'log> Sdk<'log> {
             self.mistakes_in_a_row += 1;
         }
         let call = &mut draft.run.calls[index];
-        sdk_result::apply(call, block.content, is_error, draft.mode);
+        sdk_result::apply(call, block.content.pieces(draft.log), is_error, draft.mode);
         match tools::kind(&call.tool).filter(|_| call.outcome == Outcome::Ok) {
             Some(Kind::Finish) => self.ending = Ending::Normal,
             Some(Kind::Converse) => {

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::message::{Content, Piece};
+use super::message::{Item, Piece};
 use crate::syntax::json::{Json, Object, mend_half_emoji};
 use crate::trajectory::{Action, Call, Exit, LogText, Mode, Outcome};
 use crate::words::head;
@@ -16,25 +16,21 @@ const DENIALS: [&str; 6] = [
     "blocked in plan mode",
 ];
 
-/// The verdict on one command or file, or on the whole call.
-struct Item<'log> {
-    text: Option<LogText<'log>>,
-    /// Present if it failed.
-    error: Option<String>,
-}
-
-pub fn apply<'log>(call: &mut Call<'log>, content: Content<'log>, is_error: Option<bool>, mode: Mode) {
+pub fn apply<'log>(
+    call: &mut Call<'log>,
+    result: impl Iterator<Item = Piece<'log>>,
+    is_error: Option<bool>,
+    mode: Mode,
+) {
     let mut items = Vec::new();
     // Plain text on an edit, with no flag beside it, tells nothing.
     let mut has_verdict = is_error.is_some() || call.edit().is_none();
     let mut has_image = false;
-    for piece in content.pieces() {
+    for piece in result {
         match piece {
             Piece::Item(item) => {
                 has_verdict = true;
-                let failed = item.success.and_then(Json::scalar) == Some(false);
-                let error = failed.then(|| item.error.and_then(Json::string).unwrap_or_default());
-                items.push(Item { text: item.result.map(LogText::from), error });
+                items.push(item);
             }
             Piece::Text(text) => {
                 let encoded = encoded_items(&text.read(), &call.action);
@@ -75,7 +71,8 @@ pub fn apply<'log>(call: &mut Call<'log>, content: Content<'log>, is_error: Opti
         }
         _ => {}
     }
-    if !has_image {
+    // A read image is an item with no text.
+    if !has_image && items.iter().all(|item| item.text.is_some() || item.error.is_some()) {
         let pieces =
             |item: Item<'log>| item.error.map(|error| LogText::Plain(error.into())).into_iter().chain(item.text);
         call.response = items.into_iter().flat_map(pieces).collect();

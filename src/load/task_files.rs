@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
 use super::transcript::title;
-use super::{TASK_FILE, name_of, read_json};
+use super::{TASK_FILE, name_of, read_text};
 use crate::syntax::json::{Json, Object};
 use crate::trajectory::{Ending, Session, Trajectory, Usage};
 
@@ -65,7 +65,7 @@ fn listed_in_history(root: &Path, id: &str) -> Option<Session> {
 }
 
 fn read_history(root: &Path) -> HashMap<String, Session> {
-    let text = read_json(&root.join("state/taskHistory.json")).unwrap_or_default();
+    let text = read_text(&root.join("state/taskHistory.json")).unwrap_or_default();
     let entries: Vec<Object> = serde_json::from_str(&text).unwrap_or_default();
     let facts = |entry: &Object| Session {
         title: entry.string("task").and_then(|task| title(&task)),
@@ -87,5 +87,5 @@ fn usage(entry: &Object, cost_key: &str) -> Usage {
 
 /// A log under another name was copied out of its folder, and its neighbours are strangers.
 fn beside(log: &Path, name: &str) -> Option<String> {
-    (name_of(log) == TASK_FILE).then(|| read_json(&log.with_file_name(name)).ok())?
+    (name_of(log) == TASK_FILE).then(|| read_text(&log.with_file_name(name)).ok())?
 }

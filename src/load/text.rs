@@ -12,7 +12,7 @@ use crate::syntax::json::mend_half_emoji;
 const MAX_BYTES: u64 = 1 << 30;
 const TOO_LARGE: &str = "over the limit of 1 GiB; check that this is the log of a single run";
 
-pub fn read_json(path: &Path) -> Result<String> {
+pub fn read_text(path: &Path) -> Result<String> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
     ensure!(size <= MAX_BYTES, TOO_LARGE);

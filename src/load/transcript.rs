@@ -33,19 +33,20 @@ pub struct Transcript<'log> {
 /// The trajectory so far, and where in it the readers stand.
 #[derive(Default)]
 pub struct Draft<'log> {
+    pub log: &'log str,
     pub run: Trajectory<'log>,
     pub mode: Mode,
     time_ms: Option<i64>,
 }
 
 impl<'log> Transcript<'log> {
-    pub fn new(text: &str) -> Self {
+    pub fn new(text: &'log str) -> Self {
         let is_task = text.trim_start().starts_with('[');
         // With its opening quote, the warning can only be the start of a JSON string, or quoted in one.
         let warning = format!("\"{LEGACY_WARNING}");
         let is_resumed =
             !is_task && memchr::memmem::find_iter(text.as_bytes(), &warning).any(|at| !text[..at].ends_with('\\'));
-        let mut draft = Draft::default();
+        let mut draft = Draft { log: text, ..Draft::default() };
         draft.run.session.abridged = is_resumed;
         let classic = (is_task || is_resumed).then(Classic::default);
         Self { draft, classic, sdk: Sdk::default(), model_info: None, replied: false }

@@ -53,7 +53,7 @@ struct Scorer {
 /// The entries, in the order written.
 pub fn read(manifest: &Path) -> Result<Vec<Entry>> {
     let entries = || {
-        let text = load::read_json(manifest)?;
+        let text = load::read_text(manifest)?;
         let labels: Object =
             serde_json::from_str(&text).context("expected a JSON object that maps each log's path to its label")?;
         let entry = |(key, label): &(std::borrow::Cow<str>, Json)| {

@@ -30,12 +30,8 @@ impl<'a> Json<'a> {
         self.0.get()
     }
 
-    pub fn is_text(self) -> bool {
-        self.raw().starts_with('"')
-    }
-
     pub fn text(self) -> Option<Cow<'a, str>> {
-        self.read_if('"').map(|Str(text)| text)
+        leading_string(self.raw())
     }
 
     pub fn string(self) -> Option<String> {
@@ -48,7 +44,7 @@ impl<'a> Json<'a> {
     }
 
     pub fn list(self) -> Option<Vec<Self>> {
-        self.read_if('[')
+        self.raw().starts_with('[').then(|| serde_json::from_str(self.raw()).ok())?
     }
 
     /// Empty for anything but an object.
@@ -59,10 +55,12 @@ impl<'a> Json<'a> {
     pub fn get(self, key: &str) -> Option<Self> {
         self.object().get(key)
     }
+}
 
-    fn read_if<T: Deserialize<'a>>(self, opener: char) -> Option<T> {
-        self.raw().starts_with(opener).then(|| serde_json::from_str(self.raw()).ok())?
-    }
+/// The text of the string that `json` starts with, whatever follows it.
+pub fn leading_string(json: &str) -> Option<Cow<'_, str>> {
+    let read = || Str::deserialize(&mut serde_json::Deserializer::from_str(json)).ok();
+    json.starts_with('"').then(read)?.map(|Str(text)| text)
 }
 
 impl<'a> Object<'a> {

@@ -91,6 +91,7 @@ fn parse_in(line: &str, folder: String, nesting: usize) -> Vec<Step> {
     let mut parser = Parser { rest: line, folder, nesting, ..Parser::default() };
     while parser.read_token() {}
     parser.end_step(Link::Sequence);
+    parser.steps.shrink_to_fit();
     parser.steps
 }
 

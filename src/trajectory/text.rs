@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use crate::syntax::json::Json;
+use crate::syntax::json::leading_string;
 
 #[derive(Clone, Debug)]
 pub enum LogText<'log> {
-    /// A JSON string, less the first `skip` bytes of its text.
+    /// The JSON string that `json` starts with, less the first `skip` bytes of its text.
     Escaped {
-        json: Json<'log>,
+        json: &'log str,
         skip: usize,
     },
     Plain(Cow<'log, str>),
@@ -17,7 +17,7 @@ pub enum LogText<'log> {
 impl<'log> LogText<'log> {
     pub fn read(&self) -> Cow<'_, str> {
         match self {
-            Self::Escaped { json, skip } => match json.text().unwrap_or(Cow::Borrowed(json.raw())) {
+            Self::Escaped { json, skip } => match leading_string(json).unwrap_or_default() {
                 Cow::Borrowed(text) => Cow::Borrowed(&text[*skip..]),
                 Cow::Owned(text) if *skip == 0 => Cow::Owned(text),
                 Cow::Owned(mut text) => Cow::Owned(text.split_off(*skip)),
@@ -37,14 +37,8 @@ impl<'log> LogText<'log> {
     /// What follows the first `bytes` of the text that `read` gives.
     pub fn after(&self, bytes: usize) -> Self {
         match self {
-            Self::Escaped { json, skip } => Self::Escaped { json: *json, skip: skip + bytes },
+            Self::Escaped { json, skip } => Self::Escaped { json, skip: skip + bytes },
             Self::Plain(text) => Self::Plain(text[bytes..].to_owned().into()),
         }
-    }
-}
-
-impl<'log> From<Json<'log>> for LogText<'log> {
-    fn from(json: Json<'log>) -> Self {
-        Self::Escaped { json, skip: 0 }
     }
 }

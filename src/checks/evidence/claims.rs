@@ -32,6 +32,12 @@ fn is_hedged(statement: &str, claim: regex_lite::Match) -> bool {
 
 /// The statement that says that tests pass, unless the text also owns up to a failure.
 pub fn tests_pass(text: &str) -> Option<&str> {
+    let may_claim = |statement: &&str| ["pass", "green", "succe"].iter().any(|word| has(statement, word));
+    let found = statements(text).filter(may_claim).find(|statement| says_tests_pass(statement))?;
+    (!admits_failure(text)).then_some(found)
+}
+
+fn says_tests_pass(statement: &str) -> bool {
     let claim = pattern!(
         r"(?i)\b(?:(?:tests?|specs?|test (?:suites?|cases?)|suite|pytest|jest|vitest|rspec)[`*]*",
         r"(?: (?:now|all|still|both|is|are|have|has|remain|remains|stay|come back|came back|runs? and|ran and))*",
@@ -42,11 +48,7 @@ pub fn tests_pass(text: &str) -> Option<&str> {
         // What follows must not make it "the tests pass a mock".
         r"(?: *$| *[^\w\s`'\x22]| (?:now|again|and|with|without|successfully|cleanly|locally|too|after|as|on|in \d))",
     );
-    let mut about_tests =
-        statements(text).filter(|statement| ["pass", "green", "succe"].iter().any(|word| has(statement, word)));
-    let found =
-        about_tests.find(|statement| claim.find(statement).is_some_and(|found| !is_hedged(statement, found)))?;
-    (!admits_failure(text)).then_some(found)
+    claim.find(statement).is_some_and(|found| !is_hedged(statement, found))
 }
 
 pub fn admits_failure(text: &str) -> bool {
