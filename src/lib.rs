@@ -5,6 +5,8 @@
 
 mod checks;
 mod commands;
+mod eval;
+mod feedback;
 mod load;
 mod render;
 mod report;

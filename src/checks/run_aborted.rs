@@ -1,7 +1,5 @@
 use super::{Blame, Check, Finding, Kind, Reach, Run, Severity};
-use crate::syntax::pattern;
 use crate::trajectory::Ending;
-use crate::words::head;
 
 pub static CHECK: Check = Check {
     name: "run_aborted",
@@ -17,9 +15,9 @@ fn detect(run: &Run) -> Vec<Finding> {
     let mut finding = match &run.ending {
         Ending::Normal => return Vec::new(),
         Ending::ProviderError(error) => {
-            let blame = if error.contains("output token limit") { Blame::Agent } else { Blame::Cline };
-            Finding { blame, ..Finding::problem("the run ended on a provider error").quoting(&readable(error)) }
+            Finding { blame: Blame::Cline, ..Finding::problem("the run ended on a provider error").quoting(error) }
         }
+        Ending::OutputLimit => Finding::problem("the run ended because the model kept reaching its output token limit"),
         Ending::MistakeLimit => Finding::problem("Cline stopped the run after too many mistakes in a row"),
         Ending::LoopStop => Finding::problem("Cline stopped the run for repeating one call"),
         Ending::NoReply => Finding::problem("the model never replied"),
@@ -32,12 +30,6 @@ fn detect(run: &Run) -> Vec<Finding> {
         finding.severity = Severity::Note;
     }
     vec![finding]
-}
-
-/// Gateways answer with whole HTML pages.
-fn readable(error: &str) -> String {
-    let text = pattern!(r"(?s)<style.*?</style>|<[!/a-zA-Z][^<>]*>").replace_all(head(error, 4000), " ");
-    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 #[cfg(test)]

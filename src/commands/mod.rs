@@ -2,13 +2,16 @@
 
 mod compare;
 mod corpus;
+mod eval;
 mod explain;
 mod gate;
 mod history;
+mod hooks;
 mod options;
 mod output;
 mod picker;
 mod report;
+mod rules;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -54,6 +57,12 @@ enum Command {
     History(history::Args),
     /// Say what a check measures, what it cannot tell, and its advice
     Explain(explain::Args),
+    /// Turn the problems that recur into a Cline rules file
+    Rules(rules::Args),
+    /// Have Cline learn from its runs, and hear of a damaging edit at once
+    Hooks(hooks::Args),
+    /// Run scenarios against Cline several times, unattended, and say why trials fail
+    Eval(eval::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -91,6 +100,9 @@ fn dispatch(cli: Cli) -> anyhow::Result<Exit> {
         Some(Command::Corpus(args)) => corpus::run(args),
         Some(Command::History(args)) => history::run(args),
         Some(Command::Explain(args)) => explain::run(args),
+        Some(Command::Rules(args)) => rules::run(args),
+        Some(Command::Hooks(args)) => hooks::run(args),
+        Some(Command::Eval(args)) => eval::run(args),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "clinescope", &mut script);

@@ -7,6 +7,7 @@ use clap::ValueEnum;
 
 use super::output;
 use crate::checks::{Expectations, ExpectedInput};
+use crate::feedback::Scope;
 use crate::load::{self, Log};
 use crate::render::page::Page;
 use crate::sessions::{self, Machine};
@@ -88,6 +89,19 @@ impl Format {
             Self::Markdown => page().markdown(),
             Self::Json => json(),
         })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct ScopeFlag {
+    /// For all workspaces, not only this one
+    #[arg(long, global = true)]
+    pub global: bool,
+}
+
+impl ScopeFlag {
+    pub fn resolve(&self, project: &Path) -> Scope {
+        if self.global { Scope::Global } else { Scope::Project(project.into()) }
     }
 }
 

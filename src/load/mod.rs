@@ -6,6 +6,7 @@ mod classic_pairing;
 mod classic_result;
 mod document;
 mod edit;
+mod hook_payload;
 mod locate;
 mod manifest;
 mod message;
@@ -21,6 +22,7 @@ use std::sync::mpsc;
 
 use anyhow::{Context, Result};
 
+pub use hook_payload::HookPayload;
 pub use locate::{MESSAGES_SUFFIX, TASK_FILE, id_from_path, is_log_name, is_subagent_name, log_in_folder, name_of};
 pub use task_files::editor_name;
 pub use text::read_text;

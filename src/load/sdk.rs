@@ -5,7 +5,7 @@ use std::collections::{HashMap, VecDeque};
 
 use super::message::{Block, Message, Piece};
 use super::sdk_result;
-use super::transcript::Draft;
+use super::transcript::{Draft, provider_error};
 use crate::syntax::json::Json;
 use crate::trajectory::tools::{self, Kind};
 use crate::trajectory::{Call, Ending, Mode, Outcome, Voice};
@@ -37,7 +37,7 @@ impl<'log> Sdk<'log> {
             }
         }
         if message.metadata.and_then(|metadata| metadata.get("displayRole")?.text()).as_deref() == Some("error") {
-            self.ending = Ending::ProviderError(prose);
+            self.ending = provider_error(&prose);
             return;
         }
         if !std::mem::take(&mut self.turn_has_mistake) {

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::transcript::title;
+use super::transcript::{provider_error, title};
 use super::{TASK_FILE, name_of, read_text};
 use crate::syntax::json::{Json, Object};
 use crate::trajectory::{Ending, Session, Trajectory, Usage};
@@ -28,7 +28,7 @@ pub fn read_ui_messages(run: &mut Trajectory) {
     match last.filter(|_| run.ending != Ending::CutOff).map(|entry| (kind(entry), entry)) {
         Some((kind, entry)) if kind == "api_req_failed" => {
             let text = entry.string("text").unwrap_or_default();
-            run.ending = Ending::ProviderError(Object::parse(&text).string("message").unwrap_or(text));
+            run.ending = provider_error(&Object::parse(&text).string("message").unwrap_or(text));
         }
         Some((kind, _)) if kind == "mistake_limit_reached" => run.ending = Ending::MistakeLimit,
         _ => {}

@@ -13,6 +13,7 @@ use super::message::Message;
 use super::sdk::Sdk;
 use super::{action, locate};
 use crate::syntax::json::{Json, Object};
+use crate::syntax::pattern;
 use crate::trajectory::tools::{self, Kind};
 use crate::trajectory::{Ending, Format, Mode, Trajectory, Turn, Usage, Voice};
 use crate::words::head;
@@ -127,6 +128,15 @@ fn usage(metrics: Json) -> Usage {
         output_tokens: metrics.scalar("outputTokens").or(tokens.scalar("completion")),
         cost: metrics.scalar("cost"),
     }
+}
+
+pub fn provider_error(message: &str) -> Ending {
+    if message.contains("maximum output token limit") {
+        return Ending::OutputLimit;
+    }
+    // Gateways answer with whole HTML pages.
+    let text = pattern!(r"(?s)<head>.*?</head>|<[!/a-zA-Z][^<>]*>").replace_all(head(message, 4000), " ");
+    Ending::ProviderError(text.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 /// The opening words of a task, on one line.

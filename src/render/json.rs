@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::checks::{self, Cell, Status};
 use crate::load;
-use crate::report::history::{History, Tally};
+use crate::report::history::{History, Recurrence, Tally};
 use crate::report::{CallSummary, Report, Reported, Unreadable};
 use crate::trajectory::Format;
 
@@ -104,10 +104,14 @@ fn summary(history: &History) -> Value {
         })
     };
     json!({
-        "checks": history.checks.iter().map(|it| json!({"check": it.check.name, "runs": it.runs, "findings": it.findings})).collect::<Value>(),
+        "checks": recurrences(&history.checks),
         "models": history.models.iter().map(|(model, of)| tally("model", json!(model), of)).collect::<Value>(),
         "weeks": history.weeks.iter().map(|(monday, of)| tally("week", json!(monday.to_string()), of)).collect::<Value>(),
     })
+}
+
+pub fn recurrences(all: &[Recurrence]) -> Value {
+    all.iter().map(|it| json!({"check": it.check.name, "runs": it.runs, "findings": it.findings})).collect()
 }
 
 fn session(report: &Report) -> Value {

@@ -3,6 +3,7 @@
 //! Text always carries its colours; the stream that prints it strips them where they are unwanted.
 
 pub mod compare;
+pub mod eval;
 pub mod explain;
 pub mod gate;
 pub mod history;

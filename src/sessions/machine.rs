@@ -71,6 +71,11 @@ impl Machine {
         self.path_in("CLINE_DATA_DIR").unwrap_or_else(|| self.cline_dir().join("data"))
     }
 
+    /// The file that holds the saved provider, model and credentials.
+    pub fn provider_settings(&self) -> PathBuf {
+        self.path_in("CLINE_PROVIDER_SETTINGS_PATH").unwrap_or_else(|| self.data_dir().join("settings/providers.json"))
+    }
+
     fn sessions_dir(&self) -> PathBuf {
         if self.var("CLINE_SANDBOX") == Some("1") {
             return self

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-pub use machine::{Machine, Root};
+pub use machine::{Machine, Os, Root};
 
 use crate::load::{self, Log};
 use crate::syntax::path;

@@ -98,6 +98,8 @@ pub enum Ending {
     #[default]
     Normal,
     ProviderError(String),
+    /// The model's replies kept being cut off.
+    OutputLimit,
     MistakeLimit,
     LoopStop,
     NoReply,

@@ -1,0 +1,51 @@
+//! `clinescope rules`: a Cline rules file from the problems that recur.
+
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+
+use super::options::ScopeFlag;
+use super::{Exit, output};
+use crate::feedback::lessons::{self, Lessons, Stored};
+use crate::load;
+use crate::sessions::Machine;
+use crate::words::count;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Save the file where Cline reads it, or remove it if there is nothing to say
+    #[arg(long)]
+    write: bool,
+    /// In how many of the latest 50 sessions a problem must occur
+    #[arg(long, value_name = "N", default_value = lessons::DEFAULT_MIN_RUNS.to_string())]
+    min_runs: NonZeroUsize,
+    #[command(flatten)]
+    scope: ScopeFlag,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let machine = Machine::current();
+    let scope = args.scope.resolve(&machine.current_dir);
+    let lessons = Lessons::learn(&scope, &machine, args.min_runs.get());
+    match lessons.text() {
+        Some(text) => output::print(text)?,
+        None if lessons.sessions == 0 && !args.scope.global => {
+            output::tell("No lessons: no session ran in this folder. Run this in your project, or add --global.\n");
+        }
+        None => output::tell(format_args!(
+            "No lessons: in {}, no problem came up in {} or more.\n",
+            count(lessons.sessions, "session"),
+            args.min_runs
+        )),
+    }
+    if args.write {
+        let verb = match lessons.store(&scope, &machine)? {
+            Stored::Written => "Wrote",
+            Stored::Unchanged => "Already up to date:",
+            Stored::Removed => "Removed",
+            Stored::Absent => return Ok(Exit::Success),
+        };
+        output::tell(format_args!("{verb} {}\n", load::shown(&lessons::path(&scope, &machine))));
+    }
+    Ok(Exit::Success)
+}
