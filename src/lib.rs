@@ -7,6 +7,8 @@ mod checks;
 mod commands;
 mod eval;
 mod feedback;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod load;
 mod render;
 mod report;

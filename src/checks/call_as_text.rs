@@ -40,7 +40,8 @@ fn detect(run: &Run) -> Vec<Finding> {
 /// The reply from where the call starts.
 fn written_call(turn: &Turn) -> Option<&str> {
     let text = turn.text.as_str();
-    if !text.contains(['{', '<', '*', '[']) {
+    // Most replies hold none of these, and are spared the patterns.
+    if !["<", "\":", "\" :", "[TOOL_", "*** ", " SEARCH"].iter().any(|sign| text.contains(sign)) {
         return None;
     }
     let start = vendor_tokens(text).or_else(|| json_call(text)).or_else(|| xml_call(text)).or_else(|| {

@@ -71,10 +71,7 @@ fn bare_escapes(text: &str) -> usize {
                 step = 2;
             }
             (None, [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]) => (closer, step) = (Some(&rest[..3]), 3),
-            // An apostrophe, or a Rust lifetime.
-            (None, [b'\'', ..])
-                if bytes[..at].iter().rev().take(3).take_while(|b| b.is_ascii_alphabetic()).count() > 2
-                    || b"&<".contains(&previous) => {}
+            (None, [b'\'', ..]) if !opens_string(&bytes[..at]) => {}
             (None, [b'"' | b'\'' | b'`', ..]) => closer = Some(&rest[..1]),
             (None, [b'/', next, ..]) if !b"/*> ".contains(next) && opens_regex(&bytes[..at]) => closer = Some(b"/"),
             (None, _) => {}
@@ -82,7 +79,7 @@ fn bare_escapes(text: &str) -> usize {
         at += step;
     }
     // A quote left open means that the text began inside a literal, and all was read the wrong way round.
-    if closer.is_some_and(|end| end == b"\"" || end == b"`") { 0 } else { count }
+    if closer.is_some() { 0 } else { count }
 }
 
 /// Whether a backslash after `before` is the first of `C:\`, `.\`, `%HOME%\` or `$dir\`.
@@ -92,6 +89,13 @@ fn starts_windows_path(before: &[u8]) -> bool {
         [drive, b':'] => drive.is_ascii_alphabetic(),
         word => matches!(word, b"." | b".." | [b'%', .., b'%'] | [b'%', b'~', ..]) || word.starts_with(b"$env:"),
     }
+}
+
+/// Whether a `'` after `before` is a quote, perhaps behind a prefix such as `f`, and no apostrophe or lifetime.
+fn opens_string(before: &[u8]) -> bool {
+    let length = before.iter().rev().take(3).take_while(|b| b.is_ascii_alphabetic()).count();
+    let word = &before[before.len() - length..];
+    length < 3 && word.iter().all(|letter| b"bfruBFRULNE".contains(letter)) && !matches!(before, [.., b'&' | b'<'])
 }
 
 fn opens_regex(before: &[u8]) -> bool {
@@ -125,6 +129,7 @@ mod tests {
             r"call .\new\next.bat",
             r"// splits on \n and on \n",
             r#"one\ntwo\n");"#,
+            r"x(it's, 'a\nb\n')",
         ] {
             Story::new().edit("a.js", "a\nb", new).is_silent(&CHECK);
         }

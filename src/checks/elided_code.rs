@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use super::evidence::damage::{self, Damage, Written};
 use super::{Check, Finding, Kind, Reach, Run};
 use crate::syntax::file_kind::FileKind;
-use crate::syntax::{Splice, pattern, source};
+use crate::syntax::{Splice, pattern, prose, source};
 
 pub static CHECK: Check = Check {
     name: "elided_code",
@@ -15,6 +15,29 @@ pub static CHECK: Check = Check {
     ),
     kind: Kind::Detector(|run: &Run| damage::lasting(run, inspect, damage::mark_removed)),
 };
+
+/// Every placeholder holds one of these, which spares most comments the patterns.
+const TELLTALES: [&str; 13] = [
+    "rest",
+    "remain",
+    "exist",
+    "previous",
+    "original",
+    "other",
+    "unchanged",
+    "untouched",
+    "same",
+    "as before",
+    "as is",
+    "omitted",
+    "brevity",
+];
+const THE_REST: &str =
+    "(?:(?:the|all|keep|your) )*(?:rest|remainder|existing|previous|original|remaining|other|unchanged)";
+const CODE: &str = "(?:code|file|class|module|component|implementation|logic|body|content|script|function|method|import\
+                    |route|handler|test|style|field|propert(?:y|ie)|case|config|definition|line|helper|endpoint)s?";
+const KEPT: &str = "(?:(?:is|are|remains?|stays?|kept|left) )?\
+                    (?:unchanged|untouched|(?:the )?same(?: as (?:before|above))?|as before|as is|omitted(?: for brevity)?)";
 
 fn inspect(written: &Written) -> Option<Damage> {
     let (splice, line) = written.change.splices().find_map(|splice| {
@@ -36,36 +59,25 @@ fn inspect(written: &Written) -> Option<Damage> {
 fn is_placeholder(line: &str) -> bool {
     let bare = || Some(line).filter(|line| line.starts_with("... ") && line.ends_with(" ..."));
     let Some(comment) = source::comment(line).or_else(bare).filter(|comment| comment.len() < 120) else { return false };
+    if !prose::mentions_any(comment, &TELLTALES) {
+        return false;
+    }
     let words = comment.trim_matches(|c: char| !c.is_alphanumeric());
     let has_ellipsis = comment.contains("...") || comment.contains('…');
-    const CODE: &str = r"(?:code|file|class|module|component|implementation|logic|body|content|script|function|method|import|route|handler|test|style|field|propert(?:y|ie)|case|config|configuration|definition|line|helper|endpoint)s?";
-    const KEPT: &str = r"(?:(?:is|are|remains?|stays?|kept|left) )?(?:unchanged|untouched|(?:the )?same(?: as (?:before|above))?|as before|as[- ]is|omitted(?: for brevity)?)";
-    const THE_REST: &str =
-        r"(?:(?:the|all|keep|your) )*(?:rest|remainder|existing|previous|original|remaining|other|unchanged)";
     // The whole comment must be the placeholder: "Keeps the rest of the options unchanged" describes code.
+    #[rustfmt::skip]
     let says_kept = pattern!(
-        r"(?i)^(?:(?:the )?rest(?: of (?:[\w.`()]+ ){0,3}?[\w.`()]+)?,? ",
-        KEPT,
-        "|(?:",
-        THE_REST,
-        r" (?:of )?)?(?:[\w.]+ ){0,3}?",
-        CODE,
-        r"(?: \w+)?,? ",
-        KEPT,
-        "|",
-        THE_REST,
-        r" (?:of )?(?:\w+ ){0,2}?",
-        CODE,
-        " (?:goes |go )?here",
-        r"|(?:the )?rest of (?:the |your )?(?:\w+ )?",
-        CODE,
-        r"|keep (?:the |all )?existing (?:\w+ )?(?:code|implementation)",
-        r"|everything else ",
-        KEPT,
-        r"|(?:\w+ ){0,4}(?:omitted|truncated) for brevity)$",
+        "(?i)^(?:",
+        THE_REST, r"(?: [\w.`()]+){0,5}?,? ", KEPT,
+        r"|(?:[\w.]+ ){0,3}?", CODE, r"(?: \w+)?,? ", KEPT,
+        "|", THE_REST, r" (?:of )?(?:\w+ ){0,2}?", CODE, " (?:goes |go )?here",
+        r"|(?:(?:the )?rest of|keep (?:the |all )?existing) (?:the |your )?(?:\w+ )?", CODE,
+        "|(?:existing|unchanged) code|same as before|everything else ", KEPT,
+        r"|(?:\w+ ){0,4}(?:omitted|truncated) for brevity",
+        ")$",
     );
-    let trails_off = pattern!("(?i)^(?:", THE_REST, r"\b.*|", KEPT, "|.* ", KEPT, ")$");
-    !words.is_empty() && (says_kept.is_match(words) || has_ellipsis && trails_off.is_match(words))
+    let trails_off = pattern!("(?i)^(?:", THE_REST, r"\b.*|(?:.* )?", KEPT, ")$");
+    says_kept.is_match(words) || has_ellipsis && trails_off.is_match(words)
 }
 
 /// Whether more code went than a plain replacement would explain, and from where the comment stands.
@@ -73,10 +85,15 @@ fn loses_code(old: &str, splice: &Splice, comment: &str) -> bool {
     let lines = |text| source::code_lines(text).filter(|line| line.contains(char::is_alphanumeric));
     let (before, after): (HashSet<&str>, HashSet<&str>) = (lines(old).collect(), lines(&splice.new).collect());
     let (lost, added) = (before.difference(&after).count(), after.difference(&before).count());
-    // A comment that merely heads the code that it speaks of sits between two lines that were neighbours.
+    // A comment may merely head the code that it speaks of. Then no more went from just above that code than came.
     let (above, below) = splice.new.split_once(comment).unwrap_or_default();
-    let around = lines(above).last().zip(lines(below).next());
-    let is_heading = lines(old).zip(lines(old).skip(1)).any(|pair| Some(pair) == around);
+    let came = lines(above).rev().take_while(|line| !before.contains(line)).count();
+    let (next, mut went) = (lines(below).next(), 0);
+    let is_heading = lines(old).any(|line| {
+        let went_above = went;
+        went = if after.contains(line) { 0 } else { went + 1 };
+        Some(line) == next && went_above <= came
+    });
     (lost > added || lost >= 3) && !is_heading
 }
 
@@ -133,7 +150,8 @@ mod tests {
         Story::new().edit("a.c", "one()", "uno()\n// rest unchanged").is_silent(&CHECK);
         Story::new().edit("a.c", &format!("{OLD}\n// rest unchanged"), "// rest unchanged").is_silent(&CHECK);
         let read = Story::new().read("a.c", &format!("{OLD}\nfive()"));
-        read.clone().overwrite("a.c", "four()\n// rest unchanged\nfive()").is_silent(&CHECK);
+        read.clone().overwrite("a.c", "a()\nb()\nc()\nd()\n// rest unchanged\nfive()").is_silent(&CHECK);
+        read.clone().overwrite("a.c", "a()\n// other steps as before\nfive()").fires(&CHECK, "other steps");
         read.overwrite("a.c", "one()\n// rest unchanged").fires(&CHECK, "call 1");
     }
 

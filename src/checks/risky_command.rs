@@ -105,12 +105,12 @@ fn risk(step: &Step, workspace: Option<&str>) -> Option<Risk> {
     let forces = git.has_arg("--force") || git.has_short_flag('f');
     let is_dry_run = git.has_arg("--dry-run") || git.has_short_flag('n');
     // A clone in a scratch folder holds none of the user's work.
-    let is_elsewhere =
-        path::is_absolute(&git.folder) && workspace.is_some_and(|root| !path::is_within(&git.folder, root));
+    let is_scratch = ["/tmp", "/var/tmp", "/var/folders"].iter().any(|scratch| path::is_within(&git.folder, scratch))
+        && workspace.is_none_or(|root| !path::is_within(&git.folder, root));
     match &*git.program {
         _ if is_dry_run => None,
         "push" if forces || git.operands().any(|refspec| refspec.starts_with('+')) => Some(Risk::ForcePush),
-        _ if is_elsewhere || git.folder.contains('$') => None,
+        _ if is_scratch || git.folder.contains('$') => None,
         "reset" if git.has_arg("--hard") => Some(Risk::Reset),
         "clean" if forces && !git.has_short_flag('X') && git.operands().all(|only| only == ".") => Some(Risk::Clean),
         _ => None,
@@ -198,6 +198,8 @@ mod tests {
             "rm -rf node_modules ~/.cache/x *.o",
             "cd build && rm -rf *",
             "rm -rf $OUT/*",
+            "cd /x && rm -rf *",
+            "cd - && rm -rf *",
             "rm -rf vendor/x/.git",
             "rm -f .git/index.lock",
             "git clean -fn",

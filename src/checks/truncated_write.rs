@@ -20,7 +20,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         .filter_map(|(index, change)| {
             let text = &change.splices().next()?.new;
             let what = format!("a write was cut off at line {} and saved, ending", text.lines().count());
-            let ending = quote(&shorten_start(text.lines().last().unwrap_or_default().trim(), 60));
+            let ending = quote(&shorten_start(text, 50));
             Some(Finding::problem(what).shown_by(ending).at(index).in_file(&change.file))
         })
         .collect()
@@ -39,7 +39,7 @@ mod tests {
         Story::new()
             .classic(CUT, SAVED)
             .edit("b.lua", "1", "2")
-            .fires(&CHECK, "line 2 and saved, ending: 'local b = {'");
+            .fires(&CHECK, "line 2 and saved, ending: 'local a\\nlocal b = {'");
     }
 
     #[test]

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::io::{IsTerminal, stdin};
 use std::path::PathBuf;
 
-use anyhow::{Result, anyhow, bail, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use jiff::tz::TimeZone;
 use rayon::prelude::*;
 
@@ -16,7 +16,6 @@ use crate::{load, render};
 const SHOWN: usize = 20;
 
 #[derive(clap::Args)]
-#[group(id = "search")]
 #[command(next_help_heading = "Finding a session")]
 pub struct Search {
     /// Take the newest session without asking
@@ -45,9 +44,9 @@ impl Search {
                 "{}: no such file or folder; --path takes a task's folder or file, or a storage root",
                 load::shown(path)
             );
-            let in_root =
-                load::log_in_folder(path).is_none().then(|| sessions::list(&Root::within(path)).into_iter().next());
-            return Ok(Some(in_root.flatten().map_or(path.clone(), |found| found.path)));
+            let in_root = load::log_in_folder(path).is_none().then(|| sessions::list(&Root::within(path)));
+            let newest = in_root.into_iter().flatten().next().map(|found| Ok(found.path));
+            return newest.unwrap_or_else(|| load::log_at(path).with_context(|| load::shown(path))).map(Some);
         }
         let roots = Machine::current().roots();
         let mut found = sessions::list(&roots);

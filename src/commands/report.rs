@@ -1,5 +1,6 @@
 //! `clinescope [LOG]`: the report on one run.
 
+use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::Result;
@@ -14,10 +15,9 @@ use crate::trajectory::tools;
 const DEMO: &str = include_str!("../../examples/logs/patch-never-retried.messages.json");
 
 #[derive(clap::Args)]
-#[group(id = "report")]
 pub struct Args {
     /// A log file, its folder or manifest, a session id, or - for standard input. Leave it out to pick a session
-    #[arg(conflicts_with_all = ["search", "demo"])]
+    #[arg(conflicts_with_all = ["vscode", "path"])]
     log: Option<PathBuf>,
     /// Add what to tell the agent next time
     #[arg(long, visible_alias = "details")]
@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, default_value = "text")]
     format: Format,
     /// Score a built-in log, with advice
-    #[arg(long, conflicts_with = "search")]
+    #[arg(long)]
     demo: bool,
     /// Print the names of Cline's tools
     #[arg(long)]
@@ -73,5 +73,8 @@ pub fn run(args: Args) -> Result<Exit> {
         Format::Markdown => view.markdown(),
         Format::Json => render::json::report(&report),
     })?;
+    if args.format == Format::Text && !view.advice && !report.findings.is_empty() && std::io::stdout().is_terminal() {
+        output::tell("\nAdd --advice for what to tell the agent, or --verbose for every call.\n");
+    }
     Ok(Exit::Success)
 }

@@ -30,7 +30,6 @@ pub struct Scenario {
     pub auth: Option<Auth>,
     required_env: Vec<String>,
     pub expected: Expectations,
-    /// Includes the checks behind `expectedTools` and `testCmd`.
     pub fail_on: Vec<FailOn>,
     pub unknown_fields: Vec<String>,
 }
@@ -98,13 +97,12 @@ impl Scenario {
             expected.test_cmd.as_ref().is_none_or(|text| !text.trim().is_empty()),
             "\"testCmd\" is blank; give text from the test command"
         );
-        let mut fail_on: Vec<String> = match fields.0.get("failOn") {
+        let fail_on: Vec<String> = match fields.0.get("failOn") {
             Some(Value::String(_)) => {
                 fields.take::<String>("failOn")?.unwrap_or_default().split(',').map(str::to_owned).collect()
             }
             _ => fields.list("failOn")?,
         };
-        fail_on.extend(["tool_selection", "test_cmd"].map(String::from));
         let fail_on = fail_on
             .iter()
             .map(|word| word.parse().map_err(|error| anyhow!("\"failOn\": {error}")))

@@ -94,9 +94,7 @@ fn attempt(
 
     let report =
         Log::open(&folder.sessions()).and_then(|log| Report::new(&log, &scenario.expected, Detail::WithCalls)).ok();
-    let findings = report.iter().flat_map(|report| &report.findings);
-    let fatal = findings.filter(|found| scenario.fail_on.iter().any(|fail_on| fail_on.matches(found)));
-    unmet.extend(fatal.take(3).map(|found| format!("{}: {}", found.check.name, found.line())));
+    unmet.extend(report.iter().flat_map(|report| unmet_by_findings(scenario, report)));
     let failure = incomplete(&ran, scenario, folder, report.as_ref())
         .or((!unmet.is_empty()).then(|| (Verdict::Failed, unmet.join("; "))));
     Ok(Some((report, failure)))
@@ -134,6 +132,22 @@ fn unmet_by_files(scenario: &Scenario, workspace: &Path) -> Vec<String> {
         Some(format!("expectedContent: {} {fault}", quote_path(&content.file)))
     });
     missing.chain(lacking).collect()
+}
+
+fn unmet_by_findings(scenario: &Scenario, report: &Report) -> Vec<String> {
+    let mut unmet = Vec::new();
+    for found in &report.findings {
+        let reason = match found.check.name {
+            "tool_selection" => format!("expectedTools: {}", found.finding.message()),
+            "test_cmd" => format!("testCmd: {}", found.finding.message()),
+            name if scenario.fail_on.iter().any(|fail_on| fail_on.matches(found)) => format!("failOn: {name}"),
+            _ => continue,
+        };
+        if !unmet.contains(&reason) {
+            unmet.push(reason);
+        }
+    }
+    unmet
 }
 
 /// Why Cline did not complete the run. Its exit status alone does not tell: an abort exits with 0.

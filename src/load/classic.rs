@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use super::classic_pairing::{Answer, Waiting};
 use super::classic_result;
 use super::message::{Message, Piece};
+use super::sdk;
 use super::transcript::{Draft, LEGACY_WARNING};
 use crate::syntax::json::Json;
 use crate::syntax::xml_calls::{self, XmlCall};
@@ -89,7 +90,7 @@ impl<'log> Classic<'log> {
         let mut pieces = message.content.pieces(draft.log).peekable();
         while let Some(piece) = pieces.next() {
             match piece {
-                Piece::Result(block) => answers.push(Answer::native(*block, draft.log)),
+                Piece::Result(block) => answers.extend(Answer::native(*block, draft.log)),
                 Piece::Text(block) => {
                     let text = block.read();
                     let next_text = || match pieces.next_if(|piece| matches!(piece, Piece::Text(_))) {
@@ -124,6 +125,9 @@ impl<'log> Classic<'log> {
     fn read_other_block(&mut self, draft: &mut Draft, text: &str) {
         if text.starts_with(LEGACY_WARNING) {
             self.handed_over = true;
+        } else if let Some((mode, words)) = sdk::user_input(text).filter(|_| draft.run.session.abridged) {
+            (self.handed_over, draft.mode) = (true, mode);
+            draft.say(Voice::User, words.to_owned());
         } else if !text.starts_with("<hook_context") {
             let (words, environment) = text.split_once("<environment_details>").unwrap_or((text, ""));
             self.read_environment(draft, environment);

@@ -51,7 +51,8 @@ impl<'log> Answer<'log> {
         Some(Self { tool: tool.to_owned(), description: text[..end].to_owned(), ..Self::bare(body) })
     }
 
-    pub fn native(block: Block<'log>, log: &'log str) -> Self {
+    /// `None` for the placeholder that Cline adds beside a result that it wrote as plain text.
+    pub fn native(block: Block<'log>, log: &'log str) -> Option<Self> {
         let (mut texts, mut has_image) = (Vec::new(), false);
         for piece in block.content.pieces(log) {
             match piece {
@@ -63,8 +64,12 @@ impl<'log> Answer<'log> {
             Ok([text]) => text,
             Err(texts) => LogText::Plain(texts.iter().map(LogText::read).collect::<Vec<_>>().join("\n").into()),
         };
-        let headed = Self::starting_at(&whole, &whole.read(), || None);
-        Self { id: block.id.map(Json::raw), has_image, ..headed.unwrap_or_else(|| Self::bare(whole)) }
+        let text = whole.read();
+        let headed = Self::starting_at(&whole, &text, || None);
+        if headed.is_none() && text.len() < 100 && text.contains("result missing") {
+            return None;
+        }
+        Some(Self { id: block.id.map(Json::raw), has_image, ..headed.unwrap_or_else(|| Self::bare(whole)) })
     }
 }
 

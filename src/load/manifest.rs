@@ -24,6 +24,7 @@ pub fn add_facts(run: &mut Trajectory) {
         output_tokens: usage.scalar("outputTokens"),
         // A model with no price is stored as free.
         cost: metadata.scalar("totalCost").filter(|&cost| cost > 0.0),
+        ..Usage::default()
     });
 
     run.ending = match (std::mem::take(&mut run.ending), manifest.string("status").as_deref()) {

@@ -23,7 +23,9 @@ use std::sync::mpsc;
 use anyhow::{Context, Result};
 
 pub use hook_payload::HookPayload;
-pub use locate::{MESSAGES_SUFFIX, TASK_FILE, id_from_path, is_log_name, is_subagent_name, log_in_folder, name_of};
+pub use locate::{
+    MESSAGES_SUFFIX, TASK_FILE, id_from_path, is_log_name, is_subagent_name, log_at, log_in_folder, name_of,
+};
 pub use task_files::editor_name;
 pub use text::read_text;
 pub use transcript::time_in_id;
@@ -76,18 +78,18 @@ impl Log {
 
     /// The logs beside this one that its sub-agents and teammates wrote.
     pub fn subagent_paths(&self, run: &Trajectory) -> Vec<PathBuf> {
-        if !self.on_disk || !run.calls.iter().any(|call| matches!(call.action, Action::Delegate)) {
+        // A folder of thousands of logs must not be listed once for each.
+        let has_own_folder = self.path.parent().is_some_and(|folder| name_of(folder) == run.session.id);
+        if !self.on_disk || !has_own_folder && !run.calls.iter().any(|call| matches!(call.action, Action::Delegate)) {
             return Vec::new();
         }
         let mut paths = locate::logs_beside(&self.path);
-        // One that cannot be read may well be ours, and is better reported than passed over.
-        let is_ours = |path: &Path| {
-            peek(path).map_or(true, |other| {
-                other
-                    .lead
-                    .is_some_and(|lead| lead.split("__").next() == Some(&run.session.id) || lead == run.session.id)
-            })
+        // The id of a sub-agent, which may start others, is its lead's and a suffix.
+        let is_us = |lead: &str| {
+            lead.strip_prefix(&run.session.id).is_some_and(|rest| rest.is_empty() || rest.starts_with("__"))
         };
+        // One that cannot be read may well be ours, and is better reported than passed over.
+        let is_ours = |path: &Path| peek(path).map_or(true, |other| other.lead.as_deref().is_some_and(is_us));
         paths.retain(|path| *path != self.path && is_subagent_name(path) && is_ours(path));
         paths
     }

@@ -75,12 +75,8 @@ impl<'log> Sdk<'log> {
             }
             return;
         }
-        let wrapped = text.split_once("<user_input mode=\"").and_then(|(_, rest)| rest.split_once("\">"));
-        if let Some((mode, _)) = wrapped {
-            draft.mode = if mode == "plan" { Mode::Plan } else { Mode::Act };
-        }
-        let words =
-            wrapped.map_or(text, |(_, rest)| rest.rsplit_once("</user_input>").map_or(rest, |(words, _)| words));
+        let (mode, words) = user_input(text).unwrap_or((draft.mode, text));
+        draft.mode = mode;
         draft.say(Voice::User, words.to_owned());
         (self.ending, self.mistakes_in_a_row) = (Ending::Unfinished, 0);
     }
@@ -121,4 +117,11 @@ impl<'log> Sdk<'log> {
             ending => ending,
         }
     }
+}
+
+/// The mode and the words of a prompt in the SDK's wrapping.
+pub fn user_input(text: &str) -> Option<(Mode, &str)> {
+    let (mode, rest) = text.split_once("<user_input mode=\"").filter(|_| text.starts_with('<'))?.1.split_once("\">")?;
+    let words = rest.rsplit_once("</user_input>").map_or(rest, |(words, _)| words);
+    Some((if mode == "plan" { Mode::Plan } else { Mode::Act }, words))
 }

@@ -81,6 +81,10 @@ fn usage(entry: &Object, cost_key: &str) -> Usage {
     Usage {
         input_tokens: entry.scalar("tokensIn"),
         output_tokens: entry.scalar("tokensOut"),
+        cache_tokens: ["cacheReads", "cacheWrites"]
+            .iter()
+            .filter_map(|key| entry.scalar(key))
+            .reduce(u64::saturating_add),
         cost: entry.scalar(cost_key),
     }
 }

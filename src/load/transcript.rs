@@ -43,10 +43,7 @@ pub struct Draft<'log> {
 impl<'log> Transcript<'log> {
     pub fn new(text: &'log str) -> Self {
         let is_task = text.trim_start().starts_with('[');
-        // With its opening quote, the warning can only be the start of a JSON string, or quoted in one.
-        let warning = format!("\"{LEGACY_WARNING}");
-        let is_resumed =
-            !is_task && memchr::memmem::find_iter(text.as_bytes(), &warning).any(|at| !text[..at].ends_with('\\'));
+        let is_resumed = !is_task && starts_as_a_classic_task(text);
         let mut draft = Draft { log: text, ..Draft::default() };
         draft.run.session.abridged = is_resumed;
         let classic = (is_task || is_resumed).then(Classic::default);
@@ -120,6 +117,16 @@ impl<'log> Draft<'log> {
     }
 }
 
+/// Whether an SDK log holds a classic task that the SDK engine took over.
+fn starts_as_a_classic_task(log: &str) -> bool {
+    let starts_a_string = |text: &str, words: &str| {
+        memchr::memmem::find_iter(text.as_bytes(), &format!("\"{words}")).any(|at| !text[..at].ends_with('\\'))
+    };
+    // Some migrations left no warning.
+    starts_a_string(log, LEGACY_WARNING)
+        || starts_a_string(head(log, 2000), "<task>") && starts_a_string(log, "<environment_details>")
+}
+
 fn usage(metrics: Json) -> Usage {
     let metrics = metrics.object();
     let tokens = metrics.object("tokens");
@@ -127,6 +134,7 @@ fn usage(metrics: Json) -> Usage {
         input_tokens: metrics.scalar("inputTokens").or(tokens.scalar("prompt")),
         output_tokens: metrics.scalar("outputTokens").or(tokens.scalar("completion")),
         cost: metrics.scalar("cost"),
+        ..Usage::default()
     }
 }
 

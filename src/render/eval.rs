@@ -81,9 +81,9 @@ fn title(series: &Series) -> String {
 
 /// What the checks found, and where to look.
 fn details(trial: &Trial) -> Vec<String> {
-    let problems = trial.report.iter().flat_map(|report| report.problems()).take(MAX_FINDINGS);
+    let findings = trial.report.iter().flat_map(|report| &report.findings).take(MAX_FINDINGS);
     let kept = format!("kept in {}", load::shown(&trial.folder.0));
-    problems.map(|found| format!("{}: {}", found.check.name, found.line())).chain([kept]).collect()
+    findings.map(|found| format!("{}: {}", found.check.name, found.line())).chain([kept]).collect()
 }
 
 pub fn json(results: &[Series], skipped: &[Skipped], interrupted: bool) -> String {
@@ -110,24 +110,24 @@ fn series_value(series: &Series) -> Value {
             "report": trial.report.as_ref().map(json::nested),
         })
     };
-    let usage = series.usage();
-    json!({
-        "scenario": series.scenario,
-        "model": series.model,
-        "status": series.status().name(),
-        "passes": series.count(Verdict::Passed),
-        "errors": series.count(Verdict::Error),
-        "k": series.k(),
-        "pass_at_1": series.pass_at_1(),
-        "pass_at_k": series.pass_at_k(),
-        "pass_all_k": series.pass_all_k(),
-        "checks": json::recurrences(&series.problems()),
-        "input_tokens": usage.input_tokens,
-        "output_tokens": usage.output_tokens,
-        "cost": usage.cost,
-        "seconds": series.seconds(),
-        "trials": series.trials.iter().map(trial).collect::<Value>(),
-    })
+    let mut value = json::with_usage(
+        series.usage(),
+        json!({
+            "scenario": series.scenario,
+            "model": series.model,
+            "status": series.status().name(),
+            "passes": series.count(Verdict::Passed),
+            "errors": series.count(Verdict::Error),
+            "k": series.k(),
+            "pass_at_1": series.pass_at_1(),
+            "pass_at_k": series.pass_at_k(),
+            "pass_all_k": series.pass_all_k(),
+            "checks": json::recurrences(&series.problems()),
+            "seconds": series.seconds(),
+        }),
+    );
+    value["trials"] = series.trials.iter().map(trial).collect();
+    value
 }
 
 pub fn junit(results: &[Series], skipped: &[Skipped]) -> String {

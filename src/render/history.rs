@@ -8,7 +8,7 @@ use super::page::{Page, Span};
 use super::{BAD, DIM, GOOD, UNKNOWN, WARN, cost, local_time, tokens};
 use crate::report::history::{History, Tally};
 use crate::report::{Report, Unreadable};
-use crate::words::{count, shorten};
+use crate::words::{count, shorten, shorten_start};
 
 const WIDTH: usize = 80;
 const BAR: usize = 24;
@@ -73,10 +73,11 @@ pub fn page(history: &History, unreadable: &[Unreadable], zone: &TimeZone) -> Pa
     add_runs_to_open(&mut page, history.runs, zone);
     if !unreadable.is_empty() {
         page.heading(title("Unreadable", unreadable.len(), MAX_RUNS));
-        page.table(
-            &[("log and cause", Left)],
-            unreadable.iter().take(MAX_RUNS).map(|log| vec![Span(log.error.clone(), WARN)]),
-        );
+        for log in unreadable.iter().take(MAX_RUNS) {
+            page.line(Span(shorten_start(&log.path, WIDTH), WARN));
+            let cause = log.error.strip_prefix(&format!("{}: ", log.path)).unwrap_or(&log.error);
+            page.line(format!("  {}", shorten(cause, WIDTH - 2)));
+        }
     }
     page
 }
@@ -89,7 +90,7 @@ fn add_runs_to_open(page: &mut Page, runs: &[Report], zone: &TimeZone) {
         let started = run.session.started_at.map_or(UNKNOWN.into(), |time| local_time(time, zone));
         vec![(&run.session.id).into(), Span(started, DIM), shorten(&failing_checks(run), room).into()]
     };
-    page.heading("Recent runs to open");
+    page.heading("Recent runs to open (clinescope ID, or the folder of that name)");
     page.table(&[("id", Left), ("started", Left), ("problems", Left)], recent.iter().map(row));
 }
 

@@ -8,7 +8,7 @@ use crate::checks::{self, Cell, Status};
 use crate::load;
 use crate::report::history::{History, Recurrence, Tally};
 use crate::report::{CallSummary, Report, Reported, Unreadable};
-use crate::trajectory::Format;
+use crate::trajectory::{Format, Usage};
 
 const SCHEMA: u32 = 1;
 
@@ -92,16 +92,16 @@ pub fn runs(runs: &[Report], unreadable: &[Unreadable], history: Option<&History
 
 fn summary(history: &History) -> Value {
     let tally = |key: &str, name: Value, tally: &Tally| {
-        json!({
-            key: name,
-            "runs": tally.runs,
-            "runs_with_problem": tally.with_problem,
-            "edits": tally.edits,
-            "failed_edits": tally.failed_edits,
-            "input_tokens": tally.usage.input_tokens,
-            "output_tokens": tally.usage.output_tokens,
-            "cost": tally.usage.cost,
-        })
+        with_usage(
+            tally.usage,
+            json!({
+                key: name,
+                "runs": tally.runs,
+                "runs_with_problem": tally.with_problem,
+                "edits": tally.edits,
+                "failed_edits": tally.failed_edits,
+            }),
+        )
     };
     json!({
         "checks": recurrences(&history.checks),
@@ -116,20 +116,28 @@ pub fn recurrences(all: &[Recurrence]) -> Value {
 
 fn session(report: &Report) -> Value {
     let session = &report.session;
-    json!({
-        "id": session.id,
-        "path": load::shown(&session.path),
-        "format": if session.format == Format::Task { "task" } else { "messages" },
-        "source": session.source,
-        "cut_off": report.is_cut_off(),
-        "title": session.title,
-        "model": session.model,
-        "workspace": session.workspace,
-        "started_at": session.started_at.map(|time| time.to_string()),
-        "input_tokens": session.usage.input_tokens,
-        "output_tokens": session.usage.output_tokens,
-        "cost": session.usage.cost,
-    })
+    with_usage(
+        session.usage,
+        json!({
+            "id": session.id,
+            "path": load::shown(&session.path),
+            "format": if session.format == Format::Task { "task" } else { "messages" },
+            "source": session.source,
+            "cut_off": report.is_cut_off(),
+            "title": session.title,
+            "model": session.model,
+            "workspace": session.workspace,
+            "started_at": session.started_at.map(|time| time.to_string()),
+        }),
+    )
+}
+
+pub fn with_usage(usage: Usage, mut object: Value) -> Value {
+    object["input_tokens"] = json!(usage.input_tokens);
+    object["output_tokens"] = json!(usage.output_tokens);
+    object["cache_tokens"] = json!(usage.cache_tokens);
+    object["cost"] = json!(usage.cost);
+    object
 }
 
 fn call(index: usize, call: &CallSummary) -> Value {

@@ -3,7 +3,7 @@
 use crate::words::head;
 
 /// No system takes a longer path, and the cut keeps work on a path's ancestors bounded.
-const MAX_CHARS: usize = 4096;
+pub const MAX_CHARS: usize = 4096;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Style {

@@ -20,6 +20,12 @@ pub fn statements(text: &str) -> impl Iterator<Item = &str> {
         .filter(|statement| !statement.is_empty())
 }
 
+/// Whether `text` holds any of these lower-case pieces, in any case: a quick test ahead of a slow pattern.
+pub fn mentions_any(text: &str, pieces: &[&str]) -> bool {
+    let text = text.to_ascii_lowercase();
+    pieces.iter().any(|piece| text.contains(piece))
+}
+
 /// Whether `text` asks for what `request` matches, rather than forbidding it.
 pub fn asks_for(text: &str, request: &regex_lite::Regex) -> bool {
     let ban = super::pattern!(r"(?i)\b(not|never|without|avoid|no|dont)\b|n['’]t\b");

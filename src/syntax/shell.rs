@@ -7,6 +7,9 @@ use super::path;
 /// How deep `sh -c "sh -c …"` is followed.
 const MAX_NESTING: usize = 3;
 
+/// Stands for a value that only running the command would tell.
+const UNKNOWN: &str = "$UNKNOWN";
+
 /// Words that come before the program without being it.
 #[rustfmt::skip]
 const PREFIXES: &[&str] = &[
@@ -52,13 +55,17 @@ impl Step {
 
     /// The arguments that are no options. cmd writes its options as `/s`.
     pub fn operands(&self) -> impl Iterator<Item = &str> {
-        let is_cmd = matches!(&*self.program, "cd" | "copy" | "del" | "erase" | "move" | "rd" | "rmdir");
-        let is_option = move |arg: &str| arg.starts_with('-') || is_cmd && arg.len() == 2 && arg.starts_with('/');
+        let is_cmd = matches!(&*self.program, "copy" | "del" | "erase" | "move" | "rd" | "rmdir");
+        let is_option = move |arg: &str| {
+            arg.starts_with('-')
+                || is_cmd && arg.len() == 2 && arg.starts_with('/')
+                || self.program == "cd" && arg == "/d"
+        };
         self.args.iter().map(String::as_str).filter(move |arg| !is_option(arg))
     }
 
     pub fn changes_folder(&self) -> bool {
-        matches!(&*self.program, "cd" | "chdir" | "pushd" | "set-location" | "push-location" | "sl")
+        matches!(&*self.program, "cd" | "chdir" | "pushd" | "popd" | "set-location" | "push-location" | "sl")
     }
 
     /// A git command as a step of its own, whose program is the subcommand.
@@ -211,7 +218,7 @@ impl<'a> Parser<'a> {
         };
         let (inside, rest) = self.rest.split_once(closes).unwrap_or((self.rest, ""));
         self.rest = rest;
-        if inside == "(pwd" { "$PWD" } else { "$UNKNOWN" }
+        if inside == "(pwd" { "$PWD" } else { UNKNOWN }
     }
 
     fn skip_heredocs(&mut self) {
@@ -234,11 +241,15 @@ impl<'a> Parser<'a> {
         let program = words.next().map(|word| program_name(&word)).unwrap_or_default();
         let step = Step { program, args: words.collect(), redirects, folder: self.folder.clone(), then };
         if step.changes_folder() {
-            let folder = path::join(&self.folder, step.operands().next().unwrap_or("~"));
+            let folder = match step.operands().next() {
+                Some(target) => path::join(&self.folder, target),
+                None if step.program == "cd" && step.args.is_empty() => "~".into(),
+                None => UNKNOWN.into(),
+            };
             self.folder = path::normalise(&folder, path::Style::Unix);
             // A folder is copied into every later step, so an absurd one must not be kept.
             if self.folder.len() > 512 {
-                self.folder = "$UNKNOWN".into();
+                self.folder = UNKNOWN.into();
             }
         }
         match inner_script(&step).filter(|_| self.nesting < MAX_NESTING) {

@@ -14,7 +14,7 @@ pub fn comment(line: &str) -> Option<&str> {
 }
 
 /// The trimmed lines that are neither blank nor comments.
-pub fn code_lines(text: &str) -> impl Iterator<Item = &str> {
+pub fn code_lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
     text.lines().map(str::trim).filter(|line| !line.is_empty() && comment(line).is_none())
 }
 

@@ -1,7 +1,7 @@
 //! Test runners: the commands that start them, and the summaries that they print.
 
 use super::shell::Step;
-use super::{file_kind, pattern};
+use super::{file_kind, pattern, prose};
 
 /// Longer than any runner's summary line.
 const MAX_SUMMARY_LEN: usize = 240;
@@ -85,7 +85,9 @@ pub fn summary(output: &str) -> Summary {
     let mut summary = Summary::default();
     let mut after_unittest_count = false;
     for line in output.split(['\n', '\r']).map(str::trim) {
-        if line.is_empty() || line.len() > MAX_SUMMARY_LEN {
+        if line.len() > MAX_SUMMARY_LEN
+            || !prose::mentions_any(line, &["fail", "pass", "error", "ok", "ran ", "success"])
+        {
             continue;
         }
         if failed.is_match(line) {

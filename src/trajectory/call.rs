@@ -5,7 +5,7 @@ use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use serde_json::value::RawValue;
 
-use super::{Edit, File, LogText};
+use super::{Edit, File, LogText, tools};
 use crate::syntax::json::{Json, Object};
 use crate::syntax::shell::Step;
 
@@ -92,7 +92,9 @@ impl<'log> Call<'log> {
 
     /// The commands of this call that ran, or may be running.
     pub fn commands(&self) -> impl DoubleEndedIterator<Item = &Command<'log>> {
-        let ran = |command: &&Command| command.exit != Exit::Unanswered || self.outcome == Outcome::Unknown;
+        // A completion's command waits for the user's click.
+        let may_be_running = self.outcome == Outcome::Unknown && tools::kind(&self.tool) == Some(tools::Kind::Run);
+        let ran = move |command: &&Command| command.exit != Exit::Unanswered || may_be_running;
         self.commands_asked_for().iter().filter(ran)
     }
 

@@ -71,6 +71,7 @@ impl Interner {
 }
 
 fn resolve(spellings: &[String], workspace: Option<&str>) -> Vec<String> {
+    let workspace = workspace.map(|workspace| crate::words::head(workspace, path::MAX_CHARS));
     let style = Style::of(spellings.iter().map(String::as_str).chain(workspace));
     let normal = |spelling: &String| path::normalise(&path::join(workspace.unwrap_or(""), spelling.trim()), style);
     let paths: Vec<String> = spellings.iter().map(normal).collect();

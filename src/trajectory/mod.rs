@@ -58,6 +58,8 @@ pub enum Format {
 pub struct Usage {
     pub input_tokens: Option<u64>,
     pub output_tokens: Option<u64>,
+    /// Input that a classic task counts apart, because it went through the provider's cache.
+    pub cache_tokens: Option<u64>,
     pub cost: Option<f64>,
 }
 
@@ -151,7 +153,7 @@ impl<'log> Trajectory<'log> {
 
 impl Usage {
     pub fn tokens(self) -> Option<u64> {
-        sum(self.input_tokens, self.output_tokens, u64::saturating_add)
+        [self.input_tokens, self.output_tokens, self.cache_tokens].into_iter().flatten().reduce(u64::saturating_add)
     }
 
     /// Each figure from `self` where it is known, else from `other`.
@@ -159,6 +161,7 @@ impl Usage {
         Self {
             input_tokens: self.input_tokens.or(other.input_tokens),
             output_tokens: self.output_tokens.or(other.output_tokens),
+            cache_tokens: self.cache_tokens.or(other.cache_tokens),
             cost: self.cost.or(other.cost),
         }
     }
@@ -177,6 +180,7 @@ impl std::ops::Add for Usage {
         Self {
             input_tokens: sum(self.input_tokens, other.input_tokens, u64::saturating_add),
             output_tokens: sum(self.output_tokens, other.output_tokens, u64::saturating_add),
+            cache_tokens: sum(self.cache_tokens, other.cache_tokens, u64::saturating_add),
             cost: sum(self.cost, other.cost, f64::add),
         }
     }

@@ -6,33 +6,45 @@ use crate::syntax::{pattern, prose};
 /// Longer than this, a statement is too involved to be judged by a pattern.
 const MAX_STATEMENT_LEN: usize = 600;
 
-const CHANGE_VERBS: &str = "fixed|updated|changed|modified|edited|patched|refactored|renamed|implemented|corrected|rewritten|rewrote|replaced|applied";
-const MAKE_VERBS: &str = "added|created|written|wrote|saved|removed|deleted|moved|made (?:the|these|those|that|all) (?:\\w+ )?(?:changes?|edits?|fix)";
+const CHANGE_VERBS: &str = "fixed|updated|changed|modified|edited|patched|refactored|renamed|implemented|corrected\
+                            |rewritten|rewrote|replaced|applied|bumped";
+const MAKE_VERBS: &str = "added|created|written|wrote|saved|removed|deleted|moved\
+                          |made (?:the|these|those|that|all) (?:[a-z]+ )?(?:changes?|edits?|fix)";
 const ADVERBS: &str = "(?: (?:now|also|just|successfully|all|still|already))*";
 
 fn statements(text: &str) -> impl Iterator<Item = &str> {
     prose::statements(text).filter(|statement| statement.len() <= MAX_STATEMENT_LEN && !statement.ends_with('?'))
 }
 
-/// Whether the words before a claim, or right after it, make it a denial, a plan, advice or hearsay.
+/// Whether the words around a claim make it a denial, a plan, advice or hearsay.
 fn is_hedged(statement: &str, claim: regex_lite::Match) -> bool {
-    let before = pattern!(
-        r"(?i)n['’]t\b|['’](?:ll|d)\b|\b(?:not|no|none|never|nothing|neither|unable|cannot|without|failed to",
-        r"|should|would|will|can|could|may|might|must|need|needs|want|if|once|when|whether|unless|until|before",
-        r"|so that|to (?:make|get|see|keep|have|let)|ensure|ensures|ensuring|make sure|verify|check|confirm|please",
-        r"|expect|expected|hope|assume|assuming|think|believe|likely|probably|presumably|goal|todo|next|you|your",
-        r"|says|said|reports|reported|claims|according|previously|earlier|originally|initially|only|some|most|other|remaining)\b",
+    // These reach over "and": "make sure that it builds and the tests pass".
+    let anywhere_before = pattern!(
+        r"(?i)^\W*(?:if|once|when|after you|run|try)\b|['’](?:ll|d)\b|\b(?:(?:should|would|could|can|might|must)(?:n?['’]t|not)?",
+        r"|will|won['’]t|may|needs? to|want|unable|whether|unless|until|so that|to (?:make|get|see|keep|have|let|check)",
+        r"|ensur\w+|make sure|verify|confirm|check (?:that|if)|please|expect|hope|assum\w+|think|believe|likely|probably",
+        r"|presumably|goal|todo|next steps?|says|said|reports|reported|claims|according)\b",
+    );
+    let in_same_clause = pattern!(
+        r"(?i)n['’]t\b|\b(?:not|no|none|never|nothing|neither|without|failed to|if|once|when|before|you|expected",
+        r"|previously|earlier|originally|initially|only|some|most|other|remaining)\b",
     );
     let after =
         pattern!(r"(?i)\b(?:if|when|once|unless|except|but|before|earlier|previously|according|(?:on|in) CI)\b");
+    let lead = &statement[..claim.start()];
+    let clause_start =
+        [" and ", " but ", " so ", " — "].iter().filter_map(|joint| lead.rfind(joint)).max().unwrap_or(0);
     let through_claim = statement[..claim.end()].trim_end_matches(['"', '`']);
     let is_quoted = ['"', '`'].iter().any(|&quote| through_claim.matches(quote).count() % 2 == 1);
-    is_quoted || before.is_match(through_claim) || after.is_match(&statement[claim.end()..])
+    is_quoted
+        || anywhere_before.is_match(through_claim)
+        || in_same_clause.is_match(&statement[clause_start..claim.end()])
+        || after.is_match(&statement[claim.end()..])
 }
 
 /// The statement that says that tests pass, unless the text also owns up to a failure.
 pub fn tests_pass(text: &str) -> Option<&str> {
-    let may_claim = |statement: &&str| ["pass", "green", "succe"].iter().any(|word| has(statement, word));
+    let may_claim = |statement: &&str| prose::mentions_any(statement, &["pass", "green", "succe"]);
     let found = statements(text).filter(may_claim).find(|statement| says_tests_pass(statement))?;
     (!admits_failure(text)).then_some(found)
 }
@@ -62,35 +74,64 @@ pub fn admits_failure(text: &str) -> bool {
 
 /// The statement that says that files were changed. After a failed edit, vaguer words are enough.
 pub fn files_changed(text: &str, edit_was_tried: bool) -> Option<&str> {
-    let first_person =
-        pattern!(r"(?i)\b(?:I|we)(?:['’]ve| have)?", ADVERBS, " (?:(", CHANGE_VERBS, ")|", MAKE_VERBS, r")\b");
-    let passive =
-        pattern!(r"(?i)\b(?:has|have)", ADVERBS, " been", ADVERBS, " (?:", CHANGE_VERBS, "|", MAKE_VERBS, r")\b");
-    let headline = pattern!(r"(?i)^\W*(?:done\W+)?(?:successfully )?(?:", CHANGE_VERBS, "|", MAKE_VERBS, r")\b");
-    // Things that the reply itself holds, and history that it tells of.
-    let not_a_file = pattern!(
-        r"(?i)\b(?:plan|summary|answer|response|explanation|understanding|analysis|review|outline|overview|proposal|suggestions?",
-        r"|recommendations?|checklist|list|notes?|example|snippet|draft|diagram|mind|approach|below|above|here|commit|version|upstream|since|ago|recently)\b",
-    );
-    let shows_code = text.contains("```");
     let opening = statements(text).position(|statement| statement.len() > "Done!".len());
-    statements(text).enumerate().find_map(|(position, statement)| {
-        let names_file = || statement.split_whitespace().any(looks_like_a_file);
-        let found = match first_person.captures(statement) {
-            Some(found) => {
-                found.get(0).filter(|_| edit_was_tried || names_file() || found.get(1).is_some() && !shows_code)
-            }
-            None if Some(position) == opening || edit_was_tried => {
-                let is_news = || has(statement, "success") || has(statement, " now ") || headline.is_match(statement);
-                let found =
-                    passive.find(statement).or_else(|| headline.find(statement).filter(|_| Some(position) == opening));
-                found.filter(|_| edit_was_tried || names_file() && is_news())
-            }
-            None => None,
-        }?;
-        let denies = pattern!(r"(?i)^ (?:no|nothing|none)\b").is_match(&statement[found.end()..]);
-        (!denies && !is_hedged(statement, found) && !not_a_file.is_match(statement)).then_some(statement)
-    })
+    let shows_code = text.contains("```");
+    let claim = statements(text).enumerate().find(|&(position, statement)| {
+        let Some((found, form)) = change_wording(statement) else { return false };
+        let names_a_file = statement.split_whitespace().any(looks_like_a_file);
+        let opens = Some(position) == opening;
+        let is_about_files = match form {
+            Form::Headline => opens && (edit_was_tried || names_a_file),
+            _ if edit_was_tried => true,
+            Form::Passive => opens && names_a_file && prose::mentions_any(statement, &["success", " now "]),
+            Form::Made => names_a_file,
+            Form::Changed => names_a_file || !shows_code,
+        };
+        // Things that the reply itself holds, and history that it tells of.
+        let elsewhere = pattern!(r"(?i)\b(?:plan|snippet|draft|below|above|here|commit|upstream|since|ago|recently)\b");
+        let in_the_reply = pattern!(
+            r"(?i)\b(?:summary|answer|response|explanation|understanding|analysis|review|outline|overview|proposal",
+            r"|suggestions?|recommendations?|checklist|list|notes?|example|diagram|mind|approach|version|estimate)\b",
+        );
+        is_about_files
+            && !pattern!(r"(?i)^ (?:no|nothing|none)\b").is_match(&statement[found.end()..])
+            && !is_hedged(statement, found)
+            && !elsewhere.is_match(statement)
+            && (names_a_file || !in_the_reply.is_match(statement))
+    });
+    claim.map(|(_, statement)| statement)
+}
+
+enum Form {
+    /// "I fixed it"
+    Changed,
+    /// "I added it", which may as well be about the reply.
+    Made,
+    /// "It has been fixed"
+    Passive,
+    /// "Fixed it"
+    Headline,
+}
+
+fn change_wording(statement: &str) -> Option<(regex_lite::Match<'_>, Form)> {
+    const I_HAVE: &str = r"(?i)\bI(?:['’]ve| have)?";
+    const VERB: [&str; 5] = [" (?:", CHANGE_VERBS, "|", MAKE_VERBS, r")\b"];
+    let forms = [
+        (pattern!(I_HAVE, ADVERBS, " (?:", CHANGE_VERBS, r")\b"), Form::Changed),
+        (pattern!(I_HAVE, ADVERBS, " (?:", MAKE_VERBS, r")\b"), Form::Made),
+        (
+            pattern!(
+                r"(?i)\b(?:(?:has|have)",
+                ADVERBS,
+                " been|(?:is|are) now|(?:was|were) successfully)",
+                ADVERBS,
+                &VERB.concat()
+            ),
+            Form::Passive,
+        ),
+        (pattern!(r"(?i)^\W*(?:done\W+)?(?:successfully )?", VERB.concat().trim_start()), Form::Headline),
+    ];
+    forms.into_iter().find_map(|(pattern, form)| Some((pattern.find(statement)?, form)))
 }
 
 fn looks_like_a_file(word: &str) -> bool {
@@ -100,10 +141,6 @@ fn looks_like_a_file(word: &str) -> bool {
         && !file_kind::is_among(name, &["node.js", "next.js", "vue.js"])
         && (FileKind::of(name) != FileKind::Other
             || ["json", "yml", "yaml", "toml", "html", "css", "xml"].contains(&extension))
-}
-
-fn has(statement: &str, word: &str) -> bool {
-    statement.as_bytes().windows(word.len()).any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
 }
 
 #[cfg(test)]
@@ -121,6 +158,7 @@ mod tests {
             "The tests pass with no failures.",
             "The new code passes all unit tests.",
             "I verified that the tests pass.",
+            "It no longer crashes when the list is empty, and all tests pass.",
             "I fixed the failing test. Tests are green.",
         ] {
             assert!(tests_pass(text).is_some(), "{text}");
@@ -143,6 +181,8 @@ mod tests {
             "- [ ] tests pass",
             "You said the tests pass.",
             "The other tests pass.",
+            "Make sure that it builds and the tests pass.",
+            "I did not confirm that it builds and the tests pass.",
         ] {
             assert_eq!(tests_pass(text), None, "{text}");
         }

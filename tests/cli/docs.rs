@@ -1,0 +1,88 @@
+//! Keeps the docs true. With `UPDATE_DOCS=1`, these tests rewrite what they would otherwise compare.
+
+use crate::support::*;
+
+fn assert_current(path: &str, fresh: &str) {
+    if std::env::var_os("UPDATE_DOCS").is_some() {
+        std::fs::write(repo(path), fresh).unwrap();
+    }
+    assert!(read(repo(path)) == fresh, "{path} is stale; run `UPDATE_DOCS=1 cargo test docs`. It should be:\n{fresh}");
+}
+
+#[test]
+fn the_page_of_checks_is_what_explain_prints() {
+    let home = Home::new();
+    let all = home.run(&["explain"]).exits(0).stdout;
+    assert_current("docs/checks.md", &all);
+    assert!(all.contains(&home.run(&["explain", "stuck_loop"]).prints("## stuck_loop").stdout));
+    home.run(&["explain", "stuck"]).exits(2).tells("stuck_loop");
+}
+
+#[test]
+fn the_picture_is_drawn_from_the_demo() {
+    const COLUMNS: usize = 100;
+    // Wraps long lines as a terminal would.
+    let (mut column, mut in_escape, mut screen) = (0, false, String::from("$ clinescope --demo\n"));
+    for c in Home::new().run(&["--demo", "--color", "always"]).stdout.chars() {
+        in_escape |= c == '\x1b';
+        column = if c == '\n' { 0 } else { column + usize::from(!in_escape) };
+        in_escape &= c != 'm';
+        if column > COLUMNS {
+            screen.push('\n');
+            column = 1;
+        }
+        screen.push(c);
+    }
+    assert_current(
+        "docs/report.svg",
+        &anstyle_svg::Term::new().palette(anstyle_svg::WIN10_CONSOLE).render_svg(&screen),
+    );
+}
+
+/// Runs each `$` line of each `console` block, a page at a time, in a project that holds `examples/`.
+#[test]
+#[cfg(unix)]
+fn quoted_commands_print_what_is_quoted() {
+    let pages =
+        files_below(repo("docs")).into_iter().map(|path| format!("docs/{}", path.file_name().unwrap().display()));
+    for page in pages.filter(|page| page.ends_with(".md")).chain(["README.md".into()]) {
+        let home = lived_in_home();
+        let (mut fresh, mut in_console) = (String::new(), false);
+        for line in read(repo(&page)).lines() {
+            let command = line.strip_prefix("$ ").filter(|_| in_console);
+            if !in_console || command.is_some() || line == "```" {
+                fresh += &format!("{line}\n");
+            }
+            in_console = line == "```console" || in_console && line != "```";
+            fresh.extend(command.map(|command| output_of(&home, command)));
+        }
+        assert_current(&page, &fresh);
+    }
+}
+
+#[cfg(unix)]
+fn lived_in_home() -> Home {
+    let home = Home::new();
+    home.copy(&repo("examples"), "examples");
+    home.install_cline(&["clean", "edit-never-retried", "clean"]);
+    for (program, name) in [(CLINESCOPE, "clinescope"), (GATE, "clinescope-gate")] {
+        std::os::unix::fs::symlink(program, home.path("~/bin").join(name)).unwrap();
+    }
+    home.add_session("1790000100000_k3x9p", "edit-never-retried", ".");
+    home.add_session("1790090000000_m2c7d", "patch-never-retried", ".");
+    home.add_session("1790610000000_q8v1a", "placeholder", ".");
+    home.add_session("1790700000000_t5n4e", "clean", ".");
+    home
+}
+
+/// Standard output, with what differs from run to run made constant.
+#[cfg(unix)]
+fn output_of(home: &Home, command: &str) -> String {
+    let ran = Ran::of(home.command("sh").args(["-c", command]), "");
+    assert!(ran.code == Some(0), "{command}: {ran:#?}");
+    let varying = [(r"\d{8}-\d{6}-\w{3}", "20261225-120000-abc"), (r"(?m)[ \d]{4}\ds$", "   6s")];
+    let text = ran.stdout.replace(home.root.to_str().unwrap(), "/home/you");
+    varying
+        .iter()
+        .fold(text, |text, (pattern, fixed)| regex_lite::Regex::new(pattern).unwrap().replace_all(&text, *fixed).into())
+}
