@@ -1,6 +1,7 @@
 use super::evidence::damage::{self, Damage, Written};
 use super::{Check, Finding, Kind, Reach, Run};
 use crate::syntax::file_kind::{self, FileKind};
+use crate::syntax::{Splice, source};
 use crate::trajectory::EditTool;
 use crate::words::head;
 
@@ -14,7 +15,8 @@ pub static CHECK: Check = Check {
 };
 
 /// Formats in which an unquoted `\n` is ordinary.
-const UNQUOTED_ESCAPES: [&str; 10] = ["cls", "env", "ics", "ini", "po", "properties", "rtf", "sed", "sty", "tex"];
+const UNQUOTED_ESCAPES: [&str; 11] =
+    ["cls", "env", "fish", "ics", "ini", "po", "properties", "rtf", "sed", "sty", "tex"];
 
 fn detect(run: &Run) -> Vec<Finding> {
     damage::lasting(run, inspect, |mark, old, new| {
@@ -26,13 +28,22 @@ fn detect(run: &Run) -> Vec<Finding> {
 fn inspect(written: &Written) -> Option<Damage> {
     let in_whole_lines = matches!(written.edit.tool, EditTool::Patch | EditTool::SearchReplace);
     let breaks = |text: &str| text.matches('\n').take(3).count().saturating_sub(usize::from(in_whole_lines));
-    let flattened = written.change.splices().filter(|splice| breaks(&splice.new) <= 1).find(|splice| {
-        let needed = if breaks(&splice.old) > 0 { 1 } else { 2 };
-        // If the old text had them too, this is the inside of a string, or was flat before.
-        bare_escapes(&splice.new) >= needed
-            && (needed == 1 || !splice.old.contains(r"\n"))
-            && bare_escapes(&splice.old) == 0
-    })?;
+    let flattened =
+        written.change.splices().filter(|splice| breaks(&splice.new) <= 1).find(|Splice { old, new }| {
+            let had_breaks = breaks(old) > 0;
+            let is_flat = match bare_escapes(new) {
+                0 => false,
+                // A single one must stand between two pieces of code.
+                1 => {
+                    had_breaks
+                        && source::comment(new).is_none()
+                        && new.split(r"\n").all(|piece| piece.contains(char::is_alphanumeric))
+                }
+                _ => had_breaks || !old.contains(r"\n"),
+            };
+            // If the old text had them too, this is the inside of a string, or was flat before.
+            is_flat && bare_escapes(old) == 0
+        })?;
     let path = written.path();
     if FileKind::of(path) == FileKind::Fixture || file_kind::is_among(file_kind::extension(path), &UNQUOTED_ESCAPES) {
         return None;
@@ -43,7 +54,12 @@ fn inspect(written: &Written) -> Option<Damage> {
 
 /// How often `\n` stands outside string literals, regular expressions and Windows paths.
 fn bare_escapes(text: &str) -> usize {
-    if !text.contains(r"\n") {
+    // A line that ends in a backslash continues a string, and Perl and Ruby quote in too many ways to follow.
+    let may_be_quoted = || {
+        text.lines().any(|line| line.ends_with('\\'))
+            || ["=~", "qq{", "qq(", "qq[", "qq/", "qr/", "qr{", "%Q", "%r"].iter().any(|sign| text.contains(sign))
+    };
+    if !text.contains(r"\n") || may_be_quoted() {
         return 0;
     }
     let bytes = text.as_bytes();
@@ -58,6 +74,8 @@ fn bare_escapes(text: &str) -> usize {
             (Some(end), _) if rest.starts_with(end) => (closer, step) = (None, end.len()),
             (Some(_), [b'\\', ..]) => step = 2,
             (Some(_), _) => {}
+            // A string inside a string.
+            (None, [b'\\', b'"', ..]) => (closer, step) = (Some(&rest[..2]), 2),
             (None, [b'\\', escaped, ..]) => {
                 let next = byte(at + 2);
                 in_path |= starts_windows_path(&bytes[..at]) && (*escaped != b'n' || next.is_ascii_alphanumeric());
@@ -125,6 +143,11 @@ mod tests {
             r"t = `a\nb\n`",
             r"s.split(/a\nb\nc/)",
             r"re = [^\n]+\n?",
+            r"  usage: tool\n\",
+            r"# lines end in \r\n here",
+            r"please upgrade.\n});",
+            r"print qq{a\nb\n};",
+            r#"print(\"\n\".join(x))"#,
             r"cd C:\Program Files\nodejs\node",
             r"call .\new\next.bat",
             r"// splits on \n and on \n",

@@ -76,7 +76,7 @@ fn is_placeholder(line: &str) -> bool {
         r"|(?:\w+ ){0,4}(?:omitted|truncated) for brevity",
         ")$",
     );
-    let trails_off = pattern!("(?i)^(?:", THE_REST, r"\b.*|(?:.* )?", KEPT, ")$");
+    let trails_off = pattern!("(?i)^(?:", THE_REST, r"(?: [\w.`()]+){0,5}|(?:.* )?", KEPT, ")$");
     says_kept.is_match(words) || has_ellipsis && trails_off.is_match(words)
 }
 
@@ -138,6 +138,7 @@ mod tests {
             "// REST client",
             "# the order stays the same",
             "// TODO: other cases",
+            "# the original does nothing special for any of these sockets...",
         ] {
             elided("a.ts", line).is_silent(&CHECK);
         }
