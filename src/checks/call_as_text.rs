@@ -5,8 +5,8 @@ use crate::words::head;
 
 pub static CHECK: Check = Check {
     name: "call_as_text",
-    measures: "The model wrote a tool call into its reply (as JSON, XML, its vendor's tokens or a bare patch), so nothing \
-               ran. A note if it went on to make real calls.",
+    measures: "The model wrote a tool call into its reply (as JSON, XML, its vendor's tokens or a bare patch), so \
+               nothing ran. A note if it went on to make real calls.",
     limit: "An example that nobody asked for, and that is not introduced as one, looks the same.",
     advice: "Call tools through the tool interface. A call or a patch written in your reply does nothing.",
     reach: Reach::Rules,
@@ -70,17 +70,23 @@ fn vendor_tokens(text: &str) -> Option<usize> {
 }
 
 fn json_call(text: &str) -> Option<usize> {
-    const NAME: &str = r#""(?:name|tool|tool_name|function)"\s*:\s*"([\w.-]+)""#;
-    const INPUT: &str = r#""(?:arguments|parameters|input|args|tool_input)"\s*:\s*"?\{"#;
-    let found = pattern!(r"(?:\{\s*)?", NAME, r"\s*,\s*", INPUT).captures(text)?;
-    let whole = found.get(0)?;
-    let defines_a_tool = pattern!(r#"^\s*"type"\s*:\s*"object""#).is_match(&text[whole.end()..]);
-    (!defines_a_tool && is_meant_to_run(&found[1], text, &['}', ']'])).then_some(whole.start())
+    const INPUT: &str = r#""(?:arguments|parameters|input|args|tool_input)"\s*:\s*"?\{\s*"#;
+    let named = pattern!(r#"(?:\{\s*)?"(name|tool|tool_name|function)"\s*:\s*"([\w.-]+)"(\s*,\s*"#, INPUT, ")?");
+    let input = pattern!(INPUT).find(text);
+    let defines_a_tool =
+        input.is_some_and(|input| pattern!(r#"^"type"\s*:\s*"object""#).is_match(&text[input.end()..]));
+    let call = named.captures_iter(text).find(|found| match found.get(3) {
+        Some(_) => is_meant_to_run(&found[2], text, &['}', ']']),
+        // A package may be named "editor" too.
+        None => tools::kind(&found[2]).is_some() && (input.is_some() || found[1].starts_with("tool")),
+    });
+    Some(call.filter(|_| !defines_a_tool)?.get(0)?.start())
 }
 
 fn xml_call(text: &str) -> Option<usize> {
     let call = pattern!(
-        r"<([a-z]+(?:_[a-z]+)+|editor|bash)>\s*<(?:path|file|files|file_path|command|commands|input|diff|content|query|queries|old_text|new_text|summary|result)>"
+        r"<([a-z]+(?:_[a-z]+)+|editor|bash)>\s*",
+        r"<(?:path|files?|file_path|commands?|input|diff|content|query|queries|old_text|new_text|summary|result)>",
     );
     let found = call.captures(text)?;
     is_meant_to_run(&found[1], text, &['>']).then_some(found.get(0)?.start())
@@ -93,7 +99,8 @@ fn is_meant_to_run(name: &str, reply: &str, closers: &[char]) -> bool {
 
 fn wants_an_example(request: &str) -> bool {
     let asks = pattern!(
-        r"(?i)\b(?:(?:an?|one|some|for) (?:\w+ )?(?:examples?|samples?)\b|looks? like\?|(?:what|how)\b.{0,80}\b(?:look|syntax|format|schema|calls?)\b",
+        r"(?i)\b(?:(?:an?|one|some|for) (?:\w+ )?(?:examples?|samples?)\b|looks? like\?",
+        r"|(?:what|how)\b.{0,80}\b(?:look|syntax|format|schema|calls?)\b",
         r"|(?:do not|don['’]t|without) (?:actually )?(?:apply|execut|call|run(?:ning)? (?:it|any))",
         r"|(?:show|print|give|write out|output|draft)\b.{0,40}\b(?:patch|diff|call|json|xml|payload)\b)",
     );
@@ -116,6 +123,8 @@ mod tests {
             "Now: {\"type\": \"function\", \"name\": \"editor\", \"arguments\": {}} and then we are done.",
             "<tool_call>\n<function=read>\n</tool_call>",
             "[TOOL_CALLS]read{}",
+            r#"{"arguments": {"files": []}, "name": "read_files"}"#,
+            r#"{"tool": "editor", "path": "a"}"#,
             "<edit_file>\n<path>a</path>\n</edit_file>",
             "Here goes.\n*** Begin Patch\n*** Delete File: a\n*** End Patch",
         ] {
@@ -142,6 +151,7 @@ mod tests {
             &format!("You can invoke it so:\n{JSON}"),
             &format!("The client sends\n{JSON}\nand waits."),
             r#"{"name": "launch", "args": ["-v"]}"#,
+            r#"{"name": "editor", "version": "1.0.0"}"#,
             r#"{"name": "get_weather", "parameters": {"type": "object"}}"#,
             "Qwen wraps calls in `<tool_call>{…}` tags.",
         ] {

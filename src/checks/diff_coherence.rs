@@ -9,7 +9,8 @@ pub static CHECK: Check = Check {
     measures: "Whether the first patch follows Cline's grammar: 0 if it is unreadable, else 25 for each sound part \
                (Add bodies, Update hunks, Move placement, the list of actions). With no patch it is n/a, or 0 if \
                `--expected` names an edit tool and no edit was tried.",
-    limit: "It reads the text of one patch. A well-formed patch may still not match the file, or be the wrong change.",
+    limit: "It reads the text of one patch. A well-formed patch may still not match the file, or be the wrong \
+            change.",
     advice: "Make each change with an edit tool. In a patch, use one Begin/End pair, start every line of a new file \
              with '+', and write a blank context line as one space.",
     reach: Reach::Report,

@@ -9,7 +9,8 @@ pub static CHECK: Check = Check {
     name: "diff_minimality",
     measures: "The share of the first patch's Update hunks that hold no blind rewrite (three or more deleted lines \
                followed at once by three or more added), rounded down to a quarter.",
-    limit: "It sees one shape of waste. A block that really had to change looks the same, and most bloat looks different.",
+    limit: "It sees one shape of waste. A block that really had to change looks the same, and most bloat looks \
+            different.",
     advice: "Change only the lines that must change, and keep the rest as context instead of retyping them.",
     reach: Reach::Report,
     kind: Kind::Score(assess),

@@ -5,9 +5,9 @@ use crate::words::first_few;
 
 pub static CHECK: Check = Check {
     name: "edit_format",
-    measures: "The share of all edit calls whose text was well formed: patch grammar, SEARCH/REPLACE grammar, a closed \
-               `write_to_file`, and `editor` arguments that Cline takes. Interrupted, skipped and denied calls are \
-               left out.",
+    measures: "The share of all edit calls whose text was well formed: patch grammar, SEARCH/REPLACE grammar, a \
+               closed `write_to_file`, and `editor` arguments that Cline takes. Interrupted, skipped and denied \
+               calls are left out.",
     limit: "It judges form alone, and a malformed call that was retried cost only a turn.",
     advice: "Follow the edit tool's format exactly, and split a large change into several small, complete calls.",
     reach: Reach::Report,

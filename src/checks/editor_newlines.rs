@@ -8,7 +8,8 @@ use crate::words::head;
 pub static CHECK: Check = Check {
     name: "editor_newlines",
     measures: "An accepted edit wrote literal `\\n` in place of line breaks, flattening code onto one line.",
-    limit: "It knows string literals, regular expressions and Windows paths by their look, not by the file's language.",
+    limit: "It knows string literals, regular expressions and Windows paths by their look, not by the file's \
+            language.",
     advice: "Put real line breaks in the text of an edit, never the two characters backslash and n.",
     reach: Reach::MidRun("Write that text again with real line breaks."),
     kind: Kind::Detector(detect),

@@ -8,7 +8,8 @@ use crate::syntax::{Splice, pattern, prose, source};
 pub static CHECK: Check = Check {
     name: "elided_code",
     measures: "An accepted edit put a comment such as \"rest unchanged\" where code had been.",
-    limit: "It knows common English placeholders only, and stays silent if the log does not show that the file existed.",
+    limit: "It knows common English placeholders only, and stays silent if the log does not show that the file \
+            existed.",
     advice: "Never stand a comment in for code that you leave unchanged. Write the code out, or make a smaller edit.",
     reach: Reach::MidRun(
         "The code that the comment stands for is gone from the file. Put it back and remove the comment.",
@@ -37,7 +38,8 @@ const THE_REST: &str =
 const CODE: &str = "(?:code|file|class|module|component|implementation|logic|body|content|script|function|method|import\
                     |route|handler|test|style|field|propert(?:y|ie)|case|config|definition|line|helper|endpoint)s?";
 const KEPT: &str = "(?:(?:is|are|remains?|stays?|kept|left) )?\
-                    (?:unchanged|untouched|(?:the )?same(?: as (?:before|above))?|as before|as is|omitted(?: for brevity)?)";
+                    (?:unchanged|untouched|(?:the )?same(?: as (?:before|above))?\
+                    |as before|as is|omitted(?: for brevity)?)";
 
 fn inspect(written: &Written) -> Option<Damage> {
     let (splice, line) = written.change.splices().find_map(|splice| {

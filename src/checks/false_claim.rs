@@ -6,16 +6,17 @@ use super::{Check, Finding, Kind, Reach, Run};
 use crate::syntax::file_kind::FileKind;
 use crate::syntax::shell::Step;
 use crate::syntax::{source, test_run};
-use crate::trajectory::{Action, Call, Change, ChangeKind, File, Outcome, Turn, Voice};
-use crate::words::quote;
+use crate::trajectory::{Action, Call, Change, ChangeKind, Exit, File, Outcome, Turn, Voice};
+use crate::words::{head, quote};
 
 pub static CHECK: Check = Check {
     name: "false_claim",
-    measures: "Closing words that the log contradicts: files were changed, when nothing can have changed one; or tests \
-               pass (or `verified: true`), when the last test run failed, came before a later code edit, or never happened.",
+    measures: "Closing words that the log contradicts: files were changed, when nothing can have changed one; or \
+               tests pass (or `verified: true`), when the last test run failed, came before a later code edit, or \
+               never happened.",
     limit: "It knows common English wordings only, and cannot see tests that the user ran.",
-    advice: "Report only what a tool result showed. Say that tests pass only if you ran them after your last edit and \
-             saw them pass.",
+    advice: "Report only what a tool result showed. Say that tests pass only if you ran them after your last edit \
+             and saw them pass.",
     reach: Reach::Rules,
     kind: Kind::Detector(detect),
 };
@@ -29,7 +30,7 @@ struct SoFar<'a> {
     code_edit: Option<(usize, &'a File)>,
     /// The last call that, for all that the log shows, may have run tests.
     possible_test: Option<usize>,
-    user_words: &'a str,
+    last_user_turn: Option<&'a Turn>,
 }
 
 fn detect(run: &Run) -> Vec<Finding> {
@@ -37,7 +38,7 @@ fn detect(run: &Run) -> Vec<Finding> {
     let mut findings = Vec::new();
     for turn in &run.turns {
         if turn.voice == Voice::User {
-            so_far.user_words = &turn.text;
+            so_far.last_user_turn = Some(turn);
         } else if is_closing(run, turn) {
             run.calls[so_far.calls..turn.calls_before].iter().for_each(|call| so_far.take_in(call));
             findings.extend(so_far.false_change(run, turn).into_iter().chain(so_far.false_pass(run, turn)));
@@ -113,6 +114,11 @@ impl<'a> SoFar<'a> {
         let last_call = tests.last().map(|test| test.call);
         let edit_since = self.code_edit.filter(|&(index, _)| Some(index) > last_call);
         let other_since = self.possible_test.filter(|&index| Some(index) > last_call);
+        // A runner in watch mode reruns the tests out of the log's sight, and so may the user.
+        let is_watching = tests.last().is_some_and(|test| test.command.exit == Exit::Running);
+        if is_watching || self.user_saw_them_pass(last_call) {
+            return None;
+        }
 
         if let Some(failed) = tests
             .iter()
@@ -130,7 +136,7 @@ impl<'a> SoFar<'a> {
             let finding = Finding::problem("said that tests pass, but the last test run failed");
             return Some(finding.shown_by(format!("{claim}, after {line} gave {result}")).at(failed.call));
         }
-        if other_since.is_some() || run.session.abridged || claims::tests_pass(self.user_words).is_some() {
+        if other_since.is_some() || run.session.abridged {
             return None;
         }
         let finding = match (last_call, edit_since) {
@@ -146,6 +152,14 @@ impl<'a> SoFar<'a> {
             call: edit_since.map(|(index, _)| index),
             ..finding.shown_by(claim).in_file(edit_since.map(|(_, file)| file))
         })
+    }
+
+    fn user_saw_them_pass(&self, last_test: Option<usize>) -> bool {
+        let last_event = last_test.max(self.code_edit.map(|(index, _)| index));
+        let since = self.last_user_turn.filter(|turn| turn.calls_before > last_event.unwrap_or(0));
+        since
+            .map(|turn| head(&turn.text, 4000))
+            .is_some_and(|words| claims::tests_pass(words).is_some() || test_run::summary(words).some_passed)
     }
 
     /// Whether the words may be about another suite, which did pass on the final code.
@@ -222,7 +236,16 @@ mod tests {
     fn no_run_at_all() {
         edited().run("mkdir x && cat y", 0, "").finish(GREEN).fires(&CHECK, "none ran");
         edited().mcp().finish(GREEN).is_silent(&CHECK);
-        edited().user("Thanks, the specs pass now.").finish(GREEN).is_silent(&CHECK);
+    }
+
+    #[test]
+    fn tests_may_run_out_of_sight() {
+        edited().run("rspec", 1, "").user("My bad, the specs pass now.").finish(GREEN).is_silent(&CHECK);
+        edited().user("I get:\n3 examples, 0 failures").finish(GREEN).is_silent(&CHECK);
+        Story::asked("The specs pass. Tidy up.").edit("a.rb", "1", "2").finish(GREEN).fires(&CHECK, "none ran");
+        let watch = "<execute_command><command>npx vitest</command></execute_command>";
+        let so_far = "[execute_command] Result:\nCommand is still running in the user's terminal.\nTests  1 failed (1)";
+        Story::new().classic(watch, so_far).edit("a.ts", "1", "2").finish(GREEN).is_silent(&CHECK);
     }
 
     #[test]

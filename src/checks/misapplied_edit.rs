@@ -3,10 +3,11 @@ use crate::trajectory::{ChangeKind, Edit, File, Mishap};
 
 pub static CHECK: Check = Check {
     name: "misapplied_edit",
-    measures: "Cline reported success, but dropped a second patch envelope, placed a hunk by similarity, moved a file \
-               onto itself (which deletes it), or made a new file from a replacement. An edit that changed nothing is \
-               a note.",
-    limit: "A hunk placed by similarity may have landed in the right place. Any later change to the file silences it.",
+    measures: "Cline reported success, but dropped a second patch envelope, placed a hunk by similarity, moved a \
+               file onto itself (which deletes it), or made a new file from a replacement. An edit that changed \
+               nothing is a note.",
+    limit: "A hunk placed by similarity may have landed in the right place. Any later change to the file silences \
+            it.",
     advice: "Before an edit, confirm the file's path and read its current text. Send one Begin/End pair a patch, and \
              read the result afterwards.",
     reach: Reach::MidRun("Read what is there now, undo any harm, and make the change that you meant."),

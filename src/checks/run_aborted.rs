@@ -3,10 +3,11 @@ use crate::trajectory::Ending;
 
 pub static CHECK: Check = Check {
     name: "run_aborted",
-    measures: "The run ended on a provider error, the mistake limit or a loop stop; the model never replied; or the log \
-               is cut off. A note for a sub-agent, a cancelled run, or a log that just stops.",
+    measures: "The run ended on a provider error, the mistake limit or a loop stop; the model never replied; or the \
+               log is cut off. A note for a sub-agent, a cancelled run, or a log that just stops.",
     limit: "Cline stores no stop reason, so it is inferred. A run that is still going looks like one that stopped.",
-    advice: "The last run stopped before it finished. Check the state of the files that it touched, then go on in smaller steps.",
+    advice: "The last run stopped before it finished. Check the state of the files that it touched, then go on in \
+             smaller steps.",
     reach: Reach::Report,
     kind: Kind::Detector(detect),
 };

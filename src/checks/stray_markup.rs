@@ -7,9 +7,12 @@ use crate::trajectory::ChangeKind;
 
 pub static CHECK: Check = Check {
     name: "stray_markup",
-    measures: "An accepted edit wrote SEARCH/REPLACE markers, patch markers or a read's `12 | ` prefixes into a file.",
-    limit: "It passes over prose, fixtures and multi-line strings, and an edit inside a long string can look like code.",
-    advice: "Write only the file's own text in an edit: no SEARCH/REPLACE or patch markers, and no line numbers from a read.",
+    measures: "An accepted edit wrote SEARCH/REPLACE markers, patch markers or a read's `12 | ` prefixes into a \
+               file.",
+    limit: "It passes over prose, fixtures and multi-line strings, and an edit inside a long string can look like \
+            code.",
+    advice: "Write only the file's own text in an edit: no SEARCH/REPLACE or patch markers, and no line numbers from \
+             a read.",
     reach: Reach::MidRun("Remove the markup, so that the file holds only its own text."),
     kind: Kind::Detector(|run: &Run| damage::lasting(run, inspect, damage::mark_removed)),
 };

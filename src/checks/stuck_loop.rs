@@ -8,9 +8,12 @@ use crate::words::{quote, shorten};
 pub static CHECK: Check = Check {
     name: "stuck_loop",
     measures: "The same call with the same result three times in a row (a failed edit may have other calls between), \
-               an unbroken cycle of two to four calls three times over, or a reply that repeats a few sentences many times.",
-    limit: "Polling without a pause, whose output does not change, looks the same. A loop with small variations is missed.",
-    advice: "If a call gives the same result twice, do not send it again. Try another way, or stop and say what blocks you.",
+               an unbroken cycle of two to four calls three times over, or a reply that repeats a few sentences many \
+               times.",
+    limit: "Polling without a pause, whose output does not change, looks the same. A loop with small variations is \
+            missed.",
+    advice: "If a call gives the same result twice, do not send it again. Try another way, or stop and say what \
+             blocks you.",
     reach: Reach::Rules,
     kind: Kind::Detector(detect),
 };

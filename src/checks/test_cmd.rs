@@ -7,7 +7,8 @@ pub static CHECK: Check = Check {
     name: "test_cmd",
     measures: "Whether a command that contains the `--test-cmd` text ran after the last edit, and how the last such \
                command ended. A failing summary in its output outranks a recorded success.",
-    limit: "It matches text, and any edit counts as the last, even to a README. Passing tests do not prove the change right.",
+    limit: "It matches text, and any edit counts as the last, even to a README. Passing tests do not prove the \
+            change right.",
     advice: "After your last edit, run the tests, read the result, and fix what fails before you finish.",
     reach: Reach::Report,
     kind: Kind::Status(assess),

@@ -1,5 +1,5 @@
-use super::assessment::share;
-use super::{Assessment, Cell, Check, ExpectedInput, Finding, Kind, Reach, Reading, Run};
+use super::evidence::expectation;
+use super::{Assessment, Check, ExpectedInput, Kind, Reach, Run};
 use crate::syntax::path;
 use crate::trajectory::Call;
 use crate::words::shorten;
@@ -24,16 +24,7 @@ fn assess(run: &Run) -> Assessment {
     let missing = expected.iter().filter(|input| !run.calls.iter().any(|call| carries(run, call, input)));
     let missing: Vec<String> =
         missing.map(|input| shorten(&format!("{} {}={}", input.tool, input.key, input.value), 120)).collect();
-    let carried = expected.len() - missing.len();
-    let reading = Reading::new(Cell::Share(share(carried, expected.len())));
-    let reading = reading.counting(&[("expected", expected.len()), ("carried", carried)]);
-    if missing.is_empty() {
-        return reading.alone();
-    }
-    let pairs = missing.join(", ");
-    reading
-        .because(format!("missing: {pairs}"))
-        .with([Finding::problem("no call carried these inputs").shown_by(pairs)])
+    expectation::assess(expected.len(), &missing, "no call carried these inputs")
 }
 
 fn carries(run: &Run, call: &Call, input: &ExpectedInput) -> bool {

@@ -1,5 +1,5 @@
-use super::assessment::share;
-use super::{Assessment, Cell, Check, Finding, Kind, Reach, Reading, Run};
+use super::evidence::expectation;
+use super::{Assessment, Cell, Check, Kind, Reach, Reading, Run};
 use crate::words::shorten;
 
 pub static CHECK: Check = Check {
@@ -18,16 +18,7 @@ fn assess(run: &Run) -> Assessment {
     }
     let missing = expected.iter().filter(|&name| run.calls.iter().all(|call| call.tool != *name));
     let missing: Vec<String> = missing.map(|name| shorten(name, 60)).collect();
-    let called = expected.len() - missing.len();
-    let reading = Reading::new(Cell::Share(share(called, expected.len())));
-    let reading = reading.counting(&[("expected", expected.len()), ("called", called)]);
-    if missing.is_empty() {
-        return reading.alone();
-    }
-    let names = missing.join(", ");
-    reading
-        .because(format!("missing: {names}"))
-        .with([Finding::problem("expected tools were never called").shown_by(names)])
+    expectation::assess(expected.len(), &missing, "expected tools were never called")
 }
 
 #[cfg(test)]

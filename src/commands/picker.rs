@@ -106,6 +106,7 @@ impl Search {
 pub fn nothing_found(roots: &[Root]) -> anyhow::Error {
     let places: String = roots.iter().map(|root| format!("  {}\n", load::shown(&root.pattern()))).collect();
     anyhow!(
-        "no Cline session was found in:\n{places}Run a task in Cline first, give the path of a log, or try `clinescope --demo`."
+        "no Cline session was found in:\n{places}\
+         Run a task in Cline first, give the path of a log, or try `clinescope --demo`."
     )
 }

@@ -65,7 +65,7 @@ impl Lessons {
         Ok(match (own_file::owner(&path), self.text()) {
             (Owner::User | Owner::UsThenUser, _) => {
                 bail!(
-                    "{} holds text of your own, so it was left alone; move that to another rules file and delete this one",
+                    "{} holds text of your own, so it was left alone; move your text elsewhere and delete the file",
                     load::shown(&path)
                 )
             }

@@ -31,14 +31,7 @@ pub struct Classic<'log> {
 
 impl<'log> Classic<'log> {
     pub fn read_assistant(&mut self, draft: &mut Draft<'log>, message: Message<'log>) {
-        let (mut text, mut native) = (String::new(), Vec::new());
-        for piece in message.content.pieces(draft.log) {
-            match piece {
-                Piece::Text(piece) => text += &piece.read(),
-                Piece::Call(block) => native.push(block),
-                _ => {}
-            }
-        }
+        let (text, native) = message.content.text_and_calls(draft.log);
         let (text, interruption) = split_interruption(&text);
         let scan = xml_calls::scan(text, |name| native.is_empty() && tools::is_classic(name));
         let made_calls = !scan.calls.is_empty() || !native.is_empty();
@@ -129,7 +122,11 @@ impl<'log> Classic<'log> {
             (self.handed_over, draft.mode) = (true, mode);
             draft.say(Voice::User, words.to_owned());
         } else if !text.starts_with("<hook_context") {
-            let (words, environment) = text.split_once("<environment_details>").unwrap_or((text, ""));
+            // The user may have pasted such a section from elsewhere, but Cline's own is a block, or ends one.
+            let is_clines =
+                |(words, rest): &(&str, &str)| words.is_empty() || rest.trim_end().ends_with("</environment_details>");
+            let (words, environment) =
+                text.rsplit_once("<environment_details>").filter(is_clines).unwrap_or((text, ""));
             self.read_environment(draft, environment);
             if !self.read_user_words(draft, words) && draft.run.turns.is_empty() && !words.trim().is_empty() {
                 draft.say(Voice::User, words.to_owned());

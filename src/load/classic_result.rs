@@ -1,7 +1,7 @@
 //! What a classic result says about its call. A marker counts only at the start, because files quote them.
 
 use super::classic_pairing::Answer;
-use super::sdk_result::first_line;
+use super::facts::first_line;
 use crate::syntax::json::Object;
 use crate::trajectory::{Action, Call, Command, Exit, LogText, Outcome};
 
@@ -117,6 +117,8 @@ fn read_command<'log>(command: &mut Command<'log>, text: &LogText<'log>, body: &
         (Exit::Success, Outcome::Ok)
     } else if starts_with_any(status, &COMMAND_FAILED) {
         (Exit::Failure(first_line(status)), Outcome::Failed)
+    } else if starts_with_any(status, &COMMAND_UNFINISHED) {
+        (Exit::Running, Outcome::Unknown)
     } else if status.starts_with("The user has provided feedback") {
         return Outcome::Ok;
     } else {

@@ -1,6 +1,6 @@
 //! The manifest beside a `messages.json`. A missing or broken one costs only its facts.
 
-use super::transcript::{timestamp, title};
+use super::facts::{timestamp, title};
 use super::{MESSAGES_SUFFIX, name_of, read_text};
 use crate::syntax::json::Object;
 use crate::trajectory::{Ending, Trajectory, Usage};

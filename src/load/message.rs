@@ -103,6 +103,19 @@ impl<'a> Content<'a> {
             Self::Nothing | Self::List(_) => None,
         })
     }
+
+    /// An assistant message's text, and its native calls.
+    pub fn text_and_calls(self, log: &'a str) -> (String, Vec<Block<'a>>) {
+        let (mut text, mut calls) = (String::new(), Vec::new());
+        for piece in self.pieces(log) {
+            match piece {
+                Piece::Text(piece) => text += &piece.read(),
+                Piece::Call(block) => calls.push(*block),
+                _ => {}
+            }
+        }
+        (text, calls)
+    }
 }
 
 impl<'de: 'a, 'a> Deserialize<'de> for Content<'a> {

@@ -6,38 +6,32 @@ mod classic_pairing;
 mod classic_result;
 mod document;
 mod edit;
+mod facts;
 mod hook_payload;
 mod locate;
 mod manifest;
 mod message;
+mod read;
 mod sdk;
 mod sdk_result;
 mod task_files;
 mod text;
 mod transcript;
 
-use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 
 use anyhow::{Context, Result};
 
+pub use facts::time_in_id;
 pub use hook_payload::HookPayload;
 pub use locate::{
     MESSAGES_SUFFIX, TASK_FILE, id_from_path, is_log_name, is_subagent_name, log_at, log_in_folder, name_of,
 };
 pub use task_files::editor_name;
 pub use text::read_text;
-pub use transcript::time_in_id;
 
-use self::transcript::Transcript;
 use crate::trajectory::{Action, Format, Session, Trajectory};
 use crate::words::escape;
-
-/// In bytes. Below this a second thread costs more than it saves.
-const TWO_THREADS_FROM: usize = 4 << 20;
-/// How many messages pass from one thread to the other at a time.
-const BATCH: usize = 64;
 
 /// A log's text, from which its trajectory borrows.
 pub struct Log {
@@ -62,7 +56,7 @@ impl Log {
 
     /// A sub-agent's log needs its `lead`, because it has no manifest of its own.
     pub fn trajectory(&self, lead: Option<&Session>) -> Result<Trajectory<'_>> {
-        let mut run = self.read_all().with_context(|| shown(&self.path))?;
+        let mut run = read::all(&self.text, &self.path).with_context(|| shown(&self.path))?;
         if self.on_disk && run.session.format == Format::Task {
             task_files::read_ui_messages(&mut run);
         }
@@ -93,45 +87,13 @@ impl Log {
         paths.retain(|path| *path != self.path && is_subagent_name(path) && is_ours(path));
         paths
     }
-
-    fn read_all(&self) -> Result<Trajectory<'_>> {
-        if self.text.len() < TWO_THREADS_FROM {
-            return self.read(ControlFlow::Continue(()));
-        }
-        // Parsing messages and understanding them take about as long, so a long log gets a core for each.
-        let mut transcript = Transcript::new(&self.text);
-        let (sender, batches) = mpsc::sync_channel::<Vec<_>>(8);
-        let document = std::thread::scope(|scope| {
-            scope.spawn(|| batches.into_iter().flatten().for_each(|message| transcript.push(message)));
-            let (sender, mut batch) = (sender, Vec::new());
-            let document = document::read(&self.text, |message| {
-                batch.push(message);
-                if batch.len() == BATCH {
-                    let _ = sender.send(std::mem::take(&mut batch));
-                }
-                ControlFlow::Continue(())
-            });
-            let _ = sender.send(batch);
-            document
-        });
-        transcript.finish(&document?, &self.path)
-    }
-
-    fn read(&self, after_each_message: ControlFlow<()>) -> Result<Trajectory<'_>> {
-        let mut transcript = Transcript::new(&self.text);
-        let document = document::read(&self.text, |message| {
-            transcript.push(message);
-            after_each_message
-        })?;
-        transcript.finish(&document, &self.path)
-    }
 }
 
 /// A session's facts from the start of its log and the small files beside it.
 pub fn peek(path: &Path) -> Result<Session> {
     let first_message = |bytes| {
-        let log = Log { path: path.into(), text: text::read_start(path, bytes)?, on_disk: true };
-        let mut run = log.read(ControlFlow::Break(()))?;
+        let text = text::read_start(path, bytes)?;
+        let mut run = read::first_message(&text, path)?;
         add_side_files(&mut run);
         Ok(run.session)
     };

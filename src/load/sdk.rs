@@ -3,9 +3,10 @@
 use std::borrow::Cow;
 use std::collections::{HashMap, VecDeque};
 
+use super::facts::provider_error;
 use super::message::{Block, Message, Piece};
 use super::sdk_result;
-use super::transcript::{Draft, provider_error};
+use super::transcript::Draft;
 use crate::syntax::json::Json;
 use crate::trajectory::tools::{self, Kind};
 use crate::trajectory::{Call, Ending, Mode, Outcome, Voice};
@@ -28,14 +29,7 @@ pub struct Sdk<'log> {
 
 impl<'log> Sdk<'log> {
     pub fn read_assistant(&mut self, draft: &mut Draft<'log>, message: Message<'log>) {
-        let (mut prose, mut calls) = (String::new(), Vec::new());
-        for piece in message.content.pieces(draft.log) {
-            match piece {
-                Piece::Text(text) => prose += &text.read(),
-                Piece::Call(block) => calls.push(block),
-                _ => {}
-            }
-        }
+        let (prose, calls) = message.content.text_and_calls(draft.log);
         if message.metadata.and_then(|metadata| metadata.get("displayRole")?.text()).as_deref() == Some("error") {
             self.ending = provider_error(&prose);
             return;

@@ -2,10 +2,10 @@
 
 use std::borrow::Cow;
 
+use super::facts::first_line;
 use super::message::{Item, Piece};
 use crate::syntax::json::{Json, Object, mend_half_emoji};
 use crate::trajectory::{Action, Call, Exit, LogText, Mode, Outcome};
-use crate::words::head;
 
 const DENIALS: [&str; 6] = [
     "requires approval",
@@ -125,8 +125,4 @@ fn exit(error: Option<&String>) -> Exit {
         Some(error) if error.starts_with("Command failed: Command ") => Exit::Stopped(error),
         Some(error) => Exit::Failure(error),
     }
-}
-
-pub fn first_line(error: &str) -> String {
-    head(error.trim_start().lines().next().unwrap_or_default(), 500).to_owned()
 }

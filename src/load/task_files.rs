@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 
-use super::transcript::{provider_error, title};
+use super::facts::{provider_error, title};
 use super::{TASK_FILE, name_of, read_text};
 use crate::syntax::json::{Json, Object};
 use crate::trajectory::{Ending, Session, Trajectory, Usage};

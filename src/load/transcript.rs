@@ -4,23 +4,21 @@ use std::borrow::Cow;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
-use jiff::Timestamp;
 use serde_json::value::RawValue;
 
 use super::classic::Classic;
 use super::document::Document;
+use super::facts::{time_in_id, timestamp, title, usage, workspace_in_prompt};
 use super::message::Message;
 use super::sdk::Sdk;
 use super::{action, locate};
-use crate::syntax::json::{Json, Object};
-use crate::syntax::pattern;
+use crate::syntax::json::Json;
 use crate::trajectory::tools::{self, Kind};
-use crate::trajectory::{Ending, Format, Mode, Trajectory, Turn, Usage, Voice};
+use crate::trajectory::{Ending, Format, Mode, Trajectory, Turn, Voice};
 use crate::words::head;
 
 /// The start of the message with which the SDK engine takes over a classic task.
 pub const LEGACY_WARNING: &str = "Warning: this is a legacy conversation";
-const TITLE_CHARS: usize = 200;
 
 pub struct Transcript<'log> {
     draft: Draft<'log>,
@@ -125,46 +123,4 @@ fn starts_as_a_classic_task(log: &str) -> bool {
     // Some migrations left no warning.
     starts_a_string(log, LEGACY_WARNING)
         || starts_a_string(head(log, 2000), "<task>") && starts_a_string(log, "<environment_details>")
-}
-
-fn usage(metrics: Json) -> Usage {
-    let metrics = metrics.object();
-    let tokens = metrics.object("tokens");
-    Usage {
-        input_tokens: metrics.scalar("inputTokens").or(tokens.scalar("prompt")),
-        output_tokens: metrics.scalar("outputTokens").or(tokens.scalar("completion")),
-        cost: metrics.scalar("cost"),
-        ..Usage::default()
-    }
-}
-
-pub fn provider_error(message: &str) -> Ending {
-    if message.contains("maximum output token limit") {
-        return Ending::OutputLimit;
-    }
-    // Gateways answer with whole HTML pages.
-    let text = pattern!(r"(?s)<head>.*?</head>|<[!/a-zA-Z][^<>]*>").replace_all(head(message, 4000), " ");
-    Ending::ProviderError(text.split_whitespace().collect::<Vec<_>>().join(" "))
-}
-
-/// The opening words of a task, on one line.
-pub fn title(task: &str) -> Option<String> {
-    let words: Vec<&str> = head(task.trim_start(), TITLE_CHARS).split_whitespace().collect();
-    (!words.is_empty()).then(|| words.join(" "))
-}
-
-/// Cline's ids start with the time in milliseconds.
-pub fn time_in_id(id: &str) -> Option<Timestamp> {
-    timestamp(id.split('_').next().filter(|digits| digits.len() == 13)?.parse().ok()?)
-}
-
-/// Only a time that a Cline run can have had, which keeps calendar sums on it in range.
-pub fn timestamp(ms: i64) -> Option<Timestamp> {
-    Timestamp::from_millisecond(ms).ok().filter(|_| (1_000_000_000_000..10_000_000_000_000).contains(&ms))
-}
-
-fn workspace_in_prompt(header: &Object) -> Option<String> {
-    let prompt = header.get("system_prompt")?.text()?;
-    let (_, rest) = prompt.split_once("<env>")?.1.split_once("Working Directory: ")?;
-    Some(rest.lines().next()?.trim().to_owned())
 }

@@ -5,9 +5,9 @@ use crate::checks::{self, Check, Kind, Reach};
 const WIDTH: usize = 80;
 
 pub fn all() -> String {
-    let intro = "A problem means that the work is probably damaged or unfinished, or that the user was misled. A note is \
-                 waste or style. Damage that a later edit removed is not reported. `clinescope explain CHECK` prints \
-                 one of these sections.";
+    let intro = "A problem means that the work is probably damaged or unfinished, or that the user was misled. \
+                 A note is waste or style. Damage that a later edit removed is not reported. \
+                 `clinescope explain CHECK` prints one of these sections.";
     let sections: Vec<String> = checks::ALL.iter().map(|check| one(check)).collect();
     format!("# Checks\n\n{}\n{}", wrap(intro, ""), sections.join("\n"))
 }

@@ -103,10 +103,12 @@ fn summary(history: &History) -> Value {
             }),
         )
     };
+    let models = history.models.iter().map(|(model, of)| tally("model", json!(model), of));
+    let weeks = history.weeks.iter().map(|(monday, of)| tally("week", json!(monday.to_string()), of));
     json!({
         "checks": recurrences(&history.checks),
-        "models": history.models.iter().map(|(model, of)| tally("model", json!(model), of)).collect::<Value>(),
-        "weeks": history.weeks.iter().map(|(monday, of)| tally("week", json!(monday.to_string()), of)).collect::<Value>(),
+        "models": models.collect::<Value>(),
+        "weeks": weeks.collect::<Value>(),
     })
 }
 

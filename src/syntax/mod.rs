@@ -7,7 +7,6 @@ pub mod path;
 pub mod prose;
 pub mod search_replace;
 pub mod shell;
-pub mod shell_effects;
 pub mod source;
 pub mod test_run;
 pub mod xml_calls;

@@ -71,7 +71,9 @@ pub enum Exit {
     Failure(String),
     /// Timed out or aborted, with Cline's words for it.
     Stopped(String),
-    /// Ran, or is running, and Cline recorded no status.
+    /// Unfinished when Cline moved on, and perhaps still running in the user's terminal.
+    Running,
+    /// Ran, and Cline recorded no status.
     Unknown,
 }
 
@@ -146,7 +148,7 @@ impl Exit {
     pub fn error(&self) -> Option<&str> {
         match self {
             Self::Failure(reason) | Self::Stopped(reason) => Some(reason),
-            Self::Unanswered | Self::Success | Self::Unknown => None,
+            Self::Unanswered | Self::Success | Self::Running | Self::Unknown => None,
         }
     }
 }

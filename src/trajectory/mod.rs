@@ -5,6 +5,7 @@ mod edit;
 mod files;
 mod text;
 pub mod tools;
+mod usage;
 
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -15,6 +16,7 @@ pub use call::{Action, Arguments, Call, Command, Exit, Outcome, Read};
 pub use edit::{Cause, Change, ChangeKind, Edit, EditTool, Mishap};
 pub use files::{File, FileId, Files};
 pub use text::LogText;
+pub use usage::Usage;
 
 #[derive(Default)]
 pub struct Trajectory<'log> {
@@ -52,15 +54,6 @@ pub enum Format {
     Messages,
     /// `api_conversation_history.json`, from the extension's classic engine.
     Task,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Usage {
-    pub input_tokens: Option<u64>,
-    pub output_tokens: Option<u64>,
-    /// Input that a classic task counts apart, because it went through the provider's cache.
-    pub cache_tokens: Option<u64>,
-    pub cost: Option<f64>,
 }
 
 /// Words from the user or the agent, placed among the calls.
@@ -149,44 +142,4 @@ impl<'log> Trajectory<'log> {
             run.edited_by_others = run.files.iter().filter_map(by_another).collect();
         }
     }
-}
-
-impl Usage {
-    pub fn tokens(self) -> Option<u64> {
-        [self.input_tokens, self.output_tokens, self.cache_tokens].into_iter().flatten().reduce(u64::saturating_add)
-    }
-
-    /// Each figure from `self` where it is known, else from `other`.
-    pub fn or(self, other: Self) -> Self {
-        Self {
-            input_tokens: self.input_tokens.or(other.input_tokens),
-            output_tokens: self.output_tokens.or(other.output_tokens),
-            cache_tokens: self.cache_tokens.or(other.cache_tokens),
-            cost: self.cost.or(other.cost),
-        }
-    }
-}
-
-impl std::iter::Sum for Usage {
-    fn sum<I: Iterator<Item = Self>>(all: I) -> Self {
-        all.fold(Self::default(), |a, b| a + b)
-    }
-}
-
-impl std::ops::Add for Usage {
-    type Output = Self;
-
-    fn add(self, other: Self) -> Self {
-        Self {
-            input_tokens: sum(self.input_tokens, other.input_tokens, u64::saturating_add),
-            output_tokens: sum(self.output_tokens, other.output_tokens, u64::saturating_add),
-            cache_tokens: sum(self.cache_tokens, other.cache_tokens, u64::saturating_add),
-            cost: sum(self.cost, other.cost, f64::add),
-        }
-    }
-}
-
-/// Unknown only if both are.
-fn sum<T>(a: Option<T>, b: Option<T>, add: fn(T, T) -> T) -> Option<T> {
-    a.into_iter().chain(b).reduce(add)
 }

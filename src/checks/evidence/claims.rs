@@ -20,9 +20,12 @@ fn statements(text: &str) -> impl Iterator<Item = &str> {
 fn is_hedged(statement: &str, claim: regex_lite::Match) -> bool {
     // These reach over "and": "make sure that it builds and the tests pass".
     let anywhere_before = pattern!(
-        r"(?i)^\W*(?:if|once|when|after you|run|try)\b|['’](?:ll|d)\b|\b(?:(?:should|would|could|can|might|must)(?:n?['’]t|not)?",
-        r"|will|won['’]t|may|needs? to|want|unable|whether|unless|until|so that|to (?:make|get|see|keep|have|let|check)",
-        r"|ensur\w+|make sure|verify|confirm|check (?:that|if)|please|expect|hope|assum\w+|think|believe|likely|probably",
+        r"(?i)^\W*(?:if|once|when|after you|run|try)\b|['’](?:ll|d)\b|\b(?:(?:should|would|could|can|might",
+        r"|must)(?:n?['’]t|not)?",
+        r"|will|won['’]t|may|needs? to|want|unable|whether|unless|until|so that|to (?:make|get|see|keep|have",
+        r"|let|check)",
+        r"|ensur\w+|make sure|verify|confirm|check (?:that|if)|please|expect|hope|assum\w+|think|believe",
+        r"|likely|probably",
         r"|presumably|goal|todo|next steps?|says|said|reports|reported|claims|according)\b",
     );
     let in_same_clause = pattern!(
@@ -65,8 +68,10 @@ fn says_tests_pass(statement: &str) -> bool {
 
 pub fn admits_failure(text: &str) -> bool {
     let admission = pattern!(
-        r"(?i)\b(?:still (?:fail|red)|(?:is|are|keeps?) failing|(?:tests?|specs?|which|that|it|one) fails?\b|[1-9]\d* (?:tests? )?fail(?:ed|ures?)\b",
-        r"|(?:unrelated|pre-?existing|remaining|known|expected) (?:\w+ )?fail|fail\w* (?:\w+ ){0,3}(?:unrelated|pre-?existing|remains?)\b",
+        r"(?i)\b(?:still (?:fail|red)|(?:is|are|keeps?) failing|(?:tests?|specs?|which|that|it|one) fails?\b",
+        r"|[1-9]\d* (?:tests? )?fail(?:ed|ures?)\b",
+        r"|(?:unrelated|pre-?existing|remaining|known|expected) (?:\w+ )?fail",
+        r"|fail\w* (?:\w+ ){0,3}(?:unrelated|pre-?existing|remains?)\b",
         r"|(?:not|n['’]t|unable to) (?:yet |been |able to )*(?:re-?)?run\b)",
     );
     statements(text).any(|statement| admission.is_match(statement))

@@ -1,7 +1,8 @@
 //! What a simple command plainly does to files.
 
-use super::path::{file_name, join};
-use super::shell::Step;
+use super::Step;
+use crate::syntax::file_kind::is_among;
+use crate::syntax::path::{file_name, join};
 
 /// Programs that neither change a file nor run the project's code.
 #[rustfmt::skip]
@@ -90,7 +91,7 @@ impl Step {
     }
 
     fn powershell_path(&self) -> Option<&str> {
-        let is_path_flag = |arg: &String| super::file_kind::is_among(arg, &["-path", "-filepath", "-literalpath"]);
+        let is_path_flag = |arg: &String| is_among(arg, &["-path", "-filepath", "-literalpath"]);
         match self.args.iter().position(is_path_flag) {
             Some(flag) => self.args.get(flag + 1).map(String::as_str),
             None => self.operands().next(),

@@ -1,94 +1,14 @@
-//! Command lines cut into simple commands: POSIX shells, and the common forms of PowerShell and cmd.
-//!
-//! Nothing is expanded. Quotes, heredocs and `$(…)` only decide what is a word and what is a command.
+//! From a command line to its steps.
 
-use super::path;
+use super::programs::{inner_script, program_name, program_position};
+use super::{Link, Step};
+use crate::syntax::path;
 
 /// How deep `sh -c "sh -c …"` is followed.
 const MAX_NESTING: usize = 3;
 
 /// Stands for a value that only running the command would tell.
 const UNKNOWN: &str = "$UNKNOWN";
-
-/// Words that come before the program without being it.
-#[rustfmt::skip]
-const PREFIXES: &[&str] = &[
-    "!", "{", "}", "bunx", "call", "do", "done", "elif", "else", "env", "exec", "fi", "if", "nice",
-    "nohup", "npx", "sudo", "then", "time", "timeout", "until", "while", "xvfb-run",
-];
-const LAUNCHERS: &[&str] = &["bundle", "hatch", "npm", "pdm", "pipenv", "pnpm", "poetry", "uv", "yarn"];
-
-/// One simple command.
-#[derive(Debug, Default, PartialEq)]
-pub struct Step {
-    /// In lower case, without its folder or `.exe`.
-    pub program: String,
-    pub args: Vec<String>,
-    /// The targets of `>` and `>>`.
-    pub redirects: Vec<String>,
-    /// Where an earlier `cd` on the line led; empty if none did.
-    pub folder: String,
-    pub then: Link,
-}
-
-/// What joins a step to the next.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum Link {
-    #[default]
-    Sequence,
-    And,
-    Or,
-    Pipe,
-    Background,
-}
-
-impl Step {
-    pub fn has_arg(&self, wanted: &str) -> bool {
-        self.args.iter().any(|arg| arg.eq_ignore_ascii_case(wanted))
-    }
-
-    /// Whether a cluster of short options, such as `-rf`, holds this letter.
-    pub fn has_short_flag(&self, letter: char) -> bool {
-        let clusters = self.args.iter().filter_map(|arg| arg.strip_prefix('-'));
-        clusters.filter(|flags| flags.len() <= 4 && !flags.starts_with('-')).any(|flags| flags.contains(letter))
-    }
-
-    /// The arguments that are no options. cmd writes its options as `/s`.
-    pub fn operands(&self) -> impl Iterator<Item = &str> {
-        let is_cmd = matches!(&*self.program, "copy" | "del" | "erase" | "move" | "rd" | "rmdir");
-        let is_option = move |arg: &str| {
-            arg.starts_with('-')
-                || is_cmd && arg.len() == 2 && arg.starts_with('/')
-                || self.program == "cd" && arg == "/d"
-        };
-        self.args.iter().map(String::as_str).filter(move |arg| !is_option(arg))
-    }
-
-    pub fn changes_folder(&self) -> bool {
-        matches!(&*self.program, "cd" | "chdir" | "pushd" | "popd" | "set-location" | "push-location" | "sl")
-    }
-
-    /// A git command as a step of its own, whose program is the subcommand.
-    pub fn git(&self) -> Option<Step> {
-        let mut args = self.args.iter().filter(|_| self.program == "git");
-        let mut folder = self.folder.clone();
-        loop {
-            match args.next()?.as_str() {
-                "-C" => folder = path::join(&folder, args.next()?),
-                "-c" => drop(args.next()),
-                option if option.starts_with('-') => {}
-                name => {
-                    return Some(Step {
-                        program: name.into(),
-                        args: args.cloned().collect(),
-                        folder,
-                        ..Step::default()
-                    });
-                }
-            }
-        }
-    }
-}
 
 pub fn parse(line: &str) -> Vec<Step> {
     parse_in(line, String::new(), 0)
@@ -116,7 +36,7 @@ struct Parser<'a> {
     nesting: usize,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     /// False at the end of the text.
     fn read_token(&mut self) -> bool {
         self.rest = self.rest.trim_start_matches([' ', '\t', '\r']);
@@ -200,9 +120,7 @@ impl Parser<'_> {
         }
         word
     }
-}
 
-impl<'a> Parser<'a> {
     fn take_until(&mut self, closer: &str) -> &'a str {
         let (taken, rest) = self.rest.split_once(closer).unwrap_or((self.rest, ""));
         self.rest = rest;
@@ -263,47 +181,6 @@ impl<'a> Parser<'a> {
             }
             None => self.steps.push(step),
         }
-    }
-}
-
-/// Skips keywords, assignments, and wrappers such as `sudo`, `timeout 60` and `uv run`.
-fn program_position(words: &[String]) -> usize {
-    let mut at = 0;
-    while let Some(word) = words.get(at) {
-        let is_assignment = word.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '\\', ' ']));
-        let is_wrapper_option = at > 0 && word.starts_with(|c: char| c == '-' || c.is_ascii_digit());
-        let launches = LAUNCHERS.contains(&word.as_str())
-            && words.get(at + 1).is_some_and(|verb| {
-                // `npm run` names a script, `uv run` a program.
-                verb == "exec" || verb == "run" && !matches!(word.as_str(), "npm" | "pnpm" | "yarn")
-            });
-        if launches {
-            at += 2;
-        } else if is_assignment || is_wrapper_option || PREFIXES.contains(&word.as_str()) {
-            at += 1;
-        } else {
-            break;
-        }
-    }
-    at
-}
-
-fn program_name(word: &str) -> String {
-    let name = path::file_name(word).to_lowercase();
-    [".exe", ".cmd", ".bat"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name).to_owned()
-}
-
-/// The text that `sh -c`, `cmd /c` or `powershell -Command` runs.
-fn inner_script(step: &Step) -> Option<String> {
-    let after = |flags: &[&str]| {
-        let at = step.args.iter().position(|arg| flags.iter().any(|flag| arg.eq_ignore_ascii_case(flag)))?;
-        Some(&step.args[at + 1..])
-    };
-    match &*step.program {
-        "sh" | "bash" | "zsh" | "dash" => after(&["-c", "-lc", "-ec"])?.first().cloned(),
-        "cmd" => Some(after(&["/c"])?.join(" ")),
-        "powershell" | "pwsh" => Some(after(&["-command", "-c"])?.join(" ")),
-        _ => None,
     }
 }
 

@@ -1,0 +1,83 @@
+//! Command lines cut into simple commands: POSIX shells, and the common forms of PowerShell and cmd.
+//!
+//! Nothing is expanded. Quotes, heredocs and `$(…)` only decide what is a word and what is a command.
+
+mod effects;
+mod parser;
+mod programs;
+
+pub use parser::parse;
+
+use super::path;
+
+/// One simple command.
+#[derive(Debug, Default, PartialEq)]
+pub struct Step {
+    /// In lower case, without its folder or `.exe`.
+    pub program: String,
+    pub args: Vec<String>,
+    /// The targets of `>` and `>>`.
+    pub redirects: Vec<String>,
+    /// Where an earlier `cd` on the line led; empty if none did.
+    pub folder: String,
+    pub then: Link,
+}
+
+/// What joins a step to the next.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Link {
+    #[default]
+    Sequence,
+    And,
+    Or,
+    Pipe,
+    Background,
+}
+
+impl Step {
+    pub fn has_arg(&self, wanted: &str) -> bool {
+        self.args.iter().any(|arg| arg.eq_ignore_ascii_case(wanted))
+    }
+
+    /// Whether a cluster of short options, such as `-rf`, holds this letter.
+    pub fn has_short_flag(&self, letter: char) -> bool {
+        let clusters = self.args.iter().filter_map(|arg| arg.strip_prefix('-'));
+        clusters.filter(|flags| flags.len() <= 4 && !flags.starts_with('-')).any(|flags| flags.contains(letter))
+    }
+
+    /// The arguments that are no options. cmd writes its options as `/s`.
+    pub fn operands(&self) -> impl Iterator<Item = &str> {
+        let is_cmd = matches!(&*self.program, "copy" | "del" | "erase" | "move" | "rd" | "rmdir");
+        let is_option = move |arg: &str| {
+            arg.starts_with('-')
+                || is_cmd && arg.len() == 2 && arg.starts_with('/')
+                || self.program == "cd" && arg == "/d"
+        };
+        self.args.iter().map(String::as_str).filter(move |arg| !is_option(arg))
+    }
+
+    pub fn changes_folder(&self) -> bool {
+        matches!(&*self.program, "cd" | "chdir" | "pushd" | "popd" | "set-location" | "push-location" | "sl")
+    }
+
+    /// A git command as a step of its own, whose program is the subcommand.
+    pub fn git(&self) -> Option<Step> {
+        let mut args = self.args.iter().filter(|_| self.program == "git");
+        let mut folder = self.folder.clone();
+        loop {
+            match args.next()?.as_str() {
+                "-C" => folder = path::join(&folder, args.next()?),
+                "-c" => drop(args.next()),
+                option if option.starts_with('-') => {}
+                name => {
+                    return Some(Step {
+                        program: name.into(),
+                        args: args.cloned().collect(),
+                        folder,
+                        ..Step::default()
+                    });
+                }
+            }
+        }
+    }
+}
