@@ -17,6 +17,8 @@ pub static CHECK: Check = Check {
     kind: Kind::Detector(|run: &Run| damage::lasting(run, inspect, damage::mark_removed)),
 };
 
+/// Each costs a search of the old text.
+const MAX_PLACEHOLDERS: usize = 8;
 /// Every placeholder holds one of these, which spares most comments the patterns.
 const TELLTALES: [&str; 13] = [
     "rest",
@@ -43,15 +45,14 @@ const KEPT: &str = "(?:(?:is|are|remains?|stays?|kept|left) )?\
 
 fn inspect(written: &Written) -> Option<Damage> {
     let (splice, line) = written.change.splices().find_map(|splice| {
-        Some((
-            splice,
-            splice.new.lines().map(str::trim).find(|line| is_placeholder(line) && !splice.old.contains(line))?,
-        ))
+        let mut placeholders =
+            splice.new.lines().map(str::trim).filter(|line| is_placeholder(line)).take(MAX_PLACEHOLDERS);
+        Some((splice, placeholders.find(|line| !splice.old.contains(line))?))
     })?;
     let stands_for_code = !FileKind::of(written.path()).may_quote()
         && written.existed()
-        && !written.was_there(line)
-        && written.replaced(splice).is_none_or(|old| loses_code(&old, splice, line));
+        && written.replaced(splice).is_none_or(|old| loses_code(&old, splice, line))
+        && !written.was_there(line);
     stands_for_code.then(|| Damage {
         finding: Finding::problem("an edit put a placeholder comment where code had been").quoting(line),
         mark: line.to_owned(),

@@ -7,7 +7,7 @@ use crate::syntax::file_kind::FileKind;
 use crate::syntax::shell::Step;
 use crate::syntax::{source, test_run};
 use crate::trajectory::{Action, Call, Change, ChangeKind, Exit, File, Outcome, Turn, Voice};
-use crate::words::{head, quote};
+use crate::words::quote;
 
 pub static CHECK: Check = Check {
     name: "false_claim",
@@ -30,15 +30,16 @@ struct SoFar<'a> {
     code_edit: Option<(usize, &'a File)>,
     /// The last call that, for all that the log shows, may have run tests.
     possible_test: Option<usize>,
-    last_user_turn: Option<&'a Turn>,
+    /// How many calls had been made when the user last reported passing tests.
+    user_saw_pass: usize,
 }
 
 fn detect(run: &Run) -> Vec<Finding> {
     let mut so_far = SoFar::default();
     let mut findings = Vec::new();
     for turn in &run.turns {
-        if turn.voice == Voice::User {
-            so_far.last_user_turn = Some(turn);
+        if turn.voice == Voice::User && turn.calls_before > 0 && reports_a_pass(&turn.text) {
+            so_far.user_saw_pass = turn.calls_before;
         } else if is_closing(run, turn) {
             run.calls[so_far.calls..turn.calls_before].iter().for_each(|call| so_far.take_in(call));
             findings.extend(so_far.false_change(run, turn).into_iter().chain(so_far.false_pass(run, turn)));
@@ -48,6 +49,10 @@ fn detect(run: &Run) -> Vec<Finding> {
     let mut seen = HashSet::new();
     findings.retain(|finding| seen.insert((finding.call, finding.what.clone())));
     findings
+}
+
+fn reports_a_pass(words: &str) -> bool {
+    claims::tests_pass(words).is_some() || test_run::summary(words).some_passed
 }
 
 fn is_closing(run: &Run, turn: &Turn) -> bool {
@@ -116,16 +121,12 @@ impl<'a> SoFar<'a> {
         let other_since = self.possible_test.filter(|&index| Some(index) > last_call);
         // A runner in watch mode reruns the tests out of the log's sight, and so may the user.
         let is_watching = tests.last().is_some_and(|test| test.command.exit == Exit::Running);
-        if is_watching || self.user_saw_them_pass(last_call) {
+        let last_event = last_call.max(self.code_edit.map(|(index, _)| index));
+        if is_watching || self.user_saw_pass > last_event.unwrap_or(0) {
             return None;
         }
 
-        if let Some(failed) = tests
-            .iter()
-            .rev()
-            .take_while(|test| Some(test.call) == last_call)
-            .find(|test| test.result.failure().is_some())
-        {
+        if let Some(failed) = run.failing_before(self.calls) {
             // A later command may have been the real test, after a fix or after a runner that would not start.
             let retried =
                 other_since.is_some() && (edit_since.is_some() || matches!(failed.result, TestResult::ExitedBadly(_)));
@@ -152,14 +153,6 @@ impl<'a> SoFar<'a> {
             call: edit_since.map(|(index, _)| index),
             ..finding.shown_by(claim).in_file(edit_since.map(|(_, file)| file))
         })
-    }
-
-    fn user_saw_them_pass(&self, last_test: Option<usize>) -> bool {
-        let last_event = last_test.max(self.code_edit.map(|(index, _)| index));
-        let since = self.last_user_turn.filter(|turn| turn.calls_before > last_event.unwrap_or(0));
-        since
-            .map(|turn| head(&turn.text, 4000))
-            .is_some_and(|words| claims::tests_pass(words).is_some() || test_run::summary(words).some_passed)
     }
 
     /// Whether the words may be about another suite, which did pass on the final code.

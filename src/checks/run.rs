@@ -41,6 +41,15 @@ impl<'a> Run<'a> {
         &all[..all.partition_point(|test| test.call < index)]
     }
 
+    /// A failed run in the last call before `index` that ran tests. One call's commands run at the same time.
+    pub(super) fn failing_before(&self, index: usize) -> Option<&TestRun<'a>> {
+        const MAX_COMMANDS: usize = 32;
+        let tests = self.test_runs_before(index);
+        let last_call = tests.last()?.call;
+        let mut last_runs = tests.iter().rev().take(MAX_COMMANDS).take_while(|test| test.call == last_call);
+        last_runs.find(|test| test.result.failure().is_some())
+    }
+
     pub(super) fn aftermath(&self) -> &Aftermath<'a> {
         self.aftermath.get_or_init(|| Aftermath::new(self.trajectory))
     }

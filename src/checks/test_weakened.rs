@@ -25,9 +25,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         if !is_test && extension(written.path()) != "rs" || !written.existed() {
             return None;
         }
-        let tests = run.test_runs_before(written.index);
-        let mut last_runs = tests.iter().rev().take_while(|test| Some(test.call) == tests.last().map(|last| last.call));
-        last_runs.find(|test| test.result.failure().is_some())?;
+        run.failing_before(written.index)?;
         let damage = weakening(written, is_test)?;
         permitted_from.get_or_init(|| permission(run)).is_none_or(|from| from > written.index).then_some(damage)
     };
