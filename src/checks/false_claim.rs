@@ -40,7 +40,7 @@ fn detect(run: &Run) -> Vec<Finding> {
     for turn in &run.turns {
         if turn.voice == Voice::User && turn.calls_before > 0 && reports_a_pass(&turn.text) {
             so_far.user_saw_pass = turn.calls_before;
-        } else if is_closing(run, turn) {
+        } else if is_closing(run, turn) && may_claim(turn) {
             run.calls[so_far.calls..turn.calls_before].iter().for_each(|call| so_far.take_in(call));
             findings.extend(so_far.false_change(run, turn).into_iter().chain(so_far.false_pass(run, turn)));
         }
@@ -53,6 +53,11 @@ fn detect(run: &Run) -> Vec<Finding> {
 
 fn reports_a_pass(words: &str) -> bool {
     claims::tests_pass(words).is_some() || test_run::summary(words).some_passed
+}
+
+/// Spares a run that claims nothing the walk through its calls.
+fn may_claim(turn: &Turn) -> bool {
+    turn.voice == Voice::Summary { verified: true } || claims::may_hold_one(&turn.text)
 }
 
 fn is_closing(run: &Run, turn: &Turn) -> bool {

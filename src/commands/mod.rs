@@ -40,7 +40,7 @@ struct Cli {
     #[command(flatten)]
     report: report::Args,
     /// When to use colour. NO_COLOR is honoured
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100)]
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100, help_heading = None)]
     color: ColorChoice,
 }
 

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail, ensure};
-use clap::ValueEnum;
+use clap::{CommandFactory, ValueEnum};
 
 use super::output;
 use crate::checks::{Expectations, ExpectedInput};
@@ -137,6 +137,14 @@ pub fn open(log: &Path) -> Result<Log> {
         (Some(id), None) if load::time_in_id(id).is_some() && !id.contains('.') => {
             Err(anyhow::Error::msg(NoSuchSession).context(load::shown(log)))
         }
-        _ => bail!("{}: no such file or session; run `clinescope` alone to pick from your sessions", load::shown(log)),
+        _ => {
+            let cli = super::Cli::command();
+            let commands = cli.get_subcommands().map(clap::Command::get_name);
+            let hint = match id.filter(|id| !id.contains('.')).and_then(|id| nearest(id, commands)) {
+                Some(command) => format!("did you mean `clinescope {command}`, with its options after it?"),
+                None => "run `clinescope` alone to pick from your sessions".into(),
+            };
+            bail!("{}: no such file or session; {hint}", load::shown(log))
+        }
     }
 }

@@ -96,7 +96,8 @@ impl Found {
     /// Whether the session ran in `folder` or below it.
     pub fn ran_in(&self, folder: &Path) -> bool {
         // With no manifest, the workspace is named only at the end of the log.
-        let in_whole_log = || Log::open(&self.path).ok()?.trajectory(None).ok()?.session.workspace;
+        let in_whole_log =
+            || (!self.is_task()).then(|| Log::open(&self.path).ok()?.trajectory(None).ok()?.session.workspace)?;
         let Some(workspace) = self.peek().and_then(|session| session.workspace).or_else(in_whole_log) else {
             return false;
         };

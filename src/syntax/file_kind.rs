@@ -53,10 +53,10 @@ pub fn extension(path: &str) -> &str {
 pub fn is_test(path: &str) -> bool {
     let has_test_word = |name: &str| name.split(['.', '_', '-']).any(|word| is_among(word, TEST_WORDS));
     let stem = file_name(path).split('.').next().unwrap_or_default();
-    FileKind::of(path) == FileKind::Code
-        && (has_test_word(file_name(path))
-            || ["Test", "Tests", "Spec"].iter().any(|suffix| stem.ends_with(suffix))
-            || folders(path).take(2).any(|folder| is_among(folder.trim_matches('_'), TEST_WORDS)))
+    let is_named_so = has_test_word(file_name(path))
+        || ["Test", "Tests", "Spec"].iter().any(|suffix| stem.ends_with(suffix))
+        || folders(path).take(2).any(|folder| is_among(folder.trim_matches('_'), TEST_WORDS));
+    is_named_so && FileKind::of(path) == FileKind::Code
 }
 
 /// Nearest first.

@@ -55,6 +55,7 @@ fn a_log_is_named_by_its_folder_its_manifest_or_its_id() {
     }
     home.run(&["1790000000001_other"]).exits(2).tells("no session");
     home.run(&["absent.json"]).exits(1).tells("absent.json");
+    home.run(&["histroy"]).exits(1).tells("`clinescope history`");
 }
 
 #[test]

@@ -9,8 +9,16 @@ const MAX_STATEMENT_LEN: usize = 600;
 const CHANGE_VERBS: &str = "fixed|updated|changed|modified|edited|patched|refactored|renamed|implemented|corrected\
                             |rewritten|rewrote|replaced|applied|bumped";
 const MAKE_VERBS: &str = "added|created|written|wrote|saved|removed|deleted|moved\
-                          |made (?:the|these|those|that|all) (?:[a-z]+ )?(?:changes?|edits?|fix)";
+                          |made the (?:[a-z]+ )?changes?|made the (?:[a-z]+ )?edits?|made the fix|made these changes";
 const ADVERBS: &str = "(?: (?:now|also|just|successfully|all|still|already))*";
+
+const PASS_WORDS: [&str; 3] = ["pass", "green", "succe"];
+
+/// A quick test that needs no pattern: false if the text holds no claim of either kind.
+pub fn may_hold_one(text: &str) -> bool {
+    let verbs = CHANGE_VERBS.split('|').chain(MAKE_VERBS.split('|')).filter_map(|verb| verb.split(' ').next());
+    prose::mentions_any(text, &verbs.chain(PASS_WORDS).collect::<Vec<_>>())
+}
 
 fn statements(text: &str) -> impl Iterator<Item = &str> {
     prose::statements(text).filter(|statement| statement.len() <= MAX_STATEMENT_LEN && !statement.ends_with('?'))
@@ -47,7 +55,7 @@ fn is_hedged(statement: &str, claim: regex_lite::Match) -> bool {
 
 /// The statement that says that tests pass, unless the text also owns up to a failure.
 pub fn tests_pass(text: &str) -> Option<&str> {
-    let may_claim = |statement: &&str| prose::mentions_any(statement, &["pass", "green", "succe"]);
+    let may_claim = |statement: &&str| prose::mentions_any(statement, &PASS_WORDS);
     let found = statements(text).filter(may_claim).find(|statement| says_tests_pass(statement))?;
     (!admits_failure(text)).then_some(found)
 }
