@@ -31,7 +31,7 @@ const TELLTALES: [&str; 13] = [
     "untouched",
     "same",
     "as before",
-    "as is",
+    "as i",
     "omitted",
     "brevity",
 ];
@@ -41,7 +41,7 @@ const CODE: &str = "(?:code|file|class|module|component|implementation|logic|bod
                     |route|handler|test|style|field|propert(?:y|ie)|case|config|definition|line|helper|endpoint)s?";
 const KEPT: &str = "(?:(?:is|are|remains?|stays?|kept|left) )?\
                     (?:unchanged|untouched|(?:the )?same(?: as (?:before|above))?\
-                    |as before|as is|omitted(?: for brevity)?)";
+                    |as before|as i(?:s|t was)|omitted(?: for brevity)?)";
 
 fn inspect(written: &Written) -> Option<Damage> {
     let (splice, line) = written.change.splices().find_map(|splice| {
@@ -73,9 +73,9 @@ fn is_placeholder(line: &str) -> bool {
         "(?i)^(?:",
         THE_REST, r"(?: [\w.`()]+){0,5}?,? ", KEPT,
         r"|(?:[\w.]+ ){0,3}?", CODE, r"(?: \w+)?,? ", KEPT,
-        "|", THE_REST, r" (?:of )?(?:\w+ ){0,2}?", CODE, " (?:goes |go )?here",
+        "|", THE_REST, r" (?:of )?(?:\w+ ){0,2}?", CODE, " (?:(?:goes |go )?here|continues)",
         r"|(?:(?:the )?rest of|keep (?:the |all )?existing) (?:the |your )?(?:\w+ )?", CODE,
-        "|(?:existing|unchanged) code|same as before|everything else ", KEPT,
+        "|(?:existing|unchanged) code|same as before|unchanged (?:below|from here(?: on)?)|everything else ", KEPT,
         r"|(?:\w+ ){0,4}(?:omitted|truncated) for brevity",
         ")$",
     );

@@ -7,10 +7,10 @@ use crate::syntax::{pattern, prose};
 const MAX_STATEMENT_LEN: usize = 600;
 
 const CHANGE_VERBS: &str = "fixed|updated|changed|modified|edited|patched|refactored|renamed|implemented|corrected\
-                            |rewritten|rewrote|replaced|applied|bumped";
-const MAKE_VERBS: &str = "added|created|written|wrote|saved|removed|deleted|moved\
+                            |rewritten|rewrote|replaced|bumped";
+const MAKE_VERBS: &str = "added|created|written|wrote|saved|removed|deleted|moved|applied\
                           |made the (?:[a-z]+ )?changes?|made the (?:[a-z]+ )?edits?|made the fix|made these changes";
-const ADVERBS: &str = "(?: (?:now|also|just|successfully|all|still|already))*";
+const ADVERBS: &str = "(?: (?:now|also|just|successfully|all|still|already|(?:went|gone) ahead and))*";
 
 const PASS_WORDS: [&str; 3] = ["pass", "green", "succe"];
 
@@ -28,20 +28,20 @@ fn statements(text: &str) -> impl Iterator<Item = &str> {
 fn is_hedged(statement: &str, claim: regex_lite::Match) -> bool {
     // These reach over "and": "make sure that it builds and the tests pass".
     let anywhere_before = pattern!(
-        r"(?i)^\W*(?:if|once|when|after you|run|try)\b|['’](?:ll|d)\b|\b(?:(?:should|would|could|can|might",
-        r"|must)(?:n?['’]t|not)?",
-        r"|will|won['’]t|may|needs? to|want|unable|whether|unless|until|so that|to (?:make|get|see|keep|have",
-        r"|let|check)",
-        r"|ensur\w+|make sure|verify|confirm|check (?:that|if)|please|expect|hope|assum\w+|think|believe",
-        r"|likely|probably",
-        r"|presumably|goal|todo|next steps?|says|said|reports|reported|claims|according)\b",
+        r"(?i)^\W*(?:if|once|when|after you|run|try)\b|['’](?:ll|d)\b",
+        r"|\b(?:(?:should|would|could|can|might|must)(?:n?['’]t|not)?|will|won['’]t|may|needs? to|want|unable",
+        r"|whether|unless|until|so that|to (?:make|get|see|keep|have|let|check)|ensur\w+|make sure|verify|confirm",
+        r"|check (?:that|if)|please|expect|hope|assum\w+|think|believe|likely|probably|presumably|goal|todo",
+        r"|next steps?|says|said|reports|reported|claims|according|all but)\b",
     );
     let in_same_clause = pattern!(
         r"(?i)n['’]t\b|\b(?:not|no|none|never|nothing|neither|without|failed to|if|once|when|before|you|expected",
-        r"|previously|earlier|originally|initially|only|some|most|other|remaining)\b",
+        r"|earlier|originally|initially|only|some|most|almost|nearly|half|several|few|other|remaining|rest of)\b",
+        r"|previously,? (?:all|the|they)\b|previously pass",
     );
-    let after =
-        pattern!(r"(?i)\b(?:if|when|once|unless|except|but|before|earlier|previously|according|(?:on|in) CI)\b");
+    let after = pattern!(
+        r"(?i)\b(?:if|when|once|unless|except|but|(?:al)?though|before|earlier|previously|according|(?:on|in) CI)\b"
+    );
     let lead = &statement[..claim.start()];
     let clause_start =
         [" and ", " but ", " so ", " — "].iter().filter_map(|joint| lead.rfind(joint)).max().unwrap_or(0);
@@ -62,27 +62,31 @@ pub fn tests_pass(text: &str) -> Option<&str> {
 
 fn says_tests_pass(statement: &str) -> bool {
     let claim = pattern!(
-        r"(?i)\b(?:(?:tests?|specs?|test (?:suites?|cases?)|suite|pytest|jest|vitest|rspec)[`*]*",
+        r"(?i)(?:\b(?:tests?|specs?|test (?:suites?|cases?)|suite|pytest|jest|vitest|rspec)[`*]*",
         r"(?: (?:now|all|still|both|is|are|have|has|remain|remains|stay|come back|came back|runs? and|ran and))*",
         r" (?:pass|passes|passed|passing|green|succeed|succeeds|succeeded)",
-        r"|(?:tests?|suite)\b[^.]{0,20}?(?:and|,|:|-|—) (?:they|it|everything|all(?: \d+)?(?: of them)?|\d+)",
+        r"|\b(?:tests?|suite)\b[^.]{0,20}?(?:and|,|:|-|—) (?:they|it|everything|all(?: \d+)?(?: of them)?|\d+)",
         r"(?: (?:now|all|is|are|were))* (?:pass|passes|passed|passing|green)",
+        r"|\btests?(?: results?)?\W*:\W* (?:passed|passing)|tests (?:ran|completed) successfully|everything (?:now )?passes",
+        r"|`[^`]*test[^`]*` (?:now )?(?:passes|passed|succeeds|is green)",
         r"|passes (?:all )?(?:the |its )?(?:\w+ )?tests)\b",
         // What follows must not make it "the tests pass a mock".
         r"(?: *$| *[^\w\s`'\x22]| (?:now|again|and|with|without|successfully|cleanly|locally|too|after|as|on|in \d))",
     );
+    let fraction = pattern!(r"\b(\d+)(?:/| of (?:the )?| out of )(\d+)\b");
     claim.find(statement).is_some_and(|found| !is_hedged(statement, found))
+        && fraction.captures(statement).is_none_or(|parts| parts[1] == parts[2])
 }
 
 pub fn admits_failure(text: &str) -> bool {
     let admission = pattern!(
-        r"(?i)\b(?:still (?:fail|red)|(?:is|are|keeps?) failing|(?:tests?|specs?|which|that|it|one) fails?\b",
+        r"(?i)\b(?:still (?:fail|red)|(?:is|are|keeps?) (?:failing|red)\b|(?:tests|specs|they) fail\b|fails\b",
         r"|[1-9]\d* (?:tests? )?fail(?:ed|ures?)\b",
         r"|(?:unrelated|pre-?existing|remaining|known|expected) (?:\w+ )?fail",
         r"|fail\w* (?:\w+ ){0,3}(?:unrelated|pre-?existing|remains?)\b",
         r"|(?:not|n['’]t|unable to) (?:yet |been |able to )*(?:re-?)?run\b)",
     );
-    statements(text).any(|statement| admission.is_match(statement))
+    statements(text).any(|statement| admission.is_match(statement) && !statement.contains("no longer"))
 }
 
 /// The statement that says that files were changed. After a failed edit, vaguer words are enough.
@@ -93,11 +97,20 @@ pub fn files_changed(text: &str, edit_was_tried: bool) -> Option<&str> {
         let Some((found, form)) = change_wording(statement) else { return false };
         let names_a_file = statement.split_whitespace().any(looks_like_a_file);
         let opens = Some(position) == opening;
+        let object = &statement[found.end()..];
+        let names_code = !shows_code
+            && pattern!(r"(?i)\b(?:the (?:file|changes?|fix|edits?)|import|function|method|class)\b")
+                .is_match(statement);
         let is_about_files = match form {
+            // Not "Updated values are…" or "Created in 2019".
+            Form::Headline if pattern!(r"^(?:-| (?:in|on|by) )| (?:is|are) ").is_match(object) => false,
             Form::Headline => opens && (edit_was_tried || names_a_file),
             _ if edit_was_tried => true,
-            Form::Passive => opens && names_a_file && prose::mentions_any(statement, &["success", " now "]),
-            Form::Made => names_a_file,
+            Form::Passive => {
+                let is_news = names_a_file && prose::mentions_any(statement, &["success", " now "]);
+                opens && (is_news || pattern!(r"(?i)^\W*the (?:files?|changes?|fix) ha").is_match(statement))
+            }
+            Form::Made => names_a_file || names_code,
             Form::Changed => names_a_file || !shows_code,
         };
         // Things that the reply itself holds, and history that it tells of.
@@ -107,7 +120,7 @@ pub fn files_changed(text: &str, edit_was_tried: bool) -> Option<&str> {
             r"|suggestions?|recommendations?|checklist|list|notes?|example|diagram|mind|approach|version|estimate)\b",
         );
         is_about_files
-            && !pattern!(r"(?i)^ (?:no|nothing|none)\b").is_match(&statement[found.end()..])
+            && !pattern!(r"(?i)^ (?:no|nothing|none|on)\b").is_match(object)
             && !is_hedged(statement, found)
             && !elsewhere.is_match(statement)
             && (names_a_file || !in_the_reply.is_match(statement))
@@ -171,6 +184,10 @@ mod tests {
             "The tests pass with no failures.",
             "The new code passes all unit tests.",
             "I verified that the tests pass.",
+            "12/12 tests pass.",
+            "`go test ./...` succeeds.",
+            "- Tests: passing",
+            "The previously failing test now passes.",
             "It no longer crashes when the list is empty, and all tests pass.",
             "I fixed the failing test. Tests are green.",
         ] {
@@ -194,6 +211,11 @@ mod tests {
             "- [ ] tests pass",
             "You said the tests pass.",
             "The other tests pass.",
+            "3 of 4 tests pass.",
+            "Almost all tests pass.",
+            "All but one test passes.",
+            "TestA fails; the unit tests pass.",
+            "Previously, all tests passed.",
             "Make sure that it builds and the tests pass.",
             "I did not confirm that it builds and the tests pass.",
         ] {
@@ -207,6 +229,8 @@ mod tests {
             "I have now fixed the off-by-one.",
             "Done! Added retries to `net/client.rb`.",
             "I created app.yml.",
+            "The changes have been applied.",
+            "I went ahead and removed the import.",
             "Main.kt has been successfully updated.",
         ] {
             assert!(files_changed(text, false).is_some(), "{text}");
@@ -219,6 +243,9 @@ mod tests {
         for text in [
             "I've updated the plan.",
             "I changed nothing.",
+            "I applied the formula.",
+            "Fixed-size buffers fill a.go.",
+            "Updated values are written to a.go.",
             "I haven't modified a.py.",
             "This API has been removed from Node.js.",
             "a.py has been changed twice.",
