@@ -26,7 +26,7 @@ jobs:
           URL: ${{ vars.CLINESCOPE_GIT_URL }}
         run: |
           npm install -g cline
-          cargo install --locked --git "$URL" clinescope
+          cargo install --locked --git "$URL"
       - name: Sign in
         env:
           PROVIDER: ${{ vars.CLINE_PROVIDER }}
