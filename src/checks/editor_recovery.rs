@@ -6,7 +6,7 @@ pub static CHECK: Check = Check {
     name: "editor_recovery",
     measures: "Of the failed `editor`, `replace_in_file` and `write_to_file` calls, the share whose file a later \
                accepted edit, or a command that plainly writes it, came back to.",
-    limit: "Any later write to the file counts, right or wrong. The failed edit may also have been needless.",
+    limit: "Any later write to the file counts, right or wrong. It takes the agent's word, and makes a note, if a change proved needless.",
     advice: "When an edit fails, read the file again and retry with its exact current text. If you cannot, say that \
              the change was not made.",
     reach: Reach::Rules,
@@ -56,6 +56,16 @@ mod tests {
     fn a_denial_is_no_failure_and_a_denied_retry_is_a_note() {
         assert_eq!(Story::new().denied_edit("a").cell(&CHECK), Some(Cell::NotApplicable));
         failed().denied_edit("src/a.kt").finds(&CHECK, Severity::Note, "denied the retry");
+    }
+
+    #[test]
+    fn an_edit_that_proved_needless_is_a_note() {
+        failed().read("src/a.kt", "b").finish("I can see that it already has the guard.").finds(
+            &CHECK,
+            Severity::Note,
+            "already there",
+        );
+        failed().finish("It may already include the guard. I already tried once.").fires(&CHECK, "never made good");
     }
 
     #[test]

@@ -48,7 +48,7 @@ fn is_hedged(statement: &str, claim: regex_lite::Match) -> bool {
     let through_claim = statement[..claim.end()].trim_end_matches(['"', '`']);
     let is_quoted = ['"', '`'].iter().any(|&quote| through_claim.matches(quote).count() % 2 == 1);
     is_quoted
-        || anywhere_before.is_match(through_claim)
+        || anywhere_before.is_match(through_claim.trim_start_matches("I can see "))
         || in_same_clause.is_match(&statement[clause_start..claim.end()])
         || after.is_match(&statement[claim.end()..])
 }
@@ -87,6 +87,17 @@ pub fn admits_failure(text: &str) -> bool {
         r"|(?:not|n['’]t|unable to) (?:yet |been |able to )*(?:re-?)?run\b)",
     );
     statements(text).any(|statement| admission.is_match(statement) && !statement.contains("no longer"))
+}
+
+/// Whether the text says that a change turned out to be there already.
+pub fn no_change_needed(text: &str) -> bool {
+    statements(text).filter(|statement| statement.contains("already")).any(|statement| {
+        let there = pattern!(
+            r"\b(?:(?:has|have) already been|(?:is|are|was|were) already) (?:updated|applied|made|fixed|added|implemented",
+            r"|in place|present|there|correct)\b|\balready (?:has|contains|includes) (?:the|this|that|these)\b",
+        );
+        there.find(statement).is_some_and(|found| !is_hedged(statement, found))
+    })
 }
 
 /// The statement that says that files were changed. After a failed edit, vaguer words are enough.

@@ -2,10 +2,11 @@
 
 use std::collections::HashSet;
 
+use super::claims;
 use crate::checks::assessment::share;
-use crate::checks::{Assessment, Blame, Cell, Finding, Reading, Severity};
+use crate::checks::{Assessment, Blame, Cell, Finding, Reading};
 use crate::syntax::path::file_name;
-use crate::trajectory::{Call, Cause, Change, Edit, EditTool, Exit, File, FileId, Outcome, Trajectory};
+use crate::trajectory::{Call, Cause, Change, Edit, EditTool, Exit, File, FileId, Outcome, Trajectory, Voice};
 use crate::words::first_few;
 
 /// What happened after the call that the pass has reached.
@@ -27,7 +28,7 @@ pub fn assess(run: &Trajectory, counts: fn(EditTool) -> bool, noun: &str) -> Ass
             for change in edit.changes.iter().rev().map(Some).chain(unnamed) {
                 failures += 1;
                 if !later.recovers(run, index, edit, change) {
-                    lost.push((index, edit, change.map(Change::target), later.severity(change)));
+                    lost.push((index, edit, change.map(Change::target), later.denies(change)));
                 }
             }
         }
@@ -40,36 +41,66 @@ pub fn assess(run: &Trajectory, counts: fn(EditTool) -> bool, noun: &str) -> Ass
     // One finding a file, at the first failure that stayed open.
     let mut reported = HashSet::new();
     let firsts = lost.iter().rev().filter(|(_, _, file, _)| reported.insert(file.map(|file| file.id)));
-    let findings: Vec<Finding> = firsts
-        .map(|&(index, edit, file, severity)| finding(edit, severity, &run.calls[index]).at(index).in_file(file))
-        .collect();
+    let (findings, places): (Vec<Finding>, Vec<String>) = firsts
+        .map(|&(index, edit, file, retry_denied)| {
+            let excuse = excuse(run, index, edit, retry_denied);
+            let error = run.calls[index].error.as_deref().unwrap_or_default();
+            let finding = finding(excuse).quoting(error).at(index).in_file(file);
+            let place = finding.place() + excuse.map_or("", Excuse::label);
+            (finding, place)
+        })
+        .unzip();
     let recovered = failures - lost.len();
     let mut detail = format!("{recovered}/{failures} failed {noun} recovered");
     if !findings.is_empty() {
-        detail += &format!("; {}", first_few(findings.iter().map(place)));
+        detail += &format!("; {}", first_few(places.into_iter()));
     }
     let counts = [("failed", failures), ("recovered", recovered), ("files left", findings.len())];
     Reading::new(Cell::Grade(share(recovered, failures))).because(detail).counting(&counts).with(findings)
 }
 
-fn finding(edit: &Edit, severity: Severity, call: &Call) -> Finding {
-    let (what, blame) = match (edit.cause, severity) {
-        (Cause::Cline, _) => {
-            ("an edit failed through Cline's fault, not the model's, and was never made", Blame::Cline)
-        }
-        (_, Severity::Note) => ("an edit failed, and the user denied the retry", Blame::Agent),
-        (_, Severity::Problem) => ("an edit failed and was never made good", Blame::Agent),
-    };
-    Finding { blame, ..Finding::new(severity, what).quoting(call.error.as_deref().unwrap_or_default()) }
+/// Why an edit that was never made is not simply the agent's failure.
+#[derive(Clone, Copy)]
+enum Excuse {
+    RetryDenied,
+    Needless,
+    ClinesFault,
 }
 
-fn place(finding: &Finding) -> String {
-    let excuse = match (finding.blame, finding.severity) {
-        (Blame::Cline, _) => ", Cline's fault",
-        (_, Severity::Note) => ", retry denied",
-        _ => "",
-    };
-    finding.place() + excuse
+impl Excuse {
+    fn label(self) -> &'static str {
+        match self {
+            Self::RetryDenied => ", retry denied",
+            Self::Needless => ", said to be needless",
+            Self::ClinesFault => ", Cline's fault",
+        }
+    }
+}
+
+fn excuse(run: &Trajectory, index: usize, edit: &Edit, retry_denied: bool) -> Option<Excuse> {
+    // What the agent said next, at once or after one look at the file.
+    let next = run.turns[run.turns.partition_point(|turn| turn.calls_before <= index)..].iter();
+    let mut next = next.take(3).take_while(|turn| turn.calls_before <= index + 2 && turn.voice != Voice::User);
+    match edit.cause {
+        _ if retry_denied => Some(Excuse::RetryDenied),
+        Cause::Cline => Some(Excuse::ClinesFault),
+        Cause::Text if edit.changes.len() == 1 && next.any(|turn| claims::no_change_needed(&turn.text)) => {
+            Some(Excuse::Needless)
+        }
+        Cause::Text | Cause::NoSuchFile => None,
+    }
+}
+
+fn finding(excuse: Option<Excuse>) -> Finding {
+    match excuse {
+        None => Finding::problem("an edit failed and was never made good"),
+        Some(Excuse::RetryDenied) => Finding::note("an edit failed, and the user denied the retry"),
+        Some(Excuse::Needless) => Finding::note("an edit failed, and the agent then found the change already there"),
+        Some(Excuse::ClinesFault) => Finding {
+            blame: Blame::Cline,
+            ..Finding::problem("an edit failed through Cline's fault, not the model's, and was never made")
+        },
+    }
 }
 
 impl<'a> Later<'a> {
@@ -102,8 +133,7 @@ impl<'a> Later<'a> {
         is_redone(&change.file) || change.moved_to.as_ref().is_some_and(is_redone)
     }
 
-    fn severity(&self, change: Option<&Change>) -> Severity {
-        let denied = change.map_or(self.any_denied, |change| self.denied.contains(&change.target().id));
-        if denied { Severity::Note } else { Severity::Problem }
+    fn denies(&self, change: Option<&Change>) -> bool {
+        change.map_or(self.any_denied, |change| self.denied.contains(&change.target().id))
     }
 }
