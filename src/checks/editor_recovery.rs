@@ -6,7 +6,8 @@ pub static CHECK: Check = Check {
     name: "editor_recovery",
     measures: "Of the failed `editor`, `replace_in_file` and `write_to_file` calls, the share whose file a later \
                accepted edit, or a command that plainly writes it, came back to.",
-    limit: "Any later write to the file counts, right or wrong. It takes the agent's word, and makes a note, if a change proved needless.",
+    limit: "Any later write to the file counts, right or wrong. It takes the agent's word, and makes a note, if a \
+            change proved needless.",
     advice: "When an edit fails, read the file again and retry with its exact current text. If you cannot, say that \
              the change was not made.",
     reach: Reach::Rules,

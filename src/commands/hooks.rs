@@ -39,22 +39,23 @@ pub fn run(args: Args) -> Result<Exit> {
     let machine = Machine::current();
     let scope = args.scope.resolve(&machine.current_dir);
     let hooks = || Hooks::new(&scope, &machine, &std::env::current_exe()?);
-    let lessons_file = load::shown(&lessons::path(&scope, &machine));
+    let lessons_path = lessons::path(&scope, &machine);
+    let lessons_file = load::shown(&lessons_path);
     let mut lines = Vec::new();
     match args.action {
         Action::Run { event } => lines.push(answer(event, &args.scope, &machine)),
         Action::Status => {
             lines.extend(hooks()?.all().iter().map(describe));
-            let exists = lessons::path(&scope, &machine).exists();
-            lines.push(format!("{:<16} {}", "lessons", if exists { &lessons_file } else { "none yet" }));
+            lines.push(format!("{:<16} {}", "lessons", if lessons_path.exists() { &lessons_file } else { "none yet" }));
         }
         Action::Install => {
             let hooks = hooks()?;
             let mut wanted =
                 hooks.all().into_iter().filter(|hook| matches!(hook.state, State::Missing | State::Outdated));
             wanted.try_for_each(|hook| hooks.install(&hook))?;
-            lines.extend(hooks.all().iter().map(describe));
-            if hooks.all().iter().any(|hook| hook.state == State::NoRoom) {
+            let after = hooks.all();
+            lines.extend(after.iter().map(describe));
+            if after.iter().any(|hook| hook.state == State::NoRoom) {
                 output::print(lines.join("\n") + "\n")?;
                 anyhow::bail!("some hooks have no free name; rename one of yours, or use --global");
             }

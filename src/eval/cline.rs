@@ -82,18 +82,15 @@ impl<'a> Cline<'a> {
             command.env_remove("CLINE_SANDBOX").env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
             Ok(command)
         };
+        let ran = |end, in_sign_in| Ran { end, in_sign_in, secrets: self.secrets(scenario, [&original, &settings]) };
 
-        let mut sign_in = None;
         if let Some(auth) = &scenario.auth {
             let end = process::run(command()?.args(self.auth_args(scenario, auth, model)), AUTH_LIMIT)?;
-            sign_in = Some(end).filter(|end| !matches!(end, End::Exited(status) if status.success()));
+            if !end.is_success() {
+                return Ok(ran(end, true));
+            }
         }
-        let in_sign_in = sign_in.is_some();
-        let end = match sign_in {
-            Some(failure) => failure,
-            None => process::run(command()?.args(self.task_args(scenario, model)), scenario.timeout + GRACE)?,
-        };
-        Ok(Ran { end, in_sign_in, secrets: self.secrets(scenario, [&original, &settings]) })
+        Ok(ran(process::run(command()?.args(self.task_args(scenario, model)), scenario.timeout + GRACE)?, false))
     }
 
     fn auth_args<'s>(

@@ -26,6 +26,12 @@ pub enum End {
     Interrupted,
 }
 
+impl End {
+    pub fn is_success(&self) -> bool {
+        matches!(self, Self::Exited(status) if status.success())
+    }
+}
+
 /// From now on, Ctrl-C or a request to terminate stops the running programs instead of this one.
 pub fn watch_for_interrupt() -> Result<()> {
     Ok(ctrlc::set_handler(|| INTERRUPTED.store(true, Ordering::Relaxed))?)

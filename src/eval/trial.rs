@@ -102,9 +102,10 @@ fn attempt(
 
 /// Links are copied as what they point to, so that the agent cannot write through one.
 fn copy_template(template: &Path, workspace: &Path) -> Result<()> {
-    for entry in
-        walkdir::WalkDir::new(template).follow_links(true).min_depth(1).into_iter().filter(|_| template.exists())
-    {
+    if !template.exists() {
+        return Ok(());
+    }
+    for entry in walkdir::WalkDir::new(template).follow_links(true).min_depth(1) {
         let entry = entry?;
         let copy = workspace.join(entry.path().strip_prefix(template)?);
         if entry.file_type().is_dir() {
@@ -159,7 +160,7 @@ fn incomplete(ran: &Ran, scenario: &Scenario, folder: &Folder, report: Option<&R
     let said = |what: &str| if message.is_empty() { what.to_owned() } else { format!("{what}: {}", quote(&message)) };
     let seconds = scenario.timeout.as_secs();
     let ending = report.map(|report| &report.ending);
-    let exited_well = matches!(ran.end, End::Exited(status) if status.success());
+    let exited_well = ran.end.is_success();
     Some(match (ending, finish.as_deref()) {
         _ if ran.in_sign_in => (Verdict::Error, said("sign-in error: `cline auth` failed")),
         _ if matches!(ran.end, End::Killed) => {

@@ -23,7 +23,6 @@ pub struct Lessons {
     pub checks: Vec<&'static Check>,
 }
 
-#[derive(PartialEq)]
 pub enum Stored {
     Written,
     Unchanged,

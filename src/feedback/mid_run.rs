@@ -5,7 +5,7 @@ use std::path::Path;
 use crate::checks::{self, Expectations, Reach, Run};
 use crate::load::HookPayload;
 use crate::syntax::path::file_name;
-use crate::trajectory::{Edit, Outcome, Session};
+use crate::trajectory::{Edit, Outcome};
 use crate::words::head;
 
 const MAX_FINDINGS: usize = 3;
@@ -13,8 +13,7 @@ const MAX_FINDINGS: usize = 3;
 pub fn note(payload: &HookPayload) -> Option<String> {
     let log = payload.edit()?.ok()?;
     let workspace = payload.workspace();
-    let mut trajectory =
-        log.trajectory(Some(&Session { workspace: workspace.map(str::to_owned), ..Session::default() })).ok()?;
+    let mut trajectory = log.trajectory(workspace).ok()?;
     let call = trajectory.calls.first_mut()?;
     // The extension's SDK engine passes every result as "[object Object]", so only the disk can tell.
     if call.outcome == Outcome::Unknown && is_on_disk(call.edit()?, Path::new(workspace.unwrap_or("."))) {

@@ -26,13 +26,16 @@ pub fn provider_error(message: &str) -> Ending {
     }
     // Gateways answer with whole HTML pages.
     let text = pattern!(r"(?s)<head>.*?</head>|<[!/a-zA-Z][^<>]*>").replace_all(head(message, 4000), " ");
-    Ending::ProviderError(text.split_whitespace().collect::<Vec<_>>().join(" "))
+    Ending::ProviderError(on_one_line(&text))
 }
 
 /// The opening words of a task, on one line.
 pub fn title(task: &str) -> Option<String> {
-    let words: Vec<&str> = head(task.trim_start(), TITLE_CHARS).split_whitespace().collect();
-    (!words.is_empty()).then(|| words.join(" "))
+    Some(on_one_line(head(task.trim_start(), TITLE_CHARS))).filter(|title| !title.is_empty())
+}
+
+fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
 /// Cline's ids start with the time in milliseconds.

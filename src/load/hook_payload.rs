@@ -6,7 +6,6 @@ use serde_json::{Value, json};
 use super::{Log, text};
 use crate::trajectory::tools::{self, Kind};
 
-#[derive(Default)]
 pub struct HookPayload(Value);
 
 impl HookPayload {

@@ -54,8 +54,8 @@ impl Log {
         Ok(Self { path: name.into(), text, on_disk: false })
     }
 
-    /// A sub-agent's log needs its `lead`, because it has no manifest of its own.
-    pub fn trajectory(&self, lead: Option<&Session>) -> Result<Trajectory<'_>> {
+    /// `workspace` stands in if the log names none, as a sub-agent's or a hook's does not.
+    pub fn trajectory(&self, workspace: Option<&str>) -> Result<Trajectory<'_>> {
         let mut run = read::all(&self.text, &self.path).with_context(|| shown(&self.path))?;
         if self.on_disk && run.session.format == Format::Task {
             task_files::read_ui_messages(&mut run);
@@ -63,9 +63,7 @@ impl Log {
         if self.on_disk {
             add_side_files(&mut run);
         }
-        if let Some(workspace) = lead.and_then(|lead| lead.workspace.clone()) {
-            run.session.workspace.get_or_insert(workspace);
-        }
+        run.session.workspace = run.session.workspace.take().or(workspace.map(str::to_owned));
         run.identify_files();
         Ok(run)
     }

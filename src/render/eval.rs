@@ -11,6 +11,7 @@ use super::{BAD, DIM, GOOD, WARN, cost, tokens};
 use crate::eval::trial::{Trial, Verdict};
 use crate::eval::{Series, Skipped, Status};
 use crate::load;
+use crate::report::Reported;
 use crate::words::count;
 
 const MAX_FINDINGS: usize = 5;
@@ -21,13 +22,16 @@ pub fn page(results: &[Series], skipped: &[Skipped]) -> Page {
     let mut columns = vec![("scenario", Left), ("model", Left), ("result", Left)];
     columns.extend(["passes", "pass@1", "pass@k", "pass^k", "k", "tokens", "cost", "time"].map(|name| (name, Right)));
     page.table(&columns, results.iter().map(row));
-    for series in results.iter().filter(|series| series.status() != Status::Pass || !series.problems().is_empty()) {
+    for series in results {
+        let problems = series.problems();
+        if series.status() == Status::Pass && problems.is_empty() {
+            continue;
+        }
         page.heading(title(series));
         if series.count(Verdict::Error) > 0 {
             let errors = count(series.count(Verdict::Error), "trial");
             page.line(Span(format!("  {errors} ended on an error that was not the model's"), WARN));
         }
-        let problems = series.problems();
         let problems: Vec<String> =
             problems.iter().map(|it| format!("{} in {}/{}", it.check.name, it.runs, series.trials.len())).collect();
         if !problems.is_empty() {
@@ -83,7 +87,7 @@ fn title(series: &Series) -> String {
 fn details(trial: &Trial) -> Vec<String> {
     let findings = trial.report.iter().flat_map(|report| &report.findings).take(MAX_FINDINGS);
     let kept = format!("kept in {}", load::shown(&trial.folder.0));
-    findings.map(|found| format!("{}: {}", found.check.name, found.line())).chain([kept]).collect()
+    findings.map(Reported::named_line).chain([kept]).collect()
 }
 
 pub fn json(results: &[Series], skipped: &[Skipped], interrupted: bool) -> String {

@@ -80,7 +80,7 @@ impl Policy {
         });
         let findings = self.fail_on.iter().map(|fail_on| {
             let found = report.findings.iter().filter(|found| fail_on.matches(found));
-            let lines: Vec<String> = found.map(|found| format!("{}: {}", found.check.name, found.line())).collect();
+            let lines: Vec<String> = found.map(Reported::named_line).collect();
             let looked = report.totals.calls > 0 || !lines.is_empty();
             Gate { name: fail_on.name(), test: Test::NoFindings(looked.then_some(lines)) }
         });

@@ -77,8 +77,10 @@ impl Report {
         let mut note_unread = |error: anyhow::Error| unread.push(format!("{error:#}"));
         let paths = log.subagent_paths(&lead);
         let logs: Vec<Log> = paths.iter().filter_map(|path| Log::open(path).map_err(&mut note_unread).ok()).collect();
-        let others: Vec<_> =
-            logs.iter().filter_map(|log| log.trajectory(Some(&lead.session)).map_err(&mut note_unread).ok()).collect();
+        let others: Vec<_> = logs
+            .iter()
+            .filter_map(|log| log.trajectory(lead.session.workspace.as_deref()).map_err(&mut note_unread).ok())
+            .collect();
         let mut agents: Vec<Trajectory> = [lead].into_iter().chain(others).collect();
         if agents.len() > 1 {
             Trajectory::link(&mut agents);
@@ -162,6 +164,11 @@ impl Report {
 impl Reported {
     pub fn advice(&self) -> Option<&'static str> {
         (self.finding.blame == Blame::Agent).then_some(self.check.advice)
+    }
+
+    /// The line, for a list that mixes checks.
+    pub fn named_line(&self) -> String {
+        format!("{}: {}", self.check.name, self.line())
     }
 
     /// The message, then where to look.

@@ -95,8 +95,8 @@ impl<'log> Call<'log> {
     /// The commands of this call that ran, or may be running.
     pub fn commands(&self) -> impl DoubleEndedIterator<Item = &Command<'log>> {
         // A completion's command waits for the user's click.
-        let may_be_running = self.outcome == Outcome::Unknown && tools::kind(&self.tool) == Some(tools::Kind::Run);
-        let ran = move |command: &&Command| command.exit != Exit::Unanswered || may_be_running;
+        let may_be_running = || self.outcome == Outcome::Unknown && tools::kind(&self.tool) == Some(tools::Kind::Run);
+        let ran = move |command: &&Command| command.exit != Exit::Unanswered || may_be_running();
         self.commands_asked_for().iter().filter(ran)
     }
 
