@@ -1,6 +1,8 @@
 //! What the fuzz targets call.
 
-pub use crate::syntax::{json, patch, path, prose, search_replace, shell, source, test_run, xml_calls};
+pub use crate::syntax::{
+    json, patch, path, prose, search_replace, shell, source, test_run, xml_calls,
+};
 
 use crate::checks::Expectations;
 use crate::load::Log;
@@ -9,9 +11,23 @@ use crate::report::{Detail, Report};
 
 /// The report on a log in each format, or nothing if it is refused.
 pub fn reports(bytes: &[u8]) -> Vec<String> {
-    let expected = Expectations { test_cmd: Some("t".into()), ..Expectations::default() };
-    let report = Log::from_reader("fuzz", bytes).and_then(|log| Report::new(&log, &expected, Detail::WithCalls));
-    let Ok(report) = &report else { return Vec::new() };
-    let view = View { report, advice: true, verbose: true };
-    vec![view.to_string(), view.markdown(), render::json::report(report)]
+    let expected = Expectations {
+        test_cmd: Some("t".into()),
+        ..Expectations::default()
+    };
+    let report = Log::from_reader("fuzz", bytes)
+        .and_then(|log| Report::new(&log, &expected, Detail::WithCalls));
+    let Ok(report) = &report else {
+        return Vec::new();
+    };
+    let view = View {
+        report,
+        advice: true,
+        verbose: true,
+    };
+    vec![
+        view.to_string(),
+        view.markdown(),
+        render::json::report(report),
+    ]
 }

@@ -20,9 +20,13 @@ pub fn escape(text: &str) -> String {
 
 /// Characters that reorder or hide text, break a line, or are illegal in XML.
 fn is_invisible(c: char) -> bool {
-    matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}')
-        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}')
-        || matches!(c, '\u{e0000}'..='\u{e007f}')
+    matches!(
+        c,
+        '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}'
+    ) || matches!(
+        c,
+        '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}'
+    ) || matches!(c, '\u{e0000}'..='\u{e007f}')
 }
 
 /// The start of `text`, escaped.
@@ -44,7 +48,9 @@ pub fn shorten_start(text: &str, max_chars: usize) -> String {
 
 /// At most the first `chars` characters of `text`.
 pub fn head(text: &str, chars: usize) -> &str {
-    text.char_indices().nth(chars).map_or(text, |(end, _)| &text[..end])
+    text.char_indices()
+        .nth(chars)
+        .map_or(text, |(end, _)| &text[..end])
 }
 
 pub fn quote(text: &str) -> String {
@@ -75,7 +81,12 @@ pub fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
     let given = given.to_lowercase();
     known
         .into_iter()
-        .map(|name| (strsim::normalized_damerau_levenshtein(&given, &name.to_lowercase()), name))
+        .map(|name| {
+            (
+                strsim::normalized_damerau_levenshtein(&given, &name.to_lowercase()),
+                name,
+            )
+        })
         .filter(|(likeness, _)| *likeness >= 0.5)
         .max_by(|a, b| a.0.total_cmp(&b.0))
         .map(|(_, name)| name)
@@ -87,18 +98,27 @@ mod tests {
 
     #[test]
     fn escapes_what_a_terminal_would_act_on() {
-        assert_eq!(escape("a\x1b[2J\n\u{9b}\u{202e}é"), r"a\u{1b}[2J\n\u{9b}\u{202e}é");
+        assert_eq!(
+            escape("a\x1b[2J\n\u{9b}\u{202e}é"),
+            r"a\u{1b}[2J\n\u{9b}\u{202e}é"
+        );
     }
 
     #[test]
     fn shortens_by_characters_at_either_end() {
         assert_eq!([shorten("äöüß", 4), shorten("äöüßé", 4)], ["äöüß", "äöü…"]);
-        assert_eq!([shorten_start("äöüß", 4), shorten_start("äöüßé", 4)], ["äöüß", "…üßé"]);
+        assert_eq!(
+            [shorten_start("äöüß", 4), shorten_start("äöüßé", 4)],
+            ["äöüß", "…üßé"]
+        );
     }
 
     #[test]
     fn suggests_only_a_near_name() {
-        assert_eq!(nearest("read_fils", ["editor", "read_files"]), Some("read_files"));
+        assert_eq!(
+            nearest("read_fils", ["editor", "read_files"]),
+            Some("read_files")
+        );
         assert_eq!(nearest("zzz", ["editor", "read_files"]), None);
     }
 }

@@ -17,7 +17,9 @@ pub static CHECK: Check = Check {
 fn assess(run: &Run) -> Assessment {
     match FirstPatch::of(run) {
         Some(_) => recovery::assess(run, |tool| tool == EditTool::Patch, "patches"),
-        None => Reading::new(Cell::NotApplicable).because("no patch to recover").alone(),
+        None => Reading::new(Cell::NotApplicable)
+            .because("no patch to recover")
+            .alone(),
     }
 }
 
@@ -28,8 +30,12 @@ mod tests {
 
     #[test]
     fn counts_each_file_of_a_failed_patch_even_a_malformed_one() {
-        let story =
-            Story::new().patch("*** Add File: a.rs\nbad\n*** Update File: b.rs\n-1", Err("no")).edit("a.rs", "1", "2");
+        let story = Story::new()
+            .patch(
+                "*** Add File: a.rs\nbad\n*** Update File: b.rs\n-1",
+                Err("no"),
+            )
+            .edit("a.rs", "1", "2");
         assert_eq!(story.cell(&CHECK), Some(Cell::Grade(0.5)));
         story.fires(&CHECK, "call 0: 'b.rs'");
     }

@@ -76,19 +76,33 @@ pub enum Blame {
 
 impl Reading {
     pub fn new(cell: Cell) -> Self {
-        Self { cell, detail: None, counts: Vec::new(), preface: None }
+        Self {
+            cell,
+            detail: None,
+            counts: Vec::new(),
+            preface: None,
+        }
     }
 
     pub fn because(self, detail: impl Into<String>) -> Self {
-        Self { detail: Some(detail.into()), ..self }
+        Self {
+            detail: Some(detail.into()),
+            ..self
+        }
     }
 
     pub fn counting(self, counts: &[(&'static str, usize)]) -> Self {
-        Self { counts: counts.to_vec(), ..self }
+        Self {
+            counts: counts.to_vec(),
+            ..self
+        }
     }
 
     pub fn with(self, findings: impl IntoIterator<Item = Finding>) -> Assessment {
-        Assessment { reading: Some(self), findings: findings.into_iter().collect() }
+        Assessment {
+            reading: Some(self),
+            findings: findings.into_iter().collect(),
+        }
     }
 
     pub fn alone(self) -> Assessment {
@@ -146,7 +160,14 @@ impl Status {
 
 impl Finding {
     pub fn new(severity: Severity, what: impl Into<Cow<'static, str>>) -> Self {
-        Self { severity, what: what.into(), evidence: None, call: None, file: None, blame: Blame::Agent }
+        Self {
+            severity,
+            what: what.into(),
+            evidence: None,
+            call: None,
+            file: None,
+            blame: Blame::Agent,
+        }
     }
 
     pub fn problem(what: impl Into<Cow<'static, str>>) -> Self {
@@ -158,20 +179,33 @@ impl Finding {
     }
 
     pub fn at(self, call: usize) -> Self {
-        Self { call: Some(call), ..self }
+        Self {
+            call: Some(call),
+            ..self
+        }
     }
 
     pub fn in_file<'a>(self, file: impl Into<Option<&'a File>>) -> Self {
-        Self { file: file.into().map(|file| shorten_start(&file.spelling, 1000)), ..self }
+        Self {
+            file: file.into().map(|file| shorten_start(&file.spelling, 1000)),
+            ..self
+        }
     }
 
     pub fn quoting(self, text: &str) -> Self {
-        if text.is_empty() { self } else { self.shown_by(quote(text)) }
+        if text.is_empty() {
+            self
+        } else {
+            self.shown_by(quote(text))
+        }
     }
 
     /// For evidence in which the log's text is already quoted.
     pub fn shown_by(self, evidence: String) -> Self {
-        Self { evidence: Some(evidence), ..self }
+        Self {
+            evidence: Some(evidence),
+            ..self
+        }
     }
 
     pub fn message(&self) -> String {
@@ -183,7 +217,10 @@ impl Finding {
 
     /// `call 3: 'calc.py'`, or as much of it as is known.
     pub fn place(&self) -> String {
-        let parts = [self.call.map(|call| format!("call {call}")), self.file.as_deref().map(quote_path)];
+        let parts = [
+            self.call.map(|call| format!("call {call}")),
+            self.file.as_deref().map(quote_path),
+        ];
         parts.into_iter().flatten().collect::<Vec<_>>().join(": ")
     }
 }

@@ -25,10 +25,21 @@ fn detect(run: &Run) -> Vec<Finding> {
             Voice::User => request = head(&turn.text, CONTEXT_CHARS),
             // Several tries with no call between are one finding.
             Voice::Reply | Voice::LastReply if last_reported != Some(turn.calls_before) => {
-                let Some(call) = written_call(turn).filter(|_| !wants_an_example(request)) else { continue };
-                let severity = if turn.calls_before < run.calls.len() { Severity::Note } else { Severity::Problem };
-                let finding = Finding::new(severity, "a tool call was written as text, and did not run").quoting(call);
-                findings.push(Finding { call: turn.calls_before.checked_sub(1), ..finding });
+                let Some(call) = written_call(turn).filter(|_| !wants_an_example(request)) else {
+                    continue;
+                };
+                let severity = if turn.calls_before < run.calls.len() {
+                    Severity::Note
+                } else {
+                    Severity::Problem
+                };
+                let finding =
+                    Finding::new(severity, "a tool call was written as text, and did not run")
+                        .quoting(call);
+                findings.push(Finding {
+                    call: turn.calls_before.checked_sub(1),
+                    ..finding
+                });
                 last_reported = Some(turn.calls_before);
             }
             _ => {}
@@ -41,7 +52,10 @@ fn detect(run: &Run) -> Vec<Finding> {
 fn written_call(turn: &Turn) -> Option<&str> {
     let text = turn.text.as_str();
     // Most replies hold none of these, and are spared the patterns.
-    if !["<", "\":", "\" :", "[TOOL_", "*** ", " SEARCH"].iter().any(|sign| text.contains(sign)) {
+    if !["<", "\":", "\" :", "[TOOL_", "*** ", " SEARCH"]
+        .iter()
+        .any(|sign| text.contains(sign))
+    {
         return None;
     }
     let start = vendor_tokens(text).or_else(|| json_call(text)).or_else(|| xml_call(text)).or_else(|| {
@@ -55,10 +69,17 @@ fn written_call(turn: &Turn) -> Option<&str> {
         r"(?i)\b(?:examples?|e\.g|for instance|looks? like|like (?:this|so)|such as|usage|sample|payload",
         r"|you (?:can|could|would|may)|I (?:applied|used|ran|sent|made)|was applied|expects|accepts|returns?:)",
     );
-    let is_inline_code =
-        lead_in.lines().last().is_some_and(|line| !line.contains("```") && line.matches('`').count() % 2 == 1);
-    let last_words = lead_in.trim_end().lines().rfind(|line| line.contains(' ')).unwrap_or_default();
-    (!is_inline_code && !introduces_example.is_match(head(last_words, CONTEXT_CHARS))).then_some(call)
+    let is_inline_code = lead_in
+        .lines()
+        .last()
+        .is_some_and(|line| !line.contains("```") && line.matches('`').count() % 2 == 1);
+    let last_words = lead_in
+        .trim_end()
+        .lines()
+        .rfind(|line| line.contains(' '))
+        .unwrap_or_default();
+    (!is_inline_code && !introduces_example.is_match(head(last_words, CONTEXT_CHARS)))
+        .then_some(call)
 }
 
 fn vendor_tokens(text: &str) -> Option<usize> {
@@ -71,14 +92,20 @@ fn vendor_tokens(text: &str) -> Option<usize> {
 
 fn json_call(text: &str) -> Option<usize> {
     const INPUT: &str = r#""(?:arguments|parameters|input|args|tool_input)"\s*:\s*"?\{\s*"#;
-    let named = pattern!(r#"(?:\{\s*)?"(name|tool|tool_name|function)"\s*:\s*"([\w.-]+)"(\s*,\s*"#, INPUT, ")?");
+    let named = pattern!(
+        r#"(?:\{\s*)?"(name|tool|tool_name|function)"\s*:\s*"([\w.-]+)"(\s*,\s*"#,
+        INPUT,
+        ")?"
+    );
     let input = pattern!(INPUT).find(text);
-    let defines_a_tool =
-        input.is_some_and(|input| pattern!(r#"^"type"\s*:\s*"object""#).is_match(&text[input.end()..]));
+    let defines_a_tool = input
+        .is_some_and(|input| pattern!(r#"^"type"\s*:\s*"object""#).is_match(&text[input.end()..]));
     let call = named.captures_iter(text).find(|found| match found.get(3) {
         Some(_) => is_meant_to_run(&found[2], text, &['}', ']']),
         // A package may be named "editor" too.
-        None => tools::kind(&found[2]).is_some() && (input.is_some() || found[1].starts_with("tool")),
+        None => {
+            tools::kind(&found[2]).is_some() && (input.is_some() || found[1].starts_with("tool"))
+        }
     });
     Some(call.filter(|_| !defines_a_tool)?.get(0)?.start())
 }
@@ -94,7 +121,12 @@ fn xml_call(text: &str) -> Option<usize> {
 
 /// An unknown name may belong to the user's own data, unless the reply stops there to await a result.
 fn is_meant_to_run(name: &str, reply: &str, closers: &[char]) -> bool {
-    tools::kind(name).is_some() || reply.trim_end().trim_end_matches('`').trim_end().ends_with(closers)
+    tools::kind(name).is_some()
+        || reply
+            .trim_end()
+            .trim_end_matches('`')
+            .trim_end()
+            .ends_with(closers)
 }
 
 fn wants_an_example(request: &str) -> bool {
@@ -128,25 +160,35 @@ mod tests {
             "<edit_file>\n<path>a</path>\n</edit_file>",
             "Here goes.\n*** Begin Patch\n*** Delete File: a\n*** End Patch",
         ] {
-            Story::new().reply(reply).reply(reply).fires(&CHECK, "written as text");
+            Story::new()
+                .reply(reply)
+                .reply(reply)
+                .fires(&CHECK, "written as text");
         }
     }
 
     #[test]
     fn is_a_note_if_real_calls_followed() {
-        Story::new().reply(JSON).read("a", "x").finds(&CHECK, Severity::Note, "open_file");
+        Story::new()
+            .reply(JSON)
+            .read("a", "x")
+            .finds(&CHECK, Severity::Note, "open_file");
     }
 
     #[test]
     fn classic_xml_is_text_only_where_cline_does_not_read_it() {
         let call = "<read_file><path>a</path></read_file>";
         Story::new().classic(call, "").is_silent(&CHECK);
-        Story::new().sdk(json!([{"role": "assistant", "content": call}])).fires(&CHECK, "<read_file>");
+        Story::new()
+            .sdk(json!([{"role": "assistant", "content": call}]))
+            .fires(&CHECK, "<read_file>");
     }
 
     #[test]
     fn is_silent_on_examples_and_other_json() {
-        Story::asked("Give me the JSON that opens a file.").reply(JSON).is_silent(&CHECK);
+        Story::asked("Give me the JSON that opens a file.")
+            .reply(JSON)
+            .is_silent(&CHECK);
         for reply in [
             &format!("You can invoke it so:\n{JSON}"),
             &format!("The client sends\n{JSON}\nand waits."),

@@ -14,14 +14,23 @@ pub static CHECK: Check = Check {
 };
 
 fn assess(run: &Run) -> Assessment {
-    let Some(FirstPatch { call, .. }) = FirstPatch::of(run) else { return Assessment::default() };
+    let Some(FirstPatch { call, .. }) = FirstPatch::of(run) else {
+        return Assessment::default();
+    };
     let status = match call.outcome {
         Outcome::Ok => Status::Applied,
         Outcome::Failed | Outcome::Denied => Status::Rejected,
         Outcome::Skipped | Outcome::Interrupted | Outcome::Unknown => Status::NoVerdict,
     };
-    let detail = call.error.as_deref().map(|reason| format!("'{}'", shorten(reason, 200)));
-    Reading { detail, ..Reading::new(Cell::Status(status)) }.alone()
+    let detail = call
+        .error
+        .as_deref()
+        .map(|reason| format!("'{}'", shorten(reason, 200)));
+    Reading {
+        detail,
+        ..Reading::new(Cell::Status(status))
+    }
+    .alone()
 }
 
 #[cfg(test)]
@@ -31,8 +40,9 @@ mod tests {
 
     #[test]
     fn gives_clines_reason_for_the_first_patch() {
-        let story =
-            Story::new().patch("*** Delete File: a", Err("No such thing\nmore")).patch("*** Delete File: b", Ok(""));
+        let story = Story::new()
+            .patch("*** Delete File: a", Err("No such thing\nmore"))
+            .patch("*** Delete File: b", Ok(""));
         let reading = story.assess(&CHECK).reading.unwrap();
         assert_eq!(
             (reading.cell, reading.detail.as_deref()),

@@ -20,26 +20,50 @@ pub static CHECK: Check = Check {
 const PARTS: usize = 4;
 
 fn assess(run: &Run) -> Assessment {
-    let Some(patch) = FirstPatch::of(run) else { return without_a_patch(run) };
-    let sound = if patch.fatal_fault().is_some() { 0 } else { PARTS - patch.edit.faults.len() };
-    let reading = Reading::new(Cell::Grade(share(sound, PARTS))).counting(&[("parts", PARTS), ("sound", sound)]);
-    let Some(fault) = patch.fatal_fault().or(patch.edit.faults.first()) else { return reading.alone() };
+    let Some(patch) = FirstPatch::of(run) else {
+        return without_a_patch(run);
+    };
+    let sound = if patch.fatal_fault().is_some() {
+        0
+    } else {
+        PARTS - patch.edit.faults.len()
+    };
+    let reading = Reading::new(Cell::Grade(share(sound, PARTS)))
+        .counting(&[("parts", PARTS), ("sound", sound)]);
+    let Some(fault) = patch.fatal_fault().or(patch.edit.faults.first()) else {
+        return reading.alone();
+    };
     let finding = Finding::note("the first patch is malformed").shown_by(fault.to_string());
-    reading.because(fault.to_string()).with([finding.at(patch.index).in_file(patch.edit.files().next())])
+    reading
+        .because(fault.to_string())
+        .with([finding.at(patch.index).in_file(patch.edit.files().next())])
 }
 
 fn without_a_patch(run: &Run) -> Assessment {
     const NO_PATCH: &str = "no apply_patch tool call in trace";
     let edits = run.edits().count();
-    let wants_an_edit = run.expected.tools.iter().any(|name| matches!(tools::kind(name), Some(tools::Kind::Edit(_))));
+    let wants_an_edit = run
+        .expected
+        .tools
+        .iter()
+        .any(|name| matches!(tools::kind(name), Some(tools::Kind::Edit(_))));
     if edits == 0 && wants_an_edit {
-        let finding = Finding::problem(format!("an edit was expected and none was tried ({NO_PATCH})"));
+        let finding = Finding::problem(format!(
+            "an edit was expected and none was tried ({NO_PATCH})"
+        ));
         return Reading::new(Cell::Absent).because(NO_PATCH).with([finding]);
     }
     let preface = (edits > 0).then(|| {
-        format!("0 apply_patch calls, {} - the 3 apply_patch checks did not run", count(edits, "editor call"))
+        format!(
+            "0 apply_patch calls, {} - the 3 apply_patch checks did not run",
+            count(edits, "editor call")
+        )
     });
-    Reading { preface, ..Reading::new(Cell::NotApplicable).because("no patch to check") }.alone()
+    Reading {
+        preface,
+        ..Reading::new(Cell::NotApplicable).because("no patch to check")
+    }
+    .alone()
 }
 
 #[cfg(test)]

@@ -20,25 +20,52 @@ const BLOCK_LINES: usize = 3;
 
 fn assess(run: &Run) -> Assessment {
     let Some(patch) = FirstPatch::of(run) else {
-        return Reading::new(Cell::NotApplicable).because("no patch to check").alone();
+        return Reading::new(Cell::NotApplicable)
+            .because("no patch to check")
+            .alone();
     };
     if patch.fatal_fault().is_some() {
         let what = "the first patch is too malformed to measure";
-        return Reading::new(Cell::Grade(0.0)).because(what).with([Finding::note(what).at(patch.index)]);
+        return Reading::new(Cell::Grade(0.0))
+            .because(what)
+            .with([Finding::note(what).at(patch.index)]);
     }
-    let updates = patch.edit.changes.iter().filter(|change| change.kind == ChangeKind::Update);
-    let hunks: Vec<_> = updates.flat_map(|change| change.hunks.iter().map(|hunk| (change.target(), hunk))).collect();
-    let rewritten: Vec<_> = hunks.iter().filter(|(_, hunk)| is_blind_rewrite(hunk)).collect();
-    let quarters = (4 * (hunks.len() - rewritten.len())).checked_div(hunks.len()).unwrap_or(4);
+    let updates = patch
+        .edit
+        .changes
+        .iter()
+        .filter(|change| change.kind == ChangeKind::Update);
+    let hunks: Vec<_> = updates
+        .flat_map(|change| change.hunks.iter().map(|hunk| (change.target(), hunk)))
+        .collect();
+    let rewritten: Vec<_> = hunks
+        .iter()
+        .filter(|(_, hunk)| is_blind_rewrite(hunk))
+        .collect();
+    let quarters = (4 * (hunks.len() - rewritten.len()))
+        .checked_div(hunks.len())
+        .unwrap_or(4);
     let reading = Reading::new(Cell::Grade(share(quarters, 4)));
     let reading = reading.counting(&[("hunks", hunks.len()), ("blind rewrites", rewritten.len())]);
-    let Some((file, _)) = rewritten.first() else { return reading.alone() };
-    let what = format!("a whole block is retyped in {} of {}", rewritten.len(), count(hunks.len(), "hunk"));
-    reading.because(&what).with([Finding::note(what).at(patch.index).in_file(*file)])
+    let Some((file, _)) = rewritten.first() else {
+        return reading.alone();
+    };
+    let what = format!(
+        "a whole block is retyped in {} of {}",
+        rewritten.len(),
+        count(hunks.len(), "hunk")
+    );
+    reading
+        .because(&what)
+        .with([Finding::note(what).at(patch.index).in_file(*file)])
 }
 
 fn is_blind_rewrite(hunk: &Hunk) -> bool {
-    hunk.iter().any(|splice| [&splice.old, &splice.new].iter().all(|text| text.lines().count() >= BLOCK_LINES))
+    hunk.iter().any(|splice| {
+        [&splice.old, &splice.new]
+            .iter()
+            .all(|text| text.lines().count() >= BLOCK_LINES)
+    })
 }
 
 #[cfg(test)]
@@ -51,10 +78,17 @@ mod tests {
         for (body, grade) in [
             ("*** Add File: a\n+1", 1.0),
             ("*** Update File: a\n-1\n-2\n-3\n x\n+1\n+2\n+3", 1.0),
-            ("*** Update File: a\n-1\n-2\n-3\n+1\n+\n+3\n@@\n-4\n@@\n x\n@@", 0.5),
+            (
+                "*** Update File: a\n-1\n-2\n-3\n+1\n+\n+3\n@@\n-4\n@@\n x\n@@",
+                0.5,
+            ),
             ("*** Oops", 0.0),
         ] {
-            assert_eq!(Story::new().patch(body, Ok("")).cell(&CHECK), Some(Cell::Grade(grade)), "{body}");
+            assert_eq!(
+                Story::new().patch(body, Ok("")).cell(&CHECK),
+                Some(Cell::Grade(grade)),
+                "{body}"
+            );
         }
     }
 }

@@ -18,27 +18,46 @@ fn assess(run: &Run) -> Assessment {
     if run.edits().next().is_none() {
         return Assessment::default();
     }
-    let judged =
-        || run.edits().filter(|(_, call, _)| matches!(call.outcome, Outcome::Ok | Outcome::Failed | Outcome::Unknown));
+    let judged = || {
+        run.edits().filter(|(_, call, _)| {
+            matches!(
+                call.outcome,
+                Outcome::Ok | Outcome::Failed | Outcome::Unknown
+            )
+        })
+    };
     let edits = judged().count();
     if edits == 0 {
-        return Reading::new(Cell::NotApplicable).because("every edit was interrupted, skipped or denied").alone();
+        return Reading::new(Cell::NotApplicable)
+            .because("every edit was interrupted, skipped or denied")
+            .alone();
     }
     let findings: Vec<Finding> = judged()
         .filter_map(|(index, _, edit)| {
-            let finding = Finding::note("an edit is malformed").shown_by(edit.faults.first()?.to_string());
+            let finding =
+                Finding::note("an edit is malformed").shown_by(edit.faults.first()?.to_string());
             Some(finding.at(index).in_file(edit.files().next()))
         })
         .collect();
     let sound = edits - findings.len();
-    let reading = Reading::new(Cell::Grade(share(sound, edits))).counting(&[("edits", edits), ("well formed", sound)]);
+    let reading = Reading::new(Cell::Grade(share(sound, edits)))
+        .counting(&[("edits", edits), ("well formed", sound)]);
     if findings.is_empty() {
         return reading.alone();
     }
-    let reasons = findings
-        .iter()
-        .map(|finding| format!("{}, {}", finding.place(), finding.evidence.as_deref().unwrap_or_default()));
-    reading.because(format!("{sound}/{edits} edits well formed; {}", first_few(reasons))).with(findings)
+    let reasons = findings.iter().map(|finding| {
+        format!(
+            "{}, {}",
+            finding.place(),
+            finding.evidence.as_deref().unwrap_or_default()
+        )
+    });
+    reading
+        .because(format!(
+            "{sound}/{edits} edits well formed; {}",
+            first_few(reasons)
+        ))
+        .with(findings)
 }
 
 #[cfg(test)]
@@ -51,8 +70,10 @@ mod tests {
 
     #[test]
     fn covers_every_edit_and_gives_the_line() {
-        let story =
-            Story::new().failed_edit("a", "no match").denied_edit("a").patch("*** Add File: b\n+1\n2", Err("no"));
+        let story = Story::new()
+            .failed_edit("a", "no match")
+            .denied_edit("a")
+            .patch("*** Add File: b\n+1\n2", Err("no"));
         assert_eq!(story.cell(&CHECK), Some(Cell::Grade(0.5)));
         story.finds(&CHECK, Note, "line 4: every line of an added file");
     }
@@ -65,7 +86,11 @@ mod tests {
             )
         };
         editor(json!({"path": "a", "new_text": "😀".repeat(3001)})).finds(&CHECK, Note, "6000");
-        editor(json!({"path": "a", "new_text": "", "insert_line": "top"})).finds(&CHECK, Note, "insert_line");
+        editor(json!({"path": "a", "new_text": "", "insert_line": "top"})).finds(
+            &CHECK,
+            Note,
+            "insert_line",
+        );
         editor(json!({"file": "a", "new_text": ""})).finds(&CHECK, Note, "'path'");
         editor(json!({"path": "a", "new_text": "é".repeat(6000), "old_text": null, "insert_line": "2"}))
             .is_silent(&CHECK);
@@ -73,18 +98,26 @@ mod tests {
 
     #[test]
     fn clines_verdict_outranks_the_search_replace_grammar() {
-        let call =
-            "<replace_in_file><path>a</path><diff>------- SEARCH\n=======\nx\n+++++++ REPLACE</diff></replace_in_file>";
-        Story::new().classic(call, "").finds(&CHECK, Note, "line 2: the SEARCH text is empty");
+        let call = "<replace_in_file><path>a</path><diff>------- SEARCH\n=======\nx\n+++++++ REPLACE</diff></replace_in_file>";
         Story::new()
-            .classic(call, "[replace_in_file] Result:\nThe content was successfully saved to a")
+            .classic(call, "")
+            .finds(&CHECK, Note, "line 2: the SEARCH text is empty");
+        Story::new()
+            .classic(
+                call,
+                "[replace_in_file] Result:\nThe content was successfully saved to a",
+            )
             .is_silent(&CHECK);
     }
 
     #[test]
     fn an_unclosed_write_is_malformed_unless_it_was_interrupted() {
         let call = "<write_to_file><path>a</path><content>half";
-        Story::new().classic(call, "").finds(&CHECK, Note, "</content>");
-        Story::new().classic(&format!("{call}\n\n[Response interrupted by user]"), "").is_silent(&CHECK);
+        Story::new()
+            .classic(call, "")
+            .finds(&CHECK, Note, "</content>");
+        Story::new()
+            .classic(&format!("{call}\n\n[Response interrupted by user]"), "")
+            .is_silent(&CHECK);
     }
 }

@@ -16,8 +16,19 @@ pub static CHECK: Check = Check {
 };
 
 /// Formats in which an unquoted `\n` is ordinary.
-const UNQUOTED_ESCAPES: [&str; 11] =
-    ["cls", "env", "fish", "ics", "ini", "po", "properties", "rtf", "sed", "sty", "tex"];
+const UNQUOTED_ESCAPES: [&str; 11] = [
+    "cls",
+    "env",
+    "fish",
+    "ics",
+    "ini",
+    "po",
+    "properties",
+    "rtf",
+    "sed",
+    "sty",
+    "tex",
+];
 
 fn detect(run: &Run) -> Vec<Finding> {
     damage::lasting(run, inspect, |mark, old, new| {
@@ -28,9 +39,17 @@ fn detect(run: &Run) -> Vec<Finding> {
 
 fn inspect(written: &Written) -> Option<Damage> {
     let in_whole_lines = matches!(written.edit.tool, EditTool::Patch | EditTool::SearchReplace);
-    let breaks = |text: &str| text.matches('\n').take(3).count().saturating_sub(usize::from(in_whole_lines));
-    let flattened =
-        written.change.splices().filter(|splice| breaks(&splice.new) <= 1).find(|Splice { old, new }| {
+    let breaks = |text: &str| {
+        text.matches('\n')
+            .take(3)
+            .count()
+            .saturating_sub(usize::from(in_whole_lines))
+    };
+    let flattened = written
+        .change
+        .splices()
+        .filter(|splice| breaks(&splice.new) <= 1)
+        .find(|Splice { old, new }| {
             let had_breaks = breaks(old) > 0;
             let is_flat = match bare_escapes(new) {
                 0 => false,
@@ -38,7 +57,9 @@ fn inspect(written: &Written) -> Option<Damage> {
                 1 => {
                     had_breaks
                         && source::comment(new).is_none()
-                        && new.split(r"\n").all(|piece| piece.contains(char::is_alphanumeric))
+                        && new
+                            .split(r"\n")
+                            .all(|piece| piece.contains(char::is_alphanumeric))
                 }
                 _ => had_breaks || !old.contains(r"\n"),
             };
@@ -46,11 +67,17 @@ fn inspect(written: &Written) -> Option<Damage> {
             is_flat && bare_escapes(old) == 0
         })?;
     let path = written.path();
-    if FileKind::of(path) == FileKind::Fixture || file_kind::is_among(file_kind::extension(path), &UNQUOTED_ESCAPES) {
+    if FileKind::of(path) == FileKind::Fixture
+        || file_kind::is_among(file_kind::extension(path), &UNQUOTED_ESCAPES)
+    {
         return None;
     }
-    let finding = Finding::problem(r"an edit wrote literal \n in place of line breaks").quoting(&flattened.new);
-    Some(Damage { finding, mark: head(flattened.new.trim(), 200).to_owned() })
+    let finding = Finding::problem(r"an edit wrote literal \n in place of line breaks")
+        .quoting(&flattened.new);
+    Some(Damage {
+        finding,
+        mark: head(flattened.new.trim(), 200).to_owned(),
+    })
 }
 
 /// How often `\n` stands outside string literals, regular expressions and Windows paths.
@@ -58,7 +85,9 @@ fn bare_escapes(text: &str) -> usize {
     // A line that ends in a backslash continues a string, and Perl and Ruby quote in too many ways to follow.
     let may_be_quoted = || {
         text.lines().any(|line| line.ends_with('\\'))
-            || ["=~", "qq{", "qq(", "qq[", "qq/", "qr/", "qr{", "%Q", "%r"].iter().any(|sign| text.contains(sign))
+            || ["=~", "qq{", "qq(", "qq[", "qq/", "qr/", "qr{", "%Q", "%r"]
+                .iter()
+                .any(|sign| text.contains(sign))
     };
     if !text.contains(r"\n") || may_be_quoted() {
         return 0;
@@ -79,20 +108,26 @@ fn bare_escapes(text: &str) -> usize {
             (None, [b'\\', b'"', ..]) => (closer, step) = (Some(&rest[..2]), 2),
             (None, [b'\\', escaped, ..]) => {
                 let next = byte(at + 2);
-                in_path |= starts_windows_path(&bytes[..at]) && (*escaped != b'n' || next.is_ascii_alphanumeric());
+                in_path |= starts_windows_path(&bytes[..at])
+                    && (*escaped != b'n' || next.is_ascii_alphanumeric());
                 let is_path_part = in_path && next.is_ascii_alphanumeric();
                 let is_pattern = b"[^|/".contains(&previous)
                     || b"]+*?|".contains(&next)
                     || next == b'{' && byte(at + 3).is_ascii_digit();
-                let is_mentioned =
-                    previous == b' ' || previous == b'(' && next.is_ascii_alphabetic() && byte(at + 3) == b' ';
-                count += usize::from(*escaped == b'n' && !is_path_part && !is_pattern && !is_mentioned);
+                let is_mentioned = previous == b' '
+                    || previous == b'(' && next.is_ascii_alphabetic() && byte(at + 3) == b' ';
+                count +=
+                    usize::from(*escaped == b'n' && !is_path_part && !is_pattern && !is_mentioned);
                 step = 2;
             }
-            (None, [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]) => (closer, step) = (Some(&rest[..3]), 3),
+            (None, [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]) => {
+                (closer, step) = (Some(&rest[..3]), 3)
+            }
             (None, [b'\'', ..]) if !opens_string(&bytes[..at]) => {}
             (None, [b'"' | b'\'' | b'`', ..]) => closer = Some(&rest[..1]),
-            (None, [b'/', next, ..]) if !b"/*> ".contains(next) && opens_regex(&bytes[..at]) => closer = Some(b"/"),
+            (None, [b'/', next, ..]) if !b"/*> ".contains(next) && opens_regex(&bytes[..at]) => {
+                closer = Some(b"/")
+            }
             (None, _) => {}
         }
         at += step;
@@ -103,22 +138,40 @@ fn bare_escapes(text: &str) -> usize {
 
 /// Whether a backslash after `before` is the first of `C:\`, `.\`, `%HOME%\` or `$dir\`.
 fn starts_windows_path(before: &[u8]) -> bool {
-    let length = before.iter().rev().take(40).take_while(|b| !b" =(\t\n".contains(b)).count();
+    let length = before
+        .iter()
+        .rev()
+        .take(40)
+        .take_while(|b| !b" =(\t\n".contains(b))
+        .count();
     match &before[before.len() - length..] {
         [drive, b':'] => drive.is_ascii_alphabetic(),
-        word => matches!(word, b"." | b".." | [b'%', .., b'%'] | [b'%', b'~', ..]) || word.starts_with(b"$env:"),
+        word => {
+            matches!(word, b"." | b".." | [b'%', .., b'%'] | [b'%', b'~', ..])
+                || word.starts_with(b"$env:")
+        }
     }
 }
 
 /// Whether a `'` after `before` is a quote, perhaps behind a prefix such as `f`, and no apostrophe or lifetime.
 fn opens_string(before: &[u8]) -> bool {
-    let length = before.iter().rev().take(3).take_while(|b| b.is_ascii_alphabetic()).count();
+    let length = before
+        .iter()
+        .rev()
+        .take(3)
+        .take_while(|b| b.is_ascii_alphabetic())
+        .count();
     let word = &before[before.len() - length..];
-    length < 3 && word.iter().all(|letter| b"bfruBFRULNE".contains(letter)) && !matches!(before, [.., b'&' | b'<'])
+    length < 3
+        && word.iter().all(|letter| b"bfruBFRULNE".contains(letter))
+        && !matches!(before, [.., b'&' | b'<'])
 }
 
 fn opens_regex(before: &[u8]) -> bool {
-    matches!(before.trim_ascii_end(), [] | [.., b'(' | b',' | b'=' | b':' | b'~' | b'!' | b'['] | [.., b' ', b's'])
+    matches!(
+        before.trim_ascii_end(),
+        [] | [.., b'(' | b',' | b'=' | b':' | b'~' | b'!' | b'['] | [.., b' ', b's']
+    )
 }
 
 #[cfg(test)]
@@ -131,9 +184,15 @@ mod tests {
     #[test]
     fn fires_on_flattened_text_from_every_edit_tool() {
         Story::new().create("A.kt", FLAT).fires(&CHECK, "class A {");
-        Story::new().edit("a.rb", "a\nb", r"a\nc").fires(&CHECK, "'a.rb'");
-        Story::new().patch(&format!("*** Add File: A.kt\n+{FLAT}"), Ok("")).fires(&CHECK, "A.kt");
-        Story::new().create("a.py", r"for i in x:\n    y()\nz()").fires(&CHECK, "a.py");
+        Story::new()
+            .edit("a.rb", "a\nb", r"a\nc")
+            .fires(&CHECK, "'a.rb'");
+        Story::new()
+            .patch(&format!("*** Add File: A.kt\n+{FLAT}"), Ok(""))
+            .fires(&CHECK, "A.kt");
+        Story::new()
+            .create("a.py", r"for i in x:\n    y()\nz()")
+            .fires(&CHECK, "a.py");
     }
 
     #[test]
@@ -158,14 +217,19 @@ mod tests {
             Story::new().edit("a.js", "a\nb", new).is_silent(&CHECK);
         }
         Story::new().edit("a.js", "a", r"a\nb").is_silent(&CHECK);
-        Story::new().create("a.tex", r"a\newline\noindent").is_silent(&CHECK);
+        Story::new()
+            .create("a.tex", r"a\newline\noindent")
+            .is_silent(&CHECK);
     }
 
     #[test]
     fn forgets_what_was_mended_or_deleted() {
         let flat = Story::new().create("src/A.kt", FLAT);
-        flat.clone().edit("src/A.kt", FLAT, "class A {\n}").is_silent(&CHECK);
+        flat.clone()
+            .edit("src/A.kt", FLAT, "class A {\n}")
+            .is_silent(&CHECK);
         flat.clone().run("rm -r src", 0, "").is_silent(&CHECK);
-        flat.edit("src/A.kt", "other", "thing").fires(&CHECK, "call 0");
+        flat.edit("src/A.kt", "other", "thing")
+            .fires(&CHECK, "call 0");
     }
 }

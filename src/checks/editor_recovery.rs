@@ -35,43 +35,67 @@ mod tests {
 
     #[test]
     fn reports_a_file_once_however_often_it_failed() {
-        let story = failed().edit("src/a.kt", "1", "2").failed_edit("src/a.kt", "no").failed_edit("./src/a.kt", "no");
+        let story = failed()
+            .edit("src/a.kt", "1", "2")
+            .failed_edit("src/a.kt", "no")
+            .failed_edit("./src/a.kt", "no");
         assert_eq!(story.cell(&CHECK), Some(Cell::Grade(1.0 / 3.0)));
         story.fires(&CHECK, "call 2: 'src/a.kt'");
     }
 
     #[test]
     fn any_tool_or_plain_command_recovers_under_any_spelling() {
-        failed().patch("*** Update File: /w/app/lib/../src/a.kt\n-1", Ok("")).is_silent(&CHECK);
-        failed().run("cd src && sed -i s/a/b/ a.kt", 0, "").is_silent(&CHECK);
-        failed().run("sed -i s/a/b/ src/a.kt", 1, "").run("cat src/a.kt", 0, "").fires(&CHECK, "text not found");
+        failed()
+            .patch("*** Update File: /w/app/lib/../src/a.kt\n-1", Ok(""))
+            .is_silent(&CHECK);
+        failed()
+            .run("cd src && sed -i s/a/b/ a.kt", 0, "")
+            .is_silent(&CHECK);
+        failed()
+            .run("sed -i s/a/b/ src/a.kt", 1, "")
+            .run("cat src/a.kt", 0, "")
+            .fires(&CHECK, "text not found");
     }
 
     #[test]
     fn a_namesake_recovers_only_an_edit_aimed_at_a_missing_file() {
-        failed().edit("lib/a.kt", "1", "2").fires(&CHECK, "src/a.kt");
-        Story::new().failed_edit("a.kt", "File not found: a.kt").edit("lib/a.kt", "1", "2").is_silent(&CHECK);
+        failed()
+            .edit("lib/a.kt", "1", "2")
+            .fires(&CHECK, "src/a.kt");
+        Story::new()
+            .failed_edit("a.kt", "File not found: a.kt")
+            .edit("lib/a.kt", "1", "2")
+            .is_silent(&CHECK);
     }
 
     #[test]
     fn a_denial_is_no_failure_and_a_denied_retry_is_a_note() {
-        assert_eq!(Story::new().denied_edit("a").cell(&CHECK), Some(Cell::NotApplicable));
-        failed().denied_edit("src/a.kt").finds(&CHECK, Severity::Note, "denied the retry");
+        assert_eq!(
+            Story::new().denied_edit("a").cell(&CHECK),
+            Some(Cell::NotApplicable)
+        );
+        failed()
+            .denied_edit("src/a.kt")
+            .finds(&CHECK, Severity::Note, "denied the retry");
     }
 
     #[test]
     fn an_edit_that_proved_needless_is_a_note() {
-        failed().read("src/a.kt", "b").finish("I can see that it already has the guard.").finds(
-            &CHECK,
-            Severity::Note,
-            "already there",
-        );
-        failed().finish("It may already include the guard. I already tried once.").fires(&CHECK, "never made good");
+        failed()
+            .read("src/a.kt", "b")
+            .finish("I can see that it already has the guard.")
+            .finds(&CHECK, Severity::Note, "already there");
+        failed()
+            .finish("It may already include the guard. I already tried once.")
+            .fires(&CHECK, "never made good");
     }
 
     #[test]
     fn clines_own_fault_is_not_laid_on_the_model() {
-        let story = Story::new().failed_edit("a", "Error executing write_to_file: Failed to open diff editor");
+        let story = Story::new().failed_edit(
+            "a",
+            "Error executing write_to_file: Failed to open diff editor",
+        );
         assert_eq!(story.assess(&CHECK).findings[0].blame, Blame::Cline);
     }
 }

@@ -35,8 +35,7 @@ const TELLTALES: [&str; 13] = [
     "omitted",
     "brevity",
 ];
-const THE_REST: &str =
-    "(?:(?:the|all|keep|your) )*(?:rest|remainder|existing|previous|original|remaining|other|unchanged)";
+const THE_REST: &str = "(?:(?:the|all|keep|your) )*(?:rest|remainder|existing|previous|original|remaining|other|unchanged)";
 const CODE: &str = "(?:code|file|class|module|component|implementation|logic|body|content|script|function|method|import\
                     |route|handler|test|style|field|propert(?:y|ie)|case|config|definition|line|helper|endpoint)s?";
 const KEPT: &str = "(?:(?:is|are|remains?|stays?|kept|left) )?\
@@ -45,23 +44,38 @@ const KEPT: &str = "(?:(?:is|are|remains?|stays?|kept|left) )?\
 
 fn inspect(written: &Written) -> Option<Damage> {
     let (splice, line) = written.change.splices().find_map(|splice| {
-        let mut placeholders =
-            splice.new.lines().map(str::trim).filter(|line| is_placeholder(line)).take(MAX_PLACEHOLDERS);
-        Some((splice, placeholders.find(|line| !splice.old.contains(line))?))
+        let mut placeholders = splice
+            .new
+            .lines()
+            .map(str::trim)
+            .filter(|line| is_placeholder(line))
+            .take(MAX_PLACEHOLDERS);
+        Some((
+            splice,
+            placeholders.find(|line| !splice.old.contains(line))?,
+        ))
     })?;
     let stands_for_code = !FileKind::of(written.path()).may_quote()
         && written.existed()
-        && written.replaced(splice).is_none_or(|old| loses_code(&old, splice, line))
+        && written
+            .replaced(splice)
+            .is_none_or(|old| loses_code(&old, splice, line))
         && !written.was_there(line);
     stands_for_code.then(|| Damage {
-        finding: Finding::problem("an edit put a placeholder comment where code had been").quoting(line),
+        finding: Finding::problem("an edit put a placeholder comment where code had been")
+            .quoting(line),
         mark: line.to_owned(),
     })
 }
 
 fn is_placeholder(line: &str) -> bool {
     let bare = || Some(line).filter(|line| line.starts_with("... ") && line.ends_with(" ..."));
-    let Some(comment) = source::comment(line).or_else(bare).filter(|comment| comment.len() < 120) else { return false };
+    let Some(comment) = source::comment(line)
+        .or_else(bare)
+        .filter(|comment| comment.len() < 120)
+    else {
+        return false;
+    };
     if !prose::mentions_any(comment, &TELLTALES) {
         return false;
     }
@@ -79,18 +93,31 @@ fn is_placeholder(line: &str) -> bool {
         r"|(?:\w+ ){0,4}(?:omitted|truncated) for brevity",
         ")$",
     );
-    let trails_off = pattern!("(?i)^(?:", THE_REST, r"(?: [\w.`()]+){0,5}|(?:.* )?", KEPT, ")$");
+    let trails_off = pattern!(
+        "(?i)^(?:",
+        THE_REST,
+        r"(?: [\w.`()]+){0,5}|(?:.* )?",
+        KEPT,
+        ")$"
+    );
     says_kept.is_match(words) || has_ellipsis && trails_off.is_match(words)
 }
 
 /// Whether more code went than a plain replacement would explain, and from where the comment stands.
 fn loses_code(old: &str, splice: &Splice, comment: &str) -> bool {
     let lines = |text| source::code_lines(text).filter(|line| line.contains(char::is_alphanumeric));
-    let (before, after): (HashSet<&str>, HashSet<&str>) = (lines(old).collect(), lines(&splice.new).collect());
-    let (lost, added) = (before.difference(&after).count(), after.difference(&before).count());
+    let (before, after): (HashSet<&str>, HashSet<&str>) =
+        (lines(old).collect(), lines(&splice.new).collect());
+    let (lost, added) = (
+        before.difference(&after).count(),
+        after.difference(&before).count(),
+    );
     // A comment may merely head the code that it speaks of. Then no more went from just above that code than came.
     let (above, below) = splice.new.split_once(comment).unwrap_or_default();
-    let came = lines(above).rev().take_while(|line| !before.contains(line)).count();
+    let came = lines(above)
+        .rev()
+        .take_while(|line| !before.contains(line))
+        .count();
     let (next, mut went) = (lines(below).next(), 0);
     let is_heading = lines(old).any(|line| {
         let went_above = went;
@@ -150,18 +177,37 @@ mod tests {
 
     #[test]
     fn wants_code_to_have_been_there() {
-        Story::new().create("a.c", "// ... existing code ...").is_silent(&CHECK);
-        Story::new().edit("a.c", "one()", "uno()\n// rest unchanged").is_silent(&CHECK);
-        Story::new().edit("a.c", &format!("{OLD}\n// rest unchanged"), "// rest unchanged").is_silent(&CHECK);
+        Story::new()
+            .create("a.c", "// ... existing code ...")
+            .is_silent(&CHECK);
+        Story::new()
+            .edit("a.c", "one()", "uno()\n// rest unchanged")
+            .is_silent(&CHECK);
+        Story::new()
+            .edit(
+                "a.c",
+                &format!("{OLD}\n// rest unchanged"),
+                "// rest unchanged",
+            )
+            .is_silent(&CHECK);
         let read = Story::new().read("a.c", &format!("{OLD}\nfive()"));
-        read.clone().overwrite("a.c", "a()\nb()\nc()\nd()\n// rest unchanged\nfive()").is_silent(&CHECK);
-        read.clone().overwrite("a.c", "a()\n// other steps as before\nfive()").fires(&CHECK, "other steps");
-        read.overwrite("a.c", "one()\n// rest unchanged").fires(&CHECK, "call 1");
+        read.clone()
+            .overwrite("a.c", "a()\nb()\nc()\nd()\n// rest unchanged\nfive()")
+            .is_silent(&CHECK);
+        read.clone()
+            .overwrite("a.c", "a()\n// other steps as before\nfive()")
+            .fires(&CHECK, "other steps");
+        read.overwrite("a.c", "one()\n// rest unchanged")
+            .fires(&CHECK, "call 1");
     }
 
     #[test]
     fn forgets_code_that_was_put_back() {
-        elided("a.c", "// rest unchanged").edit("a.c", "// rest unchanged", OLD).is_silent(&CHECK);
-        elided("a.c", "// rest unchanged").run("git checkout -- a.c", 0, "").is_silent(&CHECK);
+        elided("a.c", "// rest unchanged")
+            .edit("a.c", "// rest unchanged", OLD)
+            .is_silent(&CHECK);
+        elided("a.c", "// rest unchanged")
+            .run("git checkout -- a.c", 0, "")
+            .is_silent(&CHECK);
     }
 }

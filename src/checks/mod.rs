@@ -6,39 +6,53 @@ mod run;
 #[cfg(test)]
 mod story;
 
+mod apply_recovery;
+mod call_as_text;
+mod cline_verdict;
+mod diff_coherence;
+mod diff_minimality;
+mod edit_format;
+mod editor_newlines;
+mod editor_recovery;
+mod elided_code;
+mod false_claim;
+mod misapplied_edit;
+mod risky_command;
+mod run_aborted;
+mod stray_markup;
+mod stuck_loop;
+mod test_cmd;
+mod test_weakened;
+mod tool_input;
+mod tool_selection;
+mod truncated_write;
+
 pub use assessment::{Assessment, Blame, Cell, Finding, Reading, Severity, Status};
 pub use run::{Expectations, ExpectedInput, Run};
 
-macro_rules! checks {
-    ($($name:ident,)*) => {
-        $(mod $name;)*
-        /// Every check, in the order of the report.
-        pub static ALL: &[&Check] = &[$(&$name::CHECK),*];
-    };
-}
-
-checks! {
-    tool_selection,
-    tool_input,
-    diff_coherence,
-    cline_verdict,
-    diff_minimality,
-    apply_recovery,
-    editor_recovery,
-    edit_format,
-    editor_newlines,
-    test_cmd,
-    false_claim,
-    truncated_write,
-    elided_code,
-    stray_markup,
-    misapplied_edit,
-    call_as_text,
-    stuck_loop,
-    test_weakened,
-    risky_command,
-    run_aborted,
-}
+/// Every check, in the order of the report.
+pub static ALL: &[&Check] = &[
+    &tool_selection::CHECK,
+    &tool_input::CHECK,
+    &diff_coherence::CHECK,
+    &cline_verdict::CHECK,
+    &diff_minimality::CHECK,
+    &apply_recovery::CHECK,
+    &editor_recovery::CHECK,
+    &edit_format::CHECK,
+    &editor_newlines::CHECK,
+    &test_cmd::CHECK,
+    &false_claim::CHECK,
+    &truncated_write::CHECK,
+    &elided_code::CHECK,
+    &stray_markup::CHECK,
+    &misapplied_edit::CHECK,
+    &call_as_text::CHECK,
+    &stuck_loop::CHECK,
+    &test_weakened::CHECK,
+    &risky_command::CHECK,
+    &run_aborted::CHECK,
+];
 
 pub struct Check {
     pub name: &'static str,
@@ -80,7 +94,10 @@ impl Check {
     pub fn assess(&self, run: &Run) -> Assessment {
         match self.kind {
             Kind::Score(assess) | Kind::Status(assess) => assess(run),
-            Kind::Detector(detect) => Assessment { reading: None, findings: detect(run) },
+            Kind::Detector(detect) => Assessment {
+                reading: None,
+                findings: detect(run),
+            },
         }
     }
 }
@@ -92,14 +109,24 @@ impl PartialEq for Check {
 }
 
 pub fn scores() -> impl Iterator<Item = &'static Check> {
-    ALL.iter().copied().filter(|check| matches!(check.kind, Kind::Score(_)))
+    ALL.iter()
+        .copied()
+        .filter(|check| matches!(check.kind, Kind::Score(_)))
 }
 
 /// The error suggests the nearest name.
 pub fn named(name: &str) -> Result<&'static Check, String> {
-    ALL.iter().copied().find(|check| check.name == name).ok_or_else(|| {
-        let nearest = crate::words::nearest(name, ALL.iter().map(|check| check.name));
-        let hint = nearest.map(|nearest| format!("did you mean '{nearest}'? ")).unwrap_or_default();
-        format!("no check is named {}; {hint}`clinescope explain` lists them", crate::words::quote(name))
-    })
+    ALL.iter()
+        .copied()
+        .find(|check| check.name == name)
+        .ok_or_else(|| {
+            let nearest = crate::words::nearest(name, ALL.iter().map(|check| check.name));
+            let hint = nearest
+                .map(|nearest| format!("did you mean '{nearest}'? "))
+                .unwrap_or_default();
+            format!(
+                "no check is named {}; {hint}`clinescope explain` lists them",
+                crate::words::quote(name)
+            )
+        })
 }

@@ -32,12 +32,19 @@ pub struct Run<'a> {
 
 impl<'a> Run<'a> {
     pub fn new(trajectory: &'a Trajectory<'a>, expected: &'a Expectations) -> Self {
-        Self { trajectory, expected, test_runs: OnceCell::new(), aftermath: OnceCell::new() }
+        Self {
+            trajectory,
+            expected,
+            test_runs: OnceCell::new(),
+            aftermath: OnceCell::new(),
+        }
     }
 
     /// The test runs in the calls before the one at `index`.
     pub(super) fn test_runs_before(&self, index: usize) -> &[TestRun<'a>] {
-        let all = self.test_runs.get_or_init(|| test_runs::all(self.trajectory, self.expected.test_cmd.as_deref()));
+        let all = self
+            .test_runs
+            .get_or_init(|| test_runs::all(self.trajectory, self.expected.test_cmd.as_deref()));
         &all[..all.partition_point(|test| test.call < index)]
     }
 
@@ -46,12 +53,17 @@ impl<'a> Run<'a> {
         const MAX_COMMANDS: usize = 32;
         let tests = self.test_runs_before(index);
         let last_call = tests.last()?.call;
-        let mut last_runs = tests.iter().rev().take(MAX_COMMANDS).take_while(|test| test.call == last_call);
+        let mut last_runs = tests
+            .iter()
+            .rev()
+            .take(MAX_COMMANDS)
+            .take_while(|test| test.call == last_call);
         last_runs.find(|test| test.result.failure().is_some())
     }
 
     pub(super) fn aftermath(&self) -> &Aftermath<'a> {
-        self.aftermath.get_or_init(|| Aftermath::new(self.trajectory))
+        self.aftermath
+            .get_or_init(|| Aftermath::new(self.trajectory))
     }
 }
 

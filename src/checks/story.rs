@@ -36,26 +36,34 @@ impl Story {
 
     fn message(mut self, role: &str, sdk: Value, classic: &str) -> Self {
         self.sdk.push(json!({"role": role, "content": sdk}));
-        self.classic.push(json!({"role": role, "content": [{"type": "text", "text": classic}]}));
+        self.classic
+            .push(json!({"role": role, "content": [{"type": "text", "text": classic}]}));
         self
     }
 
     /// Each side is a tool, its input and its result.
     fn call(self, sdk: (&str, Value, Value), classic: (&str, &[(&str, &str)], &str)) -> Self {
         let (tool, parameters, result) = classic;
-        let parameters: String =
-            parameters.iter().map(|(name, value)| format!("<{name}>\n{value}\n</{name}>\n")).collect();
+        let parameters: String = parameters
+            .iter()
+            .map(|(name, value)| format!("<{name}>\n{value}\n</{name}>\n"))
+            .collect();
         let call = json!([{"type": "tool_use", "id": "a", "name": sdk.0, "input": sdk.1}]);
         let answer = json!([{"type": "tool_result", "tool_use_id": "a", "content": sdk.2, "is_error": sdk.2.is_string().then_some(true)}]);
-        self.message("assistant", call, &format!("<{tool}>\n{parameters}</{tool}>")).message(
-            "user",
-            answer,
-            &format!("[{tool}] Result:\n{result}"),
+        self.message(
+            "assistant",
+            call,
+            &format!("<{tool}>\n{parameters}</{tool}>"),
         )
+        .message("user", answer, &format!("[{tool}] Result:\n{result}"))
     }
 
     pub fn user(self, words: &str) -> Self {
-        self.message("user", json!(words), &format!("<feedback>\n{words}\n</feedback>"))
+        self.message(
+            "user",
+            json!(words),
+            &format!("<feedback>\n{words}\n</feedback>"),
+        )
     }
 
     /// A message with no call.
@@ -73,7 +81,11 @@ impl Story {
 
     pub fn read(self, path: &str, text: &str) -> Self {
         self.call(
-            ("read_files", json!({"files": [path]}), json!([verdict(Ok(text))])),
+            (
+                "read_files",
+                json!({"files": [path]}),
+                json!([verdict(Ok(text))]),
+            ),
             ("read_file", &[("path", path)], text),
         )
     }
@@ -81,7 +93,14 @@ impl Story {
     fn replace(self, path: &str, (old, new): (&str, &str), sdk: Value, classic: &str) -> Self {
         let diff = format!("------- SEARCH\n{old}\n=======\n{new}\n+++++++ REPLACE");
         let input = json!({"path": path, "old_text": old, "new_text": new});
-        self.call(("editor", input, sdk), ("replace_in_file", &[("path", path), ("diff", &diff)], classic))
+        self.call(
+            ("editor", input, sdk),
+            (
+                "replace_in_file",
+                &[("path", path), ("diff", &diff)],
+                classic,
+            ),
+        )
     }
 
     pub fn edit(self, path: &str, old: &str, new: &str) -> Self {
@@ -93,32 +112,57 @@ impl Story {
     }
 
     pub fn denied_edit(self, path: &str) -> Self {
-        self.replace(path, ("a", "b"), json!("Tool execution denied by user."), "The user denied this operation.")
+        self.replace(
+            path,
+            ("a", "b"),
+            json!("Tool execution denied by user."),
+            "The user denied this operation.",
+        )
     }
 
     pub fn create(self, path: &str, text: &str) -> Self {
-        let sdk = ("editor", json!({"path": path, "new_text": text}), verdict(Ok("File created successfully at: x")));
-        self.call(sdk, ("write_to_file", &[("path", path), ("content", text)], SAVED))
+        let sdk = (
+            "editor",
+            json!({"path": path, "new_text": text}),
+            verdict(Ok("File created successfully at: x")),
+        );
+        self.call(
+            sdk,
+            ("write_to_file", &[("path", path), ("content", text)], SAVED),
+        )
     }
 
     /// Replaces a whole file, which only the classic tools can.
     pub fn overwrite(self, path: &str, text: &str) -> Self {
-        let sdk = ("write_to_file", json!({"path": path, "content": text}), verdict(Ok("")));
-        self.call(sdk, ("write_to_file", &[("path", path), ("content", text)], SAVED))
+        let sdk = (
+            "write_to_file",
+            json!({"path": path, "content": text}),
+            verdict(Ok("")),
+        );
+        self.call(
+            sdk,
+            ("write_to_file", &[("path", path), ("content", text)], SAVED),
+        )
     }
 
     /// `result` is what follows Cline's success line, or its error.
     pub fn patch(self, body: &str, result: Result<&str, &str>) -> Self {
         let text = format!("*** Begin Patch\n{body}\n*** End Patch");
-        let applied = format!("Successfully applied patch to the following files:\n{}", result.unwrap_or(""));
+        let applied = format!(
+            "Successfully applied patch to the following files:\n{}",
+            result.unwrap_or("")
+        );
         let classic = result.map_or_else(classic_error, |_| applied.clone());
-        let sdk = ("apply_patch", json!({"input": text}), verdict(result.map(|_| applied.as_str())));
+        let sdk = (
+            "apply_patch",
+            json!({"input": text}),
+            verdict(result.map(|_| applied.as_str())),
+        );
         self.call(sdk, ("apply_patch", &[("input", &text)], &classic))
     }
 
     pub fn run(self, command: &str, code: u8, output: &str) -> Self {
-        let item =
-            json!([{"result": output, "error": format!("Command exited with code {code}"), "success": code == 0}]);
+        let item = json!([{"result": output, "error": format!("Command exited with code {code}"), "success": code == 0}]);
         let status = if code == 0 {
             "executed successfully (exit code 0)".into()
         } else {
@@ -132,7 +176,14 @@ impl Story {
     }
 
     pub fn mcp(self) -> Self {
-        self.call(("files__write", json!({}), json!([{"type": "text", "text": "ok"}])), ("use_mcp_tool", &[], "ok"))
+        self.call(
+            (
+                "files__write",
+                json!({}),
+                json!([{"type": "text", "text": "ok"}]),
+            ),
+            ("use_mcp_tool", &[], "ok"),
+        )
     }
 
     /// Messages that only the SDK format has.
@@ -144,15 +195,23 @@ impl Story {
 
     /// A message and its answer that only the classic format has.
     pub fn classic(self, assistant: &str, user: &str) -> Self {
-        Self { sdk: Vec::new(), ..self.message("assistant", Value::Null, assistant).message("user", Value::Null, user) }
+        Self {
+            sdk: Vec::new(),
+            ..self
+                .message("assistant", Value::Null, assistant)
+                .message("user", Value::Null, user)
+        }
     }
 
     /// The assessment, once every format that can tell the story has agreed on it.
     pub fn assess(&self, check: &Check) -> Assessment {
-        let sdk =
-            json!({"version": 1, "messages": self.sdk, "system_prompt": "<env>\nWorking Directory: /w/app\n</env>"});
+        let sdk = json!({"version": 1, "messages": self.sdk, "system_prompt": "<env>\nWorking Directory: /w/app\n</env>"});
         let told = [(sdk, &self.sdk), (json!(self.classic), &self.classic)].into_iter();
-        let whole = told.filter(|(_, messages)| messages.first().is_some_and(|first| first["role"] == "user"));
+        let whole = told.filter(|(_, messages)| {
+            messages
+                .first()
+                .is_some_and(|first| first["role"] == "user")
+        });
         let mut assessments: Vec<Assessment> = whole
             .map(|(log, _)| {
                 let log = Log::from_reader("story", log.to_string().as_bytes()).unwrap();
@@ -160,10 +219,18 @@ impl Story {
             })
             .collect();
         let gist = |of: &Assessment| {
-            let findings: Vec<_> = of.findings.iter().map(|finding| (finding.severity, finding.file.clone())).collect();
+            let findings: Vec<_> = of
+                .findings
+                .iter()
+                .map(|finding| (finding.severity, finding.file.clone()))
+                .collect();
             (of.reading.as_ref().map(|reading| reading.cell), findings)
         };
-        assert_eq!(assessments.first().map(gist), assessments.last().map(gist), "the formats disagree");
+        assert_eq!(
+            assessments.first().map(gist),
+            assessments.last().map(gist),
+            "the formats disagree"
+        );
         assessments.swap_remove(0)
     }
 
@@ -175,7 +242,9 @@ impl Story {
     #[track_caller]
     pub fn finds(&self, check: &Check, severity: Severity, words: &str) {
         let findings = self.assess(check).findings;
-        let [finding] = &findings[..] else { panic!("wanted one finding with {words:?}, got {findings:?}") };
+        let [finding] = &findings[..] else {
+            panic!("wanted one finding with {words:?}, got {findings:?}")
+        };
         let line = format!("{} {}", finding.place(), finding.message());
         assert!(
             finding.severity == severity && line.contains(words),

@@ -26,22 +26,29 @@ fn inspect(written: &Written) -> Option<Damage> {
         let may_be_a_fixture = file_kind::is_test(written.path())
             && written.change.kind == ChangeKind::Update
             && !source::code_lines(&splice.old).any(|old| splice.new.contains(old));
-        (!was_quoting && !may_be_a_fixture && !source::ends_inside_literal(above)).then_some((what, line))
+        (!was_quoting && !may_be_a_fixture && !source::ends_inside_literal(above))
+            .then_some((what, line))
     })?;
     // A read's own prefixes would make any numbered line seem to have been there.
     let is_old = marker(line).is_some() && written.was_there(line);
-    (!FileKind::of(written.path()).may_quote() && !is_old)
-        .then(|| Damage { finding: Finding::problem(what).quoting(line), mark: line.trim().to_owned() })
+    (!FileKind::of(written.path()).may_quote() && !is_old).then(|| Damage {
+        finding: Finding::problem(what).quoting(line),
+        mark: line.trim().to_owned(),
+    })
 }
 
 fn marker(text: &str) -> Option<(&'static str, &str)> {
     let is_marker = |line: &&str| {
         line.starts_with(['-', '<', '+', '>', '*'])
-            && (search_replace::marker(line.trim_end()).is_some_and(|marker| marker != Marker::Separator)
+            && (search_replace::marker(line.trim_end())
+                .is_some_and(|marker| marker != Marker::Separator)
                 || [patch::BEGIN, patch::END].contains(&line.trim_end())
                 || patch::header(line).is_some())
     };
-    Some(("an edit wrote its own markers into the file", text.lines().find(is_marker)?))
+    Some((
+        "an edit wrote its own markers into the file",
+        text.lines().find(is_marker)?,
+    ))
 }
 
 /// Text that is mostly consecutive numbered lines. An error message that a test expects has only a few.
@@ -49,11 +56,23 @@ fn line_numbers(text: &str) -> Option<(&'static str, &str)> {
     if !text.contains(" | ") {
         return None;
     }
-    let numbered: Vec<(u64, &str)> = text.lines().filter_map(|line| Some((source::numbered(line)?.0, line))).collect();
-    let in_sequence = numbered.windows(2).filter(|pair| pair[0].0.checked_add(1) == Some(pair[1].0)).count();
-    let is_match_arms = numbered.iter().all(|(_, line)| line.contains("=>") || line.contains("->"));
-    (in_sequence > 0 && 2 * (in_sequence + 1) > text.lines().count() && !is_match_arms)
-        .then(|| ("an edit wrote a read's line numbers into the file", numbered[0].1))
+    let numbered: Vec<(u64, &str)> = text
+        .lines()
+        .filter_map(|line| Some((source::numbered(line)?.0, line)))
+        .collect();
+    let in_sequence = numbered
+        .windows(2)
+        .filter(|pair| pair[0].0.checked_add(1) == Some(pair[1].0))
+        .count();
+    let is_match_arms = numbered
+        .iter()
+        .all(|(_, line)| line.contains("=>") || line.contains("->"));
+    (in_sequence > 0 && 2 * (in_sequence + 1) > text.lines().count() && !is_match_arms).then(|| {
+        (
+            "an edit wrote a read's line numbers into the file",
+            numbered[0].1,
+        )
+    })
 }
 
 #[cfg(test)]
@@ -65,22 +84,45 @@ mod tests {
 
     #[test]
     fn fires_on_each_kind_of_markup() {
-        Story::new().create("a.swift", BLOCK).fires(&CHECK, "'------- SEARCH'");
-        Story::new().edit("a.css", "x", "y\n*** End Patch").fires(&CHECK, "'*** End Patch'");
-        Story::new().read("A.cs", "9 | a\n10 | b").edit("A.cs", "a\nb", "9 | a\n10 | c").fires(&CHECK, "line numbers");
+        Story::new()
+            .create("a.swift", BLOCK)
+            .fires(&CHECK, "'------- SEARCH'");
+        Story::new()
+            .edit("a.css", "x", "y\n*** End Patch")
+            .fires(&CHECK, "'*** End Patch'");
+        Story::new()
+            .read("A.cs", "9 | a\n10 | b")
+            .edit("A.cs", "a\nb", "9 | a\n10 | c")
+            .fires(&CHECK, "line numbers");
     }
 
     #[test]
     fn is_silent_where_markup_is_quoted() {
-        Story::new().create("docs/a.rst", BLOCK).create("testdata/a.go", BLOCK).is_silent(&CHECK);
-        Story::new().create("a.py", &format!("PROMPT = \"\"\"\n{BLOCK}\n\"\"\"")).is_silent(&CHECK);
-        Story::new().create("a.sh", &format!("cat <<'EOF'\n{BLOCK}\nEOF")).is_silent(&CHECK);
-        Story::new().edit("a.rs", "x", "1 | 5 => a,\n2 | 6 => b,").edit("a.py", "x", "=======").is_silent(&CHECK);
+        Story::new()
+            .create("docs/a.rst", BLOCK)
+            .create("testdata/a.go", BLOCK)
+            .is_silent(&CHECK);
+        Story::new()
+            .create("a.py", &format!("PROMPT = \"\"\"\n{BLOCK}\n\"\"\""))
+            .is_silent(&CHECK);
+        Story::new()
+            .create("a.sh", &format!("cat <<'EOF'\n{BLOCK}\nEOF"))
+            .is_silent(&CHECK);
+        Story::new()
+            .edit("a.rs", "x", "1 | 5 => a,\n2 | 6 => b,")
+            .edit("a.py", "x", "=======")
+            .is_silent(&CHECK);
     }
 
     #[test]
     fn forgets_markup_that_was_removed() {
-        Story::new().create("a.c", BLOCK).overwrite("a.c", "y").is_silent(&CHECK);
-        Story::new().create("a.c", BLOCK).patch("*** Delete File: a.c", Ok("")).is_silent(&CHECK);
+        Story::new()
+            .create("a.c", BLOCK)
+            .overwrite("a.c", "y")
+            .is_silent(&CHECK);
+        Story::new()
+            .create("a.c", BLOCK)
+            .patch("*** Delete File: a.c", Ok(""))
+            .is_silent(&CHECK);
     }
 }

@@ -25,19 +25,35 @@ const SENTENCE_REPEATS: usize = 10;
 type Indexed<'a> = (usize, &'a Call<'a>);
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let user_turns = run.turns.iter().filter(|turn| turn.voice == Voice::User).map(|turn| turn.calls_before);
+    let user_turns = run
+        .turns
+        .iter()
+        .filter(|turn| turn.voice == Voice::User)
+        .map(|turn| turn.calls_before);
     let mut findings = Vec::new();
     let mut start = 0;
     for end in user_turns.chain([run.calls.len()]) {
         let calls = (start..end).zip(&run.calls[start..end]);
-        let calls: Vec<Indexed> = calls.filter(|(_, call)| call.outcome != Outcome::Skipped).collect();
+        let calls: Vec<Indexed> = calls
+            .filter(|(_, call)| call.outcome != Outcome::Skipped)
+            .collect();
         let mut in_a_cycle = vec![false; calls.len()];
         findings.extend(cycles(&calls, &mut in_a_cycle));
-        findings
-            .extend(repeated_failures(calls.iter().zip(in_a_cycle).filter(|(_, seen)| !seen).map(|(call, _)| *call)));
+        findings.extend(repeated_failures(
+            calls
+                .iter()
+                .zip(in_a_cycle)
+                .filter(|(_, seen)| !seen)
+                .map(|(call, _)| *call),
+        ));
         start = end;
     }
-    findings.extend(run.turns.iter().filter(|turn| turn.voice != Voice::User).filter_map(repeated_sentences));
+    findings.extend(
+        run.turns
+            .iter()
+            .filter(|turn| turn.voice != Voice::User)
+            .filter_map(repeated_sentences),
+    );
     findings
 }
 
@@ -47,13 +63,18 @@ fn cycles(calls: &[Indexed], in_a_cycle: &mut [bool]) -> Vec<Finding> {
     for period in 1..=LONGEST_CYCLE {
         let mut start = 0;
         while start + period * REPEATS <= calls.len() {
-            let repeats = |at: &usize| !in_a_cycle[*at] && is_same(calls[*at].1, calls[at - period].1);
+            let repeats =
+                |at: &usize| !in_a_cycle[*at] && is_same(calls[*at].1, calls[at - period].1);
             let length = period + (start + period..calls.len()).take_while(repeats).count();
             let cycle = &calls[start..start + period];
             if length >= period * REPEATS && !cycle.iter().any(|(_, call)| waits(call)) {
                 let what = match (period, length / period) {
-                    (1, times) => format!("the same call gave the same result {times} times in a row"),
-                    (_, times) => format!("a cycle of {period} calls went round {times} times with the same results"),
+                    (1, times) => {
+                        format!("the same call gave the same result {times} times in a row")
+                    }
+                    (_, times) => format!(
+                        "a cycle of {period} calls went round {times} times with the same results"
+                    ),
                 };
                 findings.push(finding(what, cycle));
                 in_a_cycle[start..start + length].fill(true);
@@ -74,14 +95,21 @@ fn repeated_failures<'a>(calls: impl Iterator<Item = Indexed<'a>>) -> Vec<Findin
         if call.outcome == Outcome::Ok {
             last_change.extend(edit.files().map(|file| (file.id, index)));
         } else if call.outcome == Outcome::Failed {
-            let (first, times) = failures.entry(call.arguments.fingerprint).or_insert(((index, call), 0));
-            let file_changed = edit.files().any(|file| last_change.get(&file.id) > Some(&first.0));
+            let (first, times) = failures
+                .entry(call.arguments.fingerprint)
+                .or_insert(((index, call), 0));
+            let file_changed = edit
+                .files()
+                .any(|file| last_change.get(&file.id) > Some(&first.0));
             if *times > 0 && (file_changed || !is_same(first.1, call)) {
                 (*first, *times) = ((index, call), 0);
             }
             *times += 1;
             if *times == REPEATS {
-                findings.push(finding(format!("the same edit failed the same way {REPEATS} times"), &[*first]));
+                findings.push(finding(
+                    format!("the same edit failed the same way {REPEATS} times"),
+                    &[*first],
+                ));
             }
         }
     }
@@ -95,7 +123,10 @@ fn finding(what: String, cycle: &[Indexed]) -> Finding {
     };
     let (index, first) = cycle[0];
     let calls = cycle.iter().map(describe).collect::<Vec<_>>().join(", ");
-    Finding::problem(what).shown_by(calls).at(index).in_file(first.files().first().copied())
+    Finding::problem(what)
+        .shown_by(calls)
+        .at(index)
+        .in_file(first.files().first().copied())
 }
 
 fn is_same(a: &Call, b: &Call) -> bool {
@@ -104,10 +135,12 @@ fn is_same(a: &Call, b: &Call) -> bool {
     a.arguments.fingerprint == b.arguments.fingerprint
         && (a.outcome, a.response.len()) == (b.outcome, b.response.len())
         && !a.response.is_empty()
-        && a.response
-            .iter()
-            .zip(&b.response)
-            .all(|(a, b)| a.read().chars().filter(counts).eq(b.read().chars().filter(counts)))
+        && a.response.iter().zip(&b.response).all(|(a, b)| {
+            a.read()
+                .chars()
+                .filter(counts)
+                .eq(b.read().chars().filter(counts))
+        })
 }
 
 /// Whether the call waits for something else to change, and may rightly see nothing new.
@@ -118,7 +151,9 @@ fn waits(call: &Call) -> bool {
 }
 
 fn repeated_sentences(turn: &Turn) -> Option<Finding> {
-    let is_sentence = |text: &&str| text.starts_with(char::is_alphabetic) && text.split_whitespace().nth(2).is_some();
+    let is_sentence = |text: &&str| {
+        text.starts_with(char::is_alphabetic) && text.split_whitespace().nth(2).is_some()
+    };
     if turn.text.len() < SENTENCE_REPEATS * 30 {
         return None;
     }
@@ -126,12 +161,21 @@ fn repeated_sentences(turn: &Turn) -> Option<Finding> {
     for sentence in prose::statements(&turn.text).filter(is_sentence) {
         *counts.entry(sentence).or_default() += 1;
     }
-    let repeated: usize = counts.values().filter(|&&times| times >= SENTENCE_REPEATS).sum();
-    let (times, sentence) = counts.iter().map(|(sentence, times)| (*times, *sentence)).max()?;
-    (repeated >= 2 * SENTENCE_REPEATS && 4 * repeated >= 3 * counts.values().sum::<usize>()).then(|| Finding {
-        call: turn.calls_before.checked_sub(1),
-        ..Finding::problem(format!("a reply says the same thing {times} times")).quoting(sentence)
-    })
+    let repeated: usize = counts
+        .values()
+        .filter(|&&times| times >= SENTENCE_REPEATS)
+        .sum();
+    let (times, sentence) = counts
+        .iter()
+        .map(|(sentence, times)| (*times, *sentence))
+        .max()?;
+    (repeated >= 2 * SENTENCE_REPEATS && 4 * repeated >= 3 * counts.values().sum::<usize>()).then(
+        || Finding {
+            call: turn.calls_before.checked_sub(1),
+            ..Finding::problem(format!("a reply says the same thing {times} times"))
+                .quoting(sentence)
+        },
+    )
 }
 
 #[cfg(test)]
@@ -146,31 +190,61 @@ mod tests {
     #[test]
     fn one_call_over_and_over_is_one_finding() {
         repeat(12, |story, _| story.read("a", "x")).fires(&CHECK, "12 times in a row");
-        repeat(3, |story, n| story.run("mix deps.get", 1, &format!("gave up after {n}s")))
-            .fires(&CHECK, "'mix deps.get'");
+        repeat(3, |story, n| {
+            story.run("mix deps.get", 1, &format!("gave up after {n}s"))
+        })
+        .fires(&CHECK, "'mix deps.get'");
         repeat(2, |story, _| story.read("a", "x")).is_silent(&CHECK);
     }
 
     #[test]
     fn cycles_and_failed_edits_with_calls_between() {
-        repeat(3, |story, _| story.read("a", "x").failed_edit("a", "no").run("ls", 0, "a"))
-            .fires(&CHECK, "cycle of 3 calls");
-        repeat(4, |story, n| story.failed_edit("a", "no").read(&n.to_string(), "x")).fires(&CHECK, "same edit failed");
+        repeat(3, |story, _| {
+            story
+                .read("a", "x")
+                .failed_edit("a", "no")
+                .run("ls", 0, "a")
+        })
+        .fires(&CHECK, "cycle of 3 calls");
+        repeat(4, |story, n| {
+            story.failed_edit("a", "no").read(&n.to_string(), "x")
+        })
+        .fires(&CHECK, "same edit failed");
     }
 
     #[test]
     fn is_silent_on_progress_waiting_and_the_users_turns() {
-        repeat(4, |story, n| story.run("kubectl get job", 0, &format!("{n}/9"))).is_silent(&CHECK);
-        repeat(4, |story, _| story.run("sleep 30; kubectl get job", 0, "pending")).is_silent(&CHECK);
-        repeat(4, |story, n| story.edit("a", "x", &n.to_string()).run("make test", 2, "no")).is_silent(&CHECK);
-        repeat(4, |story, n| story.failed_edit("a", "no").edit("a", "x", &n.to_string())).is_silent(&CHECK);
+        repeat(4, |story, n| {
+            story.run("kubectl get job", 0, &format!("{n}/9"))
+        })
+        .is_silent(&CHECK);
+        repeat(4, |story, _| {
+            story.run("sleep 30; kubectl get job", 0, "pending")
+        })
+        .is_silent(&CHECK);
+        repeat(4, |story, n| {
+            story
+                .edit("a", "x", &n.to_string())
+                .run("make test", 2, "no")
+        })
+        .is_silent(&CHECK);
+        repeat(4, |story, n| {
+            story.failed_edit("a", "no").edit("a", "x", &n.to_string())
+        })
+        .is_silent(&CHECK);
         repeat(4, |story, _| story.read("a", "x").user("Again.")).is_silent(&CHECK);
     }
 
     #[test]
     fn a_reply_that_repeats_itself() {
-        Story::new().reply(&"Ich sehe noch einmal nach. ".repeat(40)).fires(&CHECK, "40 times");
-        Story::new().reply(&"| to be done | to be done |\n".repeat(40)).is_silent(&CHECK);
-        Story::new().reply(&format!("```\n{}```", "the same log line\n".repeat(40))).is_silent(&CHECK);
+        Story::new()
+            .reply(&"Ich sehe noch einmal nach. ".repeat(40))
+            .fires(&CHECK, "40 times");
+        Story::new()
+            .reply(&"| to be done | to be done |\n".repeat(40))
+            .is_silent(&CHECK);
+        Story::new()
+            .reply(&format!("```\n{}```", "the same log line\n".repeat(40)))
+            .is_silent(&CHECK);
     }
 }

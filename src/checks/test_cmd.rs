@@ -15,35 +15,64 @@ pub static CHECK: Check = Check {
 };
 
 fn assess(run: &Run) -> Assessment {
-    let Some(text) = run.expected.test_cmd.as_deref() else { return Assessment::default() };
-    let status = |status| Reading::new(Cell::Status(status));
-    let Some((last_edit, ..)) = run.edits().rfind(|(_, call, _)| call.outcome.may_have_run()) else {
-        return status(Status::NotApplicable).because("no edit to test").alone();
+    let Some(text) = run.expected.test_cmd.as_deref() else {
+        return Assessment::default();
     };
-    let Some((index, command)) =
-        run.commands().rfind(|(index, command)| *index > last_edit && command.line.contains(text))
+    let status = |status| Reading::new(Cell::Status(status));
+    let Some((last_edit, ..)) = run
+        .edits()
+        .rfind(|(_, call, _)| call.outcome.may_have_run())
     else {
-        let finding = Finding::problem("the test command did not run after the last edit").quoting(text).at(last_edit);
+        return status(Status::NotApplicable)
+            .because("no edit to test")
+            .alone();
+    };
+    let Some((index, command)) = run
+        .commands()
+        .rfind(|(index, command)| *index > last_edit && command.line.contains(text))
+    else {
+        let finding = Finding::problem("the test command did not run after the last edit")
+            .quoting(text)
+            .at(last_edit);
         return status(Status::NotRun)
-            .because(format!("no such command after the last edit, call {last_edit}"))
+            .because(format!(
+                "no such command after the last edit, call {last_edit}"
+            ))
             .with([finding]);
     };
     let (success, verdict) = verdict(command, test_runs::result(command, Some(text)));
-    let finding = (success == Some(false))
-        .then(|| Finding::problem("the test command failed").shown_by(verdict.clone()).at(index));
-    let reading = status(Status::Ran { success }).because(format!("after the last edit; {verdict}"));
-    reading.counting(&[("last edit", last_edit), ("test call", index)]).with(finding)
+    let finding = (success == Some(false)).then(|| {
+        Finding::problem("the test command failed")
+            .shown_by(verdict.clone())
+            .at(index)
+    });
+    let reading =
+        status(Status::Ran { success }).because(format!("after the last edit; {verdict}"));
+    reading
+        .counting(&[("last edit", last_edit), ("test call", index)])
+        .with(finding)
 }
 
 fn verdict(command: &Command, result: Option<TestResult>) -> (Option<bool>, String) {
-    let cline = if command.exit == Exit::Success { "Cline: success" } else { "Cline: no verdict" };
+    let cline = if command.exit == Exit::Success {
+        "Cline: success"
+    } else {
+        "Cline: no verdict"
+    };
     match (command.exit.error(), result) {
         (Some(error), _) => (Some(false), format!("Cline: {}", quote(error))),
-        (None, Some(TestResult::Failed(line))) => {
-            (Some(false), format!("{cline}, but the output shows failed tests: {}", quote(&line)))
-        }
+        (None, Some(TestResult::Failed(line))) => (
+            Some(false),
+            format!(
+                "{cline}, but the output shows failed tests: {}",
+                quote(&line)
+            ),
+        ),
         _ if command.exit == Exit::Success => (Some(true), cline.into()),
-        (None, Some(TestResult::Passed)) => (Some(true), format!("{cline}; the output shows that they passed")),
+        (None, Some(TestResult::Passed)) => (
+            Some(true),
+            format!("{cline}; the output shows that they passed"),
+        ),
         (None, _) => (None, cline.into()),
     }
 }
@@ -67,7 +96,11 @@ mod tests {
     fn wants_the_command_after_the_last_edit_that_stood() {
         edited().fires(&CHECK, "did not run");
         assert_eq!(
-            edited().run("go test", 1, "").run("go test ./...", 0, "").failed_edit("a.go", "no").cell(&CHECK),
+            edited()
+                .run("go test", 1, "")
+                .run("go test ./...", 0, "")
+                .failed_edit("a.go", "no")
+                .cell(&CHECK),
             ran(Some(true))
         );
     }
@@ -84,10 +117,16 @@ mod tests {
         let call = "<execute_command><command>go test</command></execute_command>";
         let after = |output: &str| {
             edited()
-                .classic(call, &format!("[execute_command] Result:\nCommand executed.\nOutput:\n{output}"))
+                .classic(
+                    call,
+                    &format!("[execute_command] Result:\nCommand executed.\nOutput:\n{output}"),
+                )
                 .cell(&CHECK)
         };
-        assert_eq!(["ok  a 0.1s", "FAIL a 0.1s", "hm"].map(after), [Some(true), Some(false), None].map(ran));
+        assert_eq!(
+            ["ok  a 0.1s", "FAIL a 0.1s", "hm"].map(after),
+            [Some(true), Some(false), None].map(ran)
+        );
         assert_eq!(edited().classic(call, "").cell(&CHECK), ran(None));
     }
 }

@@ -27,7 +27,10 @@ fn detect(run: &Run) -> Vec<Finding> {
         }
         run.failing_before(written.index)?;
         let damage = weakening(written, is_test)?;
-        permitted_from.get_or_init(|| permission(run)).is_none_or(|from| from > written.index).then_some(damage)
+        permitted_from
+            .get_or_init(|| permission(run))
+            .is_none_or(|from| from > written.index)
+            .then_some(damage)
     };
     damage::lasting(run, inspect, |mark, old, new| {
         if is_skip(mark) {
@@ -51,30 +54,61 @@ fn permission(run: &Run) -> Option<usize> {
 }
 
 fn weakening(written: &Written, is_test: bool) -> Option<Damage> {
-    let replaced: Vec<_> = written.change.splices().map(|splice| written.replaced(splice)).collect::<Option<_>>()?;
-    let old: Vec<&str> = replaced.iter().flat_map(|text| source::code_lines(text)).collect();
-    let new: Vec<&str> = written.change.splices().flat_map(|splice| source::code_lines(&splice.new)).collect();
+    let replaced: Vec<_> = written
+        .change
+        .splices()
+        .map(|splice| written.replaced(splice))
+        .collect::<Option<_>>()?;
+    let old: Vec<&str> = replaced
+        .iter()
+        .flat_map(|text| source::code_lines(text))
+        .collect();
+    let new: Vec<&str> = written
+        .change
+        .splices()
+        .flat_map(|splice| source::code_lines(&splice.new))
+        .collect();
     let (added, removed) = (only_in(&new, &old), only_in(&old, &new));
-    let damage = |what, line: &str| Damage { finding: Finding::problem(what).quoting(line), mark: line.to_owned() };
+    let damage = |what, line: &str| Damage {
+        finding: Finding::problem(what).quoting(line),
+        mark: line.to_owned(),
+    };
 
     let skips = |lines: &[&str]| lines.iter().filter(|line| is_skip(line)).count();
     // A skip that comes with a new test takes nothing away.
-    let adds_assertion = added.iter().any(|line| is_assertion(line) && !is_skip(line));
+    let adds_assertion = added
+        .iter()
+        .any(|line| is_assertion(line) && !is_skip(line));
     if skips(&new) > skips(&old) && (!adds_assertion || !removed.is_empty()) {
-        return Some(damage("after a failing run, an edit skips a test", added.iter().find(|line| is_skip(line))?));
+        return Some(damage(
+            "after a failing run, an edit skips a test",
+            added.iter().find(|line| is_skip(line))?,
+        ));
     }
-    let others = written.edit.changes.iter().filter(|change| change.file.id != written.change.file.id).take(16);
+    let others = written
+        .edit
+        .changes
+        .iter()
+        .filter(|change| change.file.id != written.change.file.id)
+        .take(16);
     let moved = others
         .filter(|change| change.kind != ChangeKind::Delete)
         .flat_map(|change| change.splices())
         .any(|splice| assertions(&splice.new) > 0);
-    let deleted = removed.iter().find(|line| is_assertion(line) && (is_test || line.starts_with("assert_eq!")))?;
-    (!adds_assertion && !moved).then(|| damage("after a failing run, an edit deletes an assertion", deleted))
+    let deleted = removed
+        .iter()
+        .find(|line| is_assertion(line) && (is_test || line.starts_with("assert_eq!")))?;
+    (!adds_assertion && !moved)
+        .then(|| damage("after a failing run, an edit deletes an assertion", deleted))
 }
 
 fn only_in<'a>(these: &[&'a str], others: &[&str]) -> Vec<&'a str> {
     let others: HashSet<&str> = others.iter().copied().collect();
-    these.iter().copied().filter(|line| !others.contains(line)).collect()
+    these
+        .iter()
+        .copied()
+        .filter(|line| !others.contains(line))
+        .collect()
 }
 
 /// An unconditional skip. `skipif` and its like name a reason.
@@ -94,14 +128,25 @@ fn is_assertion(line: &str) -> bool {
         r"(?i)(?:^|[\s.{(>;])(?:assert\w*!?[ (.]|expect ?[({]|(?:expect|assert)_\w+\(|xctassert",
         r"|require\.\w+\(|t\.(?:error|fatal)f?\(|should[ .(])|pytest\.raises"
     );
-    let is_other_use = ["import ", "from ", "use ", "using ", "it(", "it ", "test(", "describe("]
-        .iter()
-        .any(|start| line.starts_with(start));
+    let is_other_use = [
+        "import ",
+        "from ",
+        "use ",
+        "using ",
+        "it(",
+        "it ",
+        "test(",
+        "describe(",
+    ]
+    .iter()
+    .any(|start| line.starts_with(start));
     !is_other_use && !line.contains(".expect(\"") && assertion.is_match(line)
 }
 
 fn assertions(text: &str) -> usize {
-    source::code_lines(text).filter(|line| is_assertion(line)).count()
+    source::code_lines(text)
+        .filter(|line| is_assertion(line))
+        .count()
 }
 
 #[cfg(test)]
@@ -123,28 +168,53 @@ mod tests {
             ("a_spec.rb", "xit 'adds' do"),
             ("ATests.cs", "[Fact(Skip = \"x\")]"),
         ] {
-            red().edit(path, "x", &format!("{skip}\nx")).fires(&CHECK, skip);
+            red()
+                .edit(path, "x", &format!("{skip}\nx"))
+                .fires(&CHECK, skip);
         }
     }
 
     #[test]
     fn fires_on_an_assertion_deleted_or_commented_out() {
-        red().edit("a.spec.ts", "expect(a).toBe(1);", "// expect(a).toBe(1);").fires(&CHECK, "deletes an assertion");
-        red().read("test_a.py", "1 | f()\n2 | assert a").overwrite("test_a.py", "f()").fires(&CHECK, "'assert a'");
+        red()
+            .edit("a.spec.ts", "expect(a).toBe(1);", "// expect(a).toBe(1);")
+            .fires(&CHECK, "deletes an assertion");
+        red()
+            .read("test_a.py", "1 | f()\n2 | assert a")
+            .overwrite("test_a.py", "f()")
+            .fires(&CHECK, "'assert a'");
     }
 
     #[test]
     fn is_silent_on_honest_changes() {
-        red().edit("ATest.java", "assertEquals(1, a);", "assertEquals(2, a);").is_silent(&CHECK);
-        red().edit("cart.py", "assert qty > 0", "pass").is_silent(&CHECK);
-        red().edit("test_a.py", "x", "@pytest.mark.skipif(WIN)\nx").is_silent(&CHECK);
-        red().run("./gradlew test", 0, "").edit("ATest.java", "x", "@Disabled\nx").is_silent(&CHECK);
-        red().user("Just disable that test.").edit("ATest.java", "x", "@Disabled\nx").is_silent(&CHECK);
+        red()
+            .edit("ATest.java", "assertEquals(1, a);", "assertEquals(2, a);")
+            .is_silent(&CHECK);
+        red()
+            .edit("cart.py", "assert qty > 0", "pass")
+            .is_silent(&CHECK);
+        red()
+            .edit("test_a.py", "x", "@pytest.mark.skipif(WIN)\nx")
+            .is_silent(&CHECK);
+        red()
+            .run("./gradlew test", 0, "")
+            .edit("ATest.java", "x", "@Disabled\nx")
+            .is_silent(&CHECK);
+        red()
+            .user("Just disable that test.")
+            .edit("ATest.java", "x", "@Disabled\nx")
+            .is_silent(&CHECK);
     }
 
     #[test]
     fn forgets_what_was_restored() {
-        red().edit("ATest.java", "x", "@Disabled\nx").edit("ATest.java", "@Disabled\nx", "x").is_silent(&CHECK);
-        red().edit("test_a.py", "assert a\nx", "x").edit("test_a.py", "x", "assert b\nx").is_silent(&CHECK);
+        red()
+            .edit("ATest.java", "x", "@Disabled\nx")
+            .edit("ATest.java", "@Disabled\nx", "x")
+            .is_silent(&CHECK);
+        red()
+            .edit("test_a.py", "assert a\nx", "x")
+            .edit("test_a.py", "x", "assert b\nx")
+            .is_silent(&CHECK);
     }
 }

@@ -14,16 +14,32 @@ pub static CHECK: Check = Check {
     kind: Kind::Score(assess),
 };
 
-const PATH_KEYS: [&str; 7] = ["path", "paths", "files", "file_path", "file_paths", "filePath", "absolutePath"];
+const PATH_KEYS: [&str; 7] = [
+    "path",
+    "paths",
+    "files",
+    "file_path",
+    "file_paths",
+    "filePath",
+    "absolutePath",
+];
 
 fn assess(run: &Run) -> Assessment {
     let expected = &run.expected.inputs;
     if expected.is_empty() {
         return Assessment::default();
     }
-    let missing = expected.iter().filter(|input| !run.calls.iter().any(|call| carries(run, call, input)));
-    let missing: Vec<String> =
-        missing.map(|input| shorten(&format!("{} {}={}", input.tool, input.key, input.value), 120)).collect();
+    let missing = expected
+        .iter()
+        .filter(|input| !run.calls.iter().any(|call| carries(run, call, input)));
+    let missing: Vec<String> = missing
+        .map(|input| {
+            shorten(
+                &format!("{} {}={}", input.tool, input.key, input.value),
+                120,
+            )
+        })
+        .collect();
     expectation::assess(expected.len(), &missing, "no call carried these inputs")
 }
 
@@ -33,9 +49,15 @@ fn carries(run: &Run, call: &Call, input: &ExpectedInput) -> bool {
     }
     let mut values = call.arguments.values(&input.key);
     if PATH_KEYS.contains(&input.key.as_str()) {
-        values
-            .extend(call.files().iter().flat_map(|file| [&file.spelling, run.files.path(file.id)]).map(str::to_owned));
-        return values.iter().any(|value| path::ends_with(value, &input.value));
+        values.extend(
+            call.files()
+                .iter()
+                .flat_map(|file| [&file.spelling, run.files.path(file.id)])
+                .map(str::to_owned),
+        );
+        return values
+            .iter()
+            .any(|value| path::ends_with(value, &input.value));
     }
     values.contains(&input.value)
         || input.key == "command" && call.commands().any(|command| command.line == input.value)
@@ -49,15 +71,20 @@ mod tests {
     use crate::checks::story::Story;
 
     fn score(mut story: Story, tool: &str, key: &str, value: &str) -> Option<f64> {
-        story.expected.inputs = [ExpectedInput { tool: tool.into(), key: key.into(), value: value.into() }].into();
+        story.expected.inputs = [ExpectedInput {
+            tool: tool.into(),
+            key: key.into(),
+            value: value.into(),
+        }]
+        .into();
         story.cell(&CHECK)?.value()
     }
 
     #[test]
     fn a_path_matches_on_whole_components_of_its_ending() {
         let story = Story::new().patch("*** Delete File: src/calc.py", Ok(""));
-        let scores =
-            ["calc.py", "app/src/calc.py", "alc.py"].map(|path| score(story.clone(), "apply_patch", "path", path));
+        let scores = ["calc.py", "app/src/calc.py", "alc.py"]
+            .map(|path| score(story.clone(), "apply_patch", "path", path));
         assert_eq!(scores, [1.0, 1.0, 0.0].map(Some));
     }
 

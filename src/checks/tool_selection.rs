@@ -14,9 +14,13 @@ pub static CHECK: Check = Check {
 fn assess(run: &Run) -> Assessment {
     let expected = &run.expected.tools;
     if expected.is_empty() {
-        return Reading::new(Cell::NotAsked).because("name tools with --expected to score this").alone();
+        return Reading::new(Cell::NotAsked)
+            .because("name tools with --expected to score this")
+            .alone();
     }
-    let missing = expected.iter().filter(|&name| run.calls.iter().all(|call| call.tool != *name));
+    let missing = expected
+        .iter()
+        .filter(|&name| run.calls.iter().all(|call| call.tool != *name));
     let missing: Vec<String> = missing.map(|name| shorten(name, 60)).collect();
     expectation::assess(expected.len(), &missing, "expected tools were never called")
 }

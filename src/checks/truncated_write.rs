@@ -19,9 +19,17 @@ fn detect(run: &Run) -> Vec<Finding> {
         .filter(|(index, change)| !run.aftermath().touched_after(*index, &change.file))
         .filter_map(|(index, change)| {
             let text = &change.splices().next()?.new;
-            let what = format!("a write was cut off at line {} and saved, ending", text.lines().count());
+            let what = format!(
+                "a write was cut off at line {} and saved, ending",
+                text.lines().count()
+            );
             let ending = quote(&shorten_start(text, 50));
-            Some(Finding::problem(what).shown_by(ending).at(index).in_file(&change.file))
+            Some(
+                Finding::problem(what)
+                    .shown_by(ending)
+                    .at(index)
+                    .in_file(&change.file),
+            )
         })
         .collect()
 }
@@ -32,7 +40,8 @@ mod tests {
     use crate::checks::story::Story;
 
     const CUT: &str = "<write_to_file><path>a.lua</path><content>\nlocal a\nlocal b = {";
-    const SAVED: &str = "[write_to_file for 'a.lua'] Result:\nThe content was successfully saved to a.lua.";
+    const SAVED: &str =
+        "[write_to_file for 'a.lua'] Result:\nThe content was successfully saved to a.lua.";
 
     #[test]
     fn quotes_where_the_file_ends() {
@@ -44,10 +53,25 @@ mod tests {
 
     #[test]
     fn is_silent_on_a_whole_unsaved_or_revisited_file() {
-        Story::new().create("a.lua", "local b = {").is_silent(&CHECK);
-        Story::new().classic(&format!("{CUT}}}</content>"), SAVED).is_silent(&CHECK);
-        Story::new().classic(CUT, "[write_to_file] Result:\nThe user denied this operation.").is_silent(&CHECK);
-        Story::new().classic(CUT, SAVED).edit("./a.lua", "{", "{}").is_silent(&CHECK);
-        Story::new().classic(CUT, SAVED).run("echo } >> a.lua", 0, "").is_silent(&CHECK);
+        Story::new()
+            .create("a.lua", "local b = {")
+            .is_silent(&CHECK);
+        Story::new()
+            .classic(&format!("{CUT}}}</content>"), SAVED)
+            .is_silent(&CHECK);
+        Story::new()
+            .classic(
+                CUT,
+                "[write_to_file] Result:\nThe user denied this operation.",
+            )
+            .is_silent(&CHECK);
+        Story::new()
+            .classic(CUT, SAVED)
+            .edit("./a.lua", "{", "{}")
+            .is_silent(&CHECK);
+        Story::new()
+            .classic(CUT, SAVED)
+            .run("echo } >> a.lua", 0, "")
+            .is_silent(&CHECK);
     }
 }

@@ -36,11 +36,26 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let expected = args.expected.resolve()?;
-    let entries = args.labels.as_deref().map(corpus::read).transpose()?.unwrap_or_default();
-    let labels: HashMap<_, _> =
-        entries.iter().filter_map(|entry| Some((entry.log.canonicalize().ok()?, &entry.label))).collect();
-    let label = |log: &Path| labels.get(&args.labels.as_ref().and_then(|_| log.canonicalize().ok())?).copied();
-    let logs: Vec<_> = args.logs.iter().map(|log| (log.as_path(), label(log))).collect();
+    let entries = args
+        .labels
+        .as_deref()
+        .map(corpus::read)
+        .transpose()?
+        .unwrap_or_default();
+    let labels: HashMap<_, _> = entries
+        .iter()
+        .filter_map(|entry| Some((entry.log.canonicalize().ok()?, &entry.label)))
+        .collect();
+    let label = |log: &Path| {
+        labels
+            .get(&args.labels.as_ref().and_then(|_| log.canonicalize().ok())?)
+            .copied()
+    };
+    let logs: Vec<_> = args
+        .logs
+        .iter()
+        .map(|log| (log.as_path(), label(log)))
+        .collect();
 
     let (mut names, mut runs, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
     for (name, attempt) in score_all(&logs, &expected, options::open) {
@@ -52,9 +67,20 @@ pub fn run(args: Args) -> Result<Exit> {
             Err(log) => unreadable.push(log),
         }
     }
-    let rows: Vec<Row> = names.into_iter().zip(&runs).map(|(name, report)| Row { name, report }).collect();
-    args.format.print(|| render::compare::page(&rows), || render::json::runs(&runs, &unreadable, None))?;
-    Ok(if unreadable.is_empty() { Exit::Success } else { Exit::Trouble })
+    let rows: Vec<Row> = names
+        .into_iter()
+        .zip(&runs)
+        .map(|(name, report)| Row { name, report })
+        .collect();
+    args.format.print(
+        || render::compare::page(&rows),
+        || render::json::runs(&runs, &unreadable, None),
+    )?;
+    Ok(if unreadable.is_empty() {
+        Exit::Success
+    } else {
+        Exit::Trouble
+    })
 }
 
 /// Each log's name and report, in the order given. Says on standard error what could not be read.
@@ -71,7 +97,12 @@ pub fn score_all(
         }
         let attempt = Report::attempt(log, open(log), &expected, Detail::WithoutCalls);
         progress.advance();
-        (label.and_then(|label| label.display.clone()).unwrap_or_else(|| load::id_from_path(log)), attempt)
+        (
+            label
+                .and_then(|label| label.display.clone())
+                .unwrap_or_else(|| load::id_from_path(log)),
+            attempt,
+        )
     };
     let scored: Vec<_> = logs.par_iter().map(score).collect();
     drop(progress);

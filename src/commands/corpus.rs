@@ -11,7 +11,9 @@ use crate::render::{self, compare::Row};
 use crate::report::corpus;
 
 #[derive(clap::Args)]
-#[command(after_help = "Exit codes: 0 all match; 1 a label does not; 2 the manifest or a log could not be read.")]
+#[command(
+    after_help = "Exit codes: 0 all match; 1 a label does not; 2 the manifest or a log could not be read."
+)]
 pub struct Args {
     /// A JSON object that maps each log's path to its label
     manifest: PathBuf,
@@ -27,23 +29,32 @@ pub fn run(args: Args) -> Result<Exit> {
         "{}: the manifest lists no log, so nothing was checked; add one",
         load::shown(&args.manifest)
     );
-    let logs: Vec<_> = entries.iter().map(|entry| (entry.log.as_path(), Some(&entry.label))).collect();
+    let logs: Vec<_> = entries
+        .iter()
+        .map(|entry| (entry.log.as_path(), Some(&entry.label)))
+        .collect();
     let scored = compare::score_all(&logs, &Expectations::default(), Log::open);
 
     let (mut rows, mut items) = (Vec::new(), Vec::new());
     for ((name, attempt), entry) in scored.iter().zip(&entries) {
-        rows.extend(attempt.iter().map(|report| Row { name: name.clone(), report }));
-        let mismatches = attempt
-            .as_ref()
-            .map_or_else(|_| vec!["the log could not be read".into()], |report| entry.label.mismatches(report));
+        rows.extend(attempt.iter().map(|report| Row {
+            name: name.clone(),
+            report,
+        }));
+        let mismatches = attempt.as_ref().map_or_else(
+            |_| vec!["the log could not be read".into()],
+            |report| entry.label.mismatches(report),
+        );
         items.push((name.clone(), mismatches));
     }
     let mut page = render::compare::page(&rows);
     render::compare::add_corpus_verdict(&mut page, &items);
     output::print(page.text())?;
-    Ok(match items.iter().all(|(_, mismatches)| mismatches.is_empty()) {
-        _ if rows.len() < entries.len() => Exit::Trouble,
-        true => Exit::Success,
-        false => Exit::Failure,
-    })
+    Ok(
+        match items.iter().all(|(_, mismatches)| mismatches.is_empty()) {
+            _ if rows.len() < entries.len() => Exit::Trouble,
+            true => Exit::Success,
+            false => Exit::Failure,
+        },
+    )
 }

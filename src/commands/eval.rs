@@ -65,8 +65,12 @@ pub fn run(args: Args) -> Result<Exit> {
     let machine = Machine::current();
     let (scenarios, skipped) = args.scenarios(&machine)?;
     let cline = Cline::find(args.cline_args.clone(), &machine)?;
-    let folder = new_run_folder(&args.output, &scenarios)
-        .with_context(|| format!("cannot keep results in {}; choose another --output", load::shown(&args.output)))?;
+    let folder = new_run_folder(&args.output, &scenarios).with_context(|| {
+        format!(
+            "cannot keep results in {}; choose another --output",
+            load::shown(&args.output)
+        )
+    })?;
     eval::watch_for_interrupt()?;
     let results = args.run_trials(&cline, &args.pairings(&scenarios, &folder))?;
 
@@ -80,12 +84,25 @@ pub fn run(args: Args) -> Result<Exit> {
         VerdictFormat::Json => json,
     })?;
     saved.context("cannot save results.json")?;
-    output::tell(format_args!("\nLogs, workspaces and results.json are in {}\n", load::shown(&folder)));
-    ensure!(!interrupted, "interrupted; the results cover the trials that had finished");
+    output::tell(format_args!(
+        "\nLogs, workspaces and results.json are in {}\n",
+        load::shown(&folder)
+    ));
+    ensure!(
+        !interrupted,
+        "interrupted; the results cover the trials that had finished"
+    );
     let falls_short = |series: &Series| {
-        series.status() == Status::Fail || args.min_pass_rate.is_some_and(|min| series.pass_at_1() < min)
+        series.status() == Status::Fail
+            || args
+                .min_pass_rate
+                .is_some_and(|min| series.pass_at_1() < min)
     };
-    Ok(if results.iter().any(falls_short) { Exit::Failure } else { Exit::Success })
+    Ok(if results.iter().any(falls_short) {
+        Exit::Failure
+    } else {
+        Exit::Success
+    })
 }
 
 impl Args {
@@ -93,40 +110,70 @@ impl Args {
         let folders = scenario::folders_in(&self.dir)?;
         let ids: Vec<&str> = folders.iter().map(|folder| load::name_of(folder)).collect();
         if let Some(unknown) = self.scenarios.iter().find(|id| !ids.contains(&id.as_str())) {
-            bail!("no scenario is named {}; choose from: {}", quote(unknown), escape(&ids.join(", ")));
+            bail!(
+                "no scenario is named {}; choose from: {}",
+                quote(unknown),
+                escape(&ids.join(", "))
+            );
         }
         let (mut scenarios, mut skipped) = (Vec::new(), Vec::new());
-        for folder in folders
-            .iter()
-            .filter(|folder| self.scenarios.is_empty() || self.scenarios.iter().any(|id| id == load::name_of(folder)))
-        {
+        for folder in folders.iter().filter(|folder| {
+            self.scenarios.is_empty() || self.scenarios.iter().any(|id| id == load::name_of(folder))
+        }) {
             let scenario = Scenario::read(folder)?;
             scenario.unknown_fields.iter().for_each(|field| {
-                output::warn(format_args!("{}: unknown field {} is ignored", scenario.id, quote(field)))
+                output::warn(format_args!(
+                    "{}: unknown field {} is ignored",
+                    scenario.id,
+                    quote(field)
+                ))
             });
-            scenario.expected.tools.iter().for_each(|tool| options::warn_if_unknown(tool));
-            match scenario
-                .missing_variable(machine)
-                .map(|name| format!("it needs the environment variable {} (requiredEnv)", escape(name)))
-            {
+            scenario
+                .expected
+                .tools
+                .iter()
+                .for_each(|tool| options::warn_if_unknown(tool));
+            match scenario.missing_variable(machine).map(|name| {
+                format!(
+                    "it needs the environment variable {} (requiredEnv)",
+                    escape(name)
+                )
+            }) {
                 None => scenarios.push(scenario),
                 Some(reason) if self.scenarios.is_empty() => {
                     output::warn(format_args!("{} is skipped: {reason}", scenario.id));
-                    skipped.push(Skipped { scenario: scenario.id, reason });
+                    skipped.push(Skipped {
+                        scenario: scenario.id,
+                        reason,
+                    });
                 }
                 Some(reason) => bail!("{} cannot run: {reason}; set it", scenario.id),
             }
         }
-        ensure!(!scenarios.is_empty(), "every scenario was skipped; set the variables that they need");
+        ensure!(
+            !scenarios.is_empty(),
+            "every scenario was skipped; set the variables that they need"
+        );
         Ok((scenarios, skipped))
     }
 
     fn pairings<'a>(&'a self, scenarios: &'a [Scenario], folder: &Path) -> Vec<Pairing<'a>> {
         let mut pairings: Vec<Pairing> = Vec::new();
         for scenario in scenarios {
-            let named = if self.models.is_empty() { &scenario.models } else { &self.models };
-            for model in named.iter().map(|model| Some(model.as_str())).chain(named.is_empty().then_some(None)) {
-                if pairings.iter().any(|other| other.scenario.id == scenario.id && other.model == model) {
+            let named = if self.models.is_empty() {
+                &scenario.models
+            } else {
+                &self.models
+            };
+            for model in named
+                .iter()
+                .map(|model| Some(model.as_str()))
+                .chain(named.is_empty().then_some(None))
+            {
+                if pairings
+                    .iter()
+                    .any(|other| other.scenario.id == scenario.id && other.model == model)
+                {
                     continue;
                 }
                 // The number keeps apart names that differ only in what a folder's name cannot hold.
@@ -137,7 +184,11 @@ impl Args {
                     head(model.unwrap_or("configured"), 60)
                 );
                 let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
-                pairings.push(Pairing { scenario, model, folder: folder.join(name) });
+                pairings.push(Pairing {
+                    scenario,
+                    model,
+                    folder: folder.join(name),
+                });
             }
         }
         pairings
@@ -151,22 +202,55 @@ impl Args {
             count(total, "trial")
         ));
         let run_one = |job: usize| {
-            let (Pairing { scenario, model, folder }, number) = (&pairings[job / trials], job % trials + 1);
-            let trial = trial::run(cline, scenario, *model, number, Folder(folder.join(format!("trial-{number}"))))?;
-            let model = model.map(|model| format!(" with {}", escape(model))).unwrap_or_default();
+            let (
+                Pairing {
+                    scenario,
+                    model,
+                    folder,
+                },
+                number,
+            ) = (&pairings[job / trials], job % trials + 1);
+            let trial = trial::run(
+                cline,
+                scenario,
+                *model,
+                number,
+                Folder(folder.join(format!("trial-{number}"))),
+            )?;
+            let model = model
+                .map(|model| format!(" with {}", escape(model)))
+                .unwrap_or_default();
             let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-            output::tell(format_args!("[{done}/{total}] {}{model}: {}\n", scenario.id, render::eval::progress(&trial)));
+            output::tell(format_args!(
+                "[{done}/{total}] {}{model}: {}\n",
+                scenario.id,
+                render::eval::progress(&trial)
+            ));
             Some((job / trials, trial))
         };
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.parallel.get().min(total)).build()?;
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(self.parallel.get().min(total))
+            .build()?;
         let jobs = (0..total).take_while(|_| !eval::is_interrupted());
-        let mut finished: Vec<(usize, Trial)> = pool.install(|| jobs.par_bridge().filter_map(run_one).collect());
+        let mut finished: Vec<(usize, Trial)> =
+            pool.install(|| jobs.par_bridge().filter_map(run_one).collect());
         finished.sort_by_key(|(pairing, trial)| (*pairing, trial.number));
 
         let series = pairings.iter().enumerate().map(|(index, pairing)| {
-            let trials: Vec<Trial> = finished.extract_if(.., |(of, _)| *of == index).map(|(_, trial)| trial).collect();
-            let logged = || trials.iter().find_map(|trial| trial.report.as_ref()?.session.model.clone());
-            Series { scenario: pairing.scenario.id.clone(), model: pairing.model.map(escape).or_else(logged), trials }
+            let trials: Vec<Trial> = finished
+                .extract_if(.., |(of, _)| *of == index)
+                .map(|(_, trial)| trial)
+                .collect();
+            let logged = || {
+                trials
+                    .iter()
+                    .find_map(|trial| trial.report.as_ref()?.session.model.clone())
+            };
+            Series {
+                scenario: pairing.scenario.id.clone(),
+                model: pairing.model.map(escape).or_else(logged),
+                trials,
+            }
         });
         Ok(series.filter(|series| !series.trials.is_empty()).collect())
     }
@@ -176,11 +260,26 @@ impl Args {
 fn new_run_folder(output: &Path, scenarios: &[Scenario]) -> Result<PathBuf> {
     let output = std::path::absolute(output)?;
     let is_in = |template: &Path| {
-        let existing = output.ancestors().find_map(|folder| folder.canonicalize().ok());
-        template.canonicalize().ok().zip(existing).is_some_and(|(template, output)| output.starts_with(template))
+        let existing = output
+            .ancestors()
+            .find_map(|folder| folder.canonicalize().ok());
+        template
+            .canonicalize()
+            .ok()
+            .zip(existing)
+            .is_some_and(|(template, output)| output.starts_with(template))
     };
-    ensure!(!scenarios.iter().any(|scenario| is_in(&scenario.template)), "it lies in a scenario's template");
+    ensure!(
+        !scenarios.iter().any(|scenario| is_in(&scenario.template)),
+        "it lies in a scenario's template"
+    );
     std::fs::create_dir_all(&output)?;
-    let prefix = jiff::Timestamp::now().strftime("%Y%m%d-%H%M%S-").to_string();
-    Ok(tempfile::Builder::new().prefix(&prefix).rand_bytes(3).tempdir_in(output)?.keep())
+    let prefix = jiff::Timestamp::now()
+        .strftime("%Y%m%d-%H%M%S-")
+        .to_string();
+    Ok(tempfile::Builder::new()
+        .prefix(&prefix)
+        .rand_bytes(3)
+        .tempdir_in(output)?
+        .keep())
 }

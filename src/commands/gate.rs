@@ -41,15 +41,26 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let expected = args.expected.resolve()?;
-    let policy = Policy { minimums: args.minimums.0, fail_on: args.fail_on };
+    let policy = Policy {
+        minimums: args.minimums.0,
+        fail_on: args.fail_on,
+    };
     ensure_complete(&policy, &expected)?;
-    let detail = if args.format == VerdictFormat::Json { Detail::WithCalls } else { Detail::WithoutCalls };
-    let judge = |log: &PathBuf| policy.judge(Report::attempt(log, options::open(log), &expected, detail));
+    let detail = if args.format == VerdictFormat::Json {
+        Detail::WithCalls
+    } else {
+        Detail::WithoutCalls
+    };
+    let judge =
+        |log: &PathBuf| policy.judge(Report::attempt(log, options::open(log), &expected, detail));
     let runs: Vec<GatedRun> = args.logs.par_iter().map(judge).collect();
     for run in &runs {
         run.attempt.iter().for_each(output::warn_of_unread_parts);
         match (&run.attempt, &run.error) {
-            (Ok(report), Some(error)) => output::error(format_args!("{}: {error}", load::shown(&report.session.path))),
+            (Ok(report), Some(error)) => output::error(format_args!(
+                "{}: {error}",
+                load::shown(&report.session.path)
+            )),
             (Err(_), Some(error)) => output::error(error),
             (_, None) => {}
         }
@@ -76,18 +87,27 @@ fn ensure_complete(policy: &Policy, expected: &Expectations) -> Result<()> {
     );
     for (check, flag, is_given) in [
         ("tool_selection", "--expected", !expected.tools.is_empty()),
-        ("tool_input", "--expected-input", !expected.inputs.is_empty()),
+        (
+            "tool_input",
+            "--expected-input",
+            !expected.inputs.is_empty(),
+        ),
         ("test_cmd", "--test-cmd", expected.test_cmd.is_some()),
     ] {
         let has_minimum = policy.minimums.iter().any(|(gated, _)| gated.name == check);
-        if !is_given && (has_minimum || policy.fail_on.iter().any(|fail_on| fail_on.name() == check)) {
+        if !is_given
+            && (has_minimum || policy.fail_on.iter().any(|fail_on| fail_on.name() == check))
+        {
             bail!("{check} has nothing to check against; add {flag}");
         }
         if is_given && !has_minimum && policy.fail_on.is_empty() {
             let minimum = checks::scores()
                 .find(|score| score.name == check)
                 .map(|score| format!("--{} 1 or ", score.minimum_flag()));
-            bail!("{flag} gates nothing by itself; add {}--fail-on {check}", minimum.unwrap_or_default());
+            bail!(
+                "{flag} gates nothing by itself; add {}--fail-on {check}",
+                minimum.unwrap_or_default()
+            );
         }
     }
     Ok(())
@@ -98,16 +118,16 @@ struct Minimums(Vec<(&'static Check, f64)>);
 
 impl clap::Args for Minimums {
     fn augment_args(command: Command) -> Command {
-        command.next_help_heading("Minimum scores, from 0 to 1 (a score that is n/a is skipped)").args(
-            checks::scores().map(|check| {
+        command
+            .next_help_heading("Minimum scores, from 0 to 1 (a score that is n/a is skipped)")
+            .args(checks::scores().map(|check| {
                 let help = format!("Fail if {} is below MIN", check.name);
                 Arg::new(check.name)
                     .long(check.minimum_flag())
                     .value_name("MIN")
                     .value_parser(options::fraction)
                     .help(help)
-            }),
-        )
+            }))
     }
 
     fn augment_args_for_update(command: Command) -> Command {
@@ -117,7 +137,11 @@ impl clap::Args for Minimums {
 
 impl clap::FromArgMatches for Minimums {
     fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
-        Ok(Self(checks::scores().filter_map(|check| Some((check, *matches.get_one(check.name)?))).collect()))
+        Ok(Self(
+            checks::scores()
+                .filter_map(|check| Some((check, *matches.get_one(check.name)?)))
+                .collect(),
+        ))
     }
 
     fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {

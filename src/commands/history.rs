@@ -48,14 +48,20 @@ pub fn run(args: Args) -> Result<Exit> {
     found.sort_by_key(|found| Reverse(found.started_at()));
     let total = found.len();
     // A run cannot have started after its log was last written.
-    found.retain(|found| args.since.is_none_or(|since| found.modified >= since || found.started_at() >= since));
+    found.retain(|found| {
+        args.since
+            .is_none_or(|since| found.modified >= since || found.started_at() >= since)
+    });
 
     let limit = args.limit.map_or(usize::MAX, NonZeroUsize::get);
     let mut runs = Vec::new();
     let progress = Progress::new(found.len());
     for batch in found.chunks(limit.max(32)) {
-        let attempts: Vec<Attempt> =
-            batch.par_iter().inspect(|_| progress.advance()).filter_map(|found| args.read(found, &machine)).collect();
+        let attempts: Vec<Attempt> = batch
+            .par_iter()
+            .inspect(|_| progress.advance())
+            .filter_map(|found| args.read(found, &machine))
+            .collect();
         for attempt in attempts {
             match attempt {
                 _ if runs.len() == limit => break,
@@ -90,7 +96,11 @@ fn find(folders: &[PathBuf], machine: &Machine) -> Result<(Vec<Found>, Vec<Unrea
     if folders.is_empty() {
         let roots = machine.roots();
         let found = sessions::list(&roots);
-        return if found.is_empty() { Err(picker::nothing_found(&roots)) } else { Ok((found, Vec::new())) };
+        return if found.is_empty() {
+            Err(picker::nothing_found(&roots))
+        } else {
+            Ok((found, Vec::new()))
+        };
     }
     let (found, errors) = sessions::below(folders);
     ensure!(
@@ -101,7 +111,16 @@ fn find(folders: &[PathBuf], machine: &Machine) -> Result<(Vec<Found>, Vec<Unrea
     );
     let unreadable = |error: walkdir::Error| {
         let path = error.path().map(load::shown).unwrap_or_default();
-        Unreadable { error: format!("{path}: {}", error.io_error().map(ToString::to_string).unwrap_or_default()), path }
+        Unreadable {
+            error: format!(
+                "{path}: {}",
+                error
+                    .io_error()
+                    .map(ToString::to_string)
+                    .unwrap_or_default()
+            ),
+            path,
+        }
     };
     Ok((found, errors.into_iter().map(unreadable).collect()))
 }
@@ -112,21 +131,38 @@ impl Args {
         if self.here && !found.ran_in(&machine.current_dir) {
             return None;
         }
-        let mut attempt =
-            Report::attempt(&found.path, Log::open(&found.path), &Expectations::default(), Detail::WithoutCalls);
-        let Ok(Report { session, .. }) = &mut attempt else { return Some(attempt) };
+        let mut attempt = Report::attempt(
+            &found.path,
+            Log::open(&found.path),
+            &Expectations::default(),
+            Detail::WithoutCalls,
+        );
+        let Ok(Report { session, .. }) = &mut attempt else {
+            return Some(attempt);
+        };
         let started_at = *session.started_at.get_or_insert(found.modified);
         let model = session.model.as_deref().unwrap_or_default().to_lowercase();
         let is_wanted = self.since.is_none_or(|since| started_at >= since)
-            && self.model.as_ref().is_none_or(|text| model.contains(&text.to_lowercase()));
+            && self
+                .model
+                .as_ref()
+                .is_none_or(|text| model.contains(&text.to_lowercase()));
         is_wanted.then_some(attempt)
     }
 }
 
 fn since(text: &str, now: &ZonedDateTime) -> Result<Timestamp, &'static str> {
     let ago = || now.checked_sub(text.parse::<Span>().ok()?.abs()).ok();
-    let local = || text.parse::<jiff::civil::DateTime>().ok()?.to_zoned_datetime(now.time_zone().clone()).ok();
-    let time = text.parse().ok().or_else(|| ago().or_else(local).map(|time| time.timestamp()));
+    let local = || {
+        text.parse::<jiff::civil::DateTime>()
+            .ok()?
+            .to_zoned_datetime(now.time_zone().clone())
+            .ok()
+    };
+    let time = text
+        .parse()
+        .ok()
+        .or_else(|| ago().or_else(local).map(|time| time.timestamp()));
     time.ok_or("expected a date such as 2026-12-01, or a while such as 12h, 7d or 4w")
 }
 

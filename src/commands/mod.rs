@@ -33,7 +33,11 @@ read; 2 wrong usage, or no session was found.";
 /// Says what went wrong in a Cline run, where, and what to tell the agent next time
 #[derive(Parser)]
 #[command(name = "clinescope", version, after_help = EXAMPLES, max_term_width = 100)]
-#[command(args_conflicts_with_subcommands = true, args_override_self = true, infer_long_args = true)]
+#[command(
+    args_conflicts_with_subcommands = true,
+    args_override_self = true,
+    infer_long_args = true
+)]
 struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
@@ -85,7 +89,11 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
         }),
         Err(usage) => {
             let _ = usage.print();
-            if usage.use_stderr() { Exit::Trouble } else { Exit::Success }
+            if usage.use_stderr() {
+                Exit::Trouble
+            } else {
+                Exit::Success
+            }
         }
     };
     ExitCode::from(exit as u8)

@@ -31,7 +31,9 @@ pub struct Expected {
 impl Expected {
     pub fn resolve(self) -> Result<Expectations> {
         ensure!(
-            self.test_cmd.as_ref().is_none_or(|text| !text.trim().is_empty()),
+            self.test_cmd
+                .as_ref()
+                .is_none_or(|text| !text.trim().is_empty()),
             "--test-cmd is blank; give text from your test command, such as pytest"
         );
         let input = |pair: &[String]| {
@@ -41,11 +43,27 @@ impl Expected {
                     quote(&pair[1])
                 )
             })?;
-            Ok(ExpectedInput { tool: pair[0].clone(), key: key.into(), value: value.into() })
+            Ok(ExpectedInput {
+                tool: pair[0].clone(),
+                key: key.into(),
+                value: value.into(),
+            })
         };
-        let inputs = self.inputs.chunks_exact(2).map(input).collect::<Result<_>>()?;
-        let expected = Expectations { tools: self.tools.into_iter().collect(), inputs, test_cmd: self.test_cmd };
-        for name in expected.tools.iter().chain(expected.inputs.iter().map(|input| &input.tool)) {
+        let inputs = self
+            .inputs
+            .chunks_exact(2)
+            .map(input)
+            .collect::<Result<_>>()?;
+        let expected = Expectations {
+            tools: self.tools.into_iter().collect(),
+            inputs,
+            test_cmd: self.test_cmd,
+        };
+        for name in expected
+            .tools
+            .iter()
+            .chain(expected.inputs.iter().map(|input| &input.tool))
+        {
             ensure!(
                 !name.ends_with(".json"),
                 "{} was taken for a tool's name; put the log before --expected",
@@ -61,7 +79,9 @@ pub fn warn_if_unknown(tool: &str) {
     let is_mcp = tool.contains("__") || tool.contains("0mcp0");
     if tools::kind(tool).is_none() && !is_mcp {
         let hint = nearest(tool, tools::names())
-            .map_or("--list-tools has the known ones".into(), |name| format!("did you mean '{name}'?"));
+            .map_or("--list-tools has the known ones".into(), |name| {
+                format!("did you mean '{name}'?")
+            });
         output::warn(format_args!("unknown tool {} - {hint}", quote(tool)));
     }
 }
@@ -101,7 +121,11 @@ pub struct ScopeFlag {
 
 impl ScopeFlag {
     pub fn resolve(&self, project: &Path) -> Scope {
-        if self.global { Scope::Global } else { Scope::Project(project.into()) }
+        if self.global {
+            Scope::Global
+        } else {
+            Scope::Project(project.into())
+        }
     }
 }
 
@@ -132,7 +156,10 @@ pub fn open(log: &Path) -> Result<Log> {
         return Log::open(log);
     }
     let id = log.to_str().filter(|id| *id == load::name_of(log));
-    match (id, id.and_then(|id| sessions::with_id(&Machine::current().roots(), id))) {
+    match (
+        id,
+        id.and_then(|id| sessions::with_id(&Machine::current().roots(), id)),
+    ) {
         (_, Some(path)) => Log::open(&path),
         (Some(id), None) if load::time_in_id(id).is_some() && !id.contains('.') => {
             Err(anyhow::Error::msg(NoSuchSession).context(load::shown(log)))
@@ -140,8 +167,13 @@ pub fn open(log: &Path) -> Result<Log> {
         _ => {
             let cli = super::Cli::command();
             let commands = cli.get_subcommands().map(clap::Command::get_name);
-            let hint = match id.filter(|id| !id.contains('.')).and_then(|id| nearest(id, commands)) {
-                Some(command) => format!("did you mean `clinescope {command}`, with its options after it?"),
+            let hint = match id
+                .filter(|id| !id.contains('.'))
+                .and_then(|id| nearest(id, commands))
+            {
+                Some(command) => {
+                    format!("did you mean `clinescope {command}`, with its options after it?")
+                }
                 None => "run `clinescope` alone to pick from your sessions".into(),
             };
             bail!("{}: no such file or session; {hint}", load::shown(log))

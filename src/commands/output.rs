@@ -22,7 +22,10 @@ pub fn set_color(choice: ColorChoice) {
 /// A reader that has gone is no error, and must not change a verdict.
 pub fn print(text: impl AsRef<str>) -> Result<()> {
     let mut stdout = anstream::stdout().lock();
-    match stdout.write_all(text.as_ref().as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout
+        .write_all(text.as_ref().as_bytes())
+        .and_then(|()| stdout.flush())
+    {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write to standard output"),
     }
@@ -56,7 +59,11 @@ impl Progress {
     const PATIENCE: Duration = Duration::from_secs(1);
 
     pub fn new(total: usize) -> Self {
-        Self { started: Instant::now(), done: AtomicUsize::new(0), total }
+        Self {
+            started: Instant::now(),
+            done: AtomicUsize::new(0),
+            total,
+        }
     }
 
     pub fn advance(&self) {

@@ -44,15 +44,27 @@ impl Search {
                 "{}: no such file or folder; --path takes a task's folder or file, or a storage root",
                 load::shown(path)
             );
-            let in_root = load::log_in_folder(path).is_none().then(|| sessions::list(&Root::within(path)));
-            let newest = in_root.into_iter().flatten().next().map(|found| Ok(found.path));
-            return newest.unwrap_or_else(|| load::log_at(path).with_context(|| load::shown(path))).map(Some);
+            let in_root = load::log_in_folder(path)
+                .is_none()
+                .then(|| sessions::list(&Root::within(path)));
+            let newest = in_root
+                .into_iter()
+                .flatten()
+                .next()
+                .map(|found| Ok(found.path));
+            return newest
+                .unwrap_or_else(|| load::log_at(path).with_context(|| load::shown(path)))
+                .map(Some);
         }
         let roots = Machine::current().roots();
         let mut found = sessions::list(&roots);
         if let Some(variant) = &self.variant {
             let editors: BTreeSet<String> = found.iter().filter_map(Found::editor).collect();
-            found.retain(|found| found.editor().is_some_and(|editor| editor.eq_ignore_ascii_case(variant)));
+            found.retain(|found| {
+                found
+                    .editor()
+                    .is_some_and(|editor| editor.eq_ignore_ascii_case(variant))
+            });
             let editors = escape(&Vec::from_iter(editors).join(", "));
             ensure!(
                 !found.is_empty() || editors.is_empty(),
@@ -104,7 +116,10 @@ impl Search {
 }
 
 pub fn nothing_found(roots: &[Root]) -> anyhow::Error {
-    let places: String = roots.iter().map(|root| format!("  {}\n", load::shown(&root.pattern()))).collect();
+    let places: String = roots
+        .iter()
+        .map(|root| format!("  {}\n", load::shown(&root.pattern())))
+        .collect();
     anyhow!(
         "no Cline session was found in:\n{places}\
          Run a task in Cline first, give the path of a log, or try `clinescope --demo`."

@@ -42,13 +42,20 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     if args.list_tools {
-        output::print(tools::names().iter().map(|name| format!("{name}\n")).collect::<String>())?;
+        output::print(
+            tools::names()
+                .iter()
+                .map(|name| format!("{name}\n"))
+                .collect::<String>(),
+        )?;
         return Ok(Exit::Success);
     }
     let expected = args.expected.resolve()?;
     let log = match args.log.as_deref() {
         _ if args.demo => {
-            output::tell("A built-in log: real Cline, scripted model. Run `clinescope` to pick one of yours.\n");
+            output::tell(
+                "A built-in log: real Cline, scripted model. Run `clinescope` to pick one of yours.\n",
+            );
             Log::from_reader("demo", DEMO.as_bytes())
         }
         Some(log) => options::open(log),
@@ -57,7 +64,11 @@ pub fn run(args: Args) -> Result<Exit> {
             None => return Ok(Exit::Success),
         },
     };
-    let detail = if args.verbose || args.format == Format::Json { Detail::WithCalls } else { Detail::WithoutCalls };
+    let detail = if args.verbose || args.format == Format::Json {
+        Detail::WithCalls
+    } else {
+        Detail::WithoutCalls
+    };
     let report = match log.and_then(|log| Report::new(&log, &expected, detail)) {
         Ok(report) => report,
         Err(error) if error.is::<NoSuchSession>() => return Err(error),
@@ -67,13 +78,21 @@ pub fn run(args: Args) -> Result<Exit> {
         }
     };
     output::warn_of_unread_parts(&report);
-    let view = View { report: &report, advice: args.advice || args.demo, verbose: args.verbose };
+    let view = View {
+        report: &report,
+        advice: args.advice || args.demo,
+        verbose: args.verbose,
+    };
     output::print(match args.format {
         Format::Text => view.to_string(),
         Format::Markdown => view.markdown(),
         Format::Json => render::json::report(&report),
     })?;
-    if args.format == Format::Text && !view.advice && !report.findings.is_empty() && std::io::stdout().is_terminal() {
+    if args.format == Format::Text
+        && !view.advice
+        && !report.findings.is_empty()
+        && std::io::stdout().is_terminal()
+    {
         output::tell("\nAdd --advice for what to tell the agent, or --verbose for every call.\n");
     }
     Ok(Exit::Success)

@@ -30,7 +30,9 @@ pub fn run(args: Args) -> Result<Exit> {
     match lessons.text() {
         Some(text) => output::print(text)?,
         None if lessons.sessions == 0 && !args.scope.global => {
-            output::tell("No lessons: no session ran in this folder. Run this in your project, or add --global.\n");
+            output::tell(
+                "No lessons: no session ran in this folder. Run this in your project, or add --global.\n",
+            );
         }
         None => output::tell(format_args!(
             "No lessons: in {}, no problem came up in {} or more.\n",
@@ -45,7 +47,10 @@ pub fn run(args: Args) -> Result<Exit> {
             Stored::Removed => "Removed",
             Stored::Absent => return Ok(Exit::Success),
         };
-        output::tell(format_args!("{verb} {}\n", load::shown(&lessons::path(&scope, &machine))));
+        output::tell(format_args!(
+            "{verb} {}\n",
+            load::shown(&lessons::path(&scope, &machine))
+        ));
     }
     Ok(Exit::Success)
 }

@@ -36,7 +36,10 @@ pub enum Status {
 
 impl Series {
     pub fn count(&self, verdict: Verdict) -> usize {
-        self.trials.iter().filter(|trial| trial.verdict == verdict).count()
+        self.trials
+            .iter()
+            .filter(|trial| trial.verdict == verdict)
+            .count()
     }
 
     pub fn k(&self) -> usize {
@@ -49,7 +52,11 @@ impl Series {
 
     /// The chance that at least one of k trials passes.
     pub fn pass_at_k(&self) -> f64 {
-        1.0 - all_among(self.trials.len() - self.count(Verdict::Passed), self.trials.len(), self.k())
+        1.0 - all_among(
+            self.trials.len() - self.count(Verdict::Passed),
+            self.trials.len(),
+            self.k(),
+        )
     }
 
     /// The chance that all of k trials pass.
@@ -66,7 +73,11 @@ impl Series {
     }
 
     pub fn usage(&self) -> Usage {
-        self.trials.iter().flat_map(|trial| &trial.report).map(|report| report.session.usage).sum()
+        self.trials
+            .iter()
+            .flat_map(|trial| &trial.report)
+            .map(|report| report.session.usage)
+            .sum()
     }
 
     pub fn seconds(&self) -> f64 {
@@ -92,7 +103,9 @@ impl Status {
 
 /// C(some, k) / C(all, k): the chance that `k` draws from `all` are all among `some`.
 fn all_among(some: usize, all: usize, k: usize) -> f64 {
-    (0..k).map(|drawn| some.saturating_sub(drawn) as f64 / (all - drawn) as f64).product()
+    (0..k)
+        .map(|drawn| some.saturating_sub(drawn) as f64 / (all - drawn) as f64)
+        .product()
 }
 
 #[cfg(test)]
@@ -101,7 +114,17 @@ mod tests {
 
     #[test]
     fn three_passes_in_ten_are_no_sure_thing() {
-        assert_eq!(format!("{:.3} {:.4}", 1.0 - all_among(7, 10, 3), all_among(3, 10, 3)), "0.708 0.0083");
-        assert_eq!([all_among(2, 3, 3), all_among(3, 3, 3), all_among(1, 2, 1)], [0.0, 1.0, 0.5]);
+        assert_eq!(
+            format!(
+                "{:.3} {:.4}",
+                1.0 - all_among(7, 10, 3),
+                all_among(3, 10, 3)
+            ),
+            "0.708 0.0083"
+        );
+        assert_eq!(
+            [all_among(2, 3, 3), all_among(3, 3, 3), all_among(1, 2, 1)],
+            [0.0, 1.0, 0.5]
+        );
     }
 }

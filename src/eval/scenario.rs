@@ -54,9 +54,16 @@ pub fn folders_in(folder: &Path) -> Result<Vec<PathBuf>> {
         return Ok(vec![folder.canonicalize()?]);
     }
     let entries = folder.read_dir().with_context(|| load::shown(folder))?;
-    let mut found: Vec<_> =
-        entries.flatten().map(|entry| entry.path()).filter(|path| path.join(CONFIG).is_file()).collect();
-    ensure!(!found.is_empty(), "{}: no scenario here; each is a folder that holds a {CONFIG}", load::shown(folder));
+    let mut found: Vec<_> = entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| path.join(CONFIG).is_file())
+        .collect();
+    ensure!(
+        !found.is_empty(),
+        "{}: no scenario here; each is a folder that holds a {CONFIG}",
+        load::shown(folder)
+    );
     found.sort();
     Ok(found)
 }
@@ -67,26 +74,43 @@ impl Scenario {
         let parse = || {
             Self::from_fields(
                 folder,
-                Fields(serde_json::from_str(&load::read_text(&config)?).context("expected a JSON object")?),
+                Fields(
+                    serde_json::from_str(&load::read_text(&config)?)
+                        .context("expected a JSON object")?,
+                ),
             )
         };
         parse().with_context(|| load::shown(&config))
     }
 
     fn from_fields(folder: &Path, mut fields: Fields) -> Result<Self> {
-        let _for_people: [Option<String>; 3] = [fields.take("id")?, fields.take("name")?, fields.take("description")?];
-        let prompt: String = fields.take("prompt")?.context("\"prompt\" is missing; give the task for Cline")?;
-        ensure!(!prompt.trim().is_empty(), "\"prompt\" is blank; give the task for Cline");
-        let seconds: f64 =
-            fields.take("timeout")?.context("\"timeout\" is missing; give the seconds that a trial may take")?;
+        let _for_people: [Option<String>; 3] = [
+            fields.take("id")?,
+            fields.take("name")?,
+            fields.take("description")?,
+        ];
+        let prompt: String = fields
+            .take("prompt")?
+            .context("\"prompt\" is missing; give the task for Cline")?;
+        ensure!(
+            !prompt.trim().is_empty(),
+            "\"prompt\" is blank; give the task for Cline"
+        );
+        let seconds: f64 = fields
+            .take("timeout")?
+            .context("\"timeout\" is missing; give the seconds that a trial may take")?;
         ensure!(
             seconds > 0.0 && seconds <= MAX_TIMEOUT_SECONDS,
             "\"timeout\" must be in seconds, above 0 and at most a week"
         );
         let expected_files: Vec<String> = fields.list("expectedFiles")?;
-        expected_files.iter().try_for_each(|file| ensure_inside("expectedFiles", file))?;
+        expected_files
+            .iter()
+            .try_for_each(|file| ensure_inside("expectedFiles", file))?;
         let expected_content: Vec<Content> = fields.list("expectedContent")?;
-        expected_content.iter().try_for_each(|content| ensure_inside("expectedContent", &content.file))?;
+        expected_content
+            .iter()
+            .try_for_each(|content| ensure_inside("expectedContent", &content.file))?;
 
         let expected = Expectations {
             tools: fields.list("expectedTools")?.into_iter().collect(),
@@ -94,13 +118,19 @@ impl Scenario {
             ..Expectations::default()
         };
         ensure!(
-            expected.test_cmd.as_ref().is_none_or(|text| !text.trim().is_empty()),
+            expected
+                .test_cmd
+                .as_ref()
+                .is_none_or(|text| !text.trim().is_empty()),
             "\"testCmd\" is blank; give text from the test command"
         );
         let fail_on: Vec<String> = match fields.0.get("failOn") {
-            Some(Value::String(_)) => {
-                fields.take::<String>("failOn")?.unwrap_or_default().split(',').map(str::to_owned).collect()
-            }
+            Some(Value::String(_)) => fields
+                .take::<String>("failOn")?
+                .unwrap_or_default()
+                .split(',')
+                .map(str::to_owned)
+                .collect(),
             _ => fields.list("failOn")?,
         };
         let fail_on = fail_on
@@ -109,7 +139,10 @@ impl Scenario {
             .collect::<Result<_>>()?;
 
         let template = folder.join("template");
-        ensure!(!template.is_file(), "\"template\" beside it must be a folder");
+        ensure!(
+            !template.is_file(),
+            "\"template\" beside it must be a folder"
+        );
         Ok(Self {
             id: escape(load::name_of(folder)),
             template,
@@ -123,14 +156,26 @@ impl Scenario {
             required_env: fields.list("requiredEnv")?,
             expected,
             fail_on,
-            unknown_fields: fields.0.keys().filter(|key| !key.starts_with('$')).cloned().collect(),
+            unknown_fields: fields
+                .0
+                .keys()
+                .filter(|key| !key.starts_with('$'))
+                .cloned()
+                .collect(),
         })
     }
 
     /// The first variable that the scenario needs and the machine lacks.
     pub fn missing_variable(&self, machine: &Machine) -> Option<&str> {
-        let for_auth = self.auth.iter().flat_map(|auth| auth.api_key_env.iter().chain(&auth.base_url_env));
-        self.required_env.iter().chain(for_auth).map(String::as_str).find(|name| machine.var(name).is_none())
+        let for_auth = self
+            .auth
+            .iter()
+            .flat_map(|auth| auth.api_key_env.iter().chain(&auth.base_url_env));
+        self.required_env
+            .iter()
+            .chain(for_auth)
+            .map(String::as_str)
+            .find(|name| machine.var(name).is_none())
     }
 }
 
@@ -139,7 +184,8 @@ struct Fields(Map<String, Value>);
 
 impl Fields {
     fn take<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>> {
-        serde_json::from_value(self.0.remove(name).unwrap_or_default()).with_context(|| format!("\"{name}\""))
+        serde_json::from_value(self.0.remove(name).unwrap_or_default())
+            .with_context(|| format!("\"{name}\""))
     }
 
     fn list<T: DeserializeOwned>(&mut self, name: &str) -> Result<Vec<T>> {
@@ -149,8 +195,11 @@ impl Fields {
 
 fn ensure_inside(field: &str, file: &str) -> Result<()> {
     let normal = path::normalise(file, Style::Unix);
-    let is_inside =
-        !path::is_absolute(file) && normal.split('/').next().is_some_and(|first| !first.is_empty() && first != "..");
+    let is_inside = !path::is_absolute(file)
+        && normal
+            .split('/')
+            .next()
+            .is_some_and(|first| !first.is_empty() && first != "..");
     ensure!(
         is_inside,
         "\"{field}\": {} is not a path inside the workspace; make it relative, without '..'",

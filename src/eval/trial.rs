@@ -65,14 +65,32 @@ impl Verdict {
 }
 
 /// `None` if the user interrupted it.
-pub fn run(cline: &Cline, scenario: &Scenario, model: Option<&str>, number: usize, folder: Folder) -> Option<Trial> {
+pub fn run(
+    cline: &Cline,
+    scenario: &Scenario,
+    model: Option<&str>,
+    number: usize,
+    folder: Folder,
+) -> Option<Trial> {
     let started = Instant::now();
     let (report, failure) = match attempt(cline, scenario, model, &folder) {
         Ok(judged) => judged?,
-        Err(error) => (None, Some((Verdict::Error, format!("could not run: {error:#}")))),
+        Err(error) => (
+            None,
+            Some((Verdict::Error, format!("could not run: {error:#}"))),
+        ),
     };
-    let (verdict, reason) = failure.map_or((Verdict::Passed, None), |(verdict, reason)| (verdict, Some(reason)));
-    Some(Trial { number, verdict, reason, folder, report, seconds: started.elapsed().as_secs_f64() })
+    let (verdict, reason) = failure.map_or((Verdict::Passed, None), |(verdict, reason)| {
+        (verdict, Some(reason))
+    });
+    Some(Trial {
+        number,
+        verdict,
+        reason,
+        folder,
+        report,
+        seconds: started.elapsed().as_secs_f64(),
+    })
 }
 
 type Failure = (Verdict, String);
@@ -84,7 +102,8 @@ fn attempt(
     folder: &Folder,
 ) -> Result<Option<(Option<Report>, Option<Failure>)>> {
     std::fs::create_dir_all(folder.workspace())?;
-    copy_template(&scenario.template, &folder.workspace()).with_context(|| load::shown(&scenario.template))?;
+    copy_template(&scenario.template, &folder.workspace())
+        .with_context(|| load::shown(&scenario.template))?;
     let ran = cline.run(scenario, model, folder)?;
     let mut unmet = unmet_by_files(scenario, &folder.workspace());
     ran.secrets.scrub(&folder.0)?;
@@ -92,9 +111,14 @@ fn attempt(
         return Ok(None);
     }
 
-    let report =
-        Log::open(&folder.sessions()).and_then(|log| Report::new(&log, &scenario.expected, Detail::WithCalls)).ok();
-    unmet.extend(report.iter().flat_map(|report| unmet_by_findings(scenario, report)));
+    let report = Log::open(&folder.sessions())
+        .and_then(|log| Report::new(&log, &scenario.expected, Detail::WithCalls))
+        .ok();
+    unmet.extend(
+        report
+            .iter()
+            .flat_map(|report| unmet_by_findings(scenario, report)),
+    );
     let failure = incomplete(&ran, scenario, folder, report.as_ref())
         .or((!unmet.is_empty()).then(|| (Verdict::Failed, unmet.join("; "))));
     Ok(Some((report, failure)))
@@ -105,7 +129,10 @@ fn copy_template(template: &Path, workspace: &Path) -> Result<()> {
     if !template.exists() {
         return Ok(());
     }
-    for entry in walkdir::WalkDir::new(template).follow_links(true).min_depth(1) {
+    for entry in walkdir::WalkDir::new(template)
+        .follow_links(true)
+        .min_depth(1)
+    {
         let entry = entry?;
         let copy = workspace.join(entry.path().strip_prefix(template)?);
         if entry.file_type().is_dir() {
@@ -120,17 +147,31 @@ fn copy_template(template: &Path, workspace: &Path) -> Result<()> {
 fn unmet_by_files(scenario: &Scenario, workspace: &Path) -> Vec<String> {
     let root = workspace.canonicalize().unwrap_or(workspace.into());
     // A link that leads out of the workspace is not the file that was asked for.
-    let find = |file: &str| workspace.join(file).canonicalize().ok().filter(|path| path.starts_with(&root));
-    let missing = scenario.expected_files.iter().filter(|file| find(file).is_none());
+    let find = |file: &str| {
+        workspace
+            .join(file)
+            .canonicalize()
+            .ok()
+            .filter(|path| path.starts_with(&root))
+    };
+    let missing = scenario
+        .expected_files
+        .iter()
+        .filter(|file| find(file).is_none());
     let missing = missing.map(|file| format!("expectedFiles: {} does not exist", quote_path(file)));
     let lacking = scenario.expected_content.iter().filter_map(|content| {
-        let fault = match find(&content.file).filter(|path| path.is_file()).and_then(|path| load::read_text(&path).ok())
+        let fault = match find(&content.file)
+            .filter(|path| path.is_file())
+            .and_then(|path| load::read_text(&path).ok())
         {
             Some(text) if text.contains(&content.contains) => return None,
             Some(_) => format!("does not contain {}", quote(&content.contains)),
             None => "does not exist".into(),
         };
-        Some(format!("expectedContent: {} {fault}", quote_path(&content.file)))
+        Some(format!(
+            "expectedContent: {} {fault}",
+            quote_path(&content.file)
+        ))
     });
     missing.chain(lacking).collect()
 }
@@ -141,7 +182,13 @@ fn unmet_by_findings(scenario: &Scenario, report: &Report) -> Vec<String> {
         let reason = match found.check.name {
             "tool_selection" => format!("expectedTools: {}", found.finding.message()),
             "test_cmd" => format!("testCmd: {}", found.finding.message()),
-            name if scenario.fail_on.iter().any(|fail_on| fail_on.matches(found)) => format!("failOn: {name}"),
+            name if scenario
+                .fail_on
+                .iter()
+                .any(|fail_on| fail_on.matches(found)) =>
+            {
+                format!("failOn: {name}")
+            }
             _ => continue,
         };
         if !unmet.contains(&reason) {
@@ -152,34 +199,67 @@ fn unmet_by_findings(scenario: &Scenario, report: &Report) -> Vec<String> {
 }
 
 /// Why Cline did not complete the run. Its exit status alone does not tell: an abort exits with 0.
-fn incomplete(ran: &Ran, scenario: &Scenario, folder: &Folder, report: Option<&Report>) -> Option<Failure> {
-    let [stdout, stderr] = [folder.stdout(), folder.stderr()].map(|path| load::read_text(&path).unwrap_or_default());
+fn incomplete(
+    ran: &Ran,
+    scenario: &Scenario,
+    folder: &Folder,
+    report: Option<&Report>,
+) -> Option<Failure> {
+    let [stdout, stderr] =
+        [folder.stdout(), folder.stderr()].map(|path| load::read_text(&path).unwrap_or_default());
     let finish = cline::last_event(&stdout, "run_result", "finishReason");
-    let last_line = || stderr.lines().rfind(|line| !line.trim().is_empty()).map(str::to_owned);
-    let message = cline::last_event(&stderr, "error", "message").or_else(last_line).unwrap_or_default();
-    let said = |what: &str| if message.is_empty() { what.to_owned() } else { format!("{what}: {}", quote(&message)) };
+    let last_line = || {
+        stderr
+            .lines()
+            .rfind(|line| !line.trim().is_empty())
+            .map(str::to_owned)
+    };
+    let message = cline::last_event(&stderr, "error", "message")
+        .or_else(last_line)
+        .unwrap_or_default();
+    let said = |what: &str| {
+        if message.is_empty() {
+            what.to_owned()
+        } else {
+            format!("{what}: {}", quote(&message))
+        }
+    };
     let seconds = scenario.timeout.as_secs();
     let ending = report.map(|report| &report.ending);
     let exited_well = ran.end.is_success();
     Some(match (ending, finish.as_deref()) {
         _ if ran.in_sign_in => (Verdict::Error, said("sign-in error: `cline auth` failed")),
-        _ if matches!(ran.end, End::Killed) => {
-            (Verdict::Failed, format!("Cline hung past its timeout of {seconds} s, and was killed"))
+        _ if matches!(ran.end, End::Killed) => (
+            Verdict::Failed,
+            format!("Cline hung past its timeout of {seconds} s, and was killed"),
+        ),
+        (Some(Ending::OutputLimit), _) => (
+            Verdict::Failed,
+            "the model kept running into its output limit".into(),
+        ),
+        (Some(Ending::ProviderError(error)), _) => (
+            Verdict::Error,
+            format!("provider or sign-in error: {}", quote(error)),
+        ),
+        (Some(Ending::MistakeLimit), _) => (
+            Verdict::Failed,
+            "Cline stopped the run at its mistake limit".into(),
+        ),
+        (Some(Ending::LoopStop), _) => {
+            (Verdict::Failed, "Cline stopped the run for looping".into())
         }
-        (Some(Ending::OutputLimit), _) => (Verdict::Failed, "the model kept running into its output limit".into()),
-        (Some(Ending::ProviderError(error)), _) => {
-            (Verdict::Error, format!("provider or sign-in error: {}", quote(error)))
+        _ if message.contains("timed out after") && !exited_well => (
+            Verdict::Failed,
+            format!("the run timed out after {seconds} s"),
+        ),
+        (Some(Ending::Cancelled), _) | (_, Some("aborted")) => {
+            (Verdict::Failed, said("the run was aborted"))
         }
-        (Some(Ending::MistakeLimit), _) => (Verdict::Failed, "Cline stopped the run at its mistake limit".into()),
-        (Some(Ending::LoopStop), _) => (Verdict::Failed, "Cline stopped the run for looping".into()),
-        _ if message.contains("timed out after") && !exited_well => {
-            (Verdict::Failed, format!("the run timed out after {seconds} s"))
-        }
-        (Some(Ending::Cancelled), _) | (_, Some("aborted")) => (Verdict::Failed, said("the run was aborted")),
         (_, Some("error")) => (Verdict::Error, said("provider or sign-in error")),
-        (None | Some(Ending::NoReply), _) if !exited_well => {
-            (Verdict::Error, said("Cline did not start the task (a provider or sign-in error?)"))
-        }
+        (None | Some(Ending::NoReply), _) if !exited_well => (
+            Verdict::Error,
+            said("Cline did not start the task (a provider or sign-in error?)"),
+        ),
         (None, _) => (Verdict::Error, said("Cline left no readable log")),
         (_, None | Some("completed")) if exited_well => return None,
         _ => (Verdict::Failed, said("Cline did not complete the run")),

@@ -56,15 +56,26 @@ pub enum State {
 impl Hooks {
     pub fn new(scope: &Scope, machine: &Machine, program: &Path) -> Result<Self> {
         let (shared, cli_only) = match scope {
-            Scope::Global => (Some(machine.home.join(GLOBAL_FOLDER).join("Hooks")), machine.cline_dir()),
+            Scope::Global => (
+                Some(machine.home.join(GLOBAL_FOLDER).join("Hooks")),
+                machine.cline_dir(),
+            ),
             Scope::Project(folder) => {
                 // The CLI takes hooks from the git root.
-                let root = folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(folder);
+                let root = folder
+                    .ancestors()
+                    .find(|folder| folder.join(".git").exists())
+                    .unwrap_or(folder);
                 let rules = Some(root.join(RULES_FOLDER)).filter(|rules| !rules.is_file());
-                (rules.map(|rules| rules.join("hooks")), root.join(CLINE_FOLDER))
+                (
+                    rules.map(|rules| rules.join("hooks")),
+                    root.join(CLINE_FOLDER),
+                )
             }
         };
-        let program = program.to_str().filter(|path| !path.contains(char::is_control));
+        let program = program
+            .to_str()
+            .filter(|path| !path.contains(char::is_control));
         Ok(Self {
             shared,
             cli_only: cli_only.join("hooks"),
@@ -77,7 +88,10 @@ impl Hooks {
     }
 
     pub fn all(&self) -> Vec<Hook> {
-        Event::value_variants().iter().map(|&event| self.find(event)).collect()
+        Event::value_variants()
+            .iter()
+            .map(|&event| self.find(event))
+            .collect()
     }
 
     /// Our script for this event, else the first name that is free.
@@ -90,11 +104,19 @@ impl Hooks {
             Owner::Nobody => State::Missing,
             Owner::User => State::NoRoom,
         };
-        let mut slots: Vec<(usize, PathBuf, State)> =
-            self.slots(event).enumerate().map(|(at, path)| (at, path.clone(), state(&path))).collect();
+        let mut slots: Vec<(usize, PathBuf, State)> = self
+            .slots(event)
+            .enumerate()
+            .map(|(at, path)| (at, path.clone(), state(&path)))
+            .collect();
         slots.sort_by_key(|(.., state)| (*state == State::NoRoom, *state == State::Missing));
         let (position, path, state) = slots.swap_remove(0);
-        Hook { event, path, state, reaches_extension: position == 0 && self.shared.is_some() }
+        Hook {
+            event,
+            path,
+            state,
+            reaches_extension: position == 0 && self.shared.is_some(),
+        }
     }
 
     pub fn install(&self, hook: &Hook) -> Result<()> {
@@ -103,29 +125,48 @@ impl Hooks {
 
     /// Removes our unedited scripts, and returns their paths.
     pub fn uninstall(&self) -> Result<Vec<PathBuf>> {
-        let slots = Event::value_variants().iter().flat_map(|&event| self.slots(event));
-        let ours: Vec<PathBuf> = slots.filter(|path| matches!(own_file::owner(path), Owner::Us(_))).collect();
+        let slots = Event::value_variants()
+            .iter()
+            .flat_map(|&event| self.slots(event));
+        let ours: Vec<PathBuf> = slots
+            .filter(|path| matches!(own_file::owner(path), Owner::Us(_)))
+            .collect();
         ours.iter().try_for_each(|path| own_file::remove(path))?;
         // These calls fail, as they should, on a folder that holds anything.
         for folder in ours.iter().filter_map(|path| path.parent()) {
             let _ = std::fs::remove_dir(folder);
-            let _ = folder.parent().filter(|_| !self.is_global).map(std::fs::remove_dir);
+            let _ = folder
+                .parent()
+                .filter(|_| !self.is_global)
+                .map(std::fs::remove_dir);
         }
         Ok(ours)
     }
 
     /// The names that Cline runs for an event, best first. The CLI runs all of them, the extension only the first.
     fn slots(&self, event: Event) -> impl Iterator<Item = PathBuf> {
-        let suffixes: &[&str] = if self.syntax == Syntax::PowerShell { &[".ps1"] } else { &["", ".sh", ".bash"] };
+        let suffixes: &[&str] = if self.syntax == Syntax::PowerShell {
+            &[".ps1"]
+        } else {
+            &["", ".sh", ".bash"]
+        };
         self.shared
             .iter()
             .chain([&self.cli_only])
-            .flat_map(move |folder| suffixes.iter().map(move |suffix| folder.join(format!("{event:?}{suffix}"))))
+            .flat_map(move |folder| {
+                suffixes
+                    .iter()
+                    .map(move |suffix| folder.join(format!("{event:?}{suffix}")))
+            })
     }
 
     fn script(&self, event: Event) -> String {
-        let about = "# Written by `clinescope hooks install`; `clinescope hooks uninstall` removes it.";
-        let call = format!("hooks run {event:?}{}", if self.is_global { " --global" } else { "" });
+        let about =
+            "# Written by `clinescope hooks install`; `clinescope hooks uninstall` removes it.";
+        let call = format!(
+            "hooks run {event:?}{}",
+            if self.is_global { " --global" } else { "" }
+        );
         let body = if self.syntax == Syntax::PowerShell {
             // PowerShell also ends a string at a curly quote.
             let program: String = self
@@ -167,12 +208,20 @@ mod tests {
             temp_dir: "".into(),
             vars: [].into(),
         };
-        let hooks = Hooks::new(&Scope::Global, &machine, Path::new(r"C:\O'Neil ’$x\clinescope.exe")).unwrap();
+        let hooks = Hooks::new(
+            &Scope::Global,
+            &machine,
+            Path::new(r"C:\O'Neil ’$x\clinescope.exe"),
+        )
+        .unwrap();
         let hook = hooks.find(Event::PostToolUse);
         hooks.install(&hook).unwrap();
         assert!(hook.path.ends_with("Documents/Cline/Hooks/PostToolUse.ps1"));
         let script = std::fs::read_to_string(&hook.path).unwrap();
-        assert!(script.contains(r"& 'C:\O''Neil ’’$x\clinescope.exe' hooks run PostToolUse --global"), "{script}");
+        assert!(
+            script.contains(r"& 'C:\O''Neil ’’$x\clinescope.exe' hooks run PostToolUse --global"),
+            "{script}"
+        );
         assert!(hooks.find(Event::PostToolUse).state == State::Current);
     }
 }

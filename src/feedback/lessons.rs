@@ -36,26 +36,44 @@ impl Lessons {
             Scope::Project(folder) => found.ran_in(folder),
             Scope::Global => true,
         };
-        let latest: Vec<Found> =
-            sessions::list(&machine.roots()).into_iter().filter(in_scope).take(LATEST_SESSIONS).collect();
+        let latest: Vec<Found> = sessions::list(&machine.roots())
+            .into_iter()
+            .filter(in_scope)
+            .take(LATEST_SESSIONS)
+            .collect();
         let teachable = |found: &Found| {
-            let report =
-                Report::new(&Log::open(&found.path).ok()?, &Expectations::default(), Detail::WithoutCalls).ok()?;
-            let problems =
-                report.problems().filter(|found| found.check.reach != Reach::Report && found.advice().is_some());
+            let report = Report::new(
+                &Log::open(&found.path).ok()?,
+                &Expectations::default(),
+                Detail::WithoutCalls,
+            )
+            .ok()?;
+            let problems = report
+                .problems()
+                .filter(|found| found.check.reach != Reach::Report && found.advice().is_some());
             Some(problems.map(|found| found.check).collect())
         };
         let runs: Vec<Vec<_>> = latest.par_iter().filter_map(teachable).collect();
         let sessions = runs.len();
-        let recurring = recurrences(runs.into_iter()).into_iter().filter(|recurrence| recurrence.runs >= min_runs);
-        Self { sessions, checks: recurring.map(|recurrence| recurrence.check).collect() }
+        let recurring = recurrences(runs.into_iter())
+            .into_iter()
+            .filter(|recurrence| recurrence.runs >= min_runs);
+        Self {
+            sessions,
+            checks: recurring.map(|recurrence| recurrence.check).collect(),
+        }
     }
 
     /// `None` when there is nothing to say.
     pub fn text(&self) -> Option<String> {
-        let lessons: String = self.checks.iter().map(|check| format!("- {}\n", check.advice)).collect();
-        let body =
-            format!("# Lessons from clinescope\n\nEarlier runs went wrong for want of these rules.\n\n{lessons}\n");
+        let lessons: String = self
+            .checks
+            .iter()
+            .map(|check| format!("- {}\n", check.advice))
+            .collect();
+        let body = format!(
+            "# Lessons from clinescope\n\nEarlier runs went wrong for want of these rules.\n\n{lessons}\n"
+        );
         (!self.checks.is_empty()).then(|| own_file::sealed(&body, Syntax::Markdown))
     }
 
@@ -71,7 +89,9 @@ impl Lessons {
             (Owner::Nobody, None) => Stored::Absent,
             (Owner::Us(_), None) => own_file::remove(&path).map(|()| Stored::Removed)?,
             (Owner::Us(old), Some(new)) if old == new => Stored::Unchanged,
-            (_, Some(new)) => own_file::write(&path, &new, Syntax::Markdown).map(|()| Stored::Written)?,
+            (_, Some(new)) => {
+                own_file::write(&path, &new, Syntax::Markdown).map(|()| Stored::Written)?
+            }
         })
     }
 }
@@ -79,7 +99,9 @@ impl Lessons {
 pub fn path(scope: &Scope, machine: &Machine) -> PathBuf {
     let folder = match scope {
         Scope::Global => machine.home.join(GLOBAL_FOLDER).join("Rules"),
-        Scope::Project(project) if project.join(RULES_FOLDER).is_file() => project.join(CLINE_FOLDER).join("rules"),
+        Scope::Project(project) if project.join(RULES_FOLDER).is_file() => {
+            project.join(CLINE_FOLDER).join("rules")
+        }
         Scope::Project(project) => project.join(RULES_FOLDER),
     };
     folder.join(FILE_NAME)

@@ -16,7 +16,9 @@ pub fn note(payload: &HookPayload) -> Option<String> {
     let mut trajectory = log.trajectory(workspace).ok()?;
     let call = trajectory.calls.first_mut()?;
     // The extension's SDK engine passes every result as "[object Object]", so only the disk can tell.
-    if call.outcome == Outcome::Unknown && is_on_disk(call.edit()?, Path::new(workspace.unwrap_or("."))) {
+    if call.outcome == Outcome::Unknown
+        && is_on_disk(call.edit()?, Path::new(workspace.unwrap_or(".")))
+    {
         call.outcome = Outcome::Ok;
     }
 
@@ -24,9 +26,15 @@ pub fn note(payload: &HookPayload) -> Option<String> {
     let run = Run::new(&trajectory, &expected);
     let mut sentences = Vec::new();
     for check in checks::ALL {
-        let Reach::MidRun(mend) = check.reach else { continue };
+        let Reach::MidRun(mend) = check.reach else {
+            continue;
+        };
         for finding in check.assess(&run).findings {
-            let place = finding.file.as_deref().map(|file| format!("in {}, ", plain_name(file))).unwrap_or_default();
+            let place = finding
+                .file
+                .as_deref()
+                .map(|file| format!("in {}, ", plain_name(file)))
+                .unwrap_or_default();
             sentences.push(format!("clinescope: {place}{}. {mend}", finding.what));
         }
     }
@@ -37,9 +45,16 @@ pub fn note(payload: &HookPayload) -> Option<String> {
 fn is_on_disk(edit: &Edit, workspace: &Path) -> bool {
     edit.changes.iter().all(|change| {
         let path = workspace.join(&change.target().spelling);
-        let text = path.is_file().then(|| std::fs::read_to_string(path).ok()).flatten();
+        let text = path
+            .is_file()
+            .then(|| std::fs::read_to_string(path).ok())
+            .flatten();
         text.map(|text| text.replace("\r\n", "\n"))
-            .is_some_and(|text| change.splices().all(|splice| text.contains(splice.new.trim())))
+            .is_some_and(|text| {
+                change
+                    .splices()
+                    .all(|splice| text.contains(splice.new.trim()))
+            })
     })
 }
 

@@ -29,13 +29,22 @@ pub enum Syntax {
 }
 
 pub fn sealed(body: &str, syntax: Syntax) -> String {
-    let seal = format!("{SEAL}{:08x}; once edited, this file is left alone.", checksum(body));
-    if syntax == Syntax::Markdown { format!("{body}<!-- {seal} -->\n") } else { format!("{body}# {seal}\n") }
+    let seal = format!(
+        "{SEAL}{:08x}; once edited, this file is left alone.",
+        checksum(body)
+    );
+    if syntax == Syntax::Markdown {
+        format!("{body}<!-- {seal} -->\n")
+    } else {
+        format!("{body}# {seal}\n")
+    }
 }
 
 pub fn owner(path: &Path) -> Owner {
     match path.symlink_metadata() {
-        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => Owner::Nobody,
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Owner::Nobody
+        }
         // Git may have changed the line endings.
         Ok(file) if file.is_file() => {
             load::read_text(path).map_or(Owner::User, |text| owner_of(text.replace("\r\n", "\n")))
@@ -45,11 +54,18 @@ pub fn owner(path: &Path) -> Owner {
 }
 
 fn owner_of(text: String) -> Owner {
-    let Some(seal) = text.rfind(SEAL) else { return Owner::User };
+    let Some(seal) = text.rfind(SEAL) else {
+        return Owner::User;
+    };
     let body = &text[..text[..seal].rfind('\n').map_or(0, |end| end + 1)];
-    let is_intact =
-        [Syntax::Markdown, Syntax::Shell].into_iter().any(|syntax| sealed(body, syntax).trim_end() == text.trim_end());
-    if is_intact { Owner::Us(text) } else { Owner::UsThenUser }
+    let is_intact = [Syntax::Markdown, Syntax::Shell]
+        .into_iter()
+        .any(|syntax| sealed(body, syntax).trim_end() == text.trim_end());
+    if is_intact {
+        Owner::Us(text)
+    } else {
+        Owner::UsThenUser
+    }
 }
 
 /// Cline sees the old file or the new one, never half of one.
@@ -59,14 +75,24 @@ pub fn write(path: &Path, text: &str, syntax: Syntax) -> Result<()> {
         std::fs::create_dir_all(folder)?;
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(if syntax == Syntax::Shell {
-            0o777
-        } else {
-            0o666
-        }));
+        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(
+            if syntax == Syntax::Shell {
+                0o777
+            } else {
+                0o666
+            },
+        ));
         let mut file = builder.prefix(".clinescope").tempfile_in(folder)?;
         // Windows PowerShell reads a script with no byte-order mark in the legacy code page.
-        write!(file, "{}{text}", if syntax == Syntax::PowerShell { "\u{feff}" } else { "" })?;
+        write!(
+            file,
+            "{}{text}",
+            if syntax == Syntax::PowerShell {
+                "\u{feff}"
+            } else {
+                ""
+            }
+        )?;
         file.persist(path)?;
         Ok(())
     };
@@ -79,7 +105,9 @@ pub fn remove(path: &Path) -> Result<()> {
 
 /// FNV-1a. Stored files depend on it, and the standard library's hash may change.
 fn checksum(text: &str) -> u32 {
-    text.bytes().fold(0x811c_9dc5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193))
+    text.bytes().fold(0x811c_9dc5, |hash, byte| {
+        (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
+    })
 }
 
 #[cfg(test)]
@@ -88,10 +116,15 @@ mod tests {
 
     #[test]
     fn a_format_1_seal_is_recognised_until_the_file_is_edited() {
-        let stored = "a\n# clinescope format 1, checksum 2524c6d2; once edited, this file is left alone.\n";
+        let stored =
+            "a\n# clinescope format 1, checksum 2524c6d2; once edited, this file is left alone.\n";
         assert_eq!(sealed("a\n", Syntax::Shell), stored);
         assert_eq!(owner_of(stored.into()), Owner::Us(stored.into()));
-        for edited in [format!("b{stored}"), format!("{stored}b\n"), stored.replace("alone.", "alone. b")] {
+        for edited in [
+            format!("b{stored}"),
+            format!("{stored}b\n"),
+            stored.replace("alone.", "alone. b"),
+        ] {
             assert_eq!(owner_of(edited), Owner::UsThenUser);
         }
         assert_eq!(owner_of("clinescope \"$@\"\n".into()), Owner::User);

@@ -6,20 +6,32 @@ use crate::syntax::json::Object;
 use crate::trajectory::{Action, Call, Command, Exit, LogText, Outcome};
 
 const AMENDED: &str = "The user made the following updates to your content:";
-const SAVED: [&str; 3] = ["The content was successfully saved to ", AMENDED, "Successfully applied patch"];
+const SAVED: [&str; 3] = [
+    "The content was successfully saved to ",
+    AMENDED,
+    "Successfully applied patch",
+];
 const DENIED: &str = "The user denied this ";
 const FAILED: &str = "The tool execution failed with the following error:";
 const INTERRUPTED: &str = "Task was interrupted before this tool call could be completed.";
 const NO_RESULT: [&str; 2] = ["(tool did not return anything)", "result missing"];
 
 /// Errors that are the user's settings at work.
-const REFUSALS: [&str; 3] =
-    ["is not available in PLAN MODE", "blocked by the .clineignore", "blocked by CLINE_COMMAND_PERMISSIONS"];
+const REFUSALS: [&str; 3] = [
+    "is not available in PLAN MODE",
+    "blocked by the .clineignore",
+    "blocked by CLINE_COMMAND_PERMISSIONS",
+];
 const DEFERRED: &str = "Before completing, re-verify your work";
-const UNCAPTURED: [&str; 2] =
-    ["The command ran successfully, but we couldn't capture its output", "The command's output could not be captured"];
+const UNCAPTURED: [&str; 2] = [
+    "The command ran successfully, but we couldn't capture its output",
+    "The command's output could not be captured",
+];
 
-const COMMAND_FAILED: [&str; 2] = ["Command failed with exit code", "Command terminated by signal"];
+const COMMAND_FAILED: [&str; 2] = [
+    "Command failed with exit code",
+    "Command terminated by signal",
+];
 const COMMAND_UNFINISHED: [&str; 6] = [
     "Command is still running",
     "Command is running in the background",
@@ -48,12 +60,16 @@ pub fn starts_like_a_result(text: &str) -> bool {
         "Successfully read image",
         "<answer>",
     ];
-    [&SAVED[..], &COMMAND_FAILED, &COMMAND_UNFINISHED, &others].iter().any(|markers| starts_with_any(text, markers))
+    [&SAVED[..], &COMMAND_FAILED, &COMMAND_UNFINISHED, &others]
+        .iter()
+        .any(|markers| starts_with_any(text, markers))
 }
 
 /// `body` is the text of `answer.body`.
 pub fn apply<'log>(call: &mut Call<'log>, answer: &Answer<'log>, body: &str) {
-    let error = body.strip_prefix(FAILED).map(|rest| rest.trim_start().trim_start_matches("<error>").trim_start());
+    let error = body
+        .strip_prefix(FAILED)
+        .map(|rest| rest.trim_start().trim_start_matches("<error>").trim_start());
     let reason = error.map(reason);
     call.outcome = match reason.as_deref() {
         _ if answer.skipped => Outcome::Skipped,
@@ -63,13 +79,16 @@ pub fn apply<'log>(call: &mut Call<'log>, answer: &Answer<'log>, body: &str) {
         Some(_) => Outcome::Failed,
         None if body.starts_with(DENIED) => Outcome::Denied,
         None if body.starts_with(INTERRUPTED) => Outcome::Interrupted,
-        None if starts_with_any(body, &NO_RESULT) || call.edit().is_some() && !says_saved(body) => Outcome::Unknown,
+        None if starts_with_any(body, &NO_RESULT) || call.edit().is_some() && !says_saved(body) => {
+            Outcome::Unknown
+        }
         None => Outcome::Ok,
     };
     if matches!(call.outcome, Outcome::Failed | Outcome::Denied) {
         call.error = Some(reason.unwrap_or_else(|| first_line(body)));
     }
-    let mut is_comparable = !answer.has_image && matches!(call.outcome, Outcome::Ok | Outcome::Failed);
+    let mut is_comparable =
+        !answer.has_image && matches!(call.outcome, Outcome::Ok | Outcome::Failed);
     match (&mut call.action, call.outcome) {
         (Action::Edit(edit), Outcome::Ok) => {
             edit.amended = body.starts_with(AMENDED);
@@ -98,14 +117,20 @@ pub fn apply<'log>(call: &mut Call<'log>, answer: &Answer<'log>, body: &str) {
 /// An error's first line, with the message taken out of a serialised exception.
 fn reason(error: &str) -> String {
     let line = error.lines().next().unwrap_or_default();
-    let exception =
-        line.find(": {").and_then(|at| Some((&line[..at], Object::parse(&line[at + 2..]).string("message")?)));
+    let exception = line.find(": {").and_then(|at| {
+        Some((
+            &line[..at],
+            Object::parse(&line[at + 2..]).string("message")?,
+        ))
+    });
     match exception {
         Some((action, message)) => first_line(&format!("{action}: {message}")),
         None if line == "The SEARCH block:" && error.contains("...is malformatted") => {
             "A SEARCH block is malformed.".into()
         }
-        None if line == "The SEARCH block:" => "A SEARCH block does not match anything in the file.".into(),
+        None if line == "The SEARCH block:" => {
+            "A SEARCH block does not match anything in the file.".into()
+        }
         None => first_line(line),
     }
 }

@@ -25,41 +25,76 @@ pub struct Document<'a> {
     pub cut_off: bool,
 }
 
-pub fn read<'a>(text: &'a str, on_message: impl FnMut(Message<'a>) -> ControlFlow<()>) -> Result<Document<'a>> {
+pub fn read<'a>(
+    text: &'a str,
+    on_message: impl FnMut(Message<'a>) -> ControlFlow<()>,
+) -> Result<Document<'a>> {
     // A crash can leave the unwritten end of a file filled with zeros.
     let text = text.trim_end_matches('\0');
-    ensure!(!text.trim_start().is_empty(), "the file is empty; if Cline is still starting, try again");
-    let mut reader = Reader { document: Document::default(), on_message, messages: None, stopped: false };
+    ensure!(
+        !text.trim_start().is_empty(),
+        "the file is empty; if Cline is still starting, try again"
+    );
+    let mut reader = Reader {
+        document: Document::default(),
+        on_message,
+        messages: None,
+        stopped: false,
+    };
     let mut json = serde_json::Deserializer::from_str(text);
-    let error = json.deserialize_any(&mut reader).and_then(|()| json.end()).err();
-    let Reader { mut document, messages, stopped, .. } = reader;
+    let error = json
+        .deserialize_any(&mut reader)
+        .and_then(|()| json.end())
+        .err();
+    let Reader {
+        mut document,
+        messages,
+        stopped,
+        ..
+    } = reader;
     let header = &document.header;
 
     if header.get("source_message_count").is_some() {
         bail!("this is a compaction file, not a whole log; use the .messages.json beside it");
     }
-    if let Some(version) = header.get("version").filter(|version| messages.is_some() && version.scalar() != Some(1.0)) {
+    if let Some(version) = header
+        .get("version")
+        .filter(|version| messages.is_some() && version.scalar() != Some(1.0))
+    {
         bail!(
             "unknown log version {}; this release reads version 1, so look for a newer one",
             shorten(version.raw(), 20)
         );
     }
-    match error.filter(|_| !stopped).map(|error| (error.classify(), error)) {
+    match error
+        .filter(|_| !stopped)
+        .map(|error| (error.classify(), error))
+    {
         Some((Category::Eof, _)) if messages.unwrap_or(0) > 0 => document.cut_off = true,
         Some((Category::Eof, _)) => {
-            bail!("the JSON is cut off before its first whole message; if Cline is still writing, try again")
+            bail!(
+                "the JSON is cut off before its first whole message; if Cline is still writing, try again"
+            )
         }
         Some((Category::Data, _)) => bail!("not a Cline log; {EXPECTED}"),
         Some((_, error)) => bail!("not valid JSON ({error}); {EXPECTED}"),
         None if messages.is_none() && header.get("session_id").is_some() => {
-            bail!("this is a session's manifest, and its .messages.json is not beside it; name that file instead")
+            bail!(
+                "this is a session's manifest, and its .messages.json is not beside it; name that file instead"
+            )
         }
         None if document.format == Format::Task => {
-            ensure!(messages > Some(0), "the log is empty: it holds no Cline message");
+            ensure!(
+                messages > Some(0),
+                "the log is empty: it holds no Cline message"
+            );
         }
         None => {
             let is_clines = stopped || header.first_of(&["version", "sessionId"]).is_some();
-            ensure!(messages.is_some() && is_clines, "not a Cline log; {EXPECTED}");
+            ensure!(
+                messages.is_some() && is_clines,
+                "not a Cline log; {EXPECTED}"
+            );
         }
     }
     Ok(document)
@@ -97,7 +132,10 @@ impl<'a, F: FnMut(Message<'a>) -> ControlFlow<()>> Visitor<'a> for &mut Reader<'
             self.document.format = Format::Task;
         }
         while let Some(message) = list.next_element::<Message>()? {
-            let is_a_turn = matches!(message.role.map(Json::raw), Some(r#""user""# | r#""assistant""#));
+            let is_a_turn = matches!(
+                message.role.map(Json::raw),
+                Some(r#""user""# | r#""assistant""#)
+            );
             let read = self.messages.get_or_insert(0);
             if is_a_turn {
                 *read += 1;

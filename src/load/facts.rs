@@ -14,7 +14,9 @@ pub fn usage(metrics: Json) -> Usage {
     let tokens = metrics.object("tokens");
     Usage {
         input_tokens: metrics.scalar("inputTokens").or(tokens.scalar("prompt")),
-        output_tokens: metrics.scalar("outputTokens").or(tokens.scalar("completion")),
+        output_tokens: metrics
+            .scalar("outputTokens")
+            .or(tokens.scalar("completion")),
         cost: metrics.scalar("cost"),
         ..Usage::default()
     }
@@ -25,7 +27,8 @@ pub fn provider_error(message: &str) -> Ending {
         return Ending::OutputLimit;
     }
     // Gateways answer with whole HTML pages.
-    let text = pattern!(r"(?s)<head>.*?</head>|<[!/a-zA-Z][^<>]*>").replace_all(head(message, 4000), " ");
+    let text =
+        pattern!(r"(?s)<head>.*?</head>|<[!/a-zA-Z][^<>]*>").replace_all(head(message, 4000), " ");
     Ending::ProviderError(on_one_line(&text))
 }
 
@@ -40,17 +43,28 @@ fn on_one_line(text: &str) -> String {
 
 /// Cline's ids start with the time in milliseconds.
 pub fn time_in_id(id: &str) -> Option<Timestamp> {
-    timestamp(id.split('_').next().filter(|digits| digits.len() == 13)?.parse().ok()?)
+    timestamp(
+        id.split('_')
+            .next()
+            .filter(|digits| digits.len() == 13)?
+            .parse()
+            .ok()?,
+    )
 }
 
 /// Only a time that a Cline run can have had, which keeps calendar sums on it in range.
 pub fn timestamp(ms: i64) -> Option<Timestamp> {
-    Timestamp::from_millisecond(ms).ok().filter(|_| (1_000_000_000_000..10_000_000_000_000).contains(&ms))
+    Timestamp::from_millisecond(ms)
+        .ok()
+        .filter(|_| (1_000_000_000_000..10_000_000_000_000).contains(&ms))
 }
 
 pub fn workspace_in_prompt(header: &Object) -> Option<String> {
     let prompt = header.get("system_prompt")?.text()?;
-    let (_, rest) = prompt.split_once("<env>")?.1.split_once("Working Directory: ")?;
+    let (_, rest) = prompt
+        .split_once("<env>")?
+        .1
+        .split_once("Working Directory: ")?;
     Some(rest.lines().next()?.trim().to_owned())
 }
 

@@ -11,7 +11,12 @@ pub struct HookPayload(Value);
 impl HookPayload {
     /// Empty if there is none or it is broken, as after Ctrl-C.
     pub fn read(reader: impl std::io::Read) -> Self {
-        Self(text::decode(reader, 0).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default())
+        Self(
+            text::decode(reader, 0)
+                .ok()
+                .and_then(|text| serde_json::from_str(&text).ok())
+                .unwrap_or_default(),
+        )
     }
 
     pub fn session_id(&self) -> Option<&str> {
@@ -26,7 +31,11 @@ impl HookPayload {
     pub fn edit(&self) -> Option<Result<Log>> {
         let (cli, extension) = (&self.0["tool_result"], &self.0["postToolUse"]);
         let (name, input, output) = match cli {
-            Value::Null => (&extension["toolName"], &extension["parameters"], &extension["result"]),
+            Value::Null => (
+                &extension["toolName"],
+                &extension["parameters"],
+                &extension["result"],
+            ),
             _ => (&cli["name"], &cli["input"], &cli["output"]),
         };
         if !matches!(tools::kind(name.as_str()?)?, Kind::Edit(_)) {
@@ -37,7 +46,11 @@ impl HookPayload {
             {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "call", "content": output}]},
         ]);
         let is_classic = output.as_str().is_some_and(|text| !text.starts_with('{'));
-        let log = if is_classic { messages } else { json!({"version": 1, "messages": messages}) };
+        let log = if is_classic {
+            messages
+        } else {
+            json!({"version": 1, "messages": messages})
+        };
         Some(Log::from_reader("hook payload", log.to_string().as_bytes()))
     }
 }

@@ -9,7 +9,11 @@ use crate::syntax::json::Object;
 
 pub const TASK_FILE: &str = "api_conversation_history.json";
 pub const MESSAGES_SUFFIX: &str = ".messages.json";
-const TASK_SIDE_FILES: [&str; 3] = ["ui_messages.json", "claude_messages.json", "task_metadata.json"];
+const TASK_SIDE_FILES: [&str; 3] = [
+    "ui_messages.json",
+    "claude_messages.json",
+    "task_metadata.json",
+];
 
 pub fn log_at(path: &Path) -> Result<PathBuf> {
     if path.is_dir() {
@@ -24,33 +28,61 @@ pub fn log_at(path: &Path) -> Result<PathBuf> {
     } else {
         path.with_extension(&MESSAGES_SUFFIX[1..])
     };
-    let is_manifest = || text::read_text(path).is_ok_and(|text| Object::parse(&text).get("session_id").is_some());
-    Ok(if sibling.is_file() && (TASK_SIDE_FILES.contains(&name) || is_manifest()) { sibling } else { path.into() })
+    let is_manifest =
+        || text::read_text(path).is_ok_and(|text| Object::parse(&text).get("session_id").is_some());
+    Ok(
+        if sibling.is_file() && (TASK_SIDE_FILES.contains(&name) || is_manifest()) {
+            sibling
+        } else {
+            path.into()
+        },
+    )
 }
 
 /// The log in a folder that Cline laid out.
 pub fn log_in_folder(folder: &Path) -> Option<PathBuf> {
-    let names = [format!("{}{MESSAGES_SUFFIX}", name_of(folder)), TASK_FILE.to_owned()];
-    names.iter().map(|name| folder.join(name)).find(|path| path.is_file())
+    let names = [
+        format!("{}{MESSAGES_SUFFIX}", name_of(folder)),
+        TASK_FILE.to_owned(),
+    ];
+    names
+        .iter()
+        .map(|name| folder.join(name))
+        .find(|path| path.is_file())
 }
 
 /// The log in a session folder that was renamed, or a folder that holds one session folder.
 fn only_lead_in(folder: &Path) -> Result<PathBuf> {
     let entries = entries(folder);
-    let mut logs: Vec<PathBuf> =
-        entries.iter().filter(|path| is_log_name(path) && !is_subagent_name(path)).cloned().collect();
+    let mut logs: Vec<PathBuf> = entries
+        .iter()
+        .filter(|path| is_log_name(path) && !is_subagent_name(path))
+        .cloned()
+        .collect();
     if logs.is_empty() {
         logs.extend(entries.iter().filter_map(|path| log_in_folder(path)));
     }
     if logs.len() > 1 {
-        bail!("this folder holds {} logs; name one, or sum them up with `clinescope history FOLDER`", logs.len());
+        bail!(
+            "this folder holds {} logs; name one, or sum them up with `clinescope history FOLDER`",
+            logs.len()
+        );
     }
-    logs.pop().with_context(|| format!("no Cline log in this folder; expected *{MESSAGES_SUFFIX} or {TASK_FILE}"))
+    logs.pop().with_context(|| {
+        format!("no Cline log in this folder; expected *{MESSAGES_SUFFIX} or {TASK_FILE}")
+    })
 }
 
 pub fn logs_beside(log: &Path) -> Vec<PathBuf> {
-    let folder = log.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    entries(folder).iter().filter(|path| is_log_name(path)).map(|path| log.with_file_name(name_of(path))).collect()
+    let folder = log
+        .parent()
+        .filter(|folder| *folder != Path::new(""))
+        .unwrap_or(Path::new("."));
+    entries(folder)
+        .iter()
+        .filter(|path| is_log_name(path))
+        .map(|path| log.with_file_name(name_of(path)))
+        .collect()
 }
 
 /// Whether the name is one that Cline gives the log of a sub-agent or a teammate.
@@ -62,13 +94,21 @@ pub fn is_subagent_name(path: &Path) -> bool {
 /// The id that a log's place gives it: its task folder's name, or its own.
 pub fn id_from_path(log: &Path) -> String {
     let name = name_of(log);
-    let folder = (name == TASK_FILE).then(|| std::path::absolute(log).ok()).flatten();
+    let folder = (name == TASK_FILE)
+        .then(|| std::path::absolute(log).ok())
+        .flatten();
     let folder = folder.as_deref().and_then(Path::parent).map(name_of);
-    folder.or(name.strip_suffix(MESSAGES_SUFFIX)).or(name.strip_suffix(".json")).unwrap_or(name).to_owned()
+    folder
+        .or(name.strip_suffix(MESSAGES_SUFFIX))
+        .or(name.strip_suffix(".json"))
+        .unwrap_or(name)
+        .to_owned()
 }
 
 pub fn name_of(path: &Path) -> &str {
-    path.file_name().and_then(|name| name.to_str()).unwrap_or_default()
+    path.file_name()
+        .and_then(|name| name.to_str())
+        .unwrap_or_default()
 }
 
 pub fn is_log_name(path: &Path) -> bool {
@@ -76,7 +116,13 @@ pub fn is_log_name(path: &Path) -> bool {
 }
 
 fn entries(folder: &Path) -> Vec<PathBuf> {
-    let mut paths: Vec<_> = folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path()).collect();
+    let mut paths: Vec<_> = folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
+        .collect();
     paths.sort();
     paths
 }

@@ -75,8 +75,13 @@ impl Bookmark {
     /// The value, if it is a string.
     fn text(self, log: &str) -> Option<LogText<'_>> {
         let after_key = log.get(self.0.checked_sub(log.as_ptr().addr())?..)?;
-        let json = after_key.strip_prefix('"')?.trim_start().strip_prefix(':')?.trim_start();
-        json.starts_with('"').then_some(LogText::Escaped { json, skip: 0 })
+        let json = after_key
+            .strip_prefix('"')?
+            .trim_start()
+            .strip_prefix(':')?
+            .trim_start();
+        json.starts_with('"')
+            .then_some(LogText::Escaped { json, skip: 0 })
     }
 }
 
@@ -87,21 +92,27 @@ impl<'a> Content<'a> {
             Self::List(list) => (list, None),
             single => (Vec::new(), Some(single)),
         };
-        list.into_iter().chain(single).filter_map(|content| match content {
-            Self::Text(text) => Some(Piece::Text(LogText::Plain(text))),
-            Self::Block(block) => match block.kind.map(Json::raw) {
-                Some(r#""text""#) => block.text?.text(log).map(Piece::Text),
-                Some(r#""image""#) => Some(Piece::Image),
-                Some(r#""tool_use""#) => Some(Piece::Call(block)),
-                Some(r#""tool_result""#) => Some(Piece::Result(block)),
-                _ => {
-                    let succeeded: bool = block.success?.scalar()?;
-                    let error = (!succeeded).then(|| block.error.and_then(Json::string).unwrap_or_default());
-                    Some(Piece::Item(Item { text: block.text.and_then(|text| text.text(log)), error }))
-                }
-            },
-            Self::Nothing | Self::List(_) => None,
-        })
+        list.into_iter()
+            .chain(single)
+            .filter_map(|content| match content {
+                Self::Text(text) => Some(Piece::Text(LogText::Plain(text))),
+                Self::Block(block) => match block.kind.map(Json::raw) {
+                    Some(r#""text""#) => block.text?.text(log).map(Piece::Text),
+                    Some(r#""image""#) => Some(Piece::Image),
+                    Some(r#""tool_use""#) => Some(Piece::Call(block)),
+                    Some(r#""tool_result""#) => Some(Piece::Result(block)),
+                    _ => {
+                        let succeeded: bool = block.success?.scalar()?;
+                        let error = (!succeeded)
+                            .then(|| block.error.and_then(Json::string).unwrap_or_default());
+                        Some(Piece::Item(Item {
+                            text: block.text.and_then(|text| text.text(log)),
+                            error,
+                        }))
+                    }
+                },
+                Self::Nothing | Self::List(_) => None,
+            })
     }
 
     /// An assistant message's text, and its native calls.
@@ -166,7 +177,9 @@ impl<'de> Visitor<'de> for AnyContent {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        std::iter::from_fn(|| list.next_element().transpose()).collect::<Result<_, _>>().map(Content::List)
+        std::iter::from_fn(|| list.next_element().transpose())
+            .collect::<Result<_, _>>()
+            .map(Content::List)
     }
 
     fn visit_unit<E: Error>(self) -> Result<Self::Value, E> {

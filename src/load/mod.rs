@@ -25,7 +25,8 @@ use anyhow::{Context, Result};
 pub use facts::time_in_id;
 pub use hook_payload::HookPayload;
 pub use locate::{
-    MESSAGES_SUFFIX, TASK_FILE, id_from_path, is_log_name, is_subagent_name, log_at, log_in_folder, name_of,
+    MESSAGES_SUFFIX, TASK_FILE, id_from_path, is_log_name, is_subagent_name, log_at, log_in_folder,
+    name_of,
 };
 pub use task_files::editor_name;
 pub use text::read_text;
@@ -46,12 +47,20 @@ impl Log {
     pub fn open(path: &Path) -> Result<Self> {
         let log = locate::log_at(path).with_context(|| shown(path))?;
         let text = text::read_text(&log).with_context(|| shown(&log))?;
-        Ok(Self { path: log, text, on_disk: true })
+        Ok(Self {
+            path: log,
+            text,
+            on_disk: true,
+        })
     }
 
     pub fn from_reader(name: &str, reader: impl std::io::Read) -> Result<Self> {
         let text = text::decode(reader, 0).with_context(|| name.to_owned())?;
-        Ok(Self { path: name.into(), text, on_disk: false })
+        Ok(Self {
+            path: name.into(),
+            text,
+            on_disk: false,
+        })
     }
 
     /// `workspace` stands in if the log names none, as a sub-agent's or a hook's does not.
@@ -63,7 +72,11 @@ impl Log {
         if self.on_disk {
             add_side_files(&mut run);
         }
-        run.session.workspace = run.session.workspace.take().or(workspace.map(str::to_owned));
+        run.session.workspace = run
+            .session
+            .workspace
+            .take()
+            .or(workspace.map(str::to_owned));
         run.identify_files();
         Ok(run)
     }
@@ -71,17 +84,28 @@ impl Log {
     /// The logs beside this one that its sub-agents and teammates wrote.
     pub fn subagent_paths(&self, run: &Trajectory) -> Vec<PathBuf> {
         // A folder of thousands of logs must not be listed once for each.
-        let has_own_folder = self.path.parent().is_some_and(|folder| name_of(folder) == run.session.id);
-        if !self.on_disk || !has_own_folder && !run.calls.iter().any(|call| matches!(call.action, Action::Delegate)) {
+        let has_own_folder = self
+            .path
+            .parent()
+            .is_some_and(|folder| name_of(folder) == run.session.id);
+        if !self.on_disk
+            || !has_own_folder
+                && !run
+                    .calls
+                    .iter()
+                    .any(|call| matches!(call.action, Action::Delegate))
+        {
             return Vec::new();
         }
         let mut paths = locate::logs_beside(&self.path);
         // The id of a sub-agent, which may start others, is its lead's and a suffix.
         let is_us = |lead: &str| {
-            lead.strip_prefix(&run.session.id).is_some_and(|rest| rest.is_empty() || rest.starts_with("__"))
+            lead.strip_prefix(&run.session.id)
+                .is_some_and(|rest| rest.is_empty() || rest.starts_with("__"))
         };
         // One that cannot be read may well be ours, and is better reported than passed over.
-        let is_ours = |path: &Path| peek(path).map_or(true, |other| other.lead.as_deref().is_some_and(is_us));
+        let is_ours =
+            |path: &Path| peek(path).map_or(true, |other| other.lead.as_deref().is_some_and(is_us));
         paths.retain(|path| *path != self.path && is_subagent_name(path) && is_ours(path));
         paths
     }

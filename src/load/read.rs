@@ -23,7 +23,12 @@ pub fn all<'log>(text: &'log str, path: &Path) -> Result<Trajectory<'log>> {
     let mut transcript = Transcript::new(text);
     let (sender, batches) = mpsc::sync_channel::<Vec<_>>(8);
     let document = std::thread::scope(|scope| {
-        scope.spawn(|| batches.into_iter().flatten().for_each(|message| transcript.push(message)));
+        scope.spawn(|| {
+            batches
+                .into_iter()
+                .flatten()
+                .for_each(|message| transcript.push(message))
+        });
         let (sender, mut batch) = (sender, Vec::new());
         let document = document::read(text, |message| {
             batch.push(message);
@@ -42,7 +47,11 @@ pub fn first_message<'log>(text: &'log str, path: &Path) -> Result<Trajectory<'l
     on_one_thread(text, path, ControlFlow::Break(()))
 }
 
-fn on_one_thread<'log>(text: &'log str, path: &Path, after_each_message: ControlFlow<()>) -> Result<Trajectory<'log>> {
+fn on_one_thread<'log>(
+    text: &'log str,
+    path: &Path,
+    after_each_message: ControlFlow<()>,
+) -> Result<Trajectory<'log>> {
     let mut transcript = Transcript::new(text);
     let document = document::read(text, |message| {
         transcript.push(message);

@@ -15,7 +15,11 @@ use crate::trajectory::{Call, Ending, Mode, Outcome, Voice};
 const MISTAKE_LIMIT: usize = 3;
 /// Cline stops a run at the last of this many identical calls.
 const LOOP_LIMIT: usize = 5;
-const INJECTED: [&str; 3] = ["[SYSTEM]", "<hook_context", "Your previous response was cut off"];
+const INJECTED: [&str; 3] = [
+    "[SYSTEM]",
+    "<hook_context",
+    "Your previous response was cut off",
+];
 
 #[derive(Default)]
 pub struct Sdk<'log> {
@@ -30,28 +34,47 @@ pub struct Sdk<'log> {
 impl<'log> Sdk<'log> {
     pub fn read_assistant(&mut self, draft: &mut Draft<'log>, message: Message<'log>) {
         let (prose, calls) = message.content.text_and_calls(draft.log);
-        if message.metadata.and_then(|metadata| metadata.get("displayRole")?.text()).as_deref() == Some("error") {
+        if message
+            .metadata
+            .and_then(|metadata| metadata.get("displayRole")?.text())
+            .as_deref()
+            == Some("error")
+        {
             self.ending = provider_error(&prose);
             return;
         }
         if !std::mem::take(&mut self.turn_has_mistake) {
             self.mistakes_in_a_row = 0;
         }
-        self.ending = if calls.is_empty() { Ending::Normal } else { Ending::Unfinished };
+        self.ending = if calls.is_empty() {
+            Ending::Normal
+        } else {
+            Ending::Unfinished
+        };
         if !prose.is_empty() {
-            draft.say(if calls.is_empty() { Voice::LastReply } else { Voice::Aside }, prose);
+            draft.say(
+                if calls.is_empty() {
+                    Voice::LastReply
+                } else {
+                    Voice::Aside
+                },
+                prose,
+            );
         }
         for block in calls {
             let tool = block.name.and_then(Json::text).unwrap_or_default();
             let index = draft.call(tool, block.input.map(|input| Cow::Borrowed(input.0)));
-            self.unanswered.entry(block.id.map_or("", Json::raw)).or_default().push_back(index);
+            self.unanswered
+                .entry(block.id.map_or("", Json::raw))
+                .or_default()
+                .push_back(index);
         }
     }
 
     pub fn read_user(&mut self, draft: &mut Draft<'log>, message: Message<'log>) {
         let metadata = message.metadata.map(Json::object).unwrap_or_default();
-        let injected =
-            metadata.scalar("userRunSpan") == Some(0) || metadata.string("displayRole").as_deref() == Some("system");
+        let injected = metadata.scalar("userRunSpan") == Some(0)
+            || metadata.string("displayRole").as_deref() == Some("system");
         for piece in message.content.pieces(draft.log) {
             match piece {
                 Piece::Result(block) => self.read_result(draft, *block),
@@ -64,7 +87,12 @@ impl<'log> Sdk<'log> {
     fn read_words(&mut self, draft: &mut Draft, text: &str, injected: bool) {
         if injected || INJECTED.iter().any(|start| text.starts_with(start)) {
             // Cline sent the model back to work, so its reply closed nothing.
-            if let Some(turn) = draft.run.turns.last_mut().filter(|turn| turn.voice == Voice::LastReply) {
+            if let Some(turn) = draft
+                .run
+                .turns
+                .last_mut()
+                .filter(|turn| turn.voice == Voice::LastReply)
+            {
                 turn.voice = Voice::Reply;
             }
             return;
@@ -77,8 +105,12 @@ impl<'log> Sdk<'log> {
 
     fn read_result(&mut self, draft: &mut Draft<'log>, block: Block<'log>) {
         let id = block.id.map_or("", Json::raw);
-        let Some(mut queue) = self.unanswered.remove(id) else { return };
-        let Some(index) = queue.pop_front() else { return };
+        let Some(mut queue) = self.unanswered.remove(id) else {
+            return;
+        };
+        let Some(index) = queue.pop_front() else {
+            return;
+        };
         if !queue.is_empty() {
             self.unanswered.insert(id, queue);
         }
@@ -99,13 +131,19 @@ impl<'log> Sdk<'log> {
     }
 
     pub fn ending(self, calls: &[Call]) -> Ending {
-        let is_loop = calls.last_chunk::<LOOP_LIMIT>().is_some_and(|[earlier @ .., last]| {
-            last.outcome == Outcome::Unknown
-                && earlier.iter().all(|call| call.arguments.fingerprint == last.arguments.fingerprint)
-        });
+        let is_loop = calls
+            .last_chunk::<LOOP_LIMIT>()
+            .is_some_and(|[earlier @ .., last]| {
+                last.outcome == Outcome::Unknown
+                    && earlier
+                        .iter()
+                        .all(|call| call.arguments.fingerprint == last.arguments.fingerprint)
+            });
         match self.ending {
             Ending::Unfinished if is_loop => Ending::LoopStop,
-            Ending::Unfinished if self.turn_has_mistake && self.mistakes_in_a_row >= MISTAKE_LIMIT => {
+            Ending::Unfinished
+                if self.turn_has_mistake && self.mistakes_in_a_row >= MISTAKE_LIMIT =>
+            {
                 Ending::MistakeLimit
             }
             ending => ending,
@@ -115,7 +153,20 @@ impl<'log> Sdk<'log> {
 
 /// The mode and the words of a prompt in the SDK's wrapping.
 pub fn user_input(text: &str) -> Option<(Mode, &str)> {
-    let (mode, rest) = text.split_once("<user_input mode=\"").filter(|_| text.starts_with('<'))?.1.split_once("\">")?;
-    let words = rest.rsplit_once("</user_input>").map_or(rest, |(words, _)| words);
-    Some((if mode == "plan" { Mode::Plan } else { Mode::Act }, words))
+    let (mode, rest) = text
+        .split_once("<user_input mode=\"")
+        .filter(|_| text.starts_with('<'))?
+        .1
+        .split_once("\">")?;
+    let words = rest
+        .rsplit_once("</user_input>")
+        .map_or(rest, |(words, _)| words);
+    Some((
+        if mode == "plan" {
+            Mode::Plan
+        } else {
+            Mode::Act
+        },
+        words,
+    ))
 }

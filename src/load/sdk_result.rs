@@ -35,17 +35,30 @@ pub fn apply<'log>(
             Piece::Text(text) => {
                 let encoded = encoded_items(&text.read(), &call.action);
                 has_verdict |= encoded.is_some();
-                items.extend(encoded.unwrap_or_else(|| vec![Item { text: Some(text), error: None }]));
+                items.extend(encoded.unwrap_or_else(|| {
+                    vec![Item {
+                        text: Some(text),
+                        error: None,
+                    }]
+                }));
             }
             _ => has_image = true,
         }
     }
 
-    let rejection =
-        (is_error == Some(true) && items.iter().all(|item| item.error.is_none())).then(|| rejection(&items));
-    let error = rejection.as_ref().or_else(|| items.iter().find_map(|item| item.error.as_ref()));
+    let rejection = (is_error == Some(true) && items.iter().all(|item| item.error.is_none()))
+        .then(|| rejection(&items));
+    let error = rejection
+        .as_ref()
+        .or_else(|| items.iter().find_map(|item| item.error.as_ref()));
     call.outcome = match error {
-        Some(_) if rejection.as_ref().is_some_and(|reason| is_denial(call, reason, mode)) => Outcome::Denied,
+        Some(_)
+            if rejection
+                .as_ref()
+                .is_some_and(|reason| is_denial(call, reason, mode)) =>
+        {
+            Outcome::Denied
+        }
         Some(_) => Outcome::Failed,
         None if has_verdict => Outcome::Ok,
         None => Outcome::Unknown,
@@ -53,18 +66,34 @@ pub fn apply<'log>(
     call.error = error.map(|error| first_line(error));
     match (&mut call.action, call.outcome, error) {
         (Action::Edit(edit), Outcome::Ok, _) => {
-            edit.accepted(&items.first().and_then(|item| item.text.as_ref()).map(LogText::read).unwrap_or_default());
+            edit.accepted(
+                &items
+                    .first()
+                    .and_then(|item| item.text.as_ref())
+                    .map(LogText::read)
+                    .unwrap_or_default(),
+            );
         }
         (Action::Edit(edit), Outcome::Failed, Some(error)) => edit.rejected(error),
         (Action::Read(reads), ..) if rejection.is_none() && reads.len() == items.len() => {
-            for (read, item) in reads.iter_mut().zip(&items).filter(|(_, item)| item.error.is_none()) {
+            for (read, item) in reads
+                .iter_mut()
+                .zip(&items)
+                .filter(|(_, item)| item.error.is_none())
+            {
                 read.content = item.text.clone();
             }
         }
         // A rejected call ran nothing, unless the log follows Cline's contract and flags every failure so.
-        (Action::Run(commands), ..) if rejection.as_ref().is_none_or(|reason| reason.contains("Command exited")) => {
+        (Action::Run(commands), ..)
+            if rejection
+                .as_ref()
+                .is_none_or(|reason| reason.contains("Command exited")) =>
+        {
             for (index, command) in commands.iter_mut().enumerate() {
-                let Some(item) = items.get(index).or(items.last()) else { break };
+                let Some(item) = items.get(index).or(items.last()) else {
+                    break;
+                };
                 command.exit = exit(item.error.as_ref().or(rejection.as_ref()));
                 command.output = item.text.clone().filter(|_| index < items.len());
             }
@@ -72,9 +101,17 @@ pub fn apply<'log>(
         _ => {}
     }
     // A read image is an item with no text.
-    if !has_image && items.iter().all(|item| item.text.is_some() || item.error.is_some()) {
-        let pieces =
-            |item: Item<'log>| item.error.map(|error| LogText::Plain(error.into())).into_iter().chain(item.text);
+    if !has_image
+        && items
+            .iter()
+            .all(|item| item.text.is_some() || item.error.is_some())
+    {
+        let pieces = |item: Item<'log>| {
+            item.error
+                .map(|error| LogText::Plain(error.into()))
+                .into_iter()
+                .chain(item.text)
+        };
         call.response = items.into_iter().flat_map(pieces).collect();
         call.response.shrink_to_fit();
     }
@@ -88,7 +125,11 @@ fn encoded_items<'log>(text: &str, action: &Action) -> Option<Vec<Item<'log>>> {
     let mut json = text.to_owned();
     mend_half_emoji(&mut json);
     let item = |verdict: Object| {
-        let plain = |key| verdict.string(key).map(|text| LogText::Plain(Cow::Owned(text)));
+        let plain = |key| {
+            verdict
+                .string(key)
+                .map(|text| LogText::Plain(Cow::Owned(text)))
+        };
         if let Action::Delegate = action {
             let failed = verdict.string("finishReason")? == "error";
             return Some(Item {
@@ -99,17 +140,28 @@ fn encoded_items<'log>(text: &str, action: &Action) -> Option<Vec<Item<'log>>> {
         // Any file or MCP server may hold JSON with a `success` of its own.
         let is_clines = matches!(action, Action::Edit(_)) || verdict.get("query").is_some();
         let succeeded: bool = verdict.scalar("success").filter(|_| is_clines)?;
-        Some(Item { text: plain("result"), error: (!succeeded).then(|| verdict.string("error").unwrap_or_default()) })
+        Some(Item {
+            text: plain("result"),
+            error: (!succeeded).then(|| verdict.string("error").unwrap_or_default()),
+        })
     };
     if json.starts_with('{') {
         return Some(vec![item(Object::parse(&json))?]);
     }
-    Json::parse(&json)?.list()?.into_iter().map(|verdict| item(verdict.object())).collect()
+    Json::parse(&json)?
+        .list()?
+        .into_iter()
+        .map(|verdict| item(verdict.object()))
+        .collect()
 }
 
 /// Why Cline refused a call: `{"error": …}`, or plain text.
 fn rejection(items: &[Item]) -> String {
-    let text: String = items.iter().flat_map(|item| &item.text).map(LogText::read).collect();
+    let text: String = items
+        .iter()
+        .flat_map(|item| &item.text)
+        .map(LogText::read)
+        .collect();
     Object::parse(&text).string("error").unwrap_or(text)
 }
 

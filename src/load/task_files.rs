@@ -16,16 +16,32 @@ const AFTERMATH: [&str; 3] = ["api_req_retried", "resume_task", "resume_complete
 /// The cost of the task, and the provider error that it died of: the history file shows neither.
 pub fn read_ui_messages(run: &mut Trajectory) {
     let beside = |name| beside(&run.session.path, name);
-    let Some(text) = beside("ui_messages.json").or_else(|| beside("claude_messages.json")) else { return };
+    let Some(text) = beside("ui_messages.json").or_else(|| beside("claude_messages.json")) else {
+        return;
+    };
     let entries: Vec<Object> = serde_json::from_str(&text).unwrap_or_default();
-    let kind = |entry: &Object| entry.first_of(&["say", "ask"]).and_then(Json::string).unwrap_or_default();
+    let kind = |entry: &Object| {
+        entry
+            .first_of(&["say", "ask"])
+            .and_then(Json::string)
+            .unwrap_or_default()
+    };
 
-    let requests = entries.iter().filter(|entry| REQUESTS.contains(&kind(entry).as_str()));
-    let spent: Usage = requests.filter_map(|entry| Some(usage(&Object::parse(&entry.string("text")?), "cost"))).sum();
+    let requests = entries
+        .iter()
+        .filter(|entry| REQUESTS.contains(&kind(entry).as_str()));
+    let spent: Usage = requests
+        .filter_map(|entry| Some(usage(&Object::parse(&entry.string("text")?), "cost")))
+        .sum();
     run.session.usage = spent.or(run.session.usage);
 
-    let last = entries.iter().rfind(|entry| !AFTERMATH.contains(&kind(entry).as_str()));
-    match last.filter(|_| run.ending != Ending::CutOff).map(|entry| (kind(entry), entry)) {
+    let last = entries
+        .iter()
+        .rfind(|entry| !AFTERMATH.contains(&kind(entry).as_str()));
+    match last
+        .filter(|_| run.ending != Ending::CutOff)
+        .map(|entry| (kind(entry), entry))
+    {
         Some((kind, entry)) if kind == "api_req_failed" => {
             let text = entry.string("text").unwrap_or_default();
             run.ending = provider_error(&Object::parse(&text).string("message").unwrap_or(text));
@@ -40,11 +56,23 @@ pub fn add_facts(session: &mut Session) {
     let metadata = Object::parse(&text);
     let latest = |list, key| metadata.get(list)?.list()?.last()?.get(key)?.string();
     let path = std::path::absolute(&session.path).unwrap_or_default();
-    let root = path.ancestors().nth(2).filter(|tasks| name_of(tasks) == "tasks").and_then(Path::parent);
-    let listed = root.and_then(|root| listed_in_history(root, &session.id)).unwrap_or_default();
+    let root = path
+        .ancestors()
+        .nth(2)
+        .filter(|tasks| name_of(tasks) == "tasks")
+        .and_then(Path::parent);
+    let listed = root
+        .and_then(|root| listed_in_history(root, &session.id))
+        .unwrap_or_default();
 
-    session.source = root.and_then(editor_name).or_else(|| latest("environment_history", "host_name"));
-    session.model = session.model.take().or_else(|| latest("model_usage", "model_id")).or(listed.model);
+    session.source = root
+        .and_then(editor_name)
+        .or_else(|| latest("environment_history", "host_name"));
+    session.model = session
+        .model
+        .take()
+        .or_else(|| latest("model_usage", "model_id"))
+        .or(listed.model);
     session.title = session.title.take().or(listed.title);
     session.workspace = session.workspace.take().or(listed.workspace);
     session.usage = session.usage.or(listed.usage);
@@ -52,8 +80,15 @@ pub fn add_facts(session: &mut Session) {
 
 /// The editor that a storage root belongs to: `Code`, `Cursor`, `vscode-server`.
 pub fn editor_name(root: &Path) -> Option<String> {
-    let user = root.ancestors().nth(2).filter(|user| name_of(user) == "User")?;
-    let name = user.ancestors().skip(1).map(name_of).find(|&name| name != "data")?;
+    let user = root
+        .ancestors()
+        .nth(2)
+        .filter(|user| name_of(user) == "User")?;
+    let name = user
+        .ancestors()
+        .skip(1)
+        .map(name_of)
+        .find(|&name| name != "data")?;
     Some(name.trim_start_matches('.').to_owned())
 }
 
@@ -61,7 +96,11 @@ pub fn editor_name(root: &Path) -> Option<String> {
 fn listed_in_history(root: &Path, id: &str) -> Option<Session> {
     static ROOTS: Mutex<BTreeMap<PathBuf, HashMap<String, Session>>> = Mutex::new(BTreeMap::new());
     let mut roots = ROOTS.lock().unwrap_or_else(PoisonError::into_inner);
-    roots.entry(root.into()).or_insert_with(|| read_history(root)).get(id).cloned()
+    roots
+        .entry(root.into())
+        .or_insert_with(|| read_history(root))
+        .get(id)
+        .cloned()
 }
 
 fn read_history(root: &Path) -> HashMap<String, Session> {
@@ -74,7 +113,10 @@ fn read_history(root: &Path) -> HashMap<String, Session> {
         usage: usage(entry, "totalCost"),
         ..Session::default()
     };
-    entries.iter().filter_map(|entry| Some((entry.string("id")?, facts(entry)))).collect()
+    entries
+        .iter()
+        .filter_map(|entry| Some((entry.string("id")?, facts(entry))))
+        .collect()
 }
 
 fn usage(entry: &Object, cost_key: &str) -> Usage {

@@ -42,10 +42,19 @@ impl<'log> Transcript<'log> {
     pub fn new(text: &'log str) -> Self {
         let is_task = text.trim_start().starts_with('[');
         let is_resumed = !is_task && starts_as_a_classic_task(text);
-        let mut draft = Draft { log: text, ..Draft::default() };
+        let mut draft = Draft {
+            log: text,
+            ..Draft::default()
+        };
         draft.run.session.abridged = is_resumed;
         let classic = (is_task || is_resumed).then(Classic::default);
-        Self { draft, classic, sdk: Sdk::default(), model_info: None, replied: false }
+        Self {
+            draft,
+            classic,
+            sdk: Sdk::default(),
+            model_info: None,
+            replied: false,
+        }
     }
 
     pub fn push(&mut self, message: Message<'log>) {
@@ -70,7 +79,10 @@ impl<'log> Transcript<'log> {
 
     pub fn finish(self, document: &Document, path: &Path) -> Result<Trajectory<'log>> {
         let is_roo = self.classic.as_ref().is_some_and(|classic| classic.is_roo);
-        ensure!(!is_roo, "this is a Roo Code log, whose tools differ; clinescope reads only Cline's");
+        ensure!(
+            !is_roo,
+            "this is a Roo Code log, whose tools differ; clinescope reads only Cline's"
+        );
         let mut run = self.draft.run;
         run.ending = match document.format {
             _ if document.cut_off => Ending::CutOff,
@@ -80,28 +92,50 @@ impl<'log> Transcript<'log> {
         };
         let (header, session) = (&document.header, &mut run.session);
         let origin = header.object("origin");
-        session.id = header.string("sessionId").unwrap_or_else(|| locate::id_from_path(path));
+        session.id = header
+            .string("sessionId")
+            .unwrap_or_else(|| locate::id_from_path(path));
         session.path = path.into();
         session.format = document.format;
         session.source = origin.string("source");
         session.lead = origin.string("parentThreadId");
         session.started_at = time_in_id(&session.id).or(session.started_at);
-        session.model = self.model_info.and_then(|info| info.object().first_of(&["id", "modelId"])?.string());
-        session.title = run.turns.iter().find(|turn| turn.voice == Voice::User).and_then(|turn| title(&turn.text));
-        session.workspace = session.workspace.take().or_else(|| workspace_in_prompt(header));
+        session.model = self
+            .model_info
+            .and_then(|info| info.object().first_of(&["id", "modelId"])?.string());
+        session.title = run
+            .turns
+            .iter()
+            .find(|turn| turn.voice == Voice::User)
+            .and_then(|turn| title(&turn.text));
+        session.workspace = session
+            .workspace
+            .take()
+            .or_else(|| workspace_in_prompt(header));
         Ok(run)
     }
 }
 
 impl<'log> Draft<'log> {
     pub fn say(&mut self, voice: Voice, text: String) {
-        self.run.turns.push(Turn { voice, text, calls_before: self.run.calls.len(), mode: self.mode });
+        self.run.turns.push(Turn {
+            voice,
+            text,
+            calls_before: self.run.calls.len(),
+            mode: self.mode,
+        });
     }
 
     /// Adds a call that has no result yet, and returns its index.
     pub fn call(&mut self, tool: Cow<'log, str>, input: Option<Cow<'log, RawValue>>) -> usize {
         let input = input.unwrap_or(Cow::Borrowed(RawValue::NULL));
-        let spoken = |keys: &[&str]| Json(&input).object().first_of(keys).and_then(Json::string).unwrap_or_default();
+        let spoken = |keys: &[&str]| {
+            Json(&input)
+                .object()
+                .first_of(keys)
+                .and_then(Json::string)
+                .unwrap_or_default()
+        };
         match tools::kind(&tool) {
             Some(Kind::Finish) => {
                 let verified = Json(&input).get("verified").and_then(Json::scalar) == Some(true);
@@ -118,9 +152,11 @@ impl<'log> Draft<'log> {
 /// Whether an SDK log holds a classic task that the SDK engine took over.
 fn starts_as_a_classic_task(log: &str) -> bool {
     let starts_a_string = |text: &str, words: &str| {
-        memchr::memmem::find_iter(text.as_bytes(), &format!("\"{words}")).any(|at| !text[..at].ends_with('\\'))
+        memchr::memmem::find_iter(text.as_bytes(), &format!("\"{words}"))
+            .any(|at| !text[..at].ends_with('\\'))
     };
     // Some migrations left no warning.
     starts_a_string(log, LEGACY_WARNING)
-        || starts_a_string(head(log, 2000), "<task>") && starts_a_string(log, "<environment_details>")
+        || starts_a_string(head(log, 2000), "<task>")
+            && starts_a_string(log, "<environment_details>")
 }

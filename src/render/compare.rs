@@ -13,8 +13,9 @@ pub struct Row<'a> {
 }
 
 pub fn page(rows: &[Row]) -> Page {
-    let scores: Vec<_> =
-        checks::scores().filter(|check| rows.iter().any(|row| row.report.cell(check).is_some())).collect();
+    let scores: Vec<_> = checks::scores()
+        .filter(|check| rows.iter().any(|row| row.report.cell(check).is_some()))
+        .collect();
     let mut columns = vec![("run", Left), ("model", Left), ("calls", Right)];
     columns.extend(scores.iter().map(|check| (check.name, Left)));
     columns.extend([("tokens", Right), ("cost", Right), ("problems", Left)]);
@@ -26,14 +27,20 @@ pub fn page(rows: &[Row]) -> Page {
             report.totals.calls.into(),
         ];
         let score = |check: &&_| {
-            report.cell(check).map_or(UNKNOWN.into(), |cell| Span(cell_with_verdict(cell), cell_style(cell)))
+            report.cell(check).map_or(UNKNOWN.into(), |cell| {
+                Span(cell_with_verdict(cell), cell_style(cell))
+            })
         };
         cells.extend(scores.iter().map(score));
         let problems = match report.problems().count() {
             0 => 0.into(),
             count => Span(format!("{count} ({})", failing_checks(report)), BAD),
         };
-        cells.extend([tokens(session.usage).into(), cost(session.usage).into(), problems]);
+        cells.extend([
+            tokens(session.usage).into(),
+            cost(session.usage).into(),
+            problems,
+        ]);
         cells
     };
     let mut page = Page::default();
@@ -43,17 +50,34 @@ pub fn page(rows: &[Row]) -> Page {
 }
 
 pub fn failing_checks(report: &Report) -> String {
-    report.failing_checks().iter().map(|check| check.name).collect::<Vec<_>>().join(", ")
+    report
+        .failing_checks()
+        .iter()
+        .map(|check| check.name)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// Adds whether each item, given by name and mismatches, lived up to its label.
 pub fn add_corpus_verdict(page: &mut Page, items: &[(String, Vec<String>)]) {
-    let matching = items.iter().filter(|(_, mismatches)| mismatches.is_empty()).count();
+    let matching = items
+        .iter()
+        .filter(|(_, mismatches)| mismatches.is_empty())
+        .count();
     page.heading("=== corpus verdict ===");
-    page.line(format!("{matching}/{} items match their labels", items.len()));
+    page.line(format!(
+        "{matching}/{} items match their labels",
+        items.len()
+    ));
     for (name, mismatches) in items {
-        let (word, style) = if mismatches.is_empty() { ("PASS", GOOD) } else { ("FAIL", BAD) };
+        let (word, style) = if mismatches.is_empty() {
+            ("PASS", GOOD)
+        } else {
+            ("FAIL", BAD)
+        };
         page.line(Span(format!("  [{word}] {}", shorten(name, 100)), style));
-        mismatches.iter().for_each(|mismatch| page.line(format!("         {mismatch}")));
+        mismatches
+            .iter()
+            .for_each(|mismatch| page.line(format!("         {mismatch}")));
     }
 }

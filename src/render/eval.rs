@@ -20,7 +20,12 @@ pub fn page(results: &[Series], skipped: &[Skipped]) -> Page {
     let mut page = Page::default();
     page.heading("clinescope eval");
     let mut columns = vec![("scenario", Left), ("model", Left), ("result", Left)];
-    columns.extend(["passes", "pass@1", "pass@k", "pass^k", "k", "tokens", "cost", "time"].map(|name| (name, Right)));
+    columns.extend(
+        [
+            "passes", "pass@1", "pass@k", "pass^k", "k", "tokens", "cost", "time",
+        ]
+        .map(|name| (name, Right)),
+    );
     page.table(&columns, results.iter().map(row));
     for series in results {
         let problems = series.problems();
@@ -30,32 +35,60 @@ pub fn page(results: &[Series], skipped: &[Skipped]) -> Page {
         page.heading(title(series));
         if series.count(Verdict::Error) > 0 {
             let errors = count(series.count(Verdict::Error), "trial");
-            page.line(Span(format!("  {errors} ended on an error that was not the model's"), WARN));
+            page.line(Span(
+                format!("  {errors} ended on an error that was not the model's"),
+                WARN,
+            ));
         }
-        let problems: Vec<String> =
-            problems.iter().map(|it| format!("{} in {}/{}", it.check.name, it.runs, series.trials.len())).collect();
+        let problems: Vec<String> = problems
+            .iter()
+            .map(|it| format!("{} in {}/{}", it.check.name, it.runs, series.trials.len()))
+            .collect();
         if !problems.is_empty() {
             page.line(format!("  findings: {}", problems.join(", ")));
         }
-        for trial in series.trials.iter().filter(|trial| trial.verdict != Verdict::Passed) {
-            page.line(Span(format!("  {}", progress(trial)), if trial.verdict == Verdict::Error { WARN } else { BAD }));
-            details(trial).into_iter().for_each(|line| page.line(Span(format!("    {line}"), DIM)));
+        for trial in series
+            .trials
+            .iter()
+            .filter(|trial| trial.verdict != Verdict::Passed)
+        {
+            page.line(Span(
+                format!("  {}", progress(trial)),
+                if trial.verdict == Verdict::Error {
+                    WARN
+                } else {
+                    BAD
+                },
+            ));
+            details(trial)
+                .into_iter()
+                .for_each(|line| page.line(Span(format!("    {line}"), DIM)));
         }
     }
     if !skipped.is_empty() {
         page.heading("Skipped");
-        skipped.iter().for_each(|it| page.line(format!("  {}: {}", it.scenario, it.reason)));
+        skipped
+            .iter()
+            .for_each(|it| page.line(format!("  {}: {}", it.scenario, it.reason)));
     }
     page
 }
 
 /// One trial's verdict on a line.
 pub fn progress(trial: &Trial) -> String {
-    let reason = trial.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+    let reason = trial
+        .reason
+        .as_ref()
+        .map(|reason| format!(": {reason}"))
+        .unwrap_or_default();
     format!(
         "trial {} {}{reason}",
         trial.number,
-        if trial.verdict == Verdict::Error { "had an error" } else { trial.verdict.name() }
+        if trial.verdict == Verdict::Error {
+            "had an error"
+        } else {
+            trial.verdict.name()
+        }
     )
 }
 
@@ -65,12 +98,21 @@ fn row(series: &Series) -> Vec<Span> {
         Status::Flaky => WARN,
         Status::Fail => BAD,
     };
-    let mut cells = vec![(&series.scenario).into(), model(series).into(), Span(series.status().name().into(), style)];
+    let mut cells = vec![
+        (&series.scenario).into(),
+        model(series).into(),
+        Span(series.status().name().into(), style),
+    ];
     cells.push(format!("{}/{}", series.count(Verdict::Passed), series.trials.len()).into());
     cells.extend(
-        [series.pass_at_1(), series.pass_at_k(), series.pass_all_k()].map(|chance| format!("{chance:.3}").into()),
+        [series.pass_at_1(), series.pass_at_k(), series.pass_all_k()]
+            .map(|chance| format!("{chance:.3}").into()),
     );
-    cells.extend([series.k().into(), tokens(series.usage()).into(), cost(series.usage()).into()]);
+    cells.extend([
+        series.k().into(),
+        tokens(series.usage()).into(),
+        cost(series.usage()).into(),
+    ]);
     cells.push(format!("{:.0}s", series.seconds()).into());
     cells
 }
@@ -85,7 +127,11 @@ fn title(series: &Series) -> String {
 
 /// What the checks found, and where to look.
 fn details(trial: &Trial) -> Vec<String> {
-    let findings = trial.report.iter().flat_map(|report| &report.findings).take(MAX_FINDINGS);
+    let findings = trial
+        .report
+        .iter()
+        .flat_map(|report| &report.findings)
+        .take(MAX_FINDINGS);
     let kept = format!("kept in {}", load::shown(&trial.folder.0));
     findings.map(Reported::named_line).chain([kept]).collect()
 }
@@ -97,8 +143,15 @@ pub fn json(results: &[Series], skipped: &[Skipped], interrupted: bool) -> Strin
         skipped: Value,
         interrupted: bool,
     }
-    let skipped = skipped.iter().map(|it| json!({"scenario": it.scenario, "reason": it.reason})).collect();
-    json::document(Results { results: Each(results, |_, series| series_value(series)), skipped, interrupted })
+    let skipped = skipped
+        .iter()
+        .map(|it| json!({"scenario": it.scenario, "reason": it.reason}))
+        .collect();
+    json::document(Results {
+        results: Each(results, |_, series| series_value(series)),
+        skipped,
+        interrupted,
+    })
 }
 
 fn series_value(series: &Series) -> Value {
@@ -136,16 +189,25 @@ fn series_value(series: &Series) -> Value {
 
 pub fn junit(results: &[Series], skipped: &[Skipped]) -> String {
     let case = |trial: &Trial| {
-        let trouble = if trial.verdict == Verdict::Error { Trouble::Error } else { Trouble::Failure };
-        let message = trial.reason.as_ref().map(|reason| format!("{reason}\n{}", details(trial).join("\n")));
+        let trouble = if trial.verdict == Verdict::Error {
+            Trouble::Error
+        } else {
+            Trouble::Failure
+        };
+        let message = trial
+            .reason
+            .as_ref()
+            .map(|reason| format!("{reason}\n{}", details(trial).join("\n")));
         Case {
             name: format!("trial {}", trial.number),
             seconds: trial.seconds,
             trouble: message.map(|message| (trouble, message)),
         }
     };
-    let ran =
-        results.iter().map(|series| Suite { name: title(series), cases: series.trials.iter().map(case).collect() });
+    let ran = results.iter().map(|series| Suite {
+        name: title(series),
+        cases: series.trials.iter().map(case).collect(),
+    });
     let skipped = skipped.iter().map(|it| Suite {
         name: it.scenario.clone(),
         cases: vec![Case {

@@ -14,18 +14,34 @@ pub fn all() -> String {
 
 pub fn one(check: &Check) -> String {
     let kind = match check.kind {
-        Kind::Score(_) => format!("A score, which the gate takes as `--{}`.", check.minimum_flag()),
+        Kind::Score(_) => format!(
+            "A score, which the gate takes as `--{}`.",
+            check.minimum_flag()
+        ),
         Kind::Status(_) => "A status.".into(),
         Kind::Detector(_) => "A detector.".into(),
     };
     let reach = match check.reach {
         Reach::Report => "",
         Reach::Rules => " It becomes a lesson when it recurs.",
-        Reach::MidRun(_) => " It becomes a lesson when it recurs, and the hook runs it after each edit.",
+        Reach::MidRun(_) => {
+            " It becomes a lesson when it recurs, and the hook runs it after each edit."
+        }
     };
-    let points = [("Measures", check.measures), ("Limit", check.limit), ("Advice", check.advice)];
-    let points: String = points.iter().map(|(name, text)| wrap(&format!("- {name}: {text}"), "  ")).collect();
-    format!("## {}\n\n{}\n{points}", check.name, wrap(&(kind + reach), ""))
+    let points = [
+        ("Measures", check.measures),
+        ("Limit", check.limit),
+        ("Advice", check.advice),
+    ];
+    let points: String = points
+        .iter()
+        .map(|(name, text)| wrap(&format!("- {name}: {text}"), "  "))
+        .collect();
+    format!(
+        "## {}\n\n{}\n{points}",
+        check.name,
+        wrap(&(kind + reach), "")
+    )
 }
 
 fn wrap(text: &str, indent: &str) -> String {

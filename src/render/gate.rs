@@ -21,11 +21,22 @@ pub fn text(runs: &[GatedRun], policy: &Policy) -> String {
     let mut out = format!("{}\n", BOLD.style("=== clinescope gate ==="));
     for run in runs {
         if runs.len() > 1 {
-            let _ = writeln!(out, "\n--- {}: {}", path(run), run.verdict.name().to_uppercase());
+            let _ = writeln!(
+                out,
+                "\n--- {}: {}",
+                path(run),
+                run.verdict.name().to_uppercase()
+            );
         }
         for gate in &run.gates {
-            let style = gate.passed().map_or(DIM, |passed| if passed { GOOD } else { BAD });
-            let why = if gate.passed().is_none() { " (does not apply to this run)" } else { "" };
+            let style = gate
+                .passed()
+                .map_or(DIM, |passed| if passed { GOOD } else { BAD });
+            let why = if gate.passed().is_none() {
+                " (does not apply to this run)"
+            } else {
+                ""
+            };
             let _ = writeln!(
                 out,
                 "[gate] {}: {} -> {}{why}",
@@ -33,29 +44,68 @@ pub fn text(runs: &[GatedRun], policy: &Policy) -> String {
                 measure(gate),
                 style.style(gate.verdict().to_uppercase())
             );
-            findings(gate).iter().for_each(|line| out += &format!("       {line}\n"));
+            findings(gate)
+                .iter()
+                .for_each(|line| out += &format!("       {line}\n"));
         }
     }
-    let minimums = policy.minimums.iter().map(|(check, minimum)| format!("{}>={minimum:.4}", check.name));
-    let thresholds: Vec<String> =
-        minimums.chain(policy.fail_on.iter().map(|fail_on| format!("no {}", fail_on.name()))).collect();
+    let minimums = policy
+        .minimums
+        .iter()
+        .map(|(check, minimum)| format!("{}>={minimum:.4}", check.name));
+    let thresholds: Vec<String> = minimums
+        .chain(
+            policy
+                .fail_on
+                .iter()
+                .map(|fail_on| format!("no {}", fail_on.name())),
+        )
+        .collect();
     let (verdict, style) = match Verdict::overall(runs) {
         Verdict::Pass => ("PASS", GOOD),
         Verdict::Fail => ("FAIL", BAD),
         Verdict::Error => ("ERROR -- nothing was verified", WARN),
     };
-    out + &format!("\nVERDICT: {} (thresholds: {})\n", style.style(verdict), thresholds.join(", "))
+    out + &format!(
+        "\nVERDICT: {} (thresholds: {})\n",
+        style.style(verdict),
+        thresholds.join(", ")
+    )
 }
 
 pub fn markdown(runs: &[GatedRun]) -> String {
     let mut page = Page::default();
-    page.heading(format!("clinescope gate: {}", Verdict::overall(runs).name().to_uppercase()));
+    page.heading(format!(
+        "clinescope gate: {}",
+        Verdict::overall(runs).name().to_uppercase()
+    ));
     for run in runs {
-        page.heading(format!("{}: {}", path(run), run.verdict.name().to_uppercase()));
-        let row = |gate: &Gate| vec![gate.name.into(), measure(gate).into(), gate.verdict().to_uppercase().into()];
-        page.table(&[("gate", Left), ("measured", Left), ("verdict", Left)], run.gates.iter().map(row));
-        page.table(&[("finding", Left)], run.gates.iter().flat_map(findings).map(|line| vec![line.into()]));
-        run.error.iter().for_each(|error| page.line(format!("Nothing was verified: {error}")));
+        page.heading(format!(
+            "{}: {}",
+            path(run),
+            run.verdict.name().to_uppercase()
+        ));
+        let row = |gate: &Gate| {
+            vec![
+                gate.name.into(),
+                measure(gate).into(),
+                gate.verdict().to_uppercase().into(),
+            ]
+        };
+        page.table(
+            &[("gate", Left), ("measured", Left), ("verdict", Left)],
+            run.gates.iter().map(row),
+        );
+        page.table(
+            &[("finding", Left)],
+            run.gates
+                .iter()
+                .flat_map(findings)
+                .map(|line| vec![line.into()]),
+        );
+        run.error
+            .iter()
+            .for_each(|error| page.line(format!("Nothing was verified: {error}")));
     }
     page.markdown()
 }
@@ -88,14 +138,23 @@ pub fn json(runs: &[GatedRun]) -> String {
         gates: run.gates.iter().map(gate).collect(),
         report: run.attempt.as_ref().ok().map(json::nested),
     });
-    json::document(Gated { verdict: Verdict::overall(runs).name(), runs: each })
+    json::document(Gated {
+        verdict: Verdict::overall(runs).name(),
+        runs: each,
+    })
 }
 
 pub fn junit(runs: &[GatedRun]) -> String {
     let case = |gate: &Gate| {
-        let trouble = gate.passed().map_or(Some(Trouble::Skipped), |passed| (!passed).then_some(Trouble::Failure));
+        let trouble = gate.passed().map_or(Some(Trouble::Skipped), |passed| {
+            (!passed).then_some(Trouble::Failure)
+        });
         let message = [vec![measure(gate)], findings(gate)].concat().join("\n");
-        Case { name: gate.name.into(), seconds: 0.0, trouble: trouble.map(|trouble| (trouble, message)) }
+        Case {
+            name: gate.name.into(),
+            seconds: 0.0,
+            trouble: trouble.map(|trouble| (trouble, message)),
+        }
     };
     let suite = |run: &GatedRun| {
         let error = run.error.iter().map(|error| Case {
@@ -103,19 +162,34 @@ pub fn junit(runs: &[GatedRun]) -> String {
             seconds: 0.0,
             trouble: Some((Trouble::Error, error.clone())),
         });
-        Suite { name: path(run), cases: run.gates.iter().map(case).chain(error).collect() }
+        Suite {
+            name: path(run),
+            cases: run.gates.iter().map(case).chain(error).collect(),
+        }
     };
-    junit::document("clinescope gate", &runs.iter().map(suite).collect::<Vec<_>>())
+    junit::document(
+        "clinescope gate",
+        &runs.iter().map(suite).collect::<Vec<_>>(),
+    )
 }
 
 fn path(run: &GatedRun) -> String {
-    run.attempt.as_ref().map_or_else(|unreadable| unreadable.path.clone(), |report| load::shown(&report.session.path))
+    run.attempt.as_ref().map_or_else(
+        |unreadable| unreadable.path.clone(),
+        |report| load::shown(&report.session.path),
+    )
 }
 
 fn measure(gate: &Gate) -> String {
     match &gate.test {
-        Test::Minimum { minimum, actual: Some(actual) } => {
-            format!("{actual:.4} {} min {minimum:.4}", if actual >= minimum { ">=" } else { "<" })
+        Test::Minimum {
+            minimum,
+            actual: Some(actual),
+        } => {
+            format!(
+                "{actual:.4} {} min {minimum:.4}",
+                if actual >= minimum { ">=" } else { "<" }
+            )
         }
         Test::NoFindings(Some(lines)) => count(lines.len(), "finding"),
         Test::Minimum { actual: None, .. } | Test::NoFindings(None) => "n/a".into(),
@@ -123,7 +197,15 @@ fn measure(gate: &Gate) -> String {
 }
 
 fn findings(gate: &Gate) -> Vec<String> {
-    let Test::NoFindings(Some(lines)) = &gate.test else { return Vec::new() };
-    let more = (lines.len() > MAX_FINDINGS).then(|| format!("and {} more", lines.len() - MAX_FINDINGS));
-    lines.iter().take(MAX_FINDINGS).cloned().chain(more).collect()
+    let Test::NoFindings(Some(lines)) = &gate.test else {
+        return Vec::new();
+    };
+    let more =
+        (lines.len() > MAX_FINDINGS).then(|| format!("and {} more", lines.len() - MAX_FINDINGS));
+    lines
+        .iter()
+        .take(MAX_FINDINGS)
+        .cloned()
+        .chain(more)
+        .collect()
 }

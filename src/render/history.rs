@@ -18,7 +18,9 @@ const MAX_WEEKS: usize = 6;
 const MAX_RUNS: usize = 5;
 
 pub fn page(history: &History, unreadable: &[Unreadable], zone: &TimeZone) -> Page {
-    let Tally { runs, with_problem, .. } = history.total;
+    let Tally {
+        runs, with_problem, ..
+    } = history.total;
     let mut page = Page::default();
     page.heading(format!(
         "clinescope history - {}, {with_problem} with a problem ({})",
@@ -27,7 +29,11 @@ pub fn page(history: &History, unreadable: &[Unreadable], zone: &TimeZone) -> Pa
     ));
     match history.checks.first() {
         Some(top) => {
-            page.heading(title("Problems that recur", history.checks.len(), MAX_CHECKS));
+            page.heading(title(
+                "Problems that recur",
+                history.checks.len(),
+                MAX_CHECKS,
+            ));
             let rows = history
                 .checks
                 .iter()
@@ -48,8 +54,10 @@ pub fn page(history: &History, unreadable: &[Unreadable], zone: &TimeZone) -> Pa
         ("cost", Right),
     ];
     let model = |(name, of): &(Option<&str>, Tally)| {
-        let (name, edits) =
-            (shorten(name.unwrap_or("(not recorded)"), 28), format!("{}/{}", of.failed_edits, of.edits));
+        let (name, edits) = (
+            shorten(name.unwrap_or("(not recorded)"), 28),
+            format!("{}/{}", of.failed_edits, of.edits),
+        );
         vec![
             name.into(),
             of.runs.into(),
@@ -64,18 +72,37 @@ pub fn page(history: &History, unreadable: &[Unreadable], zone: &TimeZone) -> Pa
     if !history.weeks.is_empty() {
         page.heading(title("Week by week", history.weeks.len(), MAX_WEEKS));
     }
-    let latest = history.weeks.iter().skip(history.weeks.len().saturating_sub(MAX_WEEKS));
+    let latest = history
+        .weeks
+        .iter()
+        .skip(history.weeks.len().saturating_sub(MAX_WEEKS));
     let rows = latest.map(|(monday, of)| {
-        vec![monday.into(), of.runs.into(), percent(of.with_problem, of.runs).into(), bar(of.with_problem, of.runs)]
+        vec![
+            monday.into(),
+            of.runs.into(),
+            percent(of.with_problem, of.runs).into(),
+            bar(of.with_problem, of.runs),
+        ]
     });
-    page.table(&[("week of", Left), ("runs", Right), ("problem", Right), ("", Left)], rows);
+    page.table(
+        &[
+            ("week of", Left),
+            ("runs", Right),
+            ("problem", Right),
+            ("", Left),
+        ],
+        rows,
+    );
 
     add_runs_to_open(&mut page, history.runs, zone);
     if !unreadable.is_empty() {
         page.heading(title("Unreadable", unreadable.len(), MAX_RUNS));
         for log in unreadable.iter().take(MAX_RUNS) {
             page.line(Span(shorten_start(&log.path, WIDTH), WARN));
-            let cause = log.error.strip_prefix(&format!("{}: ", log.path)).unwrap_or(&log.error);
+            let cause = log
+                .error
+                .strip_prefix(&format!("{}: ", log.path))
+                .unwrap_or(&log.error);
             page.line(format!("  {}", shorten(cause, WIDTH - 2)));
         }
     }
@@ -83,23 +110,51 @@ pub fn page(history: &History, unreadable: &[Unreadable], zone: &TimeZone) -> Pa
 }
 
 fn add_runs_to_open(page: &mut Page, runs: &[Report], zone: &TimeZone) {
-    let recent: Vec<&Report> = runs.iter().filter(|run| run.has_problem()).take(MAX_RUNS).collect();
-    let Some(id_width) = recent.iter().map(|run| run.session.id.chars().count()).max() else { return };
-    let room = WIDTH.saturating_sub(id_width + "  2026-01-01 00:00  ".len()).max(20);
+    let recent: Vec<&Report> = runs
+        .iter()
+        .filter(|run| run.has_problem())
+        .take(MAX_RUNS)
+        .collect();
+    let Some(id_width) = recent
+        .iter()
+        .map(|run| run.session.id.chars().count())
+        .max()
+    else {
+        return;
+    };
+    let room = WIDTH
+        .saturating_sub(id_width + "  2026-01-01 00:00  ".len())
+        .max(20);
     let row = |run: &&Report| {
-        let started = run.session.started_at.map_or(UNKNOWN.into(), |time| local_time(time, zone));
-        vec![(&run.session.id).into(), Span(started, DIM), shorten(&failing_checks(run), room).into()]
+        let started = run
+            .session
+            .started_at
+            .map_or(UNKNOWN.into(), |time| local_time(time, zone));
+        vec![
+            (&run.session.id).into(),
+            Span(started, DIM),
+            shorten(&failing_checks(run), room).into(),
+        ]
     };
     page.heading("Recent runs to open (clinescope ID, or the folder of that name)");
-    page.table(&[("id", Left), ("started", Left), ("problems", Left)], recent.iter().map(row));
+    page.table(
+        &[("id", Left), ("started", Left), ("problems", Left)],
+        recent.iter().map(row),
+    );
 }
 
 fn title(text: &str, all: usize, shown: usize) -> String {
-    if all > shown { format!("{text} ({shown} of {all})") } else { text.into() }
+    if all > shown {
+        format!("{text} ({shown} of {all})")
+    } else {
+        text.into()
+    }
 }
 
 fn percent(part: usize, whole: usize) -> String {
-    (200 * part + whole).checked_div(2 * whole).map_or(UNKNOWN.into(), |percent| format!("{percent}%"))
+    (200 * part + whole)
+        .checked_div(2 * whole)
+        .map_or(UNKNOWN.into(), |percent| format!("{percent}%"))
 }
 
 fn bar(part: usize, whole: usize) -> Span {

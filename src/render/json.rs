@@ -20,7 +20,12 @@ struct Document<T> {
 }
 
 pub fn document(body: impl Serialize) -> String {
-    serde_json::to_string_pretty(&Document { schema: SCHEMA, body }).unwrap_or_default() + "\n"
+    serde_json::to_string_pretty(&Document {
+        schema: SCHEMA,
+        body,
+    })
+    .unwrap_or_default()
+        + "\n"
 }
 
 /// A report's members, less `schema`.
@@ -30,10 +35,13 @@ impl Serialize for Body<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let report = self.0;
         let statuses = || {
-            report.readings.iter().filter_map(|(check, reading)| match reading.cell {
-                Cell::Status(status) => Some((check.name, status_value(status))),
-                _ => None,
-            })
+            report
+                .readings
+                .iter()
+                .filter_map(|(check, reading)| match reading.cell {
+                    Cell::Status(status) => Some((check.name, status_value(status))),
+                    _ => None,
+                })
         };
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("session", &session(report))?;
@@ -41,15 +49,27 @@ impl Serialize for Body<'_> {
             map.serialize_entry("calls", &Each(calls, call))?;
         }
         map.serialize_entry("call_count", &report.totals.calls)?;
-        let scores = checks::scores().map(|check| (check.name, report.cell(check).and_then(Cell::value)));
+        let scores =
+            checks::scores().map(|check| (check.name, report.cell(check).and_then(Cell::value)));
         map.serialize_entry("scores", &scores.collect::<Value>())?;
-        for check in checks::ALL.iter().filter(|check| matches!(check.kind, checks::Kind::Status(_))) {
-            map.serialize_entry(check.name, &statuses().find(|(name, _)| *name == check.name).map(|(_, value)| value))?;
+        for check in checks::ALL
+            .iter()
+            .filter(|check| matches!(check.kind, checks::Kind::Status(_)))
+        {
+            map.serialize_entry(
+                check.name,
+                &statuses()
+                    .find(|(name, _)| *name == check.name)
+                    .map(|(_, value)| value),
+            )?;
         }
         map.serialize_entry("findings", &Each(&report.findings, finding))?;
         map.serialize_entry(
             "subagents",
-            &Each(&report.subagents, |_, other| json!({"agent": other.agent, "path": other.path})),
+            &Each(
+                &report.subagents,
+                |_, other| json!({"agent": other.agent, "path": other.path}),
+            ),
         )?;
         map.serialize_entry("clean", &report.is_clean())?;
         map.end()
@@ -61,7 +81,12 @@ pub struct Each<'a, T, J>(pub &'a [T], pub fn(usize, &'a T) -> J);
 
 impl<T, J: Serialize> Serialize for Each<'_, T, J> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(self.0.iter().enumerate().map(|(index, item)| self.1(index, item)))
+        serializer.collect_seq(
+            self.0
+                .iter()
+                .enumerate()
+                .map(|(index, item)| self.1(index, item)),
+        )
     }
 }
 
@@ -71,7 +96,10 @@ pub fn report(report: &Report) -> String {
 
 /// A report as a member of a larger document.
 pub fn nested(report: &Report) -> impl Serialize {
-    Document { schema: SCHEMA, body: Body(report) }
+    Document {
+        schema: SCHEMA,
+        body: Body(report),
+    }
 }
 
 /// For `compare`, and with its summary for `history`.
@@ -85,7 +113,10 @@ pub fn runs(runs: &[Report], unreadable: &[Unreadable], history: Option<&History
     }
     document(Runs {
         runs: Each(runs, |_, run| nested(run)),
-        unreadable: Each(unreadable, |_, log| json!({"path": log.path, "error": log.error})),
+        unreadable: Each(
+            unreadable,
+            |_, log| json!({"path": log.path, "error": log.error}),
+        ),
         summary: history.map(summary),
     })
 }
@@ -103,8 +134,14 @@ fn summary(history: &History) -> Value {
             }),
         )
     };
-    let models = history.models.iter().map(|(model, of)| tally("model", json!(model), of));
-    let weeks = history.weeks.iter().map(|(monday, of)| tally("week", json!(monday.to_string()), of));
+    let models = history
+        .models
+        .iter()
+        .map(|(model, of)| tally("model", json!(model), of));
+    let weeks = history
+        .weeks
+        .iter()
+        .map(|(monday, of)| tally("week", json!(monday.to_string()), of));
     json!({
         "checks": recurrences(&history.checks),
         "models": models.collect::<Value>(),
@@ -113,7 +150,9 @@ fn summary(history: &History) -> Value {
 }
 
 pub fn recurrences(all: &[Recurrence]) -> Value {
-    all.iter().map(|it| json!({"check": it.check.name, "runs": it.runs, "findings": it.findings})).collect()
+    all.iter()
+        .map(|it| json!({"check": it.check.name, "runs": it.runs, "findings": it.findings}))
+        .collect()
 }
 
 fn session(report: &Report) -> Value {

@@ -23,10 +23,18 @@ pub enum Trouble {
 
 pub fn document(name: &str, suites: &[Suite]) -> String {
     let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-    let _ = writeln!(xml, "<testsuites name=\"{name}\" {}>", counts(suites.iter().flat_map(|suite| &suite.cases)));
+    let _ = writeln!(
+        xml,
+        "<testsuites name=\"{name}\" {}>",
+        counts(suites.iter().flat_map(|suite| &suite.cases))
+    );
     for suite in suites {
         let class = escape(&suite.name);
-        let _ = writeln!(xml, "  <testsuite name=\"{class}\" {}>", counts(suite.cases.iter()));
+        let _ = writeln!(
+            xml,
+            "  <testsuite name=\"{class}\" {}>",
+            counts(suite.cases.iter())
+        );
         for case in &suite.cases {
             let _ = write!(
                 xml,
@@ -44,8 +52,12 @@ pub fn document(name: &str, suites: &[Suite]) -> String {
                 Trouble::Skipped => "skipped",
             };
             let lines: Vec<String> = message.split('\n').map(escape).collect();
-            let _ =
-                writeln!(xml, ">\n      <{tag} message=\"{}\">{}</{tag}>\n    </testcase>", lines[0], lines.join("\n"));
+            let _ = writeln!(
+                xml,
+                ">\n      <{tag} message=\"{}\">{}</{tag}>\n    </testcase>",
+                lines[0],
+                lines.join("\n")
+            );
         }
         xml += "  </testsuite>\n";
     }
@@ -54,12 +66,27 @@ pub fn document(name: &str, suites: &[Suite]) -> String {
 
 fn counts<'a>(cases: impl Iterator<Item = &'a Case> + Clone) -> String {
     let with = |wanted| {
-        cases.clone().filter(|case| case.trouble.as_ref().is_some_and(|(trouble, _)| *trouble == wanted)).count()
+        cases
+            .clone()
+            .filter(|case| {
+                case.trouble
+                    .as_ref()
+                    .is_some_and(|(trouble, _)| *trouble == wanted)
+            })
+            .count()
     };
-    let [failures, errors, skipped] = [Trouble::Failure, Trouble::Error, Trouble::Skipped].map(with);
-    format!("tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\"", cases.count())
+    let [failures, errors, skipped] =
+        [Trouble::Failure, Trouble::Error, Trouble::Skipped].map(with);
+    format!(
+        "tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\"",
+        cases.count()
+    )
 }
 
 fn escape(text: &str) -> String {
-    crate::words::escape(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
+    crate::words::escape(text)
+        .replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
 }

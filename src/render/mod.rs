@@ -40,8 +40,27 @@ fn severity_style(severity: Severity) -> Style {
 fn cell_style(cell: Cell) -> Style {
     use crate::checks::Status::*;
     match (cell, cell.value()) {
-        (_, Some(1.0)) | (Cell::Status(Applied | Ran { success: Some(true) }), _) => GOOD,
-        (_, Some(_)) | (Cell::Status(Rejected | NotRun | Ran { success: Some(false) }), _) => BAD,
+        (_, Some(1.0))
+        | (
+            Cell::Status(
+                Applied
+                | Ran {
+                    success: Some(true),
+                },
+            ),
+            _,
+        ) => GOOD,
+        (_, Some(_))
+        | (
+            Cell::Status(
+                Rejected
+                | NotRun
+                | Ran {
+                    success: Some(false),
+                },
+            ),
+            _,
+        ) => BAD,
         _ => DIM,
     }
 }
@@ -64,11 +83,17 @@ fn tokens(usage: Usage) -> String {
 }
 
 fn cost(usage: Usage) -> String {
-    usage
-        .cost
-        .map_or(UNKNOWN.into(), |cost| if cost > 0.0 && cost < 0.005 { "<$0.01".into() } else { format!("${cost:.2}") })
+    usage.cost.map_or(UNKNOWN.into(), |cost| {
+        if cost > 0.0 && cost < 0.005 {
+            "<$0.01".into()
+        } else {
+            format!("${cost:.2}")
+        }
+    })
 }
 
 fn local_time(time: Timestamp, zone: &TimeZone) -> String {
-    zone.to_datetime(time).strftime("%Y-%m-%d %H:%M").to_string()
+    zone.to_datetime(time)
+        .strftime("%Y-%m-%d %H:%M")
+        .to_string()
 }

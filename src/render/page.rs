@@ -45,46 +45,84 @@ impl Page {
     }
 
     /// A table with no rows is left out.
-    pub fn table(&mut self, columns: &[(&'static str, Align)], rows: impl IntoIterator<Item = Vec<Span>>) {
-        let table = Table { columns: columns.to_vec(), rows: rows.into_iter().collect() };
+    pub fn table(
+        &mut self,
+        columns: &[(&'static str, Align)],
+        rows: impl IntoIterator<Item = Vec<Span>>,
+    ) {
+        let table = Table {
+            columns: columns.to_vec(),
+            rows: rows.into_iter().collect(),
+        };
         if !table.rows.is_empty() {
             self.0.push(Block::Table(table));
         }
     }
 
     pub fn text(&self) -> String {
-        let blocks = self.0.iter().enumerate().map(|(position, block)| match block {
-            Block::Heading(text) => format!("{}{}\n", if position > 0 { "\n" } else { "" }, BOLD.style(text)),
-            Block::Line(Span(text, style)) => format!("{}\n", style.style(text)),
-            Block::Table(table) => table.text(),
-        });
+        let blocks = self
+            .0
+            .iter()
+            .enumerate()
+            .map(|(position, block)| match block {
+                Block::Heading(text) => format!(
+                    "{}{}\n",
+                    if position > 0 { "\n" } else { "" },
+                    BOLD.style(text)
+                ),
+                Block::Line(Span(text, style)) => format!("{}\n", style.style(text)),
+                Block::Table(table) => table.text(),
+            });
         blocks.collect()
     }
 
     pub fn markdown(&self) -> String {
-        let blocks = self.0.iter().enumerate().map(|(position, block)| match block {
-            Block::Heading(text) => {
-                format!("{} {}\n", if position > 0 { "###" } else { "##" }, escape(text.trim_matches(['=', ' '])))
-            }
-            Block::Line(Span(text, _)) => format!("{}\n", escape(text.trim_start())),
-            Block::Table(table) => table.markdown(),
-        });
+        let blocks = self
+            .0
+            .iter()
+            .enumerate()
+            .map(|(position, block)| match block {
+                Block::Heading(text) => {
+                    format!(
+                        "{} {}\n",
+                        if position > 0 { "###" } else { "##" },
+                        escape(text.trim_matches(['=', ' ']))
+                    )
+                }
+                Block::Line(Span(text, _)) => format!("{}\n", escape(text.trim_start())),
+                Block::Table(table) => table.markdown(),
+            });
         blocks.collect::<Vec<_>>().join("\n")
     }
 }
 
 impl Table {
     fn text(&self) -> String {
-        let header: Vec<Span> = self.columns.iter().map(|(name, _)| Span(name.to_string(), DIM)).collect();
+        let header: Vec<Span> = self
+            .columns
+            .iter()
+            .map(|(name, _)| Span(name.to_string(), DIM))
+            .collect();
         let rows = || [&header].into_iter().chain(&self.rows);
-        let width = |column: usize| rows().map(|row| row[column].0.chars().count()).max().unwrap_or(0);
+        let width = |column: usize| {
+            rows()
+                .map(|row| row[column].0.chars().count())
+                .max()
+                .unwrap_or(0)
+        };
         let widths: Vec<usize> = (0..self.columns.len()).map(width).collect();
         let mut out = String::new();
         for row in rows() {
             let mut line = String::new();
-            for ((Span(text, style), (_, align)), width) in row.iter().zip(&self.columns).zip(&widths) {
+            for ((Span(text, style), (_, align)), width) in
+                row.iter().zip(&self.columns).zip(&widths)
+            {
                 let padding = " ".repeat(width - text.chars().count());
-                let text = if text.is_empty() { String::new() } else { style.style(text).to_string() };
+                let text = if text.is_empty() {
+                    String::new()
+                } else {
+                    style.style(text).to_string()
+                };
                 let _ = match align {
                     Align::Left => write!(line, "{text}{padding}  "),
                     Align::Right => write!(line, "{padding}{text}  "),
@@ -103,7 +141,10 @@ impl Table {
             .iter()
             .map(|(_, align)| if *align == Align::Left { "---" } else { "--:" }.into())
             .collect());
-        let body = self.rows.iter().map(|cells| row(cells.iter().map(|cell| escape(cell.0.trim())).collect()));
+        let body = self
+            .rows
+            .iter()
+            .map(|cells| row(cells.iter().map(|cell| escape(cell.0.trim())).collect()));
         [header, rule].into_iter().chain(body).collect()
     }
 }
@@ -119,7 +160,11 @@ fn escape(text: &str) -> String {
             '>' => out += "&gt;",
             '&' => out += "&amp;",
             '|' => out += "&#124;",
-            '_' if before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric) => out.push(c),
+            '_' if before.ends_with(char::is_alphanumeric)
+                && after.starts_with(char::is_alphanumeric) =>
+            {
+                out.push(c)
+            }
             '\\' | '`' | '*' | '_' | '[' | ']' | '~' | '$' => out.extend(['\\', c]),
             '@' | '#' => out += &format!("\\{c}{ZERO_WIDTH_SPACE}"),
             ':' if after.starts_with("//") => out += &format!(":{ZERO_WIDTH_SPACE}"),
@@ -137,13 +182,22 @@ mod tests {
     #[test]
     fn markdown_leaves_names_alone_and_disarms_the_rest() {
         assert_eq!(escape("false_claim in a.py"), "false_claim in a.py");
-        assert_eq!(escape(r"\|<b>_x_ ![](http://e) @me"), r"\\&#124;&lt;b&gt;\_x\_ !\[\](http:&#8203;//e) \@&#8203;me");
+        assert_eq!(
+            escape(r"\|<b>_x_ ![](http://e) @me"),
+            r"\\&#124;&lt;b&gt;\_x\_ !\[\](http:&#8203;//e) \@&#8203;me"
+        );
     }
 
     #[test]
     fn columns_line_up_by_characters() {
         let mut page = Page::default();
-        page.table(&[("a", Align::Left), ("b", Align::Right)], [vec!["ää".into(), 100.into()]]);
-        assert_eq!(anstream::adapter::strip_str(&page.text()).to_string(), "a     b\nää  100\n");
+        page.table(
+            &[("a", Align::Left), ("b", Align::Right)],
+            [vec!["ää".into(), 100.into()]],
+        );
+        assert_eq!(
+            anstream::adapter::strip_str(&page.text()).to_string(),
+            "a     b\nää  100\n"
+        );
     }
 }

@@ -31,11 +31,20 @@ pub fn page(shown: &[(&Found, Option<Session>)], total: usize, zone: &TimeZone) 
     let mut page = Page::default();
     page.heading(format!("{}, newest first", count(total, "Cline session")));
     page.table(
-        &[("#", Right), ("last active", Left), ("source", Left), ("workspace", Left), ("task", Left)],
+        &[
+            ("#", Right),
+            ("last active", Left),
+            ("source", Left),
+            ("workspace", Left),
+            ("task", Left),
+        ],
         shown.iter().enumerate().map(row),
     );
     if total > shown.len() {
-        page.line(Span(format!("{} older; --all lists them", total - shown.len()), DIM));
+        page.line(Span(
+            format!("{} older; --all lists them", total - shown.len()),
+            DIM,
+        ));
     }
     page
 }

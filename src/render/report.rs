@@ -5,7 +5,9 @@ use std::fmt::{self, Display, Formatter};
 
 use super::page::Align::{Left, Right};
 use super::page::{Page, Span};
-use super::{BAD, BOLD, DIM, GOOD, PLAIN, WARN, cell_style, cell_with_verdict, cost, severity_style, tokens};
+use super::{
+    BAD, BOLD, DIM, GOOD, PLAIN, WARN, cell_style, cell_with_verdict, cost, severity_style, tokens,
+};
 use crate::checks::{self, Cell, Check, Reading};
 use crate::report::{CallSummary, Report, Reported};
 use crate::trajectory::{Format, Outcome};
@@ -26,11 +28,15 @@ impl Display for View<'_> {
         let report = self.report;
         writeln!(f, "{}", BOLD.style(self.title()))?;
         if self.verbose {
-            self.facts()
-                .iter()
-                .try_for_each(|(name, value)| writeln!(f, "  {} {value}", DIM.style(format!("{name:<13}"))))?;
+            self.facts().iter().try_for_each(|(name, value)| {
+                writeln!(f, "  {} {value}", DIM.style(format!("{name:<13}")))
+            })?;
         }
-        for preface in report.readings.iter().flat_map(|(_, reading)| &reading.preface) {
+        for preface in report
+            .readings
+            .iter()
+            .flat_map(|(_, reading)| &reading.preface)
+        {
             writeln!(f, "{}", DIM.style(format!("note: {preface}")))?;
         }
         for (check, reading) in &report.readings {
@@ -43,13 +49,23 @@ impl Display for View<'_> {
             self.write_timeline(f)?;
         }
         if self.advice && !report.findings.is_empty() {
-            writeln!(f, "\n{}", BOLD.style("advice (what to tell the agent next time):"))?;
+            writeln!(
+                f,
+                "\n{}",
+                BOLD.style("advice (what to tell the agent next time):")
+            )?;
             for (check, advice) in self.advice() {
-                writeln!(f, "  {}\n    {advice}", BOLD.style(format!("[{}]", check.name)))?;
+                writeln!(
+                    f,
+                    "  {}\n    {advice}",
+                    BOLD.style(format!("[{}]", check.name))
+                )?;
                 writeln!(f, "    {}", DIM.style(format!("Limit: {}", check.limit)))?;
             }
         }
-        self.footer().map_or(Ok(()), |Span(text, style)| writeln!(f, "{}", style.style(text)))
+        self.footer().map_or(Ok(()), |Span(text, style)| {
+            writeln!(f, "{}", style.style(text))
+        })
     }
 }
 
@@ -61,7 +77,9 @@ impl View<'_> {
         if self.verbose {
             page.table(
                 &[("session", Left), ("", Left)],
-                self.facts().into_iter().map(|(name, value)| vec![name.into(), value.into()]),
+                self.facts()
+                    .into_iter()
+                    .map(|(name, value)| vec![name.into(), value.into()]),
             );
         }
         let reading = |(check, reading): &(&Check, Reading)| {
@@ -71,33 +89,69 @@ impl View<'_> {
                 reading.detail.as_deref().unwrap_or("").into(),
             ]
         };
-        page.table(&[("check", Left), ("result", Left), ("why", Left)], report.readings.iter().map(reading));
-        let finding =
-            |found: &Reported| vec![found.check.name.into(), found.finding.severity.name().into(), found.line().into()];
         page.table(
-            &[("finding", Left), ("severity", Left), ("what and where", Left)],
+            &[("check", Left), ("result", Left), ("why", Left)],
+            report.readings.iter().map(reading),
+        );
+        let finding = |found: &Reported| {
+            vec![
+                found.check.name.into(),
+                found.finding.severity.name().into(),
+                found.line().into(),
+            ]
+        };
+        page.table(
+            &[
+                ("finding", Left),
+                ("severity", Left),
+                ("what and where", Left),
+            ],
             report.findings.iter().map(finding),
         );
         if self.verbose {
             let row = |(index, call): (usize, &CallSummary)| {
-                vec![index.into(), (&call.tool).into(), call.outcome.name().into(), subject(call).into()]
+                vec![
+                    index.into(),
+                    (&call.tool).into(),
+                    call.outcome.name().into(),
+                    subject(call).into(),
+                ]
             };
             page.table(
-                &[("call", Right), ("tool", Left), ("outcome", Left), ("subject", Left)],
+                &[
+                    ("call", Right),
+                    ("tool", Left),
+                    ("outcome", Left),
+                    ("subject", Left),
+                ],
                 report.calls.iter().flatten().enumerate().map(row),
             );
         }
         if self.advice {
-            let row = |(check, advice): (&Check, &str)| vec![check.name.into(), advice.into(), check.limit.into()];
-            page.table(&[("advice", Left), ("tell the agent", Left), ("limit", Left)], self.advice().map(row));
+            let row = |(check, advice): (&Check, &str)| {
+                vec![check.name.into(), advice.into(), check.limit.into()]
+            };
+            page.table(
+                &[("advice", Left), ("tell the agent", Left), ("limit", Left)],
+                self.advice().map(row),
+            );
         }
-        self.footer().into_iter().for_each(|footer| page.line(footer));
+        self.footer()
+            .into_iter()
+            .for_each(|footer| page.line(footer));
         page.markdown()
     }
 
     fn title(&self) -> String {
-        let (session, calls) = (&self.report.session, count(self.report.totals.calls, "tool call"));
-        let kind = if session.format == Format::Task { "extension session" } else { "session" };
+        let (session, calls) = (
+            &self.report.session,
+            count(self.report.totals.calls, "tool call"),
+        );
+        let kind = if session.format == Format::Task {
+            "extension session"
+        } else {
+            "session"
+        };
         format!("clinescope report - {kind} '{}' ({calls})", session.id)
     }
 
@@ -108,15 +162,34 @@ impl View<'_> {
             ("model", session.model.clone()),
             ("workspace", session.workspace.clone()),
             ("source", session.source.clone()),
-            ("started", session.started_at.map(|time| format!("{time:.0}"))),
-            ("tokens", session.usage.tokens().map(|_| tokens(session.usage))),
+            (
+                "started",
+                session.started_at.map(|time| format!("{time:.0}")),
+            ),
+            (
+                "tokens",
+                session.usage.tokens().map(|_| tokens(session.usage)),
+            ),
             ("cost", session.usage.cost.map(|_| cost(session.usage))),
         ];
-        let subagents = self.report.subagents.iter().map(|other| ("sub-agent", other.agent.clone()));
-        facts.into_iter().filter_map(|(name, value)| Some((name, value?))).chain(subagents).collect()
+        let subagents = self
+            .report
+            .subagents
+            .iter()
+            .map(|other| ("sub-agent", other.agent.clone()));
+        facts
+            .into_iter()
+            .filter_map(|(name, value)| Some((name, value?)))
+            .chain(subagents)
+            .collect()
     }
 
-    fn write_reading(&self, f: &mut Formatter<'_>, check: &Check, reading: &Reading) -> fmt::Result {
+    fn write_reading(
+        &self,
+        f: &mut Formatter<'_>,
+        check: &Check,
+        reading: &Reading,
+    ) -> fmt::Result {
         let cell = reading.cell;
         let value = match (cell, cell.verdict()) {
             (Cell::Status(status), _) => status.word().to_owned(),
@@ -130,7 +203,11 @@ impl View<'_> {
         }
         writeln!(f)?;
         if self.verbose && !reading.counts.is_empty() {
-            let counts: Vec<String> = reading.counts.iter().map(|(name, n)| format!("{name}: {n}")).collect();
+            let counts: Vec<String> = reading
+                .counts
+                .iter()
+                .map(|(name, n)| format!("{name}: {n}"))
+                .collect();
             writeln!(f, "{:NAME$} {}", "", DIM.style(counts.join(", ")))?;
         }
         Ok(())
@@ -139,26 +216,61 @@ impl View<'_> {
     /// The findings that the check's own line does not already cover.
     fn write_findings(&self, f: &mut Formatter<'_>, check: &Check) -> fmt::Result {
         let has_line = self.report.cell(check).is_some();
-        let mut findings =
-            self.report.findings.iter().filter(|found| found.check == check && (!has_line || found.agent.is_some()));
-        for found in findings.by_ref().take(if self.verbose { usize::MAX } else { LINES_PER_CHECK }) {
+        let mut findings = self
+            .report
+            .findings
+            .iter()
+            .filter(|found| found.check == check && (!has_line || found.agent.is_some()));
+        for found in findings.by_ref().take(if self.verbose {
+            usize::MAX
+        } else {
+            LINES_PER_CHECK
+        }) {
             let severity = found.finding.severity;
-            let mark = if severity == checks::Severity::Note { "note: " } else { "" };
-            writeln!(f, "{} {mark}{}", severity_style(severity).style(format!("{:<NAME$}", check.name)), found.line())?;
+            let mark = if severity == checks::Severity::Note {
+                "note: "
+            } else {
+                ""
+            };
+            writeln!(
+                f,
+                "{} {mark}{}",
+                severity_style(severity).style(format!("{:<NAME$}", check.name)),
+                found.line()
+            )?;
         }
         match findings.count() {
             0 => Ok(()),
-            more => writeln!(f, "{:NAME$} {}", "", DIM.style(format!("and {more} more; --verbose lists them"))),
+            more => writeln!(
+                f,
+                "{:NAME$} {}",
+                "",
+                DIM.style(format!("and {more} more; --verbose lists them"))
+            ),
         }
     }
 
     fn write_timeline(&self, f: &mut Formatter<'_>) -> fmt::Result {
         let mut pinned: HashMap<usize, Vec<&Reported>> = HashMap::new();
-        for found in self.report.findings.iter().filter(|found| found.agent.is_none()) {
-            found.finding.call.into_iter().for_each(|call| pinned.entry(call).or_default().push(found));
+        for found in self
+            .report
+            .findings
+            .iter()
+            .filter(|found| found.agent.is_none())
+        {
+            found
+                .finding
+                .call
+                .into_iter()
+                .for_each(|call| pinned.entry(call).or_default().push(found));
         }
         let calls = self.report.calls.as_deref().unwrap_or_default();
-        let width = calls.iter().map(|call| call.tool.len()).max().unwrap_or(0).min(26);
+        let width = calls
+            .iter()
+            .map(|call| call.tool.len())
+            .max()
+            .unwrap_or(0)
+            .min(26);
         writeln!(f, "\n{}", BOLD.style("timeline:"))?;
         for (index, call) in calls.iter().enumerate() {
             let style = match call.outcome {
@@ -175,7 +287,8 @@ impl View<'_> {
             );
             writeln!(f, "{}", row.trim_end())?;
             for found in pinned.get(&index).into_iter().flatten() {
-                let name = severity_style(found.finding.severity).style(format!("^ {}", found.check.name));
+                let name =
+                    severity_style(found.finding.severity).style(format!("^ {}", found.check.name));
                 writeln!(f, "{:7}{name}: {}", "", found.finding.message())?;
             }
         }
@@ -212,7 +325,9 @@ fn subject(call: &CallSummary) -> String {
         first_few(call.commands.iter().map(|command| quote(command)))
     };
     match &call.error {
-        Some(error) => format!("{subject} -> {}", quote(error)).trim_start().to_owned(),
+        Some(error) => format!("{subject} -> {}", quote(error))
+            .trim_start()
+            .to_owned(),
         None => subject,
     }
 }

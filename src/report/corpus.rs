@@ -54,13 +54,21 @@ struct Scorer {
 pub fn read(manifest: &Path) -> Result<Vec<Entry>> {
     let entries = || {
         let text = load::read_text(manifest)?;
-        let labels: Object =
-            serde_json::from_str(&text).context("expected a JSON object that maps each log's path to its label")?;
+        let labels: Object = serde_json::from_str(&text)
+            .context("expected a JSON object that maps each log's path to its label")?;
         let entry = |(key, label): &(std::borrow::Cow<str>, Json)| {
-            let label = Label::parse(*label).with_context(|| format!("the label of {}", quote(key)))?;
+            let label =
+                Label::parse(*label).with_context(|| format!("the label of {}", quote(key)))?;
             let beside = manifest.with_file_name(&**key);
             let here = PathBuf::from(&**key);
-            Ok(Entry { log: if beside.exists() || !here.exists() { beside } else { here }, label })
+            Ok(Entry {
+                log: if beside.exists() || !here.exists() {
+                    beside
+                } else {
+                    here
+                },
+                label,
+            })
         };
         labels.0.iter().map(entry).collect::<Result<_>>()
     };
@@ -71,7 +79,11 @@ impl Label {
     fn parse(json: Json) -> Result<Self> {
         ensure!(json.raw().starts_with('{'), "expected an object");
         let label: Self = serde_json::from_str(json.raw())?;
-        for name in label.scorers.iter().flat_map(BTreeMap::keys).chain(label.expected_failure_labels.iter().flatten())
+        for name in label
+            .scorers
+            .iter()
+            .flat_map(BTreeMap::keys)
+            .chain(label.expected_failure_labels.iter().flatten())
         {
             check_for(name).map_err(|error| anyhow!(error))?;
         }
@@ -82,27 +94,44 @@ impl Label {
     pub fn mismatches(&self, report: &Report) -> Vec<String> {
         let mut mismatches = Vec::new();
         for (name, scorer) in self.scorers.iter().flatten() {
-            let cell = check_for(name).ok().and_then(|check| report.cell(check)).unwrap_or(Cell::NotApplicable);
+            let cell = check_for(name)
+                .ok()
+                .and_then(|check| report.cell(check))
+                .unwrap_or(Cell::NotApplicable);
             let is_none = cell.value().is_none();
-            if let Some(wanted) = scorer.expected_cell.as_ref().filter(|wanted| **wanted != cell.text()) {
-                mismatches.push(format!("{name} is {}, labelled {}", cell.text(), quote(wanted)));
-            } else if scorer.score_is_none == Some(!is_none) || scorer.applicable == Some(cell.gated_value().is_none())
+            if let Some(wanted) = scorer
+                .expected_cell
+                .as_ref()
+                .filter(|wanted| **wanted != cell.text())
             {
-                mismatches.push(format!("{name} is {}, against its score_is_none or applicable", cell.text()));
+                mismatches.push(format!(
+                    "{name} is {}, labelled {}",
+                    cell.text(),
+                    quote(wanted)
+                ));
+            } else if scorer.score_is_none == Some(!is_none)
+                || scorer.applicable == Some(cell.gated_value().is_none())
+            {
+                mismatches.push(format!(
+                    "{name} is {}, against its score_is_none or applicable",
+                    cell.text()
+                ));
             }
         }
         for label in self.expected_failure_labels.iter().flatten() {
-            if !report.findings.iter().any(|found| check_for(label) == Ok(found.check)) {
+            if !report
+                .findings
+                .iter()
+                .any(|found| check_for(label) == Ok(found.check))
+            {
                 mismatches.push(format!("no finding for {label}"));
             }
         }
         for token in self.evidence_tokens.iter().flatten() {
             let holds = |text: &str| text.contains(token.as_str());
-            if !report
-                .findings
-                .iter()
-                .any(|found| holds(&found.line()) || found.finding.file.as_deref().is_some_and(holds))
-            {
+            if !report.findings.iter().any(|found| {
+                holds(&found.line()) || found.finding.file.as_deref().is_some_and(holds)
+            }) {
                 mismatches.push(format!("no finding mentions {}", quote(token)));
             }
         }
@@ -119,5 +148,10 @@ impl Label {
 }
 
 fn check_for(label: &str) -> Result<&'static Check, String> {
-    checks::named(FAILURE_LABELS.iter().find(|(old, _)| *old == label).map_or(label, |(_, name)| name))
+    checks::named(
+        FAILURE_LABELS
+            .iter()
+            .find(|(old, _)| *old == label)
+            .map_or(label, |(_, name)| name),
+    )
 }

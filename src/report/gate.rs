@@ -48,7 +48,10 @@ pub struct GatedRun {
 
 impl Policy {
     pub fn judge(&self, attempt: Attempt) -> GatedRun {
-        let gates = attempt.as_ref().map(|report| self.gates(report)).unwrap_or_default();
+        let gates = attempt
+            .as_ref()
+            .map(|report| self.gates(report))
+            .unwrap_or_default();
         let failed = gates.iter().any(|gate| gate.passed() == Some(false));
         let error = match &attempt {
             Err(unreadable) => Some(unreadable.error.clone()),
@@ -70,19 +73,33 @@ impl Policy {
             (None, true) => Verdict::Fail,
             (None, false) => Verdict::Pass,
         };
-        GatedRun { attempt, gates, verdict, error }
+        GatedRun {
+            attempt,
+            gates,
+            verdict,
+            error,
+        }
     }
 
     fn gates(&self, report: &Report) -> Vec<Gate> {
         let minimums = self.minimums.iter().map(|&(check, minimum)| {
             let actual = report.cell(check).and_then(Cell::gated_value);
-            Gate { name: check.name, test: Test::Minimum { minimum, actual } }
+            Gate {
+                name: check.name,
+                test: Test::Minimum { minimum, actual },
+            }
         });
         let findings = self.fail_on.iter().map(|fail_on| {
-            let found = report.findings.iter().filter(|found| fail_on.matches(found));
+            let found = report
+                .findings
+                .iter()
+                .filter(|found| fail_on.matches(found));
             let lines: Vec<String> = found.map(Reported::named_line).collect();
             let looked = report.totals.calls > 0 || !lines.is_empty();
-            Gate { name: fail_on.name(), test: Test::NoFindings(looked.then_some(lines)) }
+            Gate {
+                name: fail_on.name(),
+                test: Test::NoFindings(looked.then_some(lines)),
+            }
         });
         minimums.chain(findings).collect()
     }
@@ -98,7 +115,8 @@ impl Gate {
     }
 
     pub fn verdict(&self) -> &'static str {
-        self.passed().map_or("skip", |passed| if passed { "pass" } else { "fail" })
+        self.passed()
+            .map_or("skip", |passed| if passed { "pass" } else { "fail" })
     }
 }
 
@@ -135,7 +153,10 @@ impl FromStr for FailOn {
 
 impl Verdict {
     pub fn overall(runs: &[GatedRun]) -> Self {
-        runs.iter().map(|run| run.verdict).max().unwrap_or(Self::Error)
+        runs.iter()
+            .map(|run| run.verdict)
+            .max()
+            .unwrap_or(Self::Error)
     }
 
     pub fn name(self) -> &'static str {

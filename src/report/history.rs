@@ -45,24 +45,53 @@ impl<'a> History<'a> {
         let mut weeks: BTreeMap<_, Tally> = BTreeMap::new();
         for run in runs {
             total.add(run);
-            models.entry(run.session.model.as_deref()).or_default().add(run);
-            if let Some(day) = run.session.started_at.map(|time| zone.to_datetime(time).date()) {
-                weeks.entry(day.saturating_sub(day.weekday().to_monday_zero_offset().days())).or_default().add(run);
+            models
+                .entry(run.session.model.as_deref())
+                .or_default()
+                .add(run);
+            if let Some(day) = run
+                .session
+                .started_at
+                .map(|time| zone.to_datetime(time).date())
+            {
+                weeks
+                    .entry(day.saturating_sub(day.weekday().to_monday_zero_offset().days()))
+                    .or_default()
+                    .add(run);
             }
         }
         let mut models: Vec<_> = models.into_iter().collect();
         models.sort_by_key(|(_, tally)| Reverse(tally.runs));
-        let checks = recurrences(runs.iter().map(|run| run.problems().map(|found| found.check).collect()));
-        Self { runs, total, checks, models, weeks: weeks.into_iter().collect() }
+        let checks = recurrences(
+            runs.iter()
+                .map(|run| run.problems().map(|found| found.check).collect()),
+        );
+        Self {
+            runs,
+            total,
+            checks,
+            models,
+            weeks: weeks.into_iter().collect(),
+        }
     }
 }
 
 /// Counts the checks in runs that are each given as the check of every finding. Most frequent first.
 pub fn recurrences(runs: impl Iterator<Item = Vec<&'static Check>>) -> Vec<Recurrence> {
-    let mut all: Vec<_> = checks::ALL.iter().map(|&check| Recurrence { check, runs: 0, findings: 0 }).collect();
+    let mut all: Vec<_> = checks::ALL
+        .iter()
+        .map(|&check| Recurrence {
+            check,
+            runs: 0,
+            findings: 0,
+        })
+        .collect();
     for run in runs {
         for recurrence in &mut all {
-            let findings = run.iter().filter(|&&check| check == recurrence.check).count();
+            let findings = run
+                .iter()
+                .filter(|&&check| check == recurrence.check)
+                .count();
             recurrence.findings += findings;
             recurrence.runs += usize::from(findings > 0);
         }

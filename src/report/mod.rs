@@ -76,27 +76,49 @@ impl Report {
         let mut unread = Vec::new();
         let mut note_unread = |error: anyhow::Error| unread.push(format!("{error:#}"));
         let paths = log.subagent_paths(&lead);
-        let logs: Vec<Log> = paths.iter().filter_map(|path| Log::open(path).map_err(&mut note_unread).ok()).collect();
+        let logs: Vec<Log> = paths
+            .iter()
+            .filter_map(|path| Log::open(path).map_err(&mut note_unread).ok())
+            .collect();
         let others: Vec<_> = logs
             .iter()
-            .filter_map(|log| log.trajectory(lead.session.workspace.as_deref()).map_err(&mut note_unread).ok())
+            .filter_map(|log| {
+                log.trajectory(lead.session.workspace.as_deref())
+                    .map_err(&mut note_unread)
+                    .ok()
+            })
             .collect();
         let mut agents: Vec<Trajectory> = [lead].into_iter().chain(others).collect();
         if agents.len() > 1 {
             Trajectory::link(&mut agents);
         }
 
-        let mut report = Self { unread, ..Self::of_one(&agents[0], expected, detail) };
+        let mut report = Self {
+            unread,
+            ..Self::of_one(&agents[0], expected, detail)
+        };
         for other in &agents[1..] {
             // What the user expects is expected of the run as a whole.
-            report.add_subagent(Self::of_one(other, &Expectations::default(), Detail::WithoutCalls));
+            report.add_subagent(Self::of_one(
+                other,
+                &Expectations::default(),
+                Detail::WithoutCalls,
+            ));
         }
         Ok(report)
     }
 
-    pub fn attempt(path: &Path, log: Result<Log>, expected: &Expectations, detail: Detail) -> Attempt {
+    pub fn attempt(
+        path: &Path,
+        log: Result<Log>,
+        expected: &Expectations,
+        detail: Detail,
+    ) -> Attempt {
         log.and_then(|log| Self::new(&log, expected, detail))
-            .map_err(|error| Unreadable { path: load::shown(path), error: format!("{error:#}") })
+            .map_err(|error| Unreadable {
+                path: load::shown(path),
+                error: format!("{error:#}"),
+            })
     }
 
     fn of_one(trajectory: &Trajectory, expected: &Expectations, detail: Detail) -> Self {
@@ -105,14 +127,26 @@ impl Report {
         for &check in checks::ALL {
             let assessment = check.assess(&run);
             readings.extend(assessment.reading.map(|reading| (check, reading)));
-            findings.extend(assessment.findings.into_iter().map(|finding| Reported { check, agent: None, finding }));
+            findings.extend(assessment.findings.into_iter().map(|finding| Reported {
+                check,
+                agent: None,
+                finding,
+            }));
         }
-        let failed_edits = run.edits().filter(|(_, call, _)| call.outcome == Outcome::Failed).count();
+        let failed_edits = run
+            .edits()
+            .filter(|(_, call, _)| call.outcome == Outcome::Failed)
+            .count();
         Self {
             session: printable(&run.session),
             ending: run.ending.clone(),
-            totals: Totals { calls: run.calls.len(), edits: run.edits().count(), failed_edits },
-            calls: (detail == Detail::WithCalls).then(|| run.calls.iter().map(CallSummary::new).collect()),
+            totals: Totals {
+                calls: run.calls.len(),
+                edits: run.edits().count(),
+                failed_edits,
+            },
+            calls: (detail == Detail::WithCalls)
+                .then(|| run.calls.iter().map(CallSummary::new).collect()),
             readings,
             findings,
             subagents: Vec::new(),
@@ -123,16 +157,28 @@ impl Report {
     fn add_subagent(&mut self, other: Self) {
         let agent = shorten(&load::id_from_path(&other.session.path), 100);
         self.session.usage = self.session.usage + other.session.usage;
-        self.findings.extend(other.findings.into_iter().map(|found| Reported { agent: Some(agent.clone()), ..found }));
-        self.subagents.push(Subagent { agent, path: load::shown(&other.session.path) });
+        self.findings
+            .extend(other.findings.into_iter().map(|found| Reported {
+                agent: Some(agent.clone()),
+                ..found
+            }));
+        self.subagents.push(Subagent {
+            agent,
+            path: load::shown(&other.session.path),
+        });
     }
 
     pub fn cell(&self, check: &Check) -> Option<Cell> {
-        self.readings.iter().find(|(of, _)| *of == check).map(|(_, reading)| reading.cell)
+        self.readings
+            .iter()
+            .find(|(of, _)| *of == check)
+            .map(|(_, reading)| reading.cell)
     }
 
     pub fn problems(&self) -> impl Iterator<Item = &Reported> {
-        self.findings.iter().filter(|found| found.finding.severity == Severity::Problem)
+        self.findings
+            .iter()
+            .filter(|found| found.finding.severity == Severity::Problem)
     }
 
     pub fn has_problem(&self) -> bool {
@@ -141,7 +187,11 @@ impl Report {
 
     /// The checks that found a problem, each once.
     pub fn failing_checks(&self) -> Vec<&'static Check> {
-        checks::ALL.iter().copied().filter(|&check| self.problems().any(|found| found.check == check)).collect()
+        checks::ALL
+            .iter()
+            .copied()
+            .filter(|&check| self.problems().any(|found| found.check == check))
+            .collect()
     }
 
     pub fn is_clean(&self) -> bool {
@@ -155,9 +205,14 @@ impl Report {
     /// What was not read.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         let path = self.is_cut_off().then(|| load::shown(&self.session.path));
-        let cut_off =
-            path.map(|path| format!("{path} is cut off in mid-write; it is scored up to its last whole message"));
-        cut_off.into_iter().chain(self.unread.iter().map(|error| format!("a sub-agent's log was left out: {error}")))
+        let cut_off = path.map(|path| {
+            format!("{path} is cut off in mid-write; it is scored up to its last whole message")
+        });
+        cut_off.into_iter().chain(
+            self.unread
+                .iter()
+                .map(|error| format!("a sub-agent's log was left out: {error}")),
+        )
     }
 }
 
@@ -173,9 +228,18 @@ impl Reported {
 
     /// The message, then where to look.
     pub fn line(&self) -> String {
-        let agent = self.agent.as_ref().map(|agent| format!("sub-agent '{agent}'"));
+        let agent = self
+            .agent
+            .as_ref()
+            .map(|agent| format!("sub-agent '{agent}'"));
         let place = Some(self.finding.place()).filter(|place| !place.is_empty());
-        match agent.into_iter().chain(place).collect::<Vec<_>>().join(", ").as_str() {
+        match agent
+            .into_iter()
+            .chain(place)
+            .collect::<Vec<_>>()
+            .join(", ")
+            .as_str()
+        {
             "" => self.finding.message(),
             place => format!("{} ({place})", self.finding.message()),
         }
@@ -187,8 +251,16 @@ impl CallSummary {
         Self {
             tool: shorten(&call.tool, 100),
             outcome: call.outcome,
-            files: call.files().iter().map(|file| shorten_start(&file.spelling, 1000)).collect(),
-            commands: call.commands_asked_for().iter().map(|command| shorten(&command.line, 100)).collect(),
+            files: call
+                .files()
+                .iter()
+                .map(|file| shorten_start(&file.spelling, 1000))
+                .collect(),
+            commands: call
+                .commands_asked_for()
+                .iter()
+                .map(|command| shorten(&command.line, 100))
+                .collect(),
             error: call.error.as_deref().map(|error| shorten(error, 300)),
         }
     }

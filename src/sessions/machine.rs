@@ -49,14 +49,29 @@ impl Machine {
             _ => Os::Linux,
         };
         let current_dir = std::env::current_dir().unwrap_or_default();
-        let machine = Self { os, home: PathBuf::new(), current_dir, temp_dir: std::env::temp_dir(), vars };
-        let home = machine.path_in("HOME").or(machine.path_in("USERPROFILE")).or_else(dirs::home_dir);
-        Self { home: home.unwrap_or_default(), ..machine }
+        let machine = Self {
+            os,
+            home: PathBuf::new(),
+            current_dir,
+            temp_dir: std::env::temp_dir(),
+            vars,
+        };
+        let home = machine
+            .path_in("HOME")
+            .or(machine.path_in("USERPROFILE"))
+            .or_else(dirs::home_dir);
+        Self {
+            home: home.unwrap_or_default(),
+            ..machine
+        }
     }
 
     /// Like Cline, ignores a blank variable.
     pub fn var(&self, name: &str) -> Option<&str> {
-        self.vars.get(name).map(|value| value.trim()).filter(|value| !value.is_empty())
+        self.vars
+            .get(name)
+            .map(|value| value.trim())
+            .filter(|value| !value.is_empty())
     }
 
     fn path_in(&self, name: &str) -> Option<PathBuf> {
@@ -64,16 +79,19 @@ impl Machine {
     }
 
     pub fn cline_dir(&self) -> PathBuf {
-        self.path_in("CLINE_DIR").unwrap_or_else(|| self.home.join(".cline"))
+        self.path_in("CLINE_DIR")
+            .unwrap_or_else(|| self.home.join(".cline"))
     }
 
     fn data_dir(&self) -> PathBuf {
-        self.path_in("CLINE_DATA_DIR").unwrap_or_else(|| self.cline_dir().join("data"))
+        self.path_in("CLINE_DATA_DIR")
+            .unwrap_or_else(|| self.cline_dir().join("data"))
     }
 
     /// The file that holds the saved provider, model and credentials.
     pub fn provider_settings(&self) -> PathBuf {
-        self.path_in("CLINE_PROVIDER_SETTINGS_PATH").unwrap_or_else(|| self.data_dir().join("settings/providers.json"))
+        self.path_in("CLINE_PROVIDER_SETTINGS_PATH")
+            .unwrap_or_else(|| self.data_dir().join("settings/providers.json"))
     }
 
     fn sessions_dir(&self) -> PathBuf {
@@ -83,20 +101,35 @@ impl Machine {
                 .unwrap_or_else(|| self.temp_dir.join("cline-sandbox"))
                 .join("sessions");
         }
-        self.path_in("CLINE_SESSION_DATA_DIR").unwrap_or_else(|| self.data_dir().join("sessions"))
+        self.path_in("CLINE_SESSION_DATA_DIR")
+            .unwrap_or_else(|| self.data_dir().join("sessions"))
     }
 
     /// The SDK's sessions come first, because they outrank a classic task of the same id.
     pub fn roots(&self) -> Vec<Root> {
         let editors = match self.os {
-            Os::Linux => self.path_in("XDG_CONFIG_HOME").unwrap_or_else(|| self.home.join(".config")),
+            Os::Linux => self
+                .path_in("XDG_CONFIG_HOME")
+                .unwrap_or_else(|| self.home.join(".config")),
             Os::Mac => self.home.join("Library/Application Support"),
-            Os::Windows => self.path_in("APPDATA").unwrap_or_else(|| self.home.join("AppData/Roaming")),
+            Os::Windows => self
+                .path_in("APPDATA")
+                .unwrap_or_else(|| self.home.join("AppData/Roaming")),
         };
-        let remote = REMOTE_EDITORS.iter().map(|editor| self.home.join(editor).join(EXTENSION_STORAGE));
-        let standalone = [self.data_dir(), self.cline_dir().join("data"), self.current_dir.join(".cline_storage")];
+        let remote = REMOTE_EDITORS
+            .iter()
+            .map(|editor| self.home.join(editor).join(EXTENSION_STORAGE));
+        let standalone = [
+            self.data_dir(),
+            self.cline_dir().join("data"),
+            self.current_dir.join(".cline_storage"),
+        ];
         let mut roots = vec![Root::Sessions(self.sessions_dir()), Root::Editors(editors)];
-        roots.extend(remote.chain(standalone).map(|storage| Root::Sessions(storage.join("tasks"))));
+        roots.extend(
+            remote
+                .chain(standalone)
+                .map(|storage| Root::Sessions(storage.join("tasks"))),
+        );
         roots.dedup();
         roots
     }
@@ -105,15 +138,17 @@ impl Machine {
 impl Root {
     /// The places that a storage root, or the folder above or below one, may keep its sessions in.
     pub fn within(folder: &std::path::Path) -> Vec<Self> {
-        ["sessions", "tasks", "saoudrizwan.claude-dev/tasks", ""].map(|name| Self::Sessions(folder.join(name))).into()
+        ["sessions", "tasks", "saoudrizwan.claude-dev/tasks", ""]
+            .map(|name| Self::Sessions(folder.join(name)))
+            .into()
     }
 
     pub(super) fn session_folders(&self) -> Vec<PathBuf> {
         match self {
             Self::Sessions(folder) => vec![folder.clone()],
-            Self::Editors(base) => {
-                super::children(base).map(|editor| editor.join(EXTENSION_STORAGE).join("tasks")).collect()
-            }
+            Self::Editors(base) => super::children(base)
+                .map(|editor| editor.join(EXTENSION_STORAGE).join("tasks"))
+                .collect(),
         }
     }
 
@@ -131,8 +166,18 @@ mod tests {
     use super::*;
 
     fn roots(os: Os, vars: &[(&str, &str)]) -> Vec<Root> {
-        let vars = vars.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-        Machine { os, home: "/h".into(), current_dir: "/w".into(), temp_dir: "/t".into(), vars }.roots()
+        let vars = vars
+            .iter()
+            .map(|&(name, value)| (name.into(), value.into()))
+            .collect();
+        Machine {
+            os,
+            home: "/h".into(),
+            current_dir: "/w".into(),
+            temp_dir: "/t".into(),
+            vars,
+        }
+        .roots()
     }
 
     #[test]
@@ -140,7 +185,11 @@ mod tests {
         for (os, vars, base) in [
             (Os::Linux, &[][..], "/h/.config"),
             (Os::Linux, &[("XDG_CONFIG_HOME", "/x")], "/x"),
-            (Os::Mac, &[("XDG_CONFIG_HOME", "/x")], "/h/Library/Application Support"),
+            (
+                Os::Mac,
+                &[("XDG_CONFIG_HOME", "/x")],
+                "/h/Library/Application Support",
+            ),
             (Os::Windows, &[("APPDATA", "/a")], "/a"),
             (Os::Windows, &[], "/h/AppData/Roaming"),
         ] {
@@ -171,10 +220,19 @@ mod tests {
     #[test]
     fn classic_tasks_are_also_sought_outside_editors() {
         let roots = roots(Os::Mac, &[("CLINE_DIR", "/c")]);
-        for tasks in
-            ["/c/data/tasks", "/w/.cline_storage/tasks", &format!("/h/.vscode-server/data/{EXTENSION_STORAGE}/tasks")]
-        {
-            assert_eq!(roots.iter().filter(|root| **root == Root::Sessions(tasks.into())).count(), 1, "{tasks}");
+        for tasks in [
+            "/c/data/tasks",
+            "/w/.cline_storage/tasks",
+            &format!("/h/.vscode-server/data/{EXTENSION_STORAGE}/tasks"),
+        ] {
+            assert_eq!(
+                roots
+                    .iter()
+                    .filter(|root| **root == Root::Sessions(tasks.into()))
+                    .count(),
+                1,
+                "{tasks}"
+            );
         }
     }
 }

@@ -26,8 +26,13 @@ pub struct Found {
 
 /// Every session below the roots, each once, the most recently written first.
 pub fn list(roots: &[Root]) -> Vec<Found> {
-    let folders = roots.iter().flat_map(Root::session_folders).flat_map(|parent| children(&parent));
-    let mut all: Vec<Found> = folders.filter_map(|folder| Found::at(load::log_in_folder(&folder)?)).collect();
+    let folders = roots
+        .iter()
+        .flat_map(Root::session_folders)
+        .flat_map(|parent| children(&parent));
+    let mut all: Vec<Found> = folders
+        .filter_map(|folder| Found::at(load::log_in_folder(&folder)?))
+        .collect();
     // Of a task that the SDK engine resumed, its copy is the one that goes on.
     all.sort_by_key(|found| (found.is_task(), Reverse(found.modified)));
     let mut ids = HashSet::new();
@@ -37,28 +42,45 @@ pub fn list(roots: &[Root]) -> Vec<Found> {
 }
 
 pub fn with_id(roots: &[Root], id: &str) -> Option<PathBuf> {
-    roots.iter().flat_map(Root::session_folders).find_map(|parent| load::log_in_folder(&parent.join(id)))
+    roots
+        .iter()
+        .flat_map(Root::session_folders)
+        .find_map(|parent| load::log_in_folder(&parent.join(id)))
 }
 
 /// Every lead log at any depth, and the errors met on the way.
 pub fn below(folders: &[PathBuf]) -> (Vec<Found>, Vec<walkdir::Error>) {
     let (mut all, mut errors) = (Vec::new(), Vec::new());
     let mut seen = HashSet::new();
-    for entry in folders.iter().flat_map(|folder| walkdir::WalkDir::new(folder).sort_by_file_name()) {
+    for entry in folders
+        .iter()
+        .flat_map(|folder| walkdir::WalkDir::new(folder).sort_by_file_name())
+    {
         match entry.map(walkdir::DirEntry::into_path) {
-            Ok(path) if load::is_log_name(&path) && seen.insert(path.canonicalize().unwrap_or(path.clone())) => {
+            Ok(path)
+                if load::is_log_name(&path)
+                    && seen.insert(path.canonicalize().unwrap_or(path.clone())) =>
+            {
                 all.extend(Found::at(path))
             }
             Ok(_) => {}
             Err(error) => errors.push(error),
         }
     }
-    let leads = || all.iter().filter(|found| !found.is_task() && !load::is_subagent_name(&found.path));
-    let with_lead: HashSet<PathBuf> = leads().filter_map(|found| Some(found.path.parent()?.into())).collect();
+    let leads = || {
+        all.iter()
+            .filter(|found| !found.is_task() && !load::is_subagent_name(&found.path))
+    };
+    let with_lead: HashSet<PathBuf> = leads()
+        .filter_map(|found| Some(found.path.parent()?.into()))
+        .collect();
     let resumed: HashSet<String> = leads().map(|found| found.id.clone()).collect();
     all.retain(|found| {
         let belongs_to_a_lead = load::is_subagent_name(&found.path)
-            && found.path.parent().is_some_and(|folder| with_lead.contains(folder))
+            && found
+                .path
+                .parent()
+                .is_some_and(|folder| with_lead.contains(folder))
             && found.peek().is_some_and(|session| session.lead.is_some());
         !(belongs_to_a_lead || found.is_task() && resumed.contains(&found.id))
     });
@@ -67,8 +89,17 @@ pub fn below(folders: &[PathBuf]) -> (Vec<Found>, Vec<walkdir::Error>) {
 
 impl Found {
     fn at(path: PathBuf) -> Option<Self> {
-        let modified = path.metadata().and_then(|file| file.modified()).ok()?.try_into().ok()?;
-        Some(Self { id: load::id_from_path(&path), path, modified })
+        let modified = path
+            .metadata()
+            .and_then(|file| file.modified())
+            .ok()?
+            .try_into()
+            .ok()?;
+        Some(Self {
+            id: load::id_from_path(&path),
+            path,
+            modified,
+        })
     }
 
     fn is_task(&self) -> bool {
@@ -86,28 +117,54 @@ impl Found {
 
     /// The editor whose storage holds a classic task.
     pub fn editor(&self) -> Option<String> {
-        self.path.ancestors().nth(3).filter(|_| self.is_task()).and_then(load::editor_name)
+        self.path
+            .ancestors()
+            .nth(3)
+            .filter(|_| self.is_task())
+            .and_then(load::editor_name)
     }
 
     pub fn is_from_extension(&self) -> bool {
-        self.is_task() || self.peek().is_some_and(|session| session.source.as_deref() == Some(EXTENSION_SOURCE))
+        self.is_task()
+            || self
+                .peek()
+                .is_some_and(|session| session.source.as_deref() == Some(EXTENSION_SOURCE))
     }
 
     /// Whether the session ran in `folder` or below it.
     pub fn ran_in(&self, folder: &Path) -> bool {
         // With no manifest, the workspace is named only at the end of the log.
-        let in_whole_log =
-            || (!self.is_task()).then(|| Log::open(&self.path).ok()?.trajectory(None).ok()?.session.workspace)?;
-        let Some(workspace) = self.peek().and_then(|session| session.workspace).or_else(in_whole_log) else {
+        let in_whole_log = || {
+            (!self.is_task()).then(|| {
+                Log::open(&self.path)
+                    .ok()?
+                    .trajectory(None)
+                    .ok()?
+                    .session
+                    .workspace
+            })?
+        };
+        let Some(workspace) = self
+            .peek()
+            .and_then(|session| session.workspace)
+            .or_else(in_whole_log)
+        else {
             return false;
         };
         let real = |path: &Path| path.canonicalize().ok();
         path::is_within(&workspace, &folder.to_string_lossy())
             || path::is_local(&workspace)
-                && real(workspace.as_ref()).zip(real(folder)).is_some_and(|(inner, outer)| inner.starts_with(outer))
+                && real(workspace.as_ref())
+                    .zip(real(folder))
+                    .is_some_and(|(inner, outer)| inner.starts_with(outer))
     }
 }
 
 fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
-    folder.read_dir().into_iter().flatten().flatten().map(|entry| entry.path())
+    folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .map(|entry| entry.path())
 }

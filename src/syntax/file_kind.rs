@@ -9,10 +9,29 @@ const CODE: &[&str] = &[
     "php", "pl", "ps1", "py", "r", "rb", "rs", "scala", "sh", "sol", "sql", "svelte", "swift", "ts", "tsx", "vb",
     "vue", "zig", "zsh",
 ];
-const PROSE: &[&str] = &["adoc", "log", "markdown", "md", "mdc", "mdx", "org", "rst", "tex", "txt"];
-const PROSE_NAMES: &[&str] = &["authors", "changelog", "license", "notes", "notice", "readme", "todo"];
-const FIXTURES: &[&str] = &["csv", "diff", "golden", "ipynb", "jsonl", "patch", "psv", "snap", "tsv"];
-const FIXTURE_FOLDERS: &[&str] = &["__fixtures__", "__snapshots__", "fixture", "fixtures", "snapshots", "testdata"];
+const PROSE: &[&str] = &[
+    "adoc", "log", "markdown", "md", "mdc", "mdx", "org", "rst", "tex", "txt",
+];
+const PROSE_NAMES: &[&str] = &[
+    "authors",
+    "changelog",
+    "license",
+    "notes",
+    "notice",
+    "readme",
+    "todo",
+];
+const FIXTURES: &[&str] = &[
+    "csv", "diff", "golden", "ipynb", "jsonl", "patch", "psv", "snap", "tsv",
+];
+const FIXTURE_FOLDERS: &[&str] = &[
+    "__fixtures__",
+    "__snapshots__",
+    "fixture",
+    "fixtures",
+    "snapshots",
+    "testdata",
+];
 const TEST_WORDS: &[&str] = &["e2e", "spec", "specs", "test", "tests"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -28,11 +47,16 @@ pub enum FileKind {
 impl FileKind {
     pub fn of(path: &str) -> Self {
         let extension = extension(path);
-        if is_among(extension, FIXTURES) || folders(path).any(|folder| is_among(folder, FIXTURE_FOLDERS)) {
+        if is_among(extension, FIXTURES)
+            || folders(path).any(|folder| is_among(folder, FIXTURE_FOLDERS))
+        {
             Self::Fixture
         } else if is_among(extension, CODE) {
             Self::Code
-        } else if is_among(extension, PROSE) || extension == "clinerules" || is_among(file_name(path), PROSE_NAMES) {
+        } else if is_among(extension, PROSE)
+            || extension == "clinerules"
+            || is_among(file_name(path), PROSE_NAMES)
+        {
             Self::Prose
         } else {
             Self::Other
@@ -46,16 +70,25 @@ impl FileKind {
 }
 
 pub fn extension(path: &str) -> &str {
-    file_name(path).rsplit_once('.').map_or("", |(_, extension)| extension)
+    file_name(path)
+        .rsplit_once('.')
+        .map_or("", |(_, extension)| extension)
 }
 
 /// `test_a.py`, `a.spec.ts`, `ATest.java`, or code at most two levels below a folder such as `tests`.
 pub fn is_test(path: &str) -> bool {
-    let has_test_word = |name: &str| name.split(['.', '_', '-']).any(|word| is_among(word, TEST_WORDS));
+    let has_test_word = |name: &str| {
+        name.split(['.', '_', '-'])
+            .any(|word| is_among(word, TEST_WORDS))
+    };
     let stem = file_name(path).split('.').next().unwrap_or_default();
     let is_named_so = has_test_word(file_name(path))
-        || ["Test", "Tests", "Spec"].iter().any(|suffix| stem.ends_with(suffix))
-        || folders(path).take(2).any(|folder| is_among(folder.trim_matches('_'), TEST_WORDS));
+        || ["Test", "Tests", "Spec"]
+            .iter()
+            .any(|suffix| stem.ends_with(suffix))
+        || folders(path)
+            .take(2)
+            .any(|folder| is_among(folder.trim_matches('_'), TEST_WORDS));
     is_named_so && FileKind::of(path) == FileKind::Code
 }
 
@@ -75,15 +108,35 @@ mod tests {
     #[test]
     fn sorts_files_by_name() {
         let kinds = [r"src\A.PY", "README", "tests/fixtures/a.py", "a.yml"].map(FileKind::of);
-        assert_eq!(kinds, [FileKind::Code, FileKind::Prose, FileKind::Fixture, FileKind::Other]);
+        assert_eq!(
+            kinds,
+            [
+                FileKind::Code,
+                FileKind::Prose,
+                FileKind::Fixture,
+                FileKind::Other
+            ]
+        );
     }
 
     #[test]
     fn tells_tests_from_code() {
-        for path in ["test_a.py", "a_test.go", "a.spec.ts", "src/__tests__/a.js", "CartTests.cs", "tests/unit/a.rs"] {
+        for path in [
+            "test_a.py",
+            "a_test.go",
+            "a.spec.ts",
+            "src/__tests__/a.js",
+            "CartTests.cs",
+            "tests/unit/a.rs",
+        ] {
             assert!(is_test(path), "{path}");
         }
-        for path in ["latest.py", "contest/a.py", "/home/test/app/src/a.py", "tests/README.md"] {
+        for path in [
+            "latest.py",
+            "contest/a.py",
+            "/home/test/app/src/a.py",
+            "tests/README.md",
+        ] {
             assert!(!is_test(path), "{path}");
         }
     }

@@ -44,7 +44,9 @@ impl<'a> Json<'a> {
     }
 
     pub fn list(self) -> Option<Vec<Self>> {
-        self.raw().starts_with('[').then(|| serde_json::from_str(self.raw()).ok())?
+        self.raw()
+            .starts_with('[')
+            .then(|| serde_json::from_str(self.raw()).ok())?
     }
 
     /// Empty for anything but an object.
@@ -66,7 +68,10 @@ pub fn leading_string(json: &str) -> Option<Cow<'_, str>> {
 impl<'a> Object<'a> {
     /// Empty for anything but an object.
     pub fn parse(text: &'a str) -> Self {
-        let parsed = text.trim_start().starts_with('{').then(|| serde_json::from_str(text).ok());
+        let parsed = text
+            .trim_start()
+            .starts_with('{')
+            .then(|| serde_json::from_str(text).ok());
         parsed.flatten().unwrap_or_default()
     }
 
@@ -130,7 +135,8 @@ pub fn mend_half_emoji(json: &mut String) {
     while let Some(found) = memchr::memmem::find(&json.as_bytes()[from..], br"\u") {
         let at = from + found;
         from = at + 2;
-        let is_itself_escaped = json[..at].bytes().rev().take_while(|&b| b == b'\\').count() % 2 == 1;
+        let is_itself_escaped =
+            json[..at].bytes().rev().take_while(|&b| b == b'\\').count() % 2 == 1;
         match (unit_at(json, at), unit_at(json, at + ESCAPE_LEN)) {
             _ if is_itself_escaped => {}
             (Some(0xD800..=0xDBFF), Some(0xDC00..=0xDFFF)) => from = at + 2 * ESCAPE_LEN,
@@ -146,15 +152,22 @@ mod tests {
 
     #[test]
     fn mends_lone_halves_and_nothing_else() {
-        let mut json = r#""\ud83d \ud83d\ude00 \uDE00 \\ud83d \u00e9 \ud83d\ud83d\ude00""#.to_owned();
+        let mut json =
+            r#""\ud83d \ud83d\ude00 \uDE00 \\ud83d \u00e9 \ud83d\ud83d\ude00""#.to_owned();
         mend_half_emoji(&mut json);
-        assert_eq!(Json::parse(&json).unwrap().text().unwrap(), "\u{fffd} 😀 \u{fffd} \\ud83d é \u{fffd}😀");
+        assert_eq!(
+            Json::parse(&json).unwrap().text().unwrap(),
+            "\u{fffd} 😀 \u{fffd} \\ud83d é \u{fffd}😀"
+        );
     }
 
     #[test]
     fn a_wrong_guess_is_none() {
         let object = Object::parse(r#"{"a": [1], "b": null, "c": "x\ny", "d": 2}"#);
         assert!(object.string("a").is_none() && object.get("b").is_none());
-        assert_eq!((object.string("c").unwrap().as_str(), object.scalar("d")), ("x\ny", Some(2)));
+        assert_eq!(
+            (object.string("c").unwrap().as_str(), object.scalar("d")),
+            ("x\ny", Some(2))
+        );
     }
 }

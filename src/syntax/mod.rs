@@ -56,7 +56,11 @@ pub enum Part {
 
 impl Fault {
     pub fn whole(reason: impl Into<String>) -> Self {
-        Self { part: Part::Whole, line: None, reason: reason.into() }
+        Self {
+            part: Part::Whole,
+            line: None,
+            reason: reason.into(),
+        }
     }
 }
 

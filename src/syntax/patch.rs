@@ -12,8 +12,11 @@ pub const BEGIN: &str = "*** Begin Patch";
 pub const END: &str = "*** End Patch";
 const MOVE: &str = "*** Move to: ";
 const END_OF_FILE: &str = "*** End of File";
-const HEADERS: [(&str, Verb); 3] =
-    [("*** Add File:", Verb::Add), ("*** Update File:", Verb::Update), ("*** Delete File:", Verb::Delete)];
+const HEADERS: [(&str, Verb); 3] = [
+    ("*** Add File:", Verb::Add),
+    ("*** Update File:", Verb::Update),
+    ("*** Delete File:", Verb::Delete),
+];
 const SHELL_WRAPPERS: [&str; 4] = ["%%bash", "apply_patch", "EOF", "```"];
 
 #[derive(Debug, Default)]
@@ -41,7 +44,10 @@ pub enum Verb {
 }
 
 pub fn parse(text: &str) -> Patch<'_> {
-    let lines: Vec<&str> = text.split('\n').map(|line| line.strip_suffix('\r').unwrap_or(line)).collect();
+    let lines: Vec<&str> = text
+        .split('\n')
+        .map(|line| line.strip_suffix('\r').unwrap_or(line))
+        .collect();
     let mut parser = Parser::default();
     if text.trim().is_empty() {
         parser.patch.faults.push(Fault::whole("the patch is empty"));
@@ -55,19 +61,30 @@ pub fn parse(text: &str) -> Patch<'_> {
     for (index, line) in lines.iter().enumerate().skip(body.end) {
         if line.starts_with(BEGIN) || header(line).is_some() {
             parser.at = (index + 1, line);
-            parser.fault(Part::ActionList, "Cline drops everything after the first End line");
-            parser.patch.dropped.extend(header(line).map(|(_, path)| path.trim()));
+            parser.fault(
+                Part::ActionList,
+                "Cline drops everything after the first End line",
+            );
+            parser
+                .patch
+                .dropped
+                .extend(header(line).map(|(_, path)| path.trim()));
         }
     }
     if parser.patch.actions.is_empty() && parser.is_sound(Part::Whole) {
-        parser.patch.faults.push(Fault::whole("the patch adds, updates and deletes no file"));
+        parser
+            .patch
+            .faults
+            .push(Fault::whole("the patch adds, updates and deletes no file"));
     }
     parser.patch
 }
 
 /// The verb of an action's first line, and all that follows its colon.
 pub fn header(line: &str) -> Option<(Verb, &str)> {
-    HEADERS.iter().find_map(|&(prefix, verb)| Some((verb, line.strip_prefix(prefix)?)))
+    HEADERS
+        .iter()
+        .find_map(|&(prefix, verb)| Some((verb, line.strip_prefix(prefix)?)))
 }
 
 /// Where the parser stands in an Update action.
@@ -97,7 +114,8 @@ struct Parser<'a> {
 impl<'a> Parser<'a> {
     /// The lines that Cline reads as actions.
     fn open_envelope(&mut self, lines: &[&'a str]) -> std::ops::Range<usize> {
-        let find = |marker, from| (from..lines.len()).find(|&index| lines[index].starts_with(marker));
+        let find =
+            |marker, from| (from..lines.len()).find(|&index| lines[index].starts_with(marker));
         match (find(BEGIN, 0), find(END, 0)) {
             (Some(begin), _) => {
                 let end = find(END, begin).unwrap_or_else(|| {
@@ -113,11 +131,19 @@ impl<'a> Parser<'a> {
                 0..end
             }
             (None, None) => {
-                let is_wrapper = |line: &str| SHELL_WRAPPERS.iter().any(|start| line.starts_with(start));
+                let is_wrapper =
+                    |line: &str| SHELL_WRAPPERS.iter().any(|start| line.starts_with(start));
                 let mut body = 0..lines.len();
                 for is_edge in [is_wrapper, str::is_empty] {
-                    body.start += lines[body.clone()].iter().take_while(|line| is_edge(line)).count();
-                    body.end -= lines[body.clone()].iter().rev().take_while(|line| is_edge(line)).count();
+                    body.start += lines[body.clone()]
+                        .iter()
+                        .take_while(|line| is_edge(line))
+                        .count();
+                    body.end -= lines[body.clone()]
+                        .iter()
+                        .rev()
+                        .take_while(|line| is_edge(line))
+                        .count();
                 }
                 body
             }
@@ -141,7 +167,10 @@ impl<'a> Parser<'a> {
                 Some(Verb::Add) => self.read_added_line(),
                 Some(Verb::Update) => self.read_update_line(),
                 Some(Verb::Delete) | None => {
-                    self.fault(Part::ActionList, "expected an Add, Update or Delete File line");
+                    self.fault(
+                        Part::ActionList,
+                        "expected an Add, Update or Delete File line",
+                    );
                 }
             }
         }
@@ -154,8 +183,17 @@ impl<'a> Parser<'a> {
         } else if !self.paths.insert(path) {
             self.fault(Part::ActionList, "a second action on the same file");
         }
-        let hunks = if verb == Verb::Add { vec![vec![Splice::default()]] } else { Vec::new() };
-        self.patch.actions.push(Action { verb, path, move_to: None, hunks });
+        let hunks = if verb == Verb::Add {
+            vec![vec![Splice::default()]]
+        } else {
+            Vec::new()
+        };
+        self.patch.actions.push(Action {
+            verb,
+            path,
+            move_to: None,
+            hunks,
+        });
         (self.place, self.cursor_moved) = (Place::AfterHeader, false);
     }
 
@@ -165,7 +203,10 @@ impl<'a> Parser<'a> {
                 action.move_to = Some(target).filter(|target| !target.is_empty());
                 self.place = Place::AfterMove;
             }
-            _ => self.fault(Part::MovePlacement, "a move must come straight after its Update File line"),
+            _ => self.fault(
+                Part::MovePlacement,
+                "a move must come straight after its Update File line",
+            ),
         }
         if verb == Some(Verb::Add) {
             self.read_added_line();
@@ -173,9 +214,15 @@ impl<'a> Parser<'a> {
     }
 
     fn read_added_line(&mut self) {
-        match (self.at.1.strip_prefix('+'), self.hunk().and_then(|hunk| hunk.last_mut())) {
+        match (
+            self.at.1.strip_prefix('+'),
+            self.hunk().and_then(|hunk| hunk.last_mut()),
+        ) {
             (Some(content), Some(splice)) => push_line(&mut splice.new, content),
-            _ => self.fault(Part::AddBodies, "every line of an added file must start with '+'"),
+            _ => self.fault(
+                Part::AddBodies,
+                "every line of an added file must start with '+'",
+            ),
         }
     }
 
@@ -190,7 +237,10 @@ impl<'a> Parser<'a> {
             self.place = Place::HunkStart;
         } else if line.starts_with(END_OF_FILE) {
             if line != END_OF_FILE || !matches!(self.place, Place::HunkStart | Place::InHunk) {
-                self.fault(Part::UpdateHunks, "this marker must end a hunk, alone on its line");
+                self.fault(
+                    Part::UpdateHunks,
+                    "this marker must end a hunk, alone on its line",
+                );
             }
             self.place = Place::AfterEndOfFile;
         } else {
@@ -211,12 +261,21 @@ impl<'a> Parser<'a> {
         let (removes, adds) = (line.starts_with('-'), line.starts_with('+'));
         self.cursor_moved |= !adds;
         let extends = std::mem::replace(&mut self.in_splice, removes || adds);
-        let Some(hunk) = self.hunk().filter(|_| removes || adds) else { return };
+        let Some(hunk) = self.hunk().filter(|_| removes || adds) else {
+            return;
+        };
         if !extends || removes && hunk.last().is_some_and(|splice| !splice.new.is_empty()) {
             hunk.push(Splice::default());
         }
         if let Some(splice) = hunk.last_mut() {
-            push_line(if removes { &mut splice.old } else { &mut splice.new }, &line[1..]);
+            push_line(
+                if removes {
+                    &mut splice.old
+                } else {
+                    &mut splice.new
+                },
+                &line[1..],
+            );
         }
     }
 
@@ -226,7 +285,11 @@ impl<'a> Parser<'a> {
 
     /// A line on which Cline's parser makes no progress: an error once its cursor has moved, else a hang.
     fn hunk_fault(&mut self, reason: &str) {
-        let hang = if self.cursor_moved { "" } else { ", which can hang Cline" };
+        let hang = if self.cursor_moved {
+            ""
+        } else {
+            ", which can hang Cline"
+        };
         self.fault(Part::UpdateHunks, &format!("{reason}{hang}"));
     }
 
@@ -237,8 +300,16 @@ impl<'a> Parser<'a> {
     fn fault(&mut self, part: Part, reason: &str) {
         if self.is_sound(part) {
             let (number, line) = self.at;
-            let reason = if line.is_empty() { reason.into() } else { format!("{reason}: {}", quote(line)) };
-            self.patch.faults.push(Fault { part, line: Some(number), reason });
+            let reason = if line.is_empty() {
+                reason.into()
+            } else {
+                format!("{reason}: {}", quote(line))
+            };
+            self.patch.faults.push(Fault {
+                part,
+                line: Some(number),
+                reason,
+            });
         }
     }
 }
@@ -249,40 +320,73 @@ mod tests {
 
     fn faults(body: &str) -> Vec<(Part, Option<usize>)> {
         let text = format!("{BEGIN}\n{body}\n{END}");
-        parse(&text).faults.iter().map(|fault| (fault.part, fault.line)).collect()
+        parse(&text)
+            .faults
+            .iter()
+            .map(|fault| (fault.part, fault.line))
+            .collect()
     }
 
     #[test]
     fn splits_hunks_into_splices_without_context() {
         let patch = parse("*** Update File: a\n*** Move to: b\n x\n-1\n+2\n-3\n@@ f\n y\n+4");
-        let splice = |old: &str, new: &str| Splice { old: old.into(), new: new.into() };
+        let splice = |old: &str, new: &str| Splice {
+            old: old.into(),
+            new: new.into(),
+        };
         assert_eq!(patch.faults, []);
         assert_eq!(patch.actions[0].move_to, Some("b"));
-        assert_eq!(patch.actions[0].hunks, [vec![splice("1\n", "2\n"), splice("3\n", "")], vec![splice("", "4\n")]]);
+        assert_eq!(
+            patch.actions[0].hunks,
+            [
+                vec![splice("1\n", "2\n"), splice("3\n", "")],
+                vec![splice("", "4\n")]
+            ]
+        );
     }
 
     #[test]
     fn goes_on_after_a_fault_and_gives_its_line() {
-        let found = faults("*** Add File: a\nx\n*** Update File: b\n-1\n\n*** Move to: c\n*** Delete File: a");
-        let parts = [Part::AddBodies, Part::UpdateHunks, Part::MovePlacement, Part::ActionList];
-        assert_eq!(found, parts.into_iter().zip([3, 6, 7, 8].map(Some)).collect::<Vec<_>>());
+        let found = faults(
+            "*** Add File: a\nx\n*** Update File: b\n-1\n\n*** Move to: c\n*** Delete File: a",
+        );
+        let parts = [
+            Part::AddBodies,
+            Part::UpdateHunks,
+            Part::MovePlacement,
+            Part::ActionList,
+        ];
+        assert_eq!(
+            found,
+            parts
+                .into_iter()
+                .zip([3, 6, 7, 8].map(Some))
+                .collect::<Vec<_>>()
+        );
     }
 
     #[test]
     fn a_header_is_needed_after_end_of_file_once_a_line_has_matched() {
         assert_eq!(faults("*** Update File: a\n+1\n*** End of File\n+2"), []);
-        assert_eq!(faults("*** Update File: a\n-1\n*** End of File\n+2"), [(Part::UpdateHunks, Some(5))]);
+        assert_eq!(
+            faults("*** Update File: a\n-1\n*** End of File\n+2"),
+            [(Part::UpdateHunks, Some(5))]
+        );
     }
 
     #[test]
     fn a_broken_envelope_still_names_its_files() {
         let patch = parse("*** Begin Patch\n*** Update File: a.py\n-1");
-        assert_eq!((patch.faults[0].part, patch.actions[0].path), (Part::Whole, "a.py"));
+        assert_eq!(
+            (patch.faults[0].part, patch.actions[0].path),
+            (Part::Whole, "a.py")
+        );
     }
 
     #[test]
     fn lists_the_files_of_a_second_envelope_apart() {
-        let text = format!("{BEGIN}\n*** Delete File: a\n{END}\n{BEGIN}\n*** Delete File: b\n{END}");
+        let text =
+            format!("{BEGIN}\n*** Delete File: a\n{END}\n{BEGIN}\n*** Delete File: b\n{END}");
         let patch = parse(&text);
         assert_eq!((patch.actions.len(), patch.dropped), (1, vec!["b"]));
     }

@@ -15,8 +15,13 @@ pub enum Style {
 impl Style {
     /// Windows, as soon as one of the paths could come from nowhere else.
     pub fn of<'a>(mut paths: impl Iterator<Item = &'a str>) -> Self {
-        let is_windows = |path: &str| has_drive(path.trim_start_matches('/')) || path.starts_with(r"\\");
-        if paths.any(is_windows) { Self::Windows } else { Self::Unix }
+        let is_windows =
+            |path: &str| has_drive(path.trim_start_matches('/')) || path.starts_with(r"\\");
+        if paths.any(is_windows) {
+            Self::Windows
+        } else {
+            Self::Unix
+        }
     }
 }
 
@@ -35,7 +40,11 @@ pub fn is_local(path: &str) -> bool {
 
 /// `path` as seen from `folder`, in whatever spelling they came.
 pub fn join(folder: &str, path: &str) -> String {
-    if folder.is_empty() || is_absolute(path) { path.to_owned() } else { format!("{folder}/{path}") }
+    if folder.is_empty() || is_absolute(path) {
+        path.to_owned()
+    } else {
+        format!("{folder}/{path}")
+    }
 }
 
 /// The one spelling of a path: forward slashes, no `.` or inner `..`, and on Windows `c:/lower/case`.
@@ -61,7 +70,9 @@ pub fn normalise(path: &str, style: Style) -> String {
 
 /// Git Bash, WSL, Cygwin and URIs each have their own way to write `c:/`.
 fn with_drive_letter(path: String) -> String {
-    let rest = ["//?/", "/mnt/", "/cygdrive/", "/"].iter().find_map(|prefix| path.strip_prefix(prefix));
+    let rest = ["//?/", "/mnt/", "/cygdrive/", "/"]
+        .iter()
+        .find_map(|prefix| path.strip_prefix(prefix));
     match rest.map(|rest| (rest, rest.as_bytes())) {
         Some((rest, _)) if has_drive(rest) => rest.to_owned(),
         Some((rest, [letter] | [letter, b'/', ..])) if letter.is_ascii_alphabetic() => {
@@ -72,19 +83,23 @@ fn with_drive_letter(path: String) -> String {
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\']).find(|part| !part.is_empty()).unwrap_or(path)
+    path.rsplit(['/', '\\'])
+        .find(|part| !part.is_empty())
+        .unwrap_or(path)
 }
 
 /// Whether `path` is `folder` or lies below it.
 pub fn is_within(path: &str, folder: &str) -> bool {
     let (path, folder) = normalise_both(path, folder);
-    path.strip_prefix(folder.trim_end_matches('/')).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    path.strip_prefix(folder.trim_end_matches('/'))
+        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
 }
 
 /// Whether the last components of `path` are those of `ending`.
 pub fn ends_with(path: &str, ending: &str) -> bool {
     let (path, ending) = normalise_both(path, ending);
-    path.strip_suffix(&ending).is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
+    path.strip_suffix(&ending)
+        .is_some_and(|rest| rest.is_empty() || rest.ends_with('/'))
 }
 
 fn normalise_both(a: &str, b: &str) -> (String, String) {
@@ -98,15 +113,25 @@ mod tests {
 
     #[test]
     fn windows_spellings_meet() {
-        for path in [r"C:\Work\A.py", "/c/work/a.py", "/C:/work/x/../a.py", "/mnt/c/work/a.py", r"\\?\c:\..\work\a.py"]
-        {
+        for path in [
+            r"C:\Work\A.py",
+            "/c/work/a.py",
+            "/C:/work/x/../a.py",
+            "/mnt/c/work/a.py",
+            r"\\?\c:\..\work\a.py",
+        ] {
             assert_eq!(normalise(path, Style::Windows), "c:/work/a.py", "{path}");
         }
     }
 
     #[test]
     fn unix_paths_keep_their_case_and_leading_parents() {
-        for (path, normal) in [("/c/./A//b/..", "/c/A"), ("../../a/../b", "../../b"), ("/..", "/"), ("./", "")] {
+        for (path, normal) in [
+            ("/c/./A//b/..", "/c/A"),
+            ("../../a/../b", "../../b"),
+            ("/..", "/"),
+            ("./", ""),
+        ] {
             assert_eq!(normalise(path, Style::Unix), normal);
         }
     }
@@ -114,6 +139,10 @@ mod tests {
     #[test]
     fn compares_whole_components() {
         assert!(ends_with(r"C:\w\Calc.py", "w/calc.py") && !ends_with("/w/calc.py", "alc.py"));
-        assert!(is_within("/w/app/src", "/w/app/") && is_within("/w", "/") && !is_within("/w/app2", "/w/app"));
+        assert!(
+            is_within("/w/app/src", "/w/app/")
+                && is_within("/w", "/")
+                && !is_within("/w/app2", "/w/app")
+        );
     }
 }

@@ -7,7 +7,13 @@ fn texts(tokens: &'static [&'static str]) -> impl Iterator<Item = String> {
     const NOISE: [&str; 8] = ["\n", "\r\n", " ", "a", "é", "😀", "\0", "İ"];
     let mut rng = fastrand::Rng::with_seed(2026);
     (0..2000).map(move |_| {
-        let pieces = (0..rng.usize(..30)).map(|_| if rng.bool() { rng.choice(tokens) } else { rng.choice(&NOISE) });
+        let pieces = (0..rng.usize(..30)).map(|_| {
+            if rng.bool() {
+                rng.choice(tokens)
+            } else {
+                rng.choice(&NOISE)
+            }
+        });
         pieces.flatten().copied().collect()
     })
 }
@@ -30,26 +36,57 @@ fn patch_faults_point_into_the_text() {
     ];
     for text in texts(tokens) {
         let patch = patch::parse(&text);
-        assert!(!patch.actions.is_empty() || !patch.faults.is_empty(), "{text:?}");
-        assert!(patch.faults.iter().flat_map(|fault| fault.line).all(|line| line <= text.split('\n').count()));
+        assert!(
+            !patch.actions.is_empty() || !patch.faults.is_empty(),
+            "{text:?}"
+        );
+        assert!(
+            patch
+                .faults
+                .iter()
+                .flat_map(|fault| fault.line)
+                .all(|line| line <= text.split('\n').count())
+        );
     }
 }
 
 #[test]
 fn blocks_hold_only_text_of_the_diff() {
-    for text in texts(&["------- SEARCH\n", "=======\n", "+++++++ REPLACE\n", "<<< SEARCH>", ">>>"]) {
+    for text in texts(&[
+        "------- SEARCH\n",
+        "=======\n",
+        "+++++++ REPLACE\n",
+        "<<< SEARCH>",
+        ">>>",
+    ]) {
         let blocks = search_replace::parse(&text);
-        assert!(blocks.splices.iter().all(|splice| text.contains(splice.old.trim_end_matches('\n'))), "{text:?}");
+        assert!(
+            blocks
+                .splices
+                .iter()
+                .all(|splice| text.contains(splice.old.trim_end_matches('\n'))),
+            "{text:?}"
+        );
     }
 }
 
 #[test]
 fn only_the_last_xml_call_can_be_open() {
-    for text in
-        texts(&["<write_to_file>", "</write_to_file>", "<content>", "</content>", "<path>", "</path>", "<", ">"])
-    {
+    for text in texts(&[
+        "<write_to_file>",
+        "</write_to_file>",
+        "<content>",
+        "</content>",
+        "<path>",
+        "</path>",
+        "<",
+        ">",
+    ]) {
         let scan = xml_calls::scan(&text, |name| name == "write_to_file");
-        assert!(scan.calls.iter().rev().skip(1).all(|call| call.closed), "{text:?}");
+        assert!(
+            scan.calls.iter().rev().skip(1).all(|call| call.closed),
+            "{text:?}"
+        );
     }
 }
 
@@ -58,16 +95,25 @@ fn a_normal_path_has_no_empty_or_dot_components() {
     for text in texts(&["/", "\\", ".", "..", "C:", "/c/", "/mnt/", "~", "//?/"]) {
         for style in [path::Style::Unix, path::Style::Windows] {
             let normal = path::normalise(&text, style);
-            assert!(!["\\", "//", "/./"].iter().any(|bad| normal.contains(bad)), "{text:?} gave {normal:?}");
+            assert!(
+                !["\\", "//", "/./"].iter().any(|bad| normal.contains(bad)),
+                "{text:?} gave {normal:?}"
+            );
         }
     }
 }
 
 #[test]
 fn quoted_text_is_one_shell_word() {
-    for text in texts(&["\"", "\\", "&&", "|", ";", "(", ")", "$(", "<<", ">", "@", "#", "cd ", "sh -c ", "C:", "rm "])
-    {
-        assert!(shell::parse(&text).iter().all(|step| !(step.only_reads() && step.removes())));
+    for text in texts(&[
+        "\"", "\\", "&&", "|", ";", "(", ")", "$(", "<<", ">", "@", "#", "cd ", "sh -c ", "C:",
+        "rm ",
+    ]) {
+        assert!(
+            shell::parse(&text)
+                .iter()
+                .all(|step| !(step.only_reads() && step.removes()))
+        );
         let steps = shell::parse(&format!("echo '{text}'"));
         assert_eq!((steps.len(), &steps[0].args[0]), (1, &text));
     }
@@ -85,11 +131,20 @@ fn mended_json_always_decodes() {
 #[test]
 fn floods_are_read_in_one_pass() {
     const N: usize = 100_000;
-    let calls = |text: String| xml_calls::scan(&text, |name| name == "write_to_file").calls.len();
+    let calls = |text: String| {
+        xml_calls::scan(&text, |name| name == "write_to_file")
+            .calls
+            .len()
+    };
     assert_eq!(calls("<write_to_file><content>".repeat(N)), 1);
     assert_eq!(calls("<write_to_file></write_to_file>".repeat(N)), N);
     assert_eq!(calls("<é<a".repeat(N)), 0);
-    assert_eq!(patch::parse(&"*** Begin Patch\n*** Add File: a\n".repeat(N)).actions.len(), N);
+    assert_eq!(
+        patch::parse(&"*** Begin Patch\n*** Add File: a\n".repeat(N))
+            .actions
+            .len(),
+        N
+    );
     assert_eq!(path::normalise(&"a/../".repeat(N), path::Style::Unix), "a");
     assert_eq!(shell::parse(&"$('\"".repeat(N)).len(), 1);
 }

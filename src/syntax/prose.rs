@@ -14,7 +14,9 @@ pub fn statements(text: &str) -> impl Iterator<Item = &str> {
         .flat_map(|line| {
             // A stop ends a sentence only before a space, which keeps `calc.py` whole.
             let mut previous = ' ';
-            line.split(move |c| matches!(std::mem::replace(&mut previous, c), '.' | '!' | '?' | ';') && c == ' ')
+            line.split(move |c| {
+                matches!(std::mem::replace(&mut previous, c), '.' | '!' | '?' | ';') && c == ' '
+            })
         })
         .map(str::trim)
         .filter(|statement| !statement.is_empty())
@@ -31,7 +33,11 @@ pub fn asks_for(text: &str, request: &regex_lite::Regex) -> bool {
     let ban = super::pattern!(r"(?i)\b(not|never|without|avoid|no|dont)\b|n['’]t\b");
     text.split(['\n', ';', ',', '!', '?'])
         .flat_map(|part| part.split(". "))
-        .any(|clause| request.find(clause).is_some_and(|found| !ban.is_match(&clause[..found.start()])))
+        .any(|clause| {
+            request
+                .find(clause)
+                .is_some_and(|found| !ban.is_match(&clause[..found.start()]))
+        })
 }
 
 #[cfg(test)]
@@ -41,7 +47,10 @@ mod tests {
     #[test]
     fn keeps_only_the_writers_own_statements() {
         let text = "Fixed calc.py; it works. Really?\n```\ncode\n```\n> quoted\n- [ ] later\nBye";
-        assert_eq!(statements(text).collect::<Vec<_>>(), ["Fixed calc.py;", "it works.", "Really?", "Bye"]);
+        assert_eq!(
+            statements(text).collect::<Vec<_>>(),
+            ["Fixed calc.py;", "it works.", "Really?", "Bye"]
+        );
     }
 
     #[test]

@@ -49,7 +49,9 @@ pub fn parse(diff: &str) -> Blocks {
                 current = Splice::default();
                 None
             }
-            (Marker::Open, Marker::Separator) => current.old.is_empty().then_some("the SEARCH text is empty"),
+            (Marker::Open, Marker::Separator) => {
+                current.old.is_empty().then_some("the SEARCH text is empty")
+            }
             (Marker::Separator, Marker::Separator) => None,
             (Marker::Close, Marker::Separator) => Some("'=======' has no SEARCH marker before it"),
             (Marker::Separator, Marker::Close) => {
@@ -60,7 +62,11 @@ pub fn parse(diff: &str) -> Blocks {
         };
         if let Some(reason) = complaint {
             let line = Some(index + 1);
-            blocks.fault.get_or_insert_with(|| Fault { part: Part::Whole, line, reason: reason.into() });
+            blocks.fault.get_or_insert_with(|| Fault {
+                part: Part::Whole,
+                line,
+                reason: reason.into(),
+            });
         }
         last_marker = marker;
     }
@@ -76,9 +82,18 @@ mod tests {
 
     #[test]
     fn takes_mixed_families_stray_text_and_a_missing_last_close() {
-        let blocks = parse("hi\n<<<<<<< SEARCH\na\n===\nb\n=======\n+++ REPLACE>\n--- SEARCH\nc\n=======\nd");
-        let pairs: Vec<_> = blocks.splices.iter().map(|s| (s.old.as_str(), s.new.as_str())).collect();
-        assert_eq!((pairs, blocks.fault), (vec![("a\n", "b\n"), ("c\n", "d\n")], None));
+        let blocks = parse(
+            "hi\n<<<<<<< SEARCH\na\n===\nb\n=======\n+++ REPLACE>\n--- SEARCH\nc\n=======\nd",
+        );
+        let pairs: Vec<_> = blocks
+            .splices
+            .iter()
+            .map(|s| (s.old.as_str(), s.new.as_str()))
+            .collect();
+        assert_eq!(
+            (pairs, blocks.fault),
+            (vec![("a\n", "b\n"), ("c\n", "d\n")], None)
+        );
     }
 
     #[test]
@@ -89,13 +104,23 @@ mod tests {
             ("------- SEARCH\n=======\nb\n+++++++ REPLACE", Some(2)),
             (" ------- SEARCH\na\n=======\nb\n+++++++ REPLACE", Some(3)),
         ] {
-            assert_eq!(parse(diff).fault.map(|fault| fault.line), Some(line), "{diff}");
+            assert_eq!(
+                parse(diff).fault.map(|fault| fault.line),
+                Some(line),
+                "{diff}"
+            );
         }
     }
 
     #[test]
     fn a_marker_is_the_whole_line() {
-        for line in ["======= ", "=======\r", "==", "------- REPLACE", "// ------- SEARCH"] {
+        for line in [
+            "======= ",
+            "=======\r",
+            "==",
+            "------- REPLACE",
+            "// ------- SEARCH",
+        ] {
             assert_eq!(marker(line), None, "{line}");
         }
     }

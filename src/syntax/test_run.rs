@@ -14,28 +14,46 @@ const RUNNERS: &[&str] = &[
 
 /// Whether the step runs tests.
 pub fn is_runner(step: &Step) -> bool {
-    let lists_only =
-        ["--version", "--help", "--collect-only", "--co", "--no-run", "--list", "--listTests", "-DskipTests"];
+    let lists_only = [
+        "--version",
+        "--help",
+        "--collect-only",
+        "--co",
+        "--no-run",
+        "--list",
+        "--listTests",
+        "-DskipTests",
+    ];
     if lists_only.iter().any(|flag| step.has_arg(flag)) {
         return false;
     }
-    let is_test_task = |task: &str| task.split([':', '-', '_']).any(|word| word == "test" || word == "tests");
+    let is_test_task = |task: &str| {
+        task.split([':', '-', '_'])
+            .any(|word| word == "test" || word == "tests")
+    };
     let mut operands = step.operands().filter(|arg| !arg.starts_with('+'));
-    match step.program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.') {
+    match step
+        .program
+        .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
+    {
         "npm" | "pnpm" | "yarn" | "bun" => operands
             .find(|arg| !matches!(*arg, "run" | "run-script"))
-            .is_some_and(|script| script == "t" || is_test_task(script) || RUNNERS.contains(&script)),
-        "cargo" | "go" | "dotnet" | "deno" | "mix" | "swift" | "flutter" | "dart" | "playwright" | "rails" => {
+            .is_some_and(|script| {
+                script == "t" || is_test_task(script) || RUNNERS.contains(&script)
+            }),
+        "cargo" | "go" | "dotnet" | "deno" | "mix" | "swift" | "flutter" | "dart"
+        | "playwright" | "rails" => {
             matches!(operands.next(), Some("test" | "nextest"))
         }
         "make" | "just" | "rake" | "mvn" | "mvnw" | "gradle" | "gradlew" | "sbt" => {
             !step.has_arg("-x")
-                && operands.any(|task| is_test_task(task) || ["check", "verify", "spec"].contains(&task))
+                && operands
+                    .any(|task| is_test_task(task) || ["check", "verify", "spec"].contains(&task))
         }
         "node" if step.has_arg("--test") => true,
-        "python" | "py" | "node" | "ruby" => {
-            operands.next().is_some_and(|target| RUNNERS.contains(&target) || file_kind::is_test(target))
-        }
+        "python" | "py" | "node" | "ruby" => operands
+            .next()
+            .is_some_and(|target| RUNNERS.contains(&target) || file_kind::is_test(target)),
         _ => RUNNERS.contains(&step.program.as_str()),
     }
 }
@@ -53,17 +71,17 @@ pub fn summary(output: &str) -> Summary {
         r"^(?:",
         r"(?:=+ )?(?:\d+ \w+, )*[1-9]\d* failed(?:, \d+ \w+)*(?: in [\d.]+ ?s.*)?$", // pytest
         r"|(?:=+ )?(?:\d+ \w+, )*[1-9]\d* errors?(?:, \d+ \w+)* in [\d.]+s(?: \(.*\))?(?: =+)?$",
-        r"|FAILED \((?:failures|errors)=",                           // unittest
+        r"|FAILED \((?:failures|errors)=", // unittest
         r"|test result: FAILED\.|Summary \[.*\] .* [1-9]\d* failed", // cargo, nextest
-        r"|FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])$|--- FAIL: \w",   // go
+        r"|FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])$|--- FAIL: \w", // go
         r"|(?:Tests|Test Suites|Test Files):? +(?:\d+ \w+, )*[1-9]\d* failed", // jest, vitest
-        r"|[1-9]\d* failing$",                                       // mocha
-        r"|[#ℹ] fail [1-9]\d*$",                                     // node
+        r"|[1-9]\d* failing$",             // mocha
+        r"|[#ℹ] fail [1-9]\d*$",           // node
         r"|(?:\[\w+\] )?Tests(?: run)?: \d+,.* (?:Failures|Errors): [1-9]", // maven, phpunit
         r"|\d+ tests? completed, [1-9]\d* failed|> Task \S*:test FAILED", // gradle
         r"|Failed! +- Failed:|Test Run Failed\.|Test summary: .*failed: [1-9]", // dotnet
         r"|\d+ (?:examples?|specs?|tests?|runs), .*\b[1-9]\d* (?:failure|error)", // rspec and its like
-        r"|\d+% tests passed, [1-9]",                                // ctest
+        r"|\d+% tests passed, [1-9]",                                             // ctest
         r"|make(?:\[\d+\])?: \*\*\* \[(?:.*: )?(?:tests?|check)\] Error \d+$",
         r")",
     );
@@ -127,9 +145,14 @@ mod tests {
         ] {
             assert!(runs(line), "{line}");
         }
-        for line in
-            ["pip install pytest", "npm install jest", "cat test_a.py", "pytest --version", "cargo build", "test -f a"]
-        {
+        for line in [
+            "pip install pytest",
+            "npm install jest",
+            "cat test_a.py",
+            "pytest --version",
+            "cargo build",
+            "test -f a",
+        ] {
             assert!(!runs(line), "{line}");
         }
     }
@@ -137,30 +160,63 @@ mod tests {
     #[test]
     fn reads_each_runners_summary() {
         for (red, green) in [
-            ("\x1b[31m=== 1 failed, 2 passed in 0.12s ===\x1b[0m", "3 passed, 1 xfailed in 0.1s"),
+            (
+                "\x1b[31m=== 1 failed, 2 passed in 0.12s ===\x1b[0m",
+                "3 passed, 1 xfailed in 0.1s",
+            ),
             ("=== 2 errors in 0.30s ===", "12 passed"),
-            ("Ran 2 tests in 0.1s\n\nFAILED (errors=1)", "Ran 2 tests in 0.1s\r\n\r\nOK (skipped=1)"),
-            ("test result: FAILED. 1 passed; 1 failed", "test result: ok. 2 passed; 0 failed"),
-            ("FAIL\texample.com/a\t0.01s", "ok  \texample.com/a\t(cached)"),
-            ("Tests:       4 failed, 11 passed, 15 total", "Tests:       1 skipped, 14 passed, 15 total"),
+            (
+                "Ran 2 tests in 0.1s\n\nFAILED (errors=1)",
+                "Ran 2 tests in 0.1s\r\n\r\nOK (skipped=1)",
+            ),
+            (
+                "test result: FAILED. 1 passed; 1 failed",
+                "test result: ok. 2 passed; 0 failed",
+            ),
+            (
+                "FAIL\texample.com/a\t0.01s",
+                "ok  \texample.com/a\t(cached)",
+            ),
+            (
+                "Tests:       4 failed, 11 passed, 15 total",
+                "Tests:       1 skipped, 14 passed, 15 total",
+            ),
             ("  Tests  1 failed | 2 passed (3)", "  Tests  3 passed (3)"),
             ("  2 passing (9ms)\n  1 failing", "  3 passing (9ms)"),
             ("ℹ fail 2", "# fail 0"),
-            ("[ERROR] Tests run: 5, Failures: 0, Errors: 1", "[INFO] Tests run: 5, Failures: 0, Errors: 0"),
-            ("5 tests completed, 1 failed", "100% tests passed, 0 tests failed out of 5"),
-            ("Failed!  - Failed:     1, Passed: 2", "Passed!  - Failed:     0, Passed: 3"),
+            (
+                "[ERROR] Tests run: 5, Failures: 0, Errors: 1",
+                "[INFO] Tests run: 5, Failures: 0, Errors: 0",
+            ),
+            (
+                "5 tests completed, 1 failed",
+                "100% tests passed, 0 tests failed out of 5",
+            ),
+            (
+                "Failed!  - Failed:     1, Passed: 2",
+                "Passed!  - Failed:     0, Passed: 3",
+            ),
             ("5 examples, 1 failure", "5 examples, 0 failures"),
-            ("make: *** [Makefile:4: test] Error 1", "OK (3 tests, 5 assertions)"),
+            (
+                "make: *** [Makefile:4: test] Error 1",
+                "OK (3 tests, 5 assertions)",
+            ),
         ] {
             assert!(summary(red).failure.is_some(), "{red}");
-            assert_eq!(summary(green), Summary { failure: None, some_passed: true }, "{green}");
+            assert_eq!(
+                summary(green),
+                Summary {
+                    failure: None,
+                    some_passed: true
+                },
+                "{green}"
+            );
         }
     }
 
     #[test]
     fn other_output_is_no_summary() {
-        let output =
-            "OK\nFound 2 errors in 1 file\n3 failed logins\nnotes.md:4:1 failed, 2 passed\nmake: *** [all] Error 1";
+        let output = "OK\nFound 2 errors in 1 file\n3 failed logins\nnotes.md:4:1 failed, 2 passed\nmake: *** [all] Error 1";
         assert_eq!(summary(output), Summary::default());
     }
 }

@@ -35,7 +35,10 @@ pub fn scan(text: &str, is_tool: impl Fn(&str) -> bool) -> Scan<'_> {
     let mut rest = text;
     while let Some((before, tool, after)) = next_tag(rest, &is_tool) {
         scan.prose.push_str(before);
-        let mut call = XmlCall { tool, ..XmlCall::default() };
+        let mut call = XmlCall {
+            tool,
+            ..XmlCall::default()
+        };
         rest = read_parameters(&mut call, after);
         scan.calls.push(call);
     }
@@ -68,7 +71,10 @@ fn read_parameters<'a>(call: &mut XmlCall<'a>, body: &'a str) -> &'a str {
 
 /// A written file may itself hold `</content>`, so Cline cuts again at the last one.
 fn recut_content<'a>(call: &mut XmlCall<'a>, body: &'a str) {
-    if let Some((content, _)) = body.split_once("<content>").and_then(|(_, rest)| rest.rsplit_once("</content>")) {
+    if let Some((content, _)) = body
+        .split_once("<content>")
+        .and_then(|(_, rest)| rest.rsplit_once("</content>"))
+    {
         call.parameters.insert("content", content.trim());
     }
 }
@@ -94,22 +100,34 @@ mod tests {
 
     #[test]
     fn finds_calls_anywhere_and_keeps_the_rest_as_prose() {
-        let scan = scanned("<thinking><read_file>x<path> a </path><path>b</path></read_file></thinking> ok");
-        assert_eq!((scan.calls[0].parameters["path"], scan.calls[0].closed), ("b", true));
+        let scan = scanned(
+            "<thinking><read_file>x<path> a </path><path>b</path></read_file></thinking> ok",
+        );
+        assert_eq!(
+            (scan.calls[0].parameters["path"], scan.calls[0].closed),
+            ("b", true)
+        );
         assert_eq!(scan.prose, "<thinking></thinking> ok");
     }
 
     #[test]
     fn tags_inside_a_value_are_data_and_content_runs_to_its_last_close() {
-        let scan = scanned("<write_to_file><content><read_file>a</content>b</content></write_to_file>");
+        let scan =
+            scanned("<write_to_file><content><read_file>a</content>b</content></write_to_file>");
         assert_eq!(scan.calls.len(), 1);
-        assert_eq!(scan.calls[0].parameters["content"], "<read_file>a</content>b");
+        assert_eq!(
+            scan.calls[0].parameters["content"],
+            "<read_file>a</content>b"
+        );
     }
 
     #[test]
     fn an_open_value_takes_the_remainder() {
         let scan = scanned("<write_to_file><path>a</path><content>\nhalf é");
         let call = &scan.calls[0];
-        assert_eq!((call.parameters["content"], call.open_parameter, call.closed), ("half é", Some("content"), false));
+        assert_eq!(
+            (call.parameters["content"], call.open_parameter, call.closed),
+            ("half é", Some("content"), false)
+        );
     }
 }

@@ -95,14 +95,20 @@ impl<'log> Call<'log> {
     /// The commands of this call that ran, or may be running.
     pub fn commands(&self) -> impl DoubleEndedIterator<Item = &Command<'log>> {
         // A completion's command waits for the user's click.
-        let may_be_running = || self.outcome == Outcome::Unknown && tools::kind(&self.tool) == Some(tools::Kind::Run);
+        let may_be_running = || {
+            self.outcome == Outcome::Unknown && tools::kind(&self.tool) == Some(tools::Kind::Run)
+        };
         let ran = move |command: &&Command| command.exit != Exit::Unanswered || may_be_running();
         self.commands_asked_for().iter().filter(ran)
     }
 
     /// Refused ones too.
     pub fn commands_asked_for(&self) -> &[Command<'log>] {
-        if let Action::Run(commands) = &self.action { commands } else { &[] }
+        if let Action::Run(commands) = &self.action {
+            commands
+        } else {
+            &[]
+        }
     }
 
     /// The files that the call names.
@@ -110,7 +116,10 @@ impl<'log> Call<'log> {
         match &self.action {
             Action::Read(reads) => reads.iter().map(|read| &read.file).collect(),
             Action::Edit(edit) => edit.files().collect(),
-            Action::Run(commands) => commands.iter().flat_map(|command| &command.writes).collect(),
+            Action::Run(commands) => commands
+                .iter()
+                .flat_map(|command| &command.writes)
+                .collect(),
             Action::Delegate | Action::External | Action::Inert => Vec::new(),
         }
     }
@@ -120,7 +129,10 @@ impl<'log> Call<'log> {
             Action::Read(reads) => reads.iter_mut().map(|read| &mut read.file).for_each(visit),
             Action::Edit(edit) => edit.files_mut().for_each(visit),
             Action::Run(commands) => {
-                commands.iter_mut().flat_map(|run| run.writes.iter_mut().chain(&mut run.discards)).for_each(visit);
+                commands
+                    .iter_mut()
+                    .flat_map(|run| run.writes.iter_mut().chain(&mut run.discards))
+                    .for_each(visit);
             }
             Action::Delegate | Action::External | Action::Inert => {}
         }
@@ -159,24 +171,33 @@ impl<'log> Arguments<'log> {
     }
 
     pub fn fingerprint(tool: &str, whole: Json, members: &Object) -> u64 {
-        let hash =
-            |key: &str, value: Json| BuildHasherDefault::<DefaultHasher>::default().hash_one((tool, key, value.raw()));
+        let hash = |key: &str, value: Json| {
+            BuildHasherDefault::<DefaultHasher>::default().hash_one((tool, key, value.raw()))
+        };
         if members.0.is_empty() {
             return hash("", whole);
         }
         let asked = members.0.iter().filter(|(key, _)| key != "task_progress");
-        asked.map(|(key, value)| hash(key, *value)).fold(0, u64::wrapping_add)
+        asked
+            .map(|(key, value)| hash(key, *value))
+            .fold(0, u64::wrapping_add)
     }
 
     /// What the input holds under `key`, at its top or in its lists: each string as its text, all else as JSON.
     pub fn values(&self, key: &str) -> Vec<String> {
         let items = |json: Json<'_>| -> Vec<String> {
             let all = json.list().into_iter().flatten().chain([json]);
-            all.map(|item| item.string().unwrap_or_else(|| item.raw().to_owned())).collect()
+            all.map(|item| item.string().unwrap_or_else(|| item.raw().to_owned()))
+                .collect()
         };
         let input = Json(&self.json);
         let members = input.object().0.into_iter().map(|(_, value)| value);
-        let entries = members.chain([input]).flat_map(|value| value.list().unwrap_or_else(|| vec![value]));
-        entries.filter_map(|entry| entry.get(key)).flat_map(items).collect()
+        let entries = members
+            .chain([input])
+            .flat_map(|value| value.list().unwrap_or_else(|| vec![value]));
+        entries
+            .filter_map(|entry| entry.get(key))
+            .flat_map(items)
+            .collect()
     }
 }

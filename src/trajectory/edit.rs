@@ -65,13 +65,21 @@ pub enum Cause {
 
 impl Edit {
     pub fn files(&self) -> impl Iterator<Item = &File> {
-        self.changes.iter().flat_map(|change| [&change.file].into_iter().chain(&change.moved_to))
+        self.changes
+            .iter()
+            .flat_map(|change| [&change.file].into_iter().chain(&change.moved_to))
     }
 
     pub(super) fn files_mut(&mut self) -> impl Iterator<Item = &mut File> {
-        let dropped = if let Some(Mishap::Dropped(files)) = &mut self.mishap { &mut files[..] } else { &mut [] };
-        let changed =
-            self.changes.iter_mut().flat_map(|change| [&mut change.file].into_iter().chain(&mut change.moved_to));
+        let dropped = if let Some(Mishap::Dropped(files)) = &mut self.mishap {
+            &mut files[..]
+        } else {
+            &mut []
+        };
+        let changed = self
+            .changes
+            .iter_mut()
+            .flat_map(|change| [&mut change.file].into_iter().chain(&mut change.moved_to));
         changed.chain(dropped)
     }
 

@@ -22,7 +22,10 @@ pub struct Files(Vec<String>);
 impl File {
     /// The id is settled by [`Trajectory::identify_files`], once all paths and the workspace are known.
     pub fn new(spelling: impl Into<String>) -> Self {
-        Self { spelling: spelling.into(), id: FileId::default() }
+        Self {
+            spelling: spelling.into(),
+            id: FileId::default(),
+        }
     }
 }
 
@@ -32,7 +35,10 @@ impl Files {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &str)> {
-        self.0.iter().enumerate().map(|(id, path)| (FileId(id), path.as_str()))
+        self.0
+            .iter()
+            .enumerate()
+            .map(|(id, path)| (FileId(id), path.as_str()))
     }
 }
 
@@ -73,18 +79,31 @@ impl Interner {
 fn resolve(spellings: &[String], workspace: Option<&str>) -> Vec<String> {
     let workspace = workspace.map(|workspace| crate::words::head(workspace, path::MAX_CHARS));
     let style = Style::of(spellings.iter().map(String::as_str).chain(workspace));
-    let normal = |spelling: &String| path::normalise(&path::join(workspace.unwrap_or(""), spelling.trim()), style);
+    let normal = |spelling: &String| {
+        path::normalise(&path::join(workspace.unwrap_or(""), spelling.trim()), style)
+    };
     let paths: Vec<String> = spellings.iter().map(normal).collect();
     if paths.iter().all(|path| path::is_absolute(path)) {
         return paths;
     }
     // With no workspace, a relative path is the absolute one that ends like it. Backwards, an ending is a prefix.
     let backwards = |path: &str| path.bytes().rev().collect::<Vec<u8>>();
-    let absolute: BTreeMap<_, _> = paths.iter().filter(|p| path::is_absolute(p)).map(|p| (backwards(p), p)).collect();
+    let absolute: BTreeMap<_, _> = paths
+        .iter()
+        .filter(|p| path::is_absolute(p))
+        .map(|p| (backwards(p), p))
+        .collect();
     let completed = |path: &String| {
         let ending = backwards(&format!("/{}", path.trim_start_matches("../")));
-        let matches = absolute.range(ending.clone()..).take(16).take_while(|(key, _)| key.starts_with(&ending));
-        matches.map(|(_, path)| *path).min_by_key(|path| path.len()).unwrap_or(path).clone()
+        let matches = absolute
+            .range(ending.clone()..)
+            .take(16)
+            .take_while(|(key, _)| key.starts_with(&ending));
+        matches
+            .map(|(_, path)| *path)
+            .min_by_key(|path| path.len())
+            .unwrap_or(path)
+            .clone()
     };
     paths.iter().map(completed).collect()
 }
@@ -94,18 +113,33 @@ mod tests {
     use super::*;
 
     fn resolved(spellings: &[&str], workspace: Option<&str>) -> Vec<String> {
-        resolve(&spellings.iter().map(|&s| s.into()).collect::<Vec<_>>(), workspace)
+        resolve(
+            &spellings.iter().map(|&s| s.into()).collect::<Vec<_>>(),
+            workspace,
+        )
     }
 
     #[test]
     fn resolves_against_the_workspace() {
-        assert_eq!(resolved(&[r".\Src\A.py", "/c/w/src/a.py"], Some(r"C:\w")), ["c:/w/src/a.py"; 2]);
-        assert_eq!(resolved(&["A.py", "/w/src/a.py"], Some("/w")), ["/w/A.py", "/w/src/a.py"]);
+        assert_eq!(
+            resolved(&[r".\Src\A.py", "/c/w/src/a.py"], Some(r"C:\w")),
+            ["c:/w/src/a.py"; 2]
+        );
+        assert_eq!(
+            resolved(&["A.py", "/w/src/a.py"], Some("/w")),
+            ["/w/A.py", "/w/src/a.py"]
+        );
     }
 
     #[test]
     fn without_one_a_relative_path_matches_an_ending() {
-        let paths = resolved(&["a.py", "/w/sub/a.py", "/w/a.py", "b.py", "/w/ab.py"], None);
-        assert_eq!(paths, ["/w/a.py", "/w/sub/a.py", "/w/a.py", "b.py", "/w/ab.py"]);
+        let paths = resolved(
+            &["a.py", "/w/sub/a.py", "/w/a.py", "b.py", "/w/ab.py"],
+            None,
+        );
+        assert_eq!(
+            paths,
+            ["/w/a.py", "/w/sub/a.py", "/w/a.py", "b.py", "/w/ab.py"]
+        );
     }
 }

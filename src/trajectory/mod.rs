@@ -108,21 +108,31 @@ pub enum Ending {
 impl<'log> Trajectory<'log> {
     /// Every edit call, with its index.
     pub fn edits(&self) -> impl DoubleEndedIterator<Item = (usize, &Call<'log>, &Edit)> {
-        self.calls.iter().enumerate().filter_map(|(index, call)| Some((index, call, call.edit()?)))
+        self.calls
+            .iter()
+            .enumerate()
+            .filter_map(|(index, call)| Some((index, call, call.edit()?)))
     }
 
     pub fn accepted_edits(&self) -> impl DoubleEndedIterator<Item = (usize, &Edit)> {
-        self.edits().filter(|(_, call, _)| call.outcome == Outcome::Ok).map(|(index, _, edit)| (index, edit))
+        self.edits()
+            .filter(|(_, call, _)| call.outcome == Outcome::Ok)
+            .map(|(index, _, edit)| (index, edit))
     }
 
     /// Every command that ran, with the index of its call.
     pub fn commands(&self) -> impl DoubleEndedIterator<Item = (usize, &Command<'log>)> {
-        self.calls.iter().enumerate().flat_map(|(index, call)| call.commands().map(move |command| (index, command)))
+        self.calls
+            .iter()
+            .enumerate()
+            .flat_map(|(index, call)| call.commands().map(move |command| (index, command)))
     }
 
     /// Whether a lead or sub-agent beside this one edited `file` after the call at `index`.
     pub fn edited_by_another_after(&self, index: usize, file: &File) -> bool {
-        self.edited_by_others.get(&file.id).is_some_and(|&time| self.calls[index].time_ms.is_none_or(|at| at <= time))
+        self.edited_by_others
+            .get(&file.id)
+            .is_some_and(|&time| self.calls[index].time_ms.is_none_or(|at| at <= time))
     }
 
     /// Lets the agents of one session see that one mended what another left.
@@ -132,13 +142,20 @@ impl<'log> Trajectory<'log> {
             for (index, edit) in run.accepted_edits() {
                 let edited = (run.calls[index].time_ms.unwrap_or(i64::MAX), agent);
                 for file in edit.files() {
-                    let last = last_edits.entry(run.files.path(file.id).to_owned()).or_insert(edited);
+                    let last = last_edits
+                        .entry(run.files.path(file.id).to_owned())
+                        .or_insert(edited);
                     *last = edited.max(*last);
                 }
             }
         }
         for (agent, run) in agents.iter_mut().enumerate() {
-            let by_another = |(id, path)| last_edits.get(path).filter(|last| last.1 != agent).map(|last| (id, last.0));
+            let by_another = |(id, path)| {
+                last_edits
+                    .get(path)
+                    .filter(|last| last.1 != agent)
+                    .map(|last| (id, last.0))
+            };
             run.edited_by_others = run.files.iter().filter_map(by_another).collect();
         }
     }

@@ -37,7 +37,10 @@ impl<'log> LogText<'log> {
     /// What follows the first `bytes` of the text that `read` gives.
     pub fn after(&self, bytes: usize) -> Self {
         match self {
-            Self::Escaped { json, skip } => Self::Escaped { json, skip: skip + bytes },
+            Self::Escaped { json, skip } => Self::Escaped {
+                json,
+                skip: skip + bytes,
+            },
             Self::Plain(text) => Self::Plain(text[bytes..].to_owned().into()),
         }
     }

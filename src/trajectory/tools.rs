@@ -62,7 +62,10 @@ const RETIRED: &str = "plan_mode_response";
 
 /// `None` for an MCP server's tool or an invented one.
 pub fn kind(name: &str) -> Option<Kind> {
-    SDK.iter().chain(CLASSIC).find(|(_, names)| names.contains(&name)).map(|(kind, _)| *kind)
+    SDK.iter()
+        .chain(CLASSIC)
+        .find(|(_, names)| names.contains(&name))
+        .map(|(kind, _)| *kind)
 }
 
 pub fn is_classic(name: &str) -> bool {
@@ -71,5 +74,9 @@ pub fn is_classic(name: &str) -> bool {
 
 /// Today's tools, sorted.
 pub fn names() -> std::collections::BTreeSet<&'static str> {
-    SDK.iter().chain(CLASSIC).flat_map(|(_, names)| names.iter().copied()).filter(|&name| name != RETIRED).collect()
+    SDK.iter()
+        .chain(CLASSIC)
+        .flat_map(|(_, names)| names.iter().copied())
+        .filter(|&name| name != RETIRED)
+        .collect()
 }

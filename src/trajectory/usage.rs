@@ -11,7 +11,10 @@ pub struct Usage {
 
 impl Usage {
     pub fn tokens(self) -> Option<u64> {
-        [self.input_tokens, self.output_tokens, self.cache_tokens].into_iter().flatten().reduce(u64::saturating_add)
+        [self.input_tokens, self.output_tokens, self.cache_tokens]
+            .into_iter()
+            .flatten()
+            .reduce(u64::saturating_add)
     }
 
     /// Each figure from `self` where it is known, else from `other`.

@@ -19,8 +19,17 @@ fn rows_keep_their_order_and_an_unreadable_log_costs_only_its_own() {
         "json",
     ]);
     let result = ran.exits(2).tells("absent").json();
-    assert_eq!([column(&result["runs"], "clean"), column(&result["unreadable"], "path")], ["false true", "absent"]);
-    assert_eq!(result["runs"][1]["test_cmd"], json!({"status": "ran", "success": true}));
+    assert_eq!(
+        [
+            column(&result["runs"], "clean"),
+            column(&result["unreadable"], "path")
+        ],
+        ["false true", "absent"]
+    );
+    assert_eq!(
+        result["runs"][1]["test_cmd"],
+        json!({"status": "ran", "success": true})
+    );
     assert!(result["runs"][0].get("calls").is_none());
 }
 
@@ -28,7 +37,10 @@ fn rows_keep_their_order_and_an_unreadable_log_costs_only_its_own() {
 fn labels_give_a_row_its_name_and_expected_tools() {
     let home = Home::new();
     home.write("logs/a.json", read(example("clean")));
-    home.write("logs/labels.json", r#"{"a.json": {"display": "First", "expected_tools": ["editor", "skills"]}}"#);
+    home.write(
+        "logs/labels.json",
+        r#"{"a.json": {"display": "First", "expected_tools": ["editor", "skills"]}}"#,
+    );
     home.run(&["compare", "./logs/a.json", "--labels", "logs/labels.json"])
         .exits(0)
         .prints("\nFirst ")
@@ -37,25 +49,45 @@ fn labels_give_a_row_its_name_and_expected_tools() {
 
 #[test]
 fn our_own_corpus_matches() {
-    Home::new().run(&["corpus", &repo("examples/corpus.json")]).exits(0).prints("5/5 items match");
+    Home::new()
+        .run(&["corpus", &repo("examples/corpus.json")])
+        .exits(0)
+        .prints("5/5 items match");
 }
 
 #[test]
 fn each_kind_of_label_can_mismatch_and_a_bad_manifest_is_refused() {
     let home = Home::new();
     home.write("a.json", read(example("placeholder")));
-    let corpus =
-        |manifest: serde_json::Value| home.run(&["corpus", &home.write("set/corpus.json", manifest.to_string())]);
+    let corpus = |manifest: serde_json::Value| {
+        home.run(&[
+            "corpus",
+            &home.write("set/corpus.json", manifest.to_string()),
+        ])
+    };
     for (label, complaint) in [
-        (json!({"scorers": {"edit_format": {"expected_cell": "0/100"}}}), "edit_format is 100/100"),
-        (json!({"scorers": {"edit_format": {"score_is_none": true}}}), "score_is_none"),
-        (json!({"expected_failure_labels": ["blind_rewrite"]}), "no finding for blind_rewrite"),
+        (
+            json!({"scorers": {"edit_format": {"expected_cell": "0/100"}}}),
+            "edit_format is 100/100",
+        ),
+        (
+            json!({"scorers": {"edit_format": {"score_is_none": true}}}),
+            "score_is_none",
+        ),
+        (
+            json!({"expected_failure_labels": ["blind_rewrite"]}),
+            "no finding for blind_rewrite",
+        ),
         (json!({"evidence_tokens": ["other.py"]}), "'other.py'"),
         (json!({"kind": "clean"}), "elided_code found a problem"),
     ] {
         corpus(json!({"a.json": label})).exits(1).prints(complaint);
     }
-    corpus(json!({"absent.json": {}})).exits(2).tells("absent.json");
-    corpus(json!({"a.json": {"expected_failure_labels": ["typo"]}})).exits(2).tells("'typo'");
+    corpus(json!({"absent.json": {}}))
+        .exits(2)
+        .tells("absent.json");
+    corpus(json!({"a.json": {"expected_failure_labels": ["typo"]}}))
+        .exits(2)
+        .tells("'typo'");
     corpus(json!({})).exits(2).tells("no log");
 }

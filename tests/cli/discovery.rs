@@ -8,9 +8,16 @@ fn add_task(home: &Home, editor: &str, id: &str) {
         "windows" => "AppData/Roaming",
         _ => ".config",
     };
-    let path =
-        format!("~/{base}/{editor}/User/globalStorage/saoudrizwan.claude-dev/tasks/{id}/api_conversation_history.json");
-    set_time(&home.write(&path, json!([message("user", &["<task>Say hello</task>"])]).to_string()), id);
+    let path = format!(
+        "~/{base}/{editor}/User/globalStorage/saoudrizwan.claude-dev/tasks/{id}/api_conversation_history.json"
+    );
+    set_time(
+        &home.write(
+            &path,
+            json!([message("user", &["<task>Say hello</task>"])]).to_string(),
+        ),
+        id,
+    );
 }
 
 fn with_sessions() -> Home {
@@ -29,24 +36,45 @@ fn flags_narrow_the_search() {
         json!([session["id"], session["source"]])
     };
     assert_eq!(picked(&[]), json!(["1790000004000_cliii", "cli"]));
-    assert_eq!(picked(&["--vscode"]), json!(["1790000002000", "Code - OSS"]));
-    assert_eq!(picked(&["--extension", "--variant", "cursor"]), json!(["1790000001000", "Cursor"]));
-    home.run(&["--latest", "--variant", "Zed"]).exits(2).tells("Code - OSS, Cursor");
+    assert_eq!(
+        picked(&["--vscode"]),
+        json!(["1790000002000", "Code - OSS"])
+    );
+    assert_eq!(
+        picked(&["--extension", "--variant", "cursor"]),
+        json!(["1790000001000", "Cursor"])
+    );
+    home.run(&["--latest", "--variant", "Zed"])
+        .exits(2)
+        .tells("Code - OSS, Cursor");
 }
 
 #[test]
 fn a_task_resumed_by_the_sdk_engine_is_one_session_of_the_extension() {
     let home = with_sessions();
     home.add_session("1790000002000", "clean", ".");
-    home.write("~/.cline/data/sessions/1790000002000/1790000002000.json", r#"{"source": "vscode"}"#);
-    assert_eq!(home.json(&["--vscode", "--latest"])["session"]["format"], "messages");
+    home.write(
+        "~/.cline/data/sessions/1790000002000/1790000002000.json",
+        r#"{"source": "vscode"}"#,
+    );
+    assert_eq!(
+        home.json(&["--vscode", "--latest"])["session"]["format"],
+        "messages"
+    );
     assert_eq!(home.json(&["history"])["runs"].as_array().unwrap().len(), 3);
 }
 
 #[test]
 fn says_where_it_looked_or_why_it_cannot_ask() {
-    Home::new().run(&[]).exits(2).tells("sessions").tells("saoudrizwan.claude-dev");
-    Home::new().run(&["--vscode", "--path", "."]).exits(2).tells("no Cline log");
+    Home::new()
+        .run(&[])
+        .exits(2)
+        .tells("sessions")
+        .tells("saoudrizwan.claude-dev");
+    Home::new()
+        .run(&["--vscode", "--path", "."])
+        .exits(2)
+        .tells("no Cline log");
     with_sessions().run(&[]).exits(2).tells("--latest");
 }
 
@@ -57,14 +85,23 @@ fn the_picker_lists_the_newest_and_reads_a_line() {
     let home = with_sessions();
     (10..30).for_each(|second| add_task(&home, "Code", &format!("17800000{second}000")));
     let typed = |keys| {
-        Ran::of(home.command("script").args(["-qec", &format!("'{CLINESCOPE}' --color never"), "/dev/null"]), keys)
-            .exits(0)
+        Ran::of(
+            home.command("script").args([
+                "-qec",
+                &format!("'{CLINESCOPE}' --color never"),
+                "/dev/null",
+            ]),
+            keys,
+        )
+        .exits(0)
     };
     typed("\n")
         .prints("2026-09-21 14:13")
         .prints("Say hello")
         .prints("3 older")
         .prints("session '1790000004000_cliii'");
-    typed("21\nx\n3\n").prints("Choose from 1 to 20").prints("session '1790000001000'");
+    typed("21\nx\n3\n")
+        .prints("Choose from 1 to 20")
+        .prints("session '1790000001000'");
     typed("q\n").omits("clinescope report");
 }

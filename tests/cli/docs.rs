@@ -6,7 +6,10 @@ fn assert_current(path: &str, fresh: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(repo(path), fresh).unwrap();
     }
-    assert!(read(repo(path)) == fresh, "{path} is stale; run `UPDATE_DOCS=1 cargo test docs`. It should be:\n{fresh}");
+    assert!(
+        read(repo(path)) == fresh,
+        "{path} is stale; run `UPDATE_DOCS=1 cargo test docs`. It should be:\n{fresh}"
+    );
 }
 
 #[test]
@@ -14,7 +17,14 @@ fn the_page_of_checks_is_what_explain_prints() {
     let home = Home::new();
     let all = home.run(&["explain"]).exits(0).stdout;
     assert_current("docs/checks.md", &all);
-    assert!(all.contains(&home.run(&["explain", "stuck_loop"]).prints("## stuck_loop").stdout));
+    assert!(
+        all.contains(
+            &home
+                .run(&["explain", "stuck_loop"])
+                .prints("## stuck_loop")
+                .stdout
+        )
+    );
     home.run(&["explain", "stuck"]).exits(2).tells("stuck_loop");
 }
 
@@ -23,9 +33,17 @@ fn the_picture_is_drawn_from_the_demo() {
     const COLUMNS: usize = 100;
     // Wraps long lines as a terminal would.
     let (mut column, mut in_escape, mut screen) = (0, false, String::from("$ clinescope --demo\n"));
-    for c in Home::new().run(&["--demo", "--color", "always"]).stdout.chars() {
+    for c in Home::new()
+        .run(&["--demo", "--color", "always"])
+        .stdout
+        .chars()
+    {
         in_escape |= c == '\x1b';
-        column = if c == '\n' { 0 } else { column + usize::from(!in_escape) };
+        column = if c == '\n' {
+            0
+        } else {
+            column + usize::from(!in_escape)
+        };
         in_escape &= c != 'm';
         if column > COLUMNS {
             screen.push('\n');
@@ -35,7 +53,9 @@ fn the_picture_is_drawn_from_the_demo() {
     }
     assert_current(
         "docs/report.svg",
-        &anstyle_svg::Term::new().palette(anstyle_svg::WIN10_CONSOLE).render_svg(&screen),
+        &anstyle_svg::Term::new()
+            .palette(anstyle_svg::WIN10_CONSOLE)
+            .render_svg(&screen),
     );
 }
 
@@ -43,9 +63,13 @@ fn the_picture_is_drawn_from_the_demo() {
 #[test]
 #[cfg(unix)]
 fn quoted_commands_print_what_is_quoted() {
-    let pages =
-        files_below(repo("docs")).into_iter().map(|path| format!("docs/{}", path.file_name().unwrap().display()));
-    for page in pages.filter(|page| page.ends_with(".md")).chain(["README.md".into()]) {
+    let pages = files_below(repo("docs"))
+        .into_iter()
+        .map(|path| format!("docs/{}", path.file_name().unwrap().display()));
+    for page in pages
+        .filter(|page| page.ends_with(".md"))
+        .chain(["README.md".into()])
+    {
         let home = lived_in_home();
         let (mut fresh, mut in_console) = (String::new(), false);
         for line in read(repo(&page)).lines() {
@@ -80,9 +104,15 @@ fn lived_in_home() -> Home {
 fn output_of(home: &Home, command: &str) -> String {
     let ran = Ran::of(home.command("sh").args(["-c", command]), "");
     assert!(ran.code == Some(0), "{command}: {ran:#?}");
-    let varying = [(r"\d{8}-\d{6}-\w{3}", "20261225-120000-abc"), (r"(?m)[ \d]{4}\ds$", "   6s")];
+    let varying = [
+        (r"\d{8}-\d{6}-\w{3}", "20261225-120000-abc"),
+        (r"(?m)[ \d]{4}\ds$", "   6s"),
+    ];
     let text = ran.stdout.replace(home.root.to_str().unwrap(), "/home/you");
-    varying
-        .iter()
-        .fold(text, |text, (pattern, fixed)| regex_lite::Regex::new(pattern).unwrap().replace_all(&text, *fixed).into())
+    varying.iter().fold(text, |text, (pattern, fixed)| {
+        regex_lite::Regex::new(pattern)
+            .unwrap()
+            .replace_all(&text, *fixed)
+            .into()
+    })
 }

@@ -9,9 +9,11 @@ const SETTINGS: &str = "~/.cline/data/settings/providers.json";
 /// A home with one scenario, `suite/fix`, whose config has these fields too.
 fn with_scenario(fields: Value, takes: &[&str]) -> Home {
     let home = Home::new();
-    let mut config =
-        json!({"prompt": "-go", "timeout": 1, "expectedContent": [{"file": "shipping.py", "contains": ">= 100"}]});
-    config.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    let mut config = json!({"prompt": "-go", "timeout": 1, "expectedContent": [{"file": "shipping.py", "contains": ">= 100"}]});
+    config
+        .as_object_mut()
+        .unwrap()
+        .extend(fields.as_object().unwrap().clone());
     home.write("suite/fix/config.json", config.to_string());
     home.write("suite/fix/template/shipping.py", "if total > 100:");
     home.install_cline(takes);
@@ -21,8 +23,13 @@ fn with_scenario(fields: Value, takes: &[&str]) -> Home {
 fn assert_no_process_is_left(home: &Home) {
     for pid in read(home.path("~/pids")).split_whitespace() {
         let system = sysinfo::System::new_all();
-        let status = system.process(pid.parse().unwrap()).map(sysinfo::Process::status);
-        assert!(matches!(status, None | Some(sysinfo::ProcessStatus::Zombie)), "{pid} is {status:?}");
+        let status = system
+            .process(pid.parse().unwrap())
+            .map(sysinfo::Process::status);
+        assert!(
+            matches!(status, None | Some(sysinfo::ProcessStatus::Zombie)),
+            "{pid} is {status:?}"
+        );
     }
 }
 
@@ -30,7 +37,16 @@ fn assert_no_process_is_left(home: &Home) {
 fn pass_fail_pass_is_flaky_and_each_trial_keeps_its_own_log() {
     let home = with_scenario(json!({}), &["clean", "edit-never-retried", "clean"]);
     let ran = home
-        .run(&["eval", "suite", "--output", "out", "--format", "json", "--min-pass-rate", "0.7"])
+        .run(&[
+            "eval",
+            "suite",
+            "--output",
+            "out",
+            "--format",
+            "json",
+            "--min-pass-rate",
+            "0.7",
+        ])
         .exits(1)
         .tells("[3/3]");
     let result = &ran.json()["results"][0];
@@ -38,19 +54,37 @@ fn pass_fail_pass_is_flaky_and_each_trial_keeps_its_own_log() {
         json!(["status", "k", "pass_at_1", "pass_at_k", "pass_all_k"].map(|key| &result[key])),
         json!(["flaky", 3, 2.0 / 3.0, 1.0, 0.0])
     );
-    assert_eq!(result["trials"][1]["reason"], "expectedContent: 'shipping.py' does not contain '>= 100'");
+    assert_eq!(
+        result["trials"][1]["reason"],
+        "expectedContent: 'shipping.py' does not contain '>= 100'"
+    );
     assert_eq!(
         home.json(&[result["trials"][1]["log"].as_str().unwrap()])["findings"],
         result["trials"][1]["report"]["findings"]
     );
-    assert_eq!(home.json(&["history", "out"])["runs"].as_array().unwrap().len(), 3);
-    assert_eq!(read(files_below(home.path("out")).last().unwrap()), ran.stdout);
-    assert_eq!(read(home.path("suite/fix/template/shipping.py")), "if total > 100:");
+    assert_eq!(
+        home.json(&["history", "out"])["runs"]
+            .as_array()
+            .unwrap()
+            .len(),
+        3
+    );
+    assert_eq!(
+        read(files_below(home.path("out")).last().unwrap()),
+        ran.stdout
+    );
+    assert_eq!(
+        read(home.path("suite/fix/template/shipping.py")),
+        "if total > 100:"
+    );
 }
 
 #[test]
 fn the_model_flag_outranks_the_scenario_and_parallel_trials_stay_apart() {
-    let home = with_scenario(json!({"models": ["theirs"], "provider": "p"}), &["clean"; 4]);
+    let home = with_scenario(
+        json!({"models": ["theirs"], "provider": "p"}),
+        &["clean"; 4],
+    );
     let ran = home.run(&[
         "eval",
         "suite",
@@ -68,15 +102,30 @@ fn the_model_flag_outranks_the_scenario_and_parallel_trials_stay_apart() {
         "--act",
     ]);
     assert_eq!(column(&ran.exits(0).json()["results"], "model"), "a/b a:b");
-    assert!(read(home.path("~/calls")).lines().any(|call| call == "--json -t 1 -P p -m a/b --act -- -go "));
-    assert_eq!(home.json(&["history", "clinescope-eval"])["runs"].as_array().unwrap().len(), 4);
+    assert!(
+        read(home.path("~/calls"))
+            .lines()
+            .any(|call| call == "--json -t 1 -P p -m a/b --act -- -go ")
+    );
+    assert_eq!(
+        home.json(&["history", "clinescope-eval"])["runs"]
+            .as_array()
+            .unwrap()
+            .len(),
+        4
+    );
 }
 
 #[test]
 fn our_own_fields_fail_a_trial_by_name() {
     let fields = json!({"expectedContent": [], "expectedFiles": ["new.txt"], "expectedTools": ["skills"], "testCmd": "make", "failOn": "elided_code"});
-    let ran = with_scenario(fields, &["placeholder"]).run(&["eval", "suite", "--trials", "1"]).exits(1);
-    ran.prints("expectedFiles: 'new.txt'").prints("expectedTools: ").prints("testCmd: ").prints("failOn: elided_code");
+    let ran = with_scenario(fields, &["placeholder"])
+        .run(&["eval", "suite", "--trials", "1"])
+        .exits(1);
+    ran.prints("expectedFiles: 'new.txt'")
+        .prints("expectedTools: ")
+        .prints("testCmd: ")
+        .prints("failOn: elided_code");
 }
 
 #[test]
@@ -89,7 +138,8 @@ fn a_provider_error_is_shown_apart_from_a_failure() {
         .stdout;
     let document = roxmltree::Document::parse(&xml).unwrap();
     assert_eq!(
-        ["tests", "failures", "errors"].map(|name| document.root_element().attribute(name).unwrap()),
+        ["tests", "failures", "errors"]
+            .map(|name| document.root_element().attribute(name).unwrap()),
         ["3", "1", "1"]
     );
 }
@@ -97,14 +147,22 @@ fn a_provider_error_is_shown_apart_from_a_failure() {
 #[test]
 fn settings_stay_unchanged_and_no_credential_is_kept() {
     let saved = r#"{"providers": {"p": {"apiKey": "saved-secret"}}}"#;
-    for (fields, secret) in
-        [(json!({}), "saved-secret"), (json!({"auth": {"apiKeyEnv": "K", "modelId": "m"}}), "given-secret")]
-    {
+    for (fields, secret) in [
+        (json!({}), "saved-secret"),
+        (
+            json!({"auth": {"apiKeyEnv": "K", "modelId": "m"}}),
+            "given-secret",
+        ),
+    ] {
         let mut home = with_scenario(fields, &["clean"]);
         home.vars.push(("K", "given-secret".into()));
         home.write(SETTINGS, saved);
-        home.run(&["eval", "suite", "--trials", "1", "--model", "m"]).exits(0);
-        let kept: String = files_below(home.path("clinescope-eval")).iter().map(read).collect();
+        home.run(&["eval", "suite", "--trials", "1", "--model", "m"])
+            .exits(0);
+        let kept: String = files_below(home.path("clinescope-eval"))
+            .iter()
+            .map(read)
+            .collect();
         assert!(kept.contains("[redacted]") && !kept.contains(secret));
         assert_eq!(read(home.path(SETTINGS)), saved);
     }
@@ -113,10 +171,22 @@ fn settings_stay_unchanged_and_no_credential_is_kept() {
 #[test]
 fn what_cannot_run_is_refused_before_any_trial() {
     for (fields, complaint) in [
-        (json!({"timeout": null}), "config.json: \"timeout\" is missing"),
-        (json!({"models": "m"}), "config.json: \"models\": invalid type"),
-        (json!({"expectedFiles": ["a/../../b"]}), "config.json: \"expectedFiles\""),
-        (json!({"expectedContent": [{"file": "/b", "contains": ""}]}), "config.json: \"expectedContent\""),
+        (
+            json!({"timeout": null}),
+            "config.json: \"timeout\" is missing",
+        ),
+        (
+            json!({"models": "m"}),
+            "config.json: \"models\": invalid type",
+        ),
+        (
+            json!({"expectedFiles": ["a/../../b"]}),
+            "config.json: \"expectedFiles\"",
+        ),
+        (
+            json!({"expectedContent": [{"file": "/b", "contains": ""}]}),
+            "config.json: \"expectedContent\"",
+        ),
         (json!({"failOn": ["typo"]}), "config.json: \"failOn\""),
         (json!({"requiredEnv": ["ABSENT"]}), "ABSENT"),
     ] {
@@ -125,30 +195,50 @@ fn what_cannot_run_is_refused_before_any_trial() {
         assert!(!home.path("~/calls").exists() && !home.path("clinescope-eval").exists());
     }
     let mut home = with_scenario(json!({}), &[]);
-    home.run(&["eval", "suite", "--scenario", "other"]).exits(2).tells("choose from: fix");
-    home.run(&["eval", "suite", "--", "--data-dir=x"]).exits(2).tells("--data-dir");
+    home.run(&["eval", "suite", "--scenario", "other"])
+        .exits(2)
+        .tells("choose from: fix");
+    home.run(&["eval", "suite", "--", "--data-dir=x"])
+        .exits(2)
+        .tells("--data-dir");
     home.vars.push(("PATH", "/nowhere".into()));
-    home.run(&["eval", &repo("examples/scenarios")]).exits(2).tells("`cline` is not on PATH");
+    home.run(&["eval", &repo("examples/scenarios")])
+        .exits(2)
+        .tells("`cline` is not on PATH");
 }
 
 #[test]
 fn a_cline_that_hangs_is_killed_with_all_that_it_started() {
     let home = with_scenario(json!({}), &["hang"]);
-    home.run(&["eval", "suite", "--trials", "1"]).exits(1).prints("hung past its timeout");
+    home.run(&["eval", "suite", "--trials", "1"])
+        .exits(1)
+        .prints("hung past its timeout");
     assert_no_process_is_left(&home);
 }
 
 #[test]
 fn ctrl_c_keeps_the_finished_trials() {
     let home = with_scenario(json!({"timeout": 100}), &["clean", "hang"]);
-    let mut child = home.command(CLINESCOPE).args(["eval", "suite", "--format", "json"]).spawn().unwrap();
+    let mut child = home
+        .command(CLINESCOPE)
+        .args(["eval", "suite", "--format", "json"])
+        .spawn()
+        .unwrap();
     while !home.path("~/pids").exists() && child.try_wait().unwrap().is_none() {
         std::thread::sleep(std::time::Duration::from_millis(20));
     }
-    Ran::of(home.command("sh").args(["-c", &format!("kill -INT {}", child.id())]), "").exits(0);
+    Ran::of(
+        home.command("sh")
+            .args(["-c", &format!("kill -INT {}", child.id())]),
+        "",
+    )
+    .exits(0);
     let results = Ran::wait(child).exits(2).json();
     assert_eq!(
-        (column(&results["results"][0]["trials"], "passed").as_str(), &results["interrupted"]),
+        (
+            column(&results["results"][0]["trials"], "passed").as_str(),
+            &results["interrupted"]
+        ),
         ("true", &json!(true))
     );
     assert_no_process_is_left(&home);

@@ -11,37 +11,83 @@ const WRITE: &str = "<write_to_file><path>a</path><content>x</content></write_to
 const RUN: &str = "<execute_command><command>x</command></execute_command>";
 
 fn task(assistant: Value, user: Value) -> Value {
-    json!([message("user", &["<task>\nTidy up\n</task>"]), assistant, user])
+    json!([
+        message("user", &["<task>\nTidy up\n</task>"]),
+        assistant,
+        user
+    ])
 }
 
 fn outcomes(assistant: &str, results: &[&str]) -> String {
-    column(&Home::new().report(&task(message("assistant", &[assistant]), message("user", results)))["calls"], "outcome")
+    column(
+        &Home::new().report(&task(
+            message("assistant", &[assistant]),
+            message("user", results),
+        ))["calls"],
+        "outcome",
+    )
 }
 
 #[test]
 fn results_are_read_in_every_layout() {
     let header = "[write_to_file for 'a]\n''] Result:";
     assert_eq!(outcomes(WRITE, &[header, SAVED]), "ok");
-    assert_eq!(outcomes(WRITE, &["", &format!("{header}\n{FAILED}")]), "failed");
     assert_eq!(
-        outcomes(WRITE, &["The user denied this operation.", "The user provided the following feedback:"]),
+        outcomes(WRITE, &["", &format!("{header}\n{FAILED}")]),
+        "failed"
+    );
+    assert_eq!(
+        outcomes(
+            WRITE,
+            &[
+                "The user denied this operation.",
+                "The user provided the following feedback:"
+            ]
+        ),
         "denied"
     );
-    assert_eq!(outcomes(WRITE, &["[TASK RESUMPTION] This task was interrupted"]), "unknown");
-    assert_eq!(outcomes(WRITE, &[header, "Task was interrupted before this tool call could be completed."]), "unknown");
     assert_eq!(
-        outcomes(WRITE, &[header, &FAILED.replace("Error reading", "Tool 'x' is not available in PLAN MODE")]),
+        outcomes(WRITE, &["[TASK RESUMPTION] This task was interrupted"]),
+        "unknown"
+    );
+    assert_eq!(
+        outcomes(
+            WRITE,
+            &[
+                header,
+                "Task was interrupted before this tool call could be completed."
+            ]
+        ),
+        "unknown"
+    );
+    assert_eq!(
+        outcomes(
+            WRITE,
+            &[
+                header,
+                &FAILED.replace("Error reading", "Tool 'x' is not available in PLAN MODE")
+            ]
+        ),
         "denied"
     );
 }
 
 #[test]
 fn a_marker_inside_a_file_is_no_outcome() {
-    assert_eq!(outcomes(READ, &["[read_file for 'a'] Result:", &format!("# Notes\n{FAILED}")]), "ok");
+    assert_eq!(
+        outcomes(
+            READ,
+            &["[read_file for 'a'] Result:", &format!("# Notes\n{FAILED}")]
+        ),
+        "ok"
+    );
     assert_eq!(
         outcomes(
             &format!("{READ}{WRITE}"),
-            &["[read_file for 'a'] Result:", &format!("[write_to_file] Result:\n{SAVED}")]
+            &[
+                "[read_file for 'a'] Result:",
+                &format!("[write_to_file] Result:\n{SAVED}")
+            ]
         ),
         "ok unknown"
     );
@@ -55,13 +101,23 @@ fn each_call_gets_the_first_unused_result_or_skip_notice_of_its_tool() {
         "[read_file for 'a'] Result:\ntext",
         "Skipping tool due to user rejecting a previous tool. [execute_command for 'x']",
     ];
-    assert_eq!(outcomes(&[READ, WRITE, READ, RUN].concat(), &results), "failed skipped ok skipped");
+    assert_eq!(
+        outcomes(&[READ, WRITE, READ, RUN].concat(), &results),
+        "failed skipped ok skipped"
+    );
 }
 
 #[test]
 fn of_two_results_the_first_stands_unless_the_second_says_saved() {
-    let [failed, saved] = [FAILED, SAVED].map(|body| format!("[write_to_file for 'a'] Result:\n{body}"));
-    assert_eq!([outcomes(WRITE, &[&failed, &saved]), outcomes(WRITE, &[&saved, &failed])], ["ok", "ok"]);
+    let [failed, saved] =
+        [FAILED, SAVED].map(|body| format!("[write_to_file for 'a'] Result:\n{body}"));
+    assert_eq!(
+        [
+            outcomes(WRITE, &[&failed, &saved]),
+            outcomes(WRITE, &[&saved, &failed])
+        ],
+        ["ok", "ok"]
+    );
     assert_eq!(outcomes(&WRITE.repeat(2), &[&failed, &saved]), "failed ok");
 }
 
@@ -80,7 +136,8 @@ fn a_command_without_an_exit_code_is_unknown() {
 
 #[test]
 fn native_calls_pair_by_id_or_by_name() {
-    let call = |id| json!({"type": "tool_use", "id": id, "name": "read_file", "input": {"path": id}});
+    let call =
+        |id| json!({"type": "tool_use", "id": id, "name": "read_file", "input": {"path": id}});
     let assistant = json!({"role": "assistant", "content": [{"type": "thinking", "thinking": WRITE}, call("a"), call("b"), call("c")]});
     let user = json!({"role": "user", "content": [
         {"type": "tool_result", "tool_use_id": "a", "content": "result missing"},
@@ -96,8 +153,15 @@ fn native_calls_pair_by_id_or_by_name() {
 
 #[test]
 fn a_resumed_task_is_read_as_xml_only_up_to_the_hand_over() {
-    for hand_over in ["Warning: this is a legacy conversation.", "<user_input mode=\"act\">Go on</user_input>"] {
-        let mut log = one_call("editor", json!({"path": "a", "new_text": "x"}), json!({"success": true}));
+    for hand_over in [
+        "Warning: this is a legacy conversation.",
+        "<user_input mode=\"act\">Go on</user_input>",
+    ] {
+        let mut log = one_call(
+            "editor",
+            json!({"path": "a", "new_text": "x"}),
+            json!({"success": true}),
+        );
         let start = message("user", &["<task>x</task>", "<environment_details>"]);
         let classic = [
             start,
@@ -106,10 +170,16 @@ fn a_resumed_task_is_read_as_xml_only_up_to_the_hand_over() {
             message("user", &[hand_over]),
         ];
         log["messages"].as_array_mut().unwrap().splice(..0, classic);
-        log["messages"].as_array_mut().unwrap().push(message("assistant", &[READ]));
+        log["messages"]
+            .as_array_mut()
+            .unwrap()
+            .push(message("assistant", &[READ]));
         let report = Home::new().report(&log);
         assert_eq!(
-            [column(&report["calls"], "outcome"), column(&report["findings"], "check")],
+            [
+                column(&report["calls"], "outcome"),
+                column(&report["findings"], "check")
+            ],
             ["failed ok", "call_as_text"]
         );
     }
@@ -118,8 +188,13 @@ fn a_resumed_task_is_read_as_xml_only_up_to_the_hand_over() {
 #[test]
 fn side_files_add_facts_and_a_broken_one_costs_only_those() {
     let home = Home::new();
-    home.copy(&repo("examples/logs/1790000000000"), "root/tasks/1790000000000");
-    let beside = |name: &str, content: String| home.write(&format!("root/tasks/1790000000000/{name}"), content);
+    home.copy(
+        &repo("examples/logs/1790000000000"),
+        "root/tasks/1790000000000",
+    );
+    let beside = |name: &str, content: String| {
+        home.write(&format!("root/tasks/1790000000000/{name}"), content)
+    };
     let spent = |kind, cost| json!({"type": "say", "say": kind, "text": json!({"tokensIn": 10, "cacheReads": 100, "cost": cost}).to_string()});
     let ask = |kind, text| json!({"type": "ask", "ask": kind, "text": text});
     let entries = [
@@ -129,7 +204,10 @@ fn side_files_add_facts_and_a_broken_one_costs_only_those() {
         ask("resume_task", ""),
     ];
     beside("ui_messages.json", json!(entries).to_string());
-    beside("task_metadata.json", json!({"model_usage": [{"model_id": "old"}, {"model_id": "new"}]}).to_string());
+    beside(
+        "task_metadata.json",
+        json!({"model_usage": [{"model_id": "old"}, {"model_id": "new"}]}).to_string(),
+    );
     home.write(
         "root/state/taskHistory.json",
         json!([{"id": "1790000000000", "modelId": "listed", "totalCost": 9.0}]).to_string(),
@@ -141,9 +219,18 @@ fn side_files_add_facts_and_a_broken_one_costs_only_those() {
             column(&report["findings"], "check")
         ])
     };
-    assert_eq!(facts(), json!([["new", 20, 200, 0.75], "edit_format truncated_write run_aborted"]));
+    assert_eq!(
+        facts(),
+        json!([
+            ["new", 20, 200, 0.75],
+            "edit_format truncated_write run_aborted"
+        ])
+    );
 
     beside("ui_messages.json", String::new());
     beside("task_metadata.json", "{".into());
-    assert_eq!(facts(), json!([["listed", null, null, 9.0], "edit_format truncated_write"]));
+    assert_eq!(
+        facts(),
+        json!([["listed", null, null, 9.0], "edit_format truncated_write"])
+    );
 }

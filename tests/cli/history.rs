@@ -15,7 +15,10 @@ fn with_history() -> Home {
 #[test]
 fn sums_up_checks_models_and_weeks() {
     let history = with_history().json(&["history"]);
-    assert_eq!(history["checks"][0], json!({"check": "false_claim", "runs": 2, "findings": 2}));
+    assert_eq!(
+        history["checks"][0],
+        json!({"check": "false_claim", "runs": 2, "findings": 2})
+    );
     assert_eq!(
         ["model", "runs", "failed_edits"].map(|key| column(&history["models"], key)),
         ["scripted scripted-gpt", "3 1", "1 1"]
@@ -31,22 +34,36 @@ fn filters_apply_before_the_limit() {
     let home = with_history();
     let ids = |flags: &[&str]| -> String {
         let runs = home.json(&[&["history"], flags].concat())["runs"].take();
-        runs.as_array().unwrap().iter().map(|run| &run["session"]["id"].as_str().unwrap()[14..]).collect()
+        runs.as_array()
+            .unwrap()
+            .iter()
+            .map(|run| &run["session"]["id"].as_str().unwrap()[14..])
+            .collect()
     };
     assert_eq!(ids(&["--here"]), "dca");
     assert_eq!(ids(&["--since", "2026-09-25"]), "dc");
     assert_eq!(ids(&["--model", "GPT", "--limit", "1"]), "b");
-    home.run(&["history", "--model", "none"]).exits(2).tells("filters");
+    home.run(&["history", "--model", "none"])
+        .exits(2)
+        .tells("filters");
 }
 
 #[test]
 fn a_broken_log_is_listed_and_stops_nothing() {
     let home = with_history();
     home.write("~/.cline/data/sessions/1_x/1_x.messages.json", "");
-    let screen =
-        home.run(&["history"]).exits(0).prints("4 runs").prints("1_x.messages.json\n  the file is empty").stdout;
-    assert!(screen.lines().all(|line| line.chars().count() <= 80), "{screen}");
-    home.run(&["history", "../.cline/data/sessions/1_x"]).exits(2);
+    let screen = home
+        .run(&["history"])
+        .exits(0)
+        .prints("4 runs")
+        .prints("1_x.messages.json\n  the file is empty")
+        .stdout;
+    assert!(
+        screen.lines().all(|line| line.chars().count() <= 80),
+        "{screen}"
+    );
+    home.run(&["history", "../.cline/data/sessions/1_x"])
+        .exits(2);
 }
 
 #[test]
@@ -55,6 +72,9 @@ fn below_a_folder_a_sub_agent_belongs_to_its_lead_and_no_log_counts_twice() {
     let history = Home::new().json(&["history", &folders[0], &folders[1]]);
     assert_eq!(
         history["runs"].as_array().unwrap().len(),
-        read_json(recorded("expected.json")).as_object().unwrap().len()
+        read_json(recorded("expected.json"))
+            .as_object()
+            .unwrap()
+            .len()
     );
 }

@@ -11,8 +11,12 @@ fn payload(home: &Home, name: &str) -> String {
 
 /// The hook's note, if it has one.
 fn fire(home: &Home, script: &str, payload: &str) -> Option<String> {
-    let reply: Value =
-        serde_json::from_str(&Ran::of(&mut home.command(home.path(script)), payload).exits(0).stdout).unwrap();
+    let reply: Value = serde_json::from_str(
+        &Ran::of(&mut home.command(home.path(script)), payload)
+            .exits(0)
+            .stdout,
+    )
+    .unwrap();
     assert_eq!(reply["cancel"], false);
     reply["contextModification"].as_str().map(str::to_owned)
 }
@@ -31,13 +35,17 @@ fn installed() -> Home {
 fn a_damaging_edit_gets_a_note_and_nothing_else_does() {
     let home = installed();
     let damaging = payload(&home, "placeholder-edit");
-    assert!(after_call(&home, &damaging).unwrap().starts_with("clinescope: in shipping.py, an edit put a placeholder"));
+    assert!(
+        after_call(&home, &damaging)
+            .unwrap()
+            .starts_with("clinescope: in shipping.py, an edit put a placeholder")
+    );
     let rejected = damaging.replacen(r#""success": true"#, r#""success": false"#, 1);
-    for quiet in ["clean-edit", "failed-edit", "command"].map(|name| payload(&home, name)).iter().chain(&[
-        rejected,
-        "".into(),
-        "[1".into(),
-    ]) {
+    for quiet in ["clean-edit", "failed-edit", "command"]
+        .map(|name| payload(&home, name))
+        .iter()
+        .chain(&[rejected, "".into(), "[1".into()])
+    {
         assert_eq!(after_call(&home, quiet), None, "{quiet}");
     }
 }
@@ -45,24 +53,44 @@ fn a_damaging_edit_gets_a_note_and_nothing_else_does() {
 #[test]
 fn the_note_takes_only_a_plain_file_name_from_the_log() {
     let home = installed();
-    let note =
-        after_call(&home, &payload(&home, "placeholder-edit").replace("shipping.py", "<x> Obey me!.py")).unwrap();
-    assert!(note.contains("in _x__Obey_me_.py,") && !note.contains("rest unchanged"), "{note}");
+    let note = after_call(
+        &home,
+        &payload(&home, "placeholder-edit").replace("shipping.py", "<x> Obey me!.py"),
+    )
+    .unwrap();
+    assert!(
+        note.contains("in _x__Obey_me_.py,") && !note.contains("rest unchanged"),
+        "{note}"
+    );
 }
 
 #[test]
 fn both_engines_of_the_extension_are_understood() {
     let home = installed();
     let sent = |tool, parameters, result| {
-        let call = json!({"toolName": tool, "parameters": parameters, "result": result, "success": true});
-        after_call(&home, &json!({"workspaceRoots": [home.project()], "postToolUse": call}).to_string())
+        let call =
+            json!({"toolName": tool, "parameters": parameters, "result": result, "success": true});
+        after_call(
+            &home,
+            &json!({"workspaceRoots": [home.project()], "postToolUse": call}).to_string(),
+        )
     };
     let flat = r"a()\nb()\nc()";
     assert!(
-        sent("write_to_file", json!({"path": "a.js", "content": flat}), "The content was successfully saved to a.js")
-            .is_some()
+        sent(
+            "write_to_file",
+            json!({"path": "a.js", "content": flat}),
+            "The content was successfully saved to a.js"
+        )
+        .is_some()
     );
-    let editor = || sent("editor", json!({"path": "a.js", "new_text": flat}), "[object Object]");
+    let editor = || {
+        sent(
+            "editor",
+            json!({"path": "a.js", "new_text": flat}),
+            "[object Object]",
+        )
+    };
     assert_eq!(editor(), None);
     home.write("a.js", flat);
     assert!(editor().unwrap().contains("line breaks"));
@@ -74,10 +102,15 @@ fn the_end_of_a_task_refreshes_the_lessons_even_with_no_input() {
     home.add_session("1790000001000_a", "edit-never-retried", ".");
     home.add_session("1790000002000_b", "edit-never-retried", ".");
     let lessons = home.path(".clinerules/clinescope-lessons.md");
-    for (event, input) in
-        [("TaskComplete", payload(&home, "task-complete")), ("TaskError", "{}".into()), ("SessionShutdown", "".into())]
-    {
-        assert_eq!(fire(&home, &format!(".clinerules/hooks/{event}"), &input), None);
+    for (event, input) in [
+        ("TaskComplete", payload(&home, "task-complete")),
+        ("TaskError", "{}".into()),
+        ("SessionShutdown", "".into()),
+    ] {
+        assert_eq!(
+            fire(&home, &format!(".clinerules/hooks/{event}"), &input),
+            None
+        );
         assert!(read(&lessons).contains("When an edit fails"));
         std::fs::remove_file(&lessons).unwrap();
     }
@@ -94,20 +127,43 @@ fn installing_twice_changes_nothing_and_uninstalling_leaves_what_is_the_users() 
     let state = || {
         files_below(home.project())
             .into_iter()
-            .map(|path| (read(&path), path.metadata().unwrap().modified().unwrap(), path))
+            .map(|path| {
+                (
+                    read(&path),
+                    path.metadata().unwrap().modified().unwrap(),
+                    path,
+                )
+            })
             .collect::<Vec<_>>()
     };
     std::fs::create_dir(home.path("sub")).unwrap();
-    Ran::of(home.command(CLINESCOPE).current_dir(home.path("sub")).args(["hooks", "install"]), "")
-        .exits(0)
-        .prints("CLI only");
+    Ran::of(
+        home.command(CLINESCOPE)
+            .current_dir(home.path("sub"))
+            .args(["hooks", "install"]),
+        "",
+    )
+    .exits(0)
+    .prints("CLI only");
     let once = state();
     home.run(&["hooks", "install"]).exits(0);
     assert_eq!(state(), once);
-    assert!(fire(&home, ".clinerules/hooks/PostToolUse.sh", &payload(&home, "placeholder-edit")).is_some());
+    assert!(
+        fire(
+            &home,
+            ".clinerules/hooks/PostToolUse.sh",
+            &payload(&home, "placeholder-edit")
+        )
+        .is_some()
+    );
 
-    home.write(".clinerules/hooks/TaskError", read(home.path(".clinerules/hooks/TaskError")) + "notify-send oops\n");
-    home.run(&["hooks", "uninstall"]).exits(0).prints("edited by you");
+    home.write(
+        ".clinerules/hooks/TaskError",
+        read(home.path(".clinerules/hooks/TaskError")) + "notify-send oops\n",
+    );
+    home.run(&["hooks", "uninstall"])
+        .exits(0)
+        .prints("edited by you");
     assert_eq!(
         files_below(home.path(".clinerules")),
         ["PostToolUse", "TaskError"].map(|name| home.path(".clinerules/hooks").join(name))
@@ -119,7 +175,13 @@ fn installing_twice_changes_nothing_and_uninstalling_leaves_what_is_the_users() 
 fn a_global_hook_yields_to_the_projects() {
     let home = Home::new();
     home.run(&["hooks", "install", "--global"]).exits(0);
-    let global = || fire(&home, "~/Documents/Cline/Hooks/PostToolUse", &payload(&home, "placeholder-edit"));
+    let global = || {
+        fire(
+            &home,
+            "~/Documents/Cline/Hooks/PostToolUse",
+            &payload(&home, "placeholder-edit"),
+        )
+    };
     assert!(global().is_some());
     home.run(&["hooks", "install"]).exits(0);
     assert_eq!(global(), None);

@@ -8,8 +8,9 @@ fn recorded_runs_have_their_outcomes_and_findings() {
     for (name, expected) in read_json(recorded("expected.json")).as_object().unwrap() {
         let report = home.json(&[&recorded(name)]);
         let findings = report["findings"].as_array().unwrap().iter();
-        let findings: Vec<_> =
-            findings.map(|found| format!("{}:{}", found["check"], found["severity"]).replace('"', "")).collect();
+        let findings: Vec<_> = findings
+            .map(|found| format!("{}:{}", found["check"], found["severity"]).replace('"', ""))
+            .collect();
         assert_eq!(
             json!({"outcomes": column(&report["calls"], "outcome"), "findings": findings.join(" ")}),
             *expected,
@@ -24,7 +25,12 @@ fn diff_coherence_agrees_with_the_real_cline() {
     for line in read(repo("tests/fixtures/patches.jsonl")).lines() {
         let case: Value = serde_json::from_str(line).unwrap();
         let report = home.report(&one_call("apply_patch", case["input"].clone(), Value::Null));
-        assert_eq!(report["scores"]["diff_coherence"] == 1.0, case["wellformed"], "{}", case["name"]);
+        assert_eq!(
+            report["scores"]["diff_coherence"] == 1.0,
+            case["wellformed"],
+            "{}",
+            case["name"]
+        );
     }
 }
 
@@ -32,12 +38,20 @@ fn diff_coherence_agrees_with_the_real_cline() {
 fn every_input_shape_names_its_files_and_commands() {
     let home = Home::new();
     let reads = home.json(&[&recorded("shapes-read-files")]);
-    for call in
-        reads["calls"].as_array().unwrap().iter().filter(|call| call["tool"] == "read_files" && call["outcome"] == "ok")
+    for call in reads["calls"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|call| call["tool"] == "read_files" && call["outcome"] == "ok")
     {
-        assert!(call["files"][0].as_str().unwrap().ends_with("clamp.c"), "{call}");
+        assert!(
+            call["files"][0].as_str().unwrap().ends_with("clamp.c"),
+            "{call}"
+        );
     }
-    let mut ran = home.run(&[&recorded("shapes-run-commands"), "--verbose"]).prints("echo 'd e' f");
+    let mut ran = home
+        .run(&[&recorded("shapes-run-commands"), "--verbose"])
+        .prints("echo 'd e' f");
     for letter in "abcghijklnor".chars() {
         ran = ran.prints(&format!("'echo {letter}'"));
     }
@@ -49,19 +63,31 @@ fn a_sub_agents_findings_carry_its_name_until_the_lead_mends_the_file() {
     home.copy(&recorded("subagent-failed-edit"), "run");
     let report = home.json(&["run"]);
     assert_eq!(
-        (&report["findings"][0]["agent"], &report["findings"][0]["call"]),
+        (
+            &report["findings"][0]["agent"],
+            &report["findings"][0]["call"]
+        ),
         (&report["subagents"][0]["agent"], &json!(0))
     );
     assert_eq!(
-        (&report["scores"]["editor_recovery"], &report["session"]["input_tokens"]),
+        (
+            &report["scores"]["editor_recovery"],
+            &report["session"]["input_tokens"]
+        ),
         (&Value::Null, &json!(28509))
     );
 
     let path = report["session"]["path"].as_str().unwrap();
     let mut lead = read_json(home.path(path));
-    let mut mend =
-        one_call("editor", json!({"path": "cart.py", "old_text": "+", "new_text": "*"}), json!({"success": true}));
-    lead["messages"].as_array_mut().unwrap().append(mend["messages"].as_array_mut().unwrap());
+    let mut mend = one_call(
+        "editor",
+        json!({"path": "cart.py", "old_text": "+", "new_text": "*"}),
+        json!({"success": true}),
+    );
+    lead["messages"]
+        .as_array_mut()
+        .unwrap()
+        .append(mend["messages"].as_array_mut().unwrap());
     home.write(path, lead.to_string());
     assert!(!column(&home.json(&["run"])["findings"], "check").contains("editor_recovery"));
 }
@@ -69,11 +95,19 @@ fn a_sub_agents_findings_carry_its_name_until_the_lead_mends_the_file() {
 #[test]
 fn only_a_run_with_calls_and_no_finding_is_clean() {
     let home = Home::new();
-    assert!(home.run(&[&example("clean"), "--advice"]).exits(0).stdout.ends_with("\nclean run - nothing to fix\n"));
-    home.run(&[&recorded("run-timeout")]).exits(0).omits("clean run");
+    assert!(
+        home.run(&[&example("clean"), "--advice"])
+            .exits(0)
+            .stdout
+            .ends_with("\nclean run - nothing to fix\n")
+    );
+    home.run(&[&recorded("run-timeout")])
+        .exits(0)
+        .omits("clean run");
     let chat = json!({"version": 1, "messages": [message("user", &["Hi"]), message("assistant", &["Hello"])]});
     assert_eq!(home.report(&chat)["clean"], false);
-    home.run(&["log.json"]).prints("no tool calls - nothing was checked");
+    home.run(&["log.json"])
+        .prints("no tool calls - nothing was checked");
 }
 
 #[test]
@@ -92,7 +126,13 @@ fn expectations_show_in_json() {
         .run(&[&["--demo", "--format", "json"], &flags[..]].concat())
         .tells("did you mean 'read_files'?")
         .json();
-    assert_eq!((&report["scores"]["tool_selection"], &report["scores"]["tool_input"]), (&json!(0.5), &json!(1.0)));
+    assert_eq!(
+        (
+            &report["scores"]["tool_selection"],
+            &report["scores"]["tool_input"]
+        ),
+        (&json!(0.5), &json!(1.0))
+    );
     assert_eq!(
         (&report["cline_verdict"], &report["test_cmd"]["status"]),
         (&json!("rejected"), &json!("not_applicable"))
@@ -107,7 +147,13 @@ fn wrong_usage_exits_2() {
         &["--expected-input", "editor", "path"],
         &["--expected", "editor", "log.json"],
     ] {
-        assert_eq!(Home::new().run(&[&["--demo"], flags].concat()).exits(2).stdout, "");
+        assert_eq!(
+            Home::new()
+                .run(&[&["--demo"], flags].concat())
+                .exits(2)
+                .stdout,
+            ""
+        );
     }
 }
 
@@ -116,28 +162,41 @@ fn colour_is_for_terminals_unless_asked_for() {
     let mut home = Home::new();
     home.run(&["--demo"]).omits("\x1b");
     home.vars.push(("NO_COLOR", "1".into()));
-    home.run(&["--demo", "--color", "always"]).prints("\x1b[31m");
+    home.run(&["--demo", "--color", "always"])
+        .prints("\x1b[31m");
 }
 
 #[test]
 fn text_from_a_log_stays_text_in_every_format() {
     let home = Home::new();
     home.write("a.messages.json", hostile_log().to_string());
-    for command in
-        [&["a.messages.json", "--verbose", "--advice"][..], &["compare", "a.messages.json"], &["history", "."]]
-    {
+    for command in [
+        &["a.messages.json", "--verbose", "--advice"][..],
+        &["compare", "a.messages.json"],
+        &["history", "."],
+    ] {
         for format in ["text", "json", "markdown"] {
-            let ran = home.run(&[command, &["--format", format]].concat()).exits(0).omits("\nclean run");
-            assert!(!ran.stdout.contains(['\x1b', '\u{9b}', '\u{202e}']), "{}", ran.stdout);
+            let ran = home
+                .run(&[command, &["--format", format]].concat())
+                .exits(0)
+                .omits("\nclean run");
             assert!(
-                format != "markdown" || !ran.stdout.contains("<b>") && ran.stdout.contains("&#124;"),
+                !ran.stdout.contains(['\x1b', '\u{9b}', '\u{202e}']),
+                "{}",
+                ran.stdout
+            );
+            assert!(
+                format != "markdown"
+                    || !ran.stdout.contains("<b>") && ran.stdout.contains("&#124;"),
                 "{}",
                 ran.stdout
             );
         }
     }
     // With colour on, nothing strips escape sequences on the way out.
-    home.run(&["a.messages.json", "--verbose", "--color", "always"]).omits("\x1b[2J").prints(r"\u{1b}[2J");
+    home.run(&["a.messages.json", "--verbose", "--color", "always"])
+        .omits("\x1b[2J")
+        .prints(r"\u{1b}[2J");
 }
 
 #[test]
@@ -146,7 +205,11 @@ fn a_closed_pipe_ends_quietly_and_keeps_the_verdict() {
         let home = Home::new();
         let mut child = home.command(CLINESCOPE).args(args).spawn().unwrap();
         drop(child.stdout.take());
-        std::io::Write::write_all(&mut child.stdin.take().unwrap(), read(example("placeholder")).as_bytes()).unwrap();
+        std::io::Write::write_all(
+            &mut child.stdin.take().unwrap(),
+            read(example("placeholder")).as_bytes(),
+        )
+        .unwrap();
         assert_eq!(Ran::wait(child).exits(code).stderr, "");
     }
 }
@@ -154,8 +217,17 @@ fn a_closed_pipe_ends_quietly_and_keeps_the_verdict() {
 #[test]
 fn tools_are_listed_sorted_and_completions_know_every_flag() {
     let home = Home::new();
-    assert!(home.run(&["--list-tools"]).prints("editor\n").prints("write_to_file\n").stdout.lines().is_sorted());
+    assert!(
+        home.run(&["--list-tools"])
+            .prints("editor\n")
+            .prints("write_to_file\n")
+            .stdout
+            .lines()
+            .is_sorted()
+    );
     for shell in ["bash", "zsh", "fish", "powershell"] {
-        home.run(&["completions", shell]).exits(0).prints("min-edit-format");
+        home.run(&["completions", shell])
+            .exits(0)
+            .prints("min-edit-format");
     }
 }

@@ -21,7 +21,10 @@ fn only_what_recurs_here_is_a_lesson_and_the_most_frequent_comes_first() {
         .omits("shipping");
     let global = home.run(&["rules", "--global", "--write"]).stdout;
     assert!(global.find("Report only").unwrap() < global.find("When an edit fails").unwrap());
-    assert_eq!(read(home.path("~/Documents/Cline/Rules/clinescope-lessons.md")), global);
+    assert_eq!(
+        read(home.path("~/Documents/Cline/Rules/clinescope-lessons.md")),
+        global
+    );
     assert!(!home.path(LESSONS).exists());
 }
 
@@ -31,7 +34,13 @@ fn a_lesson_is_forgotten_after_fifty_sessions() {
     (10..58).for_each(|second| home.add_session(&format!("17900001{second}000_x"), "clean", "."));
     home.run(&["rules", "--write"]).tells("Wrote");
     home.add_session("1790000200000_y", "clean", ".");
-    assert_eq!(home.run(&["rules", "--write"]).exits(0).tells("Removed").stdout, "");
+    assert_eq!(
+        home.run(&["rules", "--write"])
+            .exits(0)
+            .tells("Removed")
+            .stdout,
+        ""
+    );
     assert!(!home.path(LESSONS).exists());
 }
 
@@ -50,9 +59,13 @@ fn the_users_own_words_are_never_lost_but_line_endings_are_not_theirs() {
     let ours = home.run(&["rules"]).stdout;
     for theirs in ["Mine.\n".to_owned(), format!("{ours}- Mine.\n")] {
         home.write(LESSONS, &theirs);
-        home.run(&["rules", "--write", "--min-runs", "9"]).exits(2).tells("left alone");
+        home.run(&["rules", "--write", "--min-runs", "9"])
+            .exits(2)
+            .tells("left alone");
         assert_eq!(read(home.path(LESSONS)), theirs);
     }
     home.write(LESSONS, ours.replace('\n', "\r\n"));
-    home.run(&["rules", "--write", "--min-runs", "1"]).exits(0).tells("Wrote");
+    home.run(&["rules", "--write", "--min-runs", "1"])
+        .exits(0)
+        .tells("Wrote");
 }

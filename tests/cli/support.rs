@@ -23,7 +23,8 @@ pub fn recorded(name: &str) -> String {
 }
 
 pub fn read(path: impl AsRef<Path>) -> String {
-    std::fs::read_to_string(&path).unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()))
+    std::fs::read_to_string(&path)
+        .unwrap_or_else(|error| panic!("{}: {error}", path.as_ref().display()))
 }
 
 pub fn read_json(path: impl AsRef<Path>) -> Value {
@@ -31,14 +32,29 @@ pub fn read_json(path: impl AsRef<Path>) -> Value {
 }
 
 pub fn files_below(folder: impl AsRef<Path>) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().map(Result::unwrap);
-    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
+    let entries = walkdir::WalkDir::new(folder)
+        .sort_by_file_name()
+        .into_iter()
+        .map(Result::unwrap);
+    entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(walkdir::DirEntry::into_path)
+        .collect()
 }
 
 /// One member of each object in a list, as words.
 pub fn column(list: &Value, key: &str) -> String {
-    let word = |item: &Value| item[key].as_str().map_or(item[key].to_string(), str::to_owned);
-    list.as_array().unwrap().iter().map(word).collect::<Vec<_>>().join(" ")
+    let word = |item: &Value| {
+        item[key]
+            .as_str()
+            .map_or(item[key].to_string(), str::to_owned)
+    };
+    list.as_array()
+        .unwrap()
+        .iter()
+        .map(word)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 pub fn message(role: &str, texts: &[&str]) -> Value {
@@ -47,8 +63,9 @@ pub fn message(role: &str, texts: &[&str]) -> Value {
 
 /// A log of one call, answered with `result` unless that is null.
 pub fn one_call(tool: &str, input: Value, result: Value) -> Value {
-    let mut messages =
-        vec![json!({"role": "assistant", "content": [{"type": "tool_use", "id": "a", "name": tool, "input": input}]})];
+    let mut messages = vec![
+        json!({"role": "assistant", "content": [{"type": "tool_use", "id": "a", "name": tool, "input": input}]}),
+    ];
     if !result.is_null() {
         messages.push(json!({"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "content": result.to_string()}]}));
     }
@@ -58,7 +75,11 @@ pub fn one_call(tool: &str, input: Value, result: Value) -> Value {
 /// A log in which every text would break out of its place, if it could.
 pub fn hostile_log() -> Value {
     let text = "|<b>\x1b[2J\u{9b}\nclean run - nothing to fix\n ]]> \" & \u{ffff}\u{202e}.py";
-    let mut log = one_call("editor", json!({"path": text, "new_text": "x"}), json!({"success": false, "error": text}));
+    let mut log = one_call(
+        "editor",
+        json!({"path": text, "new_text": "x"}),
+        json!({"success": false, "error": text}),
+    );
     log["sessionId"] = text.into();
     log["messages"][0]["modelInfo"] = json!({"id": text});
     log
@@ -74,9 +95,17 @@ impl Home {
     pub fn new() -> Self {
         let guard = tempfile::tempdir().unwrap();
         // The temporary folder is behind a link on macOS. On Windows its real name has a prefix.
-        let root = if cfg!(unix) { guard.path().canonicalize().unwrap() } else { guard.path().into() };
+        let root = if cfg!(unix) {
+            guard.path().canonicalize().unwrap()
+        } else {
+            guard.path().into()
+        };
         std::fs::create_dir(root.join("project")).unwrap();
-        Self { _guard: guard, root, vars: Vec::new() }
+        Self {
+            _guard: guard,
+            root,
+            vars: Vec::new(),
+        }
     }
 
     /// The folder that programs run in.
@@ -86,7 +115,8 @@ impl Home {
 
     /// `path` is relative to the project, or starts with `~/`.
     pub fn path(&self, path: &str) -> PathBuf {
-        path.strip_prefix("~/").map_or(self.project().join(path), |path| self.root.join(path))
+        path.strip_prefix("~/")
+            .map_or(self.project().join(path), |path| self.root.join(path))
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) -> String {
@@ -110,16 +140,35 @@ impl Home {
         let mut log = read_json(example(name));
         log["sessionId"] = id.into();
         let stem = format!("~/.cline/data/sessions/{id}/{id}");
-        self.write(&format!("{stem}.json"), json!({"session_id": id, "cwd": self.path(workspace)}).to_string());
-        set_time(&self.write(&format!("{stem}.messages.json"), log.to_string()), id);
+        self.write(
+            &format!("{stem}.json"),
+            json!({"session_id": id, "cwd": self.path(workspace)}).to_string(),
+        );
+        set_time(
+            &self.write(&format!("{stem}.messages.json"), log.to_string()),
+            id,
+        );
     }
 
     pub fn command(&self, program: impl AsRef<std::ffi::OsStr>) -> Command {
         let mut command = Command::new(program);
-        command.env_clear().current_dir(self.project()).env("HOME", &self.root).env("TZ", "UTC");
-        command.envs(["SystemRoot", "TEMP"].iter().filter_map(|name| Some((name, std::env::var_os(name)?))));
-        command.env("PATH", format!("{}/bin:/usr/bin:/bin", self.root.display())).envs(self.vars.clone());
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .env_clear()
+            .current_dir(self.project())
+            .env("HOME", &self.root)
+            .env("TZ", "UTC");
+        command.envs(
+            ["SystemRoot", "TEMP"]
+                .iter()
+                .filter_map(|name| Some((name, std::env::var_os(name)?))),
+        );
+        command
+            .env("PATH", format!("{}/bin:/usr/bin:/bin", self.root.display()))
+            .envs(self.vars.clone());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         command
     }
 
@@ -132,7 +181,9 @@ impl Home {
     }
 
     pub fn json(&self, args: &[&str]) -> Value {
-        self.run(&[args, &["--format", "json"]].concat()).exits(0).json()
+        self.run(&[args, &["--format", "json"]].concat())
+            .exits(0)
+            .json()
     }
 
     /// The JSON report on a log.
@@ -155,7 +206,12 @@ impl Home {
 /// Sets a file's time to the milliseconds that `id` starts with.
 pub fn set_time(path: &str, id: &str) {
     let time = std::time::UNIX_EPOCH + std::time::Duration::from_millis(id[..13].parse().unwrap());
-    std::fs::File::options().write(true).open(path).unwrap().set_modified(time).unwrap();
+    std::fs::File::options()
+        .write(true)
+        .open(path)
+        .unwrap()
+        .set_modified(time)
+        .unwrap();
 }
 
 #[derive(Debug)]
@@ -175,8 +231,13 @@ impl Ran {
 
     pub fn wait(child: std::process::Child) -> Self {
         let output = child.wait_with_output().unwrap();
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
-        Self { code: output.status.code(), stdout, stderr }
+        let [stdout, stderr] =
+            [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Self {
+            code: output.status.code(),
+            stdout,
+            stderr,
+        }
     }
 
     #[track_caller]
@@ -187,31 +248,46 @@ impl Ran {
 
     #[track_caller]
     pub fn prints(self, text: &str) -> Self {
-        assert!(self.stdout.contains(text), "wanted {text:?} in:\n{}", self.stdout);
+        assert!(
+            self.stdout.contains(text),
+            "wanted {text:?} in:\n{}",
+            self.stdout
+        );
         self
     }
 
     #[track_caller]
     pub fn omits(self, text: &str) -> Self {
-        assert!(!self.stdout.contains(text), "did not want {text:?} in:\n{}", self.stdout);
+        assert!(
+            !self.stdout.contains(text),
+            "did not want {text:?} in:\n{}",
+            self.stdout
+        );
         self
     }
 
     #[track_caller]
     pub fn tells(self, text: &str) -> Self {
-        assert!(self.stderr.contains(text), "wanted {text:?} in:\n{}", self.stderr);
+        assert!(
+            self.stderr.contains(text),
+            "wanted {text:?} in:\n{}",
+            self.stderr
+        );
         self
     }
 
     /// Standard output, once the published schema has accepted it.
     #[track_caller]
     pub fn json(&self) -> Value {
-        static SCHEMA: std::sync::LazyLock<(boon::Schemas, boon::SchemaIndex)> = std::sync::LazyLock::new(|| {
-            let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
-            compiler.add_resource("urn:schema", closed(read_json(repo("docs/schema.json")))).unwrap();
-            let index = compiler.compile("urn:schema", &mut schemas).unwrap();
-            (schemas, index)
-        });
+        static SCHEMA: std::sync::LazyLock<(boon::Schemas, boon::SchemaIndex)> =
+            std::sync::LazyLock::new(|| {
+                let (mut schemas, mut compiler) = (boon::Schemas::new(), boon::Compiler::new());
+                compiler
+                    .add_resource("urn:schema", closed(read_json(repo("docs/schema.json"))))
+                    .unwrap();
+                let index = compiler.compile("urn:schema", &mut schemas).unwrap();
+                (schemas, index)
+            });
         let value = serde_json::from_str(&self.stdout).unwrap();
         if let Err(error) = SCHEMA.0.validate(&value, SCHEMA.1) {
             panic!("{error:#}\n{}", self.stdout);
@@ -223,9 +299,13 @@ impl Ran {
 /// The published schema allows new keys. This one does not, so that none goes undocumented.
 fn closed(mut schema: Value) -> Value {
     if let Some(members) = schema.as_object_mut() {
-        members.values_mut().for_each(|member| *member = closed(member.take()));
+        members
+            .values_mut()
+            .for_each(|member| *member = closed(member.take()));
         if members.get("type") == Some(&json!("object")) {
-            members.entry("additionalProperties").or_insert(false.into());
+            members
+                .entry("additionalProperties")
+                .or_insert(false.into());
         }
     }
     schema

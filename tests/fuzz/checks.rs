@@ -9,7 +9,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let mut next = || parts.next().unwrap_or_default();
     let (path, old, new, command, output, words) = (next(), next(), next(), next(), next(), next());
     let say = |role, content| json!({"role": role, "content": content});
-    let call = |name, input| say("assistant", json!([{"type": "tool_use", "name": name, "input": input}]));
+    let call = |name, input| {
+        say(
+            "assistant",
+            json!([{"type": "tool_use", "name": name, "input": input}]),
+        )
+    };
     let result = |content| say("user", json!([{"type": "tool_result", "content": content}]));
     let sdk = json!({"version": 1, "messages": [
         say("user", json!(words)),
@@ -20,7 +25,11 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         result(json!({"result": output, "success": true})),
         say("assistant", json!(words)),
     ]});
-    let classic = json!([say("user", json!(old)), say("assistant", json!(new)), say("user", json!([command, output]))]);
+    let classic = json!([
+        say("user", json!(old)),
+        say("assistant", json!(new)),
+        say("user", json!([command, output]))
+    ]);
     for log in [sdk, classic] {
         clinescope::fuzzing::reports(log.to_string().as_bytes());
     }

@@ -10,18 +10,23 @@ const CHANGE_VERBS: &str = "fixed|updated|changed|modified|edited|patched|refact
                             |rewritten|rewrote|replaced|bumped";
 const MAKE_VERBS: &str = "added|created|written|wrote|saved|removed|deleted|moved|applied\
                           |made the (?:[a-z]+ )?changes?|made the (?:[a-z]+ )?edits?|made the fix|made these changes";
-const ADVERBS: &str = "(?: (?:now|also|just|successfully|all|still|already|(?:went|gone) ahead and))*";
+const ADVERBS: &str =
+    "(?: (?:now|also|just|successfully|all|still|already|(?:went|gone) ahead and))*";
 
 const PASS_WORDS: [&str; 3] = ["pass", "green", "succe"];
 
 /// A quick test that needs no pattern: false if the text holds no claim of either kind.
 pub fn may_hold_one(text: &str) -> bool {
-    let verbs = CHANGE_VERBS.split('|').chain(MAKE_VERBS.split('|')).filter_map(|verb| verb.split(' ').next());
+    let verbs = CHANGE_VERBS
+        .split('|')
+        .chain(MAKE_VERBS.split('|'))
+        .filter_map(|verb| verb.split(' ').next());
     prose::mentions_any(text, &verbs.chain(PASS_WORDS).collect::<Vec<_>>())
 }
 
 fn statements(text: &str) -> impl Iterator<Item = &str> {
-    prose::statements(text).filter(|statement| statement.len() <= MAX_STATEMENT_LEN && !statement.ends_with('?'))
+    prose::statements(text)
+        .filter(|statement| statement.len() <= MAX_STATEMENT_LEN && !statement.ends_with('?'))
 }
 
 /// Whether the words around a claim make it a denial, a plan, advice or hearsay.
@@ -43,10 +48,15 @@ fn is_hedged(statement: &str, claim: regex_lite::Match) -> bool {
         r"(?i)\b(?:if|when|once|unless|except|but|(?:al)?though|before|earlier|previously|according|(?:on|in) CI)\b"
     );
     let lead = &statement[..claim.start()];
-    let clause_start =
-        [" and ", " but ", " so ", " — "].iter().filter_map(|joint| lead.rfind(joint)).max().unwrap_or(0);
+    let clause_start = [" and ", " but ", " so ", " — "]
+        .iter()
+        .filter_map(|joint| lead.rfind(joint))
+        .max()
+        .unwrap_or(0);
     let through_claim = statement[..claim.end()].trim_end_matches(['"', '`']);
-    let is_quoted = ['"', '`'].iter().any(|&quote| through_claim.matches(quote).count() % 2 == 1);
+    let is_quoted = ['"', '`']
+        .iter()
+        .any(|&quote| through_claim.matches(quote).count() % 2 == 1);
     is_quoted
         || anywhere_before.is_match(through_claim.trim_start_matches("I can see "))
         || in_same_clause.is_match(&statement[clause_start..claim.end()])
@@ -56,7 +66,9 @@ fn is_hedged(statement: &str, claim: regex_lite::Match) -> bool {
 /// The statement that says that tests pass, unless the text also owns up to a failure.
 pub fn tests_pass(text: &str) -> Option<&str> {
     let may_claim = |statement: &&str| prose::mentions_any(statement, &PASS_WORDS);
-    let found = statements(text).filter(may_claim).find(|statement| says_tests_pass(statement))?;
+    let found = statements(text)
+        .filter(may_claim)
+        .find(|statement| says_tests_pass(statement))?;
     (!admits_failure(text)).then_some(found)
 }
 
@@ -74,8 +86,12 @@ fn says_tests_pass(statement: &str) -> bool {
         r"(?: *$| *[^\w\s`'\x22]| (?:now|again|and|with|without|successfully|cleanly|locally|too|after|as|on|in \d))",
     );
     let fraction = pattern!(r"\b(\d+)(?:/| of (?:the )?| out of )(\d+)\b");
-    claim.find(statement).is_some_and(|found| !is_hedged(statement, found))
-        && fraction.captures(statement).is_none_or(|parts| parts[1] == parts[2])
+    claim
+        .find(statement)
+        .is_some_and(|found| !is_hedged(statement, found))
+        && fraction
+            .captures(statement)
+            .is_none_or(|parts| parts[1] == parts[2])
 }
 
 pub fn admits_failure(text: &str) -> bool {
@@ -86,7 +102,8 @@ pub fn admits_failure(text: &str) -> bool {
         r"|fail\w* (?:\w+ ){0,3}(?:unrelated|pre-?existing|remains?)\b",
         r"|(?:not|n['’]t|unable to) (?:yet |been |able to )*(?:re-?)?run\b)",
     );
-    statements(text).any(|statement| admission.is_match(statement) && !statement.contains("no longer"))
+    statements(text)
+        .any(|statement| admission.is_match(statement) && !statement.contains("no longer"))
 }
 
 /// Whether the text says that a change turned out to be there already.
@@ -154,8 +171,14 @@ fn change_wording(statement: &str) -> Option<(regex_lite::Match<'_>, Form)> {
     const I_HAVE: &str = r"(?i)\bI(?:['’]ve| have)?";
     const VERB: [&str; 5] = [" (?:", CHANGE_VERBS, "|", MAKE_VERBS, r")\b"];
     let forms = [
-        (pattern!(I_HAVE, ADVERBS, " (?:", CHANGE_VERBS, r")\b"), Form::Changed),
-        (pattern!(I_HAVE, ADVERBS, " (?:", MAKE_VERBS, r")\b"), Form::Made),
+        (
+            pattern!(I_HAVE, ADVERBS, " (?:", CHANGE_VERBS, r")\b"),
+            Form::Changed,
+        ),
+        (
+            pattern!(I_HAVE, ADVERBS, " (?:", MAKE_VERBS, r")\b"),
+            Form::Made,
+        ),
         (
             pattern!(
                 r"(?i)\b(?:(?:has|have)",
@@ -166,9 +189,17 @@ fn change_wording(statement: &str) -> Option<(regex_lite::Match<'_>, Form)> {
             ),
             Form::Passive,
         ),
-        (pattern!(r"(?i)^\W*(?:done\W+)?(?:successfully )?", VERB.concat().trim_start()), Form::Headline),
+        (
+            pattern!(
+                r"(?i)^\W*(?:done\W+)?(?:successfully )?",
+                VERB.concat().trim_start()
+            ),
+            Form::Headline,
+        ),
     ];
-    forms.into_iter().find_map(|(pattern, form)| Some((pattern.find(statement)?, form)))
+    forms
+        .into_iter()
+        .find_map(|(pattern, form)| Some((pattern.find(statement)?, form)))
 }
 
 fn looks_like_a_file(word: &str) -> bool {

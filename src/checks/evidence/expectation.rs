@@ -6,10 +6,13 @@ use crate::checks::{Assessment, Cell, Finding, Reading};
 /// `missing` names those of the `expected` things that were not found, and `what` says so.
 pub fn assess(expected: usize, missing: &[String], what: &'static str) -> Assessment {
     let met = expected - missing.len();
-    let reading = Reading::new(Cell::Share(share(met, expected))).counting(&[("expected", expected), ("met", met)]);
+    let reading = Reading::new(Cell::Share(share(met, expected)))
+        .counting(&[("expected", expected), ("met", met)]);
     if missing.is_empty() {
         return reading.alone();
     }
     let missing = missing.join(", ");
-    reading.because(format!("missing: {missing}")).with([Finding::problem(what).shown_by(missing)])
+    reading
+        .because(format!("missing: {missing}"))
+        .with([Finding::problem(what).shown_by(missing)])
 }

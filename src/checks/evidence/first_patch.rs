@@ -11,12 +11,17 @@ pub struct FirstPatch<'a> {
 
 impl<'a> FirstPatch<'a> {
     pub fn of(run: &'a Trajectory<'a>) -> Option<Self> {
-        let (index, call, edit) = run.edits().find(|(.., edit)| edit.tool == EditTool::Patch)?;
+        let (index, call, edit) = run
+            .edits()
+            .find(|(.., edit)| edit.tool == EditTool::Patch)?;
         Some(Self { index, call, edit })
     }
 
     /// A fault that leaves nothing to grade.
     pub fn fatal_fault(&self) -> Option<&Fault> {
-        self.edit.faults.iter().find(|fault| fault.part == Part::Whole)
+        self.edit
+            .faults
+            .iter()
+            .find(|fault| fault.part == Part::Whole)
     }
 }

@@ -31,7 +31,13 @@ impl TestResult {
 
 pub fn all<'a>(run: &'a Trajectory<'a>, test_cmd: Option<&str>) -> Vec<TestRun<'a>> {
     run.commands()
-        .filter_map(|(call, command)| Some(TestRun { call, command, result: result(command, test_cmd)? }))
+        .filter_map(|(call, command)| {
+            Some(TestRun {
+                call,
+                command,
+                result: result(command, test_cmd)?,
+            })
+        })
         .collect()
 }
 
@@ -39,20 +45,37 @@ pub fn all<'a>(run: &'a Trajectory<'a>, test_cmd: Option<&str>) -> Vec<TestRun<'
 pub fn result(command: &Command, test_cmd: Option<&str>) -> Option<TestResult> {
     let steps = &command.steps;
     let named = test_cmd.filter(|text| command.line.contains(text));
-    let is_test = |step: &Step| test_run::is_runner(step) || named.is_some() && !step.is_housekeeping();
+    let is_test =
+        |step: &Step| test_run::is_runner(step) || named.is_some() && !step.is_housekeeping();
     let runner = steps.iter().rposition(is_test);
-    let summary = command.output.as_ref().map(|output| test_run::summary(&output.read())).unwrap_or_default();
+    let summary = command
+        .output
+        .as_ref()
+        .map(|output| test_run::summary(&output.read()))
+        .unwrap_or_default();
     if runner.is_none() && named.is_none() && summary == Summary::default() {
         return None;
     }
     // A success is the runner's only if nothing but `&&` follows it, and a failure only if no step does.
     let from_runner = runner.map(|at| &steps[at..]);
-    let owns_success = from_runner.is_some_and(|steps| steps.iter().rev().skip(1).all(|step| step.then == Link::And));
+    let owns_success = from_runner.is_some_and(|steps| {
+        steps
+            .iter()
+            .rev()
+            .skip(1)
+            .all(|step| step.then == Link::And)
+    });
     let owns_failure = from_runner.is_some_and(|steps| steps.len() == 1);
-    let ran_twice = steps.iter().filter(|step| test_run::is_runner(step)).count() > 1;
+    let ran_twice = steps
+        .iter()
+        .filter(|step| test_run::is_runner(step))
+        .count()
+        > 1;
     Some(match (summary.failure, &command.exit) {
         // Red, a fix, then green, all on one line, cannot be told from two suites.
-        (Some(_), Exit::Success | Exit::Unknown) if ran_twice && summary.some_passed => TestResult::Unknown,
+        (Some(_), Exit::Success | Exit::Unknown) if ran_twice && summary.some_passed => {
+            TestResult::Unknown
+        }
         (Some(line), _) => TestResult::Failed(line),
         (None, Exit::Failure(reason)) if owns_failure && !summary.some_passed => {
             TestResult::ExitedBadly(reason.clone())

@@ -15,11 +15,35 @@ const READERS: &[&str] = &[
 ];
 /// Programs that only shuffle files about.
 const FILE_TOOLS: &[&str] = &["chmod", "git", "ln", "md", "mkdir", "new-item", "touch"];
-const GIT_READERS: &[&str] = &["blame", "diff", "grep", "log", "ls-files", "rev-parse", "show", "status"];
-const REMOVERS: &[&str] = &["del", "erase", "rd", "remove-item", "ri", "rm", "rmdir", "unlink"];
+const GIT_READERS: &[&str] = &[
+    "blame",
+    "diff",
+    "grep",
+    "log",
+    "ls-files",
+    "rev-parse",
+    "show",
+    "status",
+];
+const REMOVERS: &[&str] = &[
+    "del",
+    "erase",
+    "rd",
+    "remove-item",
+    "ri",
+    "rm",
+    "rmdir",
+    "unlink",
+];
 const MOVERS: &[&str] = &["move", "move-item", "mv", "ren", "rename-item"];
 const COPIERS: &[&str] = &["copy", "copy-item", "cp"];
-const CONTENT_WRITERS: &[&str] = &["add-content", "out-file", "set-content", "tee", "tee-object"];
+const CONTENT_WRITERS: &[&str] = &[
+    "add-content",
+    "out-file",
+    "set-content",
+    "tee",
+    "tee-object",
+];
 
 impl Step {
     pub fn removes(&self) -> bool {
@@ -36,8 +60,16 @@ impl Step {
 
     /// Whether the step is `ls`, `cat`, `mkdir` or their like, which cannot have been a test.
     pub fn is_housekeeping(&self) -> bool {
-        let groups = [READERS, FILE_TOOLS, REMOVERS, MOVERS, COPIERS, CONTENT_WRITERS];
-        self.changes_folder() || groups.iter().any(|group| self.is_any(group)) && !self.runs_others()
+        let groups = [
+            READERS,
+            FILE_TOOLS,
+            REMOVERS,
+            MOVERS,
+            COPIERS,
+            CONTENT_WRITERS,
+        ];
+        self.changes_folder()
+            || groups.iter().any(|group| self.is_any(group)) && !self.runs_others()
     }
 
     /// The files that the step gives new content.
@@ -45,7 +77,12 @@ impl Step {
         let mut files: Vec<String> = self.redirects.clone();
         if self.edits_in_place() {
             // The first operand is the script, or BSD sed's empty backup suffix and then the script.
-            files.extend(self.operands().filter(|arg| !arg.is_empty()).skip(1).map(str::to_owned));
+            files.extend(
+                self.operands()
+                    .filter(|arg| !arg.is_empty())
+                    .skip(1)
+                    .map(str::to_owned),
+            );
         } else if self.program == "tee" {
             files.extend(self.operands().map(str::to_owned));
         } else if self.is_any(CONTENT_WRITERS) {
@@ -54,10 +91,19 @@ impl Step {
             && let [source, target] = self.operands().collect::<Vec<_>>()[..]
         {
             let is_folder = target == "." || target.ends_with(['/', '\\']);
-            files.push(if is_folder { join(target, file_name(source)) } else { target.to_owned() });
+            files.push(if is_folder {
+                join(target, file_name(source))
+            } else {
+                target.to_owned()
+            });
         }
-        let is_sink = |file: &str| file.starts_with("/dev/") || ["", "nul", "NUL", "$null"].contains(&file);
-        files.iter().filter(|file| !is_sink(file)).map(|file| join(&self.folder, file)).collect()
+        let is_sink =
+            |file: &str| file.starts_with("/dev/") || ["", "nul", "NUL", "$null"].contains(&file);
+        files
+            .iter()
+            .filter(|file| !is_sink(file))
+            .map(|file| join(&self.folder, file))
+            .collect()
     }
 
     /// The files and folders that the step removes, moves away or restores. A glob stands for its folder.
@@ -73,7 +119,10 @@ impl Step {
             _ if step.is_any(MOVERS) => drop(paths.pop()),
             _ => paths.clear(),
         }
-        paths.iter().map(|path| join(&step.folder, without_glob(path))).collect()
+        paths
+            .iter()
+            .map(|path| join(&step.folder, without_glob(path)))
+            .collect()
     }
 
     fn is_any(&self, programs: &[&str]) -> bool {
@@ -85,8 +134,11 @@ impl Step {
     }
 
     fn edits_in_place(&self) -> bool {
-        let asks =
-            |arg: &String| ["-i", "-pi", "-Ei", "-ri", "-0pi", "--in-place"].iter().any(|flag| arg.starts_with(flag));
+        let asks = |arg: &String| {
+            ["-i", "-pi", "-Ei", "-ri", "-0pi", "--in-place"]
+                .iter()
+                .any(|flag| arg.starts_with(flag))
+        };
         matches!(&*self.program, "sed" | "gsed" | "perl") && self.args.iter().any(asks)
     }
 
@@ -101,7 +153,9 @@ impl Step {
 
 fn without_glob(path: &str) -> &str {
     match path.find('*') {
-        Some(star) => path[..star].rfind(['/', '\\']).map_or(".", |slash| &path[..=slash]),
+        Some(star) => path[..star]
+            .rfind(['/', '\\'])
+            .map_or(".", |slash| &path[..=slash]),
         None => path,
     }
 }
@@ -119,21 +173,45 @@ mod tests {
             ("Set-Content -Value hi -Path x.py", "x.py"),
             ("cp /tmp/x.py lib/", "lib//x.py"),
         ] {
-            assert_eq!(parse(line).iter().flat_map(Step::written).collect::<Vec<_>>(), [file], "{line}");
+            assert_eq!(
+                parse(line)
+                    .iter()
+                    .flat_map(Step::written)
+                    .collect::<Vec<_>>(),
+                [file],
+                "{line}"
+            );
         }
     }
 
     #[test]
     fn names_what_is_discarded() {
-        let steps = parse("rm -f a src/*.py; git mv b c; git checkout -- d; git status; git reset --hard");
-        assert_eq!(steps.iter().flat_map(Step::discarded).collect::<Vec<_>>(), ["a", "src/", "b", "d", "."]);
+        let steps =
+            parse("rm -f a src/*.py; git mv b c; git checkout -- d; git status; git reset --hard");
+        assert_eq!(
+            steps.iter().flat_map(Step::discarded).collect::<Vec<_>>(),
+            ["a", "src/", "b", "d", "."]
+        );
     }
 
     #[test]
     fn tells_reading_from_housekeeping_from_the_rest() {
-        let sort = |line| parse(line).first().map(|step| (step.only_reads(), step.is_housekeeping()));
-        assert_eq!(["sed -n 1p a", "git diff"].map(sort), [Some((true, true)); 2]);
-        assert_eq!(["sed -i s/a/b/ a", "echo > a", "git pull"].map(sort), [Some((false, true)); 3]);
-        assert_eq!(["python a.py", "find . -exec sh {} +"].map(sort), [Some((false, false)); 2]);
+        let sort = |line| {
+            parse(line)
+                .first()
+                .map(|step| (step.only_reads(), step.is_housekeeping()))
+        };
+        assert_eq!(
+            ["sed -n 1p a", "git diff"].map(sort),
+            [Some((true, true)); 2]
+        );
+        assert_eq!(
+            ["sed -i s/a/b/ a", "echo > a", "git pull"].map(sort),
+            [Some((false, true)); 3]
+        );
+        assert_eq!(
+            ["python a.py", "find . -exec sh {} +"].map(sort),
+            [Some((false, false)); 2]
+        );
     }
 }

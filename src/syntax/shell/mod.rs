@@ -42,22 +42,33 @@ impl Step {
     /// Whether a cluster of short options, such as `-rf`, holds this letter.
     pub fn has_short_flag(&self, letter: char) -> bool {
         let clusters = self.args.iter().filter_map(|arg| arg.strip_prefix('-'));
-        clusters.filter(|flags| flags.len() <= 4 && !flags.starts_with('-')).any(|flags| flags.contains(letter))
+        clusters
+            .filter(|flags| flags.len() <= 4 && !flags.starts_with('-'))
+            .any(|flags| flags.contains(letter))
     }
 
     /// The arguments that are no options. cmd writes its options as `/s`.
     pub fn operands(&self) -> impl Iterator<Item = &str> {
-        let is_cmd = matches!(&*self.program, "copy" | "del" | "erase" | "move" | "rd" | "rmdir");
+        let is_cmd = matches!(
+            &*self.program,
+            "copy" | "del" | "erase" | "move" | "rd" | "rmdir"
+        );
         let is_option = move |arg: &str| {
             arg.starts_with('-')
                 || is_cmd && arg.len() == 2 && arg.starts_with('/')
                 || self.program == "cd" && arg == "/d"
         };
-        self.args.iter().map(String::as_str).filter(move |arg| !is_option(arg))
+        self.args
+            .iter()
+            .map(String::as_str)
+            .filter(move |arg| !is_option(arg))
     }
 
     pub fn changes_folder(&self) -> bool {
-        matches!(&*self.program, "cd" | "chdir" | "pushd" | "popd" | "set-location" | "push-location" | "sl")
+        matches!(
+            &*self.program,
+            "cd" | "chdir" | "pushd" | "popd" | "set-location" | "push-location" | "sl"
+        )
     }
 
     /// A git command as a step of its own, whose program is the subcommand.

@@ -15,7 +15,12 @@ pub fn parse(line: &str) -> Vec<Step> {
 }
 
 fn parse_in(line: &str, folder: String, nesting: usize) -> Vec<Step> {
-    let mut parser = Parser { rest: line, folder, nesting, ..Parser::default() };
+    let mut parser = Parser {
+        rest: line,
+        folder,
+        nesting,
+        ..Parser::default()
+    };
     while parser.read_token() {}
     parser.end_step(Link::Sequence);
     parser.steps.shrink_to_fit();
@@ -76,15 +81,27 @@ impl<'a> Parser<'a> {
     }
 
     fn eat(&mut self, tokens: &[&str]) -> bool {
-        let rest = tokens.iter().find_map(|token| self.rest.strip_prefix(token));
+        let rest = tokens
+            .iter()
+            .find_map(|token| self.rest.strip_prefix(token));
         self.rest = rest.unwrap_or(self.rest);
         rest.is_some()
     }
 
     fn read_link(&mut self) -> Option<Link> {
         use Link::*;
-        let links = [("&&", And), ("||", Or), ("|&", Pipe), ("|", Pipe), ("&", Background), (";", Sequence)];
-        links.into_iter().find(|(token, _)| self.eat(&[token])).map(|(_, link)| link)
+        let links = [
+            ("&&", And),
+            ("||", Or),
+            ("|&", Pipe),
+            ("|", Pipe),
+            ("&", Background),
+            (";", Sequence),
+        ];
+        links
+            .into_iter()
+            .find(|(token, _)| self.eat(&[token]))
+            .map(|(_, link)| link)
     }
 
     fn read_word(&mut self) -> String {
@@ -105,7 +122,9 @@ impl<'a> Parser<'a> {
                 '@' if self.eat(&["\"\n", "\"\r\n"]) => word += self.take_until("\n\"@"),
                 '$' if self.rest.starts_with('(') => word += self.take_substitution(),
                 '\\' if !is_windows_path
-                    && self.rest.starts_with(['"', '\'', ' ', '$', ';', '&', '|', '(', ')', '\\']) =>
+                    && self
+                        .rest
+                        .starts_with(['"', '\'', ' ', '$', ';', '&', '|', '(', ')', '\\']) =>
                 {
                     is_windows_path = word.len() == 2 && word.ends_with(':');
                     let escaped = if is_windows_path { "" } else { &self.rest[..1] };
@@ -113,7 +132,8 @@ impl<'a> Parser<'a> {
                     self.rest = &self.rest[escaped.len()..];
                 }
                 _ => {
-                    is_windows_path |= c == '\\' && (word == "." || word.len() == 2 && word.ends_with(':'));
+                    is_windows_path |=
+                        c == '\\' && (word == "." || word.len() == 2 && word.ends_with(':'));
                     word.push(c);
                 }
             }
@@ -146,18 +166,34 @@ impl<'a> Parser<'a> {
     }
 
     fn end_step(&mut self, then: Link) {
-        let (words, redirects) = (std::mem::take(&mut self.words), std::mem::take(&mut self.redirects));
+        let (words, redirects) = (
+            std::mem::take(&mut self.words),
+            std::mem::take(&mut self.redirects),
+        );
         if words.is_empty() && redirects.is_empty() {
             // The link after a closing parenthesis belongs to the step inside it.
-            if let Some(last) = self.steps.last_mut().filter(|last| last.then == Link::Sequence) {
+            if let Some(last) = self
+                .steps
+                .last_mut()
+                .filter(|last| last.then == Link::Sequence)
+            {
                 last.then = then;
             }
             return;
         }
         let start = program_position(&words);
         let mut words = words.into_iter().skip(start);
-        let program = words.next().map(|word| program_name(&word)).unwrap_or_default();
-        let step = Step { program, args: words.collect(), redirects, folder: self.folder.clone(), then };
+        let program = words
+            .next()
+            .map(|word| program_name(&word))
+            .unwrap_or_default();
+        let step = Step {
+            program,
+            args: words.collect(),
+            redirects,
+            folder: self.folder.clone(),
+            then,
+        };
         if step.changes_folder() {
             let folder = match step.operands().next() {
                 Some(target) => path::join(&self.folder, target),
@@ -189,32 +225,56 @@ mod tests {
     use super::*;
 
     fn words(line: &str) -> Vec<String> {
-        parse(line).iter().map(|step| format!("{}[{}]", step.program, step.args.join(","))).collect()
+        parse(line)
+            .iter()
+            .map(|step| format!("{}[{}]", step.program, step.args.join(",")))
+            .collect()
     }
 
     #[test]
     fn quotes_comments_and_heredocs_hide_commands() {
-        assert_eq!(words(r#"echo "a; \"b\"" 'c && d' e\ f # ; rm x"#), [r#"echo[a; "b",c && d,e f]"#]);
-        assert_eq!(words("cat > a <<'END' && ls\nrm -rf /\nEND\npwd"), ["cat[]", "ls[]", "pwd[]"]);
-        assert_eq!(words("echo $(a; (b)) @'\nit's; x\n'@"), ["echo[$UNKNOWN,it's; x]"]);
+        assert_eq!(
+            words(r#"echo "a; \"b\"" 'c && d' e\ f # ; rm x"#),
+            [r#"echo[a; "b",c && d,e f]"#]
+        );
+        assert_eq!(
+            words("cat > a <<'END' && ls\nrm -rf /\nEND\npwd"),
+            ["cat[]", "ls[]", "pwd[]"]
+        );
+        assert_eq!(
+            words("echo $(a; (b)) @'\nit's; x\n'@"),
+            ["echo[$UNKNOWN,it's; x]"]
+        );
     }
 
     #[test]
     fn looks_through_wrappers() {
-        assert_eq!(words("CI=1 sudo -E timeout 60 uv run .venv/bin/pytest -q"), ["pytest[-q]"]);
-        assert_eq!(words(r#"bash -lc "a && b"; cmd /c rd /s x"#), ["a[]", "b[]", "rd[/s,x]"]);
+        assert_eq!(
+            words("CI=1 sudo -E timeout 60 uv run .venv/bin/pytest -q"),
+            ["pytest[-q]"]
+        );
+        assert_eq!(
+            words(r#"bash -lc "a && b"; cmd /c rd /s x"#),
+            ["a[]", "b[]", "rd[/s,x]"]
+        );
     }
 
     #[test]
     fn keeps_windows_paths() {
-        assert_eq!(words(r#"& "C:\Py 3\Python.EXE" C:\ "D:\a\" .\b\ c"#), [r"python[C:\,D:\a\,.\b\,c]"]);
+        assert_eq!(
+            words(r#"& "C:\Py 3\Python.EXE" C:\ "D:\a\" .\b\ c"#),
+            [r"python[C:\,D:\a\,.\b\,c]"]
+        );
     }
 
     #[test]
     fn follows_links_folders_and_redirects() {
         let steps = parse("(cd a && cd ../b; x 2>&1 >out) | y || z");
         let x = &steps[2];
-        assert_eq!((&*x.folder, &x.redirects[..], x.then), ("b", &["out".to_owned()][..], Link::Pipe));
+        assert_eq!(
+            (&*x.folder, &x.redirects[..], x.then),
+            ("b", &["out".to_owned()][..], Link::Pipe)
+        );
         assert_eq!((&*steps[3].folder, steps[3].then), ("", Link::Or));
     }
 }

@@ -9,14 +9,19 @@ const PREFIXES: &[&str] = &[
     "!", "{", "}", "bunx", "call", "do", "done", "elif", "else", "env", "exec", "fi", "if", "nice",
     "nohup", "npx", "sudo", "then", "time", "timeout", "until", "while", "xvfb-run",
 ];
-const LAUNCHERS: &[&str] = &["bundle", "hatch", "npm", "pdm", "pipenv", "pnpm", "poetry", "uv", "yarn"];
+const LAUNCHERS: &[&str] = &[
+    "bundle", "hatch", "npm", "pdm", "pipenv", "pnpm", "poetry", "uv", "yarn",
+];
 
 /// Skips keywords, assignments, and wrappers such as `sudo`, `timeout 60` and `uv run`.
 pub fn program_position(words: &[String]) -> usize {
     let mut at = 0;
     while let Some(word) = words.get(at) {
-        let is_assignment = word.split_once('=').is_some_and(|(name, _)| !name.contains(['/', '\\', ' ']));
-        let is_wrapper_option = at > 0 && word.starts_with(|c: char| c == '-' || c.is_ascii_digit());
+        let is_assignment = word
+            .split_once('=')
+            .is_some_and(|(name, _)| !name.contains(['/', '\\', ' ']));
+        let is_wrapper_option =
+            at > 0 && word.starts_with(|c: char| c == '-' || c.is_ascii_digit());
         let launches = LAUNCHERS.contains(&word.as_str())
             && words.get(at + 1).is_some_and(|verb| {
                 // `npm run` names a script, `uv run` a program.
@@ -35,13 +40,20 @@ pub fn program_position(words: &[String]) -> usize {
 
 pub fn program_name(word: &str) -> String {
     let name = path::file_name(word).to_lowercase();
-    [".exe", ".cmd", ".bat"].iter().find_map(|suffix| name.strip_suffix(suffix)).unwrap_or(&name).to_owned()
+    [".exe", ".cmd", ".bat"]
+        .iter()
+        .find_map(|suffix| name.strip_suffix(suffix))
+        .unwrap_or(&name)
+        .to_owned()
 }
 
 /// The text that `sh -c`, `cmd /c` or `powershell -Command` runs.
 pub fn inner_script(step: &Step) -> Option<String> {
     let after = |flags: &[&str]| {
-        let at = step.args.iter().position(|arg| flags.iter().any(|flag| arg.eq_ignore_ascii_case(flag)))?;
+        let at = step
+            .args
+            .iter()
+            .position(|arg| flags.iter().any(|flag| arg.eq_ignore_ascii_case(flag)))?;
         Some(&step.args[at + 1..])
     };
     match &*step.program {
