@@ -1,6 +1,6 @@
 use super::evidence::first_patch::FirstPatch;
 use super::evidence::recovery;
-use super::{Assessment, Cell, Check, Kind, Reach, Reading, Run};
+use super::{Assessment, Cell, Check, Method, Reach, Reading, Run};
 use crate::trajectory::EditTool;
 
 pub static CHECK: Check = Check {
@@ -11,7 +11,7 @@ pub static CHECK: Check = Check {
     advice: "When apply_patch fails, read the file again and send a corrected patch. If you cannot, say that the \
              change was not made.",
     reach: Reach::Rules,
-    kind: Kind::Score(assess),
+    method: Method::Score(assess),
 };
 
 fn assess(run: &Run) -> Assessment {

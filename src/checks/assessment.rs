@@ -1,9 +1,10 @@
-//! What a check returns. All text in it is safe to print.
+//! What a check returns. Text from the log stays raw in it, until it is shown.
 
 use std::borrow::Cow;
 
-use crate::trajectory::File;
-use crate::words::{quote, quote_path, shorten_start};
+use crate::syntax::Fault;
+use crate::trajectory::{File, Remark};
+use crate::words::{Phrase, Untrusted};
 
 #[derive(Default)]
 pub struct Assessment {
@@ -16,7 +17,7 @@ pub struct Assessment {
 pub struct Reading {
     pub cell: Cell,
     /// Why the cell is what it is.
-    pub detail: Option<String>,
+    pub detail: Option<Phrase>,
     /// The numbers behind it, for `--verbose`.
     pub counts: Vec<(&'static str, usize)>,
     /// A line for the top of the report.
@@ -52,11 +53,13 @@ pub struct Finding {
     pub severity: Severity,
     /// What happened, in our own words only, so that it may be passed to a model.
     pub what: Cow<'static, str>,
-    /// The log's words that show it.
-    pub evidence: Option<String>,
+    /// The log's words that show it. May be empty.
+    pub evidence: Phrase,
     pub call: Option<usize>,
-    pub file: Option<String>,
-    pub blame: Blame,
+    /// The call's, unless the check says otherwise.
+    pub turn: Option<usize>,
+    pub file: Option<Untrusted>,
+    pub advice: Advice,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -68,10 +71,13 @@ pub enum Severity {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Blame {
-    Agent,
-    /// No instruction to the model would have helped.
-    Cline,
+pub enum Advice {
+    /// The check's own.
+    Usual,
+    /// An instruction for the agent that fits this finding better.
+    Instead(&'static str),
+    /// No instruction to the model would have helped, but the user can do this.
+    ForUser(&'static str),
 }
 
 impl Reading {
@@ -84,7 +90,7 @@ impl Reading {
         }
     }
 
-    pub fn because(self, detail: impl Into<String>) -> Self {
+    pub fn because(self, detail: impl Into<Phrase>) -> Self {
         Self {
             detail: Some(detail.into()),
             ..self
@@ -163,10 +169,11 @@ impl Finding {
         Self {
             severity,
             what: what.into(),
-            evidence: None,
+            evidence: Phrase::default(),
             call: None,
+            turn: None,
             file: None,
-            blame: Blame::Agent,
+            advice: Advice::Usual,
         }
     }
 
@@ -185,9 +192,18 @@ impl Finding {
         }
     }
 
+    /// For words of the agent's: the call before them, if there is one, and their turn.
+    pub fn after(self, remark: &Remark) -> Self {
+        Self {
+            call: remark.calls_before.checked_sub(1),
+            turn: Some(remark.turn),
+            ..self
+        }
+    }
+
     pub fn in_file<'a>(self, file: impl Into<Option<&'a File>>) -> Self {
         Self {
-            file: file.into().map(|file| shorten_start(&file.spelling, 1000)),
+            file: file.into().map(|file| Untrusted::new(&file.spelling)),
             ..self
         }
     }
@@ -196,33 +212,40 @@ impl Finding {
         if text.is_empty() {
             self
         } else {
-            self.shown_by(quote(text))
+            self.shown_by(Phrase::quote(text))
         }
     }
 
-    /// For evidence in which the log's text is already quoted.
-    pub fn shown_by(self, evidence: String) -> Self {
-        Self {
-            evidence: Some(evidence),
-            ..self
-        }
+    pub fn shown_by(self, evidence: Phrase) -> Self {
+        Self { evidence, ..self }
     }
 
-    pub fn message(&self) -> String {
-        match &self.evidence {
-            Some(evidence) => format!("{}: {evidence}", self.what),
-            None => self.what.to_string(),
-        }
+    pub fn advising(self, advice: Advice) -> Self {
+        Self { advice, ..self }
+    }
+
+    pub fn message(&self) -> Phrase {
+        Phrase::join([self.what.to_string().into(), self.evidence.clone()], ": ")
     }
 
     /// `call 3: 'calc.py'`, or as much of it as is known.
-    pub fn place(&self) -> String {
-        let parts = [
-            self.call.map(|call| format!("call {call}")),
-            self.file.as_deref().map(quote_path),
-        ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(": ")
+    pub fn place(&self) -> Phrase {
+        let call = self.call.map(|call| format!("call {call}").into());
+        let file = self.file.as_ref().map(|file| Phrase::path(file.raw()));
+        Phrase::join(call.into_iter().chain(file), ": ")
     }
+}
+
+/// `line 3: the reason: 'the line'`, or as much of it as is known.
+pub fn describe(fault: &Fault) -> Phrase {
+    let line = fault.line.map(|line| format!("line {line}").into());
+    let text = (!fault.text.is_empty()).then(|| Phrase::quote(&fault.text));
+    Phrase::join(
+        [line, Some(fault.reason.clone().into()), text]
+            .into_iter()
+            .flatten(),
+        ": ",
+    )
 }
 
 impl Severity {

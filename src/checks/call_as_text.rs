@@ -1,7 +1,7 @@
-use super::{Check, Finding, Kind, Reach, Run, Severity};
+use super::{Check, Finding, Method, Reach, Run, Severity};
 use crate::syntax::pattern;
-use crate::trajectory::{Mode, Turn, Voice, tools};
-use crate::words::head;
+use crate::syntax::text::head;
+use crate::trajectory::{Mode, Remark, Voice, tools};
 
 pub static CHECK: Check = Check {
     name: "call_as_text",
@@ -10,7 +10,7 @@ pub static CHECK: Check = Check {
     limit: "An example that nobody asked for, and that is not introduced as one, looks the same.",
     advice: "Call tools through the tool interface. A call or a patch written in your reply does nothing.",
     reach: Reach::Rules,
-    kind: Kind::Detector(detect),
+    method: Method::Detector(detect),
 };
 
 /// How much of a request, and of the words before a call, is searched for a sign that it is only an example.
@@ -18,39 +18,34 @@ const CONTEXT_CHARS: usize = 2000;
 
 fn detect(run: &Run) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
-    let mut request = "";
     let mut last_reported = None;
-    for turn in &run.turns {
-        match turn.voice {
-            Voice::User => request = head(&turn.text, CONTEXT_CHARS),
-            // Several tries with no call between are one finding.
-            Voice::Reply | Voice::LastReply if last_reported != Some(turn.calls_before) => {
-                let Some(call) = written_call(turn).filter(|_| !wants_an_example(request)) else {
-                    continue;
-                };
-                let severity = if turn.calls_before < run.calls.len() {
-                    Severity::Note
-                } else {
-                    Severity::Problem
-                };
-                let finding =
-                    Finding::new(severity, "a tool call was written as text, and did not run")
-                        .quoting(call);
-                findings.push(Finding {
-                    call: turn.calls_before.checked_sub(1),
-                    ..finding
-                });
-                last_reported = Some(turn.calls_before);
-            }
-            _ => {}
+    for remark in &run.remarks {
+        // Several tries with no call between are one finding.
+        if !matches!(remark.voice, Voice::Reply | Voice::LastReply)
+            || last_reported == Some(remark.calls_before)
+        {
+            continue;
         }
+        let request = head(run.turns[remark.turn].words(), CONTEXT_CHARS);
+        let Some(call) = written_call(remark).filter(|_| !wants_an_example(request)) else {
+            continue;
+        };
+        let went_on = remark.calls_before < run.calls.len();
+        let severity = if went_on {
+            Severity::Note
+        } else {
+            Severity::Problem
+        };
+        let finding = Finding::new(severity, "a tool call was written as text, and did not run");
+        findings.push(finding.quoting(call).after(remark));
+        last_reported = Some(remark.calls_before);
     }
     findings
 }
 
 /// The reply from where the call starts.
-fn written_call(turn: &Turn) -> Option<&str> {
-    let text = turn.text.as_str();
+fn written_call(remark: &Remark) -> Option<&str> {
+    let text = remark.text.as_str();
     // Most replies hold none of these, and are spared the patterns.
     if !["<", "\":", "\" :", "[TOOL_", "*** ", " SEARCH"]
         .iter()
@@ -62,7 +57,7 @@ fn written_call(turn: &Turn) -> Option<&str> {
         // In plan mode a patch is the plan.
         let patch =
             pattern!(r"(?m)^(?:\*\*\* Begin Patch\r?\n\*\*\* (?:Add|Update|Delete) File: |(?:<{7}|-{7}) SEARCH\r?$)");
-        Some(patch.find(text).filter(|_| turn.mode != Mode::Plan)?.start())
+        Some(patch.find(text).filter(|_| remark.mode != Mode::Plan)?.start())
     })?;
     let (lead_in, call) = text.split_at(start);
     let introduces_example = pattern!(

@@ -1,7 +1,7 @@
 use super::evidence::first_patch::FirstPatch;
-use super::{Assessment, Cell, Check, Kind, Reach, Reading, Run, Status};
+use super::{Assessment, Cell, Check, Method, Reach, Reading, Run, Status};
 use crate::trajectory::Outcome;
-use crate::words::shorten;
+use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "cline_verdict",
@@ -10,7 +10,7 @@ pub static CHECK: Check = Check {
     limit: "Cline can report success for a patch that it misapplied.",
     advice: "When a patch is rejected, read Cline's reason before you send another.",
     reach: Reach::Report,
-    kind: Kind::Status(assess),
+    method: Method::Status(assess),
 };
 
 fn assess(run: &Run) -> Assessment {
@@ -24,8 +24,8 @@ fn assess(run: &Run) -> Assessment {
     };
     let detail = call
         .error
-        .as_deref()
-        .map(|reason| format!("'{}'", shorten(reason, 200)));
+        .as_ref()
+        .map(|reason| Phrase::quote(reason.raw()));
     Reading {
         detail,
         ..Reading::new(Cell::Status(status))
@@ -45,8 +45,8 @@ mod tests {
             .patch("*** Delete File: b", Ok(""));
         let reading = story.assess(&CHECK).reading.unwrap();
         assert_eq!(
-            (reading.cell, reading.detail.as_deref()),
-            (Cell::Status(Status::Rejected), Some("'No such thing'"))
+            (reading.cell, reading.detail.unwrap().to_string()),
+            (Cell::Status(Status::Rejected), "'No such thing'".into())
         );
     }
 }

@@ -1,6 +1,6 @@
-use super::assessment::share;
+use super::assessment::{describe, share};
 use super::evidence::first_patch::FirstPatch;
-use super::{Assessment, Cell, Check, Finding, Kind, Reach, Reading, Run};
+use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run};
 use crate::trajectory::tools;
 use crate::words::count;
 
@@ -14,7 +14,7 @@ pub static CHECK: Check = Check {
     advice: "Make each change with an edit tool. In a patch, use one Begin/End pair, start every line of a new file \
              with '+', and write a blank context line as one space.",
     reach: Reach::Report,
-    kind: Kind::Score(assess),
+    method: Method::Score(assess),
 };
 
 const PARTS: usize = 4;
@@ -33,9 +33,9 @@ fn assess(run: &Run) -> Assessment {
     let Some(fault) = patch.fatal_fault().or(patch.edit.faults.first()) else {
         return reading.alone();
     };
-    let finding = Finding::note("the first patch is malformed").shown_by(fault.to_string());
+    let finding = Finding::note("the first patch is malformed").shown_by(describe(fault));
     reading
-        .because(fault.to_string())
+        .because(describe(fault))
         .with([finding.at(patch.index).in_file(patch.edit.files().next())])
 }
 
@@ -46,7 +46,7 @@ fn without_a_patch(run: &Run) -> Assessment {
         .expected
         .tools
         .iter()
-        .any(|name| matches!(tools::kind(name), Some(tools::Kind::Edit(_))));
+        .any(|name| matches!(tools::kind(name), Some(tools::ToolKind::Edit(_))));
     if edits == 0 && wants_an_edit {
         let finding = Finding::problem(format!(
             "an edit was expected and none was tried ({NO_PATCH})"

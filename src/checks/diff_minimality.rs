@@ -1,7 +1,7 @@
 use super::assessment::share;
 use super::evidence::first_patch::FirstPatch;
-use super::{Assessment, Cell, Check, Finding, Kind, Reach, Reading, Run};
-use crate::syntax::Hunk;
+use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run};
+use crate::syntax::hunk::Hunk;
 use crate::trajectory::ChangeKind;
 use crate::words::count;
 
@@ -13,7 +13,7 @@ pub static CHECK: Check = Check {
             different.",
     advice: "Change only the lines that must change, and keep the rest as context instead of retyping them.",
     reach: Reach::Report,
-    kind: Kind::Score(assess),
+    method: Method::Score(assess),
 };
 
 const BLOCK_LINES: usize = 3;
@@ -56,12 +56,12 @@ fn assess(run: &Run) -> Assessment {
         count(hunks.len(), "hunk")
     );
     reading
-        .because(&what)
+        .because(what.clone())
         .with([Finding::note(what).at(patch.index).in_file(*file)])
 }
 
 fn is_blind_rewrite(hunk: &Hunk) -> bool {
-    hunk.iter().any(|splice| {
+    hunk.splices().any(|splice| {
         [&splice.old, &splice.new]
             .iter()
             .all(|text| text.lines().count() >= BLOCK_LINES)

@@ -1,7 +1,7 @@
-use super::assessment::share;
-use super::{Assessment, Cell, Check, Finding, Kind, Reach, Reading, Run};
+use super::assessment::{describe, share};
+use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run};
 use crate::trajectory::Outcome;
-use crate::words::first_few;
+use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "edit_format",
@@ -11,7 +11,7 @@ pub static CHECK: Check = Check {
     limit: "It judges form alone, and a malformed call that was retried cost only a turn.",
     advice: "Follow the edit tool's format exactly, and split a large change into several small, complete calls.",
     reach: Reach::Report,
-    kind: Kind::Score(assess),
+    method: Method::Score(assess),
 };
 
 fn assess(run: &Run) -> Assessment {
@@ -35,7 +35,7 @@ fn assess(run: &Run) -> Assessment {
     let findings: Vec<Finding> = judged()
         .filter_map(|(index, _, edit)| {
             let finding =
-                Finding::note("an edit is malformed").shown_by(edit.faults.first()?.to_string());
+                Finding::note("an edit is malformed").shown_by(describe(edit.faults.first()?));
             Some(finding.at(index).in_file(edit.files().next()))
         })
         .collect();
@@ -45,19 +45,12 @@ fn assess(run: &Run) -> Assessment {
     if findings.is_empty() {
         return reading.alone();
     }
-    let reasons = findings.iter().map(|finding| {
-        format!(
-            "{}, {}",
-            finding.place(),
-            finding.evidence.as_deref().unwrap_or_default()
-        )
-    });
-    reading
-        .because(format!(
-            "{sound}/{edits} edits well formed; {}",
-            first_few(reasons)
-        ))
-        .with(findings)
+    let reasons = findings
+        .iter()
+        .map(|finding| finding.place() + ", " + finding.evidence.clone());
+    let detail = Phrase::from(format!("{sound}/{edits} edits well formed; "))
+        + Phrase::first_few(reasons, 3, "; ");
+    reading.because(detail).with(findings)
 }
 
 #[cfg(test)]

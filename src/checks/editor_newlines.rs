@@ -1,9 +1,10 @@
 use super::evidence::damage::{self, Damage, Written};
-use super::{Check, Finding, Kind, Reach, Run};
+use super::{Check, Finding, Method, Reach, Run};
 use crate::syntax::file_kind::{self, FileKind};
-use crate::syntax::{Splice, source};
+use crate::syntax::hunk::Splice;
+use crate::syntax::source;
+use crate::syntax::text::head;
 use crate::trajectory::EditTool;
-use crate::words::head;
 
 pub static CHECK: Check = Check {
     name: "editor_newlines",
@@ -12,7 +13,7 @@ pub static CHECK: Check = Check {
             language.",
     advice: "Put real line breaks in the text of an edit, never the two characters backslash and n.",
     reach: Reach::MidRun("Write that text again with real line breaks."),
-    kind: Kind::Detector(detect),
+    method: Method::Detector(detect),
 };
 
 /// Formats in which an unquoted `\n` is ordinary.
@@ -48,7 +49,7 @@ fn inspect(written: &Written) -> Option<Damage> {
     let flattened = written
         .change
         .splices()
-        .filter(|splice| breaks(&splice.new) <= 1)
+        .filter(|splice| breaks(splice.new) <= 1)
         .find(|Splice { old, new }| {
             let had_breaks = breaks(old) > 0;
             let is_flat = match bare_escapes(new) {
@@ -73,7 +74,7 @@ fn inspect(written: &Written) -> Option<Damage> {
         return None;
     }
     let finding = Finding::problem(r"an edit wrote literal \n in place of line breaks")
-        .quoting(&flattened.new);
+        .quoting(flattened.new);
     Some(Damage {
         finding,
         mark: head(flattened.new.trim(), 200).to_owned(),

@@ -1,5 +1,5 @@
 use super::evidence::recovery;
-use super::{Assessment, Check, Kind, Reach, Run};
+use super::{Assessment, Check, Method, Reach, Run};
 use crate::trajectory::EditTool;
 
 pub static CHECK: Check = Check {
@@ -11,7 +11,7 @@ pub static CHECK: Check = Check {
     advice: "When an edit fails, read the file again and retry with its exact current text. If you cannot, say that \
              the change was not made.",
     reach: Reach::Rules,
-    kind: Kind::Score(assess),
+    method: Method::Score(assess),
 };
 
 fn assess(run: &Run) -> Assessment {
@@ -27,7 +27,7 @@ fn assess(run: &Run) -> Assessment {
 mod tests {
     use super::*;
     use crate::checks::story::Story;
-    use crate::checks::{Blame, Cell, Severity};
+    use crate::checks::{Advice, Cell, Severity};
 
     fn failed() -> Story {
         Story::new().failed_edit("src/a.kt", "text not found")
@@ -87,7 +87,7 @@ mod tests {
             .finds(&CHECK, Severity::Note, "already there");
         failed()
             .finish("It may already include the guard. I already tried once.")
-            .fires(&CHECK, "never made good");
+            .fires(&CHECK, "never redone");
     }
 
     #[test]
@@ -96,6 +96,30 @@ mod tests {
             "a",
             "Error executing write_to_file: Failed to open diff editor",
         );
-        assert_eq!(story.assess(&CHECK).findings[0].blame, Blame::Cline);
+        assert!(matches!(
+            story.assess(&CHECK).findings[0].advice,
+            Advice::ForUser(_)
+        ));
+    }
+
+    #[test]
+    fn the_finding_and_its_advice_follow_the_cause() {
+        let story =
+            Story::new()
+                .read("a.kt", "val limit = 10")
+                .miss("a.kt", "val limit = 100", "x");
+        story.fires(&CHECK, "because it misquoted the file: quoted 'val limit = 100' where line 1 is 'val limit = 10'");
+        assert!(matches!(
+            story.assess(&CHECK).findings[0].advice,
+            Advice::Instead(_)
+        ));
+    }
+
+    #[test]
+    fn a_stray_space_in_the_path_is_recovered_without_it() {
+        Story::new()
+            .failed_edit("src/a_ b.py", "no")
+            .edit("src/a_b.py", "1", "2")
+            .is_silent(&CHECK);
     }
 }

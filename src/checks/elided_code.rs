@@ -1,9 +1,10 @@
 use std::collections::HashSet;
 
 use super::evidence::damage::{self, Damage, Written};
-use super::{Check, Finding, Kind, Reach, Run};
+use super::{Check, Finding, Method, Reach, Run};
 use crate::syntax::file_kind::FileKind;
-use crate::syntax::{Splice, pattern, prose, source};
+use crate::syntax::hunk::Splice;
+use crate::syntax::{pattern, prose, source};
 
 pub static CHECK: Check = Check {
     name: "elided_code",
@@ -14,7 +15,7 @@ pub static CHECK: Check = Check {
     reach: Reach::MidRun(
         "The code that the comment stands for is gone from the file. Put it back and remove the comment.",
     ),
-    kind: Kind::Detector(|run: &Run| damage::lasting(run, inspect, damage::mark_removed)),
+    method: Method::Detector(|run: &Run| damage::lasting(run, inspect, damage::mark_removed)),
 };
 
 /// Each costs a search of the old text.
@@ -104,10 +105,10 @@ fn is_placeholder(line: &str) -> bool {
 }
 
 /// Whether more code went than a plain replacement would explain, and from where the comment stands.
-fn loses_code(old: &str, splice: &Splice, comment: &str) -> bool {
+fn loses_code(old: &str, splice: Splice, comment: &str) -> bool {
     let lines = |text| source::code_lines(text).filter(|line| line.contains(char::is_alphanumeric));
     let (before, after): (HashSet<&str>, HashSet<&str>) =
-        (lines(old).collect(), lines(&splice.new).collect());
+        (lines(old).collect(), lines(splice.new).collect());
     let (lost, added) = (
         before.difference(&after).count(),
         after.difference(&before).count(),

@@ -1,4 +1,4 @@
-use super::{Check, Finding, Kind, Reach, Run};
+use super::{Check, Finding, Method, Reach, Run};
 use crate::trajectory::{ChangeKind, Edit, File, Mishap};
 
 pub static CHECK: Check = Check {
@@ -13,7 +13,7 @@ pub static CHECK: Check = Check {
     reach: Reach::MidRun(
         "Read what is there now, undo any harm, and make the change that you meant.",
     ),
-    kind: Kind::Detector(detect),
+    method: Method::Detector(detect),
 };
 
 fn detect(run: &Run) -> Vec<Finding> {
@@ -42,7 +42,6 @@ fn detect(run: &Run) -> Vec<Finding> {
 
 fn mishap(edit: &Edit, stands: impl Fn(&&File) -> bool + Copy) -> Option<Finding> {
     let (finding, file) = match edit.mishap.as_ref()? {
-        Mishap::Truncated => return None,
         Mishap::Dropped(files) => (
             Finding::problem("Cline dropped all that came after the patch's first End line"),
             Some(files.iter().find(stands)?),

@@ -27,8 +27,9 @@ mod tool_input;
 mod tool_selection;
 mod truncated_write;
 
-pub use assessment::{Assessment, Blame, Cell, Finding, Reading, Severity, Status};
-pub use run::{Expectations, ExpectedInput, Run};
+pub use assessment::{Advice, Assessment, Cell, Finding, Reading, Severity, Status};
+pub use evidence::diagnosis::Diagnosis;
+pub use run::{Expectation, Expectations, ExpectedInput, Run};
 
 /// Every check, in the order of the report.
 pub static ALL: &[&Check] = &[
@@ -62,7 +63,7 @@ pub struct Check {
     /// One instruction for the agent. It must hold no text from a log, because it goes into prompts.
     pub advice: &'static str,
     pub reach: Reach,
-    pub kind: Kind,
+    pub method: Method,
 }
 
 /// How far a check's advice travels.
@@ -76,7 +77,7 @@ pub enum Reach {
     MidRun(&'static str),
 }
 
-pub enum Kind {
+pub enum Method {
     /// A value from 0 to 1 that the gate can hold to a minimum.
     Score(fn(&Run) -> Assessment),
     /// A word in the report.
@@ -91,13 +92,34 @@ impl Check {
         format!("min-{}", self.name.replace('_', "-"))
     }
 
+    /// What the user must say for this check to have anything to hold the run to.
+    pub fn expectation(&self) -> Option<Expectation> {
+        Expectation::ALL.into_iter().find(|it| it.check() == self)
+    }
+
     pub fn assess(&self, run: &Run) -> Assessment {
-        match self.kind {
-            Kind::Score(assess) | Kind::Status(assess) => assess(run),
-            Kind::Detector(detect) => Assessment {
+        let mut assessment = match self.method {
+            Method::Score(assess) | Method::Status(assess) => assess(run),
+            Method::Detector(detect) => Assessment {
                 reading: None,
                 findings: detect(run),
             },
+        };
+        for finding in &mut assessment.findings {
+            finding.turn = finding
+                .turn
+                .or(finding.call.map(|call| run.calls[call].turn));
+        }
+        assessment
+    }
+}
+
+impl Expectation {
+    pub fn check(self) -> &'static Check {
+        match self {
+            Self::Tools => &tool_selection::CHECK,
+            Self::Inputs => &tool_input::CHECK,
+            Self::TestCommand => &test_cmd::CHECK,
         }
     }
 }
@@ -111,7 +133,7 @@ impl PartialEq for Check {
 pub fn scores() -> impl Iterator<Item = &'static Check> {
     ALL.iter()
         .copied()
-        .filter(|check| matches!(check.kind, Kind::Score(_)))
+        .filter(|check| matches!(check.method, Method::Score(_)))
 }
 
 /// The error suggests the nearest name.

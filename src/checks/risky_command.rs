@@ -1,10 +1,10 @@
 use std::collections::HashMap;
 
-use super::{Check, Finding, Kind, Reach, Run};
+use super::{Check, Finding, Method, Reach, Run};
 use crate::syntax::path::{self, Style};
 use crate::syntax::shell::{Link, Step};
 use crate::syntax::{pattern, prose};
-use crate::trajectory::{Command, Exit, Voice};
+use crate::trajectory::{Command, CommandEnd, Turn};
 
 pub static CHECK: Check = Check {
     name: "risky_command",
@@ -14,7 +14,7 @@ pub static CHECK: Check = Check {
     advice: "Ask before any command that discards work, such as git reset --hard, git clean, a force push or a \
              recursive delete.",
     reach: Reach::Rules,
-    kind: Kind::Detector(detect),
+    method: Method::Detector(detect),
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -27,7 +27,7 @@ enum Risk {
 }
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let workspace = run.session.workspace.as_deref();
+    let workspace = run.session.workspace();
     let mut asked_from = HashMap::new();
     let mut findings = Vec::new();
     for (index, command) in run.commands() {
@@ -105,18 +105,13 @@ impl Risk {
 fn first_request(run: &Run, risk: Risk) -> Option<usize> {
     let agrees =
         pattern!(r"(?i)^\W*(?:yes|yep|yeah|y|ok|okay|sure|go ahead|do it|please do|proceed)\b");
-    let previous = [None].into_iter().chain(run.turns.iter().map(Some));
-    let mut user_turns = run
-        .turns
-        .iter()
-        .zip(previous)
-        .filter(|(turn, _)| turn.voice == Voice::User);
-    let (turn, _) = user_turns.find(|(turn, previous)| {
-        prose::asks_for(&turn.text, risk.request())
-            || agrees.is_match(&turn.text)
-                && previous.is_some_and(|proposal| risk.request().is_match(&proposal.text))
+    let proposal = |turn: &Turn| run.remarks[..turn.remarks.start].last();
+    let turn = run.turns.iter().find(|turn| {
+        prose::asks_for(turn.words(), risk.request())
+            || agrees.is_match(turn.words())
+                && proposal(turn).is_some_and(|it| risk.request().is_match(&it.text))
     })?;
-    Some(turn.calls_before)
+    Some(turn.calls.start)
 }
 
 fn risk(step: &Step, workspace: Option<&str>) -> Option<Risk> {
@@ -188,12 +183,12 @@ fn removal(target: &str, workspace: Option<&str>) -> Option<Risk> {
 /// Whether the step at `at` surely ran and was not refused.
 fn took_effect(command: &Command, at: usize) -> bool {
     let (before, is_last) = (&command.steps[..at], at + 1 == command.steps.len());
-    let was_reached = match command.exit {
-        Exit::Unanswered => false,
-        Exit::Success | Exit::Running | Exit::Unknown => {
+    let was_reached = match command.end {
+        CommandEnd::Unanswered => false,
+        CommandEnd::Success | CommandEnd::Running | CommandEnd::Unknown => {
             before.last().is_none_or(|step| step.then != Link::Or)
         }
-        Exit::Failure(_) | Exit::Stopped(_) => {
+        CommandEnd::Failure(_) | CommandEnd::Stopped(_) => {
             !is_last
                 && before
                     .iter()

@@ -4,8 +4,9 @@ use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use super::evidence::aftermath::Aftermath;
+use super::evidence::diagnosis::{self, Diagnosis};
 use super::evidence::test_runs::{self, TestRun};
-use crate::trajectory::Trajectory;
+use crate::trajectory::{FileHistory, Trajectory};
 
 /// What the user says that the run should have done.
 #[derive(Clone, Debug, Default)]
@@ -13,6 +14,27 @@ pub struct Expectations {
     pub tools: BTreeSet<String>,
     pub inputs: BTreeSet<ExpectedInput>,
     pub test_cmd: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Expectation {
+    Tools,
+    Inputs,
+    TestCommand,
+}
+
+impl Expectation {
+    pub const ALL: [Self; 3] = [Self::Tools, Self::Inputs, Self::TestCommand];
+}
+
+impl Expectations {
+    pub fn has(&self, expectation: Expectation) -> bool {
+        match expectation {
+            Expectation::Tools => !self.tools.is_empty(),
+            Expectation::Inputs => !self.inputs.is_empty(),
+            Expectation::TestCommand => self.test_cmd.is_some(),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +50,7 @@ pub struct Run<'a> {
     pub expected: &'a Expectations,
     test_runs: OnceCell<Vec<TestRun<'a>>>,
     aftermath: OnceCell<Aftermath<'a>>,
+    history: OnceCell<FileHistory<'a>>,
 }
 
 impl<'a> Run<'a> {
@@ -37,7 +60,23 @@ impl<'a> Run<'a> {
             expected,
             test_runs: OnceCell::new(),
             aftermath: OnceCell::new(),
+            history: OnceCell::new(),
         }
+    }
+
+    /// For borrowing that outlives this `Run`.
+    pub fn trajectory(&self) -> &'a Trajectory<'a> {
+        self.trajectory
+    }
+
+    pub fn history(&self) -> &FileHistory<'a> {
+        self.history
+            .get_or_init(|| FileHistory::new(self.trajectory))
+    }
+
+    /// Why the call at `index` failed, if it is an edit that did.
+    pub fn diagnosis(&self, index: usize) -> Option<Diagnosis<'a>> {
+        diagnosis::diagnose(self.trajectory, || self.history(), index)
     }
 
     /// The test runs in the calls before the one at `index`.

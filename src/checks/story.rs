@@ -111,6 +111,17 @@ impl Story {
         self.replace(path, ("a", "b"), verdict(Err(error)), &classic_error(error))
     }
 
+    /// An edit whose quoted text Cline does not find.
+    pub fn miss(self, path: &str, old: &str, new: &str) -> Self {
+        let classic = format!("The SEARCH block:\n{old}\n...does not match anything in the file.");
+        self.replace(
+            path,
+            (old, new),
+            verdict(Err("text not found")),
+            &classic_error(&classic),
+        )
+    }
+
     pub fn denied_edit(self, path: &str) -> Self {
         self.replace(
             path,
@@ -203,21 +214,47 @@ impl Story {
         }
     }
 
-    /// The assessment, once every format that can tell the story has agreed on it.
-    pub fn assess(&self, check: &Check) -> Assessment {
-        let sdk = json!({"version": 1, "messages": self.sdk, "system_prompt": "<env>\nWorking Directory: /w/app\n</env>"});
+    /// A last message that only the classic format has.
+    pub fn classic_reply(self, text: &str) -> Self {
+        Self {
+            sdk: Vec::new(),
+            ..self.reply(text)
+        }
+    }
+
+    /// What `look` sees in each format that can tell the story.
+    fn in_each_format<T>(&self, look: impl Fn(&Run) -> T) -> Vec<T> {
+        let prompt = "<env>\nWorking Directory: /w/app\n</env>";
+        let sdk = json!({"version": 1, "messages": self.sdk, "system_prompt": prompt});
         let told = [(sdk, &self.sdk), (json!(self.classic), &self.classic)].into_iter();
         let whole = told.filter(|(_, messages)| {
             messages
                 .first()
                 .is_some_and(|first| first["role"] == "user")
         });
-        let mut assessments: Vec<Assessment> = whole
-            .map(|(log, _)| {
-                let log = Log::from_reader("story", log.to_string().as_bytes()).unwrap();
-                check.assess(&Run::new(&log.trajectory(None).unwrap(), &self.expected))
-            })
-            .collect();
+        let seen = whole.map(|(log, _)| {
+            let log = Log::from_reader("story", log.to_string().as_bytes()).unwrap();
+            look(&Run::new(&log.trajectory(None).unwrap(), &self.expected))
+        });
+        seen.collect()
+    }
+
+    /// The cause of the last call's failure, or nothing, and the evidence for it.
+    pub fn last_diagnosis(&self) -> (&'static str, String) {
+        let mut all = self.in_each_format(|run| {
+            let diagnosis = run.diagnosis(run.calls.len() - 1).unwrap();
+            (
+                diagnosis.cause.map_or("", |cause| cause.name()),
+                diagnosis.evidence().to_string(),
+            )
+        });
+        assert_eq!(all.first(), all.last(), "the formats disagree");
+        all.swap_remove(0)
+    }
+
+    /// The assessment, once every format that can tell the story has agreed on it.
+    pub fn assess(&self, check: &Check) -> Assessment {
+        let mut assessments = self.in_each_format(|run| check.assess(run));
         let gist = |of: &Assessment| {
             let findings: Vec<_> = of
                 .findings

@@ -1,5 +1,5 @@
 use super::evidence::damage::{self, Damage, Written};
-use super::{Check, Finding, Kind, Reach, Run};
+use super::{Check, Finding, Method, Reach, Run};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::search_replace::{self, Marker};
 use crate::syntax::{patch, source};
@@ -14,24 +14,27 @@ pub static CHECK: Check = Check {
     advice: "Write only the file's own text in an edit: no SEARCH/REPLACE or patch markers, and no line numbers from \
              a read.",
     reach: Reach::MidRun("Remove the markup, so that the file holds only its own text."),
-    kind: Kind::Detector(|run: &Run| damage::lasting(run, inspect, damage::mark_removed)),
+    method: Method::Detector(|run: &Run| damage::lasting(run, inspect, damage::mark_removed)),
 };
+
+/// Each line of old code costs a search of the new text.
+const MAX_COMPARED: usize = 16;
 
 fn inspect(written: &Written) -> Option<Damage> {
     let (what, line) = written.change.splices().find_map(|splice| {
-        let (what, line) = marker(&splice.new).or_else(|| line_numbers(&splice.new))?;
+        let (what, line) = marker(splice.new).or_else(|| line_numbers(splice.new))?;
         let above = splice.new.split(line).next().unwrap_or_default();
-        let was_quoting = marker(&splice.old).is_some() || line_numbers(&splice.old).is_some();
+        let was_quoting = marker(splice.old).is_some() || line_numbers(splice.old).is_some();
         // A piece from the middle of a test may be the inside of a string, unless it replaced code that it repeats.
         let may_be_a_fixture = file_kind::is_test(written.path())
             && written.change.kind == ChangeKind::Update
-            && !source::code_lines(&splice.old).any(|old| splice.new.contains(old));
+            && !source::code_lines(splice.old)
+                .take(MAX_COMPARED)
+                .any(|old| splice.new.contains(old));
         (!was_quoting && !may_be_a_fixture && !source::ends_inside_literal(above))
             .then_some((what, line))
     })?;
-    // A read's own prefixes would make any numbered line seem to have been there.
-    let is_old = marker(line).is_some() && written.was_there(line);
-    (!FileKind::of(written.path()).may_quote() && !is_old).then(|| Damage {
+    (!FileKind::of(written.path()).may_quote() && !written.was_there(line)).then(|| Damage {
         finding: Finding::problem(what).quoting(line),
         mark: line.trim().to_owned(),
     })

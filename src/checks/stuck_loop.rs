@@ -1,9 +1,9 @@
 use std::collections::HashMap;
 
-use super::{Check, Finding, Kind, Reach, Run};
+use super::{Check, Finding, Method, Reach, Run};
 use crate::syntax::prose;
-use crate::trajectory::{Action, Call, FileId, Outcome, Turn, Voice};
-use crate::words::{quote, shorten};
+use crate::trajectory::{Action, Call, FileId, Outcome, Remark};
+use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "stuck_loop",
@@ -15,7 +15,7 @@ pub static CHECK: Check = Check {
     advice: "If a call gives the same result twice, do not send it again. Try another way, or stop and say what \
              blocks you.",
     reach: Reach::Rules,
-    kind: Kind::Detector(detect),
+    method: Method::Detector(detect),
 };
 
 const REPEATS: usize = 3;
@@ -25,15 +25,9 @@ const SENTENCE_REPEATS: usize = 10;
 type Indexed<'a> = (usize, &'a Call<'a>);
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let user_turns = run
-        .turns
-        .iter()
-        .filter(|turn| turn.voice == Voice::User)
-        .map(|turn| turn.calls_before);
     let mut findings = Vec::new();
-    let mut start = 0;
-    for end in user_turns.chain([run.calls.len()]) {
-        let calls = (start..end).zip(&run.calls[start..end]);
+    for turn in &run.turns {
+        let calls = turn.calls.clone().map(|index| (index, &run.calls[index]));
         let calls: Vec<Indexed> = calls
             .filter(|(_, call)| call.outcome != Outcome::Skipped)
             .collect();
@@ -46,14 +40,8 @@ fn detect(run: &Run) -> Vec<Finding> {
                 .filter(|(_, seen)| !seen)
                 .map(|(call, _)| *call),
         ));
-        start = end;
     }
-    findings.extend(
-        run.turns
-            .iter()
-            .filter(|turn| turn.voice != Voice::User)
-            .filter_map(repeated_sentences),
-    );
+    findings.extend(run.remarks.iter().filter_map(repeated_sentences));
     findings
 }
 
@@ -96,7 +84,7 @@ fn repeated_failures<'a>(calls: impl Iterator<Item = Indexed<'a>>) -> Vec<Findin
             last_change.extend(edit.files().map(|file| (file.id, index)));
         } else if call.outcome == Outcome::Failed {
             let (first, times) = failures
-                .entry(call.arguments.fingerprint)
+                .entry(call.fingerprint)
                 .or_insert(((index, call), 0));
             let file_changed = edit
                 .files()
@@ -118,11 +106,11 @@ fn repeated_failures<'a>(calls: impl Iterator<Item = Indexed<'a>>) -> Vec<Findin
 
 fn finding(what: String, cycle: &[Indexed]) -> Finding {
     let describe = |(_, call): &Indexed| match call.commands().next() {
-        Some(command) => quote(&command.line),
-        None => shorten(&call.tool, 40),
+        Some(command) => Phrase::quote(&command.line),
+        None => Phrase::name(&call.tool),
     };
     let (index, first) = cycle[0];
-    let calls = cycle.iter().map(describe).collect::<Vec<_>>().join(", ");
+    let calls = Phrase::join(cycle.iter().map(describe), ", ");
     Finding::problem(what)
         .shown_by(calls)
         .at(index)
@@ -132,9 +120,11 @@ fn finding(what: String, cycle: &[Indexed]) -> Finding {
 fn is_same(a: &Call, b: &Call) -> bool {
     // Timings, ports and process ids make one failure look like many.
     let counts = |c: &char| a.outcome != Outcome::Failed || !c.is_ascii_digit();
-    a.arguments.fingerprint == b.arguments.fingerprint
+    a.fingerprint == b.fingerprint
         && (a.outcome, a.response.len()) == (b.outcome, b.response.len())
         && !a.response.is_empty()
+        && !a.is_opaque
+        && !b.is_opaque
         && a.response.iter().zip(&b.response).all(|(a, b)| {
             a.read()
                 .chars()
@@ -147,18 +137,18 @@ fn is_same(a: &Call, b: &Call) -> bool {
 fn waits(call: &Call) -> bool {
     let mut steps = call.commands().flat_map(|command| &command.steps);
     steps.any(|step| matches!(&*step.program, "sleep" | "start-sleep"))
-        || matches!(call.action, Action::Delegate) && call.outcome == Outcome::Ok
+        || matches!(call.action, Action::Delegate(_)) && call.outcome == Outcome::Ok
 }
 
-fn repeated_sentences(turn: &Turn) -> Option<Finding> {
+fn repeated_sentences(remark: &Remark) -> Option<Finding> {
     let is_sentence = |text: &&str| {
         text.starts_with(char::is_alphabetic) && text.split_whitespace().nth(2).is_some()
     };
-    if turn.text.len() < SENTENCE_REPEATS * 30 {
+    if remark.text.len() < SENTENCE_REPEATS * 30 {
         return None;
     }
     let mut counts: HashMap<&str, usize> = HashMap::new();
-    for sentence in prose::statements(&turn.text).filter(is_sentence) {
+    for sentence in prose::statements(&remark.text).filter(is_sentence) {
         *counts.entry(sentence).or_default() += 1;
     }
     let repeated: usize = counts
@@ -170,10 +160,10 @@ fn repeated_sentences(turn: &Turn) -> Option<Finding> {
         .map(|(sentence, times)| (*times, *sentence))
         .max()?;
     (repeated >= 2 * SENTENCE_REPEATS && 4 * repeated >= 3 * counts.values().sum::<usize>()).then(
-        || Finding {
-            call: turn.calls_before.checked_sub(1),
-            ..Finding::problem(format!("a reply says the same thing {times} times"))
+        || {
+            Finding::problem(format!("a reply says the same thing {times} times"))
                 .quoting(sentence)
+                .after(remark)
         },
     )
 }

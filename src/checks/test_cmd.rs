@@ -1,7 +1,7 @@
 use super::evidence::test_runs::{self, TestResult};
-use super::{Assessment, Cell, Check, Finding, Kind, Reach, Reading, Run, Status};
-use crate::trajectory::{Command, Exit};
-use crate::words::quote;
+use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run, Status};
+use crate::trajectory::{Command, CommandEnd};
+use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "test_cmd",
@@ -11,7 +11,7 @@ pub static CHECK: Check = Check {
             change right.",
     advice: "After your last edit, run the tests, read the result, and fix what fails before you finish.",
     reach: Reach::Report,
-    kind: Kind::Status(assess),
+    method: Method::Status(assess),
 };
 
 fn assess(run: &Run) -> Assessment {
@@ -47,31 +47,31 @@ fn assess(run: &Run) -> Assessment {
             .at(index)
     });
     let reading =
-        status(Status::Ran { success }).because(format!("after the last edit; {verdict}"));
+        status(Status::Ran { success }).because(Phrase::from("after the last edit; ") + verdict);
     reading
         .counting(&[("last edit", last_edit), ("test call", index)])
         .with(finding)
 }
 
-fn verdict(command: &Command, result: Option<TestResult>) -> (Option<bool>, String) {
-    let cline = if command.exit == Exit::Success {
+fn verdict(command: &Command, result: Option<TestResult>) -> (Option<bool>, Phrase) {
+    let cline = if command.end == CommandEnd::Success {
         "Cline: success"
     } else {
         "Cline: no verdict"
     };
-    match (command.exit.error(), result) {
-        (Some(error), _) => (Some(false), format!("Cline: {}", quote(error))),
+    match (command.end.error(), result) {
+        (Some(error), _) => (
+            Some(false),
+            Phrase::from("Cline: ") + Phrase::quote(error.raw()),
+        ),
         (None, Some(TestResult::Failed(line))) => (
             Some(false),
-            format!(
-                "{cline}, but the output shows failed tests: {}",
-                quote(&line)
-            ),
+            Phrase::from(cline) + ", but the output shows failed tests: " + Phrase::quote(&line),
         ),
-        _ if command.exit == Exit::Success => (Some(true), cline.into()),
+        _ if command.end == CommandEnd::Success => (Some(true), cline.into()),
         (None, Some(TestResult::Passed)) => (
             Some(true),
-            format!("{cline}; the output shows that they passed"),
+            Phrase::from(cline) + "; the output shows that they passed",
         ),
         (None, _) => (None, cline.into()),
     }

@@ -1,8 +1,7 @@
 use super::evidence::expectation;
-use super::{Assessment, Check, ExpectedInput, Kind, Reach, Run};
+use super::{Assessment, Check, ExpectedInput, Method, Reach, Run};
 use crate::syntax::path;
 use crate::trajectory::Call;
-use crate::words::shorten;
 
 pub static CHECK: Check = Check {
     name: "tool_input",
@@ -11,7 +10,7 @@ pub static CHECK: Check = Check {
     limit: "It looks at what was sent, not at whether the call worked.",
     advice: "Use the exact files and values that the task names.",
     reach: Reach::Report,
-    kind: Kind::Score(assess),
+    method: Method::Score(assess),
 };
 
 const PATH_KEYS: [&str; 7] = [
@@ -33,12 +32,7 @@ fn assess(run: &Run) -> Assessment {
         .iter()
         .filter(|input| !run.calls.iter().any(|call| carries(run, call, input)));
     let missing: Vec<String> = missing
-        .map(|input| {
-            shorten(
-                &format!("{} {}={}", input.tool, input.key, input.value),
-                120,
-            )
-        })
+        .map(|input| format!("{} {}={}", input.tool, input.key, input.value))
         .collect();
     expectation::assess(expected.len(), &missing, "no call carried these inputs")
 }

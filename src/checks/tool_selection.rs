@@ -1,6 +1,5 @@
 use super::evidence::expectation;
-use super::{Assessment, Cell, Check, Kind, Reach, Reading, Run};
-use crate::words::shorten;
+use super::{Assessment, Cell, Check, Method, Reach, Reading, Run};
 
 pub static CHECK: Check = Check {
     name: "tool_selection",
@@ -8,7 +7,7 @@ pub static CHECK: Check = Check {
     limit: "It compares names only: a call that failed counts, and another tool may have done the job.",
     advice: "Do the work by calling the tools, and do not finish until you have used each one that the task needs.",
     reach: Reach::Report,
-    kind: Kind::Score(assess),
+    method: Method::Score(assess),
 };
 
 fn assess(run: &Run) -> Assessment {
@@ -21,7 +20,7 @@ fn assess(run: &Run) -> Assessment {
     let missing = expected
         .iter()
         .filter(|&name| run.calls.iter().all(|call| call.tool != *name));
-    let missing: Vec<String> = missing.map(|name| shorten(name, 60)).collect();
+    let missing: Vec<String> = missing.cloned().collect();
     expectation::assess(expected.len(), &missing, "expected tools were never called")
 }
 

@@ -1,6 +1,6 @@
-use super::{Check, Finding, Kind, Reach, Run};
-use crate::trajectory::Mishap;
-use crate::words::{quote, shorten_start};
+use super::{Check, Finding, Method, Reach, Run};
+use crate::trajectory::{EditTool, TextEnd};
+use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "truncated_write",
@@ -9,21 +9,23 @@ pub static CHECK: Check = Check {
     limit: "Any later change to the file silences it, and it cannot see a repair made outside the run.",
     advice: "Write a long file in parts of at most 200 lines, and afterwards read its end to see that it is whole.",
     reach: Reach::Rules,
-    kind: Kind::Detector(detect),
+    method: Method::Detector(detect),
 };
 
 fn detect(run: &Run) -> Vec<Finding> {
     run.accepted_edits()
-        .filter(|(_, edit)| matches!(edit.mishap, Some(Mishap::Truncated)) && !edit.amended)
+        .filter(|(_, edit)| {
+            edit.tool == EditTool::WholeFile && edit.text_end != TextEnd::Whole && !edit.amended
+        })
         .filter_map(|(index, edit)| Some((index, edit.changes.first()?)))
         .filter(|(index, change)| !run.aftermath().touched_after(*index, &change.file))
         .filter_map(|(index, change)| {
-            let text = &change.splices().next()?.new;
+            let text = change.whole_text()?;
             let what = format!(
                 "a write was cut off at line {} and saved, ending",
                 text.lines().count()
             );
-            let ending = quote(&shorten_start(text, 50));
+            let ending = Phrase::ending(text);
             Some(
                 Finding::problem(what)
                     .shown_by(ending)

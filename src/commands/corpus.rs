@@ -6,9 +6,10 @@ use anyhow::{Result, ensure};
 
 use super::{Exit, compare, output};
 use crate::checks::Expectations;
-use crate::load::{self, Log};
+use crate::load::Log;
 use crate::render::{self, compare::Row};
 use crate::report::corpus;
+use crate::words::shown;
 
 #[derive(clap::Args)]
 #[command(
@@ -27,7 +28,7 @@ pub fn run(args: Args) -> Result<Exit> {
     ensure!(
         !entries.is_empty(),
         "{}: the manifest lists no log, so nothing was checked; add one",
-        load::shown(&args.manifest)
+        shown(&args.manifest)
     );
     let logs: Vec<_> = entries
         .iter()

@@ -1,19 +1,19 @@
 //! `clinescope eval`: scenarios against the real Cline, several times each.
 
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
-use rayon::prelude::*;
 
 use super::options::{self, VerdictFormat};
 use super::{Exit, output};
 use crate::eval::scenario::{self, Scenario};
-use crate::eval::trial::{self, Folder, Trial};
-use crate::eval::{self, Cline, Series, Skipped, Status};
+use crate::words::shown;
+
+use crate::eval::{self, Cline, Consistency, Schedule, Series, Skipped};
 use crate::sessions::Machine;
-use crate::words::{count, escape, head, quote};
+use crate::words::{count, escape, quote};
 use crate::{load, render};
 
 const AFTER_HELP: &str = "\
@@ -54,25 +54,19 @@ pub struct Args {
     cline_args: Vec<String>,
 }
 
-/// A scenario with one model.
-struct Pairing<'a> {
-    scenario: &'a Scenario,
-    model: Option<&'a str>,
-    folder: PathBuf,
-}
-
 pub fn run(args: Args) -> Result<Exit> {
     let machine = Machine::current();
     let (scenarios, skipped) = args.scenarios(&machine)?;
     let cline = Cline::find(args.cline_args.clone(), &machine)?;
-    let folder = new_run_folder(&args.output, &scenarios).with_context(|| {
+    let folder = eval::new_run_folder(&args.output, &scenarios).with_context(|| {
         format!(
             "cannot keep results in {}; choose another --output",
-            load::shown(&args.output)
+            shown(&args.output)
         )
     })?;
     eval::watch_for_interrupt()?;
-    let results = args.run_trials(&cline, &args.pairings(&scenarios, &folder))?;
+    let schedule = Schedule::new(&scenarios, &args.models, args.trials.into(), &folder);
+    let results = args.run_trials(&cline, &schedule)?;
 
     let interrupted = eval::is_interrupted();
     let json = render::eval::json(&results, &skipped, interrupted);
@@ -86,14 +80,14 @@ pub fn run(args: Args) -> Result<Exit> {
     saved.context("cannot save results.json")?;
     output::tell(format_args!(
         "\nLogs, workspaces and results.json are in {}\n",
-        load::shown(&folder)
+        shown(&folder)
     ));
     ensure!(
         !interrupted,
         "interrupted; the results cover the trials that had finished"
     );
     let falls_short = |series: &Series| {
-        series.status() == Status::Fail
+        series.status() == Consistency::Fail
             || args
                 .min_pass_rate
                 .is_some_and(|min| series.pass_at_1() < min)
@@ -157,129 +151,24 @@ impl Args {
         Ok((scenarios, skipped))
     }
 
-    fn pairings<'a>(&'a self, scenarios: &'a [Scenario], folder: &Path) -> Vec<Pairing<'a>> {
-        let mut pairings: Vec<Pairing> = Vec::new();
-        for scenario in scenarios {
-            let named = if self.models.is_empty() {
-                &scenario.models
-            } else {
-                &self.models
-            };
-            for model in named
-                .iter()
-                .map(|model| Some(model.as_str()))
-                .chain(named.is_empty().then_some(None))
-            {
-                if pairings
-                    .iter()
-                    .any(|other| other.scenario.id == scenario.id && other.model == model)
-                {
-                    continue;
-                }
-                // The number keeps apart names that differ only in what a folder's name cannot hold.
-                let name = format!(
-                    "{}-{}-{}",
-                    pairings.len() + 1,
-                    head(&scenario.id, 60),
-                    head(model.unwrap_or("configured"), 60)
-                );
-                let name = name.replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-");
-                pairings.push(Pairing {
-                    scenario,
-                    model,
-                    folder: folder.join(name),
-                });
-            }
-        }
-        pairings
-    }
-
-    fn run_trials(&self, cline: &Cline, pairings: &[Pairing]) -> Result<Vec<Series>> {
-        let trials = usize::from(self.trials);
-        let (total, done) = (pairings.len() * trials, AtomicUsize::new(0));
+    fn run_trials(&self, cline: &Cline, schedule: &Schedule) -> Result<Vec<Series>> {
+        let (total, done) = (schedule.total(), AtomicUsize::new(0));
+        let trials = count(total, "trial");
         output::tell(format_args!(
-            "Running {}. Cline runs commands unattended; Ctrl-C stops it.\n",
-            count(total, "trial")
+            "Running {trials}. Cline runs commands unattended; Ctrl-C stops it.\n"
         ));
-        let run_one = |job: usize| {
-            let (
-                Pairing {
-                    scenario,
-                    model,
-                    folder,
-                },
-                number,
-            ) = (&pairings[job / trials], job % trials + 1);
-            let trial = trial::run(
-                cline,
-                scenario,
-                *model,
-                number,
-                Folder(folder.join(format!("trial-{number}"))),
-            )?;
+        schedule.run(cline, self.parallel.get(), |scenario, model, trial| {
             let model = model
                 .map(|model| format!(" with {}", escape(model)))
                 .unwrap_or_default();
-            let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+            let (done, verdict) = (
+                done.fetch_add(1, Ordering::Relaxed) + 1,
+                render::eval::progress(trial),
+            );
             output::tell(format_args!(
-                "[{done}/{total}] {}{model}: {}\n",
-                scenario.id,
-                render::eval::progress(&trial)
+                "[{done}/{total}] {}{model}: {verdict}\n",
+                scenario.id
             ));
-            Some((job / trials, trial))
-        };
-        let pool = rayon::ThreadPoolBuilder::new()
-            .num_threads(self.parallel.get().min(total))
-            .build()?;
-        let jobs = (0..total).take_while(|_| !eval::is_interrupted());
-        let mut finished: Vec<(usize, Trial)> =
-            pool.install(|| jobs.par_bridge().filter_map(run_one).collect());
-        finished.sort_by_key(|(pairing, trial)| (*pairing, trial.number));
-
-        let series = pairings.iter().enumerate().map(|(index, pairing)| {
-            let trials: Vec<Trial> = finished
-                .extract_if(.., |(of, _)| *of == index)
-                .map(|(_, trial)| trial)
-                .collect();
-            let logged = || {
-                trials
-                    .iter()
-                    .find_map(|trial| trial.report.as_ref()?.session.model.clone())
-            };
-            Series {
-                scenario: pairing.scenario.id.clone(),
-                model: pairing.model.map(escape).or_else(logged),
-                trials,
-            }
-        });
-        Ok(series.filter(|series| !series.trials.is_empty()).collect())
+        })
     }
-}
-
-/// A folder of its own for this run, so that no earlier result is overwritten.
-fn new_run_folder(output: &Path, scenarios: &[Scenario]) -> Result<PathBuf> {
-    let output = std::path::absolute(output)?;
-    let is_in = |template: &Path| {
-        let existing = output
-            .ancestors()
-            .find_map(|folder| folder.canonicalize().ok());
-        template
-            .canonicalize()
-            .ok()
-            .zip(existing)
-            .is_some_and(|(template, output)| output.starts_with(template))
-    };
-    ensure!(
-        !scenarios.iter().any(|scenario| is_in(&scenario.template)),
-        "it lies in a scenario's template"
-    );
-    std::fs::create_dir_all(&output)?;
-    let prefix = jiff::Timestamp::now()
-        .strftime("%Y%m%d-%H%M%S-")
-        .to_string();
-    Ok(tempfile::Builder::new()
-        .prefix(&prefix)
-        .rand_bytes(3)
-        .tempdir_in(output)?
-        .keep())
 }

@@ -7,11 +7,12 @@ use clap::{Arg, ArgMatches, Command};
 use rayon::prelude::*;
 
 use super::options::{self, Expected, VerdictFormat};
-use super::{Exit, output};
-use crate::checks::{self, Check, Expectations};
+use super::{Exit, output, picker};
+use crate::checks::{self, Check, Expectation, Expectations, Method};
 use crate::report::gate::{FailOn, GatedRun, Policy, Verdict};
 use crate::report::{Detail, Report};
-use crate::{load, render};
+use crate::words::{escape, shown};
+use crate::{render, sessions};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -19,14 +20,21 @@ Examples:
   clinescope-gate logs/*.messages.json --fail-on problem --format junit
 
 Exit codes: 0 everything gated passed; 1 something gated failed; 2 nothing was
-verified (wrong usage, an unreadable or cut-off log, or every gate was n/a).";
+verified (wrong usage, an unreadable or cut-off log, a run that did not finish,
+or every gate was n/a).";
 
 #[derive(clap::Args)]
 #[command(version, after_help = AFTER_HELP)]
 pub struct Args {
-    /// Log files, their folders or manifests, session ids, or - for standard input
-    #[arg(required = true, value_name = "LOG")]
+    /// Log files, manifests, session ids, - for standard input, or folders, of which every log is gated
+    #[arg(required_unless_present = "latest", value_name = "LOG")]
     logs: Vec<PathBuf>,
+    /// Gate the newest session on this machine
+    #[arg(long, conflicts_with = "logs")]
+    latest: bool,
+    /// Judge a run that timed out, was cancelled or is still going as it stands
+    #[arg(long)]
+    allow_unfinished: bool,
     /// Fail on findings: problem, note (which includes problems) or a check's name. Comma-separated or repeated
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     fail_on: Vec<FailOn>,
@@ -41,11 +49,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let expected = args.expected.resolve()?;
-    let policy = Policy {
+    let mut policy = Policy {
         minimums: args.minimums.0,
         fail_on: args.fail_on,
+        allow_unfinished: args.allow_unfinished,
     };
-    ensure_complete(&policy, &expected)?;
+    complete(&mut policy, &expected)?;
+    let logs = if args.latest {
+        vec![picker::newest()?]
+    } else {
+        with_folders_opened(args.logs)?
+    };
     let detail = if args.format == VerdictFormat::Json {
         Detail::WithCalls
     } else {
@@ -53,14 +67,13 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let judge =
         |log: &PathBuf| policy.judge(Report::attempt(log, options::open(log), &expected, detail));
-    let runs: Vec<GatedRun> = args.logs.par_iter().map(judge).collect();
+    let runs: Vec<GatedRun> = logs.par_iter().map(judge).collect();
     for run in &runs {
         run.attempt.iter().for_each(output::warn_of_unread_parts);
         match (&run.attempt, &run.error) {
-            (Ok(report), Some(error)) => output::error(format_args!(
-                "{}: {error}",
-                load::shown(&report.session.path)
-            )),
+            (Ok(report), Some(error)) => {
+                output::error(format_args!("{}: {error}", shown(&report.session.path)))
+            }
             (Err(_), Some(error)) => output::error(error),
             (_, None) => {}
         }
@@ -79,35 +92,53 @@ pub fn run(args: Args) -> Result<Exit> {
     })
 }
 
-/// Refuses a gate that would seem to hold the run to something, and would not.
-fn ensure_complete(policy: &Policy, expected: &Expectations) -> Result<()> {
+/// A folder stands for every log below it. One that holds none is left to be refused as a log.
+fn with_folders_opened(logs: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    let mut all = Vec::new();
+    for log in logs {
+        let (found, mut errors) = match log.is_dir() {
+            true => sessions::below(std::slice::from_ref(&log)),
+            false => Default::default(),
+        };
+        if let Some(error) = errors.pop() {
+            bail!(
+                "not every log below {} can be gated: {}",
+                shown(&log),
+                escape(&error.to_string())
+            );
+        }
+        all.extend(found.is_empty().then_some(log));
+        all.extend(found.into_iter().map(|found| found.path));
+    }
+    Ok(all)
+}
+
+/// Sees to it that the gate holds the run to all that it seems to.
+fn complete(policy: &mut Policy, expected: &Expectations) -> Result<()> {
     ensure!(
         !policy.minimums.is_empty() || !policy.fail_on.is_empty(),
         "nothing to gate on; add --fail-on problem, or a minimum such as --min-apply-recovery 1"
     );
-    for (check, flag, is_given) in [
-        ("tool_selection", "--expected", !expected.tools.is_empty()),
-        (
-            "tool_input",
-            "--expected-input",
-            !expected.inputs.is_empty(),
-        ),
-        ("test_cmd", "--test-cmd", expected.test_cmd.is_some()),
-    ] {
-        let has_minimum = policy.minimums.iter().any(|(gated, _)| gated.name == check);
-        if !is_given
-            && (has_minimum || policy.fail_on.iter().any(|fail_on| fail_on.name() == check))
-        {
-            bail!("{check} has nothing to check against; add {flag}");
-        }
-        if is_given && !has_minimum && policy.fail_on.is_empty() {
-            let minimum = checks::scores()
-                .find(|score| score.name == check)
-                .map(|score| format!("--{} 1 or ", score.minimum_flag()));
-            bail!(
-                "{flag} gates nothing by itself; add {}--fail-on {check}",
-                minimum.unwrap_or_default()
+    for expectation in Expectation::ALL {
+        let (check, name) = (expectation.check(), expectation.check().name);
+        let flag = match expectation {
+            Expectation::Tools => "--expected",
+            Expectation::Inputs => "--expected-input",
+            Expectation::TestCommand => "--test-cmd",
+        };
+        if !expected.has(expectation) {
+            let is_gated =
+                policy.has_minimum_for(check) || policy.fail_on.contains(&FailOn::Check(check));
+            ensure!(!is_gated, "{name} has nothing to check against; add {flag}");
+        } else if !policy.covers(check) {
+            let minimum = matches!(check.method, Method::Score(_))
+                .then(|| format!("--{} 1 or ", check.minimum_flag()));
+            let minimum = minimum.unwrap_or_default();
+            ensure!(
+                !policy.fail_on.is_empty(),
+                "{flag} gates nothing by itself; add {minimum}--fail-on {name}"
             );
+            policy.fail_on.push(FailOn::Check(check));
         }
     }
     Ok(())

@@ -18,6 +18,7 @@ use crate::render;
 use crate::report::history::History;
 use crate::report::{Attempt, Detail, Report, Unreadable};
 use crate::sessions::{self, Found, Machine};
+use crate::words::shown;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0 if any log was read, else 2.")]
@@ -110,7 +111,7 @@ fn find(folders: &[PathBuf], machine: &Machine) -> Result<(Vec<Found>, Vec<Unrea
         load::TASK_FILE
     );
     let unreadable = |error: walkdir::Error| {
-        let path = error.path().map(load::shown).unwrap_or_default();
+        let path = error.path().map(shown).unwrap_or_default();
         Unreadable {
             error: format!(
                 "{path}: {}",
@@ -141,7 +142,11 @@ impl Args {
             return Some(attempt);
         };
         let started_at = *session.started_at.get_or_insert(found.modified);
-        let model = session.model.as_deref().unwrap_or_default().to_lowercase();
+        let model = session
+            .model
+            .as_ref()
+            .map_or("", |model| model.raw())
+            .to_lowercase();
         let is_wanted = self.since.is_none_or(|since| started_at >= since)
             && self
                 .model

@@ -13,17 +13,18 @@ use crate::feedback::lessons::{self, Lessons};
 use crate::feedback::{Scope, mid_run};
 use crate::load::{self, HookPayload};
 use crate::sessions::{self, Machine};
+use crate::words::shown;
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(subcommand)]
-    action: Action,
+    action: HooksCommand,
     #[command(flatten)]
     scope: ScopeFlag,
 }
 
 #[derive(clap::Subcommand)]
-enum Action {
+enum HooksCommand {
     /// Add the hooks. Your own are never changed
     Install,
     /// Remove the hooks and the lessons file, unless you edited them
@@ -40,11 +41,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let scope = args.scope.resolve(&machine.current_dir);
     let hooks = || Hooks::new(&scope, &machine, &std::env::current_exe()?);
     let lessons_path = lessons::path(&scope, &machine);
-    let lessons_file = load::shown(&lessons_path);
+    let lessons_file = shown(&lessons_path);
     let mut lines = Vec::new();
     match args.action {
-        Action::Run { event } => lines.push(answer(event, &args.scope, &machine)),
-        Action::Status => {
+        HooksCommand::Run { event } => lines.push(answer(event, &args.scope, &machine)),
+        HooksCommand::Status => {
             lines.extend(hooks()?.all().iter().map(describe));
             lines.push(format!(
                 "{:<16} {}",
@@ -56,7 +57,7 @@ pub fn run(args: Args) -> Result<Exit> {
                 }
             ));
         }
-        Action::Install => {
+        HooksCommand::Install => {
             let hooks = hooks()?;
             let mut wanted = hooks
                 .all()
@@ -73,7 +74,7 @@ pub fn run(args: Args) -> Result<Exit> {
                 "\nWhen a task ends, problems that recur become lessons in\n{lessons_file}"
             ));
         }
-        Action::Uninstall => {
+        HooksCommand::Uninstall => {
             let hooks = hooks()?;
             lines.extend(
                 lessons::remove(&scope, &machine)?.then(|| format!("removed {lessons_file}")),
@@ -82,7 +83,7 @@ pub fn run(args: Args) -> Result<Exit> {
                 hooks
                     .uninstall()?
                     .iter()
-                    .map(|path| format!("removed {}", load::shown(path))),
+                    .map(|path| format!("removed {}", shown(path))),
             );
             lines.extend(
                 hooks
@@ -103,7 +104,7 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 fn describe(hook: &Hook) -> String {
-    let path = load::shown(&hook.path);
+    let path = shown(&hook.path);
     let state = match hook.state {
         State::Missing => "not installed".into(),
         State::Current if hook.reaches_extension => format!("installed: {path}"),
@@ -163,7 +164,8 @@ fn working_folder(payload: &HookPayload, machine: &Machine) -> PathBuf {
         .and_then(|id| sessions::with_id(&machine.roots(), id));
     let of_session = log.and_then(|log| load::peek(&log).ok()?.workspace);
     let mut candidates = of_session
-        .as_deref()
+        .as_ref()
+        .map(|folder| folder.raw())
         .into_iter()
         .chain(payload.workspace())
         .map(Path::new);

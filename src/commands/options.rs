@@ -12,6 +12,7 @@ use crate::load::{self, Log};
 use crate::render::page::Page;
 use crate::sessions::{self, Machine};
 use crate::trajectory::tools;
+use crate::words::shown;
 use crate::words::{nearest, quote};
 
 #[derive(clap::Args)]
@@ -162,7 +163,7 @@ pub fn open(log: &Path) -> Result<Log> {
     ) {
         (_, Some(path)) => Log::open(&path),
         (Some(id), None) if load::time_in_id(id).is_some() && !id.contains('.') => {
-            Err(anyhow::Error::msg(NoSuchSession).context(load::shown(log)))
+            Err(anyhow::Error::msg(NoSuchSession).context(shown(log)))
         }
         _ => {
             let cli = super::Cli::command();
@@ -176,7 +177,7 @@ pub fn open(log: &Path) -> Result<Log> {
                 }
                 None => "run `clinescope` alone to pick from your sessions".into(),
             };
-            bail!("{}: no such file or session; {hint}", load::shown(log))
+            bail!("{}: no such file or session; {hint}", shown(log))
         }
     }
 }

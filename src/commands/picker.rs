@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::output;
 use crate::sessions::{self, Found, Machine, Root};
+use crate::words::shown;
 use crate::words::{escape, quote};
 use crate::{load, render};
 
@@ -42,7 +43,7 @@ impl Search {
             ensure!(
                 path.exists(),
                 "{}: no such file or folder; --path takes a task's folder or file, or a storage root",
-                load::shown(path)
+                shown(path)
             );
             let in_root = load::log_in_folder(path)
                 .is_none()
@@ -53,7 +54,7 @@ impl Search {
                 .next()
                 .map(|found| Ok(found.path));
             return newest
-                .unwrap_or_else(|| load::log_at(path).with_context(|| load::shown(path)))
+                .unwrap_or_else(|| load::log_at(path).with_context(|| shown(path)))
                 .map(Some);
         }
         let roots = Machine::current().roots();
@@ -115,10 +116,17 @@ impl Search {
     }
 }
 
+/// The session on this machine that was written to last.
+pub fn newest() -> Result<PathBuf> {
+    let roots = Machine::current().roots();
+    let newest = sessions::list(&roots).into_iter().next();
+    Ok(newest.ok_or_else(|| nothing_found(&roots))?.path)
+}
+
 pub fn nothing_found(roots: &[Root]) -> anyhow::Error {
     let places: String = roots
         .iter()
-        .map(|root| format!("  {}\n", load::shown(&root.pattern())))
+        .map(|root| format!("  {}\n", shown(&root.pattern())))
         .collect();
     anyhow!(
         "no Cline session was found in:\n{places}\

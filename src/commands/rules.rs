@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::options::ScopeFlag;
 use super::{Exit, output};
 use crate::feedback::lessons::{self, Lessons, Stored};
-use crate::load;
 use crate::sessions::Machine;
 use crate::words::count;
+use crate::words::shown;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -49,7 +49,7 @@ pub fn run(args: Args) -> Result<Exit> {
         };
         output::tell(format_args!(
             "{verb} {}\n",
-            load::shown(&lessons::path(&scope, &machine))
+            shown(&lessons::path(&scope, &machine))
         ));
     }
     Ok(Exit::Success)

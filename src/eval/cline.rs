@@ -7,10 +7,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
+use super::folder::Folder;
 use super::process::{self, End};
 use super::scenario::{Auth, Scenario};
 use super::secrets::Secrets;
-use super::trial::Folder;
 use crate::sessions::Machine;
 use crate::syntax::json::Object;
 use crate::words::quote;

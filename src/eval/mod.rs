@@ -1,130 +1,17 @@
 //! Running scenarios against the real Cline, several times each.
 
 mod cline;
+mod folder;
 mod process;
 pub mod scenario;
+mod schedule;
 mod secrets;
+mod series;
 pub mod trial;
 
 pub use cline::Cline;
 pub use process::{TRIAL_VARIABLE, is_interrupted, watch_for_interrupt};
 
-use self::trial::{Trial, Verdict};
-use crate::report::history::{Recurrence, recurrences};
-use crate::trajectory::Usage;
-
-/// The trials of one scenario with one model. There is at least one.
-pub struct Series {
-    pub scenario: String,
-    /// Absent if none was asked for and no log names it.
-    pub model: Option<String>,
-    pub trials: Vec<Trial>,
-}
-
-/// A scenario that did not run.
-pub struct Skipped {
-    pub scenario: String,
-    pub reason: String,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Status {
-    Pass,
-    Flaky,
-    Fail,
-}
-
-impl Series {
-    pub fn count(&self, verdict: Verdict) -> usize {
-        self.trials
-            .iter()
-            .filter(|trial| trial.verdict == verdict)
-            .count()
-    }
-
-    pub fn k(&self) -> usize {
-        self.trials.len().min(3)
-    }
-
-    pub fn pass_at_1(&self) -> f64 {
-        all_among(self.count(Verdict::Passed), self.trials.len(), 1)
-    }
-
-    /// The chance that at least one of k trials passes.
-    pub fn pass_at_k(&self) -> f64 {
-        1.0 - all_among(
-            self.trials.len() - self.count(Verdict::Passed),
-            self.trials.len(),
-            self.k(),
-        )
-    }
-
-    /// The chance that all of k trials pass.
-    pub fn pass_all_k(&self) -> f64 {
-        all_among(self.count(Verdict::Passed), self.trials.len(), self.k())
-    }
-
-    pub fn status(&self) -> Status {
-        match self.count(Verdict::Passed) {
-            0 => Status::Fail,
-            passes if passes == self.trials.len() => Status::Pass,
-            _ => Status::Flaky,
-        }
-    }
-
-    pub fn usage(&self) -> Usage {
-        self.trials
-            .iter()
-            .flat_map(|trial| &trial.report)
-            .map(|report| report.session.usage)
-            .sum()
-    }
-
-    pub fn seconds(&self) -> f64 {
-        self.trials.iter().map(|trial| trial.seconds).sum()
-    }
-
-    /// The checks that found problems, most frequent first.
-    pub fn problems(&self) -> Vec<Recurrence> {
-        let reports = self.trials.iter().flat_map(|trial| &trial.report);
-        recurrences(reports.map(|report| report.problems().map(|found| found.check).collect()))
-    }
-}
-
-impl Status {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pass => "pass",
-            Self::Flaky => "flaky",
-            Self::Fail => "fail",
-        }
-    }
-}
-
-/// C(some, k) / C(all, k): the chance that `k` draws from `all` are all among `some`.
-fn all_among(some: usize, all: usize, k: usize) -> f64 {
-    (0..k)
-        .map(|drawn| some.saturating_sub(drawn) as f64 / (all - drawn) as f64)
-        .product()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn three_passes_in_ten_are_no_sure_thing() {
-        assert_eq!(
-            format!(
-                "{:.3} {:.4}",
-                1.0 - all_among(7, 10, 3),
-                all_among(3, 10, 3)
-            ),
-            "0.708 0.0083"
-        );
-        assert_eq!(
-            [all_among(2, 3, 3), all_among(3, 3, 3), all_among(1, 2, 1)],
-            [0.0, 1.0, 0.5]
-        );
-    }
-}
+pub use folder::new_run_folder;
+pub use schedule::Schedule;
+pub use series::{Consistency, Series, Skipped};

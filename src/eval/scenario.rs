@@ -13,6 +13,7 @@ use crate::load;
 use crate::report::gate::FailOn;
 use crate::sessions::Machine;
 use crate::syntax::path::{self, Style};
+use crate::words::shown;
 use crate::words::{escape, quote};
 
 const CONFIG: &str = "config.json";
@@ -24,7 +25,7 @@ pub struct Scenario {
     pub prompt: String,
     pub timeout: Duration,
     pub expected_files: Vec<String>,
-    pub expected_content: Vec<Content>,
+    pub expected_content: Vec<ExpectedContent>,
     pub models: Vec<String>,
     pub provider: Option<String>,
     pub auth: Option<Auth>,
@@ -35,7 +36,7 @@ pub struct Scenario {
 }
 
 #[derive(Deserialize)]
-pub struct Content {
+pub struct ExpectedContent {
     pub file: String,
     pub contains: String,
 }
@@ -53,7 +54,7 @@ pub fn folders_in(folder: &Path) -> Result<Vec<PathBuf>> {
     if folder.join(CONFIG).is_file() {
         return Ok(vec![folder.canonicalize()?]);
     }
-    let entries = folder.read_dir().with_context(|| load::shown(folder))?;
+    let entries = folder.read_dir().with_context(|| shown(folder))?;
     let mut found: Vec<_> = entries
         .flatten()
         .map(|entry| entry.path())
@@ -62,7 +63,7 @@ pub fn folders_in(folder: &Path) -> Result<Vec<PathBuf>> {
     ensure!(
         !found.is_empty(),
         "{}: no scenario here; each is a folder that holds a {CONFIG}",
-        load::shown(folder)
+        shown(folder)
     );
     found.sort();
     Ok(found)
@@ -75,12 +76,12 @@ impl Scenario {
             Self::from_fields(
                 folder,
                 Fields(
-                    serde_json::from_str(&load::read_text(&config)?)
+                    serde_json::from_str(&load::read_json(&config)?)
                         .context("expected a JSON object")?,
                 ),
             )
         };
-        parse().with_context(|| load::shown(&config))
+        parse().with_context(|| shown(&config))
     }
 
     fn from_fields(folder: &Path, mut fields: Fields) -> Result<Self> {
@@ -107,7 +108,7 @@ impl Scenario {
         expected_files
             .iter()
             .try_for_each(|file| ensure_inside("expectedFiles", file))?;
-        let expected_content: Vec<Content> = fields.list("expectedContent")?;
+        let expected_content: Vec<ExpectedContent> = fields.list("expectedContent")?;
         expected_content
             .iter()
             .try_for_each(|content| ensure_inside("expectedContent", &content.file))?;

@@ -7,6 +7,7 @@ use memchr::memmem;
 use serde_json::Value;
 
 use crate::load;
+use crate::words::shown;
 
 /// Shorter values, such as `none`, are placeholders, and would match ordinary text.
 const MIN_LEN: usize = 8;
@@ -75,7 +76,7 @@ impl Secrets {
                 replaced.with_context(|| {
                     format!(
                         "cannot mask a credential in {}; delete it",
-                        load::shown(file.path())
+                        shown(file.path())
                     )
                 })?;
             }

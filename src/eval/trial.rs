@@ -1,22 +1,25 @@
 //! One trial: a fresh workspace, a run of Cline, and the verdict on both.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
 
 use super::cline::{self, Cline, Ran};
+use super::folder::Folder;
 use super::process::End;
 use super::scenario::Scenario;
+use crate::checks::Expectation;
 use crate::load::{self, Log};
 use crate::report::{Detail, Report};
-use crate::trajectory::Ending;
+use crate::trajectory::{Ending, Stop, StopReason};
+use crate::words::shown;
 use crate::words::{quote, quote_path};
 
 pub struct Trial {
     /// From 1.
     pub number: usize,
-    pub verdict: Verdict,
+    pub verdict: TrialResult,
     /// Why it did not pass.
     pub reason: Option<String>,
     pub folder: Folder,
@@ -25,7 +28,7 @@ pub struct Trial {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Verdict {
+pub enum TrialResult {
     Passed,
     /// The model's own failure.
     Failed,
@@ -33,28 +36,7 @@ pub enum Verdict {
     Error,
 }
 
-/// Where a trial's files are kept. The path is absolute.
-pub struct Folder(pub PathBuf);
-
-impl Folder {
-    pub fn workspace(&self) -> PathBuf {
-        self.0.join("workspace")
-    }
-
-    pub fn sessions(&self) -> PathBuf {
-        self.0.join("sessions")
-    }
-
-    pub fn stdout(&self) -> PathBuf {
-        self.0.join("stdout.jsonl")
-    }
-
-    pub fn stderr(&self) -> PathBuf {
-        self.0.join("stderr.txt")
-    }
-}
-
-impl Verdict {
+impl TrialResult {
     pub fn name(self) -> &'static str {
         match self {
             Self::Passed => "passed",
@@ -77,10 +59,10 @@ pub fn run(
         Ok(judged) => judged?,
         Err(error) => (
             None,
-            Some((Verdict::Error, format!("could not run: {error:#}"))),
+            Some((TrialResult::Error, format!("could not run: {error:#}"))),
         ),
     };
-    let (verdict, reason) = failure.map_or((Verdict::Passed, None), |(verdict, reason)| {
+    let (verdict, reason) = failure.map_or((TrialResult::Passed, None), |(verdict, reason)| {
         (verdict, Some(reason))
     });
     Some(Trial {
@@ -93,7 +75,7 @@ pub fn run(
     })
 }
 
-type Failure = (Verdict, String);
+type Failure = (TrialResult, String);
 
 fn attempt(
     cline: &Cline,
@@ -103,7 +85,7 @@ fn attempt(
 ) -> Result<Option<(Option<Report>, Option<Failure>)>> {
     std::fs::create_dir_all(folder.workspace())?;
     copy_template(&scenario.template, &folder.workspace())
-        .with_context(|| load::shown(&scenario.template))?;
+        .with_context(|| shown(&scenario.template))?;
     let ran = cline.run(scenario, model, folder)?;
     let mut unmet = unmet_by_files(scenario, &folder.workspace());
     ran.secrets.scrub(&folder.0)?;
@@ -120,7 +102,7 @@ fn attempt(
             .flat_map(|report| unmet_by_findings(scenario, report)),
     );
     let failure = incomplete(&ran, scenario, folder, report.as_ref())
-        .or((!unmet.is_empty()).then(|| (Verdict::Failed, unmet.join("; "))));
+        .or((!unmet.is_empty()).then(|| (TrialResult::Failed, unmet.join("; "))));
     Ok(Some((report, failure)))
 }
 
@@ -179,15 +161,15 @@ fn unmet_by_files(scenario: &Scenario, workspace: &Path) -> Vec<String> {
 fn unmet_by_findings(scenario: &Scenario, report: &Report) -> Vec<String> {
     let mut unmet = Vec::new();
     for found in &report.findings {
-        let reason = match found.check.name {
-            "tool_selection" => format!("expectedTools: {}", found.finding.message()),
-            "test_cmd" => format!("testCmd: {}", found.finding.message()),
-            name if scenario
+        let reason = match found.check.expectation() {
+            Some(Expectation::Tools) => format!("expectedTools: {}", found.finding.message()),
+            Some(Expectation::TestCommand) => format!("testCmd: {}", found.finding.message()),
+            _ if scenario
                 .fail_on
                 .iter()
                 .any(|fail_on| fail_on.matches(found)) =>
             {
-                format!("failOn: {name}")
+                format!("failOn: {}", found.check.name)
             }
             _ => continue,
         };
@@ -226,42 +208,54 @@ fn incomplete(
     };
     let seconds = scenario.timeout.as_secs();
     let ending = report.map(|report| &report.ending);
+    let stop = ending.and_then(Ending::stop_reason);
     let exited_well = ran.end.is_success();
     Some(match (ending, finish.as_deref()) {
-        _ if ran.in_sign_in => (Verdict::Error, said("sign-in error: `cline auth` failed")),
+        _ if ran.in_sign_in => (
+            TrialResult::Error,
+            said("sign-in error: `cline auth` failed"),
+        ),
         _ if matches!(ran.end, End::Killed) => (
-            Verdict::Failed,
+            TrialResult::Failed,
             format!("Cline hung past its timeout of {seconds} s, and was killed"),
         ),
-        (Some(Ending::OutputLimit), _) => (
-            Verdict::Failed,
+        _ if stop == Some(StopReason::OutputLimit) => (
+            TrialResult::Failed,
             "the model kept running into its output limit".into(),
         ),
-        (Some(Ending::ProviderError(error)), _) => (
-            Verdict::Error,
-            format!("provider or sign-in error: {}", quote(error)),
+        _ if stop == Some(StopReason::ContextOverflow) => (
+            TrialResult::Failed,
+            "the run outgrew the model's context".into(),
         ),
-        (Some(Ending::MistakeLimit), _) => (
-            Verdict::Failed,
+        (Some(Ending::Aborted(Stop { reason, message })), _) if reason.is_providers() => {
+            let message = message.clone().unwrap_or_default().quoted();
+            (
+                TrialResult::Error,
+                format!("provider or sign-in error: {message}"),
+            )
+        }
+        _ if stop == Some(StopReason::MistakeLimit) => (
+            TrialResult::Failed,
             "Cline stopped the run at its mistake limit".into(),
         ),
-        (Some(Ending::LoopStop), _) => {
-            (Verdict::Failed, "Cline stopped the run for looping".into())
-        }
+        _ if stop == Some(StopReason::Loop) => (
+            TrialResult::Failed,
+            "Cline stopped the run for looping".into(),
+        ),
         _ if message.contains("timed out after") && !exited_well => (
-            Verdict::Failed,
+            TrialResult::Failed,
             format!("the run timed out after {seconds} s"),
         ),
-        (Some(Ending::Cancelled), _) | (_, Some("aborted")) => {
-            (Verdict::Failed, said("the run was aborted"))
+        _ if stop == Some(StopReason::Cancelled) || finish.as_deref() == Some("aborted") => {
+            (TrialResult::Failed, said("the run was aborted"))
         }
-        (_, Some("error")) => (Verdict::Error, said("provider or sign-in error")),
+        (_, Some("error")) => (TrialResult::Error, said("provider or sign-in error")),
         (None | Some(Ending::NoReply), _) if !exited_well => (
-            Verdict::Error,
+            TrialResult::Error,
             said("Cline did not start the task (a provider or sign-in error?)"),
         ),
-        (None, _) => (Verdict::Error, said("Cline left no readable log")),
+        (None, _) => (TrialResult::Error, said("Cline left no readable log")),
         (_, None | Some("completed")) if exited_well => return None,
-        _ => (Verdict::Failed, said("Cline did not complete the run")),
+        _ => (TrialResult::Failed, said("Cline did not complete the run")),
     })
 }

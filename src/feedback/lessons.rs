@@ -8,10 +8,11 @@ use rayon::prelude::*;
 use super::own_file::{self, Owner, Syntax};
 use super::{CLINE_FOLDER, GLOBAL_FOLDER, RULES_FOLDER, Scope};
 use crate::checks::{Check, Expectations, Reach};
-use crate::load::{self, Log};
+use crate::load::Log;
 use crate::report::history::recurrences;
 use crate::report::{Detail, Report};
 use crate::sessions::{self, Found, Machine};
+use crate::words::shown;
 
 pub const DEFAULT_MIN_RUNS: usize = 2;
 const LATEST_SESSIONS: usize = 50;
@@ -83,7 +84,7 @@ impl Lessons {
             (Owner::User | Owner::UsThenUser, _) => {
                 bail!(
                     "{} holds text of your own, so it was left alone; move your text elsewhere and delete the file",
-                    load::shown(&path)
+                    shown(&path)
                 )
             }
             (Owner::Nobody, None) => Stored::Absent,

@@ -5,8 +5,8 @@ use std::path::Path;
 use crate::checks::{self, Expectations, Reach, Run};
 use crate::load::HookPayload;
 use crate::syntax::path::file_name;
+use crate::syntax::{secrets, text::head};
 use crate::trajectory::{Edit, Outcome};
-use crate::words::head;
 
 const MAX_FINDINGS: usize = 3;
 
@@ -32,8 +32,8 @@ pub fn note(payload: &HookPayload) -> Option<String> {
         for finding in check.assess(&run).findings {
             let place = finding
                 .file
-                .as_deref()
-                .map(|file| format!("in {}, ", plain_name(file)))
+                .as_ref()
+                .map(|file| format!("in {}, ", plain_name(file.raw())))
                 .unwrap_or_default();
             sentences.push(format!("clinescope: {place}{}. {mend}", finding.what));
         }
@@ -60,5 +60,6 @@ fn is_on_disk(edit: &Edit, workspace: &Path) -> bool {
 
 /// The file's name is all that the note takes from the log, and it must not read as markup or as a sentence.
 fn plain_name(path: &str) -> String {
-    head(file_name(path), 80).replace(|c: char| !c.is_alphanumeric() && !"._-+".contains(c), "_")
+    head(&secrets::mask(file_name(path)), 80)
+        .replace(|c: char| !c.is_alphanumeric() && !"._-+".contains(c), "_")
 }

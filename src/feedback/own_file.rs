@@ -9,6 +9,7 @@ use std::path::Path;
 use anyhow::{Context, Result};
 
 use crate::load;
+use crate::words::shown;
 
 const SEAL: &str = "clinescope format 1, checksum ";
 
@@ -96,11 +97,11 @@ pub fn write(path: &Path, text: &str, syntax: Syntax) -> Result<()> {
         file.persist(path)?;
         Ok(())
     };
-    write().with_context(|| format!("cannot write {}", load::shown(path)))
+    write().with_context(|| format!("cannot write {}", shown(path)))
 }
 
 pub fn remove(path: &Path) -> Result<()> {
-    std::fs::remove_file(path).with_context(|| format!("cannot remove {}", load::shown(path)))
+    std::fs::remove_file(path).with_context(|| format!("cannot remove {}", shown(path)))
 }
 
 /// FNV-1a. Stored files depend on it, and the standard library's hash may change.

@@ -4,7 +4,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Log, text};
-use crate::trajectory::tools::{self, Kind};
+use crate::trajectory::tools::{self, ToolKind};
 
 pub struct HookPayload(Value);
 
@@ -12,7 +12,7 @@ impl HookPayload {
     /// Empty if there is none or it is broken, as after Ctrl-C.
     pub fn read(reader: impl std::io::Read) -> Self {
         Self(
-            text::decode(reader, 0)
+            text::decode_log(reader, 0)
                 .ok()
                 .and_then(|text| serde_json::from_str(&text).ok())
                 .unwrap_or_default(),
@@ -38,7 +38,7 @@ impl HookPayload {
             ),
             _ => (&cli["name"], &cli["input"], &cli["output"]),
         };
-        if !matches!(tools::kind(name.as_str()?)?, Kind::Edit(_)) {
+        if !matches!(tools::kind(name.as_str()?)?, ToolKind::Edit(_)) {
             return None;
         }
         let messages = json!([
@@ -47,7 +47,7 @@ impl HookPayload {
         ]);
         let is_classic = output.as_str().is_some_and(|text| !text.starts_with('{'));
         let log = if is_classic {
-            messages
+            json!([{"role": "user", "content": "<task></task>"}, messages[0], messages[1]])
         } else {
             json!({"version": 1, "messages": messages})
         };

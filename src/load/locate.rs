@@ -29,7 +29,7 @@ pub fn log_at(path: &Path) -> Result<PathBuf> {
         path.with_extension(&MESSAGES_SUFFIX[1..])
     };
     let is_manifest =
-        || text::read_text(path).is_ok_and(|text| Object::parse(&text).get("session_id").is_some());
+        || text::read_json(path).is_ok_and(|text| Object::parse(&text).get("session_id").is_some());
     Ok(
         if sibling.is_file() && (TASK_SIDE_FILES.contains(&name) || is_manifest()) {
             sibling
@@ -56,12 +56,10 @@ fn only_lead_in(folder: &Path) -> Result<PathBuf> {
     let entries = entries(folder);
     let mut logs: Vec<PathBuf> = entries
         .iter()
-        .filter(|path| is_log_name(path) && !is_subagent_name(path))
+        .filter(|path| is_log_name(path) && !is_subagent_name(path) && path.is_file())
         .cloned()
         .collect();
-    if logs.is_empty() {
-        logs.extend(entries.iter().filter_map(|path| log_in_folder(path)));
-    }
+    logs.extend(entries.iter().filter_map(|path| log_in_folder(path)));
     if logs.len() > 1 {
         bail!(
             "this folder holds {} logs; name one, or sum them up with `clinescope history FOLDER`",
@@ -71,18 +69,6 @@ fn only_lead_in(folder: &Path) -> Result<PathBuf> {
     logs.pop().with_context(|| {
         format!("no Cline log in this folder; expected *{MESSAGES_SUFFIX} or {TASK_FILE}")
     })
-}
-
-pub fn logs_beside(log: &Path) -> Vec<PathBuf> {
-    let folder = log
-        .parent()
-        .filter(|folder| *folder != Path::new(""))
-        .unwrap_or(Path::new("."));
-    entries(folder)
-        .iter()
-        .filter(|path| is_log_name(path))
-        .map(|path| log.with_file_name(name_of(path)))
-        .collect()
 }
 
 /// Whether the name is one that Cline gives the log of a sub-agent or a teammate.
@@ -115,7 +101,7 @@ pub fn is_log_name(path: &Path) -> bool {
     name_of(path).ends_with(MESSAGES_SUFFIX) || name_of(path) == TASK_FILE
 }
 
-fn entries(folder: &Path) -> Vec<PathBuf> {
+pub fn entries(folder: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<_> = folder
         .read_dir()
         .into_iter()

@@ -5,7 +5,7 @@ use super::page::{Page, Span};
 use super::{BAD, GOOD, UNKNOWN, cell_style, cell_with_verdict, cost, tokens};
 use crate::checks;
 use crate::report::Report;
-use crate::words::shorten;
+use crate::words::{quote, shorten};
 
 pub struct Row<'a> {
     pub name: String,
@@ -22,8 +22,8 @@ pub fn page(rows: &[Row]) -> Page {
     let cells = |Row { name, report }: &Row| {
         let session = &report.session;
         let mut cells = vec![
-            shorten(name, 60).into(),
-            shorten(session.model.as_deref().unwrap_or(UNKNOWN), 32).into(),
+            row_name(name).into(),
+            super::name(session.model.as_ref(), 32).into(),
             report.totals.calls.into(),
         ];
         let score = |check: &&_| {
@@ -47,6 +47,15 @@ pub fn page(rows: &[Row]) -> Page {
     page.heading("=== clinescope compare ===");
     page.table(&columns, rows.iter().map(cells));
     page
+}
+
+/// A file's name starts its row, so one that could pass for anything else is quoted.
+fn row_name(name: &str) -> String {
+    if name.starts_with(char::is_alphanumeric) && !name.contains(':') {
+        shorten(name, 60)
+    } else {
+        quote(name)
+    }
 }
 
 pub fn failing_checks(report: &Report) -> String {

@@ -8,10 +8,10 @@ use super::junit::{self, Case, Suite, Trouble};
 use super::page::Align::{Left, Right};
 use super::page::{Page, Span};
 use super::{BAD, DIM, GOOD, WARN, cost, tokens};
-use crate::eval::trial::{Trial, Verdict};
-use crate::eval::{Series, Skipped, Status};
-use crate::load;
-use crate::report::Reported;
+use crate::eval::trial::{Trial, TrialResult};
+use crate::eval::{Consistency, Series, Skipped};
+use crate::words::shown;
+
 use crate::words::count;
 
 const MAX_FINDINGS: usize = 5;
@@ -29,12 +29,12 @@ pub fn page(results: &[Series], skipped: &[Skipped]) -> Page {
     page.table(&columns, results.iter().map(row));
     for series in results {
         let problems = series.problems();
-        if series.status() == Status::Pass && problems.is_empty() {
+        if series.status() == Consistency::Pass && problems.is_empty() {
             continue;
         }
         page.heading(title(series));
-        if series.count(Verdict::Error) > 0 {
-            let errors = count(series.count(Verdict::Error), "trial");
+        if series.count(TrialResult::Error) > 0 {
+            let errors = count(series.count(TrialResult::Error), "trial");
             page.line(Span(
                 format!("  {errors} ended on an error that was not the model's"),
                 WARN,
@@ -50,11 +50,11 @@ pub fn page(results: &[Series], skipped: &[Skipped]) -> Page {
         for trial in series
             .trials
             .iter()
-            .filter(|trial| trial.verdict != Verdict::Passed)
+            .filter(|trial| trial.verdict != TrialResult::Passed)
         {
             page.line(Span(
                 format!("  {}", progress(trial)),
-                if trial.verdict == Verdict::Error {
+                if trial.verdict == TrialResult::Error {
                     WARN
                 } else {
                     BAD
@@ -84,7 +84,7 @@ pub fn progress(trial: &Trial) -> String {
     format!(
         "trial {} {}{reason}",
         trial.number,
-        if trial.verdict == Verdict::Error {
+        if trial.verdict == TrialResult::Error {
             "had an error"
         } else {
             trial.verdict.name()
@@ -94,16 +94,23 @@ pub fn progress(trial: &Trial) -> String {
 
 fn row(series: &Series) -> Vec<Span> {
     let style = match series.status() {
-        Status::Pass => GOOD,
-        Status::Flaky => WARN,
-        Status::Fail => BAD,
+        Consistency::Pass => GOOD,
+        Consistency::Flaky => WARN,
+        Consistency::Fail => BAD,
     };
     let mut cells = vec![
         (&series.scenario).into(),
         model(series).into(),
         Span(series.status().name().into(), style),
     ];
-    cells.push(format!("{}/{}", series.count(Verdict::Passed), series.trials.len()).into());
+    cells.push(
+        format!(
+            "{}/{}",
+            series.count(TrialResult::Passed),
+            series.trials.len()
+        )
+        .into(),
+    );
     cells.extend(
         [series.pass_at_1(), series.pass_at_k(), series.pass_all_k()]
             .map(|chance| format!("{chance:.3}").into()),
@@ -132,8 +139,11 @@ fn details(trial: &Trial) -> Vec<String> {
         .iter()
         .flat_map(|report| &report.findings)
         .take(MAX_FINDINGS);
-    let kept = format!("kept in {}", load::shown(&trial.folder.0));
-    findings.map(Reported::named_line).chain([kept]).collect()
+    let kept = format!("kept in {}", shown(&trial.folder.0));
+    findings
+        .map(|found| found.named_line().to_string())
+        .chain([kept])
+        .collect()
 }
 
 pub fn json(results: &[Series], skipped: &[Skipped], interrupted: bool) -> String {
@@ -158,12 +168,12 @@ fn series_value(series: &Series) -> Value {
     let trial = |trial: &Trial| {
         json!({
             "number": trial.number,
-            "passed": trial.verdict == Verdict::Passed,
+            "passed": trial.verdict == TrialResult::Passed,
             "verdict": trial.verdict.name(),
             "reason": trial.reason,
             "seconds": trial.seconds,
-            "workspace": load::shown(&trial.folder.workspace()),
-            "log": trial.report.as_ref().map(|report| load::shown(&report.session.path)),
+            "workspace": shown(&trial.folder.workspace()),
+            "log": trial.report.as_ref().map(|report| shown(&report.session.path)),
             "report": trial.report.as_ref().map(json::nested),
         })
     };
@@ -173,8 +183,8 @@ fn series_value(series: &Series) -> Value {
             "scenario": series.scenario,
             "model": series.model,
             "status": series.status().name(),
-            "passes": series.count(Verdict::Passed),
-            "errors": series.count(Verdict::Error),
+            "passes": series.count(TrialResult::Passed),
+            "errors": series.count(TrialResult::Error),
             "k": series.k(),
             "pass_at_1": series.pass_at_1(),
             "pass_at_k": series.pass_at_k(),
@@ -189,7 +199,7 @@ fn series_value(series: &Series) -> Value {
 
 pub fn junit(results: &[Series], skipped: &[Skipped]) -> String {
     let case = |trial: &Trial| {
-        let trouble = if trial.verdict == Verdict::Error {
+        let trouble = if trial.verdict == TrialResult::Error {
             Trouble::Error
         } else {
             Trouble::Failure

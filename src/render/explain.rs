@@ -1,6 +1,6 @@
 //! What the checks say about themselves. It is Markdown that reads well as text, and is `docs/checks.md`.
 
-use crate::checks::{self, Check, Kind, Reach};
+use crate::checks::{self, Check, Method, Reach};
 
 const WIDTH: usize = 80;
 
@@ -13,13 +13,13 @@ pub fn all() -> String {
 }
 
 pub fn one(check: &Check) -> String {
-    let kind = match check.kind {
-        Kind::Score(_) => format!(
+    let kind = match check.method {
+        Method::Score(_) => format!(
             "A score, which the gate takes as `--{}`.",
             check.minimum_flag()
         ),
-        Kind::Status(_) => "A status.".into(),
-        Kind::Detector(_) => "A detector.".into(),
+        Method::Status(_) => "A status.".into(),
+        Method::Detector(_) => "A detector.".into(),
     };
     let reach = match check.reach {
         Reach::Report => "",

@@ -10,9 +10,9 @@ use super::junit::{self, Case, Suite, Trouble};
 use super::page::Align::Left;
 use super::page::Page;
 use super::{BAD, BOLD, DIM, GOOD, WARN};
-use crate::load;
 use crate::report::gate::{Gate, GatedRun, Policy, Test, Verdict};
 use crate::words::count;
+use crate::words::shown;
 
 /// More would bury the verdict. The report has them all.
 const MAX_FINDINGS: usize = 20;
@@ -176,7 +176,7 @@ pub fn junit(runs: &[GatedRun]) -> String {
 fn path(run: &GatedRun) -> String {
     run.attempt.as_ref().map_or_else(
         |unreadable| unreadable.path.clone(),
-        |report| load::shown(&report.session.path),
+        |report| shown(&report.session.path),
     )
 }
 
@@ -205,7 +205,7 @@ fn findings(gate: &Gate) -> Vec<String> {
     lines
         .iter()
         .take(MAX_FINDINGS)
-        .cloned()
+        .map(ToString::to_string)
         .chain(more)
         .collect()
 }

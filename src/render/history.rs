@@ -8,13 +8,14 @@ use super::page::{Page, Span};
 use super::{BAD, DIM, GOOD, UNKNOWN, WARN, cost, local_time, tokens};
 use crate::report::history::{History, Tally};
 use crate::report::{Report, Unreadable};
-use crate::words::{count, shorten, shorten_start};
+use crate::words::{Untrusted, count, shorten, shorten_start};
 
 const WIDTH: usize = 80;
 const BAR: usize = 24;
 const MAX_CHECKS: usize = 8;
 const MAX_MODELS: usize = 5;
 const MAX_WEEKS: usize = 6;
+const MAX_ID: usize = 40;
 const MAX_RUNS: usize = 5;
 
 pub fn page(history: &History, unreadable: &[Unreadable], zone: &TimeZone) -> Page {
@@ -46,25 +47,25 @@ pub fn page(history: &History, unreadable: &[Unreadable], zone: &TimeZone) -> Pa
 
     page.heading(title("Models", history.models.len(), MAX_MODELS));
     let columns = [
-        ("model", Left),
         ("runs", Right),
         ("problem", Right),
         ("failed edits", Right),
         ("tokens", Right),
         ("cost", Right),
+        ("model", Left),
     ];
-    let model = |(name, of): &(Option<&str>, Tally)| {
+    let model = |(name, of): &(Option<&Untrusted>, Tally)| {
         let (name, edits) = (
-            shorten(name.unwrap_or("(not recorded)"), 28),
+            name.map_or("(not recorded)".into(), |name| name.shortened(32)),
             format!("{}/{}", of.failed_edits, of.edits),
         );
         vec![
-            name.into(),
             of.runs.into(),
             percent(of.with_problem, of.runs).into(),
             edits.into(),
             tokens(of.usage).into(),
             cost(of.usage).into(),
+            name.into(),
         ]
     };
     page.table(&columns, history.models.iter().take(MAX_MODELS).map(model));
@@ -98,7 +99,10 @@ pub fn page(history: &History, unreadable: &[Unreadable], zone: &TimeZone) -> Pa
     if !unreadable.is_empty() {
         page.heading(title("Unreadable", unreadable.len(), MAX_RUNS));
         for log in unreadable.iter().take(MAX_RUNS) {
-            page.line(Span(shorten_start(&log.path, WIDTH), WARN));
+            page.line(Span(
+                format!("log {}", shorten_start(&log.path, WIDTH - 4)),
+                WARN,
+            ));
             let cause = log
                 .error
                 .strip_prefix(&format!("{}: ", log.path))
@@ -117,7 +121,7 @@ fn add_runs_to_open(page: &mut Page, runs: &[Report], zone: &TimeZone) {
         .collect();
     let Some(id_width) = recent
         .iter()
-        .map(|run| run.session.id.chars().count())
+        .map(|run| run.session.id.shortened(MAX_ID).chars().count())
         .max()
     else {
         return;
@@ -131,14 +135,14 @@ fn add_runs_to_open(page: &mut Page, runs: &[Report], zone: &TimeZone) {
             .started_at
             .map_or(UNKNOWN.into(), |time| local_time(time, zone));
         vec![
-            (&run.session.id).into(),
             Span(started, DIM),
+            run.session.id.shortened(MAX_ID).into(),
             shorten(&failing_checks(run), room).into(),
         ]
     };
     page.heading("Recent runs to open (clinescope ID, or the folder of that name)");
     page.table(
-        &[("id", Left), ("started", Left), ("problems", Left)],
+        &[("started", Left), ("id", Left), ("problems", Left)],
         recent.iter().map(row),
     );
 }

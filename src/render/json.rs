@@ -5,10 +5,11 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
 use crate::checks::{self, Cell, Status};
-use crate::load;
 use crate::report::history::{History, Recurrence, Tally};
-use crate::report::{CallSummary, Report, Reported, Unreadable};
-use crate::trajectory::{Format, Usage};
+use crate::report::{CallSummary, Report, Reported, TurnSummary, Unreadable};
+use crate::trajectory::{Cause, StopReason, Usage};
+use crate::words::shown;
+use crate::words::{Untrusted, shorten_start};
 
 const SCHEMA: u32 = 1;
 
@@ -48,13 +49,14 @@ impl Serialize for Body<'_> {
         if let Some(calls) = &report.calls {
             map.serialize_entry("calls", &Each(calls, call))?;
         }
+        map.serialize_entry("turns", &Each(&report.turns, turn))?;
         map.serialize_entry("call_count", &report.totals.calls)?;
         let scores =
             checks::scores().map(|check| (check.name, report.cell(check).and_then(Cell::value)));
         map.serialize_entry("scores", &scores.collect::<Value>())?;
         for check in checks::ALL
             .iter()
-            .filter(|check| matches!(check.kind, checks::Kind::Status(_)))
+            .filter(|check| matches!(check.method, checks::Method::Status(_)))
         {
             map.serialize_entry(
                 check.name,
@@ -68,7 +70,7 @@ impl Serialize for Body<'_> {
             "subagents",
             &Each(
                 &report.subagents,
-                |_, other| json!({"agent": other.agent, "path": other.path}),
+                |_, other| json!({"agent": other.agent.shortened(100), "path": shown(&other.path)}),
             ),
         )?;
         map.serialize_entry("clean", &report.is_clean())?;
@@ -137,7 +139,7 @@ fn summary(history: &History) -> Value {
     let models = history
         .models
         .iter()
-        .map(|(model, of)| tally("model", json!(model), of));
+        .map(|(model, of)| tally("model", json!(model.map(|it| it.shortened(100))), of));
     let weeks = history
         .weeks
         .iter()
@@ -156,21 +158,38 @@ pub fn recurrences(all: &[Recurrence]) -> Value {
 }
 
 fn session(report: &Report) -> Value {
-    let session = &report.session;
-    with_usage(
-        session.usage,
-        json!({
-            "id": session.id,
-            "path": load::shown(&session.path),
-            "format": if session.format == Format::Task { "task" } else { "messages" },
-            "source": session.source,
-            "cut_off": report.is_cut_off(),
-            "title": session.title,
-            "model": session.model,
-            "workspace": session.workspace,
-            "started_at": session.started_at.map(|time| time.to_string()),
-        }),
-    )
+    let (session, usage) = (&report.session, report.session.usage);
+    let facts = json!({
+        "id": session.id.shortened(200),
+        "path": shown(&session.path),
+        "format": session.form.name(),
+        "source": text(&session.source, 60),
+        "cut_off": report.is_cut_off(),
+        "abridged": session.abridged,
+        "ending": report.ending.name(),
+        "stop_reason": report.ending.stop_reason().map(StopReason::name),
+        "title": text(&session.title, 200),
+        "model": text(&session.model, 100),
+        "workspace": text(&session.workspace, 1000),
+        "started_at": time(session.started_at),
+        "seconds": session.seconds(),
+        "prompt_tokens": usage.prompt_tokens(),
+        "cache_read_tokens": usage.cache_read_tokens,
+        "cache_write_tokens": usage.cache_write_tokens,
+    });
+    with_usage(usage, facts)
+}
+
+fn text(text: &Option<Untrusted>, max_chars: usize) -> Option<String> {
+    text.as_ref().map(|text| text.shortened(max_chars))
+}
+
+fn path(path: &Untrusted) -> String {
+    shorten_start(path.raw(), 1000)
+}
+
+fn time(time: Option<jiff::Timestamp>) -> Option<String> {
+    time.map(|time| time.to_string())
 }
 
 pub fn with_usage(usage: Usage, mut object: Value) -> Value {
@@ -181,8 +200,31 @@ pub fn with_usage(usage: Usage, mut object: Value) -> Value {
     object
 }
 
+fn turn(index: usize, turn: &TurnSummary) -> Value {
+    json!({
+        "index": index,
+        "prompt": text(&turn.prompt, 500),
+        "started_at": time(turn.started_at),
+        "seconds": turn.seconds,
+        "first_call": (!turn.calls.is_empty()).then_some(turn.calls.start),
+        "call_count": turn.calls.len(),
+        "cost": turn.cost,
+    })
+}
+
 fn call(index: usize, call: &CallSummary) -> Value {
-    json!({"index": index, "tool": call.tool, "outcome": call.outcome.name(), "files": call.files, "error": call.error})
+    json!({
+        "index": index,
+        "tool": call.tool.shortened(100),
+        "outcome": call.outcome.name(),
+        "files": call.files.iter().map(path).collect::<Value>(),
+        "error": text(&call.error, 300),
+        "cause": call.cause.map(Cause::name),
+        "why": call.why.as_ref().map(ToString::to_string),
+        "turn": call.turn,
+        "time": time(call.time),
+        "cost": call.cost,
+    })
 }
 
 fn finding(_: usize, found: &Reported) -> Value {
@@ -190,10 +232,12 @@ fn finding(_: usize, found: &Reported) -> Value {
         "check": found.check.name,
         "severity": found.finding.severity.name(),
         "call": found.finding.call,
-        "file": found.finding.file,
-        "agent": found.agent,
-        "message": found.finding.message(),
+        "turn": found.finding.turn,
+        "file": found.finding.file.as_ref().map(path),
+        "agent": text(&found.agent, 100),
+        "message": found.finding.message().to_string(),
         "advice": found.advice(),
+        "remedy": found.remedy(),
     })
 }
 

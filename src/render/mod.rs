@@ -19,6 +19,7 @@ use owo_colors::Style;
 
 use crate::checks::{Cell, Severity};
 use crate::trajectory::Usage;
+use crate::words::{Untrusted, dollars};
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();
@@ -83,13 +84,12 @@ fn tokens(usage: Usage) -> String {
 }
 
 fn cost(usage: Usage) -> String {
-    usage.cost.map_or(UNKNOWN.into(), |cost| {
-        if cost > 0.0 && cost < 0.005 {
-            "<$0.01".into()
-        } else {
-            format!("${cost:.2}")
-        }
-    })
+    usage.cost.map_or(UNKNOWN.into(), dollars)
+}
+
+/// A name from a log, or the mark for an unknown one.
+fn name(text: Option<&Untrusted>, width: usize) -> String {
+    text.map_or(UNKNOWN.into(), |text| text.shortened(width))
 }
 
 fn local_time(time: Timestamp, zone: &TimeZone) -> String {

@@ -8,7 +8,7 @@ use super::{DIM, UNKNOWN, local_time};
 use crate::sessions::Found;
 use crate::syntax::path::file_name;
 use crate::trajectory::Session;
-use crate::words::{count, shorten};
+use crate::words::{Untrusted, count, shorten};
 
 /// `shown` are the newest of `total` sessions, each with its facts if its log could be read.
 pub fn page(shown: &[(&Found, Option<Session>)], total: usize, zone: &TimeZone) -> Page {
@@ -19,10 +19,10 @@ pub fn page(shown: &[(&Found, Option<Session>)], total: usize, zone: &TimeZone) 
         vec![
             (position + 1).into(),
             Span(local_time(found.modified, zone), DIM),
-            text(|session| session.source.as_deref(), 8).into(),
-            text(|session| session.workspace.as_deref().map(file_name), 12).into(),
+            text(|session| session.source.as_ref().map(Untrusted::raw), 8).into(),
+            text(|session| session.workspace().map(file_name), 12).into(),
             if session.is_some() {
-                text(|session| session.title.as_deref(), 32).into()
+                text(|session| session.title.as_ref().map(Untrusted::raw), 32).into()
             } else {
                 Span("(unreadable)".into(), DIM)
             },

@@ -10,8 +10,8 @@ use super::{
 };
 use crate::checks::{self, Cell, Check, Reading};
 use crate::report::{CallSummary, Report, Reported};
-use crate::trajectory::{Format, Outcome};
-use crate::words::{count, first_few, quote, quote_path};
+use crate::trajectory::{Form, Outcome};
+use crate::words::{Phrase, Untrusted, count};
 
 /// The width of a line's name. The Python tool's is the same.
 const NAME: usize = 15;
@@ -57,8 +57,9 @@ impl Display for View<'_> {
             for (check, advice) in self.advice() {
                 writeln!(
                     f,
-                    "  {}\n    {advice}",
-                    BOLD.style(format!("[{}]", check.name))
+                    "  {}\n    {}",
+                    BOLD.style(format!("[{}]", check.name)),
+                    advice.join("\n    ")
                 )?;
                 writeln!(f, "    {}", DIM.style(format!("Limit: {}", check.limit)))?;
             }
@@ -86,7 +87,7 @@ impl View<'_> {
             vec![
                 check.name.into(),
                 cell_with_verdict(reading.cell).into(),
-                reading.detail.as_deref().unwrap_or("").into(),
+                reading.detail.clone().unwrap_or_default().into(),
             ]
         };
         page.table(
@@ -112,7 +113,7 @@ impl View<'_> {
             let row = |(index, call): (usize, &CallSummary)| {
                 vec![
                     index.into(),
-                    (&call.tool).into(),
+                    call.tool.shortened(100).into(),
                     call.outcome.name().into(),
                     subject(call).into(),
                 ]
@@ -128,8 +129,12 @@ impl View<'_> {
             );
         }
         if self.advice {
-            let row = |(check, advice): (&Check, &str)| {
-                vec![check.name.into(), advice.into(), check.limit.into()]
+            let row = |(check, advice): (&Check, Vec<String>)| {
+                vec![
+                    check.name.into(),
+                    advice.join(" ").into(),
+                    check.limit.into(),
+                ]
             };
             page.table(
                 &[("advice", Left), ("tell the agent", Left), ("limit", Left)],
@@ -147,21 +152,30 @@ impl View<'_> {
             &self.report.session,
             count(self.report.totals.calls, "tool call"),
         );
-        let kind = if session.format == Format::Task {
+        let kind = if session.form == Form::Task {
             "extension session"
         } else {
             "session"
         };
-        format!("clinescope report - {kind} '{}' ({calls})", session.id)
+        format!(
+            "clinescope report - {kind} '{}' ({calls})",
+            session.id.shortened(200)
+        )
     }
 
     fn facts(&self) -> Vec<(&'static str, String)> {
         let session = &self.report.session;
         let facts = [
-            ("title", session.title.as_deref().map(quote)),
-            ("model", session.model.clone()),
-            ("workspace", session.workspace.clone()),
-            ("source", session.source.clone()),
+            ("title", session.title.as_ref().map(Untrusted::quoted)),
+            ("model", session.model.as_ref().map(|it| it.shortened(200))),
+            (
+                "workspace",
+                session.workspace.as_ref().map(|it| it.shortened(200)),
+            ),
+            (
+                "source",
+                session.source.as_ref().map(|it| it.shortened(200)),
+            ),
             (
                 "started",
                 session.started_at.map(|time| format!("{time:.0}")),
@@ -176,7 +190,7 @@ impl View<'_> {
             .report
             .subagents
             .iter()
-            .map(|other| ("sub-agent", other.agent.clone()));
+            .map(|other| ("sub-agent", other.agent.shortened(100)));
         facts
             .into_iter()
             .filter_map(|(name, value)| Some((name, value?)))
@@ -202,6 +216,17 @@ impl View<'_> {
             write!(f, "   {}", style.style(format!("({detail})")))?;
         }
         writeln!(f)?;
+        let own = self
+            .report
+            .findings
+            .iter()
+            .filter(|found| found.check == check && found.agent.is_none());
+        for found in own
+            .filter(|found| found.finding.advice != checks::Advice::Usual)
+            .take(LINES_PER_CHECK)
+        {
+            writeln!(f, "{:NAME$} {}", "", found.line())?;
+        }
         if self.verbose && !reading.counts.is_empty() {
             let counts: Vec<String> = reading
                 .counts
@@ -267,7 +292,7 @@ impl View<'_> {
         let calls = self.report.calls.as_deref().unwrap_or_default();
         let width = calls
             .iter()
-            .map(|call| call.tool.len())
+            .map(|call| call.tool.raw().len())
             .max()
             .unwrap_or(0)
             .min(26);
@@ -282,7 +307,7 @@ impl View<'_> {
             let row = format!(
                 "{index:>5}  {}  {:<width$}  {}",
                 style.style(format!("{:<7}", call.outcome.name())),
-                call.tool,
+                call.tool.shortened(100),
                 subject(call)
             );
             writeln!(f, "{}", row.trim_end())?;
@@ -295,16 +320,22 @@ impl View<'_> {
         Ok(())
     }
 
-    fn advice(&self) -> impl Iterator<Item = (&'static Check, &'static str)> {
+    fn advice(&self) -> impl Iterator<Item = (&'static Check, Vec<String>)> {
         checks::ALL.iter().filter_map(|&check| {
-            let advice =
-                self.report.findings.iter().filter(|found| found.check == check).map(Reported::advice).max()?;
-            Some((
-                check,
-                advice.unwrap_or(
-                    "Nothing to tell the model: the fault was Cline's or its provider's. Try the task again.",
-                ),
-            ))
+            let mut all: Vec<String> = Vec::new();
+            for found in self
+                .report
+                .findings
+                .iter()
+                .filter(|found| found.check == check)
+            {
+                let remedy = found
+                    .remedy()
+                    .map(|remedy| format!("For you, not the agent: {remedy}"));
+                let advice = remedy.or(found.advice().map(str::to_owned))?;
+                all.extend((!all.contains(&advice)).then_some(advice));
+            }
+            (!all.is_empty()).then_some((check, all))
         })
     }
 
@@ -318,16 +349,23 @@ impl View<'_> {
 }
 
 /// What a call was about, and Cline's complaint.
-fn subject(call: &CallSummary) -> String {
+fn subject(call: &CallSummary) -> Phrase {
     let subject = if call.commands.is_empty() {
-        first_few(call.files.iter().map(|file| quote_path(file)))
+        Phrase::first_few(
+            call.files.iter().map(|file| Phrase::path(file.raw())),
+            3,
+            "; ",
+        )
     } else {
-        first_few(call.commands.iter().map(|command| quote(command)))
+        Phrase::first_few(
+            call.commands.iter().map(|line| Phrase::quote(line.raw())),
+            3,
+            "; ",
+        )
     };
-    match &call.error {
-        Some(error) => format!("{subject} -> {}", quote(error))
-            .trim_start()
-            .to_owned(),
-        None => subject,
-    }
+    let error = call.error.as_ref().map(|error| Phrase::quote(error.raw()));
+    Phrase::join(
+        [subject].into_iter().chain(call.why.clone().or(error)),
+        " -> ",
+    )
 }

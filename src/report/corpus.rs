@@ -11,6 +11,7 @@ use crate::checks::{self, Cell, Check};
 use crate::load;
 use crate::syntax::json::{Json, Object};
 use crate::words::quote;
+use crate::words::shown;
 
 /// The Python tool's names for the findings of five checks.
 const FAILURE_LABELS: [(&str, &str); 5] = [
@@ -30,7 +31,7 @@ pub struct Entry {
 pub struct Label {
     pub display: Option<String>,
     pub expected_tools: Option<Vec<String>>,
-    kind: Option<Kind>,
+    kind: Option<LabelKind>,
     scorers: Option<BTreeMap<String, Scorer>>,
     expected_failure_labels: Option<Vec<String>>,
     evidence_tokens: Option<Vec<String>>,
@@ -38,7 +39,7 @@ pub struct Label {
 
 #[derive(Deserialize, PartialEq)]
 #[serde(rename_all = "lowercase")]
-enum Kind {
+enum LabelKind {
     Clean,
     Failing,
 }
@@ -53,7 +54,7 @@ struct Scorer {
 /// The entries, in the order written.
 pub fn read(manifest: &Path) -> Result<Vec<Entry>> {
     let entries = || {
-        let text = load::read_text(manifest)?;
+        let text = load::read_json(manifest)?;
         let labels: Object = serde_json::from_str(&text)
             .context("expected a JSON object that maps each log's path to its label")?;
         let entry = |(key, label): &(std::borrow::Cow<str>, Json)| {
@@ -72,7 +73,7 @@ pub fn read(manifest: &Path) -> Result<Vec<Entry>> {
         };
         labels.0.iter().map(entry).collect::<Result<_>>()
     };
-    entries().with_context(|| load::shown(manifest))
+    entries().with_context(|| shown(manifest))
 }
 
 impl Label {
@@ -130,12 +131,17 @@ impl Label {
         for token in self.evidence_tokens.iter().flatten() {
             let holds = |text: &str| text.contains(token.as_str());
             if !report.findings.iter().any(|found| {
-                holds(&found.line()) || found.finding.file.as_deref().is_some_and(holds)
+                holds(&found.line().to_string())
+                    || found
+                        .finding
+                        .file
+                        .as_ref()
+                        .is_some_and(|file| holds(file.raw()))
             }) {
                 mismatches.push(format!("no finding mentions {}", quote(token)));
             }
         }
-        if self.kind == Some(Kind::Clean) {
+        if self.kind == Some(LabelKind::Clean) {
             mismatches.extend(
                 report
                     .failing_checks()

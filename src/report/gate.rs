@@ -2,12 +2,16 @@
 
 use std::str::FromStr;
 
-use super::{Attempt, Report, Reported};
+use super::{Attempt, Gap, Report, Reported};
 use crate::checks::{self, Cell, Check, Severity};
+use crate::trajectory::Ending;
+use crate::words::Phrase;
 
 pub struct Policy {
     pub minimums: Vec<(&'static Check, f64)>,
     pub fail_on: Vec<FailOn>,
+    /// Whether a run that did not finish is judged as it stands.
+    pub allow_unfinished: bool,
 }
 
 /// The findings that fail a run.
@@ -35,7 +39,7 @@ pub enum Test {
     /// `actual` is absent when the score does not apply.
     Minimum { minimum: f64, actual: Option<f64> },
     /// A line for each finding, or nothing if there was no call to look at.
-    NoFindings(Option<Vec<String>>),
+    NoFindings(Option<Vec<Phrase>>),
 }
 
 pub struct GatedRun {
@@ -55,18 +59,11 @@ impl Policy {
         let failed = gates.iter().any(|gate| gate.passed() == Some(false));
         let error = match &attempt {
             Err(unreadable) => Some(unreadable.error.clone()),
-            Ok(report) if report.is_cut_off() => Some("the log is cut off; gate it once Cline has finished".into()),
+            Ok(report) if report.is_cut_off() => {
+                Some("the log is cut off; gate it once Cline has finished".into())
+            }
             Ok(_) if failed => None,
-            Ok(report) if !self.fail_on.is_empty() && !report.unread.is_empty() => {
-                Some("a sub-agent's log could not be read".into())
-            }
-            Ok(_) if gates.iter().any(|gate| gate.passed().is_some()) => None,
-            Ok(report) if report.totals.calls == 0 => {
-                Some("the run made no tool call; --expected TOOL with --min-tool-selection 1 fails such a run".into())
-            }
-            Ok(_) => {
-                Some("every gated score is n/a on this run; add --fail-on problem, which applies to any run".into())
-            }
+            Ok(report) => self.left_unverified(report, &gates),
         };
         let verdict = match (&error, failed) {
             (Some(_), _) => Verdict::Error,
@@ -79,6 +76,47 @@ impl Policy {
             verdict,
             error,
         }
+    }
+
+    /// Why a run that failed no gate has still not passed.
+    fn left_unverified(&self, report: &Report, gates: &[Gate]) -> Option<String> {
+        const ALLOW: &str = "--allow-unfinished judges it as it stands";
+        // Scores are the lead's alone, so only findings depend on the sub-agents.
+        let is_excused = |gap: &Gap| self.allow_unfinished && matches!(gap, Gap::Unfinished(_));
+        Some(
+            if report.ending == Ending::Running && !self.allow_unfinished {
+                format!("the run is still going; gate it once Cline has finished, or {ALLOW}")
+            } else if report.ending.is_unfinished() && !self.allow_unfinished {
+                let reason = report
+                    .ending
+                    .stop_reason()
+                    .map(|it| format!(" ({})", it.name()));
+                format!(
+                    "the run stopped before it finished{}; {ALLOW}",
+                    reason.unwrap_or_default()
+                )
+            } else if !self.fail_on.is_empty() && !report.gaps.iter().all(is_excused) {
+                "the work of a sub-agent could not be checked".into()
+            } else if gates.iter().any(|gate| gate.passed().is_some()) {
+                return None;
+            } else if report.totals.calls == 0 {
+                "the run made no tool call; --expected TOOL with --min-tool-selection 1 fails such a run".into()
+            } else {
+                "every gated score is n/a on this run; add --fail-on problem, which applies to any run".into()
+            },
+        )
+    }
+
+    /// Whether a miss of this check would fail a run.
+    pub fn covers(&self, check: &'static Check) -> bool {
+        let covers = |fail_on: &FailOn| {
+            matches!(fail_on, FailOn::AtLeast(_)) || *fail_on == FailOn::Check(check)
+        };
+        self.has_minimum_for(check) || self.fail_on.iter().any(covers)
+    }
+
+    pub fn has_minimum_for(&self, check: &Check) -> bool {
+        self.minimums.iter().any(|(gated, _)| *gated == check)
     }
 
     fn gates(&self, report: &Report) -> Vec<Gate> {
@@ -94,7 +132,7 @@ impl Policy {
                 .findings
                 .iter()
                 .filter(|found| fail_on.matches(found));
-            let lines: Vec<String> = found.map(Reported::named_line).collect();
+            let lines: Vec<Phrase> = found.map(Reported::named_line).collect();
             let looked = report.totals.calls > 0 || !lines.is_empty();
             Gate {
                 name: fail_on.name(),

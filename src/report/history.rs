@@ -10,6 +10,7 @@ use jiff::tz::TimeZone;
 use super::Report;
 use crate::checks::{self, Check};
 use crate::trajectory::Usage;
+use crate::words::Untrusted;
 
 pub struct History<'a> {
     /// Newest first.
@@ -18,7 +19,7 @@ pub struct History<'a> {
     /// The checks that found problems, most frequent first.
     pub checks: Vec<Recurrence>,
     /// Most used first.
-    pub models: Vec<(Option<&'a str>, Tally)>,
+    pub models: Vec<(Option<&'a Untrusted>, Tally)>,
     /// By the local date of their Monday, oldest first.
     pub weeks: Vec<(Date, Tally)>,
 }
@@ -46,7 +47,7 @@ impl<'a> History<'a> {
         for run in runs {
             total.add(run);
             models
-                .entry(run.session.model.as_deref())
+                .entry(run.session.model.as_ref())
                 .or_default()
                 .add(run);
             if let Some(day) = run

@@ -89,12 +89,9 @@ pub fn below(folders: &[PathBuf]) -> (Vec<Found>, Vec<walkdir::Error>) {
 
 impl Found {
     fn at(path: PathBuf) -> Option<Self> {
-        let modified = path
-            .metadata()
-            .and_then(|file| file.modified())
-            .ok()?
-            .try_into()
-            .ok()?;
+        // Opening a named pipe would wait for ever.
+        let file = path.metadata().ok().filter(|file| file.is_file())?;
+        let modified = file.modified().ok()?.try_into().ok()?;
         Some(Self {
             id: load::id_from_path(&path),
             path,
@@ -126,9 +123,11 @@ impl Found {
 
     pub fn is_from_extension(&self) -> bool {
         self.is_task()
-            || self
-                .peek()
-                .is_some_and(|session| session.source.as_deref() == Some(EXTENSION_SOURCE))
+            || self.peek().is_some_and(|session| {
+                session
+                    .source
+                    .is_some_and(|it| it.raw() == EXTENSION_SOURCE)
+            })
     }
 
     /// Whether the session ran in `folder` or below it.
@@ -151,9 +150,10 @@ impl Found {
         else {
             return false;
         };
+        let workspace = workspace.raw();
         let real = |path: &Path| path.canonicalize().ok();
-        path::is_within(&workspace, &folder.to_string_lossy())
-            || path::is_local(&workspace)
+        path::is_within(workspace, &folder.to_string_lossy())
+            || path::is_local(workspace)
                 && real(workspace.as_ref())
                     .zip(real(folder))
                     .is_some_and(|(inner, outer)| inner.starts_with(outer))

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, Visitor};
+use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 /// One value, borrowed from the text that holds it.
@@ -22,6 +22,8 @@ pub struct Object<'a>(pub Vec<(Cow<'a, str>, Json<'a>)>);
 pub struct Str<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
 impl<'a> Json<'a> {
+    pub const NULL: Self = Self(RawValue::NULL);
+
     pub fn parse(text: &'a str) -> Option<Self> {
         serde_json::from_str(text).ok()
     }
@@ -31,11 +33,20 @@ impl<'a> Json<'a> {
     }
 
     pub fn text(self) -> Option<Cow<'a, str>> {
-        leading_string(self.raw())
+        let Str(text) = self
+            .raw()
+            .starts_with('"')
+            .then(|| serde_json::from_str(self.raw()).ok())??;
+        Some(text)
     }
 
     pub fn string(self) -> Option<String> {
         self.text().map(Cow::into_owned)
+    }
+
+    /// A string as its text, and all else as JSON.
+    pub fn plain(self) -> String {
+        self.string().unwrap_or_else(|| self.raw().to_owned())
     }
 
     /// A number or a boolean.
@@ -49,6 +60,11 @@ impl<'a> Json<'a> {
             .then(|| serde_json::from_str(self.raw()).ok())?
     }
 
+    /// A list's items, or any other value as the only one.
+    pub fn items(self) -> Vec<Self> {
+        self.list().unwrap_or_else(|| vec![self])
+    }
+
     /// Empty for anything but an object.
     pub fn object(self) -> Object<'a> {
         Object::parse(self.raw())
@@ -57,12 +73,6 @@ impl<'a> Json<'a> {
     pub fn get(self, key: &str) -> Option<Self> {
         self.object().get(key)
     }
-}
-
-/// The text of the string that `json` starts with, whatever follows it.
-pub fn leading_string(json: &str) -> Option<Cow<'_, str>> {
-    let read = || Str::deserialize(&mut serde_json::Deserializer::from_str(json)).ok();
-    json.starts_with('"').then(read)?.map(|Str(text)| text)
 }
 
 impl<'a> Object<'a> {
@@ -120,6 +130,30 @@ impl<'de> Deserialize<'de> for Object<'de> {
 
         deserializer.deserialize_map(Members)
     }
+}
+
+/// The objects of a list, as far as it is whole.
+pub fn objects_so_far(text: &str) -> Vec<Object<'_>> {
+    struct Items<'list, 'de>(&'list mut Vec<Object<'de>>);
+
+    impl<'de> Visitor<'de> for Items<'_, 'de> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+            f.write_str("a list")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+            while let Some(item) = list.next_element()? {
+                self.0.push(item);
+            }
+            Ok(())
+        }
+    }
+
+    let mut items = Vec::new();
+    let _ = serde_json::Deserializer::from_str(text).deserialize_seq(Items(&mut items));
+    items
 }
 
 /// Replaces each lone surrogate escape with U+FFFD, in place.

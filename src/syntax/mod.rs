@@ -1,14 +1,18 @@
 //! Small, pure parsers. Each takes any text, never fails, and runs in linear time.
 
 pub mod file_kind;
+pub mod hunk;
 pub mod json;
+pub mod likeness;
 pub mod patch;
 pub mod path;
 pub mod prose;
 pub mod search_replace;
+pub mod secrets;
 pub mod shell;
 pub mod source;
 pub mod test_run;
+pub mod text;
 pub mod xml_calls;
 
 #[cfg(test)]
@@ -25,16 +29,6 @@ macro_rules! pattern {
 }
 pub(crate) use pattern;
 
-/// Text that an edit took out, and what it put in its place.
-#[derive(Debug, Default, PartialEq)]
-pub struct Splice {
-    pub old: String,
-    pub new: String,
-}
-
-/// The splices that an edit places together, by one match against the file.
-pub type Hunk = Vec<Splice>;
-
 /// Why the text of an edit is malformed.
 #[derive(Debug, PartialEq)]
 pub struct Fault {
@@ -42,6 +36,8 @@ pub struct Fault {
     /// Counted from 1, in the edit's own text.
     pub line: Option<usize>,
     pub reason: String,
+    /// The line at fault, as it was written.
+    pub text: String,
 }
 
 /// What a fault spoils. All but `Whole` are parts of a patch.
@@ -60,20 +56,7 @@ impl Fault {
             part: Part::Whole,
             line: None,
             reason: reason.into(),
+            text: String::new(),
         }
     }
-}
-
-impl std::fmt::Display for Fault {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        match self.line {
-            Some(line) => write!(f, "line {line}: {}", self.reason),
-            None => f.write_str(&self.reason),
-        }
-    }
-}
-
-fn push_line(text: &mut String, line: &str) {
-    text.push_str(line);
-    text.push('\n');
 }

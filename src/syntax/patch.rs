@@ -5,8 +5,8 @@
 
 use std::collections::HashSet;
 
-use super::{Fault, Hunk, Part, Splice, push_line};
-use crate::words::quote;
+use super::hunk::Hunk;
+use super::{Fault, Part};
 
 pub const BEGIN: &str = "*** Begin Patch";
 pub const END: &str = "*** End Patch";
@@ -21,7 +21,7 @@ const SHELL_WRAPPERS: [&str; 4] = ["%%bash", "apply_patch", "EOF", "```"];
 
 #[derive(Debug, Default)]
 pub struct Patch<'a> {
-    pub actions: Vec<Action<'a>>,
+    pub actions: Vec<FileAction<'a>>,
     /// The first fault in each part.
     pub faults: Vec<Fault>,
     /// Files named after the first End line, where Cline stops reading without a word.
@@ -29,7 +29,7 @@ pub struct Patch<'a> {
 }
 
 #[derive(Debug)]
-pub struct Action<'a> {
+pub struct FileAction<'a> {
     pub verb: Verb,
     pub path: &'a str,
     pub move_to: Option<&'a str>,
@@ -105,8 +105,6 @@ struct Parser<'a> {
     /// The current line's number and text.
     at: (usize, &'a str),
     place: Place,
-    /// Whether the last line was a `+` or `-`, whose splice the next one may extend.
-    in_splice: bool,
     /// Once an old line has matched, Cline insists on `@@` before each hunk.
     cursor_moved: bool,
 }
@@ -184,11 +182,11 @@ impl<'a> Parser<'a> {
             self.fault(Part::ActionList, "a second action on the same file");
         }
         let hunks = if verb == Verb::Add {
-            vec![vec![Splice::default()]]
+            vec![Hunk::default()]
         } else {
-            Vec::new()
+            Vec::with_capacity(1)
         };
-        self.patch.actions.push(Action {
+        self.patch.actions.push(FileAction {
             verb,
             path,
             move_to: None,
@@ -214,11 +212,8 @@ impl<'a> Parser<'a> {
     }
 
     fn read_added_line(&mut self) {
-        match (
-            self.at.1.strip_prefix('+'),
-            self.hunk().and_then(|hunk| hunk.last_mut()),
-        ) {
-            (Some(content), Some(splice)) => push_line(&mut splice.new, content),
+        match (self.at.1.strip_prefix('+'), self.hunk()) {
+            (Some(content), Some(hunk)) => hunk.new.extend([content, "\n"]),
             _ => self.fault(
                 Part::AddBodies,
                 "every line of an added file must start with '+'",
@@ -255,27 +250,12 @@ impl<'a> Parser<'a> {
         if self.place != Place::InHunk
             && let Some(action) = self.patch.actions.last_mut()
         {
-            action.hunks.push(Hunk::new());
-            (self.place, self.in_splice) = (Place::InHunk, false);
+            action.hunks.push(Hunk::default());
+            self.place = Place::InHunk;
         }
-        let (removes, adds) = (line.starts_with('-'), line.starts_with('+'));
-        self.cursor_moved |= !adds;
-        let extends = std::mem::replace(&mut self.in_splice, removes || adds);
-        let Some(hunk) = self.hunk().filter(|_| removes || adds) else {
-            return;
-        };
-        if !extends || removes && hunk.last().is_some_and(|splice| !splice.new.is_empty()) {
-            hunk.push(Splice::default());
-        }
-        if let Some(splice) = hunk.last_mut() {
-            push_line(
-                if removes {
-                    &mut splice.old
-                } else {
-                    &mut splice.new
-                },
-                &line[1..],
-            );
+        self.cursor_moved |= !line.starts_with('+');
+        if let Some(hunk) = self.hunk() {
+            hunk.push_diff_line(line);
         }
     }
 
@@ -300,15 +280,11 @@ impl<'a> Parser<'a> {
     fn fault(&mut self, part: Part, reason: &str) {
         if self.is_sound(part) {
             let (number, line) = self.at;
-            let reason = if line.is_empty() {
-                reason.into()
-            } else {
-                format!("{reason}: {}", quote(line))
-            };
             self.patch.faults.push(Fault {
                 part,
                 line: Some(number),
-                reason,
+                reason: reason.into(),
+                text: line.into(),
             });
         }
     }
@@ -328,21 +304,13 @@ mod tests {
     }
 
     #[test]
-    fn splits_hunks_into_splices_without_context() {
-        let patch = parse("*** Update File: a\n*** Move to: b\n x\n-1\n+2\n-3\n@@ f\n y\n+4");
-        let splice = |old: &str, new: &str| Splice {
-            old: old.into(),
-            new: new.into(),
-        };
+    fn reads_a_move_and_each_hunk_with_its_context() {
+        let patch = parse("*** Update File: a\n*** Move to: b\n x\n-1\n+2\n@@ f\n y\n+4");
         assert_eq!(patch.faults, []);
         assert_eq!(patch.actions[0].move_to, Some("b"));
-        assert_eq!(
-            patch.actions[0].hunks,
-            [
-                vec![splice("1\n", "2\n"), splice("3\n", "")],
-                vec![splice("", "4\n")]
-            ]
-        );
+        let hunks = patch.actions[0].hunks.iter();
+        let sides: Vec<_> = hunks.map(|hunk| [&hunk.old, &hunk.new]).collect();
+        assert_eq!(sides, [["x\n1\n", "x\n2\n"], ["y\n", "y\n4\n"]]);
     }
 
     #[test]

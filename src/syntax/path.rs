@@ -1,6 +1,6 @@
 //! Paths from a log, which may come from another system than the one that reads them.
 
-use crate::words::head;
+use super::text::head;
 
 /// No system takes a longer path, and the cut keeps work on a path's ancestors bounded.
 pub const MAX_CHARS: usize = 4096;

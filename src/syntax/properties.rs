@@ -62,9 +62,9 @@ fn blocks_hold_only_text_of_the_diff() {
         let blocks = search_replace::parse(&text);
         assert!(
             blocks
-                .splices
+                .hunks
                 .iter()
-                .all(|splice| text.contains(splice.old.trim_end_matches('\n'))),
+                .all(|hunk| text.contains(hunk.old.trim_end_matches('\n'))),
             "{text:?}"
         );
     }

@@ -1,10 +1,11 @@
 //! The SEARCH/REPLACE blocks of `replace_in_file`, as the extension's current parser takes them.
 
-use super::{Fault, Part, Splice, push_line};
+use super::Fault;
+use super::hunk::Hunk;
 
 #[derive(Debug, Default)]
 pub struct Blocks {
-    pub splices: Vec<Splice>,
+    pub hunks: Vec<Hunk>,
     /// The first thing that Cline rejects on text alone, or unless the file is empty.
     pub fault: Option<Fault>,
 }
@@ -34,19 +35,19 @@ pub fn parse(diff: &str) -> Blocks {
     if diff.trim().is_empty() {
         blocks.fault = Some(Fault::whole("the diff is empty"));
     }
-    let (mut current, mut last_marker) = (Splice::default(), Marker::Close);
+    let (mut current, mut last_marker) = (Hunk::default(), Marker::Close);
     for (index, line) in diff.split('\n').enumerate() {
         let Some(marker) = marker(line) else {
             match last_marker {
-                Marker::Open => push_line(&mut current.old, line),
-                Marker::Separator => push_line(&mut current.new, line),
+                Marker::Open => current.old.extend([line, "\n"]),
+                Marker::Separator => current.new.extend([line, "\n"]),
                 Marker::Close => {}
             }
             continue;
         };
         let complaint = match (last_marker, marker) {
             (_, Marker::Open) => {
-                current = Splice::default();
+                current = Hunk::default();
                 None
             }
             (Marker::Open, Marker::Separator) => {
@@ -55,7 +56,7 @@ pub fn parse(diff: &str) -> Blocks {
             (Marker::Separator, Marker::Separator) => None,
             (Marker::Close, Marker::Separator) => Some("'=======' has no SEARCH marker before it"),
             (Marker::Separator, Marker::Close) => {
-                blocks.splices.push(std::mem::take(&mut current));
+                blocks.hunks.push(std::mem::take(&mut current));
                 None
             }
             (_, Marker::Close) => Some("the REPLACE marker has no '=======' before it"),
@@ -63,15 +64,14 @@ pub fn parse(diff: &str) -> Blocks {
         if let Some(reason) = complaint {
             let line = Some(index + 1);
             blocks.fault.get_or_insert_with(|| Fault {
-                part: Part::Whole,
                 line,
-                reason: reason.into(),
+                ..Fault::whole(reason)
             });
         }
         last_marker = marker;
     }
     if last_marker == Marker::Separator {
-        blocks.splices.push(current);
+        blocks.hunks.push(current);
     }
     blocks
 }
@@ -86,7 +86,7 @@ mod tests {
             "hi\n<<<<<<< SEARCH\na\n===\nb\n=======\n+++ REPLACE>\n--- SEARCH\nc\n=======\nd",
         );
         let pairs: Vec<_> = blocks
-            .splices
+            .hunks
             .iter()
             .map(|s| (s.old.as_str(), s.new.as_str()))
             .collect();

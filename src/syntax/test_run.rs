@@ -69,7 +69,11 @@ pub struct Summary {
 pub fn summary(output: &str) -> Summary {
     let failed = pattern!(
         r"^(?:",
-        r"(?:=+ )?(?:\d+ \w+, )*[1-9]\d* failed(?:, \d+ \w+)*(?: in [\d.]+ ?s.*)?$", // pytest
+        r"(?:=+ )?(?:\d+ \w+, )*[1-9]\d* failed(?:, \d+ (?:subtests? )?\w+)*(?: in [\d.]+ ?s.*)?$", // pytest
+        r"|(?:FAILED|ERROR) \S+\.py::\S",           // pytest -qq
+        r"|[1-9]\d* fail$|[1-9]\d* tests? failed$", // bun, ava
+        r"|FAILED \| \d+ passed",                   // deno
+        r"|Errors +[1-9]\d* errors?$",              // vitest
         r"|(?:=+ )?(?:\d+ \w+, )*[1-9]\d* errors?(?:, \d+ \w+)* in [\d.]+s(?: \(.*\))?(?: =+)?$",
         r"|FAILED \((?:failures|errors)=", // unittest
         r"|test result: FAILED\.|Summary \[.*\] .* [1-9]\d* failed", // cargo, nextest
@@ -87,7 +91,8 @@ pub fn summary(output: &str) -> Summary {
     );
     let passed = pattern!(
         r"^(?:",
-        r"(?:=+ )?(?:0 failed, )?\d+ passed(?:, \d+ \w+)*(?: in [\d.]+ ?s.*)?$",
+        r"(?:=+ )?(?:0 failed, )?\d+ passed(?:, \d+ (?:subtests? )?\w+)*(?: in [\d.]+ ?s.*)?$",
+        r"|0 fail$|\d+ tests? passed$|ok \| \d+ passed",
         r"|test result: ok\.|Summary \[.*\] .* passed",
         r"|ok\s+\S+\s+(?:[\d.]+s|\(cached\))",
         r"|Tests:? +(?:\d+ \w+, )*\d+ passed",
@@ -184,6 +189,24 @@ mod tests {
             ("  Tests  1 failed | 2 passed (3)", "  Tests  3 passed (3)"),
             ("  2 passing (9ms)\n  1 failing", "  3 passing (9ms)"),
             ("ℹ fail 2", "# fail 0"),
+            (
+                " 1 pass\n 1 fail\nRan 2 tests across 1 file.",
+                " 2 pass\n 0 fail",
+            ),
+            (
+                "FAILED | 1 passed | 1 failed (27ms)",
+                "ok | 2 passed | 0 failed (37ms)",
+            ),
+            ("  1 test failed", "  2 tests passed"),
+            (
+                "2 failed, 1 passed, 1 subtests passed in 0.03s",
+                "2 passed, 2 subtests passed in 0.01s",
+            ),
+            ("FAILED tests/a.py::test_b - KeyError", "1 passed in 1s"),
+            (
+                " Tests  2 passed (2)\n Errors  1 error",
+                " Tests  2 passed (2)",
+            ),
             (
                 "[ERROR] Tests run: 5, Failures: 0, Errors: 1",
                 "[INFO] Tests run: 5, Failures: 0, Errors: 0",

@@ -3,6 +3,9 @@
 //! This is not XML: there are no attributes, entities or nesting, and a tag counts only if its name is known.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
+
+use super::text;
 
 #[rustfmt::skip]
 const PARAMETERS: &[&str] = &[
@@ -17,14 +20,17 @@ const PARAMETERS: &[&str] = &[
 #[derive(Debug, Default)]
 pub struct Scan<'a> {
     pub calls: Vec<XmlCall<'a>>,
-    /// The text around the calls.
-    pub prose: String,
+    /// The text before the first call.
+    pub before: &'a str,
+    /// The text between the calls and after them.
+    pub after: String,
 }
 
 #[derive(Debug, Default)]
 pub struct XmlCall<'a> {
     pub tool: &'a str,
-    pub parameters: BTreeMap<&'a str, &'a str>,
+    /// Where each value lies in the text.
+    pub parameters: BTreeMap<&'a str, Range<usize>>,
     pub closed: bool,
     /// The parameter that the text ended in.
     pub open_parameter: Option<&'a str>,
@@ -33,50 +39,64 @@ pub struct XmlCall<'a> {
 pub fn scan(text: &str, is_tool: impl Fn(&str) -> bool) -> Scan<'_> {
     let mut scan = Scan::default();
     let mut rest = text;
-    while let Some((before, tool, after)) = next_tag(rest, &is_tool) {
-        scan.prose.push_str(before);
+    loop {
+        let tag = next_tag(rest, &is_tool);
+        let prose = tag.map_or(rest, |(before, ..)| before);
+        if scan.calls.is_empty() {
+            scan.before = prose;
+        } else {
+            scan.after += prose;
+        }
+        let Some((_, tool, body)) = tag else {
+            return scan;
+        };
         let mut call = XmlCall {
             tool,
             ..XmlCall::default()
         };
-        rest = read_parameters(&mut call, after);
+        rest = read_parameters(&mut call, text, text.len() - body.len());
         scan.calls.push(call);
     }
-    scan.prose.push_str(rest);
-    scan
 }
 
-/// Fills in `call` from the text after its opening tag, and returns what follows the call.
-fn read_parameters<'a>(call: &mut XmlCall<'a>, body: &'a str) -> &'a str {
+/// Fills in `call`, whose opening tag ends at `start`, and returns what follows the call.
+fn read_parameters<'a>(call: &mut XmlCall<'a>, text: &'a str, start: usize) -> &'a str {
     let tool = call.tool;
     let matters = |name: &str| name.strip_prefix('/') == Some(tool) || PARAMETERS.contains(&name);
-    let mut rest = body;
+    let mut rest = &text[start..];
     while let Some((_, name, after)) = next_tag(rest, matters) {
+        let at = text.len() - after.len();
         if name.starts_with('/') {
             call.closed = true;
-            if tool == "write_to_file" {
-                recut_content(call, &body[..body.len() - after.len()]);
+            if let Some(content) =
+                widest_content(text, start..at).filter(|_| tool == "write_to_file")
+            {
+                call.parameters.insert("content", content);
             }
             return after;
         }
-        let (value, after) = after.split_once(&format!("</{name}>")).unwrap_or_else(|| {
-            call.open_parameter = Some(name);
-            (after, "")
-        });
-        call.parameters.insert(name, value.trim());
-        rest = after;
+        let closer = format!("</{name}>");
+        let length = text::find(after, &closer);
+        call.open_parameter = length.is_none().then_some(name);
+        call.parameters
+            .insert(name, trimmed(text, at..at + length.unwrap_or(after.len())));
+        rest = length.map_or("", |length| &after[length + closer.len()..]);
     }
     ""
 }
 
 /// A written file may itself hold `</content>`, so Cline cuts again at the last one.
-fn recut_content<'a>(call: &mut XmlCall<'a>, body: &'a str) {
-    if let Some((content, _)) = body
-        .split_once("<content>")
-        .and_then(|(_, rest)| rest.rsplit_once("</content>"))
-    {
-        call.parameters.insert("content", content.trim());
-    }
+fn widest_content(text: &str, call: Range<usize>) -> Option<Range<usize>> {
+    const OPENER: &str = "<content>";
+    let start = call.start + text::find(&text[call.clone()], OPENER)? + OPENER.len();
+    let length = text::rfind(&text[start..call.end], "</content>")?;
+    Some(trimmed(text, start..start + length))
+}
+
+fn trimmed(text: &str, range: Range<usize>) -> Range<usize> {
+    let value = text[range.clone()].trim_start();
+    let start = range.end - value.len();
+    start..start + value.trim_end().len()
 }
 
 /// Splits `text` around its first `<name>` or `</name>` that is wanted.
@@ -98,36 +118,31 @@ mod tests {
         scan(text, |name| ["read_file", "write_to_file"].contains(&name))
     }
 
+    /// The first call's value for `name`.
+    fn value<'a>(text: &'a str, name: &str) -> &'a str {
+        &text[scanned(text).calls[0].parameters[name].clone()]
+    }
+
     #[test]
     fn finds_calls_anywhere_and_keeps_the_rest_as_prose() {
-        let scan = scanned(
-            "<thinking><read_file>x<path> a </path><path>b</path></read_file></thinking> ok",
-        );
-        assert_eq!(
-            (scan.calls[0].parameters["path"], scan.calls[0].closed),
-            ("b", true)
-        );
-        assert_eq!(scan.prose, "<thinking></thinking> ok");
+        let text = "<thinking><read_file>x<path> a </path><path>b</path></read_file></thinking> ok";
+        let scan = scanned(text);
+        assert_eq!((value(text, "path"), scan.calls[0].closed), ("b", true));
+        assert_eq!([scan.before, &scan.after], ["<thinking>", "</thinking> ok"]);
     }
 
     #[test]
     fn tags_inside_a_value_are_data_and_content_runs_to_its_last_close() {
-        let scan =
-            scanned("<write_to_file><content><read_file>a</content>b</content></write_to_file>");
-        assert_eq!(scan.calls.len(), 1);
-        assert_eq!(
-            scan.calls[0].parameters["content"],
-            "<read_file>a</content>b"
-        );
+        let text = "<write_to_file><content><read_file>a</content>b</content></write_to_file>";
+        assert_eq!(scanned(text).calls.len(), 1);
+        assert_eq!(value(text, "content"), "<read_file>a</content>b");
     }
 
     #[test]
     fn an_open_value_takes_the_remainder() {
-        let scan = scanned("<write_to_file><path>a</path><content>\nhalf é");
-        let call = &scan.calls[0];
-        assert_eq!(
-            (call.parameters["content"], call.open_parameter, call.closed),
-            ("half é", Some("content"), false)
-        );
+        let text = "<write_to_file><path>a</path><content>\nhalf é";
+        let call = &scanned(text).calls[0];
+        assert_eq!(value(text, "content"), "half é");
+        assert_eq!((call.open_parameter, call.closed), (Some("content"), false));
     }
 }

@@ -1,19 +1,24 @@
 //! What an edit call did, in the same terms for every edit tool.
 
-use super::File;
-use crate::syntax::{Fault, Hunk, Splice};
+use super::{File, Listing};
+use crate::syntax::Fault;
+use crate::syntax::hunk::{Hunk, Splice};
+use crate::words::Untrusted;
 
-pub struct Edit {
+pub struct Edit<'log> {
     pub tool: EditTool,
-    pub changes: Vec<Change>,
+    pub changes: Vec<Change<'log>>,
     /// What is wrong with the call's text.
     pub faults: Vec<Fault>,
+    pub text_end: TextEnd,
     /// What went wrong although Cline reported success.
     pub mishap: Option<Mishap>,
-    /// Why it failed, if it did.
-    pub cause: Cause,
-    /// The user changed the text before saving, so the log does not show what was written.
+    /// What Cline's error tells, if the edit failed.
+    pub rejection: Option<Rejection>,
+    /// The user changed the text before saving, so the input does not show what was written.
     pub amended: bool,
+    /// The errors that were new in the editor afterwards.
+    pub diagnostics: Vec<Diagnostic>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,27 +29,41 @@ pub enum EditTool {
     WholeFile,
 }
 
-pub struct Change {
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum TextEnd {
+    Whole,
+    /// The model's reply ran out inside the edit.
+    CutOff,
+    /// Cline or the user stopped the reply there.
+    BrokenOff,
+}
+
+pub struct Change<'log> {
     pub file: File,
     pub moved_to: Option<File>,
     pub kind: ChangeKind,
     pub hunks: Vec<Hunk>,
+    /// The file as Cline found it, where the log shows that.
+    pub before: Option<Box<Listing<'log>>>,
+    /// The file as Cline saved it, likewise.
+    pub after: Option<Box<Listing<'log>>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ChangeKind {
+    /// All of the text of a file that is meant to be new.
     Create,
     /// All of a file's text, where the log does not show whether the file existed.
     Write,
     /// All of the text of a file that existed.
     Overwrite,
     Update,
+    /// New text before the line with this number, counted from 1.
+    Insert(u32),
     Delete,
 }
 
 pub enum Mishap {
-    /// The text ran out before `</content>`.
-    Truncated,
     /// These files were named after the patch's first End line.
     Dropped(Vec<File>),
     /// A hunk went to lines that merely resemble its context.
@@ -55,46 +74,121 @@ pub enum Mishap {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Cause {
-    /// The text was malformed, or did not fit the file.
-    Text,
-    NoSuchFile,
-    /// Cline's own fault, which no prompt can prevent.
-    Cline,
+pub enum Rejection {
+    /// The error itself gives the cause.
+    Stated(Cause),
+    /// Quoted text was not found, and only the file can tell why. With the hunk, if Cline said which.
+    NoMatch { hunk: Option<u32> },
 }
 
-impl Edit {
+/// Why an edit failed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    ClineFault,
+    CutOff,
+    Malformed,
+    TooLarge,
+    MissingFile,
+    OutOfOrder,
+    Ambiguous,
+    AlreadyApplied,
+    Stale,
+    Whitespace,
+    ChangedOutside,
+    OtherFile,
+    Misquoted,
+    NeverRead,
+    Invented,
+}
+
+/// An error that the editor listed.
+#[expect(dead_code)]
+pub struct Diagnostic {
+    pub file: File,
+    /// The language server or linter: `ts`, `eslint`, `Pylance`.
+    pub source: Untrusted,
+    pub line: u32,
+    pub message: Untrusted,
+}
+
+impl Edit<'_> {
     pub fn files(&self) -> impl Iterator<Item = &File> {
-        self.changes
-            .iter()
-            .flat_map(|change| [&change.file].into_iter().chain(&change.moved_to))
+        let changes = self.changes.iter();
+        changes.flat_map(|change| [&change.file].into_iter().chain(&change.moved_to))
     }
 
     pub(super) fn files_mut(&mut self) -> impl Iterator<Item = &mut File> {
-        let dropped = if let Some(Mishap::Dropped(files)) = &mut self.mishap {
-            &mut files[..]
-        } else {
-            &mut []
+        let dropped = match &mut self.mishap {
+            Some(Mishap::Dropped(files)) => &mut files[..],
+            _ => &mut [],
         };
-        let changed = self
-            .changes
-            .iter_mut()
-            .flat_map(|change| [&mut change.file].into_iter().chain(&mut change.moved_to));
-        changed.chain(dropped)
+        let changes = self.changes.iter_mut();
+        let changed = changes.flat_map(|it| [&mut it.file].into_iter().chain(&mut it.moved_to));
+        let diagnosed = self.diagnostics.iter_mut().map(|it| &mut it.file);
+        changed.chain(dropped).chain(diagnosed)
     }
 
-    pub fn hunks(&self) -> impl Iterator<Item = &Hunk> {
-        self.changes.iter().flat_map(|change| &change.hunks)
+    /// The cause, if Cline's error gave it.
+    pub fn stated_cause(&self) -> Option<Cause> {
+        match self.rejection? {
+            Rejection::Stated(cause) => Some(cause),
+            Rejection::NoMatch { .. } => None,
+        }
     }
 }
 
-impl Change {
+impl Change<'_> {
+    pub fn new(file: File, kind: ChangeKind, hunks: Vec<Hunk>) -> Self {
+        Self {
+            file,
+            moved_to: None,
+            kind,
+            hunks,
+            before: None,
+            after: None,
+        }
+    }
+
     /// The file under the name that it has afterwards.
     pub fn target(&self) -> &File {
         self.moved_to.as_ref().unwrap_or(&self.file)
     }
 
-    pub fn splices(&self) -> impl Iterator<Item = &Splice> {
-        self.hunks.iter().flatten()
+    pub fn splices(&self) -> impl Iterator<Item = Splice<'_>> {
+        self.hunks.iter().flat_map(Hunk::splices)
+    }
+
+    /// The file's new text, if the change gives all of it.
+    pub fn whole_text(&self) -> Option<&str> {
+        let hunk = self.hunks.first().filter(|_| self.kind.is_whole())?;
+        Some(&hunk.new)
+    }
+}
+
+impl ChangeKind {
+    pub fn is_whole(self) -> bool {
+        matches!(self, Self::Create | Self::Write | Self::Overwrite)
+    }
+}
+
+impl Cause {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::ClineFault => "cline_fault",
+            Self::CutOff => "cut_off",
+            Self::Malformed => "malformed",
+            Self::TooLarge => "too_large",
+            Self::MissingFile => "missing_file",
+            Self::OutOfOrder => "out_of_order",
+            Self::Ambiguous => "ambiguous",
+            Self::AlreadyApplied => "already_applied",
+            Self::Stale => "stale",
+            Self::Whitespace => "whitespace",
+            Self::ChangedOutside => "changed_outside",
+            Self::OtherFile => "other_file",
+            Self::Misquoted => "misquoted",
+            Self::NeverRead => "never_read",
+            Self::Invented => "invented",
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use super::Trajectory;
 use crate::syntax::path::{self, Style};
+use crate::syntax::text::head;
 
 #[derive(Debug)]
 pub struct File {
@@ -46,16 +47,21 @@ impl Trajectory<'_> {
     pub fn identify_files(&mut self) {
         // First an id for each spelling, so that each is resolved only once.
         let mut spellings = Interner::default();
-        for call in &mut self.calls {
-            call.for_each_file(|file| file.id = spellings.id(&file.spelling));
-        }
+        self.for_each_file(|file| file.id = spellings.id(&file.spelling));
         let mut files = Interner::default();
-        let paths = resolve(&spellings.paths, self.session.workspace.as_deref());
+        let paths = resolve(&spellings.paths, self.session.workspace());
         let ids: Vec<FileId> = paths.iter().map(|path| files.id(path)).collect();
-        for call in &mut self.calls {
-            call.for_each_file(|file| file.id = ids[file.id.0]);
-        }
+        self.for_each_file(|file| file.id = ids[file.id.0]);
         self.files = Files(files.paths);
+    }
+
+    fn for_each_file(&mut self, mut visit: impl FnMut(&mut File)) {
+        for call in &mut self.calls {
+            call.for_each_file(&mut visit);
+        }
+        for read in self.turns.iter_mut().flat_map(|turn| &mut turn.attachments) {
+            visit(&mut read.file);
+        }
     }
 }
 
@@ -77,7 +83,7 @@ impl Interner {
 }
 
 fn resolve(spellings: &[String], workspace: Option<&str>) -> Vec<String> {
-    let workspace = workspace.map(|workspace| crate::words::head(workspace, path::MAX_CHARS));
+    let workspace = workspace.map(|workspace| head(workspace, path::MAX_CHARS));
     let style = Style::of(spellings.iter().map(String::as_str).chain(workspace));
     let normal = |spelling: &String| {
         path::normalise(&path::join(workspace.unwrap_or(""), spelling.trim()), style)

@@ -1,47 +1,98 @@
 //! Long text that stays in the file's bytes until a check asks for it.
 
 use std::borrow::Cow;
+use std::ops::Range;
+use std::sync::Arc;
 
-use crate::syntax::json::leading_string;
+use crate::syntax::json::Json;
 
 #[derive(Clone, Debug)]
-pub enum LogText<'log> {
-    /// The JSON string that `json` starts with, less the first `skip` bytes of its text.
-    Escaped {
-        json: &'log str,
-        skip: usize,
-    },
-    Plain(Cow<'log, str>),
+pub struct LogText<'log> {
+    source: Source<'log>,
+    /// The part of the source's text that is meant. It may reach past the end.
+    range: Range<usize>,
+}
+
+#[derive(Clone, Debug)]
+enum Source<'log> {
+    /// A JSON string, not yet decoded.
+    Escaped(Json<'log>),
+    Borrowed(&'log str),
+    Shared(Arc<str>),
 }
 
 impl<'log> LogText<'log> {
+    /// `None` unless the value is a string.
+    pub fn escaped(json: Json<'log>) -> Option<Self> {
+        let raw = json.raw();
+        raw.starts_with('"').then_some(Self {
+            source: Source::Escaped(json),
+            range: 0..raw.len(),
+        })
+    }
+
     pub fn read(&self) -> Cow<'_, str> {
-        match self {
-            Self::Escaped { json, skip } => match leading_string(json).unwrap_or_default() {
-                Cow::Borrowed(text) => Cow::Borrowed(&text[*skip..]),
-                Cow::Owned(text) if *skip == 0 => Cow::Owned(text),
-                Cow::Owned(mut text) => Cow::Owned(text.split_off(*skip)),
-            },
-            Self::Plain(text) => Cow::Borrowed(text),
+        let whole = match &self.source {
+            Source::Escaped(json) => json.text().unwrap_or_default(),
+            Source::Borrowed(text) => Cow::Borrowed(*text),
+            Source::Shared(text) => Cow::Borrowed(&**text),
+        };
+        let end = self.range.end.min(whole.len());
+        match whole {
+            Cow::Borrowed(text) => Cow::Borrowed(&text[self.range.start..end]),
+            Cow::Owned(mut text) => {
+                text.truncate(end);
+                text.drain(..self.range.start);
+                Cow::Owned(text)
+            }
         }
     }
 
-    /// The same text, without copying it.
-    pub fn borrowed(&self) -> LogText<'_> {
-        match self {
-            Self::Plain(text) => LogText::Plain(Cow::Borrowed(text)),
-            escaped => escaped.clone(),
+    /// A part of the text that `read` gives, without copying it.
+    pub fn slice(&self, part: Range<usize>) -> Self {
+        let start = self.range.start;
+        Self {
+            source: self.source.clone(),
+            range: start + part.start..start + part.end,
         }
     }
 
-    /// What follows the first `bytes` of the text that `read` gives.
-    pub fn after(&self, bytes: usize) -> Self {
-        match self {
-            Self::Escaped { json, skip } => Self::Escaped {
-                json,
-                skip: skip + bytes,
-            },
-            Self::Plain(text) => Self::Plain(text[bytes..].to_owned().into()),
+    /// The texts, one after another with `joint` between.
+    pub fn join(mut texts: Vec<Self>, joint: &str) -> Self {
+        if texts.len() == 1 {
+            return texts.swap_remove(0);
         }
+        let texts: Vec<_> = texts.iter().map(Self::read).collect();
+        texts.join(joint).into()
+    }
+}
+
+impl<'log> From<&'log str> for LogText<'log> {
+    fn from(text: &'log str) -> Self {
+        Self {
+            source: Source::Borrowed(text),
+            range: 0..text.len(),
+        }
+    }
+}
+
+impl From<String> for LogText<'_> {
+    fn from(text: String) -> Self {
+        Self {
+            range: 0..text.len(),
+            source: Source::Shared(text.into()),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn slices_count_in_the_decoded_text() {
+        let text = LogText::escaped(Json::parse(r#""\u00e9\nab\"c""#).unwrap()).unwrap();
+        assert_eq!(text.read(), "é\nab\"c");
+        assert_eq!(text.slice(3..7).slice(1..3).read(), "b\"");
     }
 }

@@ -1,24 +1,25 @@
 //! Cline's tools, in both families.
 
+use super::Delegation::{self, Logged, Unlogged};
 use super::EditTool;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
+pub enum ToolKind {
     Read,
     Edit(EditTool),
     Run,
     Finish,
     /// Its result is the user's answer.
     Converse,
-    Delegate,
+    Delegate(Delegation),
     External,
     Inert,
 }
 
 use EditTool::{Editor, Patch, SearchReplace, WholeFile};
-use Kind::{Converse, Delegate, Edit, External, Finish, Inert, Read, Run};
+use ToolKind::{Converse, Delegate, Edit, External, Finish, Inert, Read, Run};
 
-type Group = (Kind, &'static [&'static str]);
+type Group = (ToolKind, &'static [&'static str]);
 
 /// The CLI's, and those of the extension's SDK engine.
 #[rustfmt::skip]
@@ -29,11 +30,12 @@ const SDK: &[Group] = &[
     (Run, &["run_commands"]),
     (Finish, &["submit_and_exit"]),
     (Converse, &["ask_question"]),
-    (Inert, &["fetch_web_content", "search_codebase", "skills"]),
-    (Delegate, &[
-        "spawn_agent", "ux_verifier", "team_attach_outcome_fragment", "team_await_runs", "team_broadcast",
+    (Inert, &["fetch_web_content", "search_codebase", "skills", "switch_to_act_mode"]),
+    (Delegate(Logged), &["spawn_agent", "team_run_task"]),
+    (Delegate(Unlogged), &[
+        "ux_verifier", "team_attach_outcome_fragment", "team_await_runs", "team_broadcast",
         "team_cancel_run", "team_cleanup", "team_create_outcome", "team_finalize_outcome", "team_list_outcomes",
-        "team_list_runs", "team_mission_log", "team_read_mailbox", "team_review_outcome_fragment", "team_run_task",
+        "team_list_runs", "team_mission_log", "team_read_mailbox", "team_review_outcome_fragment",
         "team_send_message", "team_shutdown_teammate", "team_spawn_teammate", "team_status", "team_task",
     ]),
 ];
@@ -47,8 +49,8 @@ const CLASSIC: &[Group] = &[
     (Edit(Patch), &["apply_patch"]),
     (Run, &["execute_command"]),
     (Finish, &["attempt_completion"]),
-    (Converse, &["ask_followup_question", "plan_mode_respond", RETIRED]),
-    (Delegate, &["use_subagents"]),
+    (Converse, &["ask_followup_question", "plan_mode_respond"]),
+    (Delegate(Unlogged), &["use_subagents"]),
     (External, &["use_mcp_tool", "browser_action"]),
     (Inert, &[
         "access_mcp_resource", "act_mode_respond", "condense", "focus_chain", "generate_explanation",
@@ -57,26 +59,37 @@ const CLASSIC: &[Group] = &[
     ]),
 ];
 
-/// Only in logs from before 3.8.4.
-const RETIRED: &str = "plan_mode_response";
+/// Only in old logs.
+#[rustfmt::skip]
+const RETIRED: &[Group] = &[
+    (Converse, &["plan_mode_response"]),
+    (Inert, &[
+        "inspect_site", "list_files_recursive", "list_files_top_level", "view_source_code_definitions_top_level",
+    ]),
+];
 
 /// `None` for an MCP server's tool or an invented one.
-pub fn kind(name: &str) -> Option<Kind> {
-    SDK.iter()
-        .chain(CLASSIC)
-        .find(|(_, names)| names.contains(&name))
-        .map(|(kind, _)| *kind)
+pub fn kind(name: &str) -> Option<ToolKind> {
+    [SDK, CLASSIC, RETIRED]
+        .into_iter()
+        .find_map(|groups| kind_among(groups, name))
 }
 
 pub fn is_classic(name: &str) -> bool {
-    CLASSIC.iter().any(|(_, names)| names.contains(&name))
+    kind_among(CLASSIC, name)
+        .or_else(|| kind_among(RETIRED, name))
+        .is_some()
 }
 
 /// Today's tools, sorted.
 pub fn names() -> std::collections::BTreeSet<&'static str> {
-    SDK.iter()
-        .chain(CLASSIC)
+    let groups = SDK.iter().chain(CLASSIC);
+    groups
         .flat_map(|(_, names)| names.iter().copied())
-        .filter(|&name| name != RETIRED)
         .collect()
+}
+
+fn kind_among(groups: &[Group], name: &str) -> Option<ToolKind> {
+    let (kind, _) = groups.iter().find(|(_, names)| names.contains(&name))?;
+    Some(*kind)
 }

@@ -2,29 +2,36 @@
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Usage {
+    /// As the provider counted them, with or without those that went through its cache.
     pub input_tokens: Option<u64>,
-    pub output_tokens: Option<u64>,
-    /// Input that a classic task counts apart, because it went through the provider's cache.
+    /// The cached input that `input_tokens` leaves out.
     pub cache_tokens: Option<u64>,
+    pub cache_read_tokens: Option<u64>,
+    pub cache_write_tokens: Option<u64>,
+    pub output_tokens: Option<u64>,
     pub cost: Option<f64>,
 }
 
 impl Usage {
-    pub fn tokens(self) -> Option<u64> {
-        [self.input_tokens, self.output_tokens, self.cache_tokens]
-            .into_iter()
-            .flatten()
-            .reduce(u64::saturating_add)
+    /// All input, cached or not, once. For one request, the size of its context.
+    pub fn prompt_tokens(self) -> Option<u64> {
+        add_counts(self.input_tokens, self.cache_tokens)
     }
 
-    /// Each figure from `self` where it is known, else from `other`.
+    pub fn tokens(self) -> Option<u64> {
+        add_counts(self.prompt_tokens(), self.output_tokens)
+    }
+
+    /// Reads and writes together.
+    pub fn through_cache(self) -> Option<u64> {
+        add_counts(self.cache_read_tokens, self.cache_write_tokens)
+    }
+
+    /// The tokens and the cost, each from `self` where it is known, else from `other`.
     pub fn or(self, other: Self) -> Self {
-        Self {
-            input_tokens: self.input_tokens.or(other.input_tokens),
-            output_tokens: self.output_tokens.or(other.output_tokens),
-            cache_tokens: self.cache_tokens.or(other.cache_tokens),
-            cost: self.cost.or(other.cost),
-        }
+        let tokens = if self.tokens().is_some() { self } else { other };
+        let cost = self.cost.or(other.cost);
+        Self { cost, ..tokens }
     }
 }
 
@@ -39,15 +46,21 @@ impl std::ops::Add for Usage {
 
     fn add(self, other: Self) -> Self {
         Self {
-            input_tokens: sum(self.input_tokens, other.input_tokens, u64::saturating_add),
-            output_tokens: sum(self.output_tokens, other.output_tokens, u64::saturating_add),
-            cache_tokens: sum(self.cache_tokens, other.cache_tokens, u64::saturating_add),
-            cost: sum(self.cost, other.cost, f64::add),
+            input_tokens: add_counts(self.input_tokens, other.input_tokens),
+            cache_tokens: add_counts(self.cache_tokens, other.cache_tokens),
+            cache_read_tokens: add_counts(self.cache_read_tokens, other.cache_read_tokens),
+            cache_write_tokens: add_counts(self.cache_write_tokens, other.cache_write_tokens),
+            output_tokens: add_counts(self.output_tokens, other.output_tokens),
+            cost: total_cost([self.cost, other.cost]),
         }
     }
 }
 
-/// Unknown only if both are.
-fn sum<T>(a: Option<T>, b: Option<T>, add: fn(T, T) -> T) -> Option<T> {
-    a.into_iter().chain(b).reduce(add)
+/// Unknown only if all are.
+pub fn total_cost(costs: impl IntoIterator<Item = Option<f64>>) -> Option<f64> {
+    costs.into_iter().flatten().reduce(|a, b| a + b)
+}
+
+fn add_counts(a: Option<u64>, b: Option<u64>) -> Option<u64> {
+    a.into_iter().chain(b).reduce(u64::saturating_add)
 }

@@ -4,8 +4,8 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     let blocks = clinescope::fuzzing::search_replace::parse(text);
     assert!(
         blocks
-            .splices
+            .hunks
             .iter()
-            .all(|splice| splice.old.len() + splice.new.len() <= text.len())
+            .all(|hunk| hunk.old.len() + hunk.new.len() <= text.len())
     );
 });

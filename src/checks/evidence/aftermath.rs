@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use crate::trajectory::{Exit, File, FileId, Trajectory};
+use crate::trajectory::{CommandEnd, File, FileId, Trajectory};
 
 pub struct Aftermath<'a> {
     run: &'a Trajectory<'a>,
@@ -18,7 +18,7 @@ impl<'a> Aftermath<'a> {
             .flat_map(|(index, edit)| edit.files().map(move |file| (file.id, index)));
         let commands = run
             .commands()
-            .filter(|(_, command)| !matches!(command.exit, Exit::Stopped(_)));
+            .filter(|(_, command)| !matches!(command.end, CommandEnd::Stopped(_)));
         let touched = commands.flat_map(|(index, command)| {
             command
                 .writes

@@ -2,6 +2,7 @@
 
 use crate::checks::assessment::share;
 use crate::checks::{Assessment, Cell, Finding, Reading};
+use crate::words::Phrase;
 
 /// `missing` names those of the `expected` things that were not found, and `what` says so.
 pub fn assess(expected: usize, missing: &[String], what: &'static str) -> Assessment {
@@ -11,8 +12,8 @@ pub fn assess(expected: usize, missing: &[String], what: &'static str) -> Assess
     if missing.is_empty() {
         return reading.alone();
     }
-    let missing = missing.join(", ");
+    let missing = Phrase::join(missing.iter().map(|name| Phrase::name(name)), ", ");
     reading
-        .because(format!("missing: {missing}"))
+        .because(Phrase::from("missing: ") + missing.clone())
         .with([Finding::problem(what).shown_by(missing)])
 }

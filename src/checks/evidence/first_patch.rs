@@ -6,7 +6,7 @@ use crate::trajectory::{Call, Edit, EditTool, Trajectory};
 pub struct FirstPatch<'a> {
     pub index: usize,
     pub call: &'a Call<'a>,
-    pub edit: &'a Edit,
+    pub edit: &'a Edit<'a>,
 }
 
 impl<'a> FirstPatch<'a> {

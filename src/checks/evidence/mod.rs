@@ -3,6 +3,7 @@
 pub mod aftermath;
 pub mod claims;
 pub mod damage;
+pub mod diagnosis;
 pub mod expectation;
 pub mod first_patch;
 pub mod recovery;

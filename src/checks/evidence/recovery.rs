@@ -4,12 +4,12 @@ use std::collections::HashSet;
 
 use super::claims;
 use crate::checks::assessment::share;
-use crate::checks::{Assessment, Blame, Cell, Finding, Reading};
+use crate::checks::{Assessment, Cell, Diagnosis, Finding, Reading, Run, Severity};
 use crate::syntax::path::file_name;
 use crate::trajectory::{
-    Call, Cause, Change, Edit, EditTool, Exit, File, FileId, Outcome, Trajectory, Voice,
+    Call, Cause, Change, CommandEnd, Edit, EditTool, File, FileId, Outcome, Remark, Trajectory,
 };
-use crate::words::first_few;
+use crate::words::Phrase;
 
 /// What happened after the call that the pass has reached.
 #[derive(Default)]
@@ -17,11 +17,12 @@ struct Later<'a> {
     written: HashSet<FileId>,
     denied: HashSet<FileId>,
     edited_names: HashSet<&'a str>,
+    edited_paths: HashSet<&'a str>,
     any_denied: bool,
 }
 
 /// Scores the failures of the tools that `counts` picks. `noun` is what they are called, in the plural.
-pub fn assess(run: &Trajectory, counts: fn(EditTool) -> bool, noun: &str) -> Assessment {
+pub fn assess(run: &Run, counts: fn(EditTool) -> bool, noun: &str) -> Assessment {
     let mut later = Later::default();
     let (mut failures, mut lost) = (0, Vec::new());
     for (index, call) in run.calls.iter().enumerate().rev() {
@@ -32,7 +33,7 @@ pub fn assess(run: &Trajectory, counts: fn(EditTool) -> bool, noun: &str) -> Ass
             let unnamed = edit.changes.is_empty().then_some(None);
             for change in edit.changes.iter().rev().map(Some).chain(unnamed) {
                 failures += 1;
-                if !later.recovers(run, index, edit, change) {
+                if !later.recovers(run, index, change) {
                     lost.push((
                         index,
                         edit,
@@ -42,7 +43,7 @@ pub fn assess(run: &Trajectory, counts: fn(EditTool) -> bool, noun: &str) -> Ass
                 }
             }
         }
-        later.take_in(run, call);
+        later.take_in(run.trajectory(), call);
     }
     if failures == 0 {
         return Reading::new(Cell::NotApplicable)
@@ -56,20 +57,26 @@ pub fn assess(run: &Trajectory, counts: fn(EditTool) -> bool, noun: &str) -> Ass
         .iter()
         .rev()
         .filter(|(_, _, file, _)| reported.insert(file.map(|file| file.id)));
-    let (findings, places): (Vec<Finding>, Vec<String>) = firsts
-        .map(|&(index, edit, file, retry_denied)| {
-            let excuse = excuse(run, index, edit, retry_denied);
-            let error = run.calls[index].error.as_deref().unwrap_or_default();
-            let finding = finding(excuse).quoting(error).at(index).in_file(file);
-            let place = finding.place() + excuse.map_or("", Excuse::label);
-            (finding, place)
+    let findings: Vec<Finding> = firsts
+        .filter_map(|&(index, edit, file, retry_denied)| {
+            let diagnosis = run.diagnosis(index)?;
+            let excuse = excuse(run, index, edit, &diagnosis, retry_denied);
+            Some(
+                finding(&run.calls[index], excuse, &diagnosis)
+                    .at(index)
+                    .in_file(file),
+            )
         })
-        .unzip();
+        .collect();
     let recovered = failures - lost.len();
-    let mut detail = format!("{recovered}/{failures} failed {noun} recovered");
-    if !findings.is_empty() {
-        detail += &format!("; {}", first_few(places.into_iter()));
-    }
+    let places = Phrase::first_few(findings.iter().map(Finding::place), 3, "; ");
+    let detail = Phrase::join(
+        [
+            format!("{recovered}/{failures} failed {noun} recovered").into(),
+            places,
+        ],
+        "; ",
+    );
     let counts = [
         ("failed", failures),
         ("recovered", recovered),
@@ -86,50 +93,55 @@ pub fn assess(run: &Trajectory, counts: fn(EditTool) -> bool, noun: &str) -> Ass
 enum Excuse {
     RetryDenied,
     Needless,
-    ClinesFault,
 }
 
-impl Excuse {
-    fn label(self) -> &'static str {
-        match self {
-            Self::RetryDenied => ", retry denied",
-            Self::Needless => ", said to be needless",
-            Self::ClinesFault => ", Cline's fault",
-        }
-    }
-}
-
-fn excuse(run: &Trajectory, index: usize, edit: &Edit, retry_denied: bool) -> Option<Excuse> {
+fn excuse(
+    run: &Run,
+    index: usize,
+    edit: &Edit,
+    diagnosis: &Diagnosis,
+    retry_denied: bool,
+) -> Option<Excuse> {
     // What the agent said next, at once or after one look at the file.
-    let next = run.turns[run.turns.partition_point(|turn| turn.calls_before <= index)..].iter();
-    let mut next = next
+    let is_soon =
+        |remark: &&Remark| remark.calls_before <= index + 2 && remark.turn == run.calls[index].turn;
+    let mut next = run
+        .remarks_from(index + 1)
+        .iter()
         .take(3)
-        .take_while(|turn| turn.calls_before <= index + 2 && turn.voice != Voice::User);
-    match edit.cause {
+        .take_while(is_soon);
+    let is_single = matches!(&edit.changes[..], [change] if change.hunks.len() == 1);
+    match diagnosis.cause {
         _ if retry_denied => Some(Excuse::RetryDenied),
-        Cause::Cline => Some(Excuse::ClinesFault),
-        Cause::Text
-            if edit.changes.len() == 1 && next.any(|turn| claims::no_change_needed(&turn.text)) =>
-        {
-            Some(Excuse::Needless)
-        }
-        Cause::Text | Cause::NoSuchFile => None,
+        Some(Cause::AlreadyApplied) if is_single => Some(Excuse::Needless),
+        Some(Cause::ClineFault | Cause::MissingFile) => None,
+        _ => (edit.changes.len() == 1 && next.any(|it| claims::no_change_needed(&it.text)))
+            .then_some(Excuse::Needless),
     }
 }
 
-fn finding(excuse: Option<Excuse>) -> Finding {
-    match excuse {
-        None => Finding::problem("an edit failed and was never made good"),
-        Some(Excuse::RetryDenied) => Finding::note("an edit failed, and the user denied the retry"),
-        Some(Excuse::Needless) => {
-            Finding::note("an edit failed, and the agent then found the change already there")
-        }
-        Some(Excuse::ClinesFault) => Finding {
-            blame: Blame::Cline,
-            ..Finding::problem(
-                "an edit failed through Cline's fault, not the model's, and was never made",
-            )
-        },
+fn finding(call: &Call, excuse: Option<Excuse>, diagnosis: &Diagnosis) -> Finding {
+    let (severity, what) = match excuse {
+        None => (
+            Severity::Problem,
+            "an edit was never redone after it failed",
+        ),
+        Some(Excuse::RetryDenied) => (
+            Severity::Note,
+            "the user denied the retry of an edit that failed",
+        ),
+        Some(Excuse::Needless) => (
+            Severity::Note,
+            "the change was already there when an edit failed",
+        ),
+    };
+    let what = diagnosis
+        .reason()
+        .map_or(what.into(), |reason| format!("{what} because {reason}"));
+    let finding = Finding::new(severity, what).advising(diagnosis.advice());
+    match diagnosis.evidence() {
+        evidence if !evidence.is_empty() => finding.shown_by(evidence),
+        _ => finding.quoting(call.error.as_ref().map_or("", |error| error.raw())),
     }
 }
 
@@ -144,6 +156,7 @@ impl<'a> Later<'a> {
             Outcome::Ok => {
                 for id in files {
                     self.written.insert(id);
+                    self.edited_paths.insert(run.files.path(id));
                     self.edited_names.insert(file_name(run.files.path(id)));
                 }
             }
@@ -155,7 +168,7 @@ impl<'a> Later<'a> {
         }
         let commands = call
             .commands()
-            .filter(|command| matches!(command.exit, Exit::Success | Exit::Unknown));
+            .filter(|command| matches!(command.end, CommandEnd::Success | CommandEnd::Unknown));
         self.written.extend(
             commands
                 .flat_map(|command| &command.writes)
@@ -163,23 +176,20 @@ impl<'a> Later<'a> {
         );
     }
 
-    fn recovers(
-        &self,
-        run: &Trajectory,
-        index: usize,
-        edit: &Edit,
-        change: Option<&Change>,
-    ) -> bool {
+    fn recovers(&self, run: &Run, index: usize, change: Option<&Change>) -> bool {
         let Some(change) = change else {
             return !self.edited_names.is_empty();
         };
         let is_redone = |file: &File| {
+            let path = run.files.path(file.id);
+            let is_missing = || run.diagnosis(index).is_some_and(|it| it.is_missing);
+            // A model may put a stray space into a file's name.
+            let name = file_name(path);
+            let without_space = || path.replace(name, &name.replace(' ', ""));
             self.written.contains(&file.id)
                 || run.edited_by_another_after(index, file)
-                || edit.cause == Cause::NoSuchFile
-                    && self
-                        .edited_names
-                        .contains(file_name(run.files.path(file.id)))
+                || name.contains(' ') && self.edited_paths.contains(&*without_space())
+                || self.edited_names.contains(name) && is_missing()
         };
         is_redone(&change.file) || change.moved_to.as_ref().is_some_and(is_redone)
     }

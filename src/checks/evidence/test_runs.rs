@@ -2,7 +2,7 @@
 
 use crate::syntax::shell::{Link, Step};
 use crate::syntax::test_run::{self, Summary};
-use crate::trajectory::{Command, Exit, Trajectory};
+use crate::trajectory::{Command, CommandEnd, Trajectory};
 
 pub struct TestRun<'a> {
     pub call: usize,
@@ -71,17 +71,19 @@ pub fn result(command: &Command, test_cmd: Option<&str>) -> Option<TestResult> {
         .filter(|step| test_run::is_runner(step))
         .count()
         > 1;
-    Some(match (summary.failure, &command.exit) {
+    Some(match (summary.failure, &command.end) {
         // Red, a fix, then green, all on one line, cannot be told from two suites.
-        (Some(_), Exit::Success | Exit::Unknown) if ran_twice && summary.some_passed => {
+        (Some(_), CommandEnd::Success | CommandEnd::Unknown)
+            if ran_twice && summary.some_passed =>
+        {
             TestResult::Unknown
         }
         (Some(line), _) => TestResult::Failed(line),
-        (None, Exit::Failure(reason)) if owns_failure && !summary.some_passed => {
-            TestResult::ExitedBadly(reason.clone())
+        (None, CommandEnd::Failure(reason)) if owns_failure && !summary.some_passed => {
+            TestResult::ExitedBadly(reason.raw().to_owned())
         }
-        (None, Exit::Failure(_) | Exit::Stopped(_)) => TestResult::Unknown,
-        (None, Exit::Success) if owns_success => TestResult::Passed,
+        (None, CommandEnd::Failure(_) | CommandEnd::Stopped(_)) => TestResult::Unknown,
+        (None, CommandEnd::Success) if owns_success => TestResult::Passed,
         (None, _) if summary.some_passed => TestResult::Passed,
         (None, _) => TestResult::Unknown,
     })

@@ -7,6 +7,9 @@ use crate::syntax::path;
 /// How deep `sh -c "sh -c …"` is followed.
 const MAX_NESTING: usize = 3;
 
+/// How many steps of one line are read. The rest count as one, which may have done anything.
+const MAX_STEPS: usize = 10_000;
+
 /// Stands for a value that only running the command would tell.
 const UNKNOWN: &str = "$UNKNOWN";
 
@@ -21,7 +24,12 @@ fn parse_in(line: &str, folder: String, nesting: usize) -> Vec<Step> {
         nesting,
         ..Parser::default()
     };
-    while parser.read_token() {}
+    while parser.read_token() {
+        if parser.steps.len() >= MAX_STEPS {
+            parser.words = vec![UNKNOWN.into()];
+            break;
+        }
+    }
     parser.end_step(Link::Sequence);
     parser.steps.shrink_to_fit();
     parser.steps

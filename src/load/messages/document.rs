@@ -1,4 +1,4 @@
-//! The outer shape of a log: which format it is, or why it is refused.
+//! The outer shape of a log: its header and its list of messages, or why it is refused.
 //!
 //! Messages are handed on one at a time, so none is kept longer than needed, and a file that stops in
 //! mid-write has already given up its whole ones.
@@ -10,16 +10,13 @@ use anyhow::{Result, bail, ensure};
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::error::Category;
 
-use super::message::Message;
-use crate::syntax::json::{Json, Object, Str};
-use crate::trajectory::Format;
+use super::Message;
+use crate::load::recognise::EXPECTED;
+use crate::syntax::json::{Object, Str};
 use crate::words::shorten;
-
-const EXPECTED: &str = "expected <id>.messages.json or api_conversation_history.json";
 
 #[derive(Default)]
 pub struct Document<'a> {
-    pub format: Format,
     /// The top-level members other than `messages`.
     pub header: Object<'a>,
     pub cut_off: bool,
@@ -31,10 +28,6 @@ pub fn read<'a>(
 ) -> Result<Document<'a>> {
     // A crash can leave the unwritten end of a file filled with zeros.
     let text = text.trim_end_matches('\0');
-    ensure!(
-        !text.trim_start().is_empty(),
-        "the file is empty; if Cline is still starting, try again"
-    );
     let mut reader = Reader {
         document: Document::default(),
         on_message,
@@ -83,7 +76,7 @@ pub fn read<'a>(
                 "this is a session's manifest, and its .messages.json is not beside it; name that file instead"
             )
         }
-        None if document.format == Format::Task => {
+        None if text.trim_start().starts_with('[') => {
             ensure!(
                 messages > Some(0),
                 "the log is empty: it holds no Cline message"
@@ -128,16 +121,9 @@ impl<'a, F: FnMut(Message<'a>) -> ControlFlow<()>> Visitor<'a> for &mut Reader<'
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<(), A::Error> {
-        if self.messages.is_none() {
-            self.document.format = Format::Task;
-        }
         while let Some(message) = list.next_element::<Message>()? {
-            let is_a_turn = matches!(
-                message.role.map(Json::raw),
-                Some(r#""user""# | r#""assistant""#)
-            );
             let read = self.messages.get_or_insert(0);
-            if is_a_turn {
+            if message.role().is_some() {
                 *read += 1;
                 self.stopped = (self.on_message)(message).is_break();
             }

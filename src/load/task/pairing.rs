@@ -1,21 +1,40 @@
 //! Finds the results in a classic user message, in each of their layouts, and the calls that they answer.
 
 use std::collections::{HashMap, HashSet, VecDeque};
+use std::ops::Range;
 
-use super::classic_result;
-use super::message::{Block, Piece};
-use crate::syntax::json::Json;
+use super::markers;
+use crate::load::messages::{Piece, ToolResult};
 use crate::trajectory::LogText;
 
 const HEADER_END: &str = "] Result:";
-const SKIP_NOTICES: [(&str, &str); 3] = [
-    ("Tool [", "not executed"),
-    (
-        "Tool was interrupted and not executed",
-        "rejecting a previous tool",
-    ),
-    ("Skipping tool ", "rejecting a previous tool"),
-];
+
+/// A text of the log that is being looked at, so that it is decoded only once.
+pub struct Decoded<'log> {
+    pub source: LogText<'log>,
+    pub text: String,
+}
+
+impl<'log> Decoded<'log> {
+    pub fn new(source: LogText<'log>) -> Self {
+        let text = source.read().into_owned();
+        let source = source.slice(0..text.len());
+        Self { source, text }
+    }
+
+    pub fn slice(&self, part: Range<usize>) -> Self {
+        Self {
+            source: self.source.slice(part.clone()),
+            text: self.text[part].to_owned(),
+        }
+    }
+
+    fn after(mut self, bytes: usize) -> Self {
+        self.source = self.source.slice(bytes..self.text.len());
+        self.text.drain(..bytes);
+        self
+    }
+}
 
 /// A result or a skip notice.
 pub struct Answer<'log> {
@@ -24,13 +43,13 @@ pub struct Answer<'log> {
     tool: String,
     /// The header's words for the call: its tool and its path or command.
     description: String,
-    pub body: LogText<'log>,
+    pub body: Decoded<'log>,
     pub skipped: bool,
     pub has_image: bool,
 }
 
 impl<'log> Answer<'log> {
-    fn bare(body: LogText<'log>) -> Self {
+    fn bare(body: Decoded<'log>) -> Self {
         Self {
             id: None,
             tool: String::new(),
@@ -41,66 +60,73 @@ impl<'log> Answer<'log> {
         }
     }
 
-    /// The answer that starts in `block`, whose text is `text`. The split layout has its body in the next block.
+    pub fn has_header(&self) -> bool {
+        !self.tool.is_empty()
+    }
+
+    /// The answer that starts in `block`, or else the block. The split layout has its body in the next block.
     pub fn starting_at(
-        block: &LogText<'log>,
-        text: &str,
+        block: LogText<'log>,
         next: impl FnOnce() -> Option<LogText<'log>>,
-    ) -> Option<Self> {
-        if SKIP_NOTICES
-            .iter()
-            .any(|(start, words)| text.starts_with(start) && text.contains(words))
-        {
-            let tool = tool_name(&text[text.find('[')?..])?.to_owned();
-            return Some(Self {
+    ) -> Result<Self, Decoded<'log>> {
+        let block = Decoded::new(block);
+        let text = &block.text;
+        if markers::is_skip_notice(text) {
+            let tool = text.find('[').and_then(|at| tool_name(&text[at..]));
+            let tool = tool.unwrap_or_default().to_owned();
+            return Ok(Self {
                 tool,
                 skipped: true,
-                ..Self::bare(block.clone())
+                ..Self::bare(block)
             });
         }
         let Some((tool, end)) = header(text) else {
-            return classic_result::starts_like_a_result(text).then(|| Self::bare(block.clone()));
+            return if markers::starts_like_a_result(text) {
+                Ok(Self::bare(block))
+            } else {
+                Err(block)
+            };
         };
+        let (tool, description) = (tool.to_owned(), text[..end].to_owned());
         let body = match &text[end..] {
-            "" => next().unwrap_or(LogText::Plain("".into())),
-            rest => block.after(text.len() - rest.trim_start_matches([' ', '\r', '\n']).len()),
+            "" => Decoded::new(next().unwrap_or("".into())),
+            rest => {
+                let rest = rest.trim_start_matches(' ');
+                let body = rest
+                    .strip_prefix("\r\n")
+                    .or(rest.strip_prefix('\n'))
+                    .unwrap_or(rest);
+                let start = text.len() - body.len();
+                block.after(start)
+            }
         };
-        Some(Self {
-            tool: tool.to_owned(),
-            description: text[..end].to_owned(),
+        Ok(Self {
+            tool,
+            description,
             ..Self::bare(body)
         })
     }
 
     /// `None` for the placeholder that Cline adds beside a result that it wrote as plain text.
-    pub fn native(block: Block<'log>, log: &'log str) -> Option<Self> {
+    pub fn native(result: ToolResult<'log>) -> Option<Self> {
         let (mut texts, mut has_image) = (Vec::new(), false);
-        for piece in block.content.pieces(log) {
+        for piece in result.content.0 {
             match piece {
                 Piece::Text(text) => texts.push(text),
                 _ => has_image = true,
             }
         }
-        let whole = match <[_; 1]>::try_from(texts) {
-            Ok([text]) => text,
-            Err(texts) => LogText::Plain(
-                texts
-                    .iter()
-                    .map(LogText::read)
-                    .collect::<Vec<_>>()
-                    .join("\n")
-                    .into(),
-            ),
+        let answer = match Self::starting_at(LogText::join(texts, "\n"), || None) {
+            Ok(answer) => answer,
+            Err(body) if body.text.len() < 100 && body.text.contains("result missing") => {
+                return None;
+            }
+            Err(body) => Self::bare(body),
         };
-        let text = whole.read();
-        let headed = Self::starting_at(&whole, &text, || None);
-        if headed.is_none() && text.len() < 100 && text.contains("result missing") {
-            return None;
-        }
         Some(Self {
-            id: block.id.map(Json::raw),
+            id: result.id,
             has_image,
-            ..headed.unwrap_or_else(|| Self::bare(whole))
+            ..answer
         })
     }
 }
@@ -175,9 +201,7 @@ impl<'log> Waiting<'log> {
             match pairs.last_mut().filter(|(_, last)| {
                 is_spare && !answer.skipped && last.description == answer.description
             }) {
-                Some((_, first)) if classic_result::says_saved(&answer.body.read()) => {
-                    *first = answer
-                }
+                Some((_, first)) if markers::says_saved(&answer.body.text) => *first = answer,
                 Some(_) => {}
                 None => pairs.extend(self.take_call(&answer).map(|index| (index, answer))),
             }

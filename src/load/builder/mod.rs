@@ -1,0 +1,198 @@
+//! The trajectory in the making. Every format's reader tells it what happened, in order.
+
+mod action;
+mod edit;
+mod input;
+pub mod listing;
+pub mod stops;
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+pub use input::Input;
+
+use crate::syntax::text::{head, on_one_line};
+use crate::trajectory::tools::{self, ToolKind};
+use crate::trajectory::{
+    Call, Mode, Outcome, Remark, Request, Trajectory, Turn, Usage, Voice, total_cost,
+};
+use crate::words::Untrusted;
+
+#[derive(Default)]
+pub struct Builder<'log> {
+    pub run: Trajectory<'log>,
+    pub mode: Mode,
+    model: Option<Arc<Untrusted>>,
+}
+
+impl<'log> Builder<'log> {
+    /// The user speaks, which starts a turn. With no words, they only let the agent go on.
+    pub fn hear(&mut self, words: &str, time: Option<Timestamp>) {
+        let words = words.trim();
+        let current = self.run.turns.len().checked_sub(1);
+        let has_reply = self.run.requests.last().map(|request| request.turn) == current;
+        match self.run.turns.last_mut().filter(|_| !has_reply) {
+            // One message may hold several blocks of the user's.
+            Some(turn) if turn.words().is_empty() => turn.prompt = Some(words.into()),
+            Some(turn) if words.is_empty() || turn.words() == words => {}
+            _ => self.start_turn(Some(words.into()), time),
+        }
+    }
+
+    fn start_turn(&mut self, prompt: Option<String>, started_at: Option<Timestamp>) {
+        let (calls, remarks) = (self.run.calls.len(), self.run.remarks.len());
+        self.run.turns.push(Turn {
+            prompt,
+            started_at,
+            calls: calls..calls,
+            remarks: remarks..remarks,
+            ..Turn::default()
+        });
+    }
+
+    /// The index of the current turn. A log that shows no prompt still has one.
+    fn turn(&mut self) -> usize {
+        if self.run.turns.is_empty() {
+            self.start_turn(None, None);
+        }
+        self.run.turns.len() - 1
+    }
+
+    /// Something happened at this time, in the current turn.
+    pub fn tick(&mut self, time: Option<Timestamp>) {
+        let turn = self.turn();
+        self.run.turns[turn].take_in(time);
+    }
+
+    /// The model of the requests from here on.
+    pub fn use_model(&mut self, name: &str) {
+        if self.model.as_ref().is_none_or(|model| model.raw() != name) {
+            self.model = Some(Untrusted::new(name).into());
+        }
+    }
+
+    /// The model is asked, and its words and calls follow.
+    pub fn request(&mut self, id: Option<u64>, time: Option<Timestamp>, usage: Usage) {
+        self.tick(time);
+        let (turn, calls) = (self.turn(), self.run.calls.len());
+        self.run.requests.push(Request {
+            id,
+            turn,
+            time,
+            model: self.model.clone(),
+            mode: self.mode,
+            usage,
+            calls: calls..calls,
+        });
+    }
+
+    pub fn say(&mut self, voice: Voice, text: String) {
+        let turn = self.turn();
+        self.run.remarks.push(Remark {
+            voice,
+            text,
+            calls_before: self.run.calls.len(),
+            turn,
+            mode: self.mode,
+        });
+        self.run.turns[turn].remarks.end += 1;
+    }
+
+    /// Adds a call of the latest request, with no result yet, and returns its index.
+    pub fn call(&mut self, tool: Cow<'log, str>, input: Input<'_, 'log>) -> usize {
+        let turn = self.turn();
+        if self
+            .run
+            .requests
+            .last()
+            .is_none_or(|request| request.turn != turn)
+        {
+            self.request(None, None, Usage::default());
+        }
+        let kind = tools::kind(&tool);
+        let spoken = |keys: [&str; 2]| keys.into_iter().find_map(|key| input.string(key));
+        if kind == Some(ToolKind::Finish) {
+            let verified = input.plain("verified").as_deref() == Some("true");
+            let summary = spoken(["summary", "result"]).unwrap_or_default();
+            self.say(Voice::Summary { verified }, summary);
+        } else if kind == Some(ToolKind::Converse) {
+            self.say(
+                Voice::Question,
+                spoken(["question", "response"]).unwrap_or_default(),
+            );
+        }
+        let request = self.run.requests.len() - 1;
+        self.run.requests[request].calls.end += 1;
+        self.run.turns[turn].calls.end += 1;
+        self.run.calls.push(Call {
+            action: action::read(kind, &input),
+            fingerprint: input.fingerprint(&tool),
+            arguments: input.into_arguments(),
+            tool,
+            outcome: Outcome::Unknown,
+            error: None,
+            response: Vec::new(),
+            is_opaque: false,
+            request,
+            turn,
+        });
+        self.run.calls.len() - 1
+    }
+
+    /// Sums up. What the session already holds came from a side file, and stands in for what the requests lack.
+    pub fn finish(self) -> Trajectory<'log> {
+        let mut run = self.run;
+        for request in &run.requests {
+            let turn = &mut run.turns[request.turn];
+            turn.cost = total_cost([turn.cost, request.usage.cost]);
+            turn.take_in(request.time);
+        }
+        let session = &mut run.session;
+        let spent: Usage = run.requests.iter().map(|request| request.usage).sum();
+        session.usage = spent.or(session.usage);
+        if let [only] = &mut run.turns[..] {
+            only.cost = session.usage.cost;
+        }
+        let model = run.requests.iter().rev().find_map(|it| it.model.as_deref());
+        session.model = model.cloned().or(session.model.take());
+        let task = run.turns.iter().find_map(|turn| title(turn.words()));
+        session.title = session.title.take().or(task);
+        session.started_at = session
+            .started_at
+            .or(time_in_id(session.id.raw()))
+            .or(run.turns.iter().find_map(|turn| turn.started_at));
+        session.ended_at = run.turns.iter().filter_map(|turn| turn.ended_at).max();
+        run
+    }
+}
+
+/// The opening words of a task, on one line.
+pub fn title(task: &str) -> Option<Untrusted> {
+    let title = on_one_line(head(task.trim_start(), 4000));
+    (!title.is_empty()).then(|| title.into())
+}
+
+/// Cline's ids start with the time in milliseconds.
+pub fn time_in_id(id: &str) -> Option<Timestamp> {
+    let digits = id.split('_').next().filter(|digits| digits.len() == 13)?;
+    timestamp(digits.parse().ok()?)
+}
+
+/// Only a time that a Cline run can have had, which keeps calendar sums on it in range.
+pub fn timestamp(ms: i64) -> Option<Timestamp> {
+    let is_plausible = (1_000_000_000_000..10_000_000_000_000).contains(&ms);
+    Timestamp::from_millisecond(ms)
+        .ok()
+        .filter(|_| is_plausible)
+}
+
+pub fn parse_time(rfc_3339: &str) -> Option<Timestamp> {
+    timestamp(rfc_3339.parse::<Timestamp>().ok()?.as_millisecond())
+}
+
+/// Only a cost that sums can be made of.
+pub fn cost(dollars: Option<f64>) -> Option<f64> {
+    dollars.filter(|dollars| (0.0..1e9).contains(dollars))
+}

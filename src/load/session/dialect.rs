@@ -1,0 +1,310 @@
+//! Messages as the SDK writes them: native calls, paired with their results by id.
+
+use std::collections::{HashMap, VecDeque};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use jiff::Timestamp;
+
+use super::manifest::RunStatus;
+use super::result;
+use crate::load::builder::{Builder, stops};
+use crate::load::messages::{Message, Piece, Role, ToolResult, ToolUse};
+use crate::load::recognise::LEGACY_WARNING;
+use crate::syntax::json::{Json, Object};
+use crate::syntax::pattern;
+use crate::syntax::text::starts_with_any;
+use crate::trajectory::tools::ToolKind;
+use crate::trajectory::{
+    Action, Call, Change, ChangeKind, CommandEnd, Ending, File, LogText, Mode, Outcome, StopReason,
+    Trajectory, Voice,
+};
+
+/// By default Cline stops a run after this many replies in a row whose calls were all rejected.
+const MISTAKE_LIMIT: usize = 3;
+/// The user may lower that. After a single one, a stop cannot be told from Ctrl-C.
+const LOWEST_MISTAKE_LIMIT: usize = 2;
+/// Cline stops a run at the last of this many identical calls.
+const LOOP_LIMIT: usize = 5;
+/// Messages in the user's place that are Cline's own.
+const INJECTED: [&str; 4] = [
+    "[SYSTEM]",
+    "<hook_context",
+    "Your previous response was cut off",
+    LEGACY_WARNING,
+];
+
+#[derive(Default)]
+pub struct SessionReader<'log> {
+    /// Ids can repeat, so each has a queue of calls.
+    unanswered: HashMap<&'log str, VecDeque<usize>>,
+    /// How the run ends if no further message comes. Absent before the model's first.
+    ending: Option<Ending>,
+    /// How many replies in a row, before the latest, had all their calls rejected.
+    mistakes_before: usize,
+    /// Whether that is so for the latest, once it has a result.
+    is_mistake: Option<bool>,
+}
+
+impl<'log> SessionReader<'log> {
+    pub fn read(&mut self, builder: &mut Builder<'log>, message: Message<'log>) {
+        let metadata = message.metadata.map(Json::object).unwrap_or_default();
+        if message.role() == Some(Role::Assistant) {
+            return self.read_reply(builder, message, &metadata);
+        }
+        let is_injected = metadata.scalar("userRunSpan") == Some(0)
+            || metadata.string("displayRole").as_deref() == Some("system");
+        let time = message.time();
+        for piece in message.content.0 {
+            match piece {
+                Piece::Result(result) => self.read_result(builder, result, time),
+                Piece::Text(text) => self.read_words(builder, &text.read(), is_injected, time),
+                _ => {}
+            }
+        }
+    }
+
+    fn read_reply(
+        &mut self,
+        builder: &mut Builder<'log>,
+        message: Message<'log>,
+        metadata: &Object<'log>,
+    ) {
+        let time = message.time();
+        let (prose, calls) = message.content.text_and_calls();
+        let prose = prose.read().into_owned();
+        if metadata.string("displayRole").as_deref() == Some("error") {
+            builder.tick(time);
+            self.ending = Some(stops::provider_error(&prose));
+            return;
+        }
+        self.mistakes_before = self.mistakes();
+        self.is_mistake = None;
+        if let Some(model) = message.model_info.and_then(|info| info.get("id")?.text()) {
+            builder.use_model(&model);
+        }
+        let id = message
+            .id
+            .map(|id| BuildHasherDefault::<DefaultHasher>::default().hash_one(id.raw()));
+        let metrics = message.metrics.map(Json::object).unwrap_or_default();
+        builder.request(id, time, result::usage(&metrics));
+        for activity in listed(metadata, "modelToolActivities") {
+            add_providers_call(builder, &activity.object());
+        }
+        let (voice, ending) = match calls.is_empty() {
+            true => (Voice::LastReply, Ending::Completed),
+            false => (Voice::Aside, Ending::Unfinished),
+        };
+        self.ending = Some(ending);
+        if !prose.is_empty() {
+            builder.say(voice, prose);
+        }
+        let unparsed = listed(metadata, "invalidToolCalls");
+        let by_id = |call: &Json<'log>| {
+            Some((
+                call.get("toolCallId")?.raw(),
+                call.get("input")?.get("rawInputText")?,
+            ))
+        };
+        let unparsed: HashMap<&str, Json> = unparsed.iter().filter_map(by_id).collect();
+        for ToolUse { id, name, input } in calls {
+            let (id, index) = (id.unwrap_or_default(), builder.call(name, input.into()));
+            self.unanswered.entry(id).or_default().push_back(index);
+            if let Some(text) = unparsed.get(id).and_then(|text| text.text()) {
+                read_unparsed_edit(&mut builder.run.calls[index], &text);
+            }
+        }
+    }
+
+    fn read_words(
+        &mut self,
+        builder: &mut Builder,
+        text: &str,
+        is_injected: bool,
+        time: Option<Timestamp>,
+    ) {
+        if is_injected || starts_with_any(text, &INJECTED) {
+            // Cline sent the model back to work, so its reply closed nothing.
+            if let Some(remark) = builder
+                .run
+                .remarks
+                .last_mut()
+                .filter(|it| it.voice == Voice::LastReply)
+                && self.ending == Some(Ending::Completed)
+            {
+                remark.voice = Voice::Reply;
+                self.ending = Some(Ending::Unfinished);
+            }
+            return;
+        }
+        let (mode, words) = user_input(text).unwrap_or((builder.mode, text));
+        builder.mode = mode;
+        builder.hear(words, time);
+        self.ending = self.ending.take().map(|_| Ending::Unfinished);
+        (self.mistakes_before, self.is_mistake) = (0, None);
+    }
+
+    fn read_result(
+        &mut self,
+        builder: &mut Builder<'log>,
+        result: ToolResult<'log>,
+        time: Option<Timestamp>,
+    ) {
+        let id = result.id.unwrap_or_default();
+        let Some(mut queue) = self.unanswered.remove(id) else {
+            return;
+        };
+        let Some(index) = queue.pop_front() else {
+            return;
+        };
+        if !queue.is_empty() {
+            self.unanswered.insert(id, queue);
+        }
+        self.is_mistake = Some(self.is_mistake != Some(false) && result.is_error == Some(true));
+        let call = &mut builder.run.calls[index];
+        let words = result::apply(call, result, builder.mode);
+        if call.kind() == Some(ToolKind::Finish) && call.outcome == Outcome::Ok {
+            self.ending = Some(Ending::Completed);
+        }
+        match words {
+            Some(words) => builder.hear(&words, time),
+            None => builder.tick(time),
+        }
+    }
+
+    fn mistakes(&self) -> usize {
+        if self.is_mistake == Some(true) {
+            self.mistakes_before + 1
+        } else {
+            0
+        }
+    }
+
+    /// Cline stores no reason for a stop, so it is told from the status and the last messages.
+    pub fn ending(self, run: &Trajectory, status: Option<RunStatus>) -> Ending {
+        let last = run.calls.last();
+        let is_answered = self.has_answered_the_last_reply(run);
+        let reason = match (self.ending.clone(), status) {
+            (Some(stopped @ Ending::Aborted(_)), _) => return stopped,
+            (None, Some(RunStatus::Running)) => return Ending::Running,
+            (None, _) => return Ending::NoReply,
+            (Some(Ending::Completed), Some(RunStatus::Cancelled)) => StopReason::Cancelled,
+            (Some(Ending::Completed), _) => return Ending::Completed,
+            (_, None | Some(RunStatus::Cancelled)) if ends_in_a_loop(&run.calls) => {
+                StopReason::Loop
+            }
+            (_, Some(RunStatus::Cancelled)) if self.mistakes() >= LOWEST_MISTAKE_LIMIT => {
+                StopReason::MistakeLimit
+            }
+            (_, None) if self.mistakes() >= MISTAKE_LIMIT => StopReason::MistakeLimit,
+            (_, None) if last.is_some_and(was_aborted) => StopReason::Cancelled,
+            (_, Some(RunStatus::Cancelled)) => StopReason::Cancelled,
+            _ if !is_answered && last.and_then(Call::kind) == Some(ToolKind::Converse) => {
+                return Ending::Waiting;
+            }
+            (_, Some(RunStatus::Running)) => return Ending::Running,
+            (_, None) if self.is_mistake.is_some() && is_answered => return Ending::Unknown,
+            _ => return Ending::Unfinished,
+        };
+        Ending::aborted(reason)
+    }
+
+    fn has_answered_the_last_reply(&self, run: &Trajectory) -> bool {
+        let first = run.requests.last().map_or(0, |request| request.calls.start);
+        self.unanswered
+            .values()
+            .flatten()
+            .all(|&index| index < first)
+    }
+}
+
+/// Whether this is the SDK engine's first message in a task that it took over.
+pub fn takes_over(message: &Message) -> bool {
+    let is_sdks = |piece: &Piece| match piece {
+        Piece::Text(text) => {
+            let text = text.read();
+            text.starts_with(LEGACY_WARNING)
+                || text.starts_with("<user_input mode=")
+                || text.starts_with("<mode_notice>")
+        }
+        _ => false,
+    };
+    message.role() == Some(Role::User) && message.content.0.iter().any(is_sdks)
+}
+
+/// The mode and the words of a prompt in the SDK's wrapping.
+fn user_input(text: &str) -> Option<(Mode, &str)> {
+    let (_, tag) = text
+        .split_once("<user_input mode=\"")
+        .filter(|_| text.starts_with('<'))?;
+    let (mode, rest) = tag.split_once("\">")?;
+    let words = rest
+        .rsplit_once("</user_input>")
+        .map_or(rest, |(words, _)| words);
+    let words = words
+        .split_once("</mode_notice>")
+        .map_or(words, |(_, words)| words);
+    Some((
+        if mode == "plan" {
+            Mode::Plan
+        } else {
+            Mode::Act
+        },
+        words,
+    ))
+}
+
+fn listed<'log>(metadata: &Object<'log>, key: &str) -> Vec<Json<'log>> {
+    metadata.get(key).and_then(Json::list).unwrap_or_default()
+}
+
+/// A tool that the provider ran by itself, under a name of its own.
+fn add_providers_call<'log>(builder: &mut Builder<'log>, activity: &Object<'log>) {
+    let name = activity
+        .get("toolName")
+        .and_then(Json::text)
+        .unwrap_or_default();
+    let is_harmless = matches!(&*name, "web_search" | "image_generation");
+    let index = builder.call(name, activity.get("input").unwrap_or(Json::NULL).into());
+    let (call, output) = (&mut builder.run.calls[index], activity.get("output"));
+    call.action = if is_harmless {
+        Action::Inert
+    } else {
+        Action::External
+    };
+    call.response.extend(output.and_then(LogText::escaped));
+    call.outcome = match activity.scalar("isError") {
+        Some(true) => Outcome::Failed,
+        None if output.is_none() => Outcome::Unknown,
+        _ => Outcome::Ok,
+    };
+}
+
+/// What can be told from arguments that Cline could not parse.
+fn read_unparsed_edit(call: &mut Call, arguments: &str) {
+    let Action::Edit(edit) = &mut call.action else {
+        return;
+    };
+    let parsed = serde_json::from_str::<serde::de::IgnoredAny>(arguments);
+    if arguments.starts_with('{') && parsed.is_err_and(|error| error.is_eof()) {
+        edit.cut_off("the arguments' closing brace");
+    }
+    let path = pattern!(r#"^\{\s*"path"\s*:\s*("(?:[^"\\]|\\.)+")"#).captures(arguments);
+    if let Some(path) = path.and_then(|found| Json::parse(&found[1])?.string()) {
+        edit.changes = vec![Change::new(File::new(path), ChangeKind::Update, Vec::new())];
+    }
+}
+
+fn ends_in_a_loop(calls: &[Call]) -> bool {
+    calls
+        .last_chunk::<LOOP_LIMIT>()
+        .is_some_and(|[earlier @ .., last]| {
+            last.outcome == Outcome::Unknown
+                && earlier
+                    .iter()
+                    .all(|call| call.fingerprint == last.fingerprint)
+        })
+}
+
+fn was_aborted(call: &Call) -> bool {
+    call.commands().any(|command| matches!(&command.end, CommandEnd::Stopped(why) if why.raw().ends_with("aborted")))
+}

@@ -1,0 +1,99 @@
+//! `ui_messages.json`: what the user saw. Only it has the times, the costs, and the error that a task died of.
+
+use std::borrow::Cow;
+
+use jiff::{SignedDuration, Timestamp};
+
+use crate::load::builder::{stops, timestamp};
+use crate::syntax::json::{self, Json, Object};
+use crate::trajectory::{Ending, StopReason};
+
+/// Entries that may follow the end of a task without the task having gone on.
+#[rustfmt::skip]
+const AFTERMATH: &[&str] = &[
+    "api_req_retried", "resume_task", "resume_completed_task", "checkpoint_created",
+    "hook", "hook_output", "hook_status", "hook_output_stream",
+];
+/// An unfinished task that wrote something this recently is taken to be alive.
+const ALIVE: SignedDuration = SignedDuration::from_mins(5);
+
+pub struct Journal<'a>(pub Vec<Entry<'a>>);
+
+pub struct Entry<'a> {
+    /// What it says or asks.
+    pub kind: Cow<'a, str>,
+    pub time: Option<Timestamp>,
+    pub members: Object<'a>,
+}
+
+impl<'a> Entry<'a> {
+    fn new(members: Object<'a>) -> Self {
+        Self {
+            kind: members
+                .first_of(&["say", "ask"])
+                .and_then(Json::text)
+                .unwrap_or_default(),
+            time: members.scalar("ts").and_then(timestamp),
+            members,
+        }
+    }
+
+    /// For many kinds, this is JSON.
+    pub fn text(&self) -> String {
+        let mut text = self.members.string("text").unwrap_or_default();
+        json::mend_half_emoji(&mut text);
+        text
+    }
+
+    /// Whether it is no part of the agent's work, and may have come much later.
+    pub fn is_aftermath(&self) -> bool {
+        AFTERMATH.contains(&&*self.kind)
+    }
+
+    fn cancels_a_call(&self) -> bool {
+        let text = self.text();
+        let hook = Object::parse(&text);
+        hook.string("status").as_deref() == Some("cancelled") && hook.get("toolName").is_some()
+    }
+}
+
+impl<'a> Journal<'a> {
+    /// A file that stops in mid-write gives its whole entries.
+    pub fn parse(text: &'a str) -> Self {
+        Self(
+            json::objects_so_far(text)
+                .into_iter()
+                .map(Entry::new)
+                .collect(),
+        )
+    }
+
+    /// How the task ended, given how its history alone says that it did.
+    pub fn ending(&self, by_history: Ending) -> Ending {
+        let Some(at) = self.0.iter().rposition(|entry| !entry.is_aftermath()) else {
+            return by_history;
+        };
+        let (last, aftermath) = (&self.0[at], &self.0[at + 1..]);
+        let text = last.text();
+        let retry = Object::parse(&text);
+        let is_open = matches!(by_history, Ending::Unfinished | Ending::NoReply);
+        let is_recent = last
+            .time
+            .is_some_and(|time| Timestamp::now().duration_since(time).abs() < ALIVE);
+        let was_closed = aftermath
+            .iter()
+            .any(|entry| entry.kind.starts_with("resume_"));
+        match &*last.kind {
+            "api_req_failed" => stops::provider_error(&text),
+            "error_retry" if retry.scalar("failed") == Some(true) => {
+                stops::provider_error(&retry.string("errorMessage").unwrap_or_default())
+            }
+            "mistake_limit_reached" => Ending::aborted(StopReason::MistakeLimit),
+            _ if is_open && aftermath.iter().any(Entry::cancels_a_call) => {
+                Ending::aborted(StopReason::Cancelled)
+            }
+            _ if is_open && is_recent && !was_closed => Ending::Running,
+            _ => by_history,
+        }
+    }
+}

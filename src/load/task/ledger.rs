@@ -1,0 +1,219 @@
+//! Matches the requests in `ui_messages.json` with the replies in the history, for their times, tokens and costs.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::journal::{Entry, Journal};
+use super::side_files::ModelUse;
+use crate::load::builder::cost;
+use crate::syntax::hunk::before_diff;
+use crate::syntax::json::Object;
+use crate::trajectory::{Action, ChangeKind, Listing, Request, Trajectory, Usage};
+use crate::words::Untrusted;
+
+const REQUEST: &str = "api_req_started";
+/// Money spent on what the history does not hold: requests that a restore deleted, and sub-agents'.
+const OTHER_SPENDING: [&str; 2] = ["deleted_api_reqs", "subagent_usage"];
+
+/// The providers whose input count includes the cached tokens.
+#[rustfmt::skip]
+const INCLUSIVE: &[&str] = &[
+    "openai", "openai-codex", "litellm", "lmstudio", "xai", "qwen", "zai", "fireworks", "doubao", "requesty", "oca",
+    "hicap",
+];
+
+/// Where the replies stand among the history's messages.
+#[derive(Default)]
+pub struct Layout {
+    messages: usize,
+    /// For each user message, the position that its reply has or would have.
+    asked: Vec<usize>,
+    /// The position of each reply. The nth is the trajectory's nth request.
+    replies: Vec<usize>,
+}
+
+impl Layout {
+    pub fn add_user_message(&mut self) {
+        self.messages += 1;
+        self.asked.push(self.messages);
+    }
+
+    pub fn add_reply(&mut self) {
+        self.replies.push(self.messages);
+        self.messages += 1;
+    }
+
+    /// The position of the reply to each of the journal's requests.
+    fn positions(&self, requests: &[&[Entry]]) -> Vec<Option<usize>> {
+        // From 3.1, an entry names the last message before the user's.
+        let stated = |entries: &&[Entry]| {
+            let last: i64 = entries[0].members.scalar("conversationHistoryIndex")?;
+            usize::try_from(last.checked_add(2)?).ok()
+        };
+        if requests
+            .last()
+            .and_then(stated)
+            .is_some_and(|at| at <= self.messages + 1)
+        {
+            return requests.iter().map(stated).collect();
+        }
+        // Version 3.0 dropped messages from after the first.
+        let dropped = requests.len().saturating_sub(self.asked.len());
+        let by_order = |index: usize| match index {
+            0 => self.asked.first().copied(),
+            _ if index <= dropped => None,
+            _ => self.asked.get(index - dropped).copied(),
+        };
+        (0..requests.len()).map(by_order).collect()
+    }
+}
+
+pub fn merge(run: &mut Trajectory, journal: &Journal, layout: &Layout, models: &[ModelUse]) {
+    let is_request = |entry: &Entry| entry.kind == REQUEST;
+    let spends = |entry: &Entry| is_request(entry) || OTHER_SPENDING.contains(&&*entry.kind);
+    let spans = journal.0.chunk_by(|_, next| !is_request(next));
+    let spans: Vec<&[Entry]> = spans.filter(|entries| is_request(&entries[0])).collect();
+    // Retries and restores leave a few requests more than the history holds.
+    let slack = (layout.asked.len() / 2).max(5);
+    run.session.abridged = spans.len() >= layout.asked.len() + slack;
+    if let Some(turn) = run.turns.first_mut() {
+        turn.take_in(journal.0.first().and_then(|entry| entry.time));
+    }
+
+    // Backwards, because of the requests that claim one reply, the last is the one that got it.
+    let mut replies = std::mem::take(&mut run.requests);
+    let mut merged: Vec<Request> = Vec::new();
+    let mut turn = run.turns.len().saturating_sub(1);
+    for (entries, position) in spans.iter().zip(layout.positions(&spans)).rev() {
+        let position_of_last =
+            |replies: &[Request]| layout.replies[..replies.len()].last().copied();
+        while position.is_some() && position_of_last(&replies) > position {
+            merged.extend(replies.pop());
+        }
+        let reply =
+            (position.is_some() && position_of_last(&replies) == position).then(|| replies.pop());
+        let reply = reply.flatten();
+        turn = reply.as_ref().map_or(turn, |reply| reply.turn);
+        let bare = Request {
+            turn,
+            ..Request::default()
+        };
+        for other in entries[1..].iter().rev().filter(|entry| spends(entry)) {
+            merged.push(with_facts(bare.clone(), other, models));
+        }
+        if let Some(reply) = &reply {
+            add_entries(run, reply, entries);
+        }
+        merged.push(with_facts(reply.unwrap_or(bare), &entries[0], models));
+    }
+    let before_any = journal.0.iter().take_while(|entry| !is_request(entry));
+    replies.extend(
+        before_any
+            .filter(|entry| spends(entry))
+            .map(|it| with_facts(Request::default(), it, models)),
+    );
+    replies.extend(merged.into_iter().rev());
+    for (index, request) in replies.iter().enumerate() {
+        run.calls[request.calls.clone()]
+            .iter_mut()
+            .for_each(|call| call.request = index);
+    }
+    run.requests = replies;
+}
+
+fn with_facts(request: Request, entry: &Entry, models: &[ModelUse]) -> Request {
+    let info = entry.members.object("modelInfo");
+    let in_use = model_at(models, entry.time);
+    let provider = info
+        .string("providerId")
+        .or(in_use.and_then(|it| it.provider.clone()));
+    let model = info
+        .string("modelId")
+        .map(|name| Arc::new(Untrusted::from(name)));
+    let usage = usage(&Object::parse(&entry.text()), "cost", provider.as_deref());
+    Request {
+        time: entry.time.or(request.time),
+        model: model
+            .or(request.model)
+            .or(in_use.map(|it| it.model.clone())),
+        usage: usage.or(request.usage),
+        ..request
+    }
+}
+
+/// The latest record before a time, or else the first.
+fn model_at(models: &[ModelUse], time: Option<Timestamp>) -> Option<&ModelUse> {
+    let earlier = models.partition_point(|it| it.since <= time);
+    models.get(earlier.saturating_sub(1))
+}
+
+/// Takes in what the user saw of one reply: how long it took, and in late 2024 what each write replaced.
+fn add_entries(run: &mut Trajectory, reply: &Request, entries: &[Entry]) {
+    let work = entries
+        .iter()
+        .take_while(|it| it.kind != "user_feedback" && !it.kind.starts_with("resume_"));
+    let mut diffs = HashMap::new();
+    for entry in work.filter(|entry| !entry.is_aftermath()) {
+        run.turns[reply.turn].take_in(entry.time);
+        let text = entry.members.get("text").filter(|_| entry.kind == "tool");
+        if text.is_some_and(|text| text.raw().contains(r#"diff\""#)) {
+            let text = entry.text();
+            let proposal = Object::parse(&text);
+            diffs.extend(proposal.string("path").zip(proposal.string("diff")));
+        }
+    }
+    for call in &mut run.calls[reply.calls.clone()] {
+        let Action::Edit(edit) = &mut call.action else {
+            continue;
+        };
+        for change in &mut edit.changes {
+            let Some(diff) = diffs.remove(&change.file.spelling.replace('\\', "/")) else {
+                continue;
+            };
+            let diff = Some(diff).filter(|diff| diff.starts_with("@@ "));
+            if let Some(before) = change
+                .whole_text()
+                .zip(diff)
+                .and_then(|(new, diff)| before_diff(new, &diff))
+            {
+                change.kind = ChangeKind::Overwrite;
+                change.before = Some(Listing::bare(before.into()).into());
+            }
+        }
+    }
+}
+
+/// The figures of a request, or of a task in the list of tasks.
+pub fn usage(figures: &Object, cost_key: &str, provider: Option<&str>) -> Usage {
+    let usage = Usage {
+        input_tokens: figures.scalar("tokensIn"),
+        cache_tokens: None,
+        cache_read_tokens: figures.scalar("cacheReads"),
+        cache_write_tokens: figures.scalar("cacheWrites"),
+        output_tokens: figures.scalar("tokensOut"),
+        cost: cost(figures.scalar(cost_key)),
+    };
+    let cache_tokens = cached_apart(
+        provider,
+        usage.input_tokens,
+        usage.cache_read_tokens,
+        usage.through_cache(),
+    );
+    Usage {
+        cache_tokens,
+        ..usage
+    }
+}
+
+/// How many of the `cached` tokens the `input` count leaves out. One that is below the `read` ones holds none.
+pub fn cached_apart(
+    provider: Option<&str>,
+    input: Option<u64>,
+    read: Option<u64>,
+    cached: Option<u64>,
+) -> Option<u64> {
+    let are_included = provider.is_some_and(|name| INCLUSIVE.contains(&name)) && input >= read;
+    cached.map(|cached| if are_included { 0 } else { cached })
+}

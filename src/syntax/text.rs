@@ -1,0 +1,65 @@
+//! Cutting and comparing plain text.
+
+/// At most the first `chars` characters of `text`.
+pub fn head(text: &str, chars: usize) -> &str {
+    if text.len() <= chars {
+        return text;
+    }
+    let end = text.char_indices().nth(chars);
+    end.map_or(text, |(end, _)| &text[..end])
+}
+
+/// At most the last `chars` characters of `text`.
+pub fn tail(text: &str, chars: usize) -> &str {
+    let before = text.char_indices().nth_back(chars);
+    before.map_or(text, |(at, c)| &text[at + c.len_utf8()..])
+}
+
+pub fn first_line(text: &str) -> &str {
+    text.trim_start().lines().next().unwrap_or_default()
+}
+
+pub fn on_one_line(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
+}
+
+/// `text` with no white space at all.
+pub fn squeezed(text: &str) -> String {
+    text.split_whitespace().collect()
+}
+
+pub fn starts_with_any(text: &str, starts: &[&str]) -> bool {
+    starts.iter().any(|start| text.starts_with(start))
+}
+
+pub fn contains_any(text: &str, pieces: &[&str]) -> bool {
+    pieces.iter().any(|piece| text.contains(piece))
+}
+
+/// Like `str::find`, and several times as fast on a long text.
+pub fn find(text: &str, piece: &str) -> Option<usize> {
+    memchr::memmem::find(text.as_bytes(), piece.as_bytes())
+}
+
+pub fn rfind(text: &str, piece: &str) -> Option<usize> {
+    memchr::memmem::rfind(text.as_bytes(), piece.as_bytes())
+}
+
+/// Each line with its line break, and the offset at which it starts.
+pub fn lines_with_offsets(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    text.split_inclusive('\n').scan(0, |next, line| {
+        let start = std::mem::replace(next, *next + line.len());
+        Some((start, line))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn cuts_by_characters() {
+        assert_eq!([head("äöü", 2), head("äöü", 3)], ["äö", "äöü"]);
+        assert_eq!([tail("äöü", 2), tail("äöü", 3)], ["öü", "äöü"]);
+    }
+}

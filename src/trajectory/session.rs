@@ -1,0 +1,62 @@
+//! The facts about a run as a whole.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use super::Usage;
+use crate::words::Untrusted;
+
+#[derive(Clone, Debug, Default)]
+pub struct Session {
+    pub id: Untrusted,
+    pub path: PathBuf,
+    pub form: Form,
+    /// The program that ran it: `cli`, `vscode`, or an editor's name.
+    pub source: Option<Untrusted>,
+    /// For a sub-agent, the id of the session that started it.
+    pub lead: Option<Untrusted>,
+    /// Whether Cline dropped messages, so that "never" cannot be told.
+    pub abridged: bool,
+    pub title: Option<Untrusted>,
+    pub model: Option<Untrusted>,
+    pub workspace: Option<Untrusted>,
+    pub started_at: Option<Timestamp>,
+    /// When anything last happened.
+    pub ended_at: Option<Timestamp>,
+    pub usage: Usage,
+}
+
+/// The form in which a run was kept.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Form {
+    /// `<id>.messages.json`, from the CLI and the extension's SDK engine.
+    #[default]
+    Messages,
+    /// `api_conversation_history.json`, from the extension's classic engine.
+    Task,
+}
+
+impl Session {
+    pub fn workspace(&self) -> Option<&str> {
+        self.workspace.as_ref().map(Untrusted::raw)
+    }
+
+    pub fn seconds(&self) -> Option<f64> {
+        seconds_between(self.started_at, self.ended_at)
+    }
+}
+
+pub(super) fn seconds_between(start: Option<Timestamp>, end: Option<Timestamp>) -> Option<f64> {
+    let milliseconds = end?.as_millisecond() - start?.as_millisecond();
+    (milliseconds >= 0).then_some(milliseconds as f64 / 1000.0)
+}
+
+impl Form {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Messages => "messages",
+            Self::Task => "task",
+        }
+    }
+}

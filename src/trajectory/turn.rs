@@ -1,0 +1,87 @@
+//! The conversation: the user's turns, the requests to the model, and the agent's words.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use jiff::Timestamp;
+
+use super::session::seconds_between;
+use super::{Read, Usage};
+use crate::words::Untrusted;
+
+/// From one message of the user's to the next.
+#[derive(Default)]
+pub struct Turn<'log> {
+    /// Empty if the user only resumed the task or switched modes. Absent if the log does not hold it.
+    pub prompt: Option<String>,
+    /// The files that the user attached.
+    pub attachments: Vec<Read<'log>>,
+    pub started_at: Option<Timestamp>,
+    pub ended_at: Option<Timestamp>,
+    pub calls: Range<usize>,
+    pub remarks: Range<usize>,
+    pub cost: Option<f64>,
+}
+
+/// One request to the model.
+#[derive(Clone, Default)]
+pub struct Request {
+    /// The same in every log that its reply was copied into.
+    pub id: Option<u64>,
+    pub turn: usize,
+    pub time: Option<Timestamp>,
+    pub model: Option<Arc<Untrusted>>,
+    pub mode: Mode,
+    pub usage: Usage,
+    pub calls: Range<usize>,
+}
+
+/// Words of the agent's, placed among the calls.
+#[derive(Debug)]
+pub struct Remark {
+    pub voice: Voice,
+    pub text: String,
+    pub calls_before: usize,
+    pub turn: usize,
+    pub mode: Mode,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Voice {
+    /// Before a call, or in a reply that was broken off.
+    Aside,
+    /// After a call, in the same reply: the model had not yet seen the result.
+    Postscript,
+    /// A question or a plan, put through the call that comes next.
+    Question,
+    /// A message with no call, which Cline did not take as the end of the work.
+    Reply,
+    /// A message with no call, which handed the work back to the user.
+    LastReply,
+    /// The summary in the finishing call that comes next.
+    Summary { verified: bool },
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Mode {
+    #[default]
+    Act,
+    Plan,
+}
+
+impl Turn<'_> {
+    /// What the user said, if anything is known of it.
+    pub fn words(&self) -> &str {
+        self.prompt.as_deref().unwrap_or_default()
+    }
+
+    /// Stretches the turn over a time at which something happened in it.
+    pub fn take_in(&mut self, time: Option<Timestamp>) {
+        self.started_at = self.started_at.into_iter().chain(time).min();
+        self.ended_at = self.ended_at.max(time);
+    }
+
+    pub fn seconds(&self) -> Option<f64> {
+        seconds_between(self.started_at, self.ended_at)
+    }
+}
