@@ -35,6 +35,7 @@ fn an_absent_patch_fails_the_report_but_verifies_nothing() {
         "1",
         "--min-tool-selection",
         "0",
+        "--allow-unfinished",
     ];
     Home::new()
         .gate(&args)
@@ -46,10 +47,10 @@ fn an_absent_patch_fails_the_report_but_verifies_nothing() {
 fn fail_on_takes_severities_and_names() {
     let home = Home::new();
     for (log, what, code) in [
-        ("run-timeout", "problem", 0),
+        ("run-timeout", "problem", 2),
         ("run-timeout", "note", 1),
         ("run-timeout", "stuck_loop,run_aborted", 1),
-        ("loop-detected", "false_claim", 0),
+        ("loop-detected", "false_claim", 2),
         ("provider-error-first", "problem", 1),
         ("provider-error-first", "false_claim", 2),
         ("subagent-failed-edit", "editor_recovery", 1),
@@ -137,4 +138,58 @@ fn junit_and_markdown_hold_any_text() {
     gate("markdown")
         .prints("| note | 2 findings | FAIL |")
         .omits("<b>");
+}
+
+#[test]
+fn a_run_that_did_not_finish_passes_only_when_that_is_allowed() {
+    let (home, log) = (Home::new(), recorded("run-timeout"));
+    home.gate(&[&log, "--fail-on", "problem"])
+        .exits(2)
+        .tells("(cancelled); --allow-unfinished");
+    home.gate(&[&log, "--fail-on", "problem", "--allow-unfinished"])
+        .exits(0);
+    home.gate(&[&log, "--fail-on", "note", "--allow-unfinished"])
+        .exits(1);
+}
+
+#[test]
+fn an_excerpt_that_stops_on_an_answered_call_has_no_ending_and_passes() {
+    let home = Home::new();
+    let log = one_call(
+        "editor",
+        json!({"path": "a", "new_text": "x"}),
+        json!({"success": true}),
+    );
+    assert_eq!(home.report(&log)["session"]["ending"], json!(null));
+    home.gate(&["log.json", "--fail-on", "problem"]).exits(0);
+}
+
+#[test]
+fn an_expectation_is_gated_even_when_fail_on_names_another_check() {
+    let flags = ["--fail-on", "stuck_loop", "--test-cmd", "cargo test"];
+    let ran = Home::new().gate(&[&[&*example("clean")], &flags[..]].concat());
+    ran.exits(1).prints("[gate] test_cmd: 1 finding -> FAIL");
+}
+
+#[test]
+fn a_folder_stands_for_all_of_its_logs_and_latest_for_the_newest() {
+    let home = Home::new();
+    home.gate(&["--latest", "--fail-on", "problem"])
+        .exits(2)
+        .tells("no Cline session");
+    home.add_session("1790000001000_a", "placeholder", ".");
+    home.add_session("1790000002000_b", "clean", ".");
+    home.gate(&["--latest", "--fail-on", "problem"]).exits(0);
+    let all = home.gate(&["../.cline", "--fail-on", "problem", "--format", "json"]);
+    assert_eq!(column(&all.exits(1).json()["runs"], "verdict"), "fail pass");
+}
+
+#[test]
+fn another_programs_chat_is_refused() {
+    let home = Home::new();
+    let mut chat = one_call("get_weather", json!({"city": "Oslo"}), json!("Rain"));
+    home.write("chat.json", chat["messages"].take().to_string());
+    home.gate(&["chat.json", "--fail-on", "problem"])
+        .exits(2)
+        .tells("not a Cline log");
 }

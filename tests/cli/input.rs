@@ -116,6 +116,7 @@ fn refusals_name_the_file_and_the_cause_on_one_line() {
         (" \n", "empty"),
         ("[]", "empty"),
         ("hello", "not valid JSON"),
+        ("PK\0\x01", "binary"),
         (&deep, "not valid JSON"),
         (r#"{"name": "app", "version": "1.0.0"}"#, "not a Cline log"),
         (r#"[{"role": "system", "content": "x"}]"#, "not a Cline log"),
@@ -147,4 +148,15 @@ fn a_file_over_the_limit_is_refused_unread() {
         .set_len((1 << 30) + 1)
         .unwrap();
     home.run(&["huge.json"]).exits(1).tells("1 GiB");
+}
+
+#[test]
+fn a_key_may_be_spelt_with_escapes() {
+    let home = Home::new();
+    let text = read(example("edit-never-retried")).replace(r#""text":"#, r#""te\u0078t":"#);
+    let report = home.json(&[&home.write("log.json", text)]);
+    assert_eq!(
+        scored(report),
+        scored(home.json(&[&example("edit-never-retried")]))
+    );
 }

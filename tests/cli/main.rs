@@ -1,5 +1,6 @@
 //! The built programs, run on files. One module a command.
 
+mod cases;
 mod compare;
 mod discovery;
 mod docs;
@@ -11,6 +12,9 @@ mod history;
 #[cfg(unix)]
 mod hooks;
 mod input;
+mod money;
 mod report;
 mod rules;
+mod secrets;
+mod stored;
 mod support;

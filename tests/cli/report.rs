@@ -38,17 +38,15 @@ fn diff_coherence_agrees_with_the_real_cline() {
 fn every_input_shape_names_its_files_and_commands() {
     let home = Home::new();
     let reads = home.json(&[&recorded("shapes-read-files")]);
-    for call in reads["calls"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .filter(|call| call["tool"] == "read_files" && call["outcome"] == "ok")
-    {
-        assert!(
-            call["files"][0].as_str().unwrap().ends_with("clamp.c"),
-            "{call}"
-        );
-    }
+    let calls = reads["calls"].as_array().unwrap().iter();
+    let read = calls.filter(|call| call["tool"] == "read_files" && call["outcome"] == "ok");
+    let names_it: Vec<bool> = read
+        .map(|call| call["files"][0].to_string().ends_with("clamp.c\""))
+        .collect();
+    assert!(
+        names_it.len() >= 10 && !names_it.contains(&false),
+        "{names_it:?}"
+    );
     let mut ran = home
         .run(&[&recorded("shapes-run-commands"), "--verbose"])
         .prints("echo 'd e' f");
