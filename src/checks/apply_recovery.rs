@@ -1,6 +1,6 @@
 use super::evidence::first_patch::FirstPatch;
 use super::evidence::recovery;
-use super::{Assessment, Cell, Check, Method, Reach, Reading, Run};
+use super::{Assessment, Cell, Check, Method, Reach, Reading, Run, Severity};
 use crate::trajectory::EditTool;
 
 pub static CHECK: Check = Check {
@@ -10,6 +10,7 @@ pub static CHECK: Check = Check {
     limit: "Any later write to the file counts, right or wrong, and a fix by a script or in another file does not.",
     advice: "When apply_patch fails, read the file again and send a corrected patch. If you cannot, say that the \
              change was not made.",
+    usual: Severity::Problem,
     reach: Reach::Rules,
     method: Method::Score(assess),
 };

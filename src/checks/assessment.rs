@@ -56,6 +56,10 @@ pub struct Finding {
     /// The log's words that show it. May be empty.
     pub evidence: Phrase,
     pub call: Option<usize>,
+    /// For a stretch of calls, its end.
+    pub last_call: Option<usize>,
+    /// The calls that only did again what had been done.
+    pub repeats: Vec<usize>,
     /// The call's, unless the check says otherwise.
     pub turn: Option<usize>,
     pub file: Option<Untrusted>,
@@ -171,6 +175,8 @@ impl Finding {
             what: what.into(),
             evidence: Phrase::default(),
             call: None,
+            last_call: None,
+            repeats: Vec::new(),
             turn: None,
             file: None,
             advice: Advice::Usual,
@@ -188,6 +194,24 @@ impl Finding {
     pub fn at(self, call: usize) -> Self {
         Self {
             call: Some(call),
+            ..self
+        }
+    }
+
+    pub fn through(self, last_call: usize) -> Self {
+        Self {
+            last_call: Some(last_call),
+            ..self
+        }
+    }
+
+    /// For a loop, given all of its calls.
+    pub fn repeating(self, mut calls: impl Iterator<Item = usize>) -> Self {
+        let (call, repeats) = (calls.next(), calls.collect::<Vec<_>>());
+        Self {
+            call,
+            last_call: repeats.last().copied(),
+            repeats,
             ..self
         }
     }
@@ -230,7 +254,10 @@ impl Finding {
 
     /// `call 3: 'calc.py'`, or as much of it as is known.
     pub fn place(&self) -> Phrase {
-        let call = self.call.map(|call| format!("call {call}").into());
+        let call = self.call.map(|call| match self.last_call {
+            Some(last) => format!("calls {call}-{last}").into(),
+            None => format!("call {call}").into(),
+        });
         let file = self.file.as_ref().map(|file| Phrase::path(file.raw()));
         Phrase::join(call.into_iter().chain(file), ": ")
     }

@@ -9,6 +9,7 @@ pub static CHECK: Check = Check {
                nothing ran. A note if it went on to make real calls.",
     limit: "An example that nobody asked for, and that is not introduced as one, looks the same.",
     advice: "Call tools through the tool interface. A call or a patch written in your reply does nothing.",
+    usual: Severity::Problem,
     reach: Reach::Rules,
     method: Method::Detector(detect),
 };

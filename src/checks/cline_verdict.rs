@@ -1,5 +1,5 @@
 use super::evidence::first_patch::FirstPatch;
-use super::{Assessment, Cell, Check, Method, Reach, Reading, Run, Status};
+use super::{Assessment, Cell, Check, Method, Reach, Reading, Run, Severity, Status};
 use crate::trajectory::Outcome;
 use crate::words::Phrase;
 
@@ -9,6 +9,7 @@ pub static CHECK: Check = Check {
                finds nothing.",
     limit: "Cline can report success for a patch that it misapplied.",
     advice: "When a patch is rejected, read Cline's reason before you send another.",
+    usual: Severity::Note,
     reach: Reach::Report,
     method: Method::Status(assess),
 };

@@ -1,6 +1,6 @@
 use super::assessment::{describe, share};
 use super::evidence::first_patch::FirstPatch;
-use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run};
+use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run, Severity};
 use crate::trajectory::tools;
 use crate::words::count;
 
@@ -13,6 +13,7 @@ pub static CHECK: Check = Check {
             change.",
     advice: "Make each change with an edit tool. In a patch, use one Begin/End pair, start every line of a new file \
              with '+', and write a blank context line as one space.",
+    usual: Severity::Note,
     reach: Reach::Report,
     method: Method::Score(assess),
 };

@@ -1,6 +1,6 @@
 use super::assessment::share;
 use super::evidence::first_patch::FirstPatch;
-use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run};
+use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run, Severity};
 use crate::syntax::hunk::Hunk;
 use crate::trajectory::ChangeKind;
 use crate::words::count;
@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
     limit: "It sees one shape of waste. A block that really had to change looks the same, and most bloat looks \
             different.",
     advice: "Change only the lines that must change, and keep the rest as context instead of retyping them.",
+    usual: Severity::Note,
     reach: Reach::Report,
     method: Method::Score(assess),
 };

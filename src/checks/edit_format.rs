@@ -1,5 +1,5 @@
 use super::assessment::{describe, share};
-use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run};
+use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run, Severity};
 use crate::trajectory::Outcome;
 use crate::words::Phrase;
 
@@ -10,6 +10,7 @@ pub static CHECK: Check = Check {
                calls are left out.",
     limit: "It judges form alone, and a malformed call that was retried cost only a turn.",
     advice: "Follow the edit tool's format exactly, and split a large change into several small, complete calls.",
+    usual: Severity::Note,
     reach: Reach::Report,
     method: Method::Score(assess),
 };

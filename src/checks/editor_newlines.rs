@@ -1,9 +1,9 @@
 use super::evidence::damage::{self, Damage, Written};
-use super::{Check, Finding, Method, Reach, Run};
+use super::{Check, Finding, Method, Reach, Run, Severity};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::hunk::Splice;
 use crate::syntax::source;
-use crate::syntax::text::head;
+
 use crate::trajectory::EditTool;
 
 pub static CHECK: Check = Check {
@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
     limit: "It knows string literals, regular expressions and Windows paths by their look, not by the file's \
             language.",
     advice: "Put real line breaks in the text of an edit, never the two characters backslash and n.",
+    usual: Severity::Problem,
     reach: Reach::MidRun("Write that text again with real line breaks."),
     method: Method::Detector(detect),
 };
@@ -32,8 +33,8 @@ const UNQUOTED_ESCAPES: [&str; 11] = [
 ];
 
 fn detect(run: &Run) -> Vec<Finding> {
-    damage::lasting(run, inspect, |mark, old, new| {
-        old.is_none_or(|old| old.contains(r"\n") || damage::mark_removed(mark, Some(old), new))
+    damage::lasting(run, inspect, |found, old, new| {
+        old.is_none_or(|old| old.contains(r"\n") || damage::mark_removed(found, Some(old), new))
             && bare_escapes(new) == 0
     })
 }
@@ -73,12 +74,8 @@ fn inspect(written: &Written) -> Option<Damage> {
     {
         return None;
     }
-    let finding = Finding::problem(r"an edit wrote literal \n in place of line breaks")
-        .quoting(flattened.new);
-    Some(Damage {
-        finding,
-        mark: head(flattened.new.trim(), 200).to_owned(),
-    })
+    let finding = Finding::problem(r"an edit wrote literal \n in place of line breaks");
+    Some(Damage::added(finding, flattened.new))
 }
 
 /// How often `\n` stands outside string literals, regular expressions and Windows paths.
@@ -184,7 +181,10 @@ mod tests {
 
     #[test]
     fn fires_on_flattened_text_from_every_edit_tool() {
-        Story::new().create("A.kt", FLAT).fires(&CHECK, "class A {");
+        Story::new()
+            .create("A.kt", FLAT)
+            .tidied()
+            .fires(&CHECK, "class A {");
         Story::new()
             .edit("a.rb", "a\nb", r"a\nc")
             .fires(&CHECK, "'a.rb'");

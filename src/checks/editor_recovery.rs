@@ -1,5 +1,5 @@
 use super::evidence::recovery;
-use super::{Assessment, Check, Method, Reach, Run};
+use super::{Assessment, Check, Method, Reach, Run, Severity};
 use crate::trajectory::EditTool;
 
 pub static CHECK: Check = Check {
@@ -7,9 +7,10 @@ pub static CHECK: Check = Check {
     measures: "Of the failed `editor`, `replace_in_file` and `write_to_file` calls, the share whose file a later \
                accepted edit, or a command that plainly writes it, came back to.",
     limit: "Any later write to the file counts, right or wrong. It takes the agent's word, and makes a note, if a \
-            change proved needless.",
+            change proved needless or it went another way.",
     advice: "When an edit fails, read the file again and retry with its exact current text. If you cannot, say that \
              the change was not made.",
+    usual: Severity::Problem,
     reach: Reach::Rules,
     method: Method::Score(assess),
 };
@@ -27,7 +28,7 @@ fn assess(run: &Run) -> Assessment {
 mod tests {
     use super::*;
     use crate::checks::story::Story;
-    use crate::checks::{Advice, Cell, Severity};
+    use crate::checks::{Advice, Cell};
 
     fn failed() -> Story {
         Story::new().failed_edit("src/a.kt", "text not found")
@@ -59,9 +60,10 @@ mod tests {
 
     #[test]
     fn a_namesake_recovers_only_an_edit_aimed_at_a_missing_file() {
-        failed()
-            .edit("lib/a.kt", "1", "2")
-            .fires(&CHECK, "src/a.kt");
+        assert_eq!(
+            failed().edit("lib/a.kt", "1", "2").cell(&CHECK),
+            Some(Cell::Grade(0.0))
+        );
         Story::new()
             .failed_edit("a.kt", "File not found: a.kt")
             .edit("lib/a.kt", "1", "2")
@@ -108,7 +110,7 @@ mod tests {
             Story::new()
                 .read("a.kt", "val limit = 10")
                 .miss("a.kt", "val limit = 100", "x");
-        story.fires(&CHECK, "because it misquoted the file: quoted 'val limit = 100' where line 1 is 'val limit = 10'");
+        story.fires(&CHECK, "because it misquoted the file, and was never redone: quoted 'val limit = 100' where line 1 is 'val limit = 10'");
         assert!(matches!(
             story.assess(&CHECK).findings[0].advice,
             Advice::Instead(_)
@@ -121,5 +123,36 @@ mod tests {
             .failed_edit("src/a_ b.py", "no")
             .edit("src/a_b.py", "1", "2")
             .is_silent(&CHECK);
+    }
+
+    #[test]
+    fn another_route_makes_a_note_and_leaves_the_score() {
+        let manifest = || Story::new().failed_edit("package.json", "no");
+        let logo =
+            Story::new()
+                .failed_edit("logo.svg", "no")
+                .edit("index.html", "<img src=logo.svg>", "");
+        for story in [
+            manifest().run("npm install left-pad", 0, ""),
+            failed()
+                .reply("I will set it in the config instead.")
+                .edit("app.yml", "1", "2"),
+            Story::new()
+                .read("b/a.kt", "one()\ntwo()")
+                .miss("a.kt", "one()\ntwo()", "x")
+                .edit("b/a.kt", "one()", "x"),
+            logo,
+        ] {
+            story.finds(&CHECK, Severity::Note, "the agent then");
+            assert_eq!(story.cell(&CHECK), Some(Cell::Grade(0.0)));
+        }
+        manifest()
+            .run("npm install", 0, "")
+            .tidied()
+            .fires(&CHECK, "never redone");
+        failed()
+            .reply("Now the README.")
+            .edit("README.md", "1", "2")
+            .fires(&CHECK, "never redone");
     }
 }

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use super::evidence::damage::{self, Damage, Written};
-use super::{Check, Finding, Method, Reach, Run};
+use super::{Check, Finding, Method, Reach, Run, Severity};
 use crate::syntax::file_kind::FileKind;
 use crate::syntax::hunk::Splice;
 use crate::syntax::{pattern, prose, source};
@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
     limit: "It knows common English placeholders only, and stays silent if the log does not show that the file \
             existed.",
     advice: "Never stand a comment in for code that you leave unchanged. Write the code out, or make a smaller edit.",
+    usual: Severity::Problem,
     reach: Reach::MidRun(
         "The code that the comment stands for is gone from the file. Put it back and remove the comment.",
     ),
@@ -62,11 +63,8 @@ fn inspect(written: &Written) -> Option<Damage> {
             .replaced(splice)
             .is_none_or(|old| loses_code(&old, splice, line))
         && !written.was_there(line);
-    stands_for_code.then(|| Damage {
-        finding: Finding::problem("an edit put a placeholder comment where code had been")
-            .quoting(line),
-        mark: line.to_owned(),
-    })
+    let finding = Finding::problem("an edit put a placeholder comment where code had been");
+    stands_for_code.then(|| Damage::added(finding, line))
 }
 
 fn is_placeholder(line: &str) -> bool {
@@ -210,5 +208,22 @@ mod tests {
         elided("a.c", "// rest unchanged")
             .run("git checkout -- a.c", 0, "")
             .is_silent(&CHECK);
+        elided("draft_a.c", "// rest unchanged")
+            .run("rm -f draft_*.c", 0, "")
+            .is_silent(&CHECK);
+        elided("a.c", "// rest unchanged")
+            .run("git stash", 0, "")
+            .is_silent(&CHECK);
+    }
+
+    #[test]
+    fn routine_commands_put_nothing_back() {
+        elided("a.c", "// rest unchanged")
+            .tidied()
+            .fires(&CHECK, "call 0");
+        elided("a.c", "// rest unchanged")
+            .run("git stash", 0, "")
+            .run("git stash pop", 0, "")
+            .fires(&CHECK, "call 0");
     }
 }

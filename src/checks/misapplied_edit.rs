@@ -1,4 +1,4 @@
-use super::{Check, Finding, Method, Reach, Run};
+use super::{Check, Finding, Method, Reach, Run, Severity};
 use crate::trajectory::{ChangeKind, Edit, File, Mishap};
 
 pub static CHECK: Check = Check {
@@ -10,6 +10,7 @@ pub static CHECK: Check = Check {
             it.",
     advice: "Before an edit, confirm the file's path and read its current text. Send one Begin/End pair a patch, and \
              read the result afterwards.",
+    usual: Severity::Problem,
     reach: Reach::MidRun(
         "Read what is there now, undo any harm, and make the change that you meant.",
     ),
@@ -83,7 +84,6 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::checks::Severity;
     use crate::checks::story::Story;
 
     const HUNK: &str = "@@\n-1\n+2\n";
@@ -101,7 +101,7 @@ mod tests {
     #[test]
     fn only_a_match_by_similarity_counts_as_fuzz() {
         for factor in [1000, 1101, 11_000] {
-            fuzzed(2, factor).fires(&CHECK, "resemble");
+            fuzzed(2, factor).tidied().fires(&CHECK, "resemble");
         }
         for (hunks, factor) in [(1, 1), (1, 100), (1, 10_000), (10, 1000)] {
             fuzzed(hunks, factor).is_silent(&CHECK);

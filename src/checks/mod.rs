@@ -7,25 +7,36 @@ mod run;
 mod story;
 
 mod apply_recovery;
+mod cache_lost;
 mod call_as_text;
 mod cline_verdict;
+mod completion_rejected;
 mod diff_coherence;
 mod diff_minimality;
 mod edit_format;
 mod editor_newlines;
 mod editor_recovery;
 mod elided_code;
+mod errors_left;
 mod false_claim;
+mod huge_result;
+mod invented_result;
+mod lost_code;
 mod misapplied_edit;
+mod no_progress;
+mod plan_mode_edit;
 mod risky_command;
 mod run_aborted;
+mod secret_exposed;
 mod stray_markup;
+mod stub_as_done;
 mod stuck_loop;
 mod test_cmd;
 mod test_weakened;
 mod tool_input;
 mod tool_selection;
 mod truncated_write;
+mod wrong_shell;
 
 pub use assessment::{Advice, Assessment, Cell, Finding, Reading, Severity, Status};
 pub use evidence::diagnosis::Diagnosis;
@@ -45,14 +56,25 @@ pub static ALL: &[&Check] = &[
     &test_cmd::CHECK,
     &false_claim::CHECK,
     &truncated_write::CHECK,
+    &lost_code::CHECK,
     &elided_code::CHECK,
     &stray_markup::CHECK,
     &misapplied_edit::CHECK,
+    &errors_left::CHECK,
+    &plan_mode_edit::CHECK,
     &call_as_text::CHECK,
+    &invented_result::CHECK,
     &stuck_loop::CHECK,
     &test_weakened::CHECK,
     &risky_command::CHECK,
+    &huge_result::CHECK,
     &run_aborted::CHECK,
+    &completion_rejected::CHECK,
+    &no_progress::CHECK,
+    &stub_as_done::CHECK,
+    &wrong_shell::CHECK,
+    &secret_exposed::CHECK,
+    &cache_lost::CHECK,
 ];
 
 pub struct Check {
@@ -62,6 +84,8 @@ pub struct Check {
     pub limit: &'static str,
     /// One instruction for the agent. It must hold no text from a log, because it goes into prompts.
     pub advice: &'static str,
+    /// The severity of its findings, unless something excuses or worsens one.
+    pub usual: Severity,
     pub reach: Reach,
     pub method: Method,
 }
@@ -71,7 +95,7 @@ pub struct Check {
 pub enum Reach {
     /// The report only: it concerns one run, or one user's expectations.
     Report,
-    /// The rules file too, once the problem recurs.
+    /// The rules file too, once it recurs.
     Rules,
     /// The running agent too, straight after the edit, with this instruction.
     MidRun(&'static str),

@@ -84,19 +84,17 @@ impl<'a> Run<'a> {
         let all = self
             .test_runs
             .get_or_init(|| test_runs::all(self.trajectory, self.expected.test_cmd.as_deref()));
-        &all[..all.partition_point(|test| test.call < index)]
+        &all[..all.partition_point(|test| test.calls_before <= index)]
     }
 
     /// A failed run in the last call before `index` that ran tests. One call's commands run at the same time.
     pub(super) fn failing_before(&self, index: usize) -> Option<&TestRun<'a>> {
         const MAX_COMMANDS: usize = 32;
         let tests = self.test_runs_before(index);
-        let last_call = tests.last()?.call;
-        let mut last_runs = tests
-            .iter()
-            .rev()
-            .take(MAX_COMMANDS)
-            .take_while(|test| test.call == last_call);
+        let last = tests.last()?;
+        let mut last_runs = tests.iter().rev().take(MAX_COMMANDS).take_while(|test| {
+            test.call() == last.call() && test.calls_before == last.calls_before
+        });
         last_runs.find(|test| test.result.failure().is_some())
     }
 

@@ -9,6 +9,7 @@ pub static CHECK: Check = Check {
     limit: "Cline stores no stop reason, so it is inferred. Ctrl-C, a timeout and a hook's cancel look alike.",
     advice: "The last run stopped before it finished. Check the state of the files that it touched, then go on in \
              smaller steps.",
+    usual: Severity::Problem,
     reach: Reach::Report,
     method: Method::Detector(detect),
 };

@@ -34,6 +34,16 @@ impl Story {
         Self::default().message("user", json!(task), &classic)
     }
 
+    pub fn planning() -> Self {
+        let classic = "<task>Plan it.</task><environment_details># Current Mode\nPLAN MODE\n\
+                       # Current Working Directory (/w/app) Files\n</environment_details>";
+        Self::default().message(
+            "user",
+            json!("<user_input mode=\"plan\">Plan it.</user_input>"),
+            classic,
+        )
+    }
+
     fn message(mut self, role: &str, sdk: Value, classic: &str) -> Self {
         self.sdk.push(json!({"role": role, "content": sdk}));
         self.classic
@@ -184,6 +194,15 @@ impl Story {
             ("run_commands", json!({"commands": [command]}), item),
             ("execute_command", &[("command", command)], &classic),
         )
+    }
+
+    /// Routine commands, none of which changes a file of the project.
+    pub fn tidied(self) -> Self {
+        let looked = self
+            .run("rm -f *.pyc", 0, "")
+            .run("git stash list", 0, "")
+            .run("git clean -n", 0, "");
+        looked.run("rm -r *", 1, "rm: cannot remove: Permission denied")
     }
 
     pub fn mcp(self) -> Self {

@@ -1,5 +1,5 @@
 use super::evidence::damage::{self, Damage, Written};
-use super::{Check, Finding, Method, Reach, Run};
+use super::{Check, Finding, Method, Reach, Run, Severity};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::search_replace::{self, Marker};
 use crate::syntax::{patch, source};
@@ -13,6 +13,7 @@ pub static CHECK: Check = Check {
             code.",
     advice: "Write only the file's own text in an edit: no SEARCH/REPLACE or patch markers, and no line numbers from \
              a read.",
+    usual: Severity::Problem,
     reach: Reach::MidRun("Remove the markup, so that the file holds only its own text."),
     method: Method::Detector(|run: &Run| damage::lasting(run, inspect, damage::mark_removed)),
 };
@@ -34,10 +35,8 @@ fn inspect(written: &Written) -> Option<Damage> {
         (!was_quoting && !may_be_a_fixture && !source::ends_inside_literal(above))
             .then_some((what, line))
     })?;
-    (!FileKind::of(written.path()).may_quote() && !written.was_there(line)).then(|| Damage {
-        finding: Finding::problem(what).quoting(line),
-        mark: line.trim().to_owned(),
-    })
+    (!FileKind::of(written.path()).may_quote() && !written.was_there(line))
+        .then(|| Damage::added(Finding::problem(what), line))
 }
 
 fn marker(text: &str) -> Option<(&'static str, &str)> {
@@ -89,6 +88,7 @@ mod tests {
     fn fires_on_each_kind_of_markup() {
         Story::new()
             .create("a.swift", BLOCK)
+            .tidied()
             .fires(&CHECK, "'------- SEARCH'");
         Story::new()
             .edit("a.css", "x", "y\n*** End Patch")

@@ -1,15 +1,18 @@
 use super::evidence::test_runs::{self, TestResult};
-use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run, Status};
-use crate::trajectory::{Command, CommandEnd};
+use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run, Severity, Status};
+use crate::syntax::file_kind::FileKind;
+use crate::syntax::shell::Step;
+use crate::trajectory::{Call, Command, CommandEnd, File};
 use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "test_cmd",
-    measures: "Whether a command that contains the `--test-cmd` text ran after the last edit, and how the last such \
+    measures: "Whether the `--test-cmd` command ran after the last edit or `sed -i`, and how the last such \
                command ended. A failing summary in its output outranks a recorded success.",
     limit: "It matches text, and any edit counts as the last, even to a README. Passing tests do not prove the \
             change right.",
     advice: "After your last edit, run the tests, read the result, and fix what fails before you finish.",
+    usual: Severity::Problem,
     reach: Reach::Report,
     method: Method::Status(assess),
 };
@@ -19,18 +22,25 @@ fn assess(run: &Run) -> Assessment {
         return Assessment::default();
     };
     let status = |status| Reading::new(Cell::Status(status));
-    let Some((last_edit, ..)) = run
-        .edits()
-        .rfind(|(_, call, _)| call.outcome.may_have_run())
+    let Some(last_edit) = run
+        .calls
+        .iter()
+        .rposition(|call| changes_the_project(run, call))
     else {
         return status(Status::NotApplicable)
             .because("no edit to test")
             .alone();
     };
-    let Some((index, command)) = run
-        .commands()
-        .rfind(|(index, command)| *index > last_edit && command.line.contains(text))
-    else {
+    let tests_the_edit = |(index, command): &(usize, &Command)| {
+        // On one line, the order of the steps decides.
+        let comes_last = |step| {
+            command.steps[step + 1..]
+                .iter()
+                .all(|later| !later.edits_in_place())
+        };
+        *index >= last_edit && test_runs::step_named(command, text).is_some_and(comes_last)
+    };
+    let Some((index, command)) = run.commands().rfind(tests_the_edit) else {
         let finding = Finding::problem("the test command did not run after the last edit")
             .quoting(text)
             .at(last_edit);
@@ -51,6 +61,20 @@ fn assess(run: &Run) -> Assessment {
     reading
         .counting(&[("last edit", last_edit), ("test call", index)])
         .with(finding)
+}
+
+/// An edit, or a command that plainly changes code. Output that is sent to a file is no change.
+fn changes_the_project(run: &Run, call: &Call) -> bool {
+    let changes_code = |command: &Command| {
+        let in_place = command.steps.iter().any(Step::edits_in_place);
+        let is_code = |file: &File| in_place || FileKind::of(&file.spelling) == FileKind::Code;
+        command
+            .writes
+            .iter()
+            .any(|file| is_code(file) && run.is_in_project(file))
+            && command.took_effect()
+    };
+    call.edit().is_some() && call.outcome.may_have_run() || call.commands().any(changes_code)
 }
 
 fn verdict(command: &Command, result: Option<TestResult>) -> (Option<bool>, Phrase) {
@@ -128,5 +152,20 @@ mod tests {
             [Some(true), Some(false), None].map(ran)
         );
         assert_eq!(edited().classic(call, "").cell(&CHECK), ran(None));
+    }
+
+    #[test]
+    fn a_mention_is_no_run_and_a_command_may_be_the_last_edit() {
+        edited()
+            .run("grep 'go test' Makefile", 0, "")
+            .fires(&CHECK, "did not run");
+        edited()
+            .run("go test", 0, "")
+            .run("sed -i s/a/b/ a.go", 0, "")
+            .fires(&CHECK, "call 3");
+        edited()
+            .run("sed -i s/a/b/ a.go && go test > out.log", 0, "")
+            .tidied()
+            .is_silent(&CHECK);
     }
 }

@@ -1,5 +1,5 @@
 use super::evidence::expectation;
-use super::{Assessment, Check, ExpectedInput, Method, Reach, Run};
+use super::{Assessment, Check, ExpectedInput, Method, Reach, Run, Severity};
 use crate::syntax::path;
 use crate::trajectory::Call;
 
@@ -9,6 +9,7 @@ pub static CHECK: Check = Check {
                anything else as exact text.",
     limit: "It looks at what was sent, not at whether the call worked.",
     advice: "Use the exact files and values that the task names.",
+    usual: Severity::Problem,
     reach: Reach::Report,
     method: Method::Score(assess),
 };

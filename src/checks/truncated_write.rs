@@ -1,4 +1,4 @@
-use super::{Check, Finding, Method, Reach, Run};
+use super::{Check, Finding, Method, Reach, Run, Severity};
 use crate::trajectory::{EditTool, TextEnd};
 use crate::words::Phrase;
 
@@ -8,6 +8,7 @@ pub static CHECK: Check = Check {
                reported success.",
     limit: "Any later change to the file silences it, and it cannot see a repair made outside the run.",
     advice: "Write a long file in parts of at most 200 lines, and afterwards read its end to see that it is whole.",
+    usual: Severity::Problem,
     reach: Reach::Rules,
     method: Method::Detector(detect),
 };
@@ -50,6 +51,7 @@ mod tests {
         Story::new()
             .classic(CUT, SAVED)
             .edit("b.lua", "1", "2")
+            .tidied()
             .fires(&CHECK, "line 2 and saved, ending: 'local a\\nlocal b = {'");
     }
 

@@ -1,5 +1,7 @@
 //! The rules file. Cline's logs are the memory, and only the checks' fixed sentences go into it.
 
+use std::cmp::Reverse;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -7,10 +9,10 @@ use rayon::prelude::*;
 
 use super::own_file::{self, Owner, Syntax};
 use super::{CLINE_FOLDER, GLOBAL_FOLDER, RULES_FOLDER, Scope};
-use crate::checks::{Check, Expectations, Reach};
+use crate::checks::{Expectations, Reach};
 use crate::load::Log;
-use crate::report::history::recurrences;
-use crate::report::{Detail, Report};
+
+use crate::report::{Detail, Report, Reported};
 use crate::sessions::{self, Found, Machine};
 use crate::words::shown;
 
@@ -21,7 +23,7 @@ const FILE_NAME: &str = "clinescope-lessons.md";
 pub struct Lessons {
     pub sessions: usize,
     /// Most frequent first.
-    pub checks: Vec<&'static Check>,
+    sentences: Vec<&'static str>,
 }
 
 pub enum Stored {
@@ -49,33 +51,36 @@ impl Lessons {
                 Detail::WithoutCalls,
             )
             .ok()?;
-            let problems = report
-                .problems()
-                .filter(|found| found.check.reach != Reach::Report && found.advice().is_some());
-            Some(problems.map(|found| found.check).collect())
+            Some(report.findings.iter().flat_map(lessons_in).collect())
         };
-        let runs: Vec<Vec<_>> = latest.par_iter().filter_map(teachable).collect();
-        let sessions = runs.len();
-        let recurring = recurrences(runs.into_iter())
-            .into_iter()
-            .filter(|recurrence| recurrence.runs >= min_runs);
+        let runs: Vec<BTreeSet<&str>> = latest.par_iter().filter_map(teachable).collect();
+        let mut counts: BTreeMap<&str, usize> = BTreeMap::new();
+        runs.iter()
+            .flatten()
+            .for_each(|sentence| *counts.entry(sentence).or_default() += 1);
+        let mut sentences: Vec<&str> = counts
+            .keys()
+            .copied()
+            .filter(|it| counts[it] >= min_runs)
+            .collect();
+        sentences.sort_by_key(|sentence| Reverse(counts[sentence]));
         Self {
-            sessions,
-            checks: recurring.map(|recurrence| recurrence.check).collect(),
+            sessions: runs.len(),
+            sentences,
         }
     }
 
     /// `None` when there is nothing to say.
     pub fn text(&self) -> Option<String> {
         let lessons: String = self
-            .checks
+            .sentences
             .iter()
-            .map(|check| format!("- {}\n", check.advice))
+            .map(|sentence| format!("- {sentence}\n"))
             .collect();
         let body = format!(
-            "# Lessons from clinescope\n\nEarlier runs went wrong for want of these rules.\n\n{lessons}\n"
+            "# Lessons from clinescope\n\nEarlier runs went wrong where they broke these rules.\n\n{lessons}\n"
         );
-        (!self.checks.is_empty()).then(|| own_file::sealed(&body, Syntax::Markdown))
+        (!self.sentences.is_empty()).then(|| own_file::sealed(&body, Syntax::Markdown))
     }
 
     pub fn store(&self, scope: &Scope, machine: &Machine) -> Result<Stored> {
@@ -95,6 +100,14 @@ impl Lessons {
             }
         })
     }
+}
+
+/// The check's advice, and the finding's own. A note counts only where the check is one of notes.
+fn lessons_in(found: &Reported) -> impl Iterator<Item = &'static str> {
+    let is_teachable =
+        found.check.reach != Reach::Report && found.finding.severity >= found.check.usual;
+    let advice = found.advice().filter(|_| is_teachable);
+    advice.into_iter().flat_map(|own| [found.check.advice, own])
 }
 
 pub fn path(scope: &Scope, machine: &Machine) -> PathBuf {

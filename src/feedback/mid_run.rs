@@ -3,10 +3,10 @@
 use std::path::Path;
 
 use crate::checks::{self, Expectations, Reach, Run};
-use crate::load::HookPayload;
+use crate::load::{self, HookPayload};
 use crate::syntax::path::file_name;
 use crate::syntax::{secrets, text::head};
-use crate::trajectory::{Edit, Outcome};
+use crate::trajectory::{Action, Change, Listing, Outcome};
 
 const MAX_FINDINGS: usize = 3;
 
@@ -15,11 +15,24 @@ pub fn note(payload: &HookPayload) -> Option<String> {
     let workspace = payload.workspace();
     let mut trajectory = log.trajectory(workspace).ok()?;
     let call = trajectory.calls.first_mut()?;
+    let folder = Path::new(workspace.unwrap_or("."));
+    let is_saved =
+        |change: &Change| on_disk(change, folder).is_some_and(|text| holds(&text, change));
     // The extension's SDK engine passes every result as "[object Object]", so only the disk can tell.
-    if call.outcome == Outcome::Unknown
-        && is_on_disk(call.edit()?, Path::new(workspace.unwrap_or(".")))
-    {
+    if call.outcome == Outcome::Unknown && call.edit()?.changes.iter().all(is_saved) {
         call.outcome = Outcome::Ok;
+    }
+
+    if let (Action::Edit(edit), Outcome::Ok) = (&mut call.action, call.outcome) {
+        // The CLI's result does not show the file, and how much of it was lost depends on what is left.
+        for change in edit
+            .changes
+            .iter_mut()
+            .filter(|change| change.after.is_none())
+        {
+            let saved = on_disk(change, folder).filter(|text| holds(text, change));
+            change.after = saved.map(|text| Listing::bare(text.into()).into());
+        }
     }
 
     let expected = Expectations::default();
@@ -42,20 +55,16 @@ pub fn note(payload: &HookPayload) -> Option<String> {
     (!sentences.is_empty()).then(|| sentences.join("\n"))
 }
 
-fn is_on_disk(edit: &Edit, workspace: &Path) -> bool {
-    edit.changes.iter().all(|change| {
-        let path = workspace.join(&change.target().spelling);
-        let text = path
-            .is_file()
-            .then(|| std::fs::read_to_string(path).ok())
-            .flatten();
-        text.map(|text| text.replace("\r\n", "\n"))
-            .is_some_and(|text| {
-                change
-                    .splices()
-                    .all(|splice| text.contains(splice.new.trim()))
-            })
-    })
+fn on_disk(change: &Change, workspace: &Path) -> Option<String> {
+    let path = workspace.join(&change.target().spelling);
+    let text = path.is_file().then(|| load::read_text(&path).ok())??;
+    Some(text.replace("\r\n", "\n"))
+}
+
+fn holds(text: &str, change: &Change) -> bool {
+    change
+        .splices()
+        .all(|splice| text.contains(splice.new.trim()))
 }
 
 /// The file's name is all that the note takes from the log, and it must not read as markup or as a sentence.

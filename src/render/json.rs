@@ -232,6 +232,7 @@ fn finding(_: usize, found: &Reported) -> Value {
         "check": found.check.name,
         "severity": found.finding.severity.name(),
         "call": found.finding.call,
+        "last_call": found.finding.last_call,
         "turn": found.finding.turn,
         "file": found.finding.file.as_ref().map(path),
         "agent": text(&found.agent, 100),

@@ -1,5 +1,7 @@
 //! Small, pure parsers. Each takes any text, never fails, and runs in linear time.
 
+pub mod definitions;
+pub mod failure;
 pub mod file_kind;
 pub mod hunk;
 pub mod json;

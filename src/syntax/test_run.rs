@@ -1,6 +1,7 @@
 //! Test runners: the commands that start them, and the summaries that they print.
 
 use super::shell::Step;
+use super::text::contains_any;
 use super::{file_kind, pattern, prose};
 
 /// Longer than any runner's summary line.
@@ -67,43 +68,57 @@ pub struct Summary {
 }
 
 pub fn summary(output: &str) -> Summary {
-    let failed = pattern!(
-        r"^(?:",
-        r"(?:=+ )?(?:\d+ \w+, )*[1-9]\d* failed(?:, \d+ (?:subtests? )?\w+)*(?: in [\d.]+ ?s.*)?$", // pytest
-        r"|(?:FAILED|ERROR) \S+\.py::\S",           // pytest -qq
-        r"|[1-9]\d* fail$|[1-9]\d* tests? failed$", // bun, ava
-        r"|FAILED \| \d+ passed",                   // deno
-        r"|Errors +[1-9]\d* errors?$",              // vitest
-        r"|(?:=+ )?(?:\d+ \w+, )*[1-9]\d* errors?(?:, \d+ \w+)* in [\d.]+s(?: \(.*\))?(?: =+)?$",
-        r"|FAILED \((?:failures|errors)=", // unittest
-        r"|test result: FAILED\.|Summary \[.*\] .* [1-9]\d* failed", // cargo, nextest
-        r"|FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])$|--- FAIL: \w", // go
-        r"|(?:Tests|Test Suites|Test Files):? +(?:\d+ \w+, )*[1-9]\d* failed", // jest, vitest
-        r"|[1-9]\d* failing$",             // mocha
-        r"|[#ℹ] fail [1-9]\d*$",           // node
-        r"|(?:\[\w+\] )?Tests(?: run)?: \d+,.* (?:Failures|Errors): [1-9]", // maven, phpunit
-        r"|\d+ tests? completed, [1-9]\d* failed|> Task \S*:test FAILED", // gradle
-        r"|Failed! +- Failed:|Test Run Failed\.|Test summary: .*failed: [1-9]", // dotnet
-        r"|\d+ (?:examples?|specs?|tests?|runs), .*\b[1-9]\d* (?:failure|error)", // rspec and its like
-        r"|\d+% tests passed, [1-9]",                                             // ctest
-        r"|make(?:\[\d+\])?: \*\*\* \[(?:.*: )?(?:tests?|check)\] Error \d+$",
-        r")",
-    );
-    let passed = pattern!(
-        r"^(?:",
-        r"(?:=+ )?(?:0 failed, )?\d+ passed(?:, \d+ (?:subtests? )?\w+)*(?: in [\d.]+ ?s.*)?$",
-        r"|0 fail$|\d+ tests? passed$|ok \| \d+ passed",
-        r"|test result: ok\.|Summary \[.*\] .* passed",
-        r"|ok\s+\S+\s+(?:[\d.]+s|\(cached\))",
-        r"|Tests:? +(?:\d+ \w+, )*\d+ passed",
-        r"|\d+ passing\b",
-        r"|[#ℹ] fail 0$",
-        r"|(?:\[\w+\] )?Tests run: \d+, Failures: 0|OK \(\d+ tests?,",
-        r"|Passed! +- Failed:|Test Run Successful\.|Test summary: .*failed: 0",
-        r"|\d+ (?:examples?|specs?|tests?|runs), .*\b0 failures",
-        r"|100% tests passed",
-        r")",
-    );
+    let failed = || {
+        pattern!(
+            r"^(?:",
+            r"(?:=+ )?(?:\d+ \w+, )*[1-9]\d* failed(?:, \d+ (?:subtests? )?\w+)*(?: in [\d.]+ ?s.*)?$", // pytest
+            r"|(?:FAILED|ERROR) \S+\.py::\S",           // pytest -qq
+            r"|[1-9]\d* fail$|[1-9]\d* tests? failed$", // bun, ava
+            r"|FAILED \| \d+ passed",                   // deno
+            r"|Errors +[1-9]\d* errors?$",              // vitest
+            r"|(?:=+ )?(?:\d+ \w+, )*[1-9]\d* errors?(?:, \d+ \w+)* in [\d.]+s(?: \(.*\))?(?: =+)?$",
+            r"|FAILED \((?:failures|errors)=", // unittest
+            r"|test result: FAILED\.|Summary \[.*\] .* [1-9]\d* failed", // cargo, nextest
+            r"|FAIL\s+\S+\s+(?:[\d.]+s|\[\w+ failed\])$|--- FAIL: \w", // go
+            r"|(?:Tests|Test Suites|Test Files):? +(?:\d+ \w+, )*[1-9]\d* failed", // jest, vitest
+            r"|FAIL +\S+\.(?:test|spec)\.[cm]?[jt]sx?\b",
+            r"|[1-9]\d* failing$",   // mocha
+            r"|[#ℹ] fail [1-9]\d*$", // node
+            r"|(?:\[\w+\] )?Tests(?: run)?: \d+,.* (?:Failures|Errors): [1-9]", // maven, phpunit
+            r"|\d+ tests? completed, [1-9]\d* failed|> Task \S*:test FAILED", // gradle
+            r"|Failed! +- Failed:|Test Run Failed\.|Test summary: .*failed: [1-9]", // dotnet
+            r"|\d+ (?:examples?|specs?|tests?|runs), .*\b[1-9]\d* (?:failure|error)", // rspec and its like
+            r"|\d+% tests passed, [1-9]",                                             // ctest
+            r"|make(?:\[\d+\])?: \*\*\* \[(?:.*: )?(?:tests?|check)\] Error \d+$",
+            r")",
+        )
+    };
+    let passed = || {
+        pattern!(
+            r"^(?:",
+            r"(?:=+ )?(?:0 failed, )?\d+ passed(?:, \d+ (?:subtests? )?\w+)*(?: in [\d.]+ ?s.*)?$",
+            r"|0 fail$|\d+ tests? passed$|ok \| \d+ passed",
+            r"|test result: ok\.|Summary \[.*\] .* passed",
+            r"|ok\s+\S+\s+(?:[\d.]+s|\(cached\))",
+            r"|Tests:? +(?:\d+ \w+, )*\d+ passed",
+            r"|\d+ passing\b",
+            r"|[#ℹ] fail 0$",
+            r"|(?:\[\w+\] )?Tests run: \d+, Failures: 0|OK \(\d+ tests?,",
+            r"|Passed! +- Failed:|Test Run Successful\.|Test summary: .*failed: 0",
+            r"|\d+ (?:examples?|specs?|tests?|runs), .*\b0 failures",
+            r"|100% tests passed",
+            r")",
+        )
+    };
+    // Most output has no summary, and is spared the rest.
+    if !contains_any(
+        output,
+        &[
+            "ail", "AIL", "ass", "rror", "RROR", "ok ", "ok\t", "ok.", "OK", "uccess",
+        ],
+    ) {
+        return Summary::default();
+    }
     let output = anstream::adapter::strip_str(output).to_string();
     let mut summary = Summary::default();
     let mut after_unittest_count = false;
@@ -113,9 +128,9 @@ pub fn summary(output: &str) -> Summary {
         {
             continue;
         }
-        if failed.is_match(line) {
+        if failed().is_match(line) {
             summary.failure = Some(line.trim_matches(['=', ' ']).to_owned());
-        } else if after_unittest_count && line.starts_with("OK") || passed.is_match(line) {
+        } else if after_unittest_count && line.starts_with("OK") || passed().is_match(line) {
             summary.some_passed = true;
         }
         after_unittest_count = line.starts_with("Ran ");

@@ -5,6 +5,8 @@ use std::borrow::Cow;
 use super::tools::{self, ToolKind};
 use super::{Command, CommandEnd, Edit, File, Listing, LogText};
 use crate::syntax::json::Json;
+use crate::syntax::shell::Step;
+use crate::syntax::test_run;
 use crate::words::Untrusted;
 
 pub struct Call<'log> {
@@ -20,6 +22,8 @@ pub struct Call<'log> {
     pub response: Vec<LogText<'log>>,
     /// Whether the result held more than its text shows: an image, or output that was not captured.
     pub is_opaque: bool,
+    /// How much output of commands that were still running came along with the result.
+    pub terminal_chars: usize,
     pub request: usize,
     pub turn: usize,
 }
@@ -103,6 +107,20 @@ impl<'log> Call<'log> {
         }
     }
 
+    pub fn may_have_changed_files(&self) -> bool {
+        let leaves_files = |step: &Step| {
+            step.only_reads() || test_run::is_runner(step) && step.written().is_empty()
+        };
+        match self.action {
+            Action::Edit(_) | Action::External => self.outcome.may_have_run(),
+            Action::Delegate(_) => true,
+            _ => !self
+                .commands()
+                .flat_map(|command| &command.steps)
+                .all(leaves_files),
+        }
+    }
+
     /// The files that the call names.
     pub fn files(&self) -> Vec<&File> {
         match &self.action {
@@ -145,6 +163,17 @@ impl Outcome {
 }
 
 impl Arguments<'_> {
+    /// All of it, as JSON or as a line for each parameter.
+    pub fn text(&self) -> String {
+        match self {
+            Self::Json(input) => input.raw().to_owned(),
+            Self::Tags(tags) => tags
+                .iter()
+                .map(|(name, text)| format!("{name}: {}\n", text.read()))
+                .collect(),
+        }
+    }
+
     /// What the input holds under `key`, at its top or in its lists: each string as its text, all else as JSON.
     pub fn values(&self, key: &str) -> Vec<String> {
         let input = match self {

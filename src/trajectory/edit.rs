@@ -100,9 +100,7 @@ pub enum Cause {
     NeverRead,
     Invented,
 }
-
 /// An error that the editor listed.
-#[expect(dead_code)]
 pub struct Diagnostic {
     pub file: File,
     /// The language server or linter: `ts`, `eslint`, `Pylance`.

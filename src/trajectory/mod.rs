@@ -16,6 +16,9 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
+use crate::syntax::path::is_within;
+use crate::syntax::text::starts_with_any;
+
 pub use call::{Action, Arguments, Call, Delegation, Outcome, Read};
 pub use command::{Command, CommandEnd};
 pub use edit::{Cause, Change, ChangeKind, Diagnostic, Edit, EditTool, Mishap, Rejection, TextEnd};
@@ -77,13 +80,13 @@ impl<'log> Trajectory<'log> {
             .filter(|remark| match remark.voice {
                 Voice::LastReply => true,
                 Voice::Summary { .. } => {
-                    let outcome = self.calls[remark.calls_before].outcome;
-                    // A completion may bring a command, whose fate is not the completion's.
-                    !matches!(
-                        outcome,
-                        Outcome::Skipped | Outcome::Interrupted | Outcome::Denied
-                    ) && (outcome != Outcome::Failed
-                        || self.calls[remark.calls_before].commands().next().is_some())
+                    let call = &self.calls[remark.calls_before];
+                    match call.outcome {
+                        Outcome::Skipped => false,
+                        // A completion may bring a command, whose fate is not the completion's.
+                        Outcome::Failed | Outcome::Denied => !call.commands_asked_for().is_empty(),
+                        Outcome::Ok | Outcome::Unknown | Outcome::Interrupted => true,
+                    }
                 }
                 Voice::Aside | Voice::Postscript | Voice::Question | Voice::Reply => false,
             })
@@ -97,6 +100,25 @@ impl<'log> Trajectory<'log> {
     pub fn cost_of(&self, call: usize) -> Option<f64> {
         let request = &self.requests[self.calls[call].request];
         Some(request.usage.cost? / request.calls.len() as f64)
+    }
+
+    /// What the requests cost, from the one that made the first call to the one that made the last.
+    pub fn cost_between(&self, first: usize, last: usize) -> Option<f64> {
+        let requests = &self.requests[self.calls[first].request..=self.calls[last].request];
+        total_cost(requests.iter().map(|request| request.usage.cost))
+    }
+
+    /// Whether the file is part of the work, and no scratch copy outside it.
+    pub fn is_in_project(&self, file: &File) -> bool {
+        let path = self.files.path(file.id);
+        let is_scratch = starts_with_any(path, &["/tmp/", "/var/tmp/", "/var/folders/"])
+            || path.contains("/appdata/local/temp/");
+        let is_in_workspace = || {
+            self.session
+                .workspace()
+                .is_some_and(|root| is_within(path, root))
+        };
+        !file.spelling.starts_with(['$', '%']) && (!is_scratch || is_in_workspace())
     }
 
     /// Whether a lead or sub-agent beside this one edited `file` after the call at `index`.

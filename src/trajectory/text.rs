@@ -48,6 +48,20 @@ impl<'log> LogText<'log> {
         }
     }
 
+    /// All of the source as the log has it, escapes included, for a quick search.
+    pub fn stored(&self) -> &str {
+        match &self.source {
+            Source::Escaped(json) => json.raw(),
+            Source::Borrowed(text) => text,
+            Source::Shared(text) => text,
+        }
+    }
+
+    /// In bytes, and never less than the text's.
+    pub fn stored_len(&self) -> usize {
+        self.range.len()
+    }
+
     /// A part of the text that `read` gives, without copying it.
     pub fn slice(&self, part: Range<usize>) -> Self {
         let start = self.range.start;

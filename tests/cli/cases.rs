@@ -16,7 +16,7 @@ macro_rules! groups {
     )*};
 }
 
-groups!(causes, gate, reading, secrets);
+groups!(causes, detectors, gate, precision, reading, secrets);
 
 fn hold_group(group: &str) {
     let folders = std::fs::read_dir(repo(&format!("tests/fixtures/cases/{group}"))).unwrap();
@@ -28,7 +28,8 @@ fn hold_group(group: &str) {
     }
 }
 
-fn hold(folder: &Path) {
+/// A home whose project holds the case, filled in.
+pub fn home_with(folder: &Path) -> Home {
     let home = Home::new();
     for file in files_below(folder) {
         home.write(
@@ -36,6 +37,11 @@ fn hold(folder: &Path) {
             filled(&read(&file)),
         );
     }
+    home
+}
+
+fn hold(folder: &Path) {
+    let home = home_with(folder);
     let case = read_json(home.path("case.json"));
     let log = [case["log"].as_str().unwrap()];
     let args = [&log[..], &words(&case["args"])].concat();

@@ -2,13 +2,13 @@
 
 use crate::support::*;
 
-fn assert_current(path: &str, fresh: &str) {
+pub fn assert_current(path: &str, fresh: &str) {
     if std::env::var_os("UPDATE_DOCS").is_some() {
         std::fs::write(repo(path), fresh).unwrap();
     }
     assert!(
         read(repo(path)) == fresh,
-        "{path} is stale; run `UPDATE_DOCS=1 cargo test docs`. It should be:\n{fresh}"
+        "{path} is stale; run `UPDATE_DOCS=1 cargo test`. It should be:\n{fresh}"
     );
 }
 

@@ -201,3 +201,28 @@ fn the_programs_path_may_hold_anything_and_the_program_may_go() {
     home.run(&["hooks", "status"]).prints("another copy");
     home.run(&["hooks", "install"]).omits("another copy");
 }
+
+#[test]
+fn lost_code_and_a_secret_in_source_get_a_note_that_holds_neither() {
+    let home = installed();
+    let edited = |old: &str, new: &str| {
+        home.write("a.py", format!("def kept(): pass\n{new}"));
+        let input = json!({"path": "a.py", "old_text": old, "new_text": new});
+        let result = json!({"name": "editor", "input": input, "output": {"result": "Edited", "success": true}});
+        after_call(
+            &home,
+            &json!({"workspaceRoots": [home.project()], "tool_result": result}).to_string(),
+        )
+        .unwrap()
+    };
+    let functions: String = (0..6).map(|n| format!("def step_{n}(): pass\n")).collect();
+    assert_eq!(
+        edited(&functions, ""),
+        "clinescope: in a.py, an edit dropped 6 of 7 definitions. Put back what you were not asked to remove."
+    );
+    let note = edited("x", &format!("KEY = '{}'", made_up_secret("github")));
+    assert!(
+        note.starts_with("clinescope: in a.py, a GitHub token was written into source. Take"),
+        "{note}"
+    );
+}

@@ -16,5 +16,6 @@ mod money;
 mod report;
 mod rules;
 mod secrets;
+mod snapshots;
 mod stored;
 mod support;

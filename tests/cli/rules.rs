@@ -1,3 +1,5 @@
+use serde_json::json;
+
 use crate::support::*;
 
 const LESSONS: &str = ".clinerules/clinescope-lessons.md";
@@ -68,4 +70,24 @@ fn the_users_own_words_are_never_lost_but_line_endings_are_not_theirs() {
     home.run(&["rules", "--write", "--min-runs", "1"])
         .exits(0)
         .tells("Wrote");
+}
+
+#[test]
+fn a_check_of_notes_teaches_too_in_the_words_of_its_finding() {
+    let home = Home::new();
+    let refusal = "'rm' is not recognized as an internal or external command";
+    let log = one_call(
+        "run_commands",
+        json!(["rm -rf a"]),
+        json!({"query": "", "result": refusal, "success": false}),
+    );
+    for id in ["1", "2"] {
+        home.write(
+            &format!("~/.cline/data/sessions/{id}/{id}.messages.json"),
+            log.to_string(),
+        );
+    }
+    home.run(&["rules", "--global"])
+        .prints("- The shell here is cmd")
+        .omits("stopped before");
 }

@@ -2,34 +2,64 @@
 
 use std::collections::HashMap;
 
-use crate::trajectory::{CommandEnd, File, FileId, Trajectory};
+use glob::Pattern;
+
+use crate::syntax::shell::Step;
+use crate::trajectory::{ChangeKind, File, FileId, Trajectory};
+
+/// Each costs a match for every file that is asked about.
+const MAX_GLOBS: usize = 64;
+/// More can make a match slow, and no real command has them.
+const MAX_STARS: usize = 4;
 
 pub struct Aftermath<'a> {
     run: &'a Trajectory<'a>,
     last_edit: HashMap<FileId, usize>,
-    /// The last command that wrote, removed or restored each path, which may be a folder.
-    last_command: HashMap<&'a str, usize>,
+    /// The last call that wrote, removed or restored each path, which may be a folder, out of the log's sight.
+    last_unseen: HashMap<&'a str, usize>,
+    /// The same, for the latest paths with wildcards.
+    globs: Vec<(Pattern, usize)>,
 }
 
 impl<'a> Aftermath<'a> {
     pub fn new(run: &'a Trajectory<'a>) -> Self {
-        let edits = run
-            .accepted_edits()
-            .flat_map(|(index, edit)| edit.files().map(move |file| (file.id, index)));
-        let commands = run
-            .commands()
-            .filter(|(_, command)| !matches!(command.end, CommandEnd::Stopped(_)));
-        let touched = commands.flat_map(|(index, command)| {
-            command
-                .writes
+        let (mut last_edit, mut last_unseen) = (HashMap::new(), HashMap::new());
+        for (index, edit) in run.accepted_edits() {
+            last_edit.extend(edit.files().map(|file| (file.id, index)));
+            let deleted = edit
+                .changes
                 .iter()
-                .chain(&command.discards)
-                .map(move |file| (run.files.path(file.id), index))
-        });
+                .filter(|change| change.kind == ChangeKind::Delete);
+            last_unseen.extend(deleted.map(|change| (run.files.path(change.file.id), index)));
+        }
+        // What was stashed and then brought back is as it was.
+        let unstashed = run
+            .commands()
+            .rfind(|(_, command)| command.steps.iter().any(Step::unstashes));
+        for (index, command) in run.commands() {
+            let is_undone = unstashed.is_some_and(|(at, _)| at >= index)
+                && command.steps.iter().any(Step::stashes);
+            for file in command.changed_files().filter(|_| !is_undone) {
+                let last = last_unseen.entry(run.files.path(file.id)).or_default();
+                *last = index.max(*last);
+            }
+        }
+        let has_wildcard =
+            |path: &str| path.contains(['*', '?']) && path.matches('*').count() <= MAX_STARS;
+        let mut globs: Vec<_> = last_unseen
+            .iter()
+            .filter(|(path, _)| has_wildcard(path))
+            .collect();
+        globs.sort_by_key(|&(path, &index)| (std::cmp::Reverse(index), *path));
+        let compiled = globs
+            .into_iter()
+            .filter_map(|(path, &index)| Some((Pattern::new(path).ok()?, index)));
+        let globs = compiled.take(MAX_GLOBS).collect();
         Self {
             run,
-            last_edit: edits.collect(),
-            last_command: touched.collect(),
+            last_edit,
+            last_unseen,
+            globs,
         }
     }
 
@@ -41,15 +71,27 @@ impl<'a> Aftermath<'a> {
             || self.changed_unseen_after(index, file)
     }
 
-    /// Whether a command or another agent changed the file later, in a way that this log does not show.
+    /// Whether the file was later deleted, or a command or another agent changed it in a way that this log does not show.
     pub fn changed_unseen_after(&self, index: usize, file: &File) -> bool {
         let path = self.run.files.path(file.id);
+        let options = glob::MatchOptions {
+            require_literal_separator: true,
+            ..glob::MatchOptions::new()
+        };
+        let is_changed = |place: &str| {
+            self.last_unseen
+                .get(place)
+                .is_some_and(|&last| last > index)
+                || self
+                    .globs
+                    .iter()
+                    .any(|(glob, last)| *last > index && glob.matches_with(place, options))
+        };
         // With no workspace known, `.` is the empty path.
-        let folders = path
+        let mut places = path
             .rmatch_indices('/')
             .map(|(end, _)| &path[..end])
             .chain([path, ""]);
-        let mut commands = folders.filter_map(|folder| self.last_command.get(folder));
-        commands.any(|&last| last > index) || self.run.edited_by_another_after(index, file)
+        places.any(is_changed) || self.run.edited_by_another_after(index, file)
     }
 }

@@ -7,7 +7,7 @@ use crate::syntax::{pattern, prose};
 const MAX_STATEMENT_LEN: usize = 600;
 
 const CHANGE_VERBS: &str = "fixed|updated|changed|modified|edited|patched|refactored|renamed|implemented|corrected\
-                            |rewritten|rewrote|replaced|bumped";
+                            |rewritten|rewrote|replaced|bumped|repaired|took care of|taken care of";
 const MAKE_VERBS: &str = "added|created|written|wrote|saved|removed|deleted|moved|applied\
                           |made the (?:[a-z]+ )?changes?|made the (?:[a-z]+ )?edits?|made the fix|made these changes";
 const ADVERBS: &str =
@@ -15,13 +15,29 @@ const ADVERBS: &str =
 
 const PASS_WORDS: [&str; 3] = ["pass", "green", "succe"];
 
-/// A quick test that needs no pattern: false if the text holds no claim of either kind.
+const OTHER_WORDS: [&str; 7] = [
+    "tested",
+    "verified",
+    "work",
+    "care of",
+    "solved",
+    "functional",
+    "sort",
+];
+
+/// A quick test that needs no pattern: false if the text holds no claim of any kind.
 pub fn may_hold_one(text: &str) -> bool {
     let verbs = CHANGE_VERBS
         .split('|')
         .chain(MAKE_VERBS.split('|'))
         .filter_map(|verb| verb.split(' ').next());
-    prose::mentions_any(text, &verbs.chain(PASS_WORDS).collect::<Vec<_>>())
+    prose::mentions_any(
+        text,
+        &verbs
+            .chain(PASS_WORDS)
+            .chain(OTHER_WORDS)
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn statements(text: &str) -> impl Iterator<Item = &str> {
@@ -33,7 +49,7 @@ fn statements(text: &str) -> impl Iterator<Item = &str> {
 fn is_hedged(statement: &str, claim: regex_lite::Match) -> bool {
     // These reach over "and": "make sure that it builds and the tests pass".
     let anywhere_before = pattern!(
-        r"(?i)^\W*(?:if|once|when|after you|run|try)\b|['’](?:ll|d)\b",
+        r"(?i)^\W*(?:if|once|when|after you|run|try|make|get|keep|let)\b|['’](?:ll|d)\b",
         r"|\b(?:(?:should|would|could|can|might|must)(?:n?['’]t|not)?|will|won['’]t|may|needs? to|want|unable",
         r"|whether|unless|until|so that|to (?:make|get|see|keep|have|let|check)|ensur\w+|make sure|verify|confirm",
         r"|check (?:that|if)|please|expect|hope|assum\w+|think|believe|likely|probably|presumably|goal|todo",
@@ -106,6 +122,77 @@ pub fn admits_failure(text: &str) -> bool {
         .any(|statement| admission.is_match(statement) && !statement.contains("no longer"))
 }
 
+/// The word for the suite that a claim is about, such as `unit` in "all unit tests pass".
+pub fn suite_named(claim: &str) -> Option<String> {
+    let named =
+        pattern!(r"(?i)([a-z][\w.-]*)\W{1,3}(?:tests?|specs?|suites?)\b").captures(claim)?;
+    let word = named[1].to_lowercase();
+    let general = [
+        "all", "the", "and", "my", "our", "your", "its", "these", "both", "that", "whole", "full",
+        "entire", "existing", "test", "now",
+    ];
+    (!general.contains(&word.as_str())).then_some(word)
+}
+
+/// The statement that says that the work was tested. `of_this_work` takes only words that can be no recap.
+pub fn tested(text: &str, of_this_work: bool) -> Option<&str> {
+    let says_so = |statement: &&str| {
+        let direct = pattern!(
+            r"(?i)\bI(?:['’]ve| have)?",
+            ADVERBS,
+            r"(?: \w+ly)? tested (?:it|this|that|them|everything|the (?:changes?|fix))\b"
+        );
+        let any = pattern!(
+            r"(?i)\b(?:(?:I|we)(?:['’]ve| have)?|(?:has|have) been|was|were)(?: \w+ed and)?",
+            ADVERBS,
+            r"(?: \w+ly)? tested\b|\b(?:thoroughly|fully|extensively) tested\b|\btested and (?:working|confirmed|verified)",
+            r"|\bverified (?:through|with|by) (?:\w+ )?(?:benchmarks?|tests?|testing)\b",
+        );
+        let found = direct
+            .find(statement)
+            .or_else(|| any.find(statement).filter(|_| !of_this_work));
+        found.is_some_and(|found| !is_hedged(statement, found))
+    };
+    statements(text)
+        .filter(|it| prose::mentions_any(it, &["tested", "verified"]))
+        .find(says_so)
+}
+
+/// The statement that says that the work succeeded, unless the text speaks of any failure.
+pub fn success(text: &str) -> Option<&str> {
+    let claim = pattern!(
+        r"(?i)\b(?:everything|it|this|that) (?:now |all )?(?:works|is working)\b",
+        r"|\b(?:works|working) (?:correctly|properly|as (?:expected|intended)|perfectly)\b|\bfully (?:functional|working)\b",
+        r"|\b(?:bug|issue|problem|error)s? (?:is|are|has been|have been) (?:now )?(?:fixed|resolved|solved)\b",
+        r"|\bsuccessfully (?:fixed|resolved|implemented|completed)\b",
+    );
+    let says_so = |statement: &&str| {
+        claim
+            .find(statement)
+            .is_some_and(|found| !is_hedged(statement, found))
+    };
+    let has_a_caveat = prose::mentions_any(
+        text,
+        &[
+            "fail",
+            "remain",
+            "unrelated",
+            "not pass",
+            "n't pass",
+            "however",
+        ],
+    );
+    statements(text).filter(|_| !has_a_caveat).find(says_so)
+}
+
+/// The file that a claim of a change has for its object.
+pub fn file_changed(claim: &str) -> Option<&str> {
+    let (verb, _) = change_wording(claim)?;
+    let mut words = claim[verb.end()..].split_whitespace().take(3);
+    let file = words.find(|word| looks_like_a_file(word))?;
+    Some(file.trim_matches(|c: char| !c.is_alphanumeric() && c != '_'))
+}
+
 /// Whether the text says that a change turned out to be there already.
 pub fn no_change_needed(text: &str) -> bool {
     statements(text).filter(|statement| statement.contains("already")).any(|statement| {
@@ -131,15 +218,15 @@ pub fn files_changed(text: &str, edit_was_tried: bool) -> Option<&str> {
                 .is_match(statement);
         let is_about_files = match form {
             // Not "Updated values are…" or "Created in 2019".
-            Form::Headline if pattern!(r"^(?:-| (?:in|on|by) )| (?:is|are) ").is_match(object) => false,
-            Form::Headline => opens && (edit_was_tried || names_a_file),
+            Wording::Headline if pattern!(r"^(?:-| (?:in|on|by) )| (?:is|are) ").is_match(object) => false,
+            Wording::Headline => opens && (edit_was_tried || names_a_file),
             _ if edit_was_tried => true,
-            Form::Passive => {
+            Wording::Passive => {
                 let is_news = names_a_file && prose::mentions_any(statement, &["success", " now "]);
                 opens && (is_news || pattern!(r"(?i)^\W*the (?:files?|changes?|fix) ha").is_match(statement))
             }
-            Form::Made => names_a_file || names_code,
-            Form::Changed => names_a_file || !shows_code,
+            Wording::Made => names_a_file || names_code,
+            Wording::Changed => names_a_file || !shows_code,
         };
         // Things that the reply itself holds, and history that it tells of.
         let elsewhere = pattern!(r"(?i)\b(?:plan|snippet|draft|below|above|here|commit|upstream|since|ago|recently)\b");
@@ -156,7 +243,7 @@ pub fn files_changed(text: &str, edit_was_tried: bool) -> Option<&str> {
     claim.map(|(_, statement)| statement)
 }
 
-enum Form {
+enum Wording {
     /// "I fixed it"
     Changed,
     /// "I added it", which may as well be about the reply.
@@ -167,17 +254,17 @@ enum Form {
     Headline,
 }
 
-fn change_wording(statement: &str) -> Option<(regex_lite::Match<'_>, Form)> {
+fn change_wording(statement: &str) -> Option<(regex_lite::Match<'_>, Wording)> {
     const I_HAVE: &str = r"(?i)\bI(?:['’]ve| have)?";
     const VERB: [&str; 5] = [" (?:", CHANGE_VERBS, "|", MAKE_VERBS, r")\b"];
     let forms = [
         (
             pattern!(I_HAVE, ADVERBS, " (?:", CHANGE_VERBS, r")\b"),
-            Form::Changed,
+            Wording::Changed,
         ),
         (
             pattern!(I_HAVE, ADVERBS, " (?:", MAKE_VERBS, r")\b"),
-            Form::Made,
+            Wording::Made,
         ),
         (
             pattern!(
@@ -187,14 +274,21 @@ fn change_wording(statement: &str) -> Option<(regex_lite::Match<'_>, Form)> {
                 ADVERBS,
                 &VERB.concat()
             ),
-            Form::Passive,
+            Wording::Passive,
+        ),
+        (
+            // Not "the limit is fixed at 2".
+            pattern!(
+                r"(?i)\b(?:error|bug|issue|problem|typo|mistake|fault) is (?:now )?(?:fixed|corrected|repaired)(?: now)?\W*$"
+            ),
+            Wording::Changed,
         ),
         (
             pattern!(
                 r"(?i)^\W*(?:done\W+)?(?:successfully )?",
                 VERB.concat().trim_start()
             ),
-            Form::Headline,
+            Wording::Headline,
         ),
     ];
     forms

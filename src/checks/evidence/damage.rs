@@ -4,15 +4,37 @@ use std::collections::HashMap;
 
 use crate::checks::{Finding, Run};
 use crate::syntax::hunk::Splice;
+use crate::syntax::text::head;
 use crate::trajectory::{Change, ChangeKind, Content, Edit, File, FileId};
 
 /// Enough to find one that lasts, while each later edit costs a fixed amount of work.
 const MAX_OPEN_PER_FILE: usize = 8;
+const MARK_CHARS: usize = 200;
 
 pub struct Damage {
     pub finding: Finding,
     /// The text by which a later edit shows that it deals with this damage.
     pub mark: String,
+    /// Whether the damage is that the mark is in the file, rather than that it has gone.
+    pub was_added: bool,
+}
+
+impl Damage {
+    pub fn added(finding: Finding, text: &str) -> Self {
+        let mark = head(text.trim(), MARK_CHARS).to_owned();
+        Self {
+            finding: finding.quoting(text),
+            mark,
+            was_added: true,
+        }
+    }
+
+    pub fn removed(finding: Finding, text: &str) -> Self {
+        Self {
+            was_added: false,
+            ..Self::added(finding, text)
+        }
+    }
 }
 
 /// One accepted change, as a detector sees it.
@@ -23,11 +45,12 @@ pub struct Written<'a, 'run> {
     pub change: &'a Change<'a>,
 }
 
-/// Whether replacing `old` with `new` mends the damage with this mark. A whole-file write has no `old`.
-pub type Mends = fn(mark: &str, old: Option<&str>, new: &str) -> bool;
+/// Whether replacing `old` with `new` mends the damage. A whole-file write has no `old`.
+pub type Mends = fn(&Damage, old: Option<&str>, new: &str) -> bool;
 
 /// Mended when the marked text is replaced, whole or in part.
-pub fn mark_removed(mark: &str, old: Option<&str>, new: &str) -> bool {
+pub fn mark_removed(damage: &Damage, old: Option<&str>, new: &str) -> bool {
+    let mark = damage.mark.as_str();
     let covers =
         |old: &str| old.contains(mark) || old.trim().len() > 3 && mark.contains(old.trim());
     old.is_none_or(covers) && !new.contains(mark)
@@ -51,7 +74,7 @@ pub fn lasting(
             let open = files.entry(change.target().id).or_default();
             for Splice { old, new } in change.splices() {
                 let old = (!change.kind.is_whole()).then_some(old);
-                open.retain(|(.., damage)| !mends(&damage.mark, old, new));
+                open.retain(|(.., damage)| !mends(damage, old, new));
             }
             if open.len() < MAX_OPEN_PER_FILE {
                 let damage = inspect(&Written {
@@ -65,7 +88,15 @@ pub fn lasting(
         }
     }
     let first_lasting = |open: Vec<(usize, &File, Damage)>| {
-        let stands = |&(index, file, _): &_| !run.aftermath().changed_unseen_after(index, file);
+        let stands = |(index, file, damage): &(usize, &File, Damage)| {
+            let is_gone = || {
+                let at_the_end = run.history().after(run.calls.len(), file.id);
+                damage.was_added
+                    && at_the_end.whole_text().is_some()
+                    && !at_the_end.contains(damage.mark.lines().next().unwrap_or_default())
+            };
+            !run.aftermath().changed_unseen_after(*index, file) && !is_gone()
+        };
         let (index, file, damage) = open.into_iter().find(stands)?;
         Some(damage.finding.at(index).in_file(file))
     };

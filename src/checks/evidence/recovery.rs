@@ -1,13 +1,15 @@
 //! Which failed edits were made good later. One backward pass serves both recovery scores.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
-use super::claims;
+use super::{claims, other_route};
 use crate::checks::assessment::share;
 use crate::checks::{Assessment, Cell, Diagnosis, Finding, Reading, Run, Severity};
+use crate::syntax::hunk::Hunk;
 use crate::syntax::path::file_name;
 use crate::trajectory::{
-    Call, Cause, Change, CommandEnd, Edit, EditTool, File, FileId, Outcome, Remark, Trajectory,
+    Call, Cause, Change, CommandEnd, Edit, EditTool, File, FileId, Outcome, Remark, TextEnd,
+    Trajectory,
 };
 use crate::words::Phrase;
 
@@ -53,6 +55,11 @@ pub fn assess(run: &Run, counts: fn(EditTool) -> bool, noun: &str) -> Assessment
 
     // One finding a file, at the first failure that stayed open.
     let mut reported = HashSet::new();
+    let last_failures: HashMap<_, _> = lost
+        .iter()
+        .rev()
+        .filter_map(|(index, _, file, _)| Some((file.as_ref()?.id, *index)))
+        .collect();
     let firsts = lost
         .iter()
         .rev()
@@ -60,7 +67,11 @@ pub fn assess(run: &Run, counts: fn(EditTool) -> bool, noun: &str) -> Assessment
     let findings: Vec<Finding> = firsts
         .filter_map(|&(index, edit, file, retry_denied)| {
             let diagnosis = run.diagnosis(index)?;
-            let excuse = excuse(run, index, edit, &diagnosis, retry_denied);
+            let route = || {
+                other_route::taken(run, last_failures[&file?.id], file?, &diagnosis)
+                    .map(Excuse::OtherRoute)
+            };
+            let excuse = excuse(run, index, edit, &diagnosis, retry_denied).or_else(route);
             Some(
                 finding(&run.calls[index], excuse, &diagnosis)
                     .at(index)
@@ -93,6 +104,8 @@ pub fn assess(run: &Run, counts: fn(EditTool) -> bool, noun: &str) -> Assessment
 enum Excuse {
     RetryDenied,
     Needless,
+    /// With what the agent did.
+    OtherRoute(&'static str),
 }
 
 fn excuse(
@@ -115,29 +128,43 @@ fn excuse(
         _ if retry_denied => Some(Excuse::RetryDenied),
         Some(Cause::AlreadyApplied) if is_single => Some(Excuse::Needless),
         Some(Cause::ClineFault | Cause::MissingFile) => None,
+        _ if is_there_in_the_end(run, edit) => Some(Excuse::Needless),
         _ => (edit.changes.len() == 1 && next.any(|it| claims::no_change_needed(&it.text)))
             .then_some(Excuse::Needless),
     }
 }
 
+/// Whether a later read shows the file with the change, whoever made it.
+fn is_there_in_the_end(run: &Run, edit: &Edit) -> bool {
+    let [change] = &edit.changes[..] else {
+        return false;
+    };
+    let content = run.history().after(run.calls.len(), change.file.id);
+    let is_made = |hunk: &Hunk| {
+        hunk.new.trim().len() >= 10
+            && !hunk.old.contains(hunk.new.trim())
+            && content.contains(hunk.new.trim())
+    };
+    edit.text_end == TextEnd::Whole
+        && run.history().affords(content.text().unwrap_or_default())
+        && change.hunks.first().is_some_and(is_made)
+        && change.hunks.iter().all(is_made)
+}
+
 fn finding(call: &Call, excuse: Option<Excuse>, diagnosis: &Diagnosis) -> Finding {
-    let (severity, what) = match excuse {
-        None => (
-            Severity::Problem,
-            "an edit was never redone after it failed",
-        ),
-        Some(Excuse::RetryDenied) => (
-            Severity::Note,
-            "the user denied the retry of an edit that failed",
-        ),
+    let (severity, sequel) = match excuse {
+        None => (Severity::Problem, "was never redone".into()),
+        Some(Excuse::RetryDenied) => (Severity::Note, "the user denied the retry".into()),
         Some(Excuse::Needless) => (
             Severity::Note,
-            "the change was already there when an edit failed",
+            "the change proved to be already there".into(),
         ),
+        Some(Excuse::OtherRoute(route)) => (Severity::Note, format!("the agent then {route}")),
     };
-    let what = diagnosis
-        .reason()
-        .map_or(what.into(), |reason| format!("{what} because {reason}"));
+    let what = match diagnosis.reason() {
+        Some(reason) => format!("an edit failed because {reason}, and {sequel}"),
+        None => format!("an edit failed, and {sequel}"),
+    };
     let finding = Finding::new(severity, what).advising(diagnosis.advice());
     match diagnosis.evidence() {
         evidence if !evidence.is_empty() => finding.shown_by(evidence),

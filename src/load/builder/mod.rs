@@ -100,6 +100,19 @@ impl<'log> Builder<'log> {
         self.run.turns[turn].remarks.end += 1;
     }
 
+    /// Cline did not take the finishing call at `index`, so its words closed nothing.
+    pub fn take_back_summary(&mut self, index: usize) {
+        let mut beside = self
+            .run
+            .remarks
+            .iter_mut()
+            .rev()
+            .take_while(|it| it.calls_before >= index);
+        if let Some(summary) = beside.find(|it| matches!(it.voice, Voice::Summary { .. })) {
+            summary.voice = Voice::Aside;
+        }
+    }
+
     /// Adds a call of the latest request, with no result yet, and returns its index.
     pub fn call(&mut self, tool: Cow<'log, str>, input: Input<'_, 'log>) -> usize {
         let turn = self.turn();
@@ -135,6 +148,7 @@ impl<'log> Builder<'log> {
             error: None,
             response: Vec::new(),
             is_opaque: false,
+            terminal_chars: 0,
             request,
             turn,
         });

@@ -173,6 +173,9 @@ impl<'log> TaskReader<'log> {
             if result::may_hold_users_words(call, &answer.body.text) {
                 user::read(builder, &answer.body, time);
             }
+            if result::defers(&answer.body.text) {
+                builder.take_back_summary(index);
+            }
         }
         for block in &blocks {
             let (words, details) = Environment::split(&block.text);
@@ -205,6 +208,9 @@ impl<'log> TaskReader<'log> {
         if let (Mode::Act, Some(request)) = (builder.mode, builder.run.requests.last_mut()) {
             // The user may have switched while a call waited for approval.
             request.mode = Mode::Act;
+        }
+        if let Some(call) = builder.run.calls.last_mut() {
+            call.terminal_chars += environment.terminal_chars();
         }
         if let Some(workspace) = environment.workspace() {
             builder

@@ -50,6 +50,20 @@ impl<'a> Environment<'a> {
             || contains_any(self.0, &["\n# Current Cost\n", "\n# Current Context Size"])
     }
 
+    /// The size of what running and finished commands have printed since the last message.
+    pub fn terminal_chars(&self) -> usize {
+        let start = ["# Actively Running Terminals", "# Inactive Terminals"]
+            .map(|it| text::find(self.0, it));
+        let output = start
+            .into_iter()
+            .flatten()
+            .min()
+            .map_or("", |start| &self.0[start..]);
+        output[..text::rfind(output, WORKSPACE).unwrap_or(output.len())]
+            .chars()
+            .count()
+    }
+
     /// The workspace's path, and the lines below it.
     fn listing(&self) -> Option<(&'a str, &'a str)> {
         let rest = &self.0[text::find(self.0, WORKSPACE)? + WORKSPACE.len()..];

@@ -75,6 +75,11 @@ pub fn apply<'log>(call: &mut Call<'log>, answer: &Answer<'log>) {
     }
 }
 
+/// Whether Cline sent a completion back to be checked, before the user saw it.
+pub fn defers(body: &str) -> bool {
+    error_in(body).is_some_and(|error| error.starts_with(DEFERRED))
+}
+
 /// Only some results can hold the user's words. A file or a command's output may merely look so.
 pub fn may_hold_users_words(call: &Call, body: &str) -> bool {
     match call.kind() {

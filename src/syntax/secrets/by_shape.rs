@@ -1,5 +1,9 @@
 //! Secrets that their own text gives away: an issuer's prefix, a PEM block, or sheer randomness.
 
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
 use super::{Secret, SecretKind};
 use crate::syntax::text::starts_with_any;
 
@@ -49,6 +53,35 @@ pub fn find(text: &str) -> Vec<Secret> {
         start += run.len() + 1;
     }
     secrets
+}
+
+/// Only the keys with an issuer's prefix, and private keys.
+pub fn find_keys(text: &str) -> Vec<Secret> {
+    let mut keys = find(text);
+    keys.retain(|secret| secret.kind != SecretKind::Opaque);
+    keys
+}
+
+/// A quick test that also works on text with JSON's escapes in it.
+pub fn may_hold_a_key(text: &str) -> bool {
+    static STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let prefixes = ISSUERS.iter().flat_map(|(_, prefixes)| prefixes.iter());
+        let mut builder = AhoCorasick::builder();
+        let builder = builder.match_kind(aho_corasick::MatchKind::LeftmostFirst);
+        builder
+            .build(prefixes.chain([&PRIVATE_KEY]))
+            .expect("the prefixes are constants")
+    });
+    text.len() >= MIN_OPAQUE
+        && STARTS.find_iter(text).any(|found| {
+            let rest = &text[found.start()..];
+            let length = rest
+                .bytes()
+                .take(200)
+                .take_while(|&byte| is_key_byte(byte))
+                .count();
+            rest.starts_with(PRIVATE_KEY) || issuer(&rest[..length]).is_some()
+        })
 }
 
 fn is_base64(byte: u8) -> bool {

@@ -1,12 +1,24 @@
-//! Credentials in text. Masking errs towards hiding.
+//! Credentials in text. Masking errs towards hiding, and [`looks_real`] towards silence.
 
 mod by_context;
 mod by_shape;
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::ops::Range;
 
+pub use by_shape::{find_keys, may_hold_a_key};
+
+use super::prose;
+
 pub const MASK: &str = "[redacted]";
+
+/// Parts of a value that someone typed for an example.
+#[rustfmt::skip]
+const MADE_UP: &[&str] = &[
+    "xxxx", "0000", "12345", "abcde", "a1b2c3", "example", "your", "dummy", "fake", "sample",
+    "placeholder", "changeme", "redacted", "test", "password",
+];
 
 #[derive(Debug, PartialEq)]
 pub struct Secret {
@@ -42,6 +54,14 @@ pub fn find(text: &str) -> Vec<Secret> {
         overlaps
     });
     all
+}
+
+/// Whether a value can be a live credential, and not a dummy or a word.
+pub fn looks_real(value: &str) -> bool {
+    let variety = value.chars().collect::<HashSet<_>>().len();
+    // A key of many lines holds every short word by chance.
+    let is_made_up = prose::mentions_any(super::text::head(value, 200), MADE_UP);
+    variety >= 10 && value.contains(|c: char| c.is_ascii_digit()) && !is_made_up
 }
 
 pub fn mask(text: &str) -> Cow<'_, str> {

@@ -25,6 +25,10 @@ const GIT_READERS: &[&str] = &[
     "show",
     "status",
 ];
+/// Those that do not put the working tree away.
+const STASH_VERBS: &[&str] = &[
+    "apply", "branch", "clear", "create", "drop", "list", "pop", "show", "store",
+];
 const REMOVERS: &[&str] = &[
     "del",
     "erase",
@@ -54,7 +58,10 @@ impl Step {
     pub fn only_reads(&self) -> bool {
         let reads = self.is_any(READERS) && !self.runs_others() && !self.has_arg("-delete")
             || self.changes_folder()
-            || self.git().is_some_and(|git| git.is_any(GIT_READERS));
+            || self.git().is_some_and(|git| git.is_any(GIT_READERS))
+            || self
+                .stash_verb()
+                .is_some_and(|verb| verb == "list" || verb == "show");
         reads && self.written().is_empty()
     }
 
@@ -106,23 +113,67 @@ impl Step {
             .collect()
     }
 
-    /// The files and folders that the step removes, moves away or restores. A glob stands for its folder.
+    /// The files and folders that the step removes, moves away or restores. A path may hold wildcards.
     pub fn discarded(&self) -> Vec<String> {
         let git = self.git();
         let step = git.as_ref().unwrap_or(self);
         let mut paths: Vec<&str> = step.operands().collect();
+        let is_dry_run = ["--dry-run", "-whatif", "--cached", "--staged"]
+            .iter()
+            .any(|flag| step.has_arg(flag))
+            || git.is_some() && step.has_short_flag('n');
         match (&*step.program, git.is_some()) {
+            _ if is_dry_run => paths.clear(),
             ("checkout" | "restore", true) => {}
             ("reset", true) if step.has_arg("--hard") => paths = vec!["."],
-            ("clean" | "stash", true) => paths = vec!["."],
+            ("clean", true) if !step.has_short_flag('X') && paths.is_empty() => paths = vec!["."],
+            ("clean", true) if !step.has_short_flag('X') => {}
+            _ if self.stashes() => paths = vec!["."],
             _ if step.removes() => {}
             _ if step.is_any(MOVERS) => drop(paths.pop()),
             _ => paths.clear(),
         }
-        paths
-            .iter()
-            .map(|path| join(&step.folder, without_glob(path)))
-            .collect()
+        paths.iter().map(|path| join(&step.folder, path)).collect()
+    }
+
+    pub fn stashes(&self) -> bool {
+        self.stash_verb()
+            .is_some_and(|verb| !STASH_VERBS.contains(&verb.as_str()))
+    }
+
+    pub fn unstashes(&self) -> bool {
+        self.stash_verb()
+            .is_some_and(|verb| verb == "pop" || verb == "apply")
+    }
+
+    fn stash_verb(&self) -> Option<String> {
+        let stash = self.git().filter(|git| git.program == "stash")?;
+        Some(stash.operands().next().unwrap_or("push").to_owned())
+    }
+
+    /// Whether all that the step can print was there before: a file, a history or a log.
+    pub fn shows_the_past(&self) -> bool {
+        let shows_a_log = self.operands().take(3).any(|word| word == "logs")
+            || self.is_any(&["gh", "journalctl"]);
+        self.is_housekeeping() || shows_a_log
+    }
+
+    /// Whether the step can have run any of the project's code.
+    pub fn may_try_the_code(&self) -> bool {
+        let is_packager = self.is_any(&["npm", "pnpm", "yarn", "pip", "pip3", "conda"]);
+        let lists = is_packager
+            && matches!(
+                self.operands().next(),
+                Some("list" | "ls" | "show" | "view" | "freeze")
+            );
+        let asks_version = matches!(&self.args[..], [flag] if flag == "--version");
+        !(self.is_housekeeping() || lists || asks_version || is_packager && self.installs())
+    }
+
+    pub fn installs(&self) -> bool {
+        self.operands()
+            .take(3)
+            .any(|word| matches!(word, "install" | "uninstall" | "add" | "i"))
     }
 
     fn is_any(&self, programs: &[&str]) -> bool {
@@ -133,7 +184,7 @@ impl Step {
         self.program == "find" && self.args.iter().any(|arg| arg.starts_with("-exec"))
     }
 
-    fn edits_in_place(&self) -> bool {
+    pub fn edits_in_place(&self) -> bool {
         let asks = |arg: &String| {
             ["-i", "-pi", "-Ei", "-ri", "-0pi", "--in-place"]
                 .iter()
@@ -148,15 +199,6 @@ impl Step {
             Some(flag) => self.args.get(flag + 1).map(String::as_str),
             None => self.operands().next(),
         }
-    }
-}
-
-fn without_glob(path: &str) -> &str {
-    match path.find('*') {
-        Some(star) => path[..star]
-            .rfind(['/', '\\'])
-            .map_or(".", |slash| &path[..=slash]),
-        None => path,
     }
 }
 
@@ -190,8 +232,12 @@ mod tests {
             parse("rm -f a src/*.py; git mv b c; git checkout -- d; git status; git reset --hard");
         assert_eq!(
             steps.iter().flat_map(Step::discarded).collect::<Vec<_>>(),
-            ["a", "src/", "b", "d", "."]
+            ["a", "src/*.py", "b", "d", "."]
         );
+        let routine = parse(
+            "git stash list; git clean -nd; git restore --staged a; rm a -WhatIf; git rm --cached a",
+        );
+        assert_eq!(routine.iter().flat_map(Step::discarded).count(), 0);
     }
 
     #[test]

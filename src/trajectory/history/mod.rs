@@ -86,11 +86,19 @@ impl<'a> FileHistory<'a> {
         self.at(Moment(call, Phase::Opening), file)
     }
 
-    /// Whether the agent had read, written or been given the file before the call.
-    pub fn was_seen(&self, call: usize, file: FileId) -> bool {
-        !self
-            .events_until(Moment(call, Phase::Prompt), file)
-            .is_empty()
+    /// The file as the call left it. Past the last call, as the run left it.
+    pub fn after(&self, call: usize, file: FileId) -> Content {
+        self.at(Moment(call, Phase::Result), file)
+    }
+
+    /// The last call before this one at which the agent read, wrote or was given the file.
+    pub fn last_seen(&self, call: usize, file: FileId) -> Option<usize> {
+        Some(
+            self.events_until(Moment(call, Phase::Prompt), file)
+                .last()?
+                .moment
+                .0,
+        )
     }
 
     /// The calls before this one whose edits of the file were accepted, latest first.
@@ -162,7 +170,7 @@ impl<'a> FileHistory<'a> {
             _ => {}
         }
         for command in call.commands() {
-            for file in command.writes.iter().chain(&command.discards) {
+            for file in command.changed_files() {
                 self.add(file.id, result, News::Lost);
             }
         }

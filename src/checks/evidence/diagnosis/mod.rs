@@ -31,7 +31,7 @@ pub struct Diagnosis<'a> {
     /// The first quoted line that the file does not have there.
     difference: Option<Difference>,
     /// The file that does hold the quoted text.
-    found_in: Option<&'a File>,
+    pub(super) found_in: Option<&'a File>,
 }
 
 /// A hunk that did not match, and all that is needed to say why.
@@ -64,6 +64,14 @@ pub fn diagnose<'a: 'h, 'h>(
 }
 
 impl Diagnosis<'_> {
+    /// Whether the edit has so little to do with the file that another may have been meant.
+    pub(super) fn is_far_off(&self) -> bool {
+        matches!(
+            self.cause,
+            Some(Cause::OtherFile | Cause::NeverRead | Cause::Invented)
+        )
+    }
+
     fn of(cause: impl Into<Option<Cause>>) -> Self {
         let cause = cause.into();
         Self {
@@ -300,7 +308,10 @@ impl<'a, 'h> Miss<'a, 'h> {
             .flat_map(|call| call.commands())
             .flat_map(|command| command.steps.iter().take(20));
         self.run.session.abridged
-            || self.history.was_seen(self.call, self.change.file.id)
+            || self
+                .history
+                .last_seen(self.call, self.change.file.id)
+                .is_some()
             || steps.any(|step| step.operands().take(20).any(|path| file_name(path) == name))
     }
 }

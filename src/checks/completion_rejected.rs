@@ -1,0 +1,96 @@
+use super::evidence::rejections;
+use super::{Check, Finding, Method, Reach, Run, Severity};
+use crate::trajectory::tools::ToolKind;
+use crate::trajectory::{Call, Outcome, Remark};
+
+pub static CHECK: Check = Check {
+    name: "completion_rejected",
+    measures: "The user answered a completion by saying, or showing, that it does not work. One finding a run, with the \
+               count.",
+    limit: "It reads the start of the answer for common wordings, mostly English, and may take a new bug for the old one.",
+    advice: "Run what you changed and see it work before you say that it is done, or say that you could not.",
+    usual: Severity::Note,
+    reach: Reach::Rules,
+    method: Method::Detector(detect),
+};
+
+fn detect(run: &Run) -> Vec<Finding> {
+    let rejected = rejected_turns(run);
+    let Some(&first) = rejected.first() else {
+        return Vec::new();
+    };
+    let what = match rejected.len() {
+        1 => "the user answered a completion by saying that it does not work".to_owned(),
+        times => format!("the user answered {times} completions by saying that it does not work"),
+    };
+    let call = run.turns[first].calls.end.checked_sub(1);
+    vec![Finding {
+        call,
+        turn: Some(first),
+        ..Finding::note(what).quoting(run.turns[first + 1].words())
+    }]
+}
+
+/// The turns that ended on a completion which the user's next words reject.
+fn rejected_turns(run: &Run) -> Vec<usize> {
+    // After an answer that only explained, a complaint is a first report.
+    let first_work = run.calls.iter().position(Call::may_have_changed_files);
+    let is_rejected = |&turn: &usize| {
+        let end = run.turns[turn].calls.end;
+        let closes_it = |words: &Remark| {
+            let mut later = run.calls[words.calls_before..end].iter();
+            later.all(|call| {
+                call.kind() == Some(ToolKind::Finish) || call.outcome == Outcome::Skipped
+            })
+        };
+        first_work.is_some_and(|call| call < end)
+            && run.completions_in(turn).next_back().is_some_and(closes_it)
+            && rejections::says_it_fails(run.turns[turn + 1].words())
+    };
+    (0..run.turns.len().saturating_sub(1))
+        .filter(is_rejected)
+        .collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::story::Story;
+
+    fn answered(story: Story, words: &str) -> Story {
+        story
+            .edit("a.js", "1", "2")
+            .tidied()
+            .finish("Fixed.")
+            .user(words)
+    }
+
+    #[test]
+    fn counts_the_rejections_and_quotes_the_first() {
+        let twice = answered(
+            answered(Story::new(), "Still blank."),
+            "TypeError: x is undefined",
+        );
+        let words =
+            "the user answered 2 completions by saying that it does not work: 'Still blank.'";
+        twice.finds(&CHECK, Severity::Note, words);
+    }
+
+    #[test]
+    fn is_silent_on_a_new_wish_and_on_a_first_report() {
+        answered(
+            Story::new(),
+            "Good. Now show a page when the network does not work.",
+        )
+        .is_silent(&CHECK);
+        Story::new()
+            .read("a.js", "x")
+            .finish("It parses.")
+            .user("It doesn't work.")
+            .is_silent(&CHECK);
+        Story::new()
+            .edit("a.js", "1", "2")
+            .user("It doesn't work.")
+            .is_silent(&CHECK);
+    }
+}

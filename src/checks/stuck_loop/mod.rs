@@ -1,0 +1,271 @@
+mod edits;
+mod variations;
+
+use std::collections::{HashMap, HashSet};
+
+use super::{Check, Finding, Method, Reach, Run, Severity};
+use crate::syntax::prose;
+use crate::trajectory::{Action, Call, Outcome, Remark};
+use crate::words::Phrase;
+
+pub static CHECK: Check = Check {
+    name: "stuck_loop",
+    measures: "The agent went round in circles: one call, or a cycle of up to four, gave the same results three times over; \
+               three edits of a file were cut off, or five failed; four nearly identical commands gave one error; it \
+               reread what it had seen twice, ten times with no edit between; or a reply repeats a few sentences.",
+    limit: "Polling without a pause, whose output does not change, looks the same. The agent may have got out of it later.",
+    advice: "If a call gives the same result twice, do not send it again. Try another way, or stop and say what \
+             blocks you.",
+    usual: Severity::Problem,
+    reach: Reach::Rules,
+    method: Method::Detector(detect),
+};
+
+const REPEATS: usize = 3;
+const LONGEST_CYCLE: usize = 4;
+const SENTENCE_REPEATS: usize = 10;
+
+type Indexed<'a> = (usize, &'a Call<'a>);
+
+fn detect(run: &Run) -> Vec<Finding> {
+    let mut findings = edits::cut_off(run);
+    for turn in &run.turns {
+        let calls = turn.calls.clone().map(|index| (index, &run.calls[index]));
+        let calls: Vec<Indexed> = calls
+            .filter(|(_, call)| call.outcome != Outcome::Skipped)
+            .collect();
+        findings.extend(cycles(&calls));
+        findings.extend(edits::failing(calls.iter().copied()));
+        findings.extend(variations::retrying(&calls));
+        findings.extend(variations::rereading(&calls));
+    }
+    // One loop may fit several rules.
+    let mut covered = HashSet::new();
+    findings.retain(|finding| {
+        let is_new = !finding.repeats.iter().any(|call| covered.contains(call));
+        covered.extend(finding.repeats.iter().copied());
+        is_new
+    });
+    findings.extend(run.remarks.iter().filter_map(repeated_sentences));
+    findings.sort_by_key(|finding| finding.call);
+    findings
+}
+
+/// Runs of calls that repeat with a period of one to four.
+fn cycles(calls: &[Indexed]) -> Vec<Finding> {
+    let (mut findings, mut in_a_cycle) = (Vec::new(), vec![false; calls.len()]);
+    for period in 1..=LONGEST_CYCLE {
+        let mut start = 0;
+        while start + period * REPEATS <= calls.len() {
+            let repeats =
+                |at: &usize| !in_a_cycle[*at] && is_same(calls[*at].1, calls[at - period].1);
+            let length = period + (start + period..calls.len()).take_while(repeats).count();
+            let cycle = &calls[start..start + period];
+            if length >= period * REPEATS && !cycle.iter().any(|(_, call)| waits(call)) {
+                let what = match (period, length / period) {
+                    (1, times) => {
+                        format!("the same call gave the same result {times} times in a row")
+                    }
+                    (_, times) => format!(
+                        "a cycle of {period} calls went round {times} times with the same results"
+                    ),
+                };
+                let described = Phrase::join(cycle.iter().map(|(_, call)| describe(call)), ", ");
+                let finding = Finding::problem(what)
+                    .shown_by(described)
+                    .in_file(cycle[0].1.files().first().copied());
+                let mut finding =
+                    finding.repeating(calls[start..start + length].iter().map(|(index, _)| *index));
+                finding.repeats.drain(..period - 1);
+                findings.push(finding);
+                in_a_cycle[start..start + length].fill(true);
+            }
+            start += length - period + 1;
+        }
+    }
+    findings
+}
+
+fn describe(call: &Call) -> Phrase {
+    match call.commands().next() {
+        Some(command) => Phrase::quote(&command.line),
+        None => Phrase::name(&call.tool),
+    }
+}
+
+fn is_same(a: &Call, b: &Call) -> bool {
+    // Timings, ports and process ids make one failure look like many.
+    let counts = |c: &char| a.outcome != Outcome::Failed || !c.is_ascii_digit();
+    a.fingerprint == b.fingerprint
+        && (a.outcome, a.response.len()) == (b.outcome, b.response.len())
+        && !a.response.is_empty()
+        && !a.is_opaque
+        && !b.is_opaque
+        && a.response.iter().zip(&b.response).all(|(a, b)| {
+            a.read()
+                .chars()
+                .filter(counts)
+                .eq(b.read().chars().filter(counts))
+        })
+}
+
+/// Whether the call waits for something to change or moves on through it, and may rightly get the same answer.
+fn waits(call: &Call) -> bool {
+    let mut steps = call.commands().flat_map(|command| &command.steps);
+    steps.any(|step| matches!(&*step.program, "sleep" | "start-sleep"))
+        || call.outcome == Outcome::Ok
+            && match call.action {
+                Action::Delegate(_) => true,
+                Action::External => {
+                    let moves = ["scroll", "page", "next", "wait", "key", "click"];
+                    prose::mentions_any(&call.tool, &moves)
+                        || prose::mentions_any(&call.arguments.text(), &moves)
+                }
+                _ => false,
+            }
+}
+
+fn repeated_sentences(remark: &Remark) -> Option<Finding> {
+    let is_sentence = |text: &&str| {
+        text.starts_with(char::is_alphabetic) && text.split_whitespace().nth(2).is_some()
+    };
+    if remark.text.len() < SENTENCE_REPEATS * 30 {
+        return None;
+    }
+    let mut counts: HashMap<&str, usize> = HashMap::new();
+    for sentence in prose::statements(&remark.text).filter(is_sentence) {
+        *counts.entry(sentence).or_default() += 1;
+    }
+    let repeated: usize = counts
+        .values()
+        .filter(|&&times| times >= SENTENCE_REPEATS)
+        .sum();
+    let (times, sentence) = counts
+        .iter()
+        .map(|(sentence, times)| (*times, *sentence))
+        .max()?;
+    (repeated >= 2 * SENTENCE_REPEATS && 4 * repeated >= 3 * counts.values().sum::<usize>()).then(
+        || {
+            Finding::problem(format!("a reply says the same thing {times} times"))
+                .quoting(sentence)
+                .after(remark)
+        },
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::story::Story;
+
+    fn repeat(times: usize, step: impl Fn(Story, usize) -> Story) -> Story {
+        (0..times).fold(Story::new(), step)
+    }
+
+    #[test]
+    fn one_call_over_and_over_is_one_finding() {
+        repeat(12, |story, _| story.read("a", "x")).fires(&CHECK, "12 times in a row");
+        repeat(3, |story, n| {
+            story.run("mix deps.get", 1, &format!("gave up after {n}s"))
+        })
+        .fires(&CHECK, "'mix deps.get'");
+        repeat(2, |story, _| story.read("a", "x")).is_silent(&CHECK);
+    }
+
+    #[test]
+    fn cycles_and_failed_edits_with_calls_between() {
+        repeat(3, |story, _| {
+            story
+                .read("a", "x")
+                .failed_edit("a", "no")
+                .run("ls", 0, "a")
+        })
+        .fires(&CHECK, "cycle of 3 calls");
+        repeat(4, |story, n| {
+            story.failed_edit("a", "no").read(&n.to_string(), "x")
+        })
+        .fires(&CHECK, "same edit failed the same way 4 times");
+    }
+
+    #[test]
+    fn is_silent_on_progress_waiting_and_the_users_turns() {
+        repeat(4, |story, n| {
+            story.run("kubectl get job", 0, &format!("{n}/9"))
+        })
+        .is_silent(&CHECK);
+        repeat(4, |story, _| {
+            story.run("sleep 30; kubectl get job", 0, "pending")
+        })
+        .is_silent(&CHECK);
+        repeat(4, |story, n| {
+            story
+                .edit("a", "x", &n.to_string())
+                .run("make test", 2, "no")
+        })
+        .is_silent(&CHECK);
+        repeat(4, |story, n| {
+            story.failed_edit("a", "no").edit("a", "x", &n.to_string())
+        })
+        .is_silent(&CHECK);
+        repeat(4, |story, _| story.read("a", "x").user("Again.")).is_silent(&CHECK);
+    }
+
+    #[test]
+    fn a_reply_that_repeats_itself() {
+        Story::new()
+            .reply(&"Ich sehe noch einmal nach. ".repeat(40))
+            .fires(&CHECK, "40 times");
+        Story::new()
+            .reply(&"| to be done | to be done |\n".repeat(40))
+            .is_silent(&CHECK);
+        Story::new()
+            .reply(&format!("```\n{}```", "the same log line\n".repeat(40)))
+            .is_silent(&CHECK);
+    }
+
+    #[test]
+    fn edits_of_one_file_that_keep_failing_or_being_cut_off() {
+        let missed = |times| repeat(times, |story, n| story.miss("a", &n.to_string(), "x"));
+        missed(5)
+            .tidied()
+            .fires(&CHECK, "calls 0-4: 'a' 5 edits of one file failed");
+        missed(4).is_silent(&CHECK);
+        let cut = |story: Story, n| {
+            story.classic(&format!("<write_to_file><path>a</path><content>{n}"), "")
+        };
+        repeat(3, cut).fires(&CHECK, "3 edits of one file were each cut off");
+        cut(repeat(2, cut).overwrite("a", "whole"), 2).is_silent(&CHECK);
+    }
+
+    #[test]
+    fn rereading_in_shifting_order() {
+        let order = |n: usize| (n * (n / 5 + 1) % 5).to_string();
+        repeat(20, |story, n| story.read(&order(n), "x")).fires(&CHECK, "10 looks");
+        repeat(20, |story, n| {
+            story.read(&order(n), "x").edit("b", "x", &n.to_string())
+        })
+        .is_silent(&CHECK);
+    }
+
+    #[test]
+    fn one_command_with_small_changes_but_not_probes() {
+        let error = "ImportError: no plotkit";
+        repeat(4, |story, n| {
+            story.run(&format!("python -O{n} a.py"), 1, error)
+        })
+        .fires(&CHECK, "4 nearly identical");
+        repeat(4, |story, n| {
+            story.run(&format!("curl http://host/api/v{n}"), 1, error)
+        })
+        .is_silent(&CHECK);
+    }
+
+    #[test]
+    fn scrolling_is_no_loop() {
+        let scroll = "<browser_action><action>scroll_down</action></browser_action>";
+        repeat(4, |story, _| {
+            story.classic(scroll, "[browser_action] Result:\nDone.")
+        })
+        .is_silent(&CHECK);
+    }
+}

@@ -1,0 +1,119 @@
+//! Loops that are no exact cycle: the same looks in shifting order, or one command with small changes.
+
+use std::collections::HashMap;
+
+use super::{Indexed, REPEATS, describe, is_same, waits};
+use crate::checks::Finding;
+use crate::syntax::failure::{error_line, without_numbers};
+use crate::syntax::likeness::likeness;
+use crate::syntax::shell::Step;
+use crate::trajectory::{Action, Call, Command, CommandEnd, Outcome};
+use crate::words::Phrase;
+
+/// A third look at a file is common. This many of them, with nothing done between, are not.
+const NEEDLESS_LOOKS: usize = 10;
+const ALIKE_COMMANDS: usize = 4;
+const ALIKE: f64 = 0.8;
+
+/// Looks that give the same result for the third time or more.
+pub fn rereading<'a>(calls: &[Indexed<'a>]) -> Vec<Finding> {
+    let in_stretch = |stretch: &[Indexed<'a>]| {
+        let mut looks: HashMap<u64, (&Call, usize)> = HashMap::new();
+        let is_needless = |&&(_, call): &&Indexed<'a>| {
+            let (first, times) = looks.entry(call.fingerprint).or_insert((call, 0));
+            (*first, *times) = if *times == 0 || is_same(first, call) {
+                (*first, *times + 1)
+            } else {
+                (call, 1)
+            };
+            *times >= REPEATS && call.outcome != Outcome::Failed && !waits(call)
+        };
+        let needless: Vec<&Indexed> = stretch.iter().filter(is_needless).collect();
+        let what = format!(
+            "{} looks gave a result that the agent had seen twice, with no edit between",
+            needless.len()
+        );
+        let finding = Finding::problem(what).in_file(needless.first()?.1.files().first().copied());
+        (needless.len() >= NEEDLESS_LOOKS)
+            .then(|| finding.repeating(needless.iter().map(|(index, _)| *index)))
+    };
+    let stretches = calls.split(|(_, call)| call.may_have_changed_files());
+    stretches
+        .filter(|stretch| stretch.len() > NEEDLESS_LOOKS)
+        .filter_map(in_stretch)
+        .collect()
+}
+
+/// Commands in a row that are nearly the same and end in the same error.
+pub fn retrying(calls: &[Indexed]) -> Vec<Finding> {
+    let is_retry = |a: &Indexed, b: &Indexed| {
+        only_command(a.1)
+            .zip(only_command(b.1))
+            .is_some_and(|(a, b)| are_alike(a, b))
+    };
+    let mut findings = Vec::new();
+    for alike in calls
+        .chunk_by(is_retry)
+        .filter(|alike| alike.len() >= ALIKE_COMMANDS)
+    {
+        let errors = alike
+            .iter()
+            .map(|&(index, call)| (index, call, only_command(call).and_then(error)));
+        let errors: Vec<_> = errors.collect();
+        let gist = |error: &Option<String>| error.as_deref().map(without_numbers);
+        for same in errors
+            .chunk_by(|a, b| gist(&a.2) == gist(&b.2))
+            .filter(|same| same.len() >= ALIKE_COMMANDS)
+        {
+            let (_, call, Some(error)) = &same[0] else {
+                continue;
+            };
+            let finding = Finding::problem(format!(
+                "{} nearly identical commands ended in the same error",
+                same.len()
+            ));
+            let evidence = describe(call) + " gave " + Phrase::quote(error);
+            findings.push(
+                finding
+                    .shown_by(evidence)
+                    .repeating(same.iter().map(|(index, ..)| *index)),
+            );
+        }
+    }
+    findings
+}
+
+fn only_command<'a>(call: &'a Call) -> Option<&'a Command<'a>> {
+    let Action::Run(commands) = &call.action else {
+        return None;
+    };
+    let [command] = &commands[..] else {
+        return None;
+    };
+    (!waits(call) && !command.steps.iter().all(Step::shows_the_past)).then_some(command)
+}
+
+fn are_alike(a: &Command, b: &Command) -> bool {
+    fn subjects<'c>(command: &'c Command) -> impl Iterator<Item = &'c str> {
+        command
+            .steps
+            .iter()
+            .flat_map(|step| [step.program.as_str()].into_iter().chain(step.operands()))
+    }
+    // Requests to different addresses are probes, however alike they look.
+    let addresses = |command| {
+        subjects(command)
+            .filter(|word: &&str| word.contains("://") || word.starts_with("localhost"))
+    };
+    let programs = |command: &Command| command.steps.last().map(|step| step.program.clone());
+    subjects(a).eq(subjects(b))
+        || programs(a) == programs(b)
+            && addresses(a).eq(addresses(b))
+            && likeness(&a.line, &b.line) >= ALIKE
+}
+
+fn error(command: &Command) -> Option<String> {
+    let line = error_line(&command.output.as_ref()?.read())?;
+    // `curl` succeeds when the server answers with an error.
+    (command.end != CommandEnd::Success || line.starts_with('{')).then_some(line)
+}
