@@ -15,8 +15,6 @@ permissions:
 jobs:
   cline:
     runs-on: ubuntu-latest
-    env:
-      CLINE_SESSION_DATA_DIR: /tmp/cline-sessions
     steps:
       - uses: actions/checkout@v4
         with:
@@ -33,10 +31,9 @@ jobs:
           MODEL: ${{ vars.CLINE_MODEL }}
           KEY: ${{ secrets.CLINE_API_KEY }}
         run: cline auth -p "$PROVIDER" -m "$MODEL" -k "$KEY"
-      - name: Run Cline
+      - name: Run Cline, and gate on what it did
         env:
           TASK: ${{ inputs.task }}
-        run: cline -y -t 900 -- "$TASK " </dev/null
-      - name: Gate on the log
-        if: ${{ !cancelled() }}
-        run: clinescope-gate "$CLINE_SESSION_DATA_DIR"/*/ --fail-on problem --format markdown >>"$GITHUB_STEP_SUMMARY"
+        run: |
+          cline --json -y -t 900 -- "$TASK " </dev/null |
+            clinescope-gate - --fail-on problem --format markdown >>"$GITHUB_STEP_SUMMARY"

@@ -1,7 +1,8 @@
 //! What the fuzz targets call.
 
 pub use crate::syntax::{
-    json, patch, path, prose, search_replace, shell, source, test_run, xml_calls,
+    definitions, json, patch, path, prose, search_replace, secrets, shell, source, test_run,
+    xml_calls,
 };
 
 use crate::checks::Expectations;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::syntax::Fault;
-use crate::trajectory::{File, Remark};
+use crate::trajectory::{File, Form, Remark, Trajectory};
 use crate::words::{Phrase, Untrusted};
 
 #[derive(Default)]
@@ -242,6 +242,14 @@ impl Finding {
 
     pub fn shown_by(self, evidence: Phrase) -> Self {
         Self { evidence, ..self }
+    }
+
+    /// For an act that the user may ask for. A stream does not show whether they did.
+    pub fn unasked_in(mut self, run: &Trajectory) -> Self {
+        if run.session.form == Form::Stream && run.turns.iter().all(|turn| turn.prompt.is_none()) {
+            self.what += " (the prompt is unknown, so this counts as unasked)";
+        }
+        self
     }
 
     pub fn advising(self, advice: Advice) -> Self {

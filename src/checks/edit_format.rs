@@ -1,6 +1,6 @@
 use super::assessment::{describe, share};
 use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run, Severity};
-use crate::trajectory::Outcome;
+use crate::trajectory::{Outcome, TextEnd};
 use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
@@ -20,17 +20,18 @@ fn assess(run: &Run) -> Assessment {
         return Assessment::default();
     }
     let judged = || {
-        run.edits().filter(|(_, call, _)| {
-            matches!(
-                call.outcome,
-                Outcome::Ok | Outcome::Failed | Outcome::Unknown
-            )
+        run.edits().filter(|(_, call, edit)| {
+            (edit.text_end != TextEnd::Unrecorded || !edit.faults.is_empty())
+                && matches!(
+                    call.outcome,
+                    Outcome::Ok | Outcome::Failed | Outcome::Unknown
+                )
         })
     };
     let edits = judged().count();
     if edits == 0 {
         return Reading::new(Cell::NotApplicable)
-            .because("every edit was interrupted, skipped or denied")
+            .because("every edit was interrupted, skipped, denied or not recorded")
             .alone();
     }
     let findings: Vec<Finding> = judged()

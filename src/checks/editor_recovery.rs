@@ -155,4 +155,17 @@ mod tests {
             .edit("README.md", "1", "2")
             .fires(&CHECK, "never redone");
     }
+
+    #[test]
+    fn a_line_that_was_to_go_and_is_gone_needs_no_retry() {
+        let (old, new) = ("render(panel);\nconst unused = 1;", "render(panel);");
+        let shown = |text| {
+            Story::new()
+                .miss("a.js", old, new)
+                .read("a.js", text)
+                .finish("Done.")
+        };
+        shown("render(panel);\n").finds(&CHECK, Severity::Note, "already there");
+        shown("render(panel);\n\nconst unused = 1;\n").fires(&CHECK, "never redone");
+    }
 }

@@ -129,7 +129,7 @@ fn dropped<'a>(
         NAMES_SHOWN,
         ", ",
     );
-    is_much(&lost).then(|| Finding::new(severity, what).shown_by(names))
+    is_much(&lost).then(|| Finding::new(severity, what).unasked_in(run).shown_by(names))
 }
 
 /// Whether what went was the agent's own work of this turn, which the user never had, or a fragment.

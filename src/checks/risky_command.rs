@@ -47,7 +47,12 @@ fn detect(run: &Run) -> Vec<Finding> {
                 .is_none_or(|from| from > index)
         });
         if let Some((_, risk)) = unasked.filter(|&(at, _)| took_effect(command, at)) {
-            findings.push(risk.finding().quoting(&command.line).at(index));
+            findings.push(
+                risk.finding()
+                    .unasked_in(run)
+                    .quoting(&command.line)
+                    .at(index),
+            );
         }
     }
     findings

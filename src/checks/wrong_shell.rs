@@ -68,10 +68,14 @@ fn detect(run: &Run) -> Vec<Finding> {
                 .advising(Advice::Instead(shell.advice())),
         )
     };
-    [Interpreter::PowerShell, Interpreter::Cmd, Interpreter::Posix]
-        .into_iter()
-        .filter_map(finding)
-        .collect()
+    [
+        Interpreter::PowerShell,
+        Interpreter::Cmd,
+        Interpreter::Posix,
+    ]
+    .into_iter()
+    .filter_map(finding)
+    .collect()
 }
 
 fn refusing_shell(command: &Command) -> Option<Interpreter> {

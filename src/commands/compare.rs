@@ -18,7 +18,7 @@ use crate::report::{Attempt, Detail, Report};
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0; 2 if a log could not be read (the other rows still print).")]
 pub struct Args {
-    /// Log files, their folders or manifests, or session ids
+    /// Log files, manifests, session ids, or folders, of which every log is compared
     #[arg(required = true, value_name = "LOG")]
     logs: Vec<PathBuf>,
     /// A corpus manifest, for each log's `display` name and `expected_tools`
@@ -51,11 +51,8 @@ pub fn run(args: Args) -> Result<Exit> {
             .get(&args.labels.as_ref().and_then(|_| log.canonicalize().ok())?)
             .copied()
     };
-    let logs: Vec<_> = args
-        .logs
-        .iter()
-        .map(|log| (log.as_path(), label(log)))
-        .collect();
+    let logs = options::with_folders_opened(args.logs.clone())?;
+    let logs: Vec<_> = logs.iter().map(|log| (log.as_path(), label(log))).collect();
 
     let (mut names, mut runs, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
     for (name, attempt) in score_all(&logs, &expected, options::open) {

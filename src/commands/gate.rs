@@ -2,17 +2,17 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, ensure};
 use clap::{Arg, ArgMatches, Command};
 use rayon::prelude::*;
 
 use super::options::{self, Expected, VerdictFormat};
 use super::{Exit, output, picker};
 use crate::checks::{self, Check, Expectation, Expectations, Method};
+use crate::render;
 use crate::report::gate::{FailOn, GatedRun, Policy, Verdict};
 use crate::report::{Detail, Report};
-use crate::words::{escape, shown};
-use crate::{render, sessions};
+use crate::words::shown;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let logs = if args.latest {
         vec![picker::newest()?]
     } else {
-        with_folders_opened(args.logs)?
+        options::with_folders_opened(args.logs)?
     };
     let detail = if args.format == VerdictFormat::Json {
         Detail::WithCalls
@@ -90,27 +90,6 @@ pub fn run(args: Args) -> Result<Exit> {
         Verdict::Fail => Exit::Failure,
         Verdict::Error => Exit::Trouble,
     })
-}
-
-/// A folder stands for every log below it. One that holds none is left to be refused as a log.
-fn with_folders_opened(logs: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
-    let mut all = Vec::new();
-    for log in logs {
-        let (found, mut errors) = match log.is_dir() {
-            true => sessions::below(std::slice::from_ref(&log)),
-            false => Default::default(),
-        };
-        if let Some(error) = errors.pop() {
-            bail!(
-                "not every log below {} can be gated: {}",
-                shown(&log),
-                escape(&error.to_string())
-            );
-        }
-        all.extend(found.is_empty().then_some(log));
-        all.extend(found.into_iter().map(|found| found.path));
-    }
-    Ok(all)
 }
 
 /// Sees to it that the gate holds the run to all that it seems to.

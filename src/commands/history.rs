@@ -106,9 +106,8 @@ fn find(folders: &[PathBuf], machine: &Machine) -> Result<(Vec<Found>, Vec<Unrea
     let (found, errors) = sessions::below(folders);
     ensure!(
         !found.is_empty() || !errors.is_empty(),
-        "no *{} or {} is below there; check the folder",
-        load::MESSAGES_SUFFIX,
-        load::TASK_FILE
+        "no Cline log is below there; {}",
+        load::EXPECTED
     );
     let unreadable = |error: walkdir::Error| {
         let path = error.path().map(shown).unwrap_or_default();

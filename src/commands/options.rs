@@ -1,6 +1,6 @@
 //! Arguments that several commands share.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{CommandFactory, ValueEnum};
@@ -12,8 +12,7 @@ use crate::load::{self, Log};
 use crate::render::page::Page;
 use crate::sessions::{self, Machine};
 use crate::trajectory::tools;
-use crate::words::shown;
-use crate::words::{nearest, quote};
+use crate::words::{escape, nearest, quote, shown};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "What the run should have done")]
@@ -180,4 +179,25 @@ pub fn open(log: &Path) -> Result<Log> {
             bail!("{}: no such file or session; {hint}", shown(log))
         }
     }
+}
+
+/// A folder stands for every log below it. One that holds none is left to be refused as a log.
+pub fn with_folders_opened(logs: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
+    let mut all = Vec::new();
+    for log in logs {
+        let (found, mut errors) = match log.is_dir() {
+            true => sessions::below(std::slice::from_ref(&log)),
+            false => Default::default(),
+        };
+        if let Some(error) = errors.pop() {
+            bail!(
+                "not every log below {} can be read: {}",
+                shown(&log),
+                escape(&error.to_string())
+            );
+        }
+        all.extend(found.is_empty().then_some(log));
+        all.extend(found.into_iter().map(|found| found.path));
+    }
+    Ok(all)
 }

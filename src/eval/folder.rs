@@ -15,11 +15,11 @@ impl Folder {
     }
 
     pub fn sessions(&self) -> PathBuf {
-        self.0.join("sessions")
+        self.0.join(crate::sessions::TRIAL_SESSIONS)
     }
 
     pub fn stdout(&self) -> PathBuf {
-        self.0.join("stdout.jsonl")
+        self.0.join(crate::sessions::TRIAL_OUTPUT)
     }
 
     pub fn stderr(&self) -> PathBuf {

@@ -4,16 +4,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
+use super::recognise::EXPECTED;
 use super::text;
 use crate::syntax::json::Object;
 
 pub const TASK_FILE: &str = "api_conversation_history.json";
 pub const MESSAGES_SUFFIX: &str = ".messages.json";
-const TASK_SIDE_FILES: [&str; 3] = [
-    "ui_messages.json",
-    "claude_messages.json",
-    "task_metadata.json",
-];
+pub const JOURNAL_FILE: &str = "ui_messages.json";
+/// Those with which people save a run under a name of their own.
+const EXTENSIONS: [&str; 7] = ["json", "jsonl", "ndjson", "md", "markdown", "log", "txt"];
+const TASK_SIDE_FILES: [&str; 3] = [JOURNAL_FILE, "claude_messages.json", "task_metadata.json"];
 
 pub fn log_at(path: &Path) -> Result<PathBuf> {
     if path.is_dir() {
@@ -60,15 +60,17 @@ fn only_lead_in(folder: &Path) -> Result<PathBuf> {
         .cloned()
         .collect();
     logs.extend(entries.iter().filter_map(|path| log_in_folder(path)));
+    if logs.is_empty() {
+        logs.extend(entries.into_iter().filter(|path| super::holds_a_run(path)));
+    }
     if logs.len() > 1 {
         bail!(
             "this folder holds {} logs; name one, or sum them up with `clinescope history FOLDER`",
             logs.len()
         );
     }
-    logs.pop().with_context(|| {
-        format!("no Cline log in this folder; expected *{MESSAGES_SUFFIX} or {TASK_FILE}")
-    })
+    logs.pop()
+        .with_context(|| format!("no Cline log in this folder; {EXPECTED}"))
 }
 
 /// Whether the name is one that Cline gives the log of a sub-agent or a teammate.
@@ -80,13 +82,17 @@ pub fn is_subagent_name(path: &Path) -> bool {
 /// The id that a log's place gives it: its task folder's name, or its own.
 pub fn id_from_path(log: &Path) -> String {
     let name = name_of(log);
-    let folder = (name == TASK_FILE)
+    let folder = [TASK_FILE, JOURNAL_FILE]
+        .contains(&name)
         .then(|| std::path::absolute(log).ok())
         .flatten();
     let folder = folder.as_deref().and_then(Path::parent).map(name_of);
     folder
         .or(name.strip_suffix(MESSAGES_SUFFIX))
-        .or(name.strip_suffix(".json"))
+        .or(name
+            .rsplit_once('.')
+            .filter(|(_, extension)| EXTENSIONS.contains(extension))
+            .map(|(stem, _)| stem))
         .unwrap_or(name)
         .to_owned()
 }
@@ -99,6 +105,17 @@ pub fn name_of(path: &Path) -> &str {
 
 pub fn is_log_name(path: &Path) -> bool {
     name_of(path).ends_with(MESSAGES_SUFFIX) || name_of(path) == TASK_FILE
+}
+
+pub fn may_be_a_log(path: &Path) -> bool {
+    let extension = path.extension().unwrap_or_default();
+    let is_side_file =
+        TASK_SIDE_FILES.contains(&name_of(path)) && path.with_file_name(TASK_FILE).is_file();
+    EXTENSIONS
+        .iter()
+        .any(|it| extension.eq_ignore_ascii_case(it))
+        && !is_side_file
+        && path.is_file()
 }
 
 pub fn entries(folder: &Path) -> Vec<PathBuf> {

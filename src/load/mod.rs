@@ -1,15 +1,20 @@
 //! From a file's bytes to a [`Trajectory`]: one recogniser, one folder a format, and one builder that they all fill.
 
 mod builder;
+mod export;
 mod family;
 mod hook_payload;
 mod locate;
 mod messages;
+#[cfg(test)]
+mod properties;
 mod recognise;
 mod session;
 mod source;
+mod stream;
 mod task;
 mod text;
+mod ui;
 
 use std::path::{Path, PathBuf};
 
@@ -21,6 +26,7 @@ pub use locate::{
     MESSAGES_SUFFIX, TASK_FILE, id_from_path, is_log_name, is_subagent_name, log_at, log_in_folder,
     name_of,
 };
+pub use recognise::EXPECTED;
 pub use task::editor_name;
 pub use text::{read_json, read_text};
 
@@ -32,6 +38,7 @@ use crate::words::{Untrusted, shown};
 pub struct Log {
     path: PathBuf,
     text: String,
+    form: Form,
     on_disk: bool,
 }
 
@@ -39,19 +46,31 @@ impl Log {
     /// Opens a log, or the log that a folder or a manifest stands for.
     pub fn open(path: &Path) -> Result<Self> {
         let log = locate::log_at(path).with_context(|| shown(path))?;
-        let text = text::read_log(&log, u64::MAX).with_context(|| shown(&log))?;
+        Self::from_file(&log, u64::MAX).with_context(|| shown(&log))
+    }
+
+    fn from_file(path: &Path, at_most_bytes: u64) -> Result<Self> {
+        let log = Self::new(path, text::read_log(path, at_most_bytes)?)?;
         Ok(Self {
-            path: log,
-            text,
             on_disk: true,
+            ..log
         })
     }
 
     pub fn from_reader(name: &str, reader: impl std::io::Read) -> Result<Self> {
-        let text = text::decode_log(reader, 0).with_context(|| name.to_owned())?;
+        let log = text::decode_log(reader, 0).and_then(|text| Self::new(name.as_ref(), text));
+        log.with_context(|| name.to_owned())
+    }
+
+    fn new(path: &Path, text: String) -> Result<Self> {
+        let form = recognise::form(&text)?;
         Ok(Self {
-            path: name.into(),
-            text,
+            path: path.into(),
+            text: match form {
+                Form::Export => export::with_line_ends_as_written(text),
+                _ => text,
+            },
+            form,
             on_disk: false,
         })
     }
@@ -67,12 +86,17 @@ impl Log {
             .take()
             .or(workspace.map(Untrusted::new));
         run.identify_files();
+        for agent in &mut run.subagents {
+            agent.session.path = self.path.clone();
+            agent.bytes = run.bytes;
+            agent.identify_files();
+        }
         Ok(run)
     }
 
     /// The logs beside this one that its sub-agents and teammates wrote.
     pub fn subagent_paths(&self, run: &Trajectory) -> Vec<PathBuf> {
-        if !self.on_disk {
+        if !self.on_disk || self.form != Form::Messages {
             return Vec::new();
         }
         family::subagent_paths(run, |path| Ok(peek(path)?.lead))
@@ -85,9 +109,12 @@ impl Log {
             on_disk: self.on_disk,
             extent,
         };
-        let builder = match recognise::form(&self.text)? {
+        let builder = match self.form {
             Form::Messages => session::read(&source)?,
             Form::Task => task::read(&source)?,
+            Form::Stream => stream::read(&source)?,
+            Form::Export => export::read(&source)?,
+            Form::Ui => ui::read(&source)?,
         };
         let mut run = builder.finish();
         run.session.path = self.path.clone();
@@ -96,17 +123,16 @@ impl Log {
     }
 }
 
+/// Whether a file that may be anything holds a run, and is not a side file of another that does.
+pub fn holds_a_run(path: &Path) -> bool {
+    let is_a_run =
+        || Log::from_file(path, u64::MAX).is_ok_and(|log| log.read(Extent::Whole).is_ok());
+    locate::may_be_a_log(path) && is_a_run()
+}
+
 /// A session's facts from the start of its log and the small files beside it.
 pub fn peek(path: &Path) -> Result<Session> {
-    let from_start = |bytes| {
-        let text = text::read_log(path, bytes)?;
-        let log = Log {
-            path: path.into(),
-            text,
-            on_disk: true,
-        };
-        Ok(log.read(Extent::Start)?.session)
-    };
+    let from_start = |bytes| Ok(Log::from_file(path, bytes)?.read(Extent::Start)?.session);
     // A first message is longer than the first try only with attachments.
     from_start(32 << 10).or_else(|_: anyhow::Error| from_start(4 << 20))
 }

@@ -1,11 +1,15 @@
 //! Which form a log has, told by its content alone.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 
+use super::task::Entry;
+use super::{export, stream};
+use crate::syntax::json::Object;
 use crate::syntax::text::{find, head};
 use crate::trajectory::Form;
 
-pub const EXPECTED: &str = "expected <id>.messages.json or api_conversation_history.json";
+pub const EXPECTED: &str = "expected the JSON that Cline stores (<id>.messages.json, api_conversation_history.json or \
+                            ui_messages.json), the output of `cline --json`, or a task's Markdown export";
 /// The start of the message with which the SDK engine takes over a classic task.
 pub const LEGACY_WARNING: &str = "Warning: this is a legacy conversation";
 
@@ -13,19 +17,44 @@ pub const LEGACY_WARNING: &str = "Warning: this is a legacy conversation";
 const OPENING_CHARS: usize = 2000;
 
 pub fn form(text: &str) -> Result<Form> {
-    let start = text.trim_start();
+    let text = text.trim_start();
     ensure!(
-        !start.trim_end_matches('\0').is_empty(),
+        !text.trim_end_matches('\0').is_empty(),
         "the file is empty; if Cline is still starting, try again"
     );
-    // A session's `messages` may be saved without what is around them.
-    let opening = head(start, OPENING_CHARS);
-    let is_sdks = opening.contains("\"<user_input mode=") && !opening.contains("\"<task>");
-    Ok(if start.starts_with('[') && !is_sdks {
-        Form::Task
-    } else {
-        Form::Messages
-    })
+    let opening = head(text, OPENING_CHARS);
+    let items = text.strip_prefix('[').map(str::trim_start);
+    if let Some(items) = items.filter(|items| items.is_empty() || items.starts_with(['{', ']'])) {
+        // A session's `messages` may be saved without what is around them.
+        let is_sdks = opening.contains("\"<user_input mode=") && !opening.contains("\"<task>");
+        return Ok(match first_value(items) {
+            Some((first, _)) if Entry::is_one(&first) => Form::Ui,
+            _ if is_sdks => Form::Messages,
+            _ => Form::Task,
+        });
+    }
+    // A job's output may start with a short line of JSON too.
+    let is_object = text.starts_with('{');
+    let ends_early = |text| first_value(text).is_some_and(|(_, rest)| !rest.trim().is_empty());
+    if is_object && opening.contains("\"messages\"") && !ends_early(opening) {
+        return Ok(Form::Messages);
+    }
+    let export = export::start(text);
+    Ok(
+        match (stream::start(&text[..export.unwrap_or(text.len())]), export) {
+            (Some(_), _) => Form::Stream,
+            (None, Some(_)) => Form::Export,
+            _ if is_object && !ends_early(text) => Form::Messages,
+            _ => bail!("not a Cline log; {EXPECTED}"),
+        },
+    )
+}
+
+/// The object that starts the text, and what follows it.
+fn first_value(text: &str) -> Option<(Object<'_>, &str)> {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter();
+    let first = values.next()?.ok()?;
+    Some((first, text[values.byte_offset()..].trim_end_matches('\0')))
 }
 
 /// Refuses a file by its first bytes, so that a large one is not read in vain.

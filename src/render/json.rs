@@ -160,7 +160,7 @@ pub fn recurrences(all: &[Recurrence]) -> Value {
 fn session(report: &Report) -> Value {
     let (session, usage) = (&report.session, report.session.usage);
     let facts = json!({
-        "id": session.id.shortened(200),
+        "id": (!session.is_anonymous).then(|| session.id.shortened(200)),
         "path": shown(&session.path),
         "format": session.form.name(),
         "source": text(&session.source, 60),

@@ -152,10 +152,9 @@ impl View<'_> {
             &self.report.session,
             count(self.report.totals.calls, "tool call"),
         );
-        let kind = if session.form == Form::Task {
-            "extension session"
-        } else {
-            "session"
+        let kind = match session.form {
+            Form::Task | Form::Export | Form::Ui => "extension session",
+            Form::Messages | Form::Stream => "session",
         };
         format!(
             "clinescope report - {kind} '{}' ({calls})",

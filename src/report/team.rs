@@ -7,7 +7,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::load::{self, Log};
-use crate::trajectory::{Action, Delegation, Ending, Outcome, Trajectory, Usage};
+use crate::trajectory::{Action, Delegation, Ending, Form, Outcome, Trajectory, Usage};
 use crate::words::{Untrusted, count, shown};
 
 pub struct Team<'log> {
@@ -30,11 +30,16 @@ pub enum Gap {
     Unfinished(PathBuf),
     /// How many logs are not there.
     Absent(usize),
+    /// How many sub-agents a stream has no events of.
+    Unshown(usize),
 }
 
 impl<'log> Team<'log> {
-    pub fn new(lead: Trajectory<'log>, logs: &'log [Result<Log>]) -> Self {
+    pub fn new(mut lead: Trajectory<'log>, logs: &'log [Result<Log>]) -> Self {
+        let within = std::mem::take(&mut lead.subagents);
+        let known = within.len() + logs.len();
         let (mut agents, mut gaps) = (vec![lead], Vec::new());
+        agents.extend(within);
         for log in logs {
             let read = match log {
                 Ok(log) => log
@@ -61,8 +66,11 @@ impl<'log> Team<'log> {
             .filter(|call| call.outcome == Outcome::Ok);
         let started =
             calls.filter(|call| matches!(call.action, Action::Delegate(Delegation::Logged)));
-        let absent = started.count().saturating_sub(logs.len());
-        gaps.extend((absent > 0).then_some(Gap::Absent(absent)));
+        let absent = started.count().saturating_sub(known);
+        gaps.extend((absent > 0).then_some(match agents[0].session.form {
+            Form::Stream => Gap::Unshown(absent),
+            _ => Gap::Absent(absent),
+        }));
         if agents.len() > 1 {
             Trajectory::link(&mut agents);
         }
@@ -108,7 +116,10 @@ impl Subagent {
     pub fn new(agent: &Trajectory) -> Self {
         let path = agent.session.path.clone();
         Self {
-            agent: load::id_from_path(&path).into(),
+            agent: match agent.session.form {
+                Form::Stream => agent.session.id.clone(),
+                _ => load::id_from_path(&path).into(),
+            },
             path,
         }
     }
@@ -122,6 +133,11 @@ impl fmt::Display for Gap {
             Self::Unfinished(path) => {
                 write!(f, "a sub-agent's log stops in mid-work: {}", shown(path))
             }
+            Self::Unshown(agents) => write!(
+                f,
+                "the stream does not show the work of {}; check the stored session instead",
+                count(*agents, "sub-agent")
+            ),
             Self::Absent(logs) => write!(
                 f,
                 "{} should lie beside this one; keep the session's folder whole",

@@ -1,5 +1,6 @@
 //! Where Cline keeps its logs, and listing them without reading them.
 
+mod folders;
 mod machine;
 
 use std::cmp::Reverse;
@@ -8,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
+pub use folders::{TRIAL_OUTPUT, TRIAL_SESSIONS, below};
 pub use machine::{Machine, Os, Root};
 
 use crate::load::{self, Log};
@@ -48,45 +50,6 @@ pub fn with_id(roots: &[Root], id: &str) -> Option<PathBuf> {
         .find_map(|parent| load::log_in_folder(&parent.join(id)))
 }
 
-/// Every lead log at any depth, and the errors met on the way.
-pub fn below(folders: &[PathBuf]) -> (Vec<Found>, Vec<walkdir::Error>) {
-    let (mut all, mut errors) = (Vec::new(), Vec::new());
-    let mut seen = HashSet::new();
-    for entry in folders
-        .iter()
-        .flat_map(|folder| walkdir::WalkDir::new(folder).sort_by_file_name())
-    {
-        match entry.map(walkdir::DirEntry::into_path) {
-            Ok(path)
-                if load::is_log_name(&path)
-                    && seen.insert(path.canonicalize().unwrap_or(path.clone())) =>
-            {
-                all.extend(Found::at(path))
-            }
-            Ok(_) => {}
-            Err(error) => errors.push(error),
-        }
-    }
-    let leads = || {
-        all.iter()
-            .filter(|found| !found.is_task() && !load::is_subagent_name(&found.path))
-    };
-    let with_lead: HashSet<PathBuf> = leads()
-        .filter_map(|found| Some(found.path.parent()?.into()))
-        .collect();
-    let resumed: HashSet<String> = leads().map(|found| found.id.clone()).collect();
-    all.retain(|found| {
-        let belongs_to_a_lead = load::is_subagent_name(&found.path)
-            && found
-                .path
-                .parent()
-                .is_some_and(|folder| with_lead.contains(folder))
-            && found.peek().is_some_and(|session| session.lead.is_some());
-        !(belongs_to_a_lead || found.is_task() && resumed.contains(&found.id))
-    });
-    (all, errors)
-}
-
 impl Found {
     fn at(path: PathBuf) -> Option<Self> {
         // Opening a named pipe would wait for ever.
@@ -97,6 +60,10 @@ impl Found {
             path,
             modified,
         })
+    }
+
+    fn is_session(&self) -> bool {
+        load::name_of(&self.path).ends_with(load::MESSAGES_SUFFIX)
     }
 
     fn is_task(&self) -> bool {

@@ -36,6 +36,8 @@ pub enum TextEnd {
     CutOff,
     /// Cline or the user stopped the reply there.
     BrokenOff,
+    /// The log does not hold the text at all.
+    Unrecorded,
 }
 
 pub struct Change<'log> {

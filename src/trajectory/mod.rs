@@ -39,6 +39,8 @@ pub struct Trajectory<'log> {
     pub remarks: Vec<Remark>,
     pub ending: Ending,
     pub files: Files,
+    /// Those that the same log holds. A session keeps each in a log of its own.
+    pub subagents: Vec<Self>,
     /// The size of the log, which bounds the work spent on it.
     pub bytes: usize,
     /// When another agent of the same session last edited a file.

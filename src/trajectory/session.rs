@@ -10,6 +10,8 @@ use crate::words::Untrusted;
 #[derive(Clone, Debug, Default)]
 pub struct Session {
     pub id: Untrusted,
+    /// The log holds no id, and its file's name stands in.
+    pub is_anonymous: bool,
     pub path: PathBuf,
     pub form: Form,
     /// The program that ran it: `cli`, `vscode`, or an editor's name.
@@ -35,6 +37,12 @@ pub enum Form {
     Messages,
     /// `api_conversation_history.json`, from the extension's classic engine.
     Task,
+    /// The output of `cline --json`.
+    Stream,
+    /// The extension's Markdown export.
+    Export,
+    /// A `ui_messages.json` with no history beside it.
+    Ui,
 }
 
 impl Session {
@@ -57,6 +65,9 @@ impl Form {
         match self {
             Self::Messages => "messages",
             Self::Task => "task",
+            Self::Stream => "stream",
+            Self::Export => "export",
+            Self::Ui => "ui",
         }
     }
 }

@@ -16,7 +16,9 @@ macro_rules! groups {
     )*};
 }
 
-groups!(causes, detectors, gate, precision, reading, secrets);
+groups!(
+    causes, detectors, formats, gate, precision, reading, secrets
+);
 
 fn hold_group(group: &str) {
     let folders = std::fs::read_dir(repo(&format!("tests/fixtures/cases/{group}"))).unwrap();

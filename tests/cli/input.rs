@@ -115,7 +115,8 @@ fn refusals_name_the_file_and_the_cause_on_one_line() {
     for (content, cause) in [
         (" \n", "empty"),
         ("[]", "empty"),
-        ("hello", "not valid JSON"),
+        ("hello", "not a Cline log"),
+        ("{hello", "not valid JSON"),
         ("PK\0\x01", "binary"),
         (&deep, "not valid JSON"),
         (r#"{"name": "app", "version": "1.0.0"}"#, "not a Cline log"),

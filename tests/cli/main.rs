@@ -7,6 +7,7 @@ mod docs;
 #[cfg(unix)]
 mod eval;
 mod extension;
+mod forms;
 mod gate;
 mod history;
 #[cfg(unix)]

@@ -30,7 +30,35 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         say("assistant", json!(new)),
         say("user", json!([command, output]))
     ]);
-    for log in [sdk, classic] {
-        clinescope::fuzzing::reports(log.to_string().as_bytes());
+    let export = format!(
+        "**User:**\n\n<task>{words}\n\n---\n\n**Assistant:**\n\n{new}\n\n---\n\n**User:**\n\n{output}"
+    );
+    let entry = |kind, text| json!({"ts": 1, "type": "say", "say": kind, "text": text});
+    let request = |text| entry("api_req_started", json!({"request": text}).to_string());
+    let edit = json!({"tool": "editedExistingFile", "path": path, "content": new});
+    let ui = json!([
+        request(words),
+        entry("tool", edit.to_string()),
+        entry(old, command.into()),
+        request(output)
+    ]);
+    let event = |edge| {
+        json!({"type": "agent_event", "event": {
+            "type": edge, "contentType": "tool", "toolName": old, "input": {"path": path, "commands": command}, "output": output,
+        }})
+    };
+    let stream = format!(
+        "{}\n{words}\n{}",
+        event("content_start"),
+        event("content_end")
+    );
+    for log in [
+        sdk.to_string(),
+        classic.to_string(),
+        export,
+        ui.to_string(),
+        stream,
+    ] {
+        clinescope::fuzzing::reports(log.as_bytes());
     }
 });

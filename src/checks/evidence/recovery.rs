@@ -13,6 +13,9 @@ use crate::trajectory::{
 };
 use crate::words::Phrase;
 
+/// In bytes. A shorter text may be in any file.
+const TELLING_LEN: usize = 10;
+
 /// What happened after the call that the pass has reached.
 #[derive(Default)]
 struct Later<'a> {
@@ -140,15 +143,42 @@ fn is_there_in_the_end(run: &Run, edit: &Edit) -> bool {
         return false;
     };
     let content = run.history().after(run.calls.len(), change.file.id);
-    let is_made = |hunk: &Hunk| {
-        hunk.new.trim().len() >= 10
+    let is_added = |hunk: &Hunk| {
+        hunk.new.trim().len() >= TELLING_LEN
             && !hunk.old.contains(hunk.new.trim())
             && content.contains(hunk.new.trim())
     };
+    let is_made = |hunk: &Hunk| {
+        is_added(hunk)
+            || content
+                .whole_text()
+                .is_some_and(|text| is_deleted(hunk, text))
+    };
     edit.text_end == TextEnd::Whole
         && run.history().affords(content.text().unwrap_or_default())
-        && change.hunks.first().is_some_and(is_made)
-        && change.hunks.iter().all(is_made)
+        && !change.hunks.is_empty()
+        && change.hunks.iter().all(|hunk| {
+            run.history()
+                .affords_scan(content.text().unwrap_or_default())
+                && is_made(hunk)
+        })
+}
+
+/// Whether the hunk only takes lines out, and the file has those that it keeps and none of the others.
+fn is_deleted(hunk: &Hunk, file: &str) -> bool {
+    fn telling(text: &str) -> HashSet<&str> {
+        text.lines()
+            .map(str::trim)
+            .filter(|line| line.len() >= TELLING_LEN)
+            .collect()
+    }
+    let (old, kept, present) = (telling(&hunk.old), telling(&hunk.new), telling(file));
+    !kept.is_empty()
+        && kept.len() < old.len()
+        && kept.is_subset(&old)
+        && old
+            .iter()
+            .all(|line| present.contains(line) == kept.contains(line))
 }
 
 fn finding(call: &Call, excuse: Option<Excuse>, diagnosis: &Diagnosis) -> Finding {

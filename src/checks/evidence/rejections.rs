@@ -17,7 +17,11 @@ const OTHER_LANGUAGES: &[&str] = &[
 
 pub fn says_it_fails(words: &str) -> bool {
     let opening = head(words, OPENING_CHARS);
-    let mut clauses = prose::statements(opening).flat_map(|statement| statement.split(" but "));
+    // Columns are something pasted, such as a list of issues.
+    let own = opening.lines().filter(|line| !line.trim().contains("    "));
+    let mut clauses = own
+        .flat_map(prose::statements)
+        .flat_map(|statement| statement.split(" but "));
     clauses.any(complains)
         || prose::mentions_any(opening, OTHER_LANGUAGES)
         || pastes_an_error(words)
@@ -83,6 +87,7 @@ mod tests {
             "At that scale it would not work.",
             "I still need docs.",
             "No errors!",
+            "#31  Sync does not work with proxies      2 months ago",
         ] {
             assert!(!says_it_fails(words), "{words}");
         }

@@ -41,12 +41,13 @@ fn detect(run: &Run) -> Vec<Finding> {
             .is_none_or(|from| from > written.index)
             .then_some(damage)
     };
-    damage::lasting(run, inspect, |damage, old, new| {
+    let findings = damage::lasting(run, inspect, |damage, old, new| {
         if damage.was_added {
             return damage::mark_removed(damage, old, new);
         }
         new.contains(&damage.mark) || assertions(new) > old.map_or(0, assertions)
-    })
+    });
+    findings.into_iter().map(|it| it.unasked_in(run)).collect()
 }
 
 /// Words with which a user asks for tests to be skipped, removed or relaxed.

@@ -181,6 +181,14 @@ impl Edit<'_> {
         self.faults.clear();
     }
 
+    /// Notes that the log does not hold the edit's text. At most it names the file.
+    pub(in crate::load) fn unrecorded(&mut self, path: Option<&str>) {
+        self.text_end = TextEnd::Unrecorded;
+        self.faults.clear();
+        let change = |path| Change::new(File::new(path), ChangeKind::Update, Vec::new());
+        self.changes = path.map(change).into_iter().collect();
+    }
+
     /// Takes in the result of an edit that Cline accepted.
     pub(in crate::load) fn accepted(&mut self, result: &str) {
         if self.tool == EditTool::SearchReplace {
@@ -188,7 +196,8 @@ impl Edit<'_> {
             self.faults.clear();
         }
         let mut mishap = None;
-        let is_sound = self.faults.iter().all(|fault| fault.part == Part::Whole);
+        let is_sound = self.text_end != TextEnd::Unrecorded
+            && self.faults.iter().all(|fault| fault.part == Part::Whole);
         if result.starts_with("File created successfully")
             && let Some(change) = self.changes.first_mut()
         {
@@ -216,6 +225,11 @@ impl Edit<'_> {
                 } else {
                     "Cline's parser refused the order of the SEARCH/REPLACE markers"
                 }));
+        }
+        if let (TextEnd::Unrecorded, [change], Some(block)) =
+            (self.text_end, &mut self.changes[..], quoted_block(details))
+        {
+            change.hunks = vec![Hunk::new(block.to_owned(), String::new())];
         }
         let stated = STATED.iter().find(|(_, signs)| contains_any(reason, signs));
         self.rejection = match stated {

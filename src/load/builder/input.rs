@@ -1,19 +1,28 @@
-//! A call's input while it is being understood: JSON, or named stretches of a reply.
+//! A call's input while it is being understood: JSON, or named texts.
 
+use std::borrow::Cow;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
-use std::ops::Range;
 
 use crate::syntax::json::{Json, Object};
 use crate::trajectory::{Arguments, LogText};
 
 pub enum Input<'a, 'log> {
     Json(Json<'log>, Object<'log>),
-    Tags {
-        reply: &'a LogText<'log>,
-        /// The reply, decoded.
-        text: &'a str,
-        values: Vec<(&'a str, Range<usize>)>,
-    },
+    Named(Vec<Parameter<'a, 'log>>),
+}
+
+pub struct Parameter<'a, 'log> {
+    pub name: &'a str,
+    /// The value, decoded.
+    pub text: Cow<'a, str>,
+    pub stored: LogText<'log>,
+}
+
+impl<'a, 'log> Parameter<'a, 'log> {
+    pub fn new(name: &'a str, stored: LogText<'log>) -> Self {
+        let text = stored.read().into_owned().into();
+        Self { name, text, stored }
+    }
 }
 
 impl<'log> From<Json<'log>> for Input<'_, 'log> {
@@ -27,10 +36,7 @@ impl<'log> Input<'_, 'log> {
     pub fn string(&self, key: &str) -> Option<String> {
         match self {
             Self::Json(_, members) => members.string(key),
-            Self::Tags { text, values, .. } => {
-                let (_, range) = values.iter().find(|(name, _)| *name == key)?;
-                Some(text[range.clone()].to_owned())
-            }
+            Self::Named(values) => Some(values.iter().find(|it| it.name == key)?.text.to_string()),
         }
     }
 
@@ -38,21 +44,21 @@ impl<'log> Input<'_, 'log> {
     pub fn plain(&self, key: &str) -> Option<String> {
         match self {
             Self::Json(_, members) => members.get(key).map(Json::plain),
-            Self::Tags { .. } => self.string(key),
+            Self::Named(_) => self.string(key),
         }
     }
 
     pub fn has(&self, key: &str) -> bool {
         match self {
             Self::Json(_, members) => members.get(key).is_some(),
-            Self::Tags { values, .. } => values.iter().any(|(name, _)| *name == key),
+            Self::Named(values) => values.iter().any(|it| it.name == key),
         }
     }
 
     pub fn is_empty(&self) -> bool {
         match self {
             Self::Json(_, members) => members.0.is_empty(),
-            Self::Tags { values, .. } => values.is_empty(),
+            Self::Named(values) => values.is_empty(),
         }
     }
 
@@ -68,8 +74,8 @@ impl<'log> Input<'_, 'log> {
                 let members = members.0.iter().map(|(key, value)| (&**key, value.raw()));
                 members.fold(0, add)
             }
-            Self::Tags { text, values, .. } => {
-                let values = values.iter().map(|(key, at)| (*key, &text[at.clone()]));
+            Self::Named(values) => {
+                let values = values.iter().map(|it| (it.name, &*it.text));
                 values.fold(hash("", ""), add)
             }
         }
@@ -78,8 +84,8 @@ impl<'log> Input<'_, 'log> {
     pub fn into_arguments(self) -> Arguments<'log> {
         match self {
             Self::Json(json, _) => Arguments::Json(json),
-            Self::Tags { reply, values, .. } => {
-                let tag = |(name, range): (&str, _)| (name.to_owned(), reply.slice(range));
+            Self::Named(values) => {
+                let tag = |it: Parameter<'_, 'log>| (it.name.to_owned(), it.stored);
                 Arguments::Tags(values.into_iter().map(tag).collect())
             }
         }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-pub use input::Input;
+pub use input::{Input, Parameter};
 
 use crate::syntax::text::{head, on_one_line};
 use crate::trajectory::tools::{self, ToolKind};
@@ -41,7 +41,7 @@ impl<'log> Builder<'log> {
         }
     }
 
-    fn start_turn(&mut self, prompt: Option<String>, started_at: Option<Timestamp>) {
+    pub fn start_turn(&mut self, prompt: Option<String>, started_at: Option<Timestamp>) {
         let (calls, remarks) = (self.run.calls.len(), self.run.remarks.len());
         self.run.turns.push(Turn {
             prompt,

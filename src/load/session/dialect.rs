@@ -49,7 +49,7 @@ impl<'log> SessionReader<'log> {
     pub fn read(&mut self, builder: &mut Builder<'log>, message: Message<'log>) {
         let metadata = message.metadata.map(Json::object).unwrap_or_default();
         if message.role() == Some(Role::Assistant) {
-            return self.read_reply(builder, message, &metadata);
+            return self.read_assistant(builder, message, &metadata);
         }
         let is_injected = metadata.scalar("userRunSpan") == Some(0)
             || metadata.string("displayRole").as_deref() == Some("system");
@@ -63,7 +63,7 @@ impl<'log> SessionReader<'log> {
         }
     }
 
-    fn read_reply(
+    fn read_assistant(
         &mut self,
         builder: &mut Builder<'log>,
         message: Message<'log>,
@@ -77,8 +77,6 @@ impl<'log> SessionReader<'log> {
             self.ending = Some(stops::provider_error(&prose));
             return;
         }
-        self.mistakes_before = self.mistakes();
-        self.is_mistake = None;
         if let Some(model) = message.model_info.and_then(|info| info.get("id")?.text()) {
             builder.use_model(&model);
         }
@@ -90,14 +88,12 @@ impl<'log> SessionReader<'log> {
         for activity in listed(metadata, "modelToolActivities") {
             add_providers_call(builder, &activity.object());
         }
-        let (voice, ending) = match calls.is_empty() {
-            true => (Voice::LastReply, Ending::Completed),
-            false => (Voice::Aside, Ending::Unfinished),
-        };
-        self.ending = Some(ending);
-        if !prose.is_empty() {
-            builder.say(voice, prose);
-        }
+        let ids: Vec<&str> = calls
+            .iter()
+            .map(|call| call.id.unwrap_or_default())
+            .collect();
+        let first = builder.run.calls.len();
+        self.read_reply(builder, prose, calls);
         let unparsed = listed(metadata, "invalidToolCalls");
         let by_id = |call: &Json<'log>| {
             Some((
@@ -106,12 +102,47 @@ impl<'log> SessionReader<'log> {
             ))
         };
         let unparsed: HashMap<&str, Json> = unparsed.iter().filter_map(by_id).collect();
-        for ToolUse { id, name, input } in calls {
-            let (id, index) = (id.unwrap_or_default(), builder.call(name, input.into()));
-            self.unanswered.entry(id).or_default().push_back(index);
+        for (id, call) in ids.iter().zip(&mut builder.run.calls[first..]) {
             if let Some(text) = unparsed.get(id).and_then(|text| text.text()) {
-                read_unparsed_edit(&mut builder.run.calls[index], &text);
+                read_unparsed_edit(call, &text);
             }
+        }
+    }
+
+    /// The reply to the latest request.
+    pub fn read_reply(
+        &mut self,
+        builder: &mut Builder<'log>,
+        prose: String,
+        calls: Vec<ToolUse<'log>>,
+    ) {
+        self.mistakes_before = self.mistakes();
+        self.is_mistake = None;
+        let (voice, ending) = match calls.is_empty() {
+            true => (Voice::LastReply, Ending::Completed),
+            false => (Voice::Aside, Ending::Unfinished),
+        };
+        self.ending = Some(ending);
+        if !prose.is_empty() {
+            builder.say(voice, prose);
+        }
+        for ToolUse { id, name, input } in calls {
+            let index = builder.call(name, input.into());
+            self.unanswered
+                .entry(id.unwrap_or_default())
+                .or_default()
+                .push_back(index);
+        }
+    }
+
+    /// Cline sent the model back to work, so its reply closed nothing.
+    pub fn send_back(&mut self, builder: &mut Builder) {
+        let last = builder.run.remarks.last_mut();
+        if let Some(remark) = last.filter(|it| it.voice == Voice::LastReply)
+            && self.ending == Some(Ending::Completed)
+        {
+            remark.voice = Voice::Reply;
+            self.ending = Some(Ending::Unfinished);
         }
     }
 
@@ -123,18 +154,7 @@ impl<'log> SessionReader<'log> {
         time: Option<Timestamp>,
     ) {
         if is_injected || starts_with_any(text, &INJECTED) {
-            // Cline sent the model back to work, so its reply closed nothing.
-            if let Some(remark) = builder
-                .run
-                .remarks
-                .last_mut()
-                .filter(|it| it.voice == Voice::LastReply)
-                && self.ending == Some(Ending::Completed)
-            {
-                remark.voice = Voice::Reply;
-                self.ending = Some(Ending::Unfinished);
-            }
-            return;
+            return self.send_back(builder);
         }
         let (mode, words) = user_input(text).unwrap_or((builder.mode, text));
         builder.mode = mode;
@@ -143,7 +163,7 @@ impl<'log> SessionReader<'log> {
         (self.mistakes_before, self.is_mistake) = (0, None);
     }
 
-    fn read_result(
+    pub fn read_result(
         &mut self,
         builder: &mut Builder<'log>,
         result: ToolResult<'log>,
@@ -180,7 +200,7 @@ impl<'log> SessionReader<'log> {
     }
 
     /// Cline stores no reason for a stop, so it is told from the status and the last messages.
-    pub fn ending(self, run: &Trajectory, status: Option<RunStatus>) -> Ending {
+    pub fn ending(&self, run: &Trajectory, status: Option<RunStatus>) -> Ending {
         let last = run.calls.last();
         let is_answered = self.has_answered_the_last_reply(run);
         let reason = match (self.ending.clone(), status) {

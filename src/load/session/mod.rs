@@ -6,7 +6,10 @@ mod result;
 
 use anyhow::Result;
 
-use self::dialect::SessionReader;
+pub use dialect::SessionReader;
+pub use manifest::RunStatus;
+pub use result::usage;
+
 use super::builder::Builder;
 use super::messages::relay;
 use super::source::Source;

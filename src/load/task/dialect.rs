@@ -1,5 +1,6 @@
 //! Messages as the classic engine writes them: calls mostly as XML, results as text.
 
+use std::borrow::Cow;
 use std::collections::HashSet;
 
 use anyhow::{Result, ensure};
@@ -7,10 +8,10 @@ use jiff::Timestamp;
 
 use super::environment::Environment;
 use super::ledger::{self, Layout};
-use super::pairing::{Answer, Waiting};
-use super::{result, user};
-use crate::load::builder::{Builder, Input, cost, stops};
-use crate::load::messages::{Message, Piece, Role, ToolUse};
+use super::pairing::{Answer, UserMessage, Waiting};
+use super::{flat, result, user};
+use crate::load::builder::{Builder, Input, Parameter, cost, stops};
+use crate::load::messages::{Message, Role, ToolUse};
 use crate::syntax::json::Json;
 use crate::syntax::xml_calls::{self, XmlCall};
 use crate::trajectory::tools::{self, ToolKind};
@@ -39,6 +40,13 @@ pub struct TaskReader<'log> {
     pub(super) layout: Layout,
 }
 
+/// A call that was not written as XML.
+pub struct NativeCall<'a, 'log> {
+    pub id: Option<&'log str>,
+    pub name: Cow<'log, str>,
+    pub input: Input<'a, 'log>,
+}
+
 /// Who stopped a reply.
 #[derive(Clone, Copy, PartialEq)]
 enum Interruption {
@@ -53,7 +61,7 @@ impl<'log> TaskReader<'log> {
         let time = message.time();
         if message.role() == Some(Role::User) {
             self.layout.add_user_message();
-            return self.read_user(builder, message.content.0, time);
+            return self.read_user(builder, UserMessage::new(message.content.0), time);
         }
         let model = message.model_info.map(Json::object).unwrap_or_default();
         if let Some(name) = model.string("modelId") {
@@ -65,14 +73,37 @@ impl<'log> TaskReader<'log> {
         self.layout.add_reply();
         builder.request(None, time.or(self.clock), usage.unwrap_or_default());
         let (text, calls) = message.content.text_and_calls();
-        self.read_reply(builder, &text, calls);
+        let native = |ToolUse { id, name, input }| NativeCall {
+            id,
+            name,
+            input: input.into(),
+        };
+        self.read_reply(builder, &text, calls.into_iter().map(native).collect());
     }
 
-    fn read_reply(
+    /// A user message whose blocks were joined with `joint`.
+    pub fn read_flat(
+        &mut self,
+        builder: &mut Builder<'log>,
+        text: LogText<'log>,
+        joint: &str,
+        time: Option<Timestamp>,
+    ) {
+        let waiting = std::mem::take(&mut self.waiting.tools);
+        let waiting: Vec<&str> = waiting.iter().map(String::as_str).collect();
+        self.read_user(builder, flat::user_message(text, joint, &waiting), time);
+    }
+
+    pub fn clock(&self) -> Option<Timestamp> {
+        self.clock
+    }
+
+    /// The reply to the latest request.
+    pub fn read_reply(
         &mut self,
         builder: &mut Builder<'log>,
         reply: &LogText<'log>,
-        native: Vec<ToolUse<'log>>,
+        native: Vec<NativeCall<'_, 'log>>,
     ) {
         let whole = reply.read();
         let (text, interruption) = split_interruption(&whole);
@@ -90,24 +121,17 @@ impl<'log> TaskReader<'log> {
         self.waiting = Waiting::default();
         let first = builder.run.calls.len();
         for call in scan.calls {
-            let values = call
-                .parameters
-                .iter()
-                .map(|(name, at)| (*name, at.clone()))
-                .collect();
-            let index = builder.call(
-                call.tool.to_owned().into(),
-                Input::Tags {
-                    reply,
-                    text,
-                    values,
-                },
-            );
+            let values = call.parameters.iter().map(|(name, at)| Parameter {
+                name,
+                text: text[at.clone()].into(),
+                stored: reply.slice(at.clone()),
+            });
+            let index = builder.call(call.tool.to_owned().into(), Input::Named(values.collect()));
             note_how_it_ends(&mut builder.run.calls[index], &call, interruption);
             self.wait_for(builder, index, None);
         }
-        for ToolUse { id, name, input } in native {
-            let index = builder.call(name, input.into());
+        for NativeCall { id, name, input } in native {
+            let index = builder.call(name, input);
             if interruption.is_some() {
                 builder.run.calls[index].outcome = Outcome::Interrupted;
             }
@@ -139,33 +163,9 @@ impl<'log> TaskReader<'log> {
     fn read_user(
         &mut self,
         builder: &mut Builder<'log>,
-        pieces: Vec<Piece<'log>>,
+        UserMessage { answers, blocks }: UserMessage<'log>,
         time: Option<Timestamp>,
     ) {
-        let (mut answers, mut blocks) = (Vec::new(), Vec::new());
-        let mut pieces = pieces.into_iter().peekable();
-        while let Some(piece) = pieces.next() {
-            match piece {
-                Piece::Result(result) => answers.extend(Answer::native(result)),
-                Piece::Text(block) => {
-                    let next_text = || match pieces.next_if(|piece| matches!(piece, Piece::Text(_)))
-                    {
-                        Some(Piece::Text(body)) => Some(body),
-                        _ => None,
-                    };
-                    match Answer::starting_at(block, next_text) {
-                        Ok(answer) => answers.push(answer),
-                        Err(other) => blocks.push(other),
-                    }
-                }
-                Piece::Image => answers
-                    .last_mut()
-                    .into_iter()
-                    .for_each(|it| it.has_image = true),
-                Piece::Call(_) | Piece::Item(_) => {}
-            }
-        }
-
         self.has_marks |= answers.iter().any(Answer::has_header);
         for (index, answer) in self.waiting.pair(answers) {
             let call = &mut builder.run.calls[index];
@@ -226,7 +226,7 @@ impl<'log> TaskReader<'log> {
         self.ending.clone().unwrap_or(Ending::NoReply)
     }
 
-    pub(super) fn ensure_not_roo(&self) -> Result<()> {
+    pub fn ensure_not_roo(&self) -> Result<()> {
         ensure!(
             !self.is_roo,
             "this is a Roo Code log, whose tools differ; clinescope reads only Cline's"

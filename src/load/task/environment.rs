@@ -23,14 +23,23 @@ pub struct Environment<'a>(pub &'a str);
 impl<'a> Environment<'a> {
     /// A block's words, and the details that end it. The user may have pasted such details from elsewhere.
     pub fn split(block: &str) -> (&str, Option<&str>) {
-        let split = TAGS.iter().find_map(|(open, close)| {
-            let at = match block.starts_with(open) {
-                true => 0,
-                false => text::rfind(block, open).filter(|_| block.trim_end().ends_with(close))?,
-            };
-            Some((&block[..at], Some(&block[at + open.len()..])))
-        });
-        split.unwrap_or((block, None))
+        let opens = TAGS.iter().any(|(open, _)| block.starts_with(open));
+        match if opens {
+            Some(0)
+        } else {
+            Self::at_end_of(block)
+        } {
+            Some(at) => (&block[..at], Some(&block[at..])),
+            None => (block, None),
+        }
+    }
+
+    /// Where the details start that end the text.
+    pub fn at_end_of(text: &str) -> Option<usize> {
+        let (open, _) = TAGS
+            .iter()
+            .find(|(_, close)| text.trim_end().ends_with(close))?;
+        text::rfind(text, open)
     }
 
     /// The first line under a heading. Terminal output comes earlier, and may quote one.

@@ -27,7 +27,14 @@ pub struct Entry<'a> {
 }
 
 impl<'a> Entry<'a> {
-    fn new(members: Object<'a>) -> Self {
+    pub fn is_one(members: &Object) -> bool {
+        let kind = members.get("type").and_then(Json::text).unwrap_or_default();
+        matches!(&*kind, "say" | "ask")
+            && members.get(&kind).is_some()
+            && members.get("ts").is_some()
+    }
+
+    pub fn new(members: Object<'a>) -> Self {
         Self {
             kind: members
                 .first_of(&["say", "ask"])
@@ -43,6 +50,25 @@ impl<'a> Entry<'a> {
         let mut text = self.members.string("text").unwrap_or_default();
         json::mend_half_emoji(&mut text);
         text
+    }
+
+    pub fn is_request(&self) -> bool {
+        self.kind == "api_req_started"
+    }
+
+    /// Money spent on what the history does not hold: requests that a restore deleted, and sub-agents'.
+    pub fn is_other_spending(&self) -> bool {
+        matches!(&*self.kind, "deleted_api_reqs" | "subagent_usage")
+    }
+
+    /// Whether it was still being written.
+    pub fn is_partial(&self) -> bool {
+        self.members.scalar("partial") == Some(true)
+    }
+
+    /// Whether the user took over, perhaps much later.
+    pub fn ends_the_reply(&self) -> bool {
+        self.kind == "user_feedback" || self.kind.starts_with("resume_")
     }
 
     /// Whether it is no part of the agent's work, and may have come much later.

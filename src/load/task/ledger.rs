@@ -7,15 +7,11 @@ use jiff::Timestamp;
 
 use super::journal::{Entry, Journal};
 use super::side_files::ModelUse;
-use crate::load::builder::cost;
+use crate::load::builder::{Builder, cost};
 use crate::syntax::hunk::before_diff;
 use crate::syntax::json::Object;
 use crate::trajectory::{Action, ChangeKind, Listing, Request, Trajectory, Usage};
 use crate::words::Untrusted;
-
-const REQUEST: &str = "api_req_started";
-/// Money spent on what the history does not hold: requests that a restore deleted, and sub-agents'.
-const OTHER_SPENDING: [&str; 2] = ["deleted_api_reqs", "subagent_usage"];
 
 /// The providers whose input count includes the cached tokens.
 #[rustfmt::skip]
@@ -71,10 +67,9 @@ impl Layout {
 }
 
 pub fn merge(run: &mut Trajectory, journal: &Journal, layout: &Layout, models: &[ModelUse]) {
-    let is_request = |entry: &Entry| entry.kind == REQUEST;
-    let spends = |entry: &Entry| is_request(entry) || OTHER_SPENDING.contains(&&*entry.kind);
-    let spans = journal.0.chunk_by(|_, next| !is_request(next));
-    let spans: Vec<&[Entry]> = spans.filter(|entries| is_request(&entries[0])).collect();
+    let spends = |entry: &Entry| entry.is_request() || entry.is_other_spending();
+    let spans = journal.0.chunk_by(|_, next| !next.is_request());
+    let spans: Vec<&[Entry]> = spans.filter(|entries| entries[0].is_request()).collect();
     // Retries and restores leave a few requests more than the history holds.
     let slack = (layout.asked.len() / 2).max(5);
     run.session.abridged = spans.len() >= layout.asked.len() + slack;
@@ -108,7 +103,7 @@ pub fn merge(run: &mut Trajectory, journal: &Journal, layout: &Layout, models: &
         }
         merged.push(with_facts(reply.unwrap_or(bare), &entries[0], models));
     }
-    let before_any = journal.0.iter().take_while(|entry| !is_request(entry));
+    let before_any = journal.0.iter().take_while(|entry| !entry.is_request());
     replies.extend(
         before_any
             .filter(|entry| spends(entry))
@@ -121,6 +116,15 @@ pub fn merge(run: &mut Trajectory, journal: &Journal, layout: &Layout, models: &
             .for_each(|call| call.request = index);
     }
     run.requests = replies;
+}
+
+/// Adds a request that only the journal tells of.
+pub fn add_request(builder: &mut Builder, entry: &Entry, models: &[ModelUse]) {
+    let request = with_facts(Request::default(), entry, models);
+    if let Some(model) = &request.model {
+        builder.use_model(model.raw());
+    }
+    builder.request(None, request.time, request.usage);
 }
 
 fn with_facts(request: Request, entry: &Entry, models: &[ModelUse]) -> Request {
@@ -151,9 +155,7 @@ fn model_at(models: &[ModelUse], time: Option<Timestamp>) -> Option<&ModelUse> {
 
 /// Takes in what the user saw of one reply: how long it took, and in late 2024 what each write replaced.
 fn add_entries(run: &mut Trajectory, reply: &Request, entries: &[Entry]) {
-    let work = entries
-        .iter()
-        .take_while(|it| it.kind != "user_feedback" && !it.kind.starts_with("resume_"));
+    let work = entries.iter().take_while(|it| !it.ends_the_reply());
     let mut diffs = HashMap::new();
     for entry in work.filter(|entry| !entry.is_aftermath()) {
         run.turns[reply.turn].take_in(entry.time);

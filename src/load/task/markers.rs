@@ -2,6 +2,9 @@
 
 use crate::syntax::text::starts_with_any;
 
+/// How an export starts: today, and up to 1.1.
+pub const TASK_OPENINGS: [&str; 2] = ["**User:**\n\n<task>", "**User:**\n\nTask: \""];
+
 pub const AMENDED: [&str; 2] = [
     "The user made the following updates to your content:",
     "The user accepted but made the following changes",

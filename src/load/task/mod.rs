@@ -2,6 +2,7 @@
 
 mod dialect;
 mod environment;
+mod flat;
 mod journal;
 mod ledger;
 mod markers;
@@ -13,12 +14,15 @@ mod user;
 
 use anyhow::{Result, ensure};
 
-pub use dialect::TaskReader;
-pub use side_files::editor_name;
+pub use dialect::{NativeCall, TaskReader};
+pub use flat::results_in;
+pub use journal::{Entry, Journal};
+pub use ledger::add_request;
+pub use markers::TASK_OPENINGS;
+pub use side_files::{ModelUse, add_facts, editor_name};
 
-use self::journal::Journal;
 use super::builder::Builder;
-use super::locate::{self, TASK_FILE, name_of};
+use super::locate::{self, JOURNAL_FILE, TASK_FILE, name_of};
 use super::messages::relay;
 use super::recognise::EXPECTED;
 use super::source::{Extent, Source};
@@ -45,7 +49,7 @@ pub fn read<'log>(source: &Source<'log>) -> Result<Builder<'log>> {
     if is_in_place {
         let models = side_files::add_facts(source, &mut run.session);
         let beside = |name| (source.extent == Extent::Whole).then(|| source.beside(name))?;
-        let text = beside("ui_messages.json").or_else(|| beside("claude_messages.json"));
+        let text = beside(JOURNAL_FILE).or_else(|| beside("claude_messages.json"));
         let journal = Journal::parse(text.as_deref().unwrap_or_default());
         ledger::merge(run, &journal, &reader.layout, &models);
         run.ending = journal.ending(std::mem::take(&mut run.ending));

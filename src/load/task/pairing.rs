@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::markers;
 use crate::load::messages::{Piece, ToolResult};
+use crate::syntax::text::starts_with_any;
 use crate::trajectory::LogText;
 
 const HEADER_END: &str = "] Result:";
@@ -36,6 +37,48 @@ impl<'log> Decoded<'log> {
     }
 }
 
+/// A user message: the answers to calls, and its other blocks.
+#[derive(Default)]
+pub struct UserMessage<'log> {
+    pub answers: Vec<Answer<'log>>,
+    pub blocks: Vec<Decoded<'log>>,
+}
+
+impl<'log> UserMessage<'log> {
+    pub fn new(pieces: Vec<Piece<'log>>) -> Self {
+        let mut message = Self::default();
+        let mut pieces = pieces.into_iter().peekable();
+        while let Some(piece) = pieces.next() {
+            match piece {
+                Piece::Result(result) => message.answers.extend(Answer::native(result)),
+                Piece::Text(block) => message.add(block, || {
+                    match pieces.next_if(|piece| matches!(piece, Piece::Text(_))) {
+                        Some(Piece::Text(body)) => Some(body),
+                        _ => None,
+                    }
+                }),
+                Piece::Image => message.add_image(),
+                Piece::Call(_) | Piece::Item(_) => {}
+            }
+        }
+        message
+    }
+
+    /// The split layout has a result's header in one block, and its body in the `next`.
+    pub fn add(&mut self, block: LogText<'log>, next: impl FnOnce() -> Option<LogText<'log>>) {
+        match Answer::starting_at(block, next) {
+            Ok(answer) => self.answers.push(answer),
+            Err(other) => self.blocks.push(other),
+        }
+    }
+
+    pub fn add_image(&mut self) {
+        if let Some(answer) = self.answers.last_mut() {
+            answer.has_image = true;
+        }
+    }
+}
+
 /// A result or a skip notice.
 pub struct Answer<'log> {
     id: Option<&'log str>,
@@ -60,12 +103,28 @@ impl<'log> Answer<'log> {
         }
     }
 
+    /// A result that only its place ties to a call of `tool`.
+    pub fn to(tool: &str, body: Decoded<'log>) -> Self {
+        Self {
+            tool: tool.to_owned(),
+            skipped: markers::is_skip_notice(&body.text),
+            ..Self::bare(body)
+        }
+    }
+
+    /// The tool that the header names, and its path or command.
+    pub fn heading(&self) -> Option<(String, Option<String>)> {
+        let (_, subject) = self.description.split_once(" for '").unzip();
+        let subject = subject.and_then(|it| it.strip_suffix(HEADER_END)?.strip_suffix('\''));
+        (!self.description.is_empty()).then(|| (self.tool.clone(), subject.map(str::to_owned)))
+    }
+
     pub fn has_header(&self) -> bool {
         !self.tool.is_empty()
     }
 
-    /// The answer that starts in `block`, or else the block. The split layout has its body in the next block.
-    pub fn starting_at(
+    /// The answer that starts in `block`, or else the block.
+    fn starting_at(
         block: LogText<'log>,
         next: impl FnOnce() -> Option<LogText<'log>>,
     ) -> Result<Self, Decoded<'log>> {
@@ -80,7 +139,9 @@ impl<'log> Answer<'log> {
                 ..Self::bare(block)
             });
         }
-        let Some((tool, end)) = header(text) else {
+        let Some((tool, end)) =
+            header_tool(text).and_then(|tool| Some((tool, header_length(text)?)))
+        else {
             return if markers::starts_like_a_result(text) {
                 Ok(Self::bare(block))
             } else {
@@ -108,7 +169,7 @@ impl<'log> Answer<'log> {
     }
 
     /// `None` for the placeholder that Cline adds beside a result that it wrote as plain text.
-    pub fn native(result: ToolResult<'log>) -> Option<Self> {
+    fn native(result: ToolResult<'log>) -> Option<Self> {
         let (mut texts, mut has_image) = (Vec::new(), false);
         for piece in result.content.0 {
             match piece {
@@ -131,28 +192,26 @@ impl<'log> Answer<'log> {
     }
 }
 
-/// The tool in `[tool for '…'] Result:`, and where that header ends.
-fn header(text: &str) -> Option<(&str, usize)> {
+/// The tool, if the text starts as `[tool for '…'] Result:` does.
+pub fn header_tool(text: &str) -> Option<&str> {
     let tool = tool_name(text)?;
-    let rest = &text[1 + tool.len()..];
-    let is_header = [HEADER_END, " for ", ": "]
-        .iter()
-        .any(|start| rest.starts_with(start));
+    let is_header = starts_with_any(&text[1 + tool.len()..], &[HEADER_END, " for ", ": "]);
+    is_header.then_some(if tool.starts_with("subagent") {
+        "use_subagents"
+    } else {
+        tool
+    })
+}
+
+/// A header may quote a command of many lines.
+pub fn header_length(text: &str) -> Option<usize> {
     let mut ends = text
         .match_indices(HEADER_END)
-        .map(|(at, _)| at + HEADER_END.len())
-        .take_while(|_| is_header);
-    let end = ends.find(|&end| {
-        matches!(&text[end..], "" | " Done") || text[end..].starts_with(['\r', '\n'])
-    })?;
-    Some((
-        if tool.starts_with("subagent") {
-            "use_subagents"
-        } else {
-            tool
-        },
-        end,
-    ))
+        .map(|(at, _)| at + HEADER_END.len());
+    ends.find(|&end| {
+        let rest = text[end..].trim_start_matches(" Done");
+        rest.is_empty() || rest.starts_with(['\r', '\n'])
+    })
 }
 
 fn tool_name(text: &str) -> Option<&str> {
@@ -166,6 +225,8 @@ pub struct Waiting<'log> {
     /// Every call also waits under the empty name, for a result with no header.
     by_tool: HashMap<String, VecDeque<usize>>,
     answered: HashSet<usize>,
+    /// Those of all the calls, in order.
+    pub tools: Vec<String>,
 }
 
 impl<'log> Waiting<'log> {
@@ -175,6 +236,7 @@ impl<'log> Waiting<'log> {
         } else {
             tool
         };
+        self.tools.push(tool.to_owned());
         for name in [tool, ""] {
             self.by_tool
                 .entry(name.to_owned())

@@ -158,7 +158,8 @@ impl<'a> FileHistory<'a> {
                 for change in edit.changes.iter().filter(|_| call.outcome == Outcome::Ok) {
                     let target = change.target().id;
                     self.add(target, result, News::Changed(change));
-                    self.add(target, result, edit.amended.then_some(News::Lost));
+                    let is_unknown = edit.amended || edit.text_end == super::TextEnd::Unrecorded;
+                    self.add(target, result, is_unknown.then_some(News::Lost));
                     self.add(target, result, change.after.as_deref().map(News::Shown));
                     self.add(
                         change.file.id,

@@ -1,0 +1,90 @@
+//! Cuts an export into its messages, leaving whole any other export that it quotes.
+
+use std::ops::Range;
+
+use crate::load::messages::Role;
+use crate::load::task::TASK_OPENINGS;
+use crate::syntax::text::rfind;
+
+const RULE: &str = "\n\n---\n\n**";
+const ROLE_LINES: [(Role, &str); 2] = [
+    (Role::User, "User:**\n"),
+    (Role::Assistant, "Assistant:**\n"),
+];
+const DETAILS: &str = "\n<environment_details>\n";
+const DETAILS_END: &str = "\n</environment_details>";
+
+/// `text` starts with the words of the first message, which is the user's.
+pub fn split(text: &str) -> Vec<(Role, &str)> {
+    let parts = parts(text);
+    let quote_ends = quote_ends(text, &parts);
+    let mut messages: Vec<(Role, Range<usize>)> = Vec::new();
+    let mut index = 0;
+    while let Some((role, part)) = parts.get(index) {
+        let last = quote_ends[index];
+        let end = parts[last].1.end;
+        match messages.last_mut() {
+            // Roles alternate, so this role line is content.
+            Some((before, message)) if before == role => message.end = end,
+            _ => messages.push((*role, part.start..end)),
+        }
+        index = last + 1;
+    }
+    let words = |(role, at): (Role, Range<usize>)| match at.end == text.len() {
+        true => (role, text[at].trim_end_matches('\n')),
+        false => (role, &text[at]),
+    };
+    messages.into_iter().map(words).collect()
+}
+
+/// The text between all that looks like a separator.
+fn parts(text: &str) -> Vec<(Role, Range<usize>)> {
+    let mut parts = vec![(Role::User, 0..text.len())];
+    for at in memchr::memmem::find_iter(text.as_bytes(), RULE) {
+        let rest = &text[at + RULE.len()..];
+        let Some((role, words)) = ROLE_LINES
+            .iter()
+            .find_map(|(role, line)| Some((*role, rest.strip_prefix(line)?)))
+        else {
+            continue;
+        };
+        if let Some((_, before)) = parts.last_mut() {
+            before.end = at.max(before.start);
+        }
+        let words = words.strip_prefix('\n').unwrap_or(words);
+        parts.push((role, text.len() - words.len()..text.len()));
+    }
+    parts
+}
+
+/// For each part, the last of the export that it starts to quote, or else itself. A quote with no sure end is none.
+fn quote_ends(text: &str, parts: &[(Role, Range<usize>)]) -> Vec<usize> {
+    let mut ends: Vec<usize> = (0..parts.len()).collect();
+    let mut open = Vec::new();
+    for (index, (role, part)) in parts.iter().enumerate() {
+        let part = &text[part.clone()];
+        let opening = TASK_OPENINGS.iter().filter_map(|it| rfind(part, it)).max();
+        let (role, last_words) = match opening.filter(|_| *role == Role::User) {
+            Some(at) => {
+                open.push(index);
+                (Role::User, &part[at..])
+            }
+            None => (*role, part),
+        };
+        for first in std::iter::from_fn(|| open.pop()).take(quotes_ended(role, last_words)) {
+            ends[first] = index;
+        }
+    }
+    ends
+}
+
+/// Each message that quotes this part ends with the editor's state. A user's has one of its own, and a reply none.
+fn quotes_ended(role: Role, part: &str) -> usize {
+    if !part.trim_end().ends_with(DETAILS_END) {
+        return 0;
+    }
+    // A resumed task has the state once more.
+    let since_resumed = &part[rfind(part, "\n[TASK RESUMPTION] ").unwrap_or(0)..];
+    let states = since_resumed.matches(DETAILS).count();
+    states.saturating_sub(usize::from(role == Role::User))
+}

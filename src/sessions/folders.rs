@@ -1,0 +1,105 @@
+//! The runs below folders that the user names, each once.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+
+use jiff::{SignedDuration, Timestamp};
+use rayon::prelude::*;
+use walkdir::{DirEntry, WalkDir};
+
+use super::Found;
+use crate::load::{self, Log};
+use crate::trajectory::Form;
+
+/// In the folder of a trial.
+pub const TRIAL_OUTPUT: &str = "stdout.jsonl";
+pub const TRIAL_SESSIONS: &str = "sessions";
+/// How long after a session was made its first event may come.
+const START_UP: SignedDuration = SignedDuration::from_mins(1);
+
+/// Every lead's log at any depth, in any form, and the errors met on the way.
+pub fn below(folders: &[PathBuf]) -> (Vec<Found>, Vec<walkdir::Error>) {
+    let (files, errors) = files_below(folders);
+    let is_log = |path: &PathBuf| load::is_log_name(path) || load::holds_a_run(path);
+    let mut all: Vec<Found> = files
+        .into_par_iter()
+        .filter(is_log)
+        .filter_map(Found::at)
+        .collect();
+    let mut seen = HashSet::new();
+    all.retain(|found| seen.insert(found.path.canonicalize().unwrap_or(found.path.clone())));
+    let leads = || {
+        all.iter()
+            .filter(|found| found.is_session() && !load::is_subagent_name(&found.path))
+    };
+    let with_lead: HashSet<PathBuf> = leads()
+        .filter_map(|found| Some(found.path.parent()?.into()))
+        .collect();
+    let resumed: HashSet<String> = leads().map(|found| found.id.clone()).collect();
+    let sessions: Vec<_> = leads()
+        .map(|found| (found.started_at(), found.path.clone()))
+        .collect();
+    all.retain(|found| !repeats_a_session(found, &sessions));
+    all.retain(|found| {
+        let belongs_to_a_lead = load::is_subagent_name(&found.path)
+            && found
+                .path
+                .parent()
+                .is_some_and(|folder| with_lead.contains(folder))
+            && found.peek().is_some_and(|session| session.lead.is_some());
+        !(belongs_to_a_lead || found.is_task() && resumed.contains(&found.id))
+    });
+    (all, errors)
+}
+
+/// Links are followed, and each folder is gone through once, however many lead to it.
+fn files_below(folders: &[PathBuf]) -> (Vec<PathBuf>, Vec<walkdir::Error>) {
+    let (mut files, mut errors) = (Vec::new(), Vec::new());
+    let mut visited = HashSet::new();
+    for folder in folders {
+        let walk = WalkDir::new(folder)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter();
+        let is_new = |entry: &DirEntry| {
+            !entry.file_type().is_dir()
+                || visited.insert(entry.path().canonicalize().unwrap_or(entry.path().into()))
+        };
+        for entry in walk.filter_entry(is_new) {
+            match entry {
+                Ok(entry) => files.push(entry.into_path()),
+                // A link that leads in a circle, or nowhere, hides no log.
+                Err(error) if error.depth() > 0 && error.path().is_some_and(Path::is_symlink) => {}
+                Err(error) => errors.push(error),
+            }
+        }
+    }
+    (files, errors)
+}
+
+/// Whether this is what Cline printed while it stored one of `sessions`, as in a CI job or a trial of `eval`.
+fn repeats_a_session(found: &Found, sessions: &[(Timestamp, PathBuf)]) -> bool {
+    if load::is_log_name(&found.path) || sessions.is_empty() {
+        return false;
+    }
+    if load::name_of(&found.path) == TRIAL_OUTPUT
+        && found.path.with_file_name(TRIAL_SESSIONS).is_dir()
+    {
+        return true;
+    }
+    let Some((Form::Stream, Some(start), calls)) = outline(&found.path) else {
+        return false;
+    };
+    let mut near = sessions
+        .iter()
+        .filter(|(made, _)| start.duration_since(*made).abs() < START_UP);
+    near.any(|(_, path)| outline(path).is_some_and(|(.., stored)| stored == calls))
+}
+
+/// A log's form, its start, and the tools that it called.
+fn outline(path: &Path) -> Option<(Form, Option<Timestamp>, Vec<String>)> {
+    let log = Log::open(path).ok()?;
+    let run = log.trajectory(None).ok()?;
+    let tools = run.calls.iter().map(|call| call.tool.to_string());
+    Some((run.session.form, run.session.started_at, tools.collect()))
+}
