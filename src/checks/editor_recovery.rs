@@ -161,8 +161,9 @@ mod tests {
         let (old, new) = ("render(panel);\nconst unused = 1;", "render(panel);");
         let shown = |text| {
             Story::new()
+                .read("a.js", old)
+                .edit("a.js", old, text)
                 .miss("a.js", old, new)
-                .read("a.js", text)
                 .finish("Done.")
         };
         shown("render(panel);\n").finds(&CHECK, Severity::Note, "already there");

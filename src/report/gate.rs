@@ -96,7 +96,7 @@ impl Policy {
                     reason.unwrap_or_default()
                 )
             } else if !self.fail_on.is_empty() && !report.gaps.iter().all(is_excused) {
-                "the work of a sub-agent could not be checked".into()
+                "part of the run, such as a sub-agent's work, could not be checked".into()
             } else if gates.iter().any(|gate| gate.passed().is_some()) {
                 return None;
             } else if report.totals.calls == 0 {

@@ -21,7 +21,7 @@ pub struct Subagent {
     pub path: PathBuf,
 }
 
-/// Work of a sub-agent's that no check saw.
+/// Work that no check saw, mostly a sub-agent's.
 pub enum Gap {
     /// With the error.
     Unreadable(String),
@@ -32,6 +32,8 @@ pub enum Gap {
     Absent(usize),
     /// How many sub-agents a stream has no events of.
     Unshown(usize),
+    /// How many lines of a stream could not be read.
+    Damaged(usize),
 }
 
 impl<'log> Team<'log> {
@@ -71,6 +73,8 @@ impl<'log> Team<'log> {
             Form::Stream => Gap::Unshown(absent),
             _ => Gap::Absent(absent),
         }));
+        let damaged = agents[0].session.damaged_lines;
+        gaps.extend((damaged > 0).then_some(Gap::Damaged(damaged)));
         if agents.len() > 1 {
             Trajectory::link(&mut agents);
         }
@@ -137,6 +141,11 @@ impl fmt::Display for Gap {
                 f,
                 "the stream does not show the work of {}; check the stored session instead",
                 count(*agents, "sub-agent")
+            ),
+            Self::Damaged(lines) => write!(
+                f,
+                "{} of the stream could not be read; keep Cline's standard output apart from other output",
+                count(*lines, "event")
             ),
             Self::Absent(logs) => write!(
                 f,

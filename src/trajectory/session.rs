@@ -20,6 +20,8 @@ pub struct Session {
     pub lead: Option<Untrusted>,
     /// Whether Cline dropped messages, so that "never" cannot be told.
     pub abridged: bool,
+    /// How many lines of a stream could not be read.
+    pub damaged_lines: usize,
     pub title: Option<Untrusted>,
     pub model: Option<Untrusted>,
     pub workspace: Option<Untrusted>,

@@ -233,3 +233,11 @@ fn a_stream_beside_its_stored_session_is_one_run() {
         1
     );
 }
+
+#[test]
+fn an_event_that_other_output_tore_apart_never_passes_the_gate() {
+    let home = Home::new();
+    let torn = reset("lead").replacen("git reset", "git\nnpm warn\n reset", 1) + &done("lead");
+    let ran = home.gate(&[&home.write("job.log", torn), "--fail-on", "problem"]);
+    assert!(ran.exits(2).stderr.contains("1 event of the stream"));
+}

@@ -130,6 +130,9 @@ fn excuse(
     match diagnosis.cause {
         _ if retry_denied => Some(Excuse::RetryDenied),
         Some(Cause::AlreadyApplied) if is_single => Some(Excuse::Needless),
+        Some(Cause::ChangedOutside | Cause::Stale) if is_gone_already(run, index, edit) => {
+            Some(Excuse::Needless)
+        }
         Some(Cause::ClineFault | Cause::MissingFile) => None,
         _ if is_there_in_the_end(run, edit) => Some(Excuse::Needless),
         _ => (edit.changes.len() == 1 && next.any(|it| claims::no_change_needed(&it.text)))
@@ -148,37 +151,38 @@ fn is_there_in_the_end(run: &Run, edit: &Edit) -> bool {
             && !hunk.old.contains(hunk.new.trim())
             && content.contains(hunk.new.trim())
     };
-    let is_made = |hunk: &Hunk| {
-        is_added(hunk)
-            || content
-                .whole_text()
-                .is_some_and(|text| is_deleted(hunk, text))
-    };
+
     edit.text_end == TextEnd::Whole
         && run.history().affords(content.text().unwrap_or_default())
         && !change.hunks.is_empty()
-        && change.hunks.iter().all(|hunk| {
-            run.history()
-                .affords_scan(content.text().unwrap_or_default())
-                && is_made(hunk)
-        })
+        && change.hunks.iter().all(is_added)
 }
 
-/// Whether the hunk only takes lines out, and the file has those that it keeps and none of the others.
-fn is_deleted(hunk: &Hunk, file: &str) -> bool {
+/// Whether the edit only takes lines out, and the file has none of them any more.
+fn is_gone_already(run: &Run, index: usize, edit: &Edit) -> bool {
     fn telling(text: &str) -> HashSet<&str> {
         text.lines()
             .map(str::trim)
             .filter(|line| line.len() >= TELLING_LEN)
             .collect()
     }
-    let (old, kept, present) = (telling(&hunk.old), telling(&hunk.new), telling(file));
-    !kept.is_empty()
-        && kept.len() < old.len()
-        && kept.is_subset(&old)
-        && old
-            .iter()
-            .all(|line| present.contains(line) == kept.contains(line))
+    let ([change], TextEnd::Whole) = (&edit.changes[..], edit.text_end) else {
+        return false;
+    };
+    let content = run.history().before(index, change.file.id);
+    let Some(file) = content
+        .whole_text()
+        .filter(|text| run.history().affords(text))
+    else {
+        return false;
+    };
+    let present = telling(file);
+    change.hunks.iter().all(|hunk| {
+        let (old, kept) = (telling(&hunk.old), telling(&hunk.new));
+        kept.len() < old.len()
+            && kept.is_subset(&old)
+            && old.difference(&kept).all(|line| !present.contains(line))
+    })
 }
 
 fn finding(call: &Call, excuse: Option<Excuse>, diagnosis: &Diagnosis) -> Finding {

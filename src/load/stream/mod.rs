@@ -48,6 +48,8 @@ pub fn read<'log>(source: &Source<'log>) -> Result<Builder<'log>> {
     };
     let session = &mut builder.run.session;
     session.form = Form::Stream;
+    session.damaged_lines = lines::damaged(source.text);
+    session.abridged = session.damaged_lines > 0;
     if session.id.raw().is_empty() {
         session.id = locate::id_from_path(source.path).into();
         session.is_anonymous = true;
