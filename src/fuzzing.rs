@@ -22,13 +22,13 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
         return Vec::new();
     };
     let view = View {
-        report,
         advice: true,
         verbose: true,
+        ..View::new(report)
     };
     vec![
-        view.to_string(),
-        view.markdown(),
+        view.page().text(Some(80)),
+        view.page().markdown(),
         render::json::report(report),
     ]
 }

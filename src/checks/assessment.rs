@@ -262,12 +262,22 @@ impl Finding {
 
     /// `call 3: 'calc.py'`, or as much of it as is known.
     pub fn place(&self) -> Phrase {
+        self.place_in(None)
+    }
+
+    /// The same with a turn.
+    pub fn place_in(&self, turn: Option<usize>) -> Phrase {
         let call = self.call.map(|call| match self.last_call {
             Some(last) => format!("calls {call}-{last}").into(),
             None => format!("call {call}").into(),
         });
         let file = self.file.as_ref().map(|file| Phrase::path(file.raw()));
-        Phrase::join(call.into_iter().chain(file), ": ")
+        let when = Phrase::join(
+            call.into_iter()
+                .chain(turn.map(|turn| format!("turn {turn}").into())),
+            ", ",
+        );
+        Phrase::join([when].into_iter().chain(file), ": ")
     }
 }
 

@@ -32,7 +32,7 @@ fn detect(run: &Run) -> Vec<Finding> {
 }
 
 /// The turns that ended on a completion which the user's next words reject.
-fn rejected_turns(run: &Run) -> Vec<usize> {
+pub fn rejected_turns(run: &Run) -> Vec<usize> {
     // After an answer that only explained, a complaint is a first report.
     let first_work = run.calls.iter().position(Call::may_have_changed_files);
     let is_rejected = |&turn: &usize| {

@@ -39,6 +39,7 @@ mod truncated_write;
 mod wrong_shell;
 
 pub use assessment::{Advice, Assessment, Cell, Finding, Reading, Severity, Status};
+pub use completion_rejected::rejected_turns;
 pub use evidence::diagnosis::Diagnosis;
 pub use run::{Expectation, Expectations, ExpectedInput, Run};
 
@@ -76,6 +77,9 @@ pub static ALL: &[&Check] = &[
     &secret_exposed::CHECK,
     &cache_lost::CHECK,
 ];
+
+/// The check that a growing log always trips.
+pub static RUN_ABORTED: &Check = &run_aborted::CHECK;
 
 pub struct Check {
     pub name: &'static str,

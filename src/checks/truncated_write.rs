@@ -23,10 +23,10 @@ fn detect(run: &Run) -> Vec<Finding> {
         .filter_map(|(index, change)| {
             let text = change.whole_text()?;
             let what = format!(
-                "a write was cut off at line {} and saved, ending",
+                "a write was cut off at line {} and saved",
                 text.lines().count()
             );
-            let ending = Phrase::ending(text);
+            let ending = Phrase::from("it ends ") + Phrase::ending(text);
             Some(
                 Finding::problem(what)
                     .shown_by(ending)
@@ -52,7 +52,7 @@ mod tests {
             .classic(CUT, SAVED)
             .edit("b.lua", "1", "2")
             .tidied()
-            .fires(&CHECK, "line 2 and saved, ending: 'local a\\nlocal b = {'");
+            .fires(&CHECK, "line 2 and saved: it ends 'local a\\nlocal b = {'");
     }
 
     #[test]

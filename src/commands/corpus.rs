@@ -50,7 +50,7 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     let mut page = render::compare::page(&rows);
     render::compare::add_corpus_verdict(&mut page, &items);
-    output::print(page.text())?;
+    output::print(page.text(output::width()))?;
     Ok(
         match items.iter().all(|(_, mismatches)| mismatches.is_empty()) {
             _ if rows.len() < entries.len() => Exit::Trouble,

@@ -72,7 +72,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let json = render::eval::json(&results, &skipped, interrupted);
     let saved = std::fs::write(folder.join("results.json"), &json);
     output::print(match args.format {
-        VerdictFormat::Text => render::eval::page(&results, &skipped).text(),
+        VerdictFormat::Text => render::eval::page(&results, &skipped).text(output::width()),
         VerdictFormat::Markdown => render::eval::page(&results, &skipped).markdown(),
         VerdictFormat::Junit => render::eval::junit(&results, &skipped),
         VerdictFormat::Json => json,

@@ -7,11 +7,16 @@ mod explain;
 mod gate;
 mod history;
 mod hooks;
+mod list;
+mod menu;
 mod options;
 mod output;
 mod picker;
 mod report;
 mod rules;
+mod selection;
+mod show;
+mod watch;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -25,6 +30,8 @@ Examples:
   clinescope --latest --advice        The newest one, and what to tell the agent
   clinescope trace.json --expected read_files apply_patch
   clinescope gate trace.json --fail-on problem
+  clinescope list --sort cost         Which sessions cost most
+  clinescope show ID 143              What happened at call 143
   clinescope history --since 30d      What keeps going wrong
 
 Exit codes: 0 a report was printed, whatever it says; 1 the log could not be
@@ -51,13 +58,19 @@ struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum Command {
+    /// Open a call, a turn or a file's story
+    Show(show::Args),
+    /// List sessions, one row each, to find the one that you want
+    List(list::Args),
+    /// Follow a running session, and hear of each finding as it appears
+    Watch(watch::Args),
     /// Fail a CI job on a low score or a finding
     Gate(gate::Args),
     /// Show several runs side by side, one row each
     Compare(compare::Args),
     /// Check that labelled logs still score as their labels say
     Corpus(corpus::Args),
-    /// Sum up many runs: recurring problems, models, weeks, and runs to open
+    /// Sum up many runs: what recurs, where the money goes, and whether it gets better
     History(history::Args),
     /// Say what a check measures, what it cannot tell, and its advice
     Explain(explain::Args),
@@ -103,6 +116,9 @@ fn dispatch(cli: Cli) -> anyhow::Result<Exit> {
     output::set_color(cli.color);
     match cli.command {
         None => report::run(cli.report),
+        Some(Command::Show(args)) => show::run(args),
+        Some(Command::List(args)) => list::run(args),
+        Some(Command::Watch(args)) => watch::run(args),
         Some(Command::Gate(args)) => gate::run(args),
         Some(Command::Compare(args)) => compare::run(args),
         Some(Command::Corpus(args)) => corpus::run(args),

@@ -12,7 +12,7 @@ use crate::load::{self, Log};
 use crate::render::page::Page;
 use crate::sessions::{self, Machine};
 use crate::trajectory::tools;
-use crate::words::{escape, nearest, quote, shown};
+use crate::words::{Phrase, escape, nearest, quote, shown};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "What the run should have done")]
@@ -102,10 +102,18 @@ pub enum VerdictFormat {
     Junit,
 }
 
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum TableFormat {
+    Text,
+    Json,
+    Markdown,
+    Csv,
+}
+
 impl Format {
     pub fn print(self, page: impl FnOnce() -> Page, json: impl FnOnce() -> String) -> Result<()> {
         output::print(match self {
-            Self::Text => page().text(),
+            Self::Text => page().text(output::width()),
             Self::Markdown => page().markdown(),
             Self::Json => json(),
         })
@@ -137,13 +145,21 @@ pub fn fraction(text: &str) -> Result<f64, &'static str> {
         .ok_or("expected a number from 0 to 1, such as 0.8 for 80/100")
 }
 
-/// The error for a LOG that can only be a session's id, and is none.
+/// The error for a LOG that can only be a session's id, and is not that of one.
 #[derive(Debug)]
-pub struct NoSuchSession;
+pub enum NoSuchSession {
+    None,
+    Several,
+}
 
 impl std::fmt::Display for NoSuchSession {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("no session on this machine has that id; give the path of its log or folder")
+        f.write_str(match self {
+            Self::None => {
+                "no session on this machine has that id; give the path of its log or folder"
+            }
+            Self::Several => "give more of the id",
+        })
     }
 }
 
@@ -152,17 +168,19 @@ pub fn open(log: &Path) -> Result<Log> {
     if log == Path::new("-") {
         return Log::from_reader("standard input", std::io::stdin().lock());
     }
+    Log::open(&locate(log)?)
+}
+
+/// The file or folder that a LOG argument stands for.
+pub fn locate(log: &Path) -> Result<PathBuf> {
     if log.exists() {
-        return Log::open(log);
+        return Ok(log.into());
     }
     let id = log.to_str().filter(|id| *id == load::name_of(log));
-    match (
-        id,
-        id.and_then(|id| sessions::with_id(&Machine::current().roots(), id)),
-    ) {
-        (_, Some(path)) => Log::open(&path),
+    match (id, id.map(stored_session).transpose()?.flatten()) {
+        (_, Some(path)) => Ok(path),
         (Some(id), None) if load::time_in_id(id).is_some() && !id.contains('.') => {
-            Err(anyhow::Error::msg(NoSuchSession).context(shown(log)))
+            Err(anyhow::Error::msg(NoSuchSession::None).context(shown(log)))
         }
         _ => {
             let cli = super::Cli::command();
@@ -179,6 +197,21 @@ pub fn open(log: &Path) -> Result<Log> {
             bail!("{}: no such file or session; {hint}", shown(log))
         }
     }
+}
+
+/// The session with this id, or the only one whose id starts so.
+fn stored_session(id: &str) -> Result<Option<PathBuf>> {
+    let roots = Machine::current().roots();
+    if let Some(path) = sessions::with_id(&roots, id) {
+        return Ok(Some(path));
+    }
+    let mut found = sessions::with_id_starting(&roots, id);
+    if found.len() > 1 {
+        let ids = Phrase::first_few(found.iter().map(|found| Phrase::name(&found.id)), 4, ", ");
+        return Err(anyhow::Error::msg(NoSuchSession::Several)
+            .context(format!("{} starts {ids}", quote(id))));
+    }
+    Ok(found.pop().map(|found| found.path))
 }
 
 /// A folder stands for every log below it. One that holds none is left to be refused as a log.

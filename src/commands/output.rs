@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{ErrorKind, IsTerminal, Write};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
@@ -9,7 +10,12 @@ use anyhow::{Context, Result};
 use clap::ColorChoice;
 use owo_colors::OwoColorize;
 
+use crate::render::page::Page;
+use crate::render::report::View;
 use crate::report::Report;
+use crate::sessions::{self, Machine};
+use crate::syntax::shell;
+use crate::words::shown;
 
 pub fn set_color(choice: ColorChoice) {
     match choice {
@@ -29,6 +35,48 @@ pub fn print(text: impl AsRef<str>) -> Result<()> {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write to standard output"),
     }
+}
+
+pub fn print_page(page: &Page) -> Result<()> {
+    print(page.text(width()))
+}
+
+/// In columns, if standard output is a terminal.
+pub fn width() -> Option<usize> {
+    width_of(std::io::stdout().is_terminal())
+}
+
+pub fn width_of(is_terminal: bool) -> Option<usize> {
+    let columns = || terminal_size::terminal_size().map_or(80, |(width, _)| usize::from(width.0));
+    is_terminal.then(|| columns().max(40))
+}
+
+/// Suits a report to where it goes. `log` is what names its log on a command line.
+pub fn view<'a>(view: View<'a>, log: Option<&Path>) -> View<'a> {
+    let session = &view.report.session;
+    let is_stored = || {
+        sessions::with_id(&Machine::current().roots(), session.id.raw())
+            .is_some_and(|path| path == session.path)
+    };
+    let name = |log: &Path| {
+        if log.is_absolute() && is_stored() {
+            session.id.shortened(200)
+        } else {
+            shown(log)
+        }
+    };
+    View {
+        width: width(),
+        log: log
+            .filter(|log| *log != Path::new("-"))
+            .map(|log| shell::quoted(&name(log))),
+        ..view
+    }
+}
+
+pub fn ring() {
+    // Past the stream that strips colours, which would strip this too.
+    let _ = std::io::stderr().write_all(b"\x07");
 }
 
 /// Writes to standard error, with no line break added.

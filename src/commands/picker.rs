@@ -4,17 +4,16 @@ use std::collections::BTreeSet;
 use std::io::{IsTerminal, stdin};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use jiff::tz::TimeZone;
+use anyhow::{Context, Result, anyhow, ensure};
+
 use rayon::prelude::*;
 
-use super::output;
+use super::menu;
+use crate::checks::Expectations;
+use crate::load::{self, Log};
+use crate::report::{Attempt, Detail, Report};
 use crate::sessions::{self, Found, Machine, Root};
-use crate::words::shown;
-use crate::words::{escape, quote};
-use crate::{load, render};
-
-const SHOWN: usize = 20;
+use crate::words::{escape, quote, shown};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Finding a session")]
@@ -22,7 +21,7 @@ pub struct Search {
     /// Take the newest session without asking
     #[arg(long)]
     latest: bool,
-    /// List every session, not only the newest 20
+    /// List every session, not only the newest
     #[arg(long)]
     all: bool,
     /// Only sessions of the editor extension
@@ -93,26 +92,22 @@ impl Search {
     }
 
     fn ask(&self, found: &[Found]) -> Result<Option<PathBuf>> {
-        let shown: Vec<_> = found
-            .par_iter()
-            .take(if self.all { found.len() } else { SHOWN })
-            .map(|found| (found, found.peek()))
-            .collect();
-        output::tell(render::picker::page(&shown, found.len(), &TimeZone::system()).text());
-        loop {
-            output::tell("Which one? (a number, Enter for the newest, q to quit) ");
-            let mut line = String::new();
-            let number = match (stdin().read_line(&mut line), line.trim()) {
-                (Err(error), _) => bail!("cannot read your answer: {error}"),
-                (Ok(0), _) | (_, "q" | "Q" | "quit") => return Ok(None),
-                (_, "") => 1,
-                (_, answer) => answer.parse().unwrap_or(0),
-            };
-            match shown.get(usize::wrapping_sub(number, 1)) {
-                Some((found, _)) => return Ok(Some(found.path.clone())),
-                None => output::tell(format_args!("Choose from 1 to {}.\n", shown.len())),
-            }
-        }
+        let shown = if self.all {
+            found.len()
+        } else {
+            menu::length()
+        };
+        let read = |found: &Found| {
+            Report::attempt(
+                &found.path,
+                Log::open(&found.path),
+                &Expectations::default(),
+                Detail::WithoutCalls,
+            )
+        };
+        let runs: Vec<Attempt> = found.par_iter().take(shown).map(read).collect();
+        let chosen = menu::choose(&runs, found.len())?;
+        Ok(chosen.map(|position| found[position].path.clone()))
     }
 }
 

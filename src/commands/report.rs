@@ -25,6 +25,9 @@ pub struct Args {
     /// Add the session's facts, each score's counts, and a timeline of the calls
     #[arg(long)]
     verbose: bool,
+    /// Print only a message to paste to Cline now, naming the files to mend
+    #[arg(long, conflicts_with_all = ["advice", "verbose", "format"])]
+    prompt: bool,
     /// The form of the report
     #[arg(long, default_value = "text")]
     format: Format,
@@ -78,22 +81,35 @@ pub fn run(args: Args) -> Result<Exit> {
         }
     };
     output::warn_of_unread_parts(&report);
+    if args.prompt {
+        match render::prompt::message(&report) {
+            Some(message) => output::print(message)?,
+            None => output::tell("There is nothing to tell the agent.\n"),
+        }
+        return Ok(Exit::Success);
+    }
     let view = View {
-        report: &report,
         advice: args.advice || args.demo,
         verbose: args.verbose,
+        ..View::new(&report)
     };
-    output::print(match args.format {
-        Format::Text => view.to_string(),
-        Format::Markdown => view.markdown(),
-        Format::Json => render::json::report(&report),
-    })?;
+    let has_advice = view.advice;
+    let named = args.log.as_deref().unwrap_or(&report.session.path);
+    match args.format {
+        Format::Text => {
+            output::print_page(&output::view(view, Some(named).filter(|_| !args.demo)).page())?
+        }
+        Format::Markdown => output::print(view.page().markdown())?,
+        Format::Json => output::print(render::json::report(&report))?,
+    }
     if args.format == Format::Text
-        && !view.advice
+        && !has_advice
         && !report.findings.is_empty()
         && std::io::stdout().is_terminal()
     {
-        output::tell("\nAdd --advice for what to tell the agent, or --verbose for every call.\n");
+        output::tell(
+            "Add --prompt for a message to paste to Cline, or --verbose for every call.\n",
+        );
     }
     Ok(Exit::Success)
 }

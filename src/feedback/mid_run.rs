@@ -5,8 +5,8 @@ use std::path::Path;
 use crate::checks::{self, Expectations, Reach, Run};
 use crate::load::{self, HookPayload};
 use crate::syntax::path::file_name;
-use crate::syntax::{secrets, text::head};
 use crate::trajectory::{Action, Change, Listing, Outcome};
+use crate::words::plain_path;
 
 const MAX_FINDINGS: usize = 3;
 
@@ -46,7 +46,7 @@ pub fn note(payload: &HookPayload) -> Option<String> {
             let place = finding
                 .file
                 .as_ref()
-                .map(|file| format!("in {}, ", plain_name(file.raw())))
+                .map(|file| format!("in {}, ", plain_path(file_name(file.raw()))))
                 .unwrap_or_default();
             sentences.push(format!("clinescope: {place}{}. {mend}", finding.what));
         }
@@ -65,10 +65,4 @@ fn holds(text: &str, change: &Change) -> bool {
     change
         .splices()
         .all(|splice| text.contains(splice.new.trim()))
-}
-
-/// The file's name is all that the note takes from the log, and it must not read as markup or as a sentence.
-fn plain_name(path: &str) -> String {
-    head(&secrets::mask(file_name(path)), 80)
-        .replace(|c: char| !c.is_alphanumeric() && !"._-+".contains(c), "_")
 }

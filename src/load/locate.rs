@@ -39,6 +39,20 @@ pub fn log_at(path: &Path) -> Result<PathBuf> {
     )
 }
 
+/// A log, and the files beside it that a reader looks at.
+pub fn files_of(log: &Path) -> Vec<PathBuf> {
+    let manifest = name_of(log)
+        .strip_suffix(MESSAGES_SUFFIX)
+        .map(|stem| format!("{stem}.json"));
+    let beside = manifest
+        .as_deref()
+        .or((name_of(log) == TASK_FILE).then_some(JOURNAL_FILE));
+    [log.into()]
+        .into_iter()
+        .chain(beside.map(|name| log.with_file_name(name)))
+        .collect()
+}
+
 /// The log in a folder that Cline laid out.
 pub fn log_in_folder(folder: &Path) -> Option<PathBuf> {
     let names = [

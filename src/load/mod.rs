@@ -23,8 +23,8 @@ use anyhow::{Context, Result};
 pub use builder::time_in_id;
 pub use hook_payload::HookPayload;
 pub use locate::{
-    MESSAGES_SUFFIX, TASK_FILE, id_from_path, is_log_name, is_subagent_name, log_at, log_in_folder,
-    name_of,
+    MESSAGES_SUFFIX, TASK_FILE, files_of, id_from_path, is_log_name, is_subagent_name, log_at,
+    log_in_folder, name_of,
 };
 pub use recognise::EXPECTED;
 pub use task::editor_name;

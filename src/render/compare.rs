@@ -50,7 +50,7 @@ pub fn page(rows: &[Row]) -> Page {
 }
 
 /// A file's name starts its row, so one that could pass for anything else is quoted.
-fn row_name(name: &str) -> String {
+pub fn row_name(name: &str) -> String {
     if name.starts_with(char::is_alphanumeric) && !name.contains(':') {
         shorten(name, 60)
     } else {

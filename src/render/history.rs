@@ -1,104 +1,216 @@
 //! Many runs on one screen, 80 columns wide.
 
-use jiff::tz::TimeZone;
-
 use super::compare::failing_checks;
-use super::page::Align::{Left, Right};
+use super::page::Align::{Fit, Left, Right};
 use super::page::{Page, Span};
-use super::{BAD, DIM, GOOD, UNKNOWN, WARN, cost, local_time, tokens};
-use crate::report::history::{History, Tally};
+use super::{BAD, DIM, GOOD, UNKNOWN, WARN, cost, local_time, money, tokens};
+use crate::report::history::{Group, Grouping, History, Rate, Tally, Toll, Trend};
 use crate::report::{Report, Unreadable};
-use crate::words::{Untrusted, count, shorten, shorten_start};
+use crate::words::{count, dollars, shorten, shorten_start};
 
 const WIDTH: usize = 80;
-const BAR: usize = 24;
-const MAX_CHECKS: usize = 8;
-const MAX_MODELS: usize = 5;
-const MAX_WEEKS: usize = 6;
+const BAR: usize = 12;
 const MAX_ID: usize = 40;
-const MAX_RUNS: usize = 5;
+const MAX_ROWS: usize = 6;
 
-pub fn page(history: &History, unreadable: &[Unreadable], zone: &TimeZone) -> Page {
-    let Tally {
-        runs, with_problem, ..
-    } = history.total;
-    let mut page = Page::default();
-    page.heading(format!(
-        "clinescope history - {}, {with_problem} with a problem ({})",
-        count(runs, "run"),
-        percent(with_problem, runs)
-    ));
-    match history.checks.first() {
-        Some(top) => {
-            page.heading(title(
-                "Problems that recur",
-                history.checks.len(),
-                MAX_CHECKS,
-            ));
-            let rows = history
-                .checks
-                .iter()
-                .take(MAX_CHECKS)
-                .map(|it| vec![it.check.name.into(), it.runs.into(), bar(it.runs, top.runs)]);
-            page.table(&[("check", Left), ("runs", Right), ("", Left)], rows);
+pub struct Screen<'a> {
+    pub history: &'a History<'a>,
+    pub unreadable: &'a [Unreadable],
+    pub by: Option<Grouping>,
+    pub is_whole: bool,
+}
+
+impl Screen<'_> {
+    pub fn page(&self) -> Page {
+        let Tally {
+            runs, with_problem, ..
+        } = self.history.total;
+        let mut page = Page::default();
+        let share = percent(with_problem, runs);
+        page.heading(format!(
+            "clinescope history - {}, {with_problem} with a problem ({share})",
+            count(runs, "run")
+        ));
+        spending(&self.history.total)
+            .into_iter()
+            .chain(self.history.trend().map(trend))
+            .for_each(|line| page.line(line));
+        self.add_problems(&mut page);
+        self.add_tolls(&mut page);
+        for by in self
+            .by
+            .map_or(vec![Grouping::Model, Grouping::Week], |by| vec![by])
+        {
+            self.add_groups(&mut page, by);
         }
-        None => page.line(Span("no run has a problem".into(), GOOD)),
+        let left_out = runs - self.history.total.rate.runs;
+        if left_out > 0 {
+            page.line(Span(
+                format!(
+                    "rates leave out {} that a sign-in or the balance stopped",
+                    count(left_out, "run")
+                ),
+                DIM,
+            ));
+        }
+        self.add_runs_to_open(&mut page);
+        self.add_unreadable(&mut page);
+        page
     }
 
-    page.heading(title("Models", history.models.len(), MAX_MODELS));
-    let columns = [
-        ("runs", Right),
-        ("problem", Right),
-        ("failed edits", Right),
-        ("tokens", Right),
-        ("cost", Right),
-        ("model", Left),
-    ];
-    let model = |(name, of): &(Option<&Untrusted>, Tally)| {
-        let (name, edits) = (
-            name.map_or("(not recorded)".into(), |name| name.shortened(32)),
-            format!("{}/{}", of.failed_edits, of.edits),
+    /// Adds the heading of a list that has anything in it, and says how many of its rows to show.
+    fn section(&self, page: &mut Page, title: &str, rows: usize) -> usize {
+        match rows {
+            0 => {}
+            _ if self.is_whole || rows <= MAX_ROWS => page.heading(title),
+            _ => {
+                page.heading(format!("{title} ({MAX_ROWS} of {rows})"));
+                return MAX_ROWS;
+            }
+        }
+        rows
+    }
+
+    fn add_problems(&self, page: &mut Page) {
+        let checks = &self.history.checks;
+        let Some(top) = checks.first() else {
+            return page.line(Span("no run has a problem".into(), GOOD));
+        };
+        let shown = &checks[..self.section(page, "Problems that recur", checks.len())];
+        let rows = shown.iter().map(|it| {
+            vec![
+                it.check.name.into(),
+                it.runs.into(),
+                bar(2 * it.runs, top.runs),
+            ]
+        });
+        page.table(&[("check", Left), ("runs", Right), ("", Left)], rows);
+    }
+
+    fn add_tolls(&self, page: &mut Page) {
+        let row =
+            |name: &str, toll: Toll| vec![name.into(), toll.times.into(), money(toll.cost).into()];
+        let waste = self.history.waste();
+        let shown = &waste[..self.section(page, "Waste by check", waste.len())];
+        let rows = shown.iter().map(|(check, toll)| row(check.name, *toll));
+        page.table(
+            &[("check", Left), ("findings", Right), ("cost", Right)],
+            rows,
         );
-        vec![
-            of.runs.into(),
-            percent(of.with_problem, of.runs).into(),
-            edits.into(),
-            tokens(of.usage).into(),
-            cost(of.usage).into(),
-            name.into(),
-        ]
-    };
-    page.table(&columns, history.models.iter().take(MAX_MODELS).map(model));
 
-    if !history.weeks.is_empty() {
-        page.heading(title("Week by week", history.weeks.len(), MAX_WEEKS));
+        let causes = self.history.causes();
+        let shown = &causes[..self.section(page, "Why edits failed", causes.len())];
+        let rows = shown
+            .iter()
+            .map(|(cause, toll)| row(cause.unwrap_or("(cannot tell)"), *toll));
+        page.table(&[("cause", Left), ("edits", Right), ("cost", Right)], rows);
     }
-    let latest = history
-        .weeks
-        .iter()
-        .skip(history.weeks.len().saturating_sub(MAX_WEEKS));
-    let rows = latest.map(|(monday, of)| {
-        vec![
-            monday.into(),
-            of.runs.into(),
-            percent(of.with_problem, of.runs).into(),
-            bar(of.with_problem, of.runs),
-        ]
-    });
-    page.table(
-        &[
-            ("week of", Left),
+
+    fn add_groups(&self, page: &mut Page, by: Grouping) {
+        let groups = self.history.groups(by);
+        let shown = self.section(page, heading(by), groups.len());
+        let name = |group: &Group| {
+            group
+                .name
+                .as_ref()
+                .map_or("(not recorded)".into(), |it| shorten_start(it.raw(), 27))
+        };
+        if by.is_period() {
+            let row = |group: &Group| {
+                let Tally {
+                    runs,
+                    rate,
+                    usage,
+                    wasted_cost,
+                    ..
+                } = group.tally;
+                let bar = if rate.is_telling() {
+                    bar(rate.with_problem, rate.runs)
+                } else {
+                    "".into()
+                };
+                vec![
+                    name(group).into(),
+                    runs.into(),
+                    cost(usage).into(),
+                    money(wasted_cost).into(),
+                    self::rate(rate).into(),
+                    bar,
+                ]
+            };
+            let period = if by == Grouping::Week {
+                "week of"
+            } else {
+                "month"
+            };
+            let columns = [
+                (period, Left),
+                ("runs", Right),
+                ("cost", Right),
+                ("wasted", Right),
+                ("problem", Right),
+                ("", Left),
+            ];
+            return page.table(&columns, groups[groups.len() - shown..].iter().map(row));
+        }
+        let row = |group: &Group| {
+            let of = &group.tally;
+            let edits = format!("{}/{}", of.failed_edits, of.edits);
+            vec![
+                of.runs.into(),
+                rate(of.rate).into(),
+                edits.into(),
+                tokens(of.usage).into(),
+                cost(of.usage).into(),
+                name(group).into(),
+            ]
+        };
+        let columns = [
             ("runs", Right),
             ("problem", Right),
-            ("", Left),
-        ],
-        rows,
-    );
+            ("failed edits", Right),
+            ("tokens", Right),
+            ("cost", Right),
+            (by.name(), Fit),
+        ];
+        page.table(&columns, groups[..shown].iter().map(row));
+    }
 
-    add_runs_to_open(&mut page, history.runs, zone);
-    if !unreadable.is_empty() {
-        page.heading(title("Unreadable", unreadable.len(), MAX_RUNS));
-        for log in unreadable.iter().take(MAX_RUNS) {
+    fn add_runs_to_open(&self, page: &mut Page) {
+        let troubled: Vec<&Report> = self
+            .history
+            .runs
+            .iter()
+            .filter(|run| run.has_problem())
+            .collect();
+        let title = "Recent runs to open (clinescope ID, or the folder of that name)";
+        let shown = &troubled[..self.section(page, title, troubled.len())];
+        let id = |run: &Report| run.session.id.shortened(MAX_ID);
+        let id_width = shown
+            .iter()
+            .map(|run| id(run).chars().count())
+            .max()
+            .unwrap_or(0);
+        let room = WIDTH - id_width.min(MAX_ID) - "  2026-01-01 00:00  ".len();
+        let row = |run: &&Report| {
+            let started = run
+                .session
+                .started_at
+                .map(|time| local_time(time, &self.history.zone));
+            vec![
+                Span(started.unwrap_or(UNKNOWN.into()), DIM),
+                id(run).into(),
+                shorten(&failing_checks(run), room).into(),
+            ]
+        };
+        page.table(
+            &[("started", Left), ("id", Left), ("problems", Fit)],
+            shown.iter().map(row),
+        );
+    }
+
+    fn add_unreadable(&self, page: &mut Page) {
+        for log in &self.unreadable[..self.section(page, "Unreadable", self.unreadable.len())] {
             page.line(Span(
                 format!("log {}", shorten_start(&log.path, WIDTH - 4)),
                 WARN,
@@ -110,48 +222,65 @@ pub fn page(history: &History, unreadable: &[Unreadable], zone: &TimeZone) -> Pa
             page.line(format!("  {}", shorten(cause, WIDTH - 2)));
         }
     }
-    page
 }
 
-fn add_runs_to_open(page: &mut Page, runs: &[Report], zone: &TimeZone) {
-    let recent: Vec<&Report> = runs
-        .iter()
-        .filter(|run| run.has_problem())
-        .take(MAX_RUNS)
-        .collect();
-    let Some(id_width) = recent
-        .iter()
-        .map(|run| run.session.id.shortened(MAX_ID).chars().count())
-        .max()
-    else {
-        return;
+pub fn heading(by: Grouping) -> &'static str {
+    match by {
+        Grouping::Week => "Week by week",
+        Grouping::Month => "Month by month",
+        Grouping::Model => "Models",
+        Grouping::Project => "Projects",
+    }
+}
+
+pub fn spending(total: &Tally) -> Vec<String> {
+    let Some(cost) = total.usage.cost else {
+        return vec!["the cost is known for no run".into()];
     };
-    let room = WIDTH
-        .saturating_sub(id_width + "  2026-01-01 00:00  ".len())
-        .max(20);
-    let row = |run: &&Report| {
-        let started = run
-            .session
-            .started_at
-            .map_or(UNKNOWN.into(), |time| local_time(time, zone));
-        vec![
-            Span(started, DIM),
-            run.session.id.shortened(MAX_ID).into(),
-            shorten(&failing_checks(run), room).into(),
-        ]
+    let parts = [
+        (total.wasted_cost, "failed or repeated calls"),
+        (total.rejected_cost, "turns whose result you rejected"),
+    ];
+    let part = |(cost, what): (Option<f64>, _)| {
+        Some(format!(
+            "  {} on {what}",
+            dollars(cost.filter(|&it| it > 0.0)?)
+        ))
     };
-    page.heading("Recent runs to open (clinescope ID, or the folder of that name)");
-    page.table(
-        &[("started", Left), ("id", Left), ("problems", Left)],
-        recent.iter().map(row),
+    let known = format!(
+        "{} spent; the cost is known for {} of {}",
+        dollars(cost),
+        total.with_cost,
+        count(total.runs, "run")
     );
+    [known]
+        .into_iter()
+        .chain(parts.into_iter().filter_map(part))
+        .collect()
 }
 
-fn title(text: &str, all: usize, shown: usize) -> String {
-    if all > shown {
-        format!("{text} ({shown} of {all})")
-    } else {
-        text.into()
+pub fn trend(trend: Trend) -> String {
+    let verdict = match trend.later.share() < trend.earlier.share() {
+        _ if !trend.is_clear() => "no clear change",
+        true => "getting better",
+        false => "getting worse",
+    };
+    format!(
+        "{verdict}: {} of the later runs, {} of the earlier",
+        rate(trend.later),
+        rate(trend.earlier)
+    )
+}
+
+/// `67% (2/3)`.
+pub fn rate(rate: Rate) -> String {
+    match rate.runs {
+        0 => UNKNOWN.into(),
+        runs => format!(
+            "{} ({}/{runs})",
+            percent(rate.with_problem, runs),
+            rate.with_problem
+        ),
     }
 }
 

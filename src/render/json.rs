@@ -5,11 +5,10 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
 use crate::checks::{self, Cell, Status};
-use crate::report::history::{History, Recurrence, Tally};
+use crate::report::history::{Group, Grouping, History, Recurrence, Tally};
 use crate::report::{CallSummary, Report, Reported, TurnSummary, Unreadable};
 use crate::trajectory::{Cause, StopReason, Usage};
-use crate::words::shown;
-use crate::words::{Untrusted, shorten_start};
+use crate::words::{Untrusted, shorten_start, shown};
 
 const SCHEMA: u32 = 1;
 
@@ -105,7 +104,11 @@ pub fn nested(report: &Report) -> impl Serialize {
 }
 
 /// For `compare`, and with its summary for `history`.
-pub fn runs(runs: &[Report], unreadable: &[Unreadable], history: Option<&History>) -> String {
+pub fn runs(
+    runs: &[Report],
+    unreadable: &[Unreadable],
+    history: Option<(&History, Grouping)>,
+) -> String {
     #[derive(serde::Serialize)]
     struct Runs<R, U> {
         runs: R,
@@ -123,32 +126,45 @@ pub fn runs(runs: &[Report], unreadable: &[Unreadable], history: Option<&History
     })
 }
 
-fn summary(history: &History) -> Value {
-    let tally = |key: &str, name: Value, tally: &Tally| {
-        with_usage(
-            tally.usage,
-            json!({
-                key: name,
-                "runs": tally.runs,
-                "runs_with_problem": tally.with_problem,
-                "edits": tally.edits,
-                "failed_edits": tally.failed_edits,
-            }),
-        )
+fn summary((history, by): (&History, Grouping)) -> Value {
+    let groups = |by: Grouping| -> Value {
+        let named = |group: Group| {
+            let mut object = tally(&group.tally);
+            object[by.name()] = json!(text(&group.name, 1000));
+            object
+        };
+        history.groups(by).into_iter().map(named).collect()
     };
-    let models = history
-        .models
-        .iter()
-        .map(|(model, of)| tally("model", json!(model.map(|it| it.shortened(100))), of));
-    let weeks = history
-        .weeks
-        .iter()
-        .map(|(monday, of)| tally("week", json!(monday.to_string()), of));
+    let waste = history.waste().into_iter().map(
+        |(check, toll)| json!({"check": check.name, "findings": toll.times, "cost": toll.cost}),
+    );
+    let causes = history
+        .causes()
+        .into_iter()
+        .map(|(cause, toll)| json!({"cause": cause, "edits": toll.times, "cost": toll.cost}));
     json!({
+        "total": tally(&history.total),
         "checks": recurrences(&history.checks),
-        "models": models.collect::<Value>(),
-        "weeks": weeks.collect::<Value>(),
+        "waste": waste.collect::<Value>(),
+        "causes": causes.collect::<Value>(),
+        "models": groups(Grouping::Model),
+        "weeks": groups(Grouping::Week),
+        "groups": groups(by),
     })
+}
+
+fn tally(tally: &Tally) -> Value {
+    let counts = json!({
+        "runs": tally.runs,
+        "runs_with_problem": tally.with_problem,
+        "rated_runs": tally.rate.runs,
+        "rated_with_problem": tally.rate.with_problem,
+        "edits": tally.edits,
+        "failed_edits": tally.failed_edits,
+        "runs_with_cost": tally.with_cost,
+        "wasted_cost": tally.wasted_cost,
+    });
+    with_usage(tally.usage, counts)
 }
 
 pub fn recurrences(all: &[Recurrence]) -> Value {
@@ -173,6 +189,7 @@ fn session(report: &Report) -> Value {
         "workspace": text(&session.workspace, 1000),
         "started_at": time(session.started_at),
         "seconds": session.seconds(),
+        "wasted_cost": report.totals.wasted_cost,
         "prompt_tokens": usage.prompt_tokens(),
         "cache_read_tokens": usage.cache_read_tokens,
         "cache_write_tokens": usage.cache_write_tokens,
@@ -209,6 +226,7 @@ fn turn(index: usize, turn: &TurnSummary) -> Value {
         "first_call": (!turn.calls.is_empty()).then_some(turn.calls.start),
         "call_count": turn.calls.len(),
         "cost": turn.cost,
+        "end": turn.end.name(),
     })
 }
 
@@ -239,6 +257,7 @@ fn finding(_: usize, found: &Reported) -> Value {
         "message": found.finding.message().to_string(),
         "advice": found.advice(),
         "remedy": found.remedy(),
+        "cost": found.cost,
     })
 }
 

@@ -3,15 +3,18 @@
 //! Text always carries its colours; the stream that prints it strips them where they are unwanted.
 
 pub mod compare;
+pub mod csv;
 pub mod eval;
 pub mod explain;
 pub mod gate;
 pub mod history;
 pub mod json;
 mod junit;
+pub mod list;
 pub mod page;
-pub mod picker;
+pub mod prompt;
 pub mod report;
+pub mod show;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -84,7 +87,34 @@ fn tokens(usage: Usage) -> String {
 }
 
 fn cost(usage: Usage) -> String {
-    usage.cost.map_or(UNKNOWN.into(), dollars)
+    money(usage.cost)
+}
+
+fn money(cost: Option<f64>) -> String {
+    cost.map_or(UNKNOWN.into(), dollars)
+}
+
+fn duration(seconds: f64) -> String {
+    match seconds.round() as u64 {
+        seconds @ ..60 => format!("{seconds} s"),
+        seconds @ ..3600 => format!("{} min", seconds / 60),
+        seconds => format!("{} h {} min", seconds / 3600, seconds / 60 % 60),
+    }
+}
+
+/// `3-7`, both included.
+fn call_range(calls: &std::ops::Range<usize>) -> String {
+    match calls.len() {
+        0 => UNKNOWN.into(),
+        1 => calls.start.to_string(),
+        _ => format!("{}-{}", calls.start, calls.end - 1),
+    }
+}
+
+fn clock(time: Option<Timestamp>, zone: &TimeZone) -> String {
+    time.map_or(UNKNOWN.into(), |time| {
+        zone.to_datetime(time).strftime("%H:%M:%S").to_string()
+    })
 }
 
 /// A name from a log, or the mark for an unknown one.

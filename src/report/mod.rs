@@ -5,20 +5,23 @@
 pub mod corpus;
 pub mod gate;
 pub mod history;
+pub mod live;
 mod summary;
 mod team;
+pub mod transcript;
+mod waste;
 
 use std::path::Path;
 
 use anyhow::Result;
 
-pub use summary::{CallSummary, Totals, TurnSummary};
+pub use summary::{CallSummary, Totals, TurnEnd, TurnSummary};
 pub use team::{Gap, Subagent};
 
 use self::team::Team;
 use crate::checks::{self, Advice, Cell, Check, Expectations, Finding, Reading, Run, Severity};
 use crate::load::Log;
-use crate::trajectory::{Ending, Session, Trajectory};
+use crate::trajectory::{Cause, Ending, Session, Trajectory, total_cost};
 use crate::words::{Phrase, Untrusted, shown};
 
 pub struct Report {
@@ -29,6 +32,8 @@ pub struct Report {
     pub turns: Vec<TurnSummary>,
     /// Present if asked for.
     pub calls: Option<Vec<CallSummary>>,
+    /// The cause and the cost of each, if asked for.
+    pub failed_edits: Vec<(Option<Cause>, Option<f64>)>,
     pub readings: Vec<(&'static Check, Reading)>,
     pub findings: Vec<Reported>,
     pub subagents: Vec<Subagent>,
@@ -41,6 +46,8 @@ pub struct Reported {
     /// Absent for the log that was named.
     pub agent: Option<Untrusted>,
     pub finding: Finding,
+    /// What the calls cost that it shows to be wasted.
+    pub cost: Option<f64>,
 }
 
 /// A log that gave no report.
@@ -54,6 +61,8 @@ pub type Attempt = Result<Report, Unreadable>;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Detail {
     WithCalls,
+    /// No calls, but why each failed edit failed.
+    WithCauses,
     WithoutCalls,
 }
 
@@ -70,8 +79,10 @@ impl Report {
         report.session.usage = team.usage();
         for other in team.others_with_work_of_their_own() {
             // What the user expects is expected of the run as a whole.
-            let findings =
-                Self::of_one(other, &Expectations::default(), Detail::WithoutCalls).findings;
+            let Self {
+                findings, totals, ..
+            } = Self::of_one(other, &Expectations::default(), Detail::WithoutCalls);
+            report.totals.wasted_cost = total_cost([report.totals.wasted_cost, totals.wasted_cost]);
             let agent = Some(Subagent::new(other).agent);
             report
                 .findings
@@ -109,9 +120,11 @@ impl Report {
             findings.extend(assessment.findings.into_iter().map(|finding| Reported {
                 check,
                 agent: None,
+                cost: waste::of_finding(&run, &finding).filter(|_| check != checks::RUN_ABORTED),
                 finding,
             }));
         }
+        let failure = |index| Some((run.diagnosis(index)?.cause, run.cost_of(index)));
         let calls = || {
             (0..run.calls.len())
                 .map(|index| CallSummary::new(&run, index))
@@ -120,8 +133,18 @@ impl Report {
         Self {
             session: run.session.clone(),
             ending: run.ending.clone(),
-            totals: Totals::new(&run),
-            turns: run.turns.iter().map(TurnSummary::new).collect(),
+            totals: Totals {
+                wasted_cost: waste::of_run(
+                    &run,
+                    findings.iter().map(|found: &Reported| &found.finding),
+                ),
+                ..Totals::new(&run)
+            },
+            turns: TurnSummary::all(&run),
+            failed_edits: (0..run.calls.len())
+                .take_while(|_| detail == Detail::WithCauses)
+                .filter_map(failure)
+                .collect(),
             calls: (detail == Detail::WithCalls).then(calls),
             readings,
             findings,
@@ -149,6 +172,23 @@ impl Report {
     pub fn failing_checks(&self) -> Vec<&'static Check> {
         let fails = |check: &&Check| self.problems().any(|found| found.check == *check);
         checks::ALL.iter().copied().filter(fails).collect()
+    }
+
+    /// Without the pauses between turns.
+    pub fn seconds_at_work(&self) -> Option<f64> {
+        self.turns
+            .iter()
+            .filter_map(|turn| turn.seconds)
+            .reduce(|sum, it| sum + it)
+    }
+
+    /// The cost of the turns whose result the user rejected.
+    pub fn rejected_cost(&self) -> Option<f64> {
+        let rejected = self
+            .turns
+            .iter()
+            .filter(|turn| turn.end == TurnEnd::Rejected);
+        total_cost(rejected.map(|turn| turn.cost))
     }
 
     pub fn is_clean(&self) -> bool {
@@ -195,11 +235,15 @@ impl Reported {
 
     /// The message, then where to look.
     pub fn line(&self) -> Phrase {
+        self.line_in(None)
+    }
+
+    pub fn line_in(&self, turn: Option<usize>) -> Phrase {
         let agent = self
             .agent
             .as_ref()
             .map(|agent| Phrase::from("sub-agent ") + Phrase::quote(agent.raw()));
-        match Phrase::join(agent.into_iter().chain([self.finding.place()]), ", ") {
+        match Phrase::join(agent.into_iter().chain([self.finding.place_in(turn)]), ", ") {
             place if place.is_empty() => self.finding.message(),
             place => self.finding.message() + " (" + place + ")",
         }

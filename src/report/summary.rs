@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
-use crate::checks::Run;
-use crate::trajectory::{Cause, Outcome, Turn};
+use crate::checks::{self, Run};
+use crate::trajectory::{Cause, Outcome, Turn, Voice};
 use crate::words::{Phrase, Untrusted};
 
 #[derive(Clone, Copy, Default)]
@@ -13,6 +13,8 @@ pub struct Totals {
     pub calls: usize,
     pub edits: usize,
     pub failed_edits: usize,
+    /// With the sub-agents'.
+    pub wasted_cost: Option<f64>,
 }
 
 pub struct TurnSummary {
@@ -21,6 +23,18 @@ pub struct TurnSummary {
     pub seconds: Option<f64>,
     pub calls: Range<usize>,
     pub cost: Option<f64>,
+    pub end: TurnEnd,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum TurnEnd {
+    /// The agent handed back its work.
+    Done,
+    /// So it did, and the user said that it does not work.
+    Rejected,
+    Asked,
+    /// The user spoke, or the log ends, before any of those.
+    Open,
 }
 
 pub struct CallSummary {
@@ -46,23 +60,69 @@ impl Totals {
             calls: run.calls.len(),
             edits: run.edits().count(),
             failed_edits: failed.count(),
+            wasted_cost: None,
         }
     }
 }
 
 impl TurnSummary {
-    pub fn new(turn: &Turn) -> Self {
-        Self {
-            prompt: turn.prompt.as_deref().map(Untrusted::new),
-            started_at: turn.started_at,
-            seconds: turn.seconds(),
-            calls: turn.calls.clone(),
-            cost: turn.cost,
+    pub fn all(run: &Run) -> Vec<Self> {
+        let rejected = checks::rejected_turns(run);
+        let summary = |(index, turn): (usize, &Turn)| {
+            let last_words = run
+                .remarks_in(index)
+                .iter()
+                .rfind(|it| it.voice != Voice::Postscript);
+            let end = match last_words
+                .filter(|it| it.calls_before + 1 >= turn.calls.end)
+                .map(|it| it.voice)
+            {
+                _ if rejected.binary_search(&index).is_ok() => TurnEnd::Rejected,
+                Some(Voice::LastReply | Voice::Summary { .. }) => TurnEnd::Done,
+                Some(Voice::Question) => TurnEnd::Asked,
+                _ => TurnEnd::Open,
+            };
+            Self {
+                prompt: turn.prompt.as_deref().map(Untrusted::new),
+                started_at: turn.started_at,
+                seconds: turn.seconds(),
+                calls: turn.calls.clone(),
+                cost: turn.cost,
+                end,
+            }
+        };
+        run.turns.iter().enumerate().map(summary).collect()
+    }
+}
+
+impl TurnEnd {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Done => "done",
+            Self::Rejected => "rejected",
+            Self::Asked => "asked",
+            Self::Open => "interrupted",
         }
     }
 }
 
 impl CallSummary {
+    /// Its commands, or else its files.
+    pub fn subject(&self) -> Phrase {
+        match &self.commands[..] {
+            [] => Phrase::first_few(
+                self.files.iter().map(|file| Phrase::path(file.raw())),
+                3,
+                "; ",
+            ),
+            commands => Phrase::first_few(
+                commands.iter().map(|line| Phrase::quote(line.raw())),
+                3,
+                "; ",
+            ),
+        }
+    }
+
     pub fn new(run: &Run, index: usize) -> Self {
         let call = &run.calls[index];
         let diagnosis = run.diagnosis(index);

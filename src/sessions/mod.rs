@@ -1,6 +1,7 @@
 //! Where Cline keeps its logs, and listing them without reading them.
 
 mod folders;
+pub mod follow;
 mod machine;
 
 use std::cmp::Reverse;
@@ -48,6 +49,12 @@ pub fn with_id(roots: &[Root], id: &str) -> Option<PathBuf> {
         .iter()
         .flat_map(Root::session_folders)
         .find_map(|parent| load::log_in_folder(&parent.join(id)))
+}
+
+pub fn with_id_starting(roots: &[Root], start: &str) -> Vec<Found> {
+    let mut all = list(roots);
+    all.retain(|found| found.id.starts_with(start));
+    all
 }
 
 impl Found {

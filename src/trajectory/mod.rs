@@ -110,6 +110,34 @@ impl<'log> Trajectory<'log> {
         total_cost(requests.iter().map(|request| request.usage.cost))
     }
 
+    /// The calls that read or changed a file, or tried to.
+    pub fn calls_on(&self, file: FileId) -> impl Iterator<Item = usize> {
+        let names_it = move |call: &Call| {
+            let discarded = call.commands().flat_map(|command| &command.discards);
+            call.files()
+                .into_iter()
+                .chain(discarded)
+                .any(|it| it.id == file)
+        };
+        (0..self.calls.len()).filter(move |&index| names_it(&self.calls[index]))
+    }
+
+    /// The files whose path ends as the user gave it, in any case and with either slash.
+    pub fn files_named(&self, ending: &str) -> Vec<FileId> {
+        let plain = |path: &str| path.replace('\\', "/").to_lowercase();
+        let ending = plain(ending);
+        let ending = ending.trim_start_matches("./");
+        let fits = |(_, path): &(FileId, &str)| {
+            plain(path).strip_suffix(ending).is_some_and(|start| {
+                start.is_empty() || start.ends_with('/') || ending.starts_with('/')
+            })
+        };
+        let named = self.files.iter().filter(fits).map(|(id, _)| id);
+        named
+            .filter(|&id| self.calls_on(id).next().is_some())
+            .collect()
+    }
+
     /// Whether the file is part of the work, and no scratch copy outside it.
     pub fn is_in_project(&self, file: &File) -> bool {
         let path = self.files.path(file.id);

@@ -22,6 +22,10 @@ pub struct Session {
     pub abridged: bool,
     /// How many lines of a stream could not be read.
     pub damaged_lines: usize,
+    /// Whether Cline's manifest has the session as running or idle.
+    pub is_open: Option<bool>,
+    /// The id of Cline's process.
+    pub process: Option<u32>,
     pub title: Option<Untrusted>,
     pub model: Option<Untrusted>,
     pub workspace: Option<Untrusted>,

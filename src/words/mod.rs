@@ -1,12 +1,14 @@
 //! Putting things into words: text from a log made safe to show, and numbers with their units.
 
+mod excerpt;
 mod phrase;
 mod untrusted;
 
 use std::path::Path;
 
+pub use excerpt::{Excerpt, Line, LineRole, Room, lines_changed};
 pub use phrase::Phrase;
-pub use untrusted::{Untrusted, escape, quote, quote_path, shorten, shorten_start};
+pub use untrusted::{Untrusted, escape, plain_path, quote, quote_path, shorten, shorten_start};
 
 /// A path on this machine, as a message shows it.
 pub fn shown(path: &Path) -> String {

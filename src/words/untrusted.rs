@@ -84,6 +84,12 @@ pub fn quote_path(path: &str) -> String {
     format!("'{}'", shorten_start(path, QUOTE_CHARS))
 }
 
+/// A path for a prompt, where it must not read as markup or as a sentence.
+pub fn plain_path(path: &str) -> String {
+    let masked = secrets::mask(tail(path, KEPT_CHARS)).replace('\\', "/");
+    tail(&masked, 120).replace(|c: char| !c.is_alphanumeric() && !"/._-+".contains(c), "_")
+}
+
 /// `text` on one line, with all that a terminal or a CI runner would act on spelled out.
 ///
 /// It masks nothing, so alone it is for the user's own arguments and paths.

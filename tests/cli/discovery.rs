@@ -96,12 +96,13 @@ fn the_picker_lists_the_newest_and_reads_a_line() {
         .exits(0)
     };
     typed("\n")
-        .prints("2026-09-21 14:13")
+        .prints("2026-09-21")
         .prints("Say hello")
         .prints("3 older")
         .prints("session '1790000004000_cliii'");
-    typed("21\nx\n3\n")
+    typed("21\nzzz\n3\n")
         .prints("Choose from 1 to 20")
         .prints("session '1790000001000'");
+    typed("hello\n2\n").prints("clinescope report");
     typed("q\n").omits("clinescope report");
 }

@@ -13,10 +13,13 @@ mod history;
 #[cfg(unix)]
 mod hooks;
 mod input;
+mod list;
 mod money;
 mod report;
 mod rules;
 mod secrets;
+mod show;
 mod snapshots;
 mod stored;
 mod support;
+mod watch;

@@ -330,3 +330,99 @@ pub fn made_up_secret(kind: &str) -> String {
             rest
         }
 }
+
+/// A CLI session, told step by step. Each request costs a dollar.
+#[derive(Clone, Default)]
+pub struct Script(Vec<Value>);
+
+impl Script {
+    pub fn user(mut self, words: &str) -> Self {
+        self.0.push(message("user", &[words]));
+        self
+    }
+
+    fn assistant(mut self, block: Value) -> Self {
+        self.0
+            .push(json!({"role": "assistant", "content": [block], "metrics": {"cost": 1.0}}));
+        self
+    }
+
+    pub fn reply(self, words: &str) -> Self {
+        self.assistant(json!({"type": "text", "text": words}))
+    }
+
+    fn call(self, tool: &str, input: Value, result: Result<&str, &str>) -> Self {
+        let mut script =
+            self.assistant(json!({"type": "tool_use", "id": "c", "name": tool, "input": input}));
+        let item = json!([{"query": "q", "result": result.unwrap_or(""), "error": result.err(), "success": result.is_ok()}]);
+        script.0.push(json!({"role": "user", "content": [{"type": "tool_result", "tool_use_id": "c", "content": item}]}));
+        script
+    }
+
+    pub fn read(self, path: &str, text: &str) -> Self {
+        let lines = text
+            .lines()
+            .enumerate()
+            .map(|(at, line)| format!("{} | {line}\n", at + 1));
+        self.call(
+            "read_files",
+            json!({"files": [{"path": path}]}),
+            Ok(lines.collect::<String>().trim_end()),
+        )
+    }
+
+    pub fn edit(self, path: &str, old: &str, new: &str) -> Self {
+        self.call(
+            "editor",
+            json!({"path": path, "old_text": old, "new_text": new}),
+            Ok("Edited."),
+        )
+    }
+
+    pub fn miss(self, path: &str, old: &str, new: &str) -> Self {
+        let error = "Editor operation failed: No replacement performed: text not found in it.";
+        self.call(
+            "editor",
+            json!({"path": path, "old_text": old, "new_text": new}),
+            Err(error),
+        )
+    }
+
+    pub fn run(self, command: &str, output: &str) -> Self {
+        self.call("run_commands", json!({"commands": [command]}), Ok(output))
+    }
+
+    pub fn log(&self) -> String {
+        json!({"version": 1, "messages": self.0}).to_string()
+    }
+
+    /// Stores it as a session of this machine's.
+    pub fn store(&self, home: &Home, id: &str, status: &str) {
+        let stem = format!("~/.cline/data/sessions/{id}/{id}");
+        home.write(&format!("{stem}.messages.json"), self.log());
+        home.write(
+            &format!("{stem}.json"),
+            json!({"session_id": id, "status": status}).to_string(),
+        );
+    }
+}
+
+/// Two turns, six requests: a fix that the user rejects, then an edit that fails and is left.
+pub fn bad_day() -> Script {
+    Script::default()
+        .user("Make the map load.")
+        .read(
+            "src/map.py",
+            "import os\n\ndef load(name):\n    return None\n",
+        )
+        .edit("src/map.py", "return None", "return open(name)")
+        .reply("It loads now.")
+        .user("The map is still blank.")
+        .run("ls", "src")
+        .miss(
+            "src/map.py",
+            "def load(path):\n    return open(name)",
+            "def load(): pass",
+        )
+        .reply("Have a look.")
+}

@@ -75,12 +75,7 @@ fn command_line(entry: Json) -> Option<String> {
         .string()?;
     let args = members.get("args").and_then(Json::list).unwrap_or_default();
     for arg in args.into_iter().filter_map(Json::text) {
-        let is_safe = |c: char| c.is_alphanumeric() || "-_./=:,@+".contains(c);
-        line += &if !arg.is_empty() && arg.chars().all(is_safe) {
-            format!(" {arg}")
-        } else {
-            format!(" '{}'", arg.replace('\'', r"'\''"))
-        };
+        line += &format!(" {}", shell::quoted(&arg));
     }
     Some(line)
 }

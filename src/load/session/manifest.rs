@@ -13,7 +13,6 @@ use crate::words::Untrusted;
 pub enum RunStatus {
     Running,
     Cancelled,
-
     /// Completed, failed or idle, which the messages tell apart better.
     AtRest,
 }
@@ -57,10 +56,12 @@ pub fn add_facts(source: &Source, run: &mut Trajectory) -> Option<RunStatus> {
         }
     }
 
-    Some(match manifest.string("status")?.as_str() {
+    let status = manifest.string("status")?;
+    run.session.is_open = Some(matches!(&*status, "running" | "pending" | "idle"));
+    run.session.process = manifest.scalar("pid");
+    Some(match &*status {
         "running" | "pending" => RunStatus::Running,
         "cancelled" => RunStatus::Cancelled,
-
         _ => RunStatus::AtRest,
     })
 }

@@ -1,6 +1,7 @@
 //! Why an edit failed, told from Cline's error and the file as it was then.
 
 mod comparison;
+mod nearest;
 mod wording;
 
 use std::collections::HashSet;
@@ -32,6 +33,8 @@ pub struct Diagnosis<'a> {
     difference: Option<Difference>,
     /// The file that does hold the quoted text.
     pub(super) found_in: Option<&'a File>,
+    /// The hunk that did not match, and the file as it was.
+    missed: Option<(&'a Hunk, Content)>,
 }
 
 /// A hunk that did not match, and all that is needed to say why.
@@ -79,6 +82,7 @@ impl Diagnosis<'_> {
             is_missing: cause == Some(Cause::MissingFile),
             difference: None,
             found_in: None,
+            missed: None,
         }
     }
 }
@@ -176,6 +180,7 @@ impl<'a, 'h> Miss<'a, 'h> {
         };
         Diagnosis {
             difference: comparison.difference(),
+            missed: Some((self.hunk, self.content.clone())),
             found_in,
             ..Diagnosis::of(cause)
         }

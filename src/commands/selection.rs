@@ -1,0 +1,240 @@
+//! Which runs `list` and `history` read.
+
+use std::cmp::Reverse;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use jiff::civil::{Date, DateTime};
+use jiff::{Span, Timestamp, ZonedDateTime};
+use rayon::prelude::*;
+
+use super::output::{self, Progress};
+use super::picker;
+use crate::checks::{self, Check, Expectations};
+use crate::load::{self, Log};
+use crate::report::{Attempt, Detail, Report, Unreadable};
+use crate::sessions::{self, Found, Machine};
+use crate::words::shown;
+
+#[derive(clap::Args)]
+pub struct Selection {
+    /// Read every log below these folders, instead of this machine's sessions
+    #[arg(value_name = "FOLDER")]
+    folders: Vec<PathBuf>,
+    /// Only runs whose workspace is the current folder, or below it
+    #[arg(long)]
+    here: bool,
+    /// Only runs since a date (2026-12-01), or in the last while (12h, 7d, 4w)
+    #[arg(long, value_name = "WHEN", value_parser = |text: &str| since(text, &ZonedDateTime::now()))]
+    since: Option<Timestamp>,
+    /// Only runs up to the end of a date, or up to a while ago
+    #[arg(long, value_name = "WHEN", value_parser = |text: &str| until(text, &ZonedDateTime::now()))]
+    until: Option<Timestamp>,
+    /// Only runs whose model's name contains this
+    #[arg(long, value_name = "TEXT")]
+    model: Option<String>,
+    /// Only runs with a finding of this check
+    #[arg(long, value_name = "NAME", value_parser = checks::named)]
+    check: Option<&'static Check>,
+    /// Only runs that read or changed a file, given by the end of its path
+    #[arg(long, value_name = "PATH")]
+    file: Option<String>,
+    /// Only runs in which you or the agent said this, in any case
+    #[arg(long, value_name = "TEXT")]
+    grep: Option<String>,
+    /// Only the first N of those: the newest, unless they are sorted otherwise
+    #[arg(long, value_name = "N")]
+    limit: Option<NonZeroUsize>,
+}
+
+pub struct Selected {
+    /// Newest first.
+    pub runs: Vec<Report>,
+    pub unreadable: Vec<Unreadable>,
+    /// How many logs there were to choose from.
+    total: usize,
+}
+
+impl Selection {
+    pub fn limit(&self) -> usize {
+        self.limit.map_or(usize::MAX, NonZeroUsize::get)
+    }
+
+    /// Reads the newest logs, until it has `wanted` runs.
+    pub fn read(&self, wanted: usize, detail: Detail) -> Result<Selected> {
+        let machine = Machine::current();
+        let (mut found, mut unreadable) = find(&self.folders, &machine)?;
+        found.sort_by_key(|found| Reverse(found.started_at()));
+        let total = found.len();
+        // A run cannot have started after its log was last written.
+        found.retain(|found| {
+            self.since
+                .is_none_or(|since| found.modified.max(found.started_at()) >= since)
+        });
+
+        let (mut runs, mut rest) = (Vec::new(), &found[..]);
+        let progress = Progress::new(found.len());
+        while runs.len() < wanted && !rest.is_empty() {
+            // The more that the filters have turned away, the more are read at a time.
+            let turned_away = found.len() - rest.len() - runs.len();
+            let batch;
+            (batch, rest) = rest.split_at((wanted - runs.len()).max(turned_away).min(rest.len()));
+            let batch = batch.par_iter().inspect(|_| progress.advance());
+            for attempt in batch
+                .filter_map(|found| self.attempt(found, &machine, detail))
+                .collect::<Vec<_>>()
+            {
+                match attempt {
+                    _ if runs.len() == wanted => break,
+                    Ok(report) => runs.push(report),
+                    Err(log) => unreadable.push(log),
+                }
+            }
+        }
+        runs.sort_by_key(|run| Reverse(run.session.started_at));
+        Ok(Selected {
+            runs,
+            unreadable,
+            total,
+        })
+    }
+
+    /// `None` for a run that the filters leave out.
+    fn attempt(&self, found: &Found, machine: &Machine, detail: Detail) -> Option<Attempt> {
+        if self.here && !found.ran_in(&machine.current_dir) {
+            return None;
+        }
+        let log = Log::open(&found.path);
+        if log.as_ref().is_ok_and(|log| !self.may_hold(log)) {
+            return None;
+        }
+        let mut attempt = Report::attempt(&found.path, log, &Expectations::default(), detail);
+        let Ok(report) = &mut attempt else {
+            return Some(attempt);
+        };
+        let started_at = *report.session.started_at.get_or_insert(found.modified);
+        let model = report
+            .session
+            .model
+            .as_ref()
+            .map_or("", |model| model.raw());
+        let is_wanted = self.since.is_none_or(|since| started_at >= since)
+            && self.until.is_none_or(|until| started_at < until)
+            && self.model.as_ref().is_none_or(|text| mentions(model, text))
+            && self
+                .check
+                .is_none_or(|check| report.findings.iter().any(|found| found.check == check));
+        is_wanted.then_some(attempt)
+    }
+
+    /// Whether the log has the file and the words. One that cannot be read goes on, to be listed as such.
+    fn may_hold(&self, log: &Log) -> bool {
+        let is_searched = self.file.is_some() || self.grep.is_some();
+        let Some(Ok(run)) = is_searched.then(|| log.trajectory(None)) else {
+            return true;
+        };
+        let users = run.turns.iter().map(|turn| turn.words());
+        let mut said = users.chain(run.remarks.iter().map(|remark| &*remark.text));
+        self.file
+            .as_ref()
+            .is_none_or(|path| !run.files_named(path).is_empty())
+            && self
+                .grep
+                .as_ref()
+                .is_none_or(|text| said.any(|words| mentions(words, text)))
+    }
+}
+
+impl Selected {
+    pub fn ensure_any(&self) -> Result<()> {
+        if !self.runs.is_empty() {
+            return Ok(());
+        }
+        self.unreadable
+            .iter()
+            .for_each(|log| output::error(&log.error));
+        ensure!(self.unreadable.len() < self.total, "no log could be read");
+        bail!(
+            "none of the {} sessions passes the filters; widen them",
+            self.total
+        );
+    }
+}
+
+fn mentions(text: &str, piece: &str) -> bool {
+    text.to_lowercase().contains(&piece.to_lowercase())
+}
+
+fn find(folders: &[PathBuf], machine: &Machine) -> Result<(Vec<Found>, Vec<Unreadable>)> {
+    if folders.is_empty() {
+        let roots = machine.roots();
+        let found = sessions::list(&roots);
+        return if found.is_empty() {
+            Err(picker::nothing_found(&roots))
+        } else {
+            Ok((found, Vec::new()))
+        };
+    }
+    let (found, errors) = sessions::below(folders);
+    ensure!(
+        !found.is_empty() || !errors.is_empty(),
+        "no Cline log is below there; {}",
+        load::EXPECTED
+    );
+    let unreadable = |error: walkdir::Error| {
+        let path = error.path().map(shown).unwrap_or_default();
+        Unreadable {
+            error: format!(
+                "{path}: {}",
+                error
+                    .io_error()
+                    .map(ToString::to_string)
+                    .unwrap_or_default()
+            ),
+            path,
+        }
+    };
+    Ok((found, errors.into_iter().map(unreadable).collect()))
+}
+
+fn since(text: &str, now: &ZonedDateTime) -> Result<Timestamp, &'static str> {
+    let ago = || now.checked_sub(text.parse::<Span>().ok()?.abs()).ok();
+    let local = || {
+        text.parse::<DateTime>()
+            .ok()?
+            .to_zoned_datetime(now.time_zone().clone())
+            .ok()
+    };
+    let time = text
+        .parse()
+        .ok()
+        .or_else(|| ago().or_else(local).map(|time| time.timestamp()));
+    time.ok_or("expected a date such as 2026-12-01, or a while such as 12h, 7d or 4w")
+}
+
+/// A date counts to its end.
+fn until(text: &str, now: &ZonedDateTime) -> Result<Timestamp, &'static str> {
+    let day = text.parse::<Date>().ok().filter(|_| !text.contains(':'));
+    let next_day = day.and_then(|day| day.tomorrow().ok());
+    since(&next_day.map_or(text.into(), |day| day.to_string()), now)
+}
+
+#[cfg(test)]
+mod tests {
+    use jiff::tz::TimeZone;
+
+    use super::*;
+
+    #[test]
+    fn since_takes_a_while_or_a_local_date() {
+        let now = "2026-03-10T12:00:00Z"
+            .parse::<Timestamp>()
+            .unwrap()
+            .to_zoned_datetime(TimeZone::fixed(jiff::tz::offset(2)));
+        let at = |text| since(text, &now).map(|time| time.to_string());
+        assert_eq!(at("7d").unwrap(), "2026-03-03T12:00:00Z");
+        assert_eq!(at("2026-03-01").unwrap(), "2026-02-28T22:00:00Z");
+        assert!(at("01/02/2026").is_err() && at("7").is_err());
+    }
+}

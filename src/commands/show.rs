@@ -1,0 +1,121 @@
+//! `clinescope show`: what happened at a call, in a turn, or to a file.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use jiff::tz::TimeZone;
+
+use super::options::{self, NoSuchSession};
+use super::{Exit, output};
+use crate::checks::{Expectations, Run};
+use crate::render::page::Page;
+use crate::render::show::Show;
+use crate::report::transcript::Transcript;
+use crate::report::{Detail, Report};
+use crate::syntax::path::file_name;
+use crate::words::{Room, nearest, quote, quote_path};
+
+const SCREENFUL: Room = Room {
+    lines: 30,
+    line_chars: 400,
+};
+
+#[derive(clap::Args)]
+#[command(
+    group = clap::ArgGroup::new("part").required(true),
+    override_usage = "clinescope show [OPTIONS] <LOG> <CALL|--turn <N>|--file <PATH>>",
+    after_help = "Exit codes: 0; 1 the log could not be read; 2 it has no such call, turn or file."
+)]
+pub struct Args {
+    /// A log file, its folder or manifest, a session id, or - for standard input
+    log: PathBuf,
+    /// A call, such as 143, or a range, such as 188-193. Calls are counted from 0
+    #[arg(group = "part", value_name = "CALL", value_parser = range)]
+    calls: Option<Range<usize>>,
+    /// Every call of this turn
+    #[arg(long, group = "part", value_name = "N")]
+    turn: Option<usize>,
+    /// List every read and change of a file, given by the end of its path
+    #[arg(long, group = "part", value_name = "PATH")]
+    file: Option<String>,
+    /// Cut no text. With --file, show each of the calls too
+    #[arg(long)]
+    full: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let expected = Expectations::default();
+    let read = options::open(&args.log)
+        .and_then(|log| Ok((Report::new(&log, &expected, Detail::WithoutCalls)?, log)));
+    let (report, log) = match read {
+        Ok(read) => read,
+        Err(error) if error.is::<NoSuchSession>() => return Err(error),
+        Err(error) => {
+            output::error(format_args!("{error:#}"));
+            return Ok(Exit::Failure);
+        }
+    };
+    output::warn_of_unread_parts(&report);
+    let trajectory = log.trajectory(None)?;
+    let run = Run::new(&trajectory, &expected);
+    let transcript = Transcript {
+        run: &run,
+        room: if args.full { Room::ALL } else { SCREENFUL },
+    };
+    let show = Show {
+        transcript,
+        report: &report,
+        zone: TimeZone::system(),
+    };
+    output::print_page(&args.page(&show)?)?;
+    Ok(Exit::Success)
+}
+
+impl Args {
+    fn page(&self, show: &Show) -> Result<Page> {
+        let run = show.transcript.run;
+        if let Some(path) = &self.file {
+            let files = run.files_named(path);
+            if files.is_empty() {
+                let known = run.files.iter().map(|(_, path)| file_name(path));
+                let hint = nearest(file_name(path), known)
+                    .map(|name| format!("; did you mean {}?", quote_path(name)));
+                bail!(
+                    "no call of this run names {}{}",
+                    quote(path),
+                    hint.unwrap_or_default()
+                );
+            }
+            return Ok(show.files(&files, self.full));
+        }
+        if let Some(turn) = self.turn {
+            ensure_among("turn", turn, run.turns.len())?;
+            return Ok(show.calls(turn..turn + 1, run.turns[turn].calls.clone()));
+        }
+        let calls = self.calls.clone().unwrap_or(0..1);
+        ensure_among("call", calls.end - 1, run.calls.len())?;
+        Ok(show.calls(
+            run.calls[calls.start].turn..run.calls[calls.end - 1].turn + 1,
+            calls,
+        ))
+    }
+}
+
+fn ensure_among(noun: &str, index: usize, all: usize) -> Result<()> {
+    ensure!(all > 0, "this run has no {noun}s");
+    ensure!(
+        index < all,
+        "there is no {noun} {index}; this run has {noun}s 0-{}",
+        all - 1
+    );
+    Ok(())
+}
+
+fn range(text: &str) -> Result<Range<usize>, &'static str> {
+    let (first, last) = text.split_once('-').unwrap_or((text, text));
+    match (first.parse::<u32>(), last.parse::<u32>()) {
+        (Ok(first), Ok(last)) if first <= last => Ok(first as usize..last as usize + 1),
+        _ => Err("expected a call such as 143, or a range such as 188-193"),
+    }
+}

@@ -1,0 +1,208 @@
+//! `clinescope watch`: findings as they appear in a running session.
+
+use std::path::{Path, PathBuf};
+use std::thread::sleep;
+use std::time::Duration;
+
+use anyhow::{Result, ensure};
+use jiff::{SignedDuration, Timestamp};
+
+use super::{Exit, options, output};
+use crate::checks::{Expectations, Severity};
+use crate::load::{self, Log};
+use crate::render::page::{Page, Span};
+use crate::render::report::{self, View};
+use crate::report::live::{self, Follower};
+use crate::report::{Detail, Report};
+use crate::sessions::follow::{self, Lookout, Stamp};
+use crate::sessions::{Found, Machine};
+use crate::trajectory::{Ending, Form};
+use crate::words::{dollars, shown};
+
+const PAUSE: Duration = Duration::from_millis(300);
+/// The newest session is followed only if it wrote something this recently, or its process lives.
+const RECENT: SignedDuration = SignedDuration::from_mins(10);
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "It ends with the report when a CLI run ends. Stop it with Ctrl-C otherwise."
+)]
+pub struct Args {
+    /// A log file, its folder or manifest, or a session id. Leave it out for the newest running session, or the next
+    log: Option<PathBuf>,
+    /// Ring the bell when the run has cost more than this many dollars
+    #[arg(long, value_name = "DOLLARS", value_parser = amount)]
+    max_cost: Option<f64>,
+}
+
+/// One session under watch.
+#[derive(Default)]
+struct Watch {
+    path: PathBuf,
+    stamp: Stamp,
+    latest: Option<Report>,
+    follower: Follower,
+    is_over_budget: bool,
+    /// A process that was never seen may be on another machine.
+    was_seen_alive: bool,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let (mut lookout, mut watch) = match &args.log {
+        Some(log) => {
+            ensure!(
+                log != Path::new("-"),
+                "watch follows a file; have Cline write to one, and name that"
+            );
+            (
+                None,
+                Some(Watch::start(load::log_at(&options::locate(log)?)?)),
+            )
+        }
+        None => {
+            let (lookout, newest) = Lookout::new(Machine::current().roots());
+            (
+                Some(lookout),
+                newest
+                    .filter(is_going)
+                    .map(|found| Watch::start(found.path)),
+            )
+        }
+    };
+    if watch.is_none() {
+        output::tell("Waiting for the next Cline session. Ctrl-C stops.\n");
+    }
+    loop {
+        if let Some(watch) = &mut watch
+            && let Some(report) = watch.look(args.max_cost)?
+        {
+            output::print("\n")?;
+            output::print_page(&output::view(View::new(&report), Some(&watch.path)).page())?;
+            return Ok(Exit::Success);
+        }
+        let may_move_on = watch.as_ref().is_none_or(Watch::is_at_rest);
+        if let Some(found) = lookout
+            .as_mut()
+            .filter(|_| may_move_on)
+            .and_then(Lookout::newcomer)
+        {
+            watch = Some(Watch::start(found.path));
+        }
+        sleep(PAUSE);
+    }
+}
+
+fn read(path: &Path) -> Result<Report> {
+    Report::new(
+        &Log::open(path)?,
+        &Expectations::default(),
+        Detail::WithoutCalls,
+    )
+}
+
+fn is_going(found: &Found) -> bool {
+    let is_recent = Timestamp::now().duration_since(found.modified) < RECENT;
+    read(&found.path).map_or(is_recent, |report| {
+        !live::is_over(&report)
+            && (is_recent || report.session.process.is_some_and(follow::is_alive))
+    })
+}
+
+impl Watch {
+    fn start(path: PathBuf) -> Self {
+        output::tell(format_args!("Watching {}\n", shown(&path)));
+        Self {
+            path,
+            ..Self::default()
+        }
+    }
+
+    fn is_at_rest(&self) -> bool {
+        self.latest
+            .as_ref()
+            .is_none_or(|report| report.ending != Ending::Running || !self.was_seen_alive)
+    }
+
+    /// Tells what is new, and gives the last report once the run is over.
+    fn look(&mut self, max_cost: Option<f64>) -> Result<Option<Report>> {
+        // Asked first, so that all which the process wrote before it went is read below.
+        let process = self
+            .latest
+            .as_ref()
+            .and_then(|report| report.session.process);
+        let is_alive = process.is_some_and(follow::is_alive);
+        self.was_seen_alive |= is_alive;
+
+        let stamp = Stamp::of(&self.path);
+        if stamp != self.stamp {
+            let is_first = self.stamp == Stamp::default();
+            self.stamp = stamp;
+            match read(&self.path) {
+                // A half-written file is whole again at the next look.
+                Ok(report) if report.is_cut_off() && report.session.form != Form::Stream => {}
+                Ok(report) => {
+                    self.tell_news(&report, max_cost)?;
+                    self.latest = Some(report);
+                }
+                Err(error) if is_first => {
+                    output::warn(format_args!("{error:#}; waiting for it to change"))
+                }
+                Err(_) => {}
+            }
+        }
+        let has_died = self.was_seen_alive && !is_alive;
+        Ok(self
+            .latest
+            .take_if(|report| has_died || live::is_over(report)))
+    }
+
+    fn tell_news(&mut self, report: &Report, max_cost: Option<f64>) -> Result<()> {
+        let cost = report.session.usage.cost;
+        let news = self.follower.news(report);
+        let mut must_ring = news
+            .iter()
+            .any(|found| found.finding.severity == Severity::Problem);
+        let entry = |found| {
+            let mut entry = report::entry(found, false);
+            entry
+                .text
+                .0
+                .extend(cost.map(|cost| format!(" [{} so far]", dollars(cost))));
+            entry
+        };
+        let mut page = Page::default();
+        page.entries(
+            ["finding", "", "what and where"],
+            news.into_iter().map(entry).collect(),
+        );
+        if let Some((cost, limit)) = cost
+            .zip(max_cost)
+            .filter(|(cost, limit)| cost > limit && !self.is_over_budget)
+        {
+            page.line(Span::from(format!(
+                "the run has cost {}, which is past {}",
+                dollars(cost),
+                dollars(limit)
+            )));
+            (self.is_over_budget, must_ring) = (true, true);
+        }
+        let had_requests = self
+            .latest
+            .as_ref()
+            .is_some_and(|before| before.totals.calls > 0);
+        if max_cost.is_some() && cost.is_none() && report.totals.calls > 0 && !had_requests {
+            output::warn("this run's cost is not recorded, so --max-cost cannot ring");
+        }
+        if must_ring {
+            output::ring();
+        }
+        output::print_page(&page)
+    }
+}
+
+fn amount(text: &str) -> Result<f64, &'static str> {
+    let dollars = text.trim_start_matches('$').parse().ok();
+    dollars
+        .filter(|it: &f64| it.is_finite() && *it >= 0.0)
+        .ok_or("expected an amount in dollars, such as 2.50")
+}

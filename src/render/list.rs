@@ -1,0 +1,94 @@
+//! One row a session, for `list` and the picker.
+
+use jiff::tz::TimeZone;
+
+use super::page::Align::{Fit, Left, Right};
+use super::page::{Column, Page, Span};
+use super::{BAD, DIM, UNKNOWN, cost, local_time, name};
+use crate::load::time_in_id;
+use crate::report::{Attempt, Report};
+use crate::words::{shorten, shorten_start};
+
+const COLUMNS: [Column; 7] = [
+    ("id", Left),
+    ("started", Left),
+    ("model", Fit),
+    ("cost", Right),
+    ("calls", Right),
+    ("problems", Right),
+    ("title", Fit),
+];
+
+/// Whether the title needs the room of a whole id and of the time of day.
+pub fn is_narrow(width: usize) -> bool {
+    width < 110
+}
+
+pub fn page(runs: &[Report], zone: &TimeZone, is_narrow: bool) -> Page {
+    let mut page = Page::default();
+    page.table(&COLUMNS, runs.iter().map(|run| row(run, zone, is_narrow)));
+    page
+}
+
+/// The same, with a number to choose each by.
+pub fn numbered(runs: &[Attempt], zone: &TimeZone, is_narrow: bool) -> Page {
+    let row = |(position, run): (usize, &Attempt)| {
+        let cells = match run {
+            Ok(run) => row(run, zone, is_narrow),
+            Err(_) => [UNKNOWN; 6]
+                .into_iter()
+                .chain(["(unreadable)"])
+                .map(Span::from)
+                .collect(),
+        };
+        [(position + 1).into()].into_iter().chain(cells).collect()
+    };
+    let mut page = Page::default();
+    page.table(
+        &[&[("#", Right)], &COLUMNS[..]].concat(),
+        runs.iter().enumerate().map(row),
+    );
+    page
+}
+
+fn row(run: &Report, zone: &TimeZone, is_narrow: bool) -> Vec<Span> {
+    let session = &run.session;
+    let mut id = session.id.raw();
+    let mut started = session
+        .started_at
+        .map_or(UNKNOWN.into(), |time| local_time(time, zone));
+    let mut model = name(session.model.as_ref(), 40);
+    if is_narrow {
+        id = id
+            .split('_')
+            .next()
+            .filter(|_| time_in_id(id).is_some())
+            .unwrap_or(id);
+        started.truncate("2026-12-01".len());
+        model = model
+            .rsplit('/')
+            .next()
+            .unwrap_or_default()
+            .trim_start_matches("claude-")
+            .into();
+    }
+    let problems = run.problems().count();
+    vec![
+        if is_narrow {
+            shorten_start(id, 15)
+        } else {
+            super::compare::row_name(id)
+        }
+        .into(),
+        Span(started, DIM),
+        model.into(),
+        cost(session.usage).into(),
+        run.totals.calls.into(),
+        Span(problems.to_string(), if problems > 0 { BAD } else { DIM }),
+        shorten(
+            session.title.as_ref().map_or(UNKNOWN, |title| title.raw()),
+            80,
+        )
+        .into(),
+    ]
+}

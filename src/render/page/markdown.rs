@@ -1,0 +1,108 @@
+//! A page as Markdown.
+
+use super::{Align, Block, Entry, Page, Span};
+
+impl Page {
+    pub fn markdown(&self) -> String {
+        let block = |(position, block): (usize, &Block)| match block {
+            Block::Heading(text) => {
+                let level = if position > 0 { "###" } else { "##" };
+                format!("{level} {}\n", escape(text.trim_matches(['=', ' ', ':'])))
+            }
+            Block::Line(Span(text, _)) => format!("{}\n", escape(text.trim_start())),
+            Block::Gap => String::new(),
+            Block::Quote(lines) => lines
+                .iter()
+                .map(|Span(text, _)| format!("    {text}\n"))
+                .collect(),
+            Block::Table(columns, rows) => {
+                let rows = rows
+                    .iter()
+                    .map(|cells| cells.iter().map(|cell| &*cell.0).collect());
+                table(columns, rows)
+            }
+            Block::Entries(names, entries) => {
+                let columns = names.map(|name| (name, Align::Left));
+                table(&columns, entries.iter().map(Entry::cells))
+            }
+        };
+        let blocks = self
+            .0
+            .iter()
+            .enumerate()
+            .map(block)
+            .filter(|text| !text.is_empty());
+        blocks.collect::<Vec<_>>().join("\n")
+    }
+}
+
+impl Entry {
+    fn cells(&self) -> Vec<&str> {
+        vec![&self.name.0, &self.value.0, &self.text.0]
+    }
+}
+
+fn table<'a>(columns: &[(&str, Align)], rows: impl Iterator<Item = Vec<&'a str>>) -> String {
+    let row = |cells: Vec<String>| format!("| {} |\n", cells.join(" | "));
+    let header = row(columns.iter().map(|(name, _)| escape(name)).collect());
+    let rule = |(_, align): &(_, Align)| if *align == Align::Right { "--:" } else { "---" }.into();
+    let cell = |text: &str| escape(&text.trim().replace("  ", " "));
+    let body = rows.map(|cells| row(cells.into_iter().map(cell).collect()));
+    [header, row(columns.iter().map(rule).collect())]
+        .into_iter()
+        .chain(body)
+        .collect()
+}
+
+/// Text that stays text: no markup, HTML, cell border, link, mention or issue reference.
+fn escape(text: &str) -> String {
+    const ZERO_WIDTH_SPACE: &str = "&#8203;";
+    let mut out = String::with_capacity(text.len());
+    for (at, c) in text.char_indices() {
+        let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
+        match c {
+            '<' => out += "&lt;",
+            '>' => out += "&gt;",
+            '&' => out += "&amp;",
+            '|' => out += "&#124;",
+            '_' if before.ends_with(char::is_alphanumeric)
+                && after.starts_with(char::is_alphanumeric) =>
+            {
+                out.push(c)
+            }
+            '\\' | '`' | '*' | '_' | '[' | ']' | '~' | '$' => out.extend(['\\', c]),
+            '@' | '#' => out += &format!("\\{c}{ZERO_WIDTH_SPACE}"),
+            ':' if after.starts_with("//") => out += &format!(":{ZERO_WIDTH_SPACE}"),
+            '.' if before.ends_with("www") => out += &format!("{ZERO_WIDTH_SPACE}."),
+            _ => out.push(c),
+        }
+    }
+    out
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markdown_leaves_names_alone_and_disarms_the_rest() {
+        assert_eq!(escape("false_claim in a.py"), "false_claim in a.py");
+        assert_eq!(
+            escape(r"\|<b>_x_ ![](http://e) @me"),
+            r"\\&#124;&lt;b&gt;\_x\_ !\[\](http:&#8203;//e) \@&#8203;me"
+        );
+    }
+
+    #[test]
+    fn columns_line_up_by_characters() {
+        let mut page = Page::default();
+        page.table(
+            &[("a", Align::Left), ("b", Align::Right)],
+            [vec!["ää".into(), 100.into()]],
+        );
+        assert_eq!(
+            anstream::adapter::strip_str(&page.text(None)).to_string(),
+            "a     b\nää  100\n"
+        );
+    }
+}

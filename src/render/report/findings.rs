@@ -1,0 +1,91 @@
+//! The problems and the notes, and the advice for them.
+
+use super::View;
+use crate::checks::{self, Check, Method, Severity};
+use crate::render::page::{Entry, Page, Span};
+use crate::render::{DIM, severity_style};
+use crate::report::{Report, Reported};
+
+/// Of more findings of one check, only the first few get a line of their own.
+const MANY: usize = 5;
+const FEW: usize = 3;
+/// How many calls the line for the rest names.
+const CALLS_NAMED: usize = 60;
+
+pub(super) fn add(page: &mut Page, view: &View) {
+    let has_turns = view.report.turns.len() > 1;
+    for (severity, heading) in [(Severity::Problem, "problems"), (Severity::Note, "notes")] {
+        let mut entries = Vec::new();
+        for &check in checks::ALL {
+            let is_wanted =
+                |found: &&Reported| found.check == check && found.finding.severity == severity;
+            let all: Vec<&Reported> = view.report.findings.iter().filter(is_wanted).collect();
+            let (shown, rest) = all.split_at(if view.verbose || all.len() <= MANY {
+                all.len()
+            } else {
+                FEW
+            });
+            entries.extend(shown.iter().map(|found| entry(found, has_turns)));
+            entries.extend(grouped(rest));
+        }
+        if !entries.is_empty() {
+            page.heading(heading);
+            page.entries(["finding", "", "what and where"], entries);
+        }
+    }
+}
+
+pub fn entry(found: &Reported, with_turn: bool) -> Entry {
+    let (check, severity) = (found.check, found.finding.severity);
+    let indent = if matches!(check.method, Method::Detector(_)) {
+        ""
+    } else {
+        "  "
+    };
+    let turn = found
+        .finding
+        .turn
+        .filter(|_| with_turn && found.agent.is_none());
+    Entry {
+        name: Span(format!("{indent}{}", check.name), severity_style(severity)),
+        value: if severity == Severity::Note {
+            "note:"
+        } else {
+            ""
+        }
+        .into(),
+        text: found.line_in(turn).into(),
+    }
+}
+
+fn grouped(rest: &[&Reported]) -> Option<Entry> {
+    let own = rest.iter().filter(|found| found.agent.is_none());
+    let mut calls: Vec<String> = own
+        .filter_map(|found| Some(found.finding.call?.to_string()))
+        .collect();
+    if calls.len() > CALLS_NAMED {
+        calls.splice(CALLS_NAMED.., ["…".to_owned()]);
+    }
+    let at = if calls.is_empty() {
+        String::new()
+    } else {
+        format!(", at calls {}", calls.join(", "))
+    };
+    let text = format!("and {} more{at}; --verbose lists them", rest.len());
+    (!rest.is_empty()).then(|| Entry::continued(Span(text, DIM)))
+}
+
+/// For each check that found something, each of its sentences once.
+pub fn advice(report: &Report) -> impl Iterator<Item = (&'static Check, Vec<String>)> {
+    checks::ALL.iter().filter_map(|&check| {
+        let mut all: Vec<String> = Vec::new();
+        for found in report.findings.iter().filter(|found| found.check == check) {
+            let remedy = found
+                .remedy()
+                .map(|remedy| format!("For you, not the agent: {remedy}"));
+            let advice = remedy.or(found.advice().map(str::to_owned))?;
+            all.extend((!all.contains(&advice)).then_some(advice));
+        }
+        (!all.is_empty()).then_some((check, all))
+    })
+}

@@ -1,0 +1,216 @@
+//! Calls in full, and the life of one file.
+
+use std::ops::Range;
+
+use jiff::tz::TimeZone;
+
+use super::page::Align::{Fit, Left, Right};
+use super::page::{Page, Span};
+use super::{BAD, BOLD, DIM, GOOD, PLAIN, UNKNOWN, clock, report};
+use crate::checks::Run;
+use crate::report::transcript::{Genre, Passage, Sides, Transcript};
+use crate::report::{CallSummary, Report, Reported};
+use crate::trajectory::{Action, Content, FileId, Outcome, TextEnd};
+use crate::words::{Excerpt, Line, LineRole, count, dollars, quote_path};
+
+pub struct Show<'a> {
+    pub transcript: Transcript<'a>,
+    pub report: &'a Report,
+    pub zone: TimeZone,
+}
+
+impl Show<'_> {
+    /// The `calls` of the `turns`, between the user's words before and after them.
+    pub fn calls(&self, turns: Range<usize>, calls: Range<usize>) -> Page {
+        let (run, mut page) = (self.transcript.run, Page::default());
+        for turn in turns.clone() {
+            self.add_users_words(&mut page, "you said", turn);
+            let own = &run.turns[turn].calls;
+            for index in own.start.max(calls.start)..own.end.min(calls.end) {
+                self.add_call(&mut page, index);
+            }
+            if let Some(words) = self
+                .transcript
+                .closing_words(turn)
+                .filter(|_| own.end <= calls.end)
+            {
+                page.gap();
+                add_passage(&mut page, words);
+            }
+        }
+        if turns.end < run.turns.len() {
+            self.add_users_words(&mut page, "you said next", turns.end);
+        }
+        page
+    }
+
+    fn add_users_words(&self, page: &mut Page, title: &str, index: usize) {
+        let turn = &self.transcript.run.turns[index];
+        let time = turn
+            .started_at
+            .map(|time| format!(", {}", clock(Some(time), &self.zone)));
+        page.heading(format!(
+            "{title} (turn {index}, from call {}{})",
+            turn.calls.start,
+            time.unwrap_or_default()
+        ));
+        match self.transcript.users_words(index) {
+            words if !words.is_empty() => add_lines(page, words, Genre::Prose),
+            _ if turn.prompt.is_some() => {
+                page.line(Span("  nothing; you let it go on".into(), DIM))
+            }
+            _ => page.line(Span("  the log does not hold it".into(), DIM)),
+        }
+    }
+
+    fn add_call(&self, page: &mut Page, index: usize) {
+        let call = CallSummary::new(self.transcript.run, index);
+        let mut facts = vec![call.tool.shortened(100), call.outcome.name().into()];
+        facts.extend(call.time.map(|time| clock(Some(time), &self.zone)));
+        facts.extend(call.cost.map(dollars));
+        page.heading(format!("call {index}: {}", facts.join(", ")));
+        for passage in self.transcript.of_call(index) {
+            add_passage(page, passage);
+        }
+        if let Some(why) = call.why {
+            page.line(Span(format!("  why it failed: {why}"), BAD));
+        }
+        let findings = self
+            .findings_at(index)
+            .map(|found| report::entry(found, false));
+        page.entries(["finding", "", "what and where"], findings.collect());
+    }
+
+    fn findings_at(&self, call: usize) -> impl Iterator<Item = &Reported> {
+        let is_here = move |found: &&Reported| {
+            found.finding.call == Some(call) || found.finding.repeats.contains(&call)
+        };
+        self.report
+            .findings
+            .iter()
+            .filter(|found| found.agent.is_none())
+            .filter(is_here)
+    }
+
+    /// Every read and change of the files. `in_full` adds each of those calls.
+    pub fn files(&self, files: &[FileId], in_full: bool) -> Page {
+        let (run, mut page) = (self.transcript.run, Page::default());
+        for &file in files {
+            let calls: Vec<usize> = run.calls_on(file).collect();
+            page.heading(format!(
+                "{}: {}",
+                quote_path(run.files.path(file)),
+                count(calls.len(), "call")
+            ));
+            let row = |&index: &usize| {
+                let call = &run.calls[index];
+                let names: Vec<&str> = self
+                    .findings_at(index)
+                    .map(|found| found.check.name)
+                    .collect();
+                let mut what = what_happened(run, index, file);
+                if !names.is_empty() {
+                    what = Span(format!("{} [{}]", what.0, names.join(", ")), BAD);
+                }
+                let time = Span(clock(run.time_of(index), &self.zone), DIM);
+                vec![
+                    index.into(),
+                    call.turn.into(),
+                    time,
+                    report::outcome(call.outcome),
+                    what,
+                ]
+            };
+            let columns = [
+                ("call", Right),
+                ("turn", Right),
+                ("time", Left),
+                ("outcome", Left),
+                ("what happened", Fit),
+            ];
+            page.table(&columns, calls.iter().map(row));
+            let at_the_end = run.history().after(run.calls.len(), file);
+            if let Some(lines) = length(&at_the_end) {
+                page.line(format!("in the end it has {}", count(lines, "line")));
+            }
+            let is_about_it = |found: &&Reported| {
+                let named = found
+                    .finding
+                    .file
+                    .as_ref()
+                    .map(|path| run.files_named(path.raw()));
+                found.agent.is_none() && named.is_some_and(|named| named.contains(&file))
+            };
+            let findings: Vec<_> = self
+                .report
+                .findings
+                .iter()
+                .filter(is_about_it)
+                .map(|it| report::entry(it, false))
+                .collect();
+            if !findings.is_empty() {
+                page.heading("findings");
+                page.entries(["finding", "", "what and where"], findings);
+            }
+            for &index in calls.iter().filter(|_| in_full) {
+                self.add_call(&mut page, index);
+            }
+        }
+        page
+    }
+}
+
+fn length(content: &Content) -> Option<usize> {
+    Some(content.whole_text()?.lines().count())
+}
+
+fn what_happened(run: &Run, index: usize, file: FileId) -> Span {
+    let call = &run.calls[index];
+    let after =
+        || length(&run.history().after(index, file)).filter(|_| call.outcome == Outcome::Ok);
+    let Action::Edit(edit) = &call.action else {
+        return match (&call.action, after()) {
+            (Action::Read(_), Some(lines)) => Span(format!("read {}", count(lines, "line")), DIM),
+            (Action::Read(_), None) => Span("read".into(), DIM),
+            _ => format!("ran {}", CallSummary::new(run, index).subject()).into(),
+        };
+    };
+    let Some(change) = edit
+        .changes
+        .iter()
+        .find(|it| it.file.id == file || it.target().id == file)
+    else {
+        return UNKNOWN.into();
+    };
+    let (added, removed) = Sides::of(run, index, change).lines_changed();
+    let verb = if change.kind.is_whole() {
+        "write"
+    } else {
+        "edit"
+    };
+    let mut parts = vec![format!("{verb} +{added} -{removed}")];
+    parts.extend((edit.text_end == TextEnd::CutOff).then(|| "cut off".into()));
+    parts.extend(after().map(|lines| format!("now {}", count(lines, "line"))));
+    let cause = run
+        .diagnosis(index)
+        .and_then(|it| it.cause)
+        .filter(|_| edit.text_end != TextEnd::CutOff);
+    parts.extend(cause.map(|cause| cause.name().replace('_', " ")));
+    parts.join(", ").into()
+}
+
+fn add_passage(page: &mut Page, passage: Passage) {
+    page.line(Span(format!("  {}", passage.title), BOLD));
+    add_lines(page, passage.body, passage.genre);
+}
+
+fn add_lines(page: &mut Page, excerpt: Excerpt, genre: Genre) {
+    let line = |Line { role, text }| match role {
+        LineRole::Added => Span(format!("+ {text}"), GOOD),
+        LineRole::Removed => Span(format!("- {text}"), BAD),
+        LineRole::Remark => Span(text, DIM),
+        LineRole::Plain if genre == Genre::Diff => Span(format!("  {text}"), PLAIN),
+        LineRole::Plain => Span(text, PLAIN),
+    };
+    page.quote(excerpt.0.into_iter().map(line));
+}

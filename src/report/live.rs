@@ -1,0 +1,67 @@
+//! What can be said of a run while it grows.
+
+use std::collections::HashSet;
+
+use super::{Report, Reported};
+use crate::checks::{self, Method, Severity};
+use crate::trajectory::{Ending, Form};
+use crate::words::Untrusted;
+
+/// Remembers what has been told.
+#[derive(Default)]
+pub struct Follower(
+    HashSet<(
+        &'static str,
+        Option<Untrusted>,
+        Option<usize>,
+        Option<Untrusted>,
+    )>,
+);
+
+impl Follower {
+    /// The findings that are settled and not yet told.
+    pub fn news<'a>(&mut self, report: &'a Report) -> Vec<&'a Reported> {
+        let is_new = |found: &&Reported| {
+            let finding = &found.finding;
+            self.0.insert((
+                found.check.name,
+                found.agent.clone(),
+                finding.call,
+                finding.file.clone(),
+            ))
+        };
+        let mut news: Vec<_> = report
+            .findings
+            .iter()
+            .filter(|found| is_settled(report, found))
+            .filter(is_new)
+            .collect();
+        news.sort_by_key(|found| found.finding.call);
+        news
+    }
+}
+
+/// While the agent works, a failed edit may yet be redone, and the log has not stopped.
+fn is_settled(report: &Report, found: &Reported) -> bool {
+    let has_stopped = matches!(
+        report.ending,
+        Ending::Completed | Ending::Waiting | Ending::Aborted(_)
+    );
+    let is_about_the_whole = match found.check.method {
+        Method::Detector(_) => found.check == checks::RUN_ABORTED,
+        Method::Score(_) | Method::Status(_) => found.check.usual == Severity::Problem,
+    };
+    has_stopped || !is_about_the_whole
+}
+
+/// Whether nothing more will be written. A task of the extension can always go on.
+pub fn is_over(report: &Report) -> bool {
+    match (report.session.form, report.session.is_open) {
+        (Form::Task | Form::Ui, _) => false,
+        (Form::Export, _) => true,
+        (Form::Messages | Form::Stream, Some(is_open)) => !is_open && !report.is_cut_off(),
+        (Form::Messages | Form::Stream, None) => {
+            matches!(report.ending, Ending::Completed | Ending::Aborted(_))
+        }
+    }
+}

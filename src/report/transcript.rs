@@ -1,0 +1,221 @@
+//! What was said and done at a call, ready to be shown.
+
+use crate::checks::Run;
+use crate::trajectory::tools::ToolKind;
+use crate::trajectory::{
+    Action, Arguments, Call, Change, ChangeKind, Content, LogText, Outcome, Remark, Voice,
+};
+use crate::words::{Excerpt, Phrase, Room, lines_changed};
+
+/// One stretch of a log under a title.
+pub struct Passage {
+    pub title: Phrase,
+    pub body: Excerpt,
+    pub genre: Genre,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Genre {
+    Prose,
+    Code,
+    Diff,
+}
+
+pub struct Transcript<'a> {
+    pub run: &'a Run<'a>,
+    pub room: Room,
+}
+
+impl Transcript<'_> {
+    pub fn users_words(&self, turn: usize) -> Excerpt {
+        Excerpt::new(self.run.turns[turn].words(), self.room)
+    }
+
+    /// The agent's words that came after the last call of a turn.
+    pub fn closing_words(&self, turn: usize) -> Option<Passage> {
+        let end = self.run.turns[turn].calls.end;
+        self.words(
+            self.run
+                .remarks_in(turn)
+                .iter()
+                .filter(|it| it.calls_before == end),
+        )
+    }
+
+    /// The agent's words, the input and the result, each if there is one.
+    pub fn of_call(&self, index: usize) -> Vec<Passage> {
+        let call = &self.run.calls[index];
+        let beside = self
+            .run
+            .remarks_from(index)
+            .iter()
+            .take_while(|it| it.calls_before == index);
+        let mut passages = Vec::from_iter(self.words(beside.filter(|it| it.turn == call.turn)));
+        match &call.action {
+            Action::Edit(edit)
+                if edit.changes.iter().any(|it| !it.hunks.is_empty())
+                    || call.outcome == Outcome::Ok =>
+            {
+                passages.extend(edit.changes.iter().map(|change| self.change(index, change)));
+            }
+            Action::Run(commands) if !commands.is_empty() => {
+                passages.extend(commands.iter().map(|it| self.code("command", &it.line)));
+            }
+            // The input is the agent's words.
+            _ if matches!(call.kind(), Some(ToolKind::Finish | ToolKind::Converse)) => {}
+            _ => passages.push(self.code("input", &readable(&call.arguments))),
+        }
+        passages.extend(self.miss(index));
+        passages.push(self.code("result", &result(call)));
+        passages.retain(|passage| !passage.body.is_empty() || passage.genre == Genre::Diff);
+        passages
+    }
+
+    fn words<'r>(&self, remarks: impl Iterator<Item = &'r Remark>) -> Option<Passage> {
+        let text = |remark: &'r Remark| match remark.voice {
+            Voice::Postscript => format!("(after its last call) {}", remark.text.trim()),
+            _ => remark.text.trim().to_owned(),
+        };
+        let body = Excerpt::new(
+            &remarks.map(text).collect::<Vec<_>>().join("\n\n"),
+            self.room,
+        );
+        (!body.is_empty()).then(|| Passage {
+            title: "the agent said".into(),
+            body,
+            genre: Genre::Prose,
+        })
+    }
+
+    fn code(&self, title: &'static str, text: &str) -> Passage {
+        Passage {
+            title: title.into(),
+            body: Excerpt::new(text, self.room),
+            genre: Genre::Code,
+        }
+    }
+
+    fn change(&self, index: usize, change: &Change) -> Passage {
+        let sides = Sides::of(self.run, index, change);
+        let verb = match change.kind {
+            ChangeKind::Delete => "delete ",
+            kind if kind.is_whole() => "write ",
+            _ => "edit ",
+        };
+        let moved = change
+            .moved_to
+            .iter()
+            .map(|to| Phrase::from("moved to ") + Phrase::path(&to.spelling));
+        let basis = if sides.is_whole {
+            "against the file as it was"
+        } else {
+            "as sent"
+        };
+        let title = [Phrase::from(verb) + Phrase::path(&change.file.spelling)]
+            .into_iter()
+            .chain(moved);
+        Passage {
+            title: Phrase::join(title.chain([basis.into()]), ", "),
+            body: Excerpt::diff(
+                &sides.old,
+                &sides.new,
+                sides.is_whole.then_some(1),
+                self.room,
+            ),
+            genre: Genre::Diff,
+        }
+    }
+
+    fn miss(&self, index: usize) -> Option<Passage> {
+        let nearest = self.run.diagnosis(index)?.nearest_lines()?;
+        let body = Excerpt::diff(nearest.quoted, &nearest.real, nearest.first_line, self.room);
+        let title = "what it quoted (-), against the nearest real lines (+)".into();
+        (!body.is_empty()).then_some(Passage {
+            title,
+            body,
+            genre: Genre::Diff,
+        })
+    }
+}
+
+/// The text before and after a change: all of the file if that is known, else the parts that were sent.
+pub struct Sides {
+    old: String,
+    new: String,
+    is_whole: bool,
+}
+
+impl Sides {
+    pub fn of(run: &Run, index: usize, change: &Change) -> Self {
+        let history = run.history();
+        let before = history.before(index, change.file.id);
+        let after = match (run.calls[index].outcome, change.whole_text()) {
+            (Outcome::Ok, _) => history.after(index, change.target().id),
+            (_, Some(text)) => Content::whole(text),
+            _ => Content::Unknown,
+        };
+        let new = after
+            .whole_text()
+            .or((after == Content::Missing).then_some(""));
+        if let Some((old, new)) = before.whole_text().zip(new) {
+            return Self {
+                old: old.into(),
+                new: new.into(),
+                is_whole: true,
+            };
+        }
+        let sent = |side: fn(&crate::syntax::hunk::Hunk) -> &str| {
+            let hunks = change
+                .hunks
+                .iter()
+                .map(|hunk| side(hunk).trim_end_matches('\n'));
+            hunks.collect::<Vec<_>>().join("\n⋮\n")
+        };
+        Self {
+            old: sent(|hunk| &hunk.old),
+            new: sent(|hunk| &hunk.new),
+            is_whole: false,
+        }
+    }
+
+    /// Added and removed.
+    pub fn lines_changed(&self) -> (usize, usize) {
+        lines_changed(&self.old, &self.new)
+    }
+}
+
+fn readable(arguments: &Arguments) -> String {
+    match arguments {
+        Arguments::Json(json) if !json.object().0.is_empty() => {
+            let members = json.object().0.into_iter();
+            members
+                .map(|(name, value)| format!("{name}: {}\n", value.plain()))
+                .collect()
+        }
+        other => other.text(),
+    }
+}
+
+/// After an edit, Cline repeats the file, which the diff has already shown.
+fn result(call: &Call) -> String {
+    let mut text = LogText::join(call.response.clone(), "\n")
+        .read()
+        .into_owned();
+    let echoes = [
+        "\n\nHere is the full, updated content",
+        "\n\nThis is likely because",
+        "\n\nThe file was reverted",
+    ];
+    let echo = echoes.iter().filter_map(|start| text.find(start)).min();
+    if let (Some(edit), Some(at)) = (call.edit(), echo) {
+        text.truncate(at);
+        for error in &edit.diagnostics {
+            text += &format!(
+                "\nThe editor listed an error at line {}: {}",
+                error.line,
+                error.message.raw()
+            );
+        }
+    }
+    text
+}

@@ -1,0 +1,160 @@
+//! Many lines of a log, made safe to show.
+
+use super::escape;
+use crate::syntax::secrets;
+use crate::syntax::text::head;
+
+/// How much of a long text is shown.
+#[derive(Clone, Copy)]
+pub struct Room {
+    pub lines: usize,
+    pub line_chars: usize,
+}
+
+/// Masked, cut and escaped lines.
+#[derive(Default)]
+pub struct Excerpt(pub Vec<Line>);
+
+pub struct Line {
+    pub role: LineRole,
+    pub text: String,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum LineRole {
+    Plain,
+    Added,
+    Removed,
+    /// Ours: a place in the file, or what was left out.
+    Remark,
+}
+
+impl Room {
+    pub const ALL: Self = Self {
+        lines: usize::MAX,
+        line_chars: usize::MAX,
+    };
+}
+
+impl Excerpt {
+    pub fn new(text: &str, room: Room) -> Self {
+        let masked = masked(text);
+        let lines = masked.trim_matches(['\r', '\n']).lines();
+        Self::of_masked(lines.map(|line| (LineRole::Plain, line)).collect(), room)
+    }
+
+    /// What turns `old` into `new`, with a little context. `first_line` is their number in the file, if it is known.
+    pub fn diff(old: &str, new: &str, first_line: Option<usize>, room: Room) -> Self {
+        const CONTEXT: usize = 3;
+        let (old, new) = (masked(old), masked(new));
+        let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+        let groups = similar::group_diff_ops(line_changes(&old, &new), CONTEXT);
+        let place = |(position, group): (usize, &Vec<similar::DiffOp>)| match first_line {
+            Some(first) if !old.is_empty() => {
+                Some(format!("line {}", first + group[0].old_range().start))
+            }
+            _ => (position > 0).then(|| "…".to_owned()),
+        };
+        let places: Vec<Option<String>> = groups.iter().enumerate().map(place).collect();
+        let mut lines = Vec::new();
+        for (group, place) in groups.iter().zip(&places) {
+            lines.extend(place.as_deref().map(|place| (LineRole::Remark, place)));
+            for change in group.iter().flat_map(|op| op.iter_changes(&old, &new)) {
+                let role = match change.tag() {
+                    similar::ChangeTag::Equal => LineRole::Plain,
+                    similar::ChangeTag::Delete => LineRole::Removed,
+                    similar::ChangeTag::Insert => LineRole::Added,
+                };
+                lines.push((role, change.value()));
+            }
+        }
+        Self::of_masked(lines, room)
+    }
+
+    /// The end of a text tells as much as its start, so the middle goes.
+    fn of_masked(lines: Vec<(LineRole, &str)>, room: Room) -> Self {
+        let line = |&(role, text): &(LineRole, &str)| {
+            let kept = head(text, room.line_chars);
+            let mark = if kept.len() < text.len() { "…" } else { "" };
+            Line {
+                role,
+                text: escape(&kept.trim_end_matches('\r').replace('\t', "    ")) + mark,
+            }
+        };
+        let left_out = lines.len().saturating_sub(room.lines);
+        if left_out <= 1 {
+            return Self(lines.iter().map(line).collect());
+        }
+        let (start, rest) = lines.split_at(room.lines * 2 / 3);
+        let remark = Line {
+            role: LineRole::Remark,
+            text: format!("… {left_out} lines left out …"),
+        };
+        let (start, end) = (start.iter().map(line), rest[left_out..].iter().map(line));
+        Self(start.chain([remark]).chain(end).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().all(|line| line.text.trim().is_empty())
+    }
+}
+
+/// A colour code inside a secret would hide it from the mask.
+fn masked(text: &str) -> String {
+    match text.contains('\x1b') {
+        true => secrets::mask(&anstream::adapter::strip_str(text).to_string()).into_owned(),
+        false => secrets::mask(text).into_owned(),
+    }
+}
+
+/// How many lines were added, and how many removed.
+pub fn lines_changed(old: &str, new: &str) -> (usize, usize) {
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    let changes = line_changes(&old, &new);
+    let same = changes
+        .iter()
+        .filter(|op| op.tag() == similar::DiffTag::Equal);
+    let same: usize = same.map(|op| op.old_range().len()).sum();
+    (new.len() - same, old.len() - same)
+}
+
+fn line_changes(old: &[&str], new: &[&str]) -> Vec<similar::DiffOp> {
+    // Past this, the diff is still right, but longer than it need be.
+    let deadline = std::time::Instant::now() + std::time::Duration::from_millis(200);
+    similar::capture_diff_slices_deadline(similar::Algorithm::Patience, old, new, Some(deadline))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn texts(excerpt: Excerpt) -> Vec<String> {
+        excerpt.0.into_iter().map(|line| line.text).collect()
+    }
+
+    #[test]
+    fn a_long_text_keeps_both_ends_and_says_what_went() {
+        let room = Room {
+            lines: 3,
+            line_chars: 4,
+        };
+        let excerpt = Excerpt::new("1\n2 is long\n3\n4\n5\n\x1b[31m6\x1b[0m\n", room);
+        assert_eq!(texts(excerpt), ["1", "2 is…", "… 3 lines left out …", "6"]);
+    }
+
+    #[test]
+    fn a_diff_is_masked_before_it_is_cut() {
+        let new = format!("a\ntoken {}\n", secrets::samples::github());
+        let diff = Excerpt::diff(
+            "a\nb\n",
+            &new,
+            Some(7),
+            Room {
+                lines: 9,
+                line_chars: 16,
+            },
+        );
+        assert_eq!(texts(diff), ["line 7", "a", "b", "token [redacted]"]);
+        assert_eq!(lines_changed("a\nb\n", "a\nc\nd\n"), (2, 1));
+    }
+}
