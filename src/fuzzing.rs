@@ -5,7 +5,7 @@ pub use crate::syntax::{
     xml_calls,
 };
 
-use crate::checks::Expectations;
+use crate::checks::{Expectations, Run};
 use crate::load::Log;
 use crate::render::{self, report::View};
 use crate::report::{Detail, Report};
@@ -16,11 +16,16 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
         test_cmd: Some("t".into()),
         ..Expectations::default()
     };
-    let report = Log::from_reader("fuzz", bytes)
-        .and_then(|log| Report::new(&log, &expected, Detail::WithCalls));
-    let Ok(report) = &report else {
+    let Ok(log) = Log::from_reader("fuzz", bytes) else {
         return Vec::new();
     };
+    let (Ok(report), Ok(run)) = (
+        &Report::new(&log, &expected, Detail::WithCalls),
+        log.trajectory(None),
+    ) else {
+        return Vec::new();
+    };
+    std::hint::black_box(crate::share::redacted(&log, report, None).is_ok());
     let view = View {
         advice: true,
         verbose: true,
@@ -30,5 +35,6 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
         view.page().text(Some(80)),
         view.page().markdown(),
         render::json::report(report),
+        render::html::run(report, &Run::new(&run, &expected), &view.zone),
     ]
 }

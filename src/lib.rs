@@ -13,6 +13,7 @@ mod load;
 mod render;
 mod report;
 mod sessions;
+mod share;
 mod syntax;
 mod trajectory;
 mod words;

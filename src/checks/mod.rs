@@ -81,6 +81,9 @@ pub static ALL: &[&Check] = &[
 /// The check that a growing log always trips.
 pub static RUN_ABORTED: &Check = &run_aborted::CHECK;
 
+/// The check that a shared copy no longer trips.
+pub static SECRET_EXPOSED: &Check = &secret_exposed::CHECK;
+
 pub struct Check {
     pub name: &'static str,
     pub measures: &'static str,

@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "MANIFEST")]
     labels: Option<PathBuf>,
     /// The form of the table
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = Format::with(&[]))]
     format: Format,
     /// The Python tool's flag for the table that is always printed here
     #[arg(long, hide = true)]

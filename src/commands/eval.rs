@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::options::{self, VerdictFormat};
+use super::options::{self, Format, OpenFlag};
 use super::{Exit, output};
 use crate::eval::scenario::{self, Scenario};
 use crate::words::shown;
@@ -47,14 +47,17 @@ pub struct Args {
     #[arg(long, value_name = "RATE", value_parser = options::fraction)]
     min_pass_rate: Option<f64>,
     /// The form of the results
-    #[arg(long, default_value = "text")]
-    format: VerdictFormat,
+    #[arg(long, default_value = "text", value_parser = Format::with(&[Format::Junit, Format::Html]))]
+    format: Format,
+    #[command(flatten)]
+    open: OpenFlag,
     /// More arguments for Cline, such as --act
     #[arg(last = true, value_name = "CLINE ARGS")]
     cline_args: Vec<String>,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
+    let format = args.open.format(args.format)?;
     let machine = Machine::current();
     let (scenarios, skipped) = args.scenarios(&machine)?;
     let cline = Cline::find(args.cline_args.clone(), &machine)?;
@@ -71,12 +74,12 @@ pub fn run(args: Args) -> Result<Exit> {
     let interrupted = eval::is_interrupted();
     let json = render::eval::json(&results, &skipped, interrupted);
     let saved = std::fs::write(folder.join("results.json"), &json);
-    output::print(match args.format {
-        VerdictFormat::Text => render::eval::page(&results, &skipped).text(output::width()),
-        VerdictFormat::Markdown => render::eval::page(&results, &skipped).markdown(),
-        VerdictFormat::Junit => render::eval::junit(&results, &skipped),
-        VerdictFormat::Json => json,
-    })?;
+    let page = || render::eval::page(&results, &skipped);
+    match format {
+        Format::Junit => output::print(render::eval::junit(&results, &skipped))?,
+        Format::Html => args.open.deliver(render::html::plain("eval", &page()))?,
+        _ => format.print(page, || json)?,
+    }
     saved.context("cannot save results.json")?;
     output::tell(format_args!(
         "\nLogs, workspaces and results.json are in {}\n",

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use clap::{Arg, ArgMatches, Command};
 use rayon::prelude::*;
 
-use super::options::{self, Expected, VerdictFormat};
+use super::options::{self, Expected, Format};
 use super::{Exit, output, picker};
 use crate::checks::{self, Check, Expectation, Expectations, Method};
 use crate::render;
@@ -39,8 +39,8 @@ pub struct Args {
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     fail_on: Vec<FailOn>,
     /// The form of the verdict
-    #[arg(long, default_value = "text")]
-    format: VerdictFormat,
+    #[arg(long, default_value = "text", value_parser = Format::with(&[Format::Junit]))]
+    format: Format,
     #[command(flatten)]
     minimums: Minimums,
     #[command(flatten)]
@@ -60,7 +60,7 @@ pub fn run(args: Args) -> Result<Exit> {
     } else {
         options::with_folders_opened(args.logs)?
     };
-    let detail = if args.format == VerdictFormat::Json {
+    let detail = if args.format == Format::Json {
         Detail::WithCalls
     } else {
         Detail::WithoutCalls
@@ -79,11 +79,12 @@ pub fn run(args: Args) -> Result<Exit> {
         }
     }
     output::print(match args.format {
-        VerdictFormat::Text if runs.iter().all(|run| run.attempt.is_err()) => String::new(),
-        VerdictFormat::Text => render::gate::text(&runs, &policy),
-        VerdictFormat::Markdown => render::gate::markdown(&runs),
-        VerdictFormat::Json => render::gate::json(&runs),
-        VerdictFormat::Junit => render::gate::junit(&runs),
+        Format::Text if runs.iter().all(|run| run.attempt.is_err()) => String::new(),
+
+        Format::Markdown => render::gate::markdown(&runs),
+        Format::Json => render::gate::json(&runs),
+        Format::Junit => render::gate::junit(&runs),
+        _ => render::gate::text(&runs, &policy),
     })?;
     Ok(match Verdict::overall(&runs) {
         Verdict::Pass => Exit::Success,

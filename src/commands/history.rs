@@ -3,7 +3,7 @@
 use anyhow::Result;
 use jiff::tz::TimeZone;
 
-use super::options::TableFormat;
+use super::options::{Format, OpenFlag};
 use super::selection::Selection;
 use super::{Exit, output};
 use crate::render::{self, history::Screen};
@@ -22,11 +22,14 @@ pub struct Args {
     #[arg(long)]
     all: bool,
     /// The form of the summary. CSV has a row for each group
-    #[arg(long, default_value = "text")]
-    format: TableFormat,
+    #[arg(long, default_value = "text", value_parser = Format::with(&[Format::Csv, Format::Html]))]
+    format: Format,
+    #[command(flatten)]
+    open: OpenFlag,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
+    let format = args.open.format(args.format)?;
     let selected = args
         .selection
         .read(args.selection.limit(), Detail::WithCauses)?;
@@ -39,17 +42,18 @@ pub fn run(args: Args) -> Result<Exit> {
         is_whole: args.all,
     };
     let by = args.by.unwrap_or(Grouping::Week);
-    match args.format {
-        TableFormat::Json => {
-            output::print(render::json::runs(runs, unreadable, Some((&history, by))))?
-        }
+    match format {
+        Format::Json => output::print(render::json::runs(runs, unreadable, Some((&history, by))))?,
         _ if runs.is_empty() => {}
-        TableFormat::Text => output::print_page(&screen.page())?,
-        TableFormat::Markdown => output::print(screen.page().markdown())?,
-        TableFormat::Csv => {
+        Format::Html => args
+            .open
+            .deliver(render::html::history(&history, unreadable, args.by))?,
+        Format::Markdown => output::print(screen.page().markdown())?,
+        Format::Csv => {
             unreadable.iter().for_each(|log| output::warn(&log.error));
             output::print(render::csv::groups(&history, by)?)?;
         }
+        _ => output::print_page(&screen.page())?,
     }
     selected.ensure_any().map(|()| Exit::Success)
 }

@@ -5,7 +5,7 @@ use std::cmp::Reverse;
 use anyhow::Result;
 use jiff::tz::TimeZone;
 
-use super::options::TableFormat;
+use super::options::Format;
 use super::selection::Selection;
 use super::{Exit, output};
 use crate::render;
@@ -20,8 +20,8 @@ pub struct Args {
     #[arg(long, value_name = "BY", default_value = "started")]
     sort: Order,
     /// The form of the list
-    #[arg(long, default_value = "text")]
-    format: TableFormat,
+    #[arg(long, default_value = "text", value_parser = Format::with(&[Format::Csv]))]
+    format: Format,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
@@ -47,13 +47,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let (runs, unreadable) = (&selected.runs, &selected.unreadable);
     let page = |is_narrow| render::list::page(runs, &TimeZone::system(), is_narrow);
     match args.format {
-        TableFormat::Json => output::print(render::json::runs(runs, unreadable, None))?,
+        Format::Json => output::print(render::json::runs(runs, unreadable, None))?,
         _ if runs.is_empty() => {}
-        TableFormat::Text => {
-            output::print_page(&page(output::width().is_some_and(render::list::is_narrow)))?
-        }
-        TableFormat::Markdown => output::print(page(false).markdown())?,
-        TableFormat::Csv => output::print(render::csv::runs(runs)?)?,
+        Format::Markdown => output::print(page(false).markdown())?,
+        Format::Csv => output::print(render::csv::runs(runs)?)?,
+        _ => output::print_page(&page(output::width().is_some_and(render::list::is_narrow)))?,
     }
     selected.ensure_any()?;
     unreadable.iter().for_each(|log| output::warn(&log.error));

@@ -15,6 +15,7 @@ mod picker;
 mod report;
 mod rules;
 mod selection;
+mod share;
 mod show;
 mod watch;
 
@@ -64,6 +65,8 @@ enum Command {
     List(list::Args),
     /// Follow a running session, and hear of each finding as it appears
     Watch(watch::Args),
+    /// Write a page and a copy of a log to send to someone, with what is private replaced
+    Share(share::Args),
     /// Fail a CI job on a low score or a finding
     Gate(gate::Args),
     /// Show several runs side by side, one row each
@@ -119,6 +122,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<Exit> {
         Some(Command::Show(args)) => show::run(args),
         Some(Command::List(args)) => list::run(args),
         Some(Command::Watch(args)) => watch::run(args),
+        Some(Command::Share(args)) => share::run(args),
         Some(Command::Gate(args)) => gate::run(args),
         Some(Command::Compare(args)) => compare::run(args),
         Some(Command::Corpus(args)) => corpus::run(args),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{CommandFactory, ValueEnum};
 
 use super::output;
@@ -91,32 +92,50 @@ pub enum Format {
     Text,
     Json,
     Markdown,
-}
-
-/// For commands that pass or fail.
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum VerdictFormat {
-    Text,
-    Json,
-    Markdown,
-    Junit,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum TableFormat {
-    Text,
-    Json,
-    Markdown,
     Csv,
+    Junit,
+    Html,
 }
 
 impl Format {
+    /// Takes the three that every command has, and `more`.
+    pub fn with(more: &[Self]) -> impl TypedValueParser<Value = Self> + use<> {
+        let all = [Self::Text, Self::Json, Self::Markdown].iter().chain(more);
+        PossibleValuesParser::new(all.filter_map(Self::to_possible_value))
+            .try_map(|name| Self::from_str(&name, false))
+    }
+
     pub fn print(self, page: impl FnOnce() -> Page, json: impl FnOnce() -> String) -> Result<()> {
         output::print(match self {
-            Self::Text => page().text(output::width()),
-            Self::Markdown => page().markdown(),
             Self::Json => json(),
+            Self::Markdown => page().markdown(),
+            _ => page().text(output::width()),
         })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct OpenFlag {
+    /// Write the HTML page to a private temporary file, and open it in the browser
+    #[arg(long)]
+    open: bool,
+}
+
+impl OpenFlag {
+    pub fn format(&self, asked_for: Format) -> Result<Format> {
+        ensure!(
+            !self.open || matches!(asked_for, Format::Text | Format::Html),
+            "--open shows the HTML page; leave out --format"
+        );
+        Ok(if self.open { Format::Html } else { asked_for })
+    }
+
+    pub fn deliver(&self, page: String) -> Result<()> {
+        if self.open {
+            output::open_in_browser(&page)
+        } else {
+            output::print(page)
+        }
     }
 }
 

@@ -74,6 +74,21 @@ pub fn view<'a>(view: View<'a>, log: Option<&Path>) -> View<'a> {
     }
 }
 
+pub fn open_in_browser(page: &str) -> Result<()> {
+    // Only this user can read it. It stays, because the browser opens it in its own time.
+    let mut file = tempfile::Builder::new()
+        .prefix("clinescope-")
+        .suffix(".html")
+        .tempfile()?;
+    file.write_all(page.as_bytes())?;
+    let (_, path) = file.keep()?;
+    tell(format_args!("The page is {}\n", shown(&path)));
+    if open::that_detached(&path).is_err() {
+        warn("no browser could be started; open that file yourself");
+    }
+    Ok(())
+}
+
 pub fn ring() {
     // Past the stream that strips colours, which would strip this too.
     let _ = std::io::stderr().write_all(b"\x07");

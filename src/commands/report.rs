@@ -4,9 +4,11 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use jiff::tz::TimeZone;
 
-use super::options::{self, Expected, Format, NoSuchSession};
+use super::options::{self, Expected, Format, NoSuchSession, OpenFlag};
 use super::{Exit, output, picker};
+use crate::checks::{Expectations, Run};
 use crate::load::Log;
 use crate::render::{self, report::View};
 use crate::report::{Detail, Report};
@@ -26,11 +28,13 @@ pub struct Args {
     #[arg(long)]
     verbose: bool,
     /// Print only a message to paste to Cline now, naming the files to mend
-    #[arg(long, conflicts_with_all = ["advice", "verbose", "format"])]
+    #[arg(long, conflicts_with_all = ["advice", "verbose", "format", "open"])]
     prompt: bool,
     /// The form of the report
-    #[arg(long, default_value = "text")]
+    #[arg(long, default_value = "text", value_parser = Format::with(&[Format::Html]))]
     format: Format,
+    #[command(flatten)]
+    open: OpenFlag,
     /// Score a built-in log, with advice
     #[arg(long)]
     demo: bool,
@@ -44,6 +48,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
+    let format = args.open.format(args.format)?;
     if args.list_tools {
         output::print(
             tools::names()
@@ -67,13 +72,13 @@ pub fn run(args: Args) -> Result<Exit> {
             None => return Ok(Exit::Success),
         },
     };
-    let detail = if args.verbose || args.format == Format::Json {
+    let detail = if args.verbose || format == Format::Json {
         Detail::WithCalls
     } else {
         Detail::WithoutCalls
     };
-    let report = match log.and_then(|log| Report::new(&log, &expected, detail)) {
-        Ok(report) => report,
+    let (report, log) = match log.and_then(|log| Ok((Report::new(&log, &expected, detail)?, log))) {
+        Ok(read) => read,
         Err(error) if error.is::<NoSuchSession>() => return Err(error),
         Err(error) => {
             output::error(format_args!("{error:#}"));
@@ -95,14 +100,13 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let has_advice = view.advice;
     let named = args.log.as_deref().unwrap_or(&report.session.path);
-    match args.format {
-        Format::Text => {
-            output::print_page(&output::view(view, Some(named).filter(|_| !args.demo)).page())?
-        }
+    match format {
+        Format::Html => args.open.deliver(html(&log, &report, &expected)?)?,
         Format::Markdown => output::print(view.page().markdown())?,
         Format::Json => output::print(render::json::report(&report))?,
+        _ => output::print_page(&output::view(view, Some(named).filter(|_| !args.demo)).page())?,
     }
-    if args.format == Format::Text
+    if format == Format::Text
         && !has_advice
         && !report.findings.is_empty()
         && std::io::stdout().is_terminal()
@@ -112,4 +116,13 @@ pub fn run(args: Args) -> Result<Exit> {
         );
     }
     Ok(Exit::Success)
+}
+
+pub fn html(log: &Log, report: &Report, expected: &Expectations) -> Result<String> {
+    let trajectory = log.trajectory(None)?;
+    Ok(render::html::run(
+        report,
+        &Run::new(&trajectory, expected),
+        &TimeZone::system(),
+    ))
 }

@@ -44,13 +44,15 @@ pub fn files_of(log: &Path) -> Vec<PathBuf> {
     let manifest = name_of(log)
         .strip_suffix(MESSAGES_SUFFIX)
         .map(|stem| format!("{stem}.json"));
+    let of_a_task = TASK_SIDE_FILES
+        .into_iter()
+        .filter(|_| [TASK_FILE, JOURNAL_FILE].contains(&name_of(log)));
     let beside = manifest
         .as_deref()
-        .or((name_of(log) == TASK_FILE).then_some(JOURNAL_FILE));
-    [log.into()]
         .into_iter()
-        .chain(beside.map(|name| log.with_file_name(name)))
-        .collect()
+        .chain(of_a_task)
+        .map(|name| log.with_file_name(name));
+    [log.into()].into_iter().chain(beside).collect()
 }
 
 /// The log in a folder that Cline laid out.
@@ -75,7 +77,12 @@ fn only_lead_in(folder: &Path) -> Result<PathBuf> {
         .collect();
     logs.extend(entries.iter().filter_map(|path| log_in_folder(path)));
     if logs.is_empty() {
-        logs.extend(entries.into_iter().filter(|path| super::holds_a_run(path)));
+        let journals = entries.iter().map(|folder| folder.join(JOURNAL_FILE));
+        logs.extend(
+            journals
+                .chain(entries.clone())
+                .filter(|path| super::holds_a_run(path)),
+        );
     }
     if logs.len() > 1 {
         bail!(

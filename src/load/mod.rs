@@ -75,6 +75,10 @@ impl Log {
         })
     }
 
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
     /// `workspace` stands in if the log names none, as a sub-agent's or a hook's does not.
     pub fn trajectory(&self, workspace: Option<&str>) -> Result<Trajectory<'_>> {
         let mut run = self

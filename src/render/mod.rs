@@ -1,4 +1,4 @@
-//! From results to text, JSON, Markdown and JUnit. Nothing here scores or prints.
+//! From results to text, Markdown, HTML, JSON, CSV and JUnit. Nothing here scores or prints.
 //!
 //! Text always carries its colours; the stream that prints it strips them where they are unwanted.
 
@@ -8,6 +8,7 @@ pub mod eval;
 pub mod explain;
 pub mod gate;
 pub mod history;
+pub mod html;
 pub mod json;
 mod junit;
 pub mod list;

@@ -99,7 +99,7 @@ impl Show<'_> {
             let calls: Vec<usize> = run.calls_on(file).collect();
             page.heading(format!(
                 "{}: {}",
-                quote_path(run.files.path(file)),
+                quote_path(run.path_in_project(file)),
                 count(calls.len(), "call")
             ));
             let row = |&index: &usize| {

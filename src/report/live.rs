@@ -7,16 +7,17 @@ use crate::checks::{self, Method, Severity};
 use crate::trajectory::{Ending, Form};
 use crate::words::Untrusted;
 
+/// A finding's check, sub-agent, call and file. Its words may change as the run goes on.
+type Identity = (
+    &'static str,
+    Option<Untrusted>,
+    Option<usize>,
+    Option<Untrusted>,
+);
+
 /// Remembers what has been told.
 #[derive(Default)]
-pub struct Follower(
-    HashSet<(
-        &'static str,
-        Option<Untrusted>,
-        Option<usize>,
-        Option<Untrusted>,
-    )>,
-);
+pub struct Follower(HashSet<Identity>);
 
 impl Follower {
     /// The findings that are settled and not yet told.

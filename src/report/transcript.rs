@@ -28,7 +28,7 @@ pub struct Transcript<'a> {
 
 impl Transcript<'_> {
     pub fn users_words(&self, turn: usize) -> Excerpt {
-        Excerpt::new(self.run.turns[turn].words(), self.room)
+        Excerpt::new(self.run.turns[turn].words(), self.room.for_prose())
     }
 
     /// The agent's words that came after the last call of a turn.
@@ -78,7 +78,7 @@ impl Transcript<'_> {
         };
         let body = Excerpt::new(
             &remarks.map(text).collect::<Vec<_>>().join("\n\n"),
-            self.room,
+            self.room.for_prose(),
         );
         (!body.is_empty()).then(|| Passage {
             title: "the agent said".into(),

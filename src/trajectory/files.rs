@@ -13,12 +13,16 @@ pub struct File {
     pub id: FileId,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId(usize);
 
-/// The normal path of each file in a run.
 #[derive(Default)]
-pub struct Files(Vec<String>);
+pub struct Files {
+    /// The normal path of each file in a run.
+    paths: Vec<String>,
+    /// How each was first written.
+    spellings: Vec<String>,
+}
 
 impl File {
     /// The id is settled by [`Trajectory::identify_files`], once all paths and the workspace are known.
@@ -32,11 +36,11 @@ impl File {
 
 impl Files {
     pub fn path(&self, id: FileId) -> &str {
-        &self.0[id.0]
+        &self.paths[id.0]
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &str)> {
-        self.0
+        self.paths
             .iter()
             .enumerate()
             .map(|(id, path)| (FileId(id), path.as_str()))
@@ -52,7 +56,25 @@ impl Trajectory<'_> {
         let paths = resolve(&spellings.paths, self.session.workspace());
         let ids: Vec<FileId> = paths.iter().map(|path| files.id(path)).collect();
         self.for_each_file(|file| file.id = ids[file.id.0]);
-        self.files = Files(files.paths);
+        let mut first_spellings = vec![String::new(); files.paths.len()];
+        for (id, spelling) in ids.iter().zip(spellings.paths).rev() {
+            first_spellings[id.0] = spelling;
+        }
+        self.files = Files {
+            paths: files.paths,
+            spellings: first_spellings,
+        };
+    }
+
+    /// For showing: as it was written, less the workspace.
+    pub fn path_in_project(&self, id: FileId) -> &str {
+        let spelling = &self.files.spellings[id.0];
+        let root = self
+            .session
+            .workspace()
+            .filter(|root| path::is_absolute(spelling) && path::is_within(spelling, root));
+        let rest = root.and_then(|root| spelling.get(root.len()..)?.strip_prefix(['/', '\\']));
+        rest.unwrap_or(spelling)
     }
 
     fn for_each_file(&mut self, mut visit: impl FnMut(&mut File)) {

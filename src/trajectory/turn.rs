@@ -69,6 +69,16 @@ pub enum Mode {
     Plan,
 }
 
+impl Remark {
+    /// Whether it is a question, a plan or a summary, and no word in passing.
+    pub fn is_for_the_user(&self) -> bool {
+        matches!(
+            self.voice,
+            Voice::Question | Voice::LastReply | Voice::Summary { .. }
+        )
+    }
+}
+
 impl Turn<'_> {
     /// What the user said, if anything is known of it.
     pub fn words(&self) -> &str {

@@ -34,6 +34,14 @@ impl Room {
         lines: usize::MAX,
         line_chars: usize::MAX,
     };
+
+    /// A line of prose is a whole paragraph.
+    pub fn for_prose(self) -> Self {
+        Self {
+            line_chars: self.line_chars.saturating_mul(5),
+            ..self
+        }
+    }
 }
 
 impl Excerpt {

@@ -69,11 +69,21 @@ fn hold(folder: &Path) {
         );
     }
     for secret in words(&case["hidden"]) {
-        for format in ["text", "json", "markdown"] {
+        for format in ["text", "json", "markdown", "html"] {
             let ran = home
                 .run(&[log[0], "--advice", "--verbose", "--format", format])
                 .exits(0);
             ran.omits(&secret[secret.len() - 8..]).omits(&secret[..16]);
+        }
+        home.run(&["show", log[0], "--turn", "0", "--full"])
+            .exits(0)
+            .omits(&secret[secret.len() - 8..]);
+        let elsewhere = Home::new();
+        let shared = elsewhere.path("shared");
+        home.run(&["share", log[0], "--output", shared.to_str().unwrap()])
+            .exits(0);
+        for text in files_below(&shared).iter().map(read) {
+            assert!(!text.contains(&secret[secret.len() - 8..]) && !text.contains(&secret[..16]));
         }
     }
 }

@@ -18,6 +18,7 @@ mod money;
 mod report;
 mod rules;
 mod secrets;
+mod share;
 mod show;
 mod snapshots;
 mod stored;

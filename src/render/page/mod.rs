@@ -1,5 +1,6 @@
-//! One model of a page, which is drawn as text or as Markdown.
+//! One model of a page, which is drawn as text, Markdown or HTML.
 
+mod html;
 mod markdown;
 mod text;
 

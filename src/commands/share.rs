@@ -1,0 +1,113 @@
+//! `clinescope share`: a page and a copy of the log, with what is private replaced.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+use super::{Exit, options, output, report};
+use crate::checks::{self, Expectations};
+use crate::load::Log;
+use crate::report::{Detail, Report};
+use crate::share::{self, Private};
+use crate::words::{count, shown};
+
+const PAGE: &str = "report.html";
+
+#[derive(clap::Args)]
+#[command(after_help = "Nothing is uploaded or overwritten.\n\n\
+    Exit codes: 0; 1 the copy was written, but other checks fire on it; 2 nothing could be written.")]
+pub struct Args {
+    /// A log file, its folder or manifest, a session id, or - for standard input
+    log: PathBuf,
+    /// The folder to write to. It is made if need be
+    #[arg(long, value_name = "DIR")]
+    output: PathBuf,
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let expected = Expectations::default();
+    let log = options::open(&args.log)?;
+    let original = Report::new(&log, &expected, Detail::WithoutCalls)?;
+    output::warn_of_unread_parts(&original);
+    let home = dirs::home_dir();
+    let mut redacted = share::redacted(&log, &original, home.as_deref().and_then(Path::to_str))?;
+
+    // The copy is tried in a private folder, so that nothing half made is left behind.
+    let trial = tempfile::tempdir()?;
+    write_new(trial.path(), &redacted.files)?;
+    let copy =
+        Log::open(&trial.path().join(&redacted.files[0].0)).context("the copy does not load")?;
+    let report =
+        Report::new(&copy, &expected, Detail::WithoutCalls).context("the copy does not load")?;
+    redacted
+        .files
+        .push((PAGE.into(), report::html(&copy, &report, &expected)?));
+    write_new(&args.output, &redacted.files)?;
+
+    let written = redacted
+        .files
+        .iter()
+        .map(|(path, _)| format!("wrote {}\n", shown(&args.output.join(path))));
+    output::print(written.collect::<String>() + &replaced(&redacted.replaced))?;
+    let differing: Vec<&str> = fired(&original)
+        .symmetric_difference(&fired(&report))
+        .copied()
+        .collect();
+    if differing.is_empty() {
+        output::print("the copy loads, and the same checks fire on it\n")?;
+    } else {
+        output::warn(format_args!(
+            "the copy and the original differ in {}",
+            differing.join(", ")
+        ));
+    }
+    output::print(
+        "Code and prose remain, and may be private too. Read the files before you send them.\n",
+    )?;
+    Ok(if differing.is_empty() {
+        Exit::Success
+    } else {
+        Exit::Failure
+    })
+}
+
+fn fired(report: &Report) -> BTreeSet<&'static str> {
+    let all = report.findings.iter().map(|found| found.check);
+    all.filter(|&check| check != checks::SECRET_EXPOSED)
+        .map(|check| check.name)
+        .collect()
+}
+
+fn replaced(counts: &[(Private, usize)]) -> String {
+    let lines = counts
+        .iter()
+        .map(|&(kind, values)| format!("replaced {}\n", count(values, kind.noun())));
+    if counts.is_empty() {
+        "found nothing to replace\n".into()
+    } else {
+        lines.collect()
+    }
+}
+
+/// Writes none if one is there already.
+fn write_new(folder: &Path, files: &[(PathBuf, String)]) -> Result<()> {
+    for path in files.iter().map(|(path, _)| folder.join(path)) {
+        ensure!(
+            path.symlink_metadata().is_err(),
+            "{} is there already; choose another --output",
+            shown(&path)
+        );
+    }
+    for (path, text) in files {
+        let path = folder.join(path);
+        let write = || {
+            std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
+            File::create_new(&path)?.write_all(text.as_bytes())
+        };
+        write().with_context(|| format!("cannot write {}", shown(&path)))?;
+    }
+    Ok(())
+}

@@ -1,0 +1,192 @@
+//! One picture of a whole run: its calls along time, under the curves of cost and context.
+
+use jiff::tz::TimeZone;
+use maud::{Markup, html};
+
+use super::percent;
+use crate::checks::{Run, Severity};
+use crate::render::{clock, tokens};
+use crate::report::Report;
+use crate::trajectory::{Outcome, Usage};
+use crate::words::dollars;
+
+/// No screen shows more marks side by side, so further calls share one.
+const MAX_MARKS: usize = 600;
+/// In seconds. A longer wait is the user's, and would squeeze the work out of the picture.
+const LONGEST_CALL: f64 = 90.0;
+const SHORTEST_CALL: f64 = 3.0;
+/// In pixels from the top.
+const CURVES: (u32, u32) = (20, 96);
+const FLAGS: u32 = 130;
+const BASELINE: u32 = 170;
+
+pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
+    if run.calls.is_empty() {
+        return html! {};
+    }
+    let edges = edges(run);
+    let step = run.calls.len().div_ceil(MAX_MARKS);
+    let (costs, contexts) = (costs(run), contexts(run));
+    let largest_context = Usage {
+        input_tokens: peak(&contexts).map(|it| it as u64),
+        ..Usage::default()
+    };
+    let has_curves = peak(&costs).or(peak(&contexts)).is_some();
+    let mut flagged: Vec<_> = report
+        .findings
+        .iter()
+        .filter(|found| found.agent.is_none())
+        .collect();
+    flagged.sort_by_key(|found| found.finding.severity != Severity::Problem);
+    flagged.truncate(MAX_MARKS);
+    html! {
+        section #overview {
+            h2 { "The whole run" }
+            figure.card {
+                svg.run width="100%" height=(if has_curves { BASELINE + 4 } else { 74 }) role="img"
+                    aria-label="The calls along time, with turns, findings, cost and context size" {
+                    (borders(run, &edges))
+                    g.raised[!has_curves] {
+                        svg y=(CURVES.0) height=(CURVES.1) width="100%" viewBox="0 0 1000 100" preserveAspectRatio="none" {
+                            (curve("context", &contexts, &edges, step))
+                            (curve("cost", &costs, &edges, step))
+                        }
+                        @for first in (0..run.calls.len()).step_by(step) { (mark(run, first, step, &edges)) }
+                        @for found in flagged.iter().rev() {
+                            @if let Some(call) = found.finding.call {
+                                a href={ "#call-" (call) } tabindex="-1" {
+                                    title { (found.check.name) ", call " (call) }
+                                    svg x=(percent(f64::midpoint(edges[call], edges[call + 1]))) y=(FLAGS) {
+                                        @if found.finding.severity == Severity::Problem { path.problem d="M-6-5H6L0 6Z" {} }
+                                        @else { circle.note r="3.5" {} }
+                                    }
+                                }
+                            }
+                        }
+                    }
+                }
+                @if let (Some(first), Some(last)) = (run.time_of(0), run.time_of(run.calls.len() - 1)) {
+                    .bar.muted { span { (clock(Some(first), zone)) } span { "pauses left out" } span { (clock(Some(last), zone)) } }
+                }
+                figcaption {
+                    @if let Some(cost) = peak(&costs) { span.key.cost { "cost, to " (dollars(cost)) } }
+                    @if peak(&contexts).is_some() { span.key.context { "context, up to " (tokens(largest_context)) " tokens" } }
+                    span.key.ok { "ok" } span.key.failed { "failed" } span.key.unknown { "not run, or unknown" }
+                    span { i.bad { "▼" } " problem" } span { i.warn { "○" } " note" }
+                }
+            }
+        }
+    }
+}
+
+/// Where each call starts, from 0, and the last ends, at 1.
+fn edges(run: &Run) -> Vec<f64> {
+    let mut edges = vec![0.0];
+    for call in 0..run.calls.len() {
+        let next = (call + 1 < run.calls.len())
+            .then(|| run.time_of(call + 1))
+            .flatten();
+        let seconds = run
+            .time_of(call)
+            .zip(next)
+            .map(|(start, end)| end.duration_since(start).as_secs_f64());
+        edges.push(edges[call] + seconds.unwrap_or(0.0).clamp(SHORTEST_CALL, LONGEST_CALL));
+    }
+    let whole = edges[run.calls.len()];
+    edges.iter().map(|edge| edge / whole).collect()
+}
+
+/// At each call, all that has been spent.
+fn costs(run: &Run) -> Vec<f64> {
+    let add = |sum: &mut f64, cost: Option<f64>| {
+        *sum += cost.unwrap_or(0.0);
+        Some(*sum)
+    };
+    let sums: Vec<f64> = run
+        .requests
+        .iter()
+        .map(|it| it.usage.cost)
+        .scan(0.0, add)
+        .collect();
+    run.calls.iter().map(|call| sums[call.request]).collect()
+}
+
+fn contexts(run: &Run) -> Vec<f64> {
+    let latest = |known: &mut u64, size: Option<u64>| {
+        *known = size.filter(|&size| size > 0).unwrap_or(*known);
+        Some(*known as f64)
+    };
+    let sizes = run
+        .calls
+        .iter()
+        .map(|call| run.requests[call.request].usage.prompt_tokens());
+    sizes.scan(0, latest).collect()
+}
+
+fn peak(values: &[f64]) -> Option<f64> {
+    values
+        .iter()
+        .copied()
+        .reduce(f64::max)
+        .filter(|&peak| peak > 0.0)
+}
+
+fn curve(name: &str, values: &[f64], edges: &[f64], step: usize) -> Markup {
+    let Some(peak) = peak(values) else {
+        return html! {};
+    };
+    let height = |call: usize| 100.0 - 98.0 * values[call] / peak;
+    let point = |call: usize| format!("L{:.1} {:.1}", 1000.0 * edges[call + 1], height(call));
+    let points: String = (0..values.len())
+        .step_by(step)
+        .chain([values.len() - 1])
+        .map(point)
+        .collect();
+    html! {
+        @if name == "context" { path.context d={ "M0 100V" (height(0).round()) (points) "V100Z" } {} }
+        @else { path.cost d={ "M0 100" (points) } {} }
+    }
+}
+
+/// A line at each turn, and its number where there is room.
+fn borders(run: &Run, edges: &[f64]) -> Markup {
+    let (mut drawn, mut named) = (f64::MIN, f64::MIN);
+    let mut borders = Vec::new();
+    for (number, turn) in run
+        .turns
+        .iter()
+        .enumerate()
+        .filter(|(_, turn)| !turn.calls.is_empty())
+    {
+        let at = edges[turn.calls.start];
+        let has_name = at - named > 0.07 && at < 0.95;
+        if has_name || at - drawn > 0.004 {
+            (drawn, named) = (at, if has_name { at } else { named });
+            borders.push(html! {
+                line x1=(percent(at)) x2=(percent(at)) y1=(if has_name { 0 } else { CURVES.0 }) y2="100%" {}
+                @if has_name { text x=(percent(at)) dx="3" y="11" { "t" (number) } }
+            });
+        }
+    }
+    html! { @for border in borders { (border) } }
+}
+
+/// The mark of `count` calls is that of the worst. Its height tells the outcome as well as its colour does.
+fn mark(run: &Run, first: usize, count: usize, edges: &[f64]) -> Markup {
+    let end = run.calls.len().min(first + count);
+    let failed = (first..end).find(|&call| run.calls[call].outcome == Outcome::Failed);
+    let index = failed.unwrap_or(first);
+    let call = &run.calls[index];
+    let (class, height) = match call.outcome {
+        Outcome::Ok => ("ok", 16),
+        Outcome::Failed => ("failed", 30),
+        _ => ("unknown", 8),
+    };
+    html! {
+        a href={ "#call-" (index) } tabindex="-1" {
+            title { "call " (index) ": " (crate::words::shorten(&call.tool, 40)) ", " (call.outcome.name()) }
+            rect class=(class) x=(percent(edges[first])) width=(percent(0.86 * (edges[end] - edges[first])))
+                y=(BASELINE - height) height=(height) {}
+        }
+    }
+}

@@ -1,0 +1,38 @@
+//! A page as HTML.
+
+use maud::{Markup, html};
+
+use super::{Align, Block, Page, Span};
+use crate::render::{BAD, DIM, GOOD, WARN};
+
+impl Page {
+    pub fn html(&self) -> Markup {
+        html! { @for (position, block) in self.0.iter().enumerate() {
+            @match block {
+                Block::Heading(text) if position == 0 => header { h1 { (text) } },
+                Block::Heading(text) => h2.later { (text) },
+                Block::Line(line) => p.line.indented[line.0.starts_with("    ")] { (span(line)) },
+                Block::Gap => {},
+                Block::Quote(lines) => pre { @for line in lines { (span(line)) "\n" } },
+                Block::Table(columns, rows) => .scroll { table.sortable {
+                    thead { tr { @for (name, align) in columns { th.n[*align == Align::Right] { (name) } } } }
+                    tbody { @for row in rows { tr {
+                        @for (cell, (_, align)) in row.iter().zip(columns) { td.n[*align == Align::Right] { (span(cell)) } }
+                    } } }
+                } },
+                Block::Entries(_, entries) => @for entry in entries {
+                    p.line { b { (span(&entry.name)) } " " (span(&entry.value)) " " (span(&entry.text)) }
+                },
+            }
+        } }
+    }
+}
+
+fn span(Span(text, style): &Span) -> Markup {
+    let classes = [(BAD, "bad"), (WARN, "warn"), (GOOD, "good"), (DIM, "muted")];
+    let class = classes
+        .iter()
+        .find(|(known, _)| known == style)
+        .map(|(_, class)| class);
+    html! { span class=[class] { (text) } }
+}
