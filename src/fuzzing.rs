@@ -35,6 +35,6 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
         view.page().text(Some(80)),
         view.page().markdown(),
         render::json::report(report),
-        render::html::run(report, &Run::new(&run, &expected), &view.zone),
+        render::html::run(report, &Run::new(&run, &expected), &jiff::tz::TimeZone::UTC),
     ]
 }

@@ -59,7 +59,13 @@ pub fn view<'a>(view: View<'a>, log: Option<&Path>) -> View<'a> {
             .is_some_and(|path| path == session.path)
     };
     let name = |log: &Path| {
-        if log.is_absolute() && is_stored() {
+        if log.is_absolute()
+            && session
+                .path
+                .parent()
+                .is_some_and(|folder| folder.ends_with(session.id.raw()))
+            && is_stored()
+        {
             session.id.shortened(200)
         } else {
             shown(log)

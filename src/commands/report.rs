@@ -77,15 +77,9 @@ pub fn run(args: Args) -> Result<Exit> {
     } else {
         Detail::WithoutCalls
     };
-    let (report, log) = match log.and_then(|log| Ok((Report::new(&log, &expected, detail)?, log))) {
-        Ok(read) => read,
-        Err(error) if error.is::<NoSuchSession>() => return Err(error),
-        Err(error) => {
-            output::error(format_args!("{error:#}"));
-            return Ok(Exit::Failure);
-        }
+    let Some((report, log)) = read(log, &expected, detail)? else {
+        return Ok(Exit::Failure);
     };
-    output::warn_of_unread_parts(&report);
     if args.prompt {
         match render::prompt::message(&report) {
             Some(message) => output::print(message)?,
@@ -116,6 +110,25 @@ pub fn run(args: Args) -> Result<Exit> {
         );
     }
     Ok(Exit::Success)
+}
+
+/// `None`, with the reason on standard error, if the log cannot be read.
+pub fn read(
+    log: Result<Log>,
+    expected: &Expectations,
+    detail: Detail,
+) -> Result<Option<(Report, Log)>> {
+    match log.and_then(|log| Ok((Report::new(&log, expected, detail)?, log))) {
+        Ok((report, log)) => {
+            output::warn_of_unread_parts(&report);
+            Ok(Some((report, log)))
+        }
+        Err(error) if error.is::<NoSuchSession>() => Err(error),
+        Err(error) => {
+            output::error(format_args!("{error:#}"));
+            Ok(None)
+        }
+    }
 }
 
 pub fn html(log: &Log, report: &Report, expected: &Expectations) -> Result<String> {

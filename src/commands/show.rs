@@ -6,13 +6,12 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use jiff::tz::TimeZone;
 
-use super::options::{self, NoSuchSession};
-use super::{Exit, output};
+use super::{Exit, options, output, report};
 use crate::checks::{Expectations, Run};
 use crate::render::page::Page;
 use crate::render::show::Show;
+use crate::report::Detail;
 use crate::report::transcript::Transcript;
-use crate::report::{Detail, Report};
 use crate::syntax::path::file_name;
 use crate::words::{Room, nearest, quote, quote_path};
 
@@ -46,17 +45,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<Exit> {
     let expected = Expectations::default();
-    let read = options::open(&args.log)
-        .and_then(|log| Ok((Report::new(&log, &expected, Detail::WithoutCalls)?, log)));
-    let (report, log) = match read {
-        Ok(read) => read,
-        Err(error) if error.is::<NoSuchSession>() => return Err(error),
-        Err(error) => {
-            output::error(format_args!("{error:#}"));
-            return Ok(Exit::Failure);
-        }
+    let Some((report, log)) =
+        report::read(options::open(&args.log), &expected, Detail::WithoutCalls)?
+    else {
+        return Ok(Exit::Failure);
     };
-    output::warn_of_unread_parts(&report);
     let trajectory = log.trajectory(None)?;
     let run = Run::new(&trajectory, &expected);
     let transcript = Transcript {

@@ -72,7 +72,10 @@ impl Show<'_> {
         for passage in self.transcript.of_call(index) {
             add_passage(page, passage);
         }
-        if let Some(why) = call.why {
+        if let Some(why) = call
+            .why
+            .filter(|why| !self.findings_at(index).any(|found| found.tells(why)))
+        {
             page.line(Span(format!("  why it failed: {why}"), BAD));
         }
         let findings = self

@@ -228,6 +228,14 @@ impl Reported {
         }
     }
 
+    /// Whether its message already gives this reason for a failed edit.
+    pub fn tells(&self, why: &Phrase) -> bool {
+        let why = why.to_string();
+        why.split(": ")
+            .next()
+            .is_some_and(|reason| self.finding.what.contains(reason))
+    }
+
     /// The line, for a list that mixes checks.
     pub fn named_line(&self) -> Phrase {
         Phrase::from(self.check.name) + ": " + self.line()

@@ -10,7 +10,7 @@ use crate::render::{clock, local_time};
 use crate::report::transcript::{Genre, Passage, Transcript};
 use crate::report::{CallSummary, Report, Reported, TurnEnd, TurnSummary};
 use crate::trajectory::{FileId, Outcome};
-use crate::words::{Excerpt, LineRole, Room, count, dollars, shorten_start};
+use crate::words::{Excerpt, LineRole, Phrase, Room, count, dollars, shorten_start};
 
 /// The calls share about this many lines for each of their passages, which keeps a page near 2 MB.
 const LINES: usize = 12_000;
@@ -127,6 +127,7 @@ impl<'a> Conversation<'a> {
             @for found in findings { mark class={ "tag " (found.finding.severity.name()) } { (found.check.name) } }
             @if let Some(cost) = call.cost { small { (dollars(cost)) } }
         };
+        let is_news = |why: &&Phrase| !findings.iter().any(|found| found.tells(why));
         let (id, files) = (
             format!("call-{index}"),
             (!files.is_empty()).then(|| files.join(" ")),
@@ -149,7 +150,7 @@ impl<'a> Conversation<'a> {
                             b { (found.finding.severity.name()) ", " (found.check.name) ": " } (found.finding.message())
                         }
                     }
-                    @if let Some(why) = &call.why { p.found { b { "Why it failed: " } (why) } }
+                    @if let Some(why) = call.why.as_ref().filter(is_news) { p.found { b { "Why it failed: " } (why) } }
                     @for part in self.transcript.of_call(index) { (passage(&part)) }
                     @if call.time.is_some() { small { (clock(call.time, self.zone)) } }
                 }

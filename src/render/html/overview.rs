@@ -164,7 +164,7 @@ fn borders(run: &Run, edges: &[f64]) -> Markup {
             (drawn, named) = (at, if has_name { at } else { named });
             borders.push(html! {
                 line x1=(percent(at)) x2=(percent(at)) y1=(if has_name { 0 } else { CURVES.0 }) y2="100%" {}
-                @if has_name { text x=(percent(at)) dx="3" y="11" { "t" (number) } }
+                @if has_name && run.turns.len() > 1 { text x=(percent(at)) dx="3" y="11" { "t" (number) } }
             });
         }
     }
@@ -175,7 +175,7 @@ fn borders(run: &Run, edges: &[f64]) -> Markup {
 fn mark(run: &Run, first: usize, count: usize, edges: &[f64]) -> Markup {
     let end = run.calls.len().min(first + count);
     let failed = (first..end).find(|&call| run.calls[call].outcome == Outcome::Failed);
-    let index = failed.unwrap_or(first);
+    let (index, room) = (failed.unwrap_or(first), edges[end] - edges[first]);
     let call = &run.calls[index];
     let (class, height) = match call.outcome {
         Outcome::Ok => ("ok", 16),
@@ -185,7 +185,7 @@ fn mark(run: &Run, first: usize, count: usize, edges: &[f64]) -> Markup {
     html! {
         a href={ "#call-" (index) } tabindex="-1" {
             title { "call " (index) ": " (crate::words::shorten(&call.tool, 40)) ", " (call.outcome.name()) }
-            rect class=(class) x=(percent(edges[first])) width=(percent(0.86 * (edges[end] - edges[first])))
+            rect class=(class) x=(percent(edges[first] + 0.07 * room)) width=(percent(0.86 * room))
                 y=(BASELINE - height) height=(height) {}
         }
     }

@@ -7,8 +7,6 @@ mod scores;
 mod timeline;
 mod turns;
 
-use jiff::tz::TimeZone;
-
 pub use findings::{advice, entry};
 pub use timeline::outcome;
 
@@ -27,7 +25,6 @@ pub struct View<'a> {
     pub width: Option<usize>,
     /// How a command line names the log, if one can.
     pub log: Option<String>,
-    pub zone: TimeZone,
 }
 
 impl<'a> View<'a> {
@@ -38,7 +35,6 @@ impl<'a> View<'a> {
             verbose: false,
             width: None,
             log: None,
-            zone: TimeZone::system(),
         }
     }
 

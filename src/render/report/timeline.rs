@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use jiff::tz::TimeZone;
+
 use super::{View, turns};
 use crate::render::page::Align::{Fit, Left, Right};
 use crate::render::page::{Page, Span};
@@ -20,9 +22,9 @@ pub(super) fn add(page: &mut Page, view: &View) {
         pinned.entry(found.finding.call).or_default().push(found);
     }
     let aside = |time: Span, label: Span, text: Span| vec!["".into(), "".into(), label, time, text];
-    let mut rows = Vec::new();
+    let (zone, mut rows) = (TimeZone::system(), Vec::new());
     for (number, turn) in report.turns.iter().enumerate() {
-        let time = |time| Span(clock(time, &view.zone), DIM);
+        let time = |time| Span(clock(time, &zone), DIM);
         rows.push(aside(
             time(turn.started_at),
             Span(format!("turn {number}: you"), BOLD),

@@ -3,6 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
+use jiff::tz::TimeZone;
+
 use super::View;
 use crate::checks::Severity;
 use crate::render::page::Align::{Fit, Left, Right};
@@ -28,7 +30,8 @@ pub(super) fn add(page: &mut Page, view: &View) {
     } else {
         that_matter(turns, &problems)
     };
-    let local = |turn: &TurnSummary| turn.started_at.map(|time| view.zone.to_datetime(time));
+    let zone = TimeZone::system();
+    let local = |turn: &TurnSummary| turn.started_at.map(|time| zone.to_datetime(time));
     let days: BTreeSet<_> = turns
         .iter()
         .filter_map(local)

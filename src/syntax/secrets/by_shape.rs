@@ -67,6 +67,8 @@ pub fn may_hold_a_key(text: &str) -> bool {
     static STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
         let prefixes = ISSUERS.iter().flat_map(|(_, prefixes)| prefixes.iter());
         let mut builder = AhoCorasick::builder();
+        // A DFA would take longer to build than a small log takes to check.
+        builder.kind(Some(aho_corasick::AhoCorasickKind::ContiguousNFA));
         let builder = builder.match_kind(aho_corasick::MatchKind::LeftmostFirst);
         builder
             .build(prefixes.chain([&PRIVATE_KEY]))
