@@ -58,7 +58,7 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let show = Show {
         transcript,
-        report: &report,
+        findings: report.findings_by_call(),
         zone: TimeZone::system(),
     };
     output::print_page(&args.page(&show)?)?;

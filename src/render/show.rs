@@ -1,5 +1,6 @@
 //! Calls in full, and the life of one file.
 
+use std::collections::HashMap;
 use std::ops::Range;
 
 use jiff::tz::TimeZone;
@@ -9,13 +10,14 @@ use super::page::{Page, Span};
 use super::{BAD, BOLD, DIM, GOOD, PLAIN, UNKNOWN, clock, report};
 use crate::checks::Run;
 use crate::report::transcript::{Genre, Passage, Sides, Transcript};
-use crate::report::{CallSummary, Report, Reported};
+use crate::report::{CallSummary, Reported};
 use crate::trajectory::{Action, Content, FileId, Outcome, TextEnd};
-use crate::words::{Excerpt, Line, LineRole, count, dollars, quote_path};
+use crate::words::{Excerpt, Line, LineRole, Untrusted, count, dollars, quote_path};
 
 pub struct Show<'a> {
     pub transcript: Transcript<'a>,
-    pub report: &'a Report,
+    /// By call.
+    pub findings: HashMap<usize, Vec<&'a Reported>>,
     pub zone: TimeZone,
 }
 
@@ -85,14 +87,7 @@ impl Show<'_> {
     }
 
     fn findings_at(&self, call: usize) -> impl Iterator<Item = &Reported> {
-        let is_here = move |found: &&Reported| {
-            found.finding.call == Some(call) || found.finding.repeats.contains(&call)
-        };
-        self.report
-            .findings
-            .iter()
-            .filter(|found| found.agent.is_none())
-            .filter(is_here)
+        self.findings.get(&call).into_iter().flatten().copied()
     }
 
     /// Every read and change of the files. `in_full` adds each of those calls.
@@ -136,19 +131,20 @@ impl Show<'_> {
             if let Some(lines) = length(&at_the_end) {
                 page.line(format!("in the end it has {}", count(lines, "line")));
             }
-            let is_about_it = |found: &&Reported| {
-                let named = found
-                    .finding
-                    .file
-                    .as_ref()
-                    .map(|path| run.files_named(path.raw()));
-                found.agent.is_none() && named.is_some_and(|named| named.contains(&file))
+            let about_it = |&index: &usize| {
+                let spelling = run.calls[index]
+                    .files()
+                    .into_iter()
+                    .find(|it| it.id == file)
+                    .map(|it| &*it.spelling);
+                let own = self
+                    .findings_at(index)
+                    .filter(move |found| found.finding.call == Some(index));
+                own.filter(move |found| found.finding.file.as_ref().map(Untrusted::raw) == spelling)
             };
-            let findings: Vec<_> = self
-                .report
-                .findings
+            let findings: Vec<_> = calls
                 .iter()
-                .filter(is_about_it)
+                .flat_map(about_it)
                 .map(|it| report::entry(it, false))
                 .collect();
             if !findings.is_empty() {

@@ -11,6 +11,7 @@ mod team;
 pub mod transcript;
 mod waste;
 
+use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
@@ -162,6 +163,17 @@ impl Report {
         self.findings
             .iter()
             .filter(|found| found.finding.severity == Severity::Problem)
+    }
+
+    /// The findings of the log that was named, at their call and at each repeat of it.
+    pub fn findings_by_call(&self) -> HashMap<usize, Vec<&Reported>> {
+        let mut pinned: HashMap<usize, Vec<&Reported>> = HashMap::new();
+        for found in self.findings.iter().filter(|found| found.agent.is_none()) {
+            for &call in found.finding.call.iter().chain(&found.finding.repeats) {
+                pinned.entry(call).or_default().push(found);
+            }
+        }
+        pinned
     }
 
     pub fn has_problem(&self) -> bool {

@@ -48,12 +48,12 @@ impl<'log> LogText<'log> {
         }
     }
 
-    /// All of the source as the log has it, escapes included, for a quick search.
+    /// For a quick search. A JSON string comes whole and with its escapes, even if only a part is meant.
     pub fn stored(&self) -> &str {
         match &self.source {
             Source::Escaped(json) => json.raw(),
-            Source::Borrowed(text) => text,
-            Source::Shared(text) => text,
+            Source::Borrowed(text) => &text[self.range.clone()],
+            Source::Shared(text) => &text[self.range.clone()],
         }
     }
 

@@ -31,12 +31,7 @@ pub struct Conversation<'a> {
 
 impl<'a> Conversation<'a> {
     pub fn new(report: &'a Report, run: &'a Run<'a>, zone: &'a TimeZone) -> Self {
-        let mut pinned: HashMap<usize, Vec<&Reported>> = HashMap::new();
-        for found in report.findings.iter().filter(|found| found.agent.is_none()) {
-            for &call in found.finding.call.iter().chain(&found.finding.repeats) {
-                pinned.entry(call).or_default().push(found);
-            }
-        }
+        let pinned = report.findings_by_call();
         let mut files = BTreeMap::new();
         for file in run.calls.iter().flat_map(|call| call.files()) {
             let number = files.len();

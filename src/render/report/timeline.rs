@@ -1,14 +1,12 @@
 //! Every call, under the user's words, with the findings pinned to it.
 
-use std::collections::HashMap;
-
 use jiff::tz::TimeZone;
 
 use super::{View, turns};
 use crate::render::page::Align::{Fit, Left, Right};
 use crate::render::page::{Page, Span};
 use crate::render::{BAD, BOLD, DIM, GOOD, WARN, clock, severity_style};
-use crate::report::{CallSummary, Reported};
+use crate::report::CallSummary;
 use crate::trajectory::Outcome;
 use crate::words::Phrase;
 
@@ -17,10 +15,7 @@ pub(super) fn add(page: &mut Page, view: &View) {
     let Some(calls) = report.calls.as_deref().filter(|calls| !calls.is_empty()) else {
         return;
     };
-    let mut pinned: HashMap<Option<usize>, Vec<&Reported>> = HashMap::new();
-    for found in report.findings.iter().filter(|found| found.agent.is_none()) {
-        pinned.entry(found.finding.call).or_default().push(found);
-    }
+    let pinned = report.findings_by_call();
     let aside = |time: Span, label: Span, text: Span| vec!["".into(), "".into(), label, time, text];
     let (zone, mut rows) = (TimeZone::system(), Vec::new());
     for (number, turn) in report.turns.iter().enumerate() {
@@ -40,7 +35,8 @@ pub(super) fn add(page: &mut Page, view: &View) {
                 time(call.time),
                 subject(call).into(),
             ]);
-            for found in pinned.get(&Some(index)).into_iter().flatten() {
+            let here = pinned.get(&index).into_iter().flatten();
+            for found in here.filter(|found| found.finding.call == Some(index)) {
                 let name = Span(
                     format!("^ {}", found.check.name),
                     severity_style(found.finding.severity),
