@@ -241,3 +241,14 @@ fn an_event_that_other_output_tore_apart_never_passes_the_gate() {
     let ran = home.gate(&[&home.write("job.log", torn), "--fail-on", "problem"]);
     assert!(ran.exits(2).stderr.contains("1 event of the stream"));
 }
+
+#[test]
+fn a_score_that_only_a_sub_agent_has_still_starts_one_line() {
+    let input = json!({"path": "a", "old_text": "x", "new_text": "y"});
+    let failure = json!({"success": false, "error": "text not found"});
+    let inside = call("sub1", "editor", input, failure, "") + &done("sub1");
+    let stream = call("lead", "spawn_agent", json!({}), json!("Done."), &inside) + &done("lead");
+    let home = Home::new();
+    let ran = home.run(&[&home.write("run.jsonl", stream)]).exits(0);
+    assert_eq!(ran.stdout.matches("\neditor_recovery").count(), 1);
+}

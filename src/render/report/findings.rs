@@ -1,5 +1,7 @@
 //! The problems and the notes, and the advice for them.
 
+use std::collections::HashSet;
+
 use super::View;
 use crate::checks::{self, Check, Method, Severity};
 use crate::render::page::{Entry, Page, Span};
@@ -14,6 +16,13 @@ const CALLS_NAMED: usize = 60;
 
 pub(super) fn add(page: &mut Page, view: &View) {
     let has_turns = view.report.turns.len() > 1;
+    // A score that only a sub-agent has gets no row, so its name starts its first finding.
+    let mut started: HashSet<&str> = view
+        .report
+        .readings
+        .iter()
+        .map(|(check, _)| check.name)
+        .collect();
     for (severity, heading) in [(Severity::Problem, "problems"), (Severity::Note, "notes")] {
         let mut entries = Vec::new();
         for &check in checks::ALL {
@@ -25,7 +34,13 @@ pub(super) fn add(page: &mut Page, view: &View) {
             } else {
                 FEW
             });
-            entries.extend(shown.iter().map(|found| entry(found, has_turns)));
+            for found in shown {
+                let mut entry = entry(found, has_turns);
+                if started.insert(check.name) {
+                    entry.name.0 = check.name.into();
+                }
+                entries.push(entry);
+            }
             entries.extend(grouped(rest));
         }
         if !entries.is_empty() {
