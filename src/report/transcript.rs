@@ -45,11 +45,7 @@ impl Transcript<'_> {
     /// The agent's words, the input and the result, each if there is one.
     pub fn of_call(&self, index: usize) -> Vec<Passage> {
         let call = &self.run.calls[index];
-        let beside = self
-            .run
-            .remarks_from(index)
-            .iter()
-            .take_while(|it| it.calls_before == index);
+        let beside = self.run.remarks_beside(index);
         let mut passages = Vec::from_iter(self.words(beside.filter(|it| it.turn == call.turn)));
         match &call.action {
             Action::Edit(edit)
@@ -185,15 +181,17 @@ impl Sides {
 }
 
 fn readable(arguments: &Arguments) -> String {
-    match arguments {
-        Arguments::Json(json) if !json.object().0.is_empty() => {
-            let members = json.object().0.into_iter();
-            members
-                .map(|(name, value)| format!("{name}: {}\n", value.plain()))
-                .collect()
-        }
-        other => other.text(),
+    let members = match arguments {
+        Arguments::Json(json) => json.object().0,
+        Arguments::Tags(_) => Vec::new(),
+    };
+    if members.is_empty() {
+        return arguments.text();
     }
+    members
+        .into_iter()
+        .map(|(name, value)| format!("{name}: {}\n", value.plain()))
+        .collect()
 }
 
 /// After an edit, Cline repeats the file, which the diff has already shown.
@@ -206,8 +204,9 @@ fn result(call: &Call) -> String {
         "\n\nThis is likely because",
         "\n\nThe file was reverted",
     ];
-    let echo = echoes.iter().filter_map(|start| text.find(start)).min();
-    if let (Some(edit), Some(at)) = (call.edit(), echo) {
+    if let Some(edit) = call.edit()
+        && let Some(at) = echoes.iter().filter_map(|start| text.find(start)).min()
+    {
         text.truncate(at);
         for error in &edit.diagnostics {
             text += &format!(

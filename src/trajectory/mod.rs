@@ -71,6 +71,13 @@ impl<'log> Trajectory<'log> {
         &self.remarks[earlier..]
     }
 
+    /// The agent's words since the call before the one at `index`.
+    pub fn remarks_beside(&self, index: usize) -> impl Iterator<Item = &Remark> {
+        self.remarks_from(index)
+            .iter()
+            .take_while(move |it| it.calls_before == index)
+    }
+
     pub fn remarks_in(&self, turn: usize) -> &[Remark] {
         &self.remarks[self.turns[turn].remarks.clone()]
     }

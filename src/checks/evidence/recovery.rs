@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use super::diagnosis::TELLING_LEN;
 use super::{claims, other_route};
 use crate::checks::assessment::share;
 use crate::checks::{Assessment, Cell, Diagnosis, Finding, Reading, Run, Severity};
@@ -12,9 +13,6 @@ use crate::trajectory::{
     Trajectory,
 };
 use crate::words::Phrase;
-
-/// In bytes. A shorter text may be in any file.
-const TELLING_LEN: usize = 10;
 
 /// What happened after the call that the pass has reached.
 #[derive(Default)]

@@ -131,11 +131,7 @@ impl<'a> Conversation<'a> {
             return html! { .call.row id=(id) data-files=[files] data-problem[has_problem] { (row) } };
         }
         // A finishing call is its words, so they are in view.
-        let speaks = run
-            .remarks_from(index)
-            .iter()
-            .take_while(|it| it.calls_before == index)
-            .any(|it| it.is_for_the_user());
+        let speaks = run.remarks_beside(index).any(|it| it.is_for_the_user());
         html! {
             details.call id=(id) data-files=[files] data-problem[has_problem] open[has_problem || speaks] {
                 summary.row { (row) }

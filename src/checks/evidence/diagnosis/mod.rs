@@ -22,7 +22,7 @@ const OTHER_FILES: usize = 40;
 const EARLIER_CALLS: usize = 400;
 
 /// A shorter text may be in a file by chance.
-const TELLING_LEN: usize = 10;
+pub(super) const TELLING_LEN: usize = 10;
 
 pub struct Diagnosis<'a> {
     /// Absent when the log cannot tell.
