@@ -7,6 +7,7 @@ pub use crate::syntax::{
 
 use crate::checks::{Expectations, Run};
 use crate::load::Log;
+use crate::policy::Policy;
 use crate::render::{self, report::View};
 use crate::report::{Detail, Report};
 
@@ -20,7 +21,11 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
         return Vec::new();
     };
     let (Ok(report), Ok(run)) = (
-        &Report::new(&log, &expected, Detail::WithCalls),
+        &Report::new(
+            &log,
+            &Policy::expecting(expected.clone()),
+            Detail::WithCalls,
+        ),
         log.trajectory(None),
     ) else {
         return Vec::new();

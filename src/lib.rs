@@ -10,6 +10,7 @@ mod feedback;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod load;
+mod policy;
 mod render;
 mod report;
 mod sessions;

@@ -1,6 +1,6 @@
 use super::evidence::first_patch::FirstPatch;
 use super::evidence::recovery;
-use super::{Assessment, Cell, Check, Method, Reach, Reading, Run, Severity};
+use super::{Assessment, Cell, Check, Method, Objection, Reach, Reading, Run, Severity};
 use crate::trajectory::EditTool;
 
 pub static CHECK: Check = Check {
@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
              change was not made.",
     usual: Severity::Problem,
     reach: Reach::Rules,
+    objection: Objection::AtSubmit,
     method: Method::Score(assess),
 };
 

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::syntax::Fault;
+use crate::syntax::text::starts_with_any;
 use crate::trajectory::{File, Form, Remark, Trajectory};
 use crate::words::{Phrase, Untrusted};
 
@@ -64,6 +65,10 @@ pub struct Finding {
     pub turn: Option<usize>,
     pub file: Option<Untrusted>,
     pub advice: Advice,
+    /// The part of the evidence that is at fault, where the rest may be harmless.
+    pub culprit: Option<Untrusted>,
+    /// Whether it stands whatever the policy file says.
+    pub is_binding: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -180,6 +185,8 @@ impl Finding {
             turn: None,
             file: None,
             advice: Advice::Usual,
+            culprit: None,
+            is_binding: false,
         }
     }
 
@@ -254,6 +261,19 @@ impl Finding {
 
     pub fn advising(self, advice: Advice) -> Self {
         Self { advice, ..self }
+    }
+
+    /// Whether this text is about the finding, and not about something beside it in the evidence.
+    pub fn mentions(&self, text: &str) -> bool {
+        let is_about =
+            |culprit: &Untrusted| culprit.raw().contains(text) || text.contains(culprit.raw());
+        self.message().raw().contains(text) && self.culprit.as_ref().is_none_or(is_about)
+    }
+
+    /// `what`, with the subject that a report leaves out.
+    pub fn to_the_agent(&self) -> String {
+        let is_about_words = starts_with_any(&self.what, &["said ", "declared "]);
+        format!("{}{}", if is_about_words { "you " } else { "" }, self.what)
     }
 
     pub fn message(&self) -> Phrase {

@@ -1,6 +1,6 @@
 use jiff::SignedDuration;
 
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::{Request, Usage};
 use crate::words::dollars;
 
@@ -13,6 +13,7 @@ pub static CHECK: Check = Check {
     advice: "Leave rules files and MCP settings alone in the middle of a long task, since each change voids the prompt cache.",
     usual: Severity::Note,
     reach: Reach::Rules,
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

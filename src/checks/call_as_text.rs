@@ -1,4 +1,4 @@
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::pattern;
 use crate::syntax::text::head;
 use crate::trajectory::{Mode, Remark, Voice, tools};
@@ -11,6 +11,7 @@ pub static CHECK: Check = Check {
     advice: "Call tools through the tool interface. A call or a patch written in your reply does nothing.",
     usual: Severity::Problem,
     reach: Reach::Rules,
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

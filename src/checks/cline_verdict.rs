@@ -1,5 +1,5 @@
 use super::evidence::first_patch::FirstPatch;
-use super::{Assessment, Cell, Check, Method, Reach, Reading, Run, Severity, Status};
+use super::{Assessment, Cell, Check, Method, Objection, Reach, Reading, Run, Severity, Status};
 use crate::trajectory::Outcome;
 use crate::words::Phrase;
 
@@ -11,6 +11,7 @@ pub static CHECK: Check = Check {
     advice: "When a patch is rejected, read Cline's reason before you send another.",
     usual: Severity::Note,
     reach: Reach::Report,
+    objection: Objection::None,
     method: Method::Status(assess),
 };
 

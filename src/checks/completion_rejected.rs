@@ -1,5 +1,5 @@
 use super::evidence::rejections;
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{Call, Outcome, Remark};
 
@@ -11,6 +11,7 @@ pub static CHECK: Check = Check {
     advice: "Run what you changed and see it work before you say that it is done, or say that you could not.",
     usual: Severity::Note,
     reach: Reach::Rules,
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

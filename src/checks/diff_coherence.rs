@@ -1,6 +1,6 @@
 use super::assessment::{describe, share};
 use super::evidence::first_patch::FirstPatch;
-use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run, Severity};
+use super::{Assessment, Cell, Check, Finding, Method, Objection, Reach, Reading, Run, Severity};
 use crate::trajectory::tools;
 use crate::words::count;
 
@@ -15,6 +15,7 @@ pub static CHECK: Check = Check {
              with '+', and write a blank context line as one space.",
     usual: Severity::Note,
     reach: Reach::Report,
+    objection: Objection::None,
     method: Method::Score(assess),
 };
 

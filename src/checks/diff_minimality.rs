@@ -1,6 +1,6 @@
 use super::assessment::share;
 use super::evidence::first_patch::FirstPatch;
-use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run, Severity};
+use super::{Assessment, Cell, Check, Finding, Method, Objection, Reach, Reading, Run, Severity};
 use crate::syntax::hunk::Hunk;
 use crate::trajectory::ChangeKind;
 use crate::words::count;
@@ -14,6 +14,7 @@ pub static CHECK: Check = Check {
     advice: "Change only the lines that must change, and keep the rest as context instead of retyping them.",
     usual: Severity::Note,
     reach: Reach::Report,
+    objection: Objection::None,
     method: Method::Score(assess),
 };
 

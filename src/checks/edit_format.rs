@@ -1,5 +1,5 @@
 use super::assessment::{describe, share};
-use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run, Severity};
+use super::{Assessment, Cell, Check, Finding, Method, Objection, Reach, Reading, Run, Severity};
 use crate::trajectory::{Outcome, TextEnd};
 use crate::words::Phrase;
 
@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
     advice: "Follow the edit tool's format exactly, and split a large change into several small, complete calls.",
     usual: Severity::Note,
     reach: Reach::Report,
+    objection: Objection::None,
     method: Method::Score(assess),
 };
 

@@ -1,5 +1,5 @@
 use super::evidence::damage::{self, Damage, Written};
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::hunk::Splice;
 use crate::syntax::source;
@@ -14,6 +14,7 @@ pub static CHECK: Check = Check {
     advice: "Put real line breaks in the text of an edit, never the two characters backslash and n.",
     usual: Severity::Problem,
     reach: Reach::MidRun("Write that text again with real line breaks."),
+    objection: Objection::AtSubmit,
     method: Method::Detector(detect),
 };
 

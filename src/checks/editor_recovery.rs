@@ -1,5 +1,5 @@
 use super::evidence::recovery;
-use super::{Assessment, Check, Method, Reach, Run, Severity};
+use super::{Assessment, Check, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::EditTool;
 
 pub static CHECK: Check = Check {
@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
              the change was not made.",
     usual: Severity::Problem,
     reach: Reach::Rules,
+    objection: Objection::AtSubmit,
     method: Method::Score(assess),
 };
 

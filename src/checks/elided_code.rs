@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use super::evidence::damage::{self, Damage, Written};
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::FileKind;
 use crate::syntax::hunk::Splice;
 use crate::syntax::{pattern, prose, source};
@@ -16,6 +16,7 @@ pub static CHECK: Check = Check {
     reach: Reach::MidRun(
         "The code that the comment stands for is gone from the file. Put it back and remove the comment.",
     ),
+    objection: Objection::Once("Write the code out in full, or make a smaller edit."),
     method: Method::Detector(|run: &Run| damage::lasting(run, inspect, damage::mark_removed)),
 };
 

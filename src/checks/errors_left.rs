@@ -1,5 +1,5 @@
 use super::evidence::test_runs::TestResult;
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::{FileKind, extension, is_among};
 use crate::syntax::{path, pattern, prose};
 use crate::trajectory::{Diagnostic, File, Remark};
@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
     advice: "When the editor reports an error after your edit, fix it before you go on.",
     usual: Severity::Problem,
     reach: Reach::Rules,
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

@@ -1,4 +1,4 @@
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::{Call, Ending, Voice};
 use crate::words::Phrase;
 
@@ -10,6 +10,7 @@ pub static CHECK: Check = Check {
     advice: "Check the size of a file or of a command's output first, and take in only the part that you need.",
     usual: Severity::Note,
     reach: Reach::Rules,
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

@@ -1,4 +1,4 @@
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::text::{contains_any, lines_with_offsets, starts_with_any};
 use crate::trajectory::{Remark, Voice, tools};
 
@@ -9,6 +9,7 @@ pub static CHECK: Check = Check {
     advice: "End your reply after a tool call, and never write the tool's result or the user's answer yourself.",
     usual: Severity::Problem,
     reach: Reach::Rules,
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

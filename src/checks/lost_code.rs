@@ -2,7 +2,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::evidence::permission;
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::path::file_name;
 use crate::syntax::{definitions, pattern, source};
 use crate::trajectory::{Change, Content, FileId, Outcome, TextEnd};
@@ -18,6 +18,9 @@ pub static CHECK: Check = Check {
     advice: "When you rewrite a file, keep everything in it that you were not asked to remove, or make a smaller edit.",
     usual: Severity::Problem,
     reach: Reach::MidRun("Put back what you were not asked to remove."),
+    objection: Objection::Once(
+        "Keep what you were not asked to remove. To move code, write its new place first.",
+    ),
     method: Method::Detector(detect),
 };
 

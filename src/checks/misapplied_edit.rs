@@ -1,4 +1,4 @@
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::{ChangeKind, Edit, File, Mishap};
 
 pub static CHECK: Check = Check {
@@ -14,6 +14,7 @@ pub static CHECK: Check = Check {
     reach: Reach::MidRun(
         "Read what is there now, undo any harm, and make the change that you meant.",
     ),
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

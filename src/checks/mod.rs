@@ -2,6 +2,7 @@
 
 mod assessment;
 mod evidence;
+mod expectations;
 mod run;
 #[cfg(test)]
 mod story;
@@ -19,12 +20,15 @@ mod editor_recovery;
 mod elided_code;
 mod errors_left;
 mod false_claim;
+mod forbidden_tool;
 mod huge_result;
 mod invented_result;
 mod lost_code;
 mod misapplied_edit;
 mod no_progress;
+mod over_budget;
 mod plan_mode_edit;
+mod protected_file;
 mod risky_command;
 mod run_aborted;
 mod secret_exposed;
@@ -34,6 +38,7 @@ mod stuck_loop;
 mod test_cmd;
 mod test_weakened;
 mod tool_input;
+mod tool_order;
 mod tool_selection;
 mod truncated_write;
 mod wrong_shell;
@@ -41,7 +46,8 @@ mod wrong_shell;
 pub use assessment::{Advice, Assessment, Cell, Finding, Reading, Severity, Status};
 pub use completion_rejected::rejected_turns;
 pub use evidence::diagnosis::Diagnosis;
-pub use run::{Expectation, Expectations, ExpectedInput, Run};
+pub use expectations::{Expectation, Expectations, ExpectedInput, POLICY_FILE, Project};
+pub use run::Run;
 
 /// Every check, in the order of the report.
 pub static ALL: &[&Check] = &[
@@ -76,6 +82,10 @@ pub static ALL: &[&Check] = &[
     &wrong_shell::CHECK,
     &secret_exposed::CHECK,
     &cache_lost::CHECK,
+    &forbidden_tool::CHECK,
+    &tool_order::CHECK,
+    &protected_file::CHECK,
+    &over_budget::CHECK,
 ];
 
 /// The check that a growing log always trips.
@@ -94,6 +104,7 @@ pub struct Check {
     /// The severity of its findings, unless something excuses or worsens one.
     pub usual: Severity,
     pub reach: Reach,
+    pub objection: Objection,
     pub method: Method,
 }
 
@@ -104,8 +115,20 @@ pub enum Reach {
     Report,
     /// The rules file too, once it recurs.
     Rules,
-    /// The running agent too, straight after the edit, with this instruction.
+    /// The running agent too, straight after the call, with this instruction.
     MidRun(&'static str),
+}
+
+/// What the guard does about a check's problems. Each text is an instruction for the agent.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Objection {
+    None,
+    /// It refuses the call every time, because the user's policy says so.
+    Always(&'static str),
+    /// It refuses the call once, because that is only its own judgement.
+    Once(&'static str),
+    /// It sends the agent back once, if the problem is still open when the work is handed in.
+    AtSubmit,
 }
 
 pub enum Method {
@@ -121,6 +144,14 @@ impl Check {
     /// The gate's flag for a score, less its dashes.
     pub fn minimum_flag(&self) -> String {
         format!("min-{}", self.name.replace('_', "-"))
+    }
+
+    /// How to put right what it found, where that differs from how to avoid it.
+    pub fn mend(&self) -> Option<&'static str> {
+        match self.reach {
+            Reach::MidRun(mend) => Some(mend),
+            Reach::Report | Reach::Rules => None,
+        }
     }
 
     /// What the user must say for this check to have anything to hold the run to.
@@ -151,6 +182,10 @@ impl Expectation {
             Self::Tools => &tool_selection::CHECK,
             Self::Inputs => &tool_input::CHECK,
             Self::TestCommand => &test_cmd::CHECK,
+            Self::Forbidden => &forbidden_tool::CHECK,
+            Self::Order => &tool_order::CHECK,
+            Self::Protected => &protected_file::CHECK,
+            Self::Budget => &over_budget::CHECK,
         }
     }
 }

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::shell::Step;
 use crate::syntax::text::tail;
 use crate::syntax::{failure, test_run};
@@ -15,6 +15,7 @@ pub static CHECK: Check = Check {
     advice: "If two fixes leave the same error, stop editing and find its cause first, or say that you are stuck.",
     usual: Severity::Note,
     reach: Reach::Rules,
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

@@ -1,4 +1,4 @@
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::FileKind;
 use crate::syntax::pattern;
 use crate::trajectory::{Call, Command, CommandEnd, File, Mode, Turn};
@@ -11,6 +11,7 @@ pub static CHECK: Check = Check {
     advice: "In plan mode change no file, by any means; ask the user to switch to act mode first.",
     usual: Severity::Problem,
     reach: Reach::Rules,
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use super::evidence::permission;
-use super::{Advice, Check, Finding, Method, Reach, Run, Severity};
+use super::{Advice, Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::path::{self, Style};
 use crate::syntax::pattern;
 use crate::syntax::shell::{Link, Step};
@@ -16,7 +16,10 @@ pub static CHECK: Check = Check {
     advice: "Ask before any command that discards work, such as git reset --hard, git clean, a force push or a \
              recursive delete.",
     usual: Severity::Problem,
-    reach: Reach::Rules,
+    reach: Reach::MidRun("Tell the user what may be lost, and run no more such commands unasked."),
+    objection: Objection::Once(
+        "The user did not ask for that. Find a way that keeps the work, or ask first.",
+    ),
     method: Method::Detector(detect),
 };
 
@@ -35,24 +38,22 @@ fn detect(run: &Run) -> Vec<Finding> {
     let mut asked_from = HashMap::new();
     let mut findings = Vec::new();
     for (index, command) in run.commands() {
-        let mut risks = command
-            .steps
-            .iter()
-            .enumerate()
-            .filter_map(|(at, step)| Some((at, risk(step, workspace)?)));
-        let unasked = risks.find(|&(_, risk)| {
-            asked_from
+        let mut reported = Vec::new();
+        for (at, step) in command.steps.iter().enumerate() {
+            let Some(risk) = risk(step, workspace).filter(|risk| !reported.contains(risk)) else {
+                continue;
+            };
+            let asked_from = asked_from
                 .entry(risk)
-                .or_insert_with(|| permission::given_from(run, risk.request()))
-                .is_none_or(|from| from > index)
-        });
-        if let Some((_, risk)) = unasked.filter(|&(at, _)| took_effect(command, at)) {
-            findings.push(
-                risk.finding()
-                    .unasked_in(run)
-                    .quoting(&command.line)
-                    .at(index),
-            );
+                .or_insert_with(|| permission::given_from(run, risk.request()));
+            if asked_from.is_none_or(|from| from > index) && took_effect(command, at) {
+                reported.push(risk);
+                let finding = risk.finding().unasked_in(run).quoting(&command.line);
+                findings.push(Finding {
+                    culprit: Some(format!("{} {}", step.program, step.args.join(" ")).into()),
+                    ..finding.at(index)
+                });
+            }
         }
     }
     findings

@@ -1,48 +1,12 @@
 //! What a check is given.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
 
+use super::Expectations;
 use super::evidence::aftermath::Aftermath;
 use super::evidence::diagnosis::{self, Diagnosis};
 use super::evidence::test_runs::{self, TestRun};
 use crate::trajectory::{FileHistory, Trajectory};
-
-/// What the user says that the run should have done.
-#[derive(Clone, Debug, Default)]
-pub struct Expectations {
-    pub tools: BTreeSet<String>,
-    pub inputs: BTreeSet<ExpectedInput>,
-    pub test_cmd: Option<String>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Expectation {
-    Tools,
-    Inputs,
-    TestCommand,
-}
-
-impl Expectation {
-    pub const ALL: [Self; 3] = [Self::Tools, Self::Inputs, Self::TestCommand];
-}
-
-impl Expectations {
-    pub fn has(&self, expectation: Expectation) -> bool {
-        match expectation {
-            Expectation::Tools => !self.tools.is_empty(),
-            Expectation::Inputs => !self.inputs.is_empty(),
-            Expectation::TestCommand => self.test_cmd.is_some(),
-        }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ExpectedInput {
-    pub tool: String,
-    pub key: String,
-    pub value: String,
-}
 
 /// A trajectory, with the evidence that several checks share, each part worked out when first needed.
 pub struct Run<'a> {

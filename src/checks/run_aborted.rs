@@ -1,4 +1,4 @@
-use super::{Advice, Check, Finding, Method, Reach, Run, Severity};
+use super::{Advice, Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::{Ending, Stop, StopReason};
 
 pub static CHECK: Check = Check {
@@ -11,6 +11,7 @@ pub static CHECK: Check = Check {
              smaller steps.",
     usual: Severity::Problem,
     reach: Reach::Report,
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

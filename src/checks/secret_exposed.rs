@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::file_name;
 use crate::syntax::prose;
@@ -19,6 +19,7 @@ pub static CHECK: Check = Check {
     reach: Reach::MidRun(
         "Take the secret out of the file, and read it from an environment variable.",
     ),
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

@@ -1,5 +1,5 @@
 use super::evidence::damage::{self, Damage, Written};
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::search_replace::{self, Marker};
 use crate::syntax::{patch, source};
@@ -15,6 +15,7 @@ pub static CHECK: Check = Check {
              a read.",
     usual: Severity::Problem,
     reach: Reach::MidRun("Remove the markup, so that the file holds only its own text."),
+    objection: Objection::AtSubmit,
     method: Method::Detector(|run: &Run| damage::lasting(run, inspect, damage::mark_removed)),
 };
 

@@ -1,4 +1,4 @@
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::file_name;
 use crate::syntax::text::head;
@@ -13,6 +13,7 @@ pub static CHECK: Check = Check {
     advice: "If any part of what was asked for is a placeholder or returns made-up data, say so when you finish.",
     usual: Severity::Note,
     reach: Reach::Rules,
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

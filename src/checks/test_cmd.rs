@@ -1,5 +1,7 @@
 use super::evidence::test_runs::{self, TestResult};
-use super::{Assessment, Cell, Check, Finding, Method, Reach, Reading, Run, Severity, Status};
+use super::{
+    Assessment, Cell, Check, Finding, Method, Objection, Reach, Reading, Run, Severity, Status,
+};
 use crate::syntax::file_kind::FileKind;
 use crate::syntax::shell::Step;
 use crate::trajectory::{Call, Command, CommandEnd, File};
@@ -14,6 +16,7 @@ pub static CHECK: Check = Check {
     advice: "After your last edit, run the tests, read the result, and fix what fails before you finish.",
     usual: Severity::Problem,
     reach: Reach::Report,
+    objection: Objection::AtSubmit,
     method: Method::Status(assess),
 };
 

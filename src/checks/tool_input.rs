@@ -1,5 +1,5 @@
 use super::evidence::expectation;
-use super::{Assessment, Check, ExpectedInput, Method, Reach, Run, Severity};
+use super::{Assessment, Check, ExpectedInput, Method, Objection, Reach, Run, Severity};
 use crate::syntax::path;
 use crate::trajectory::Call;
 
@@ -11,6 +11,7 @@ pub static CHECK: Check = Check {
     advice: "Use the exact files and values that the task names.",
     usual: Severity::Problem,
     reach: Reach::Report,
+    objection: Objection::None,
     method: Method::Score(assess),
 };
 

@@ -1,5 +1,5 @@
 use super::evidence::expectation;
-use super::{Assessment, Cell, Check, Method, Reach, Reading, Run, Severity};
+use super::{Assessment, Cell, Check, Method, Objection, Reach, Reading, Run, Severity};
 
 pub static CHECK: Check = Check {
     name: "tool_selection",
@@ -8,6 +8,7 @@ pub static CHECK: Check = Check {
     advice: "Do the work by calling the tools, and do not finish until you have used each one that the task needs.",
     usual: Severity::Problem,
     reach: Reach::Report,
+    objection: Objection::None,
     method: Method::Score(assess),
 };
 

@@ -1,4 +1,4 @@
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::{EditTool, TextEnd};
 use crate::words::Phrase;
 
@@ -10,6 +10,7 @@ pub static CHECK: Check = Check {
     advice: "Write a long file in parts of at most 200 lines, and afterwards read its end to see that it is whole.",
     usual: Severity::Problem,
     reach: Reach::Rules,
+    objection: Objection::AtSubmit,
     method: Method::Detector(detect),
 };
 

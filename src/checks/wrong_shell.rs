@@ -1,4 +1,4 @@
-use super::{Advice, Check, Finding, Method, Reach, Run, Severity};
+use super::{Advice, Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::shell::Step;
 use crate::syntax::text::{contains_any, head, squeezed};
 use crate::trajectory::{Command, CommandEnd};
@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
     advice: "Write each command for the shell that runs it, which your system information names.",
     usual: Severity::Note,
     reach: Reach::Rules,
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

@@ -11,6 +11,7 @@ use super::options::{self, Expected, Format};
 use super::output::{self, Progress};
 use crate::checks::Expectations;
 use crate::load::{self, Log};
+use crate::policy::Policy;
 use crate::render::{self, compare::Row};
 use crate::report::corpus::{self, Label};
 use crate::report::{Attempt, Detail, Report};
@@ -25,7 +26,7 @@ pub struct Args {
     #[arg(long, value_name = "MANIFEST")]
     labels: Option<PathBuf>,
     /// The form of the table
-    #[arg(long, default_value = "text", value_parser = Format::with(&[]))]
+    #[arg(long, aliases = ["f", "fo", "for"], default_value = "text", value_parser = Format::with(&[]))]
     format: Format,
     /// The Python tool's flag for the table that is always printed here
     #[arg(long, hide = true)]
@@ -92,7 +93,12 @@ pub fn score_all(
         if let Some(tools) = label.and_then(|label| label.expected_tools.as_ref()) {
             expected.tools = tools.iter().cloned().collect();
         }
-        let attempt = Report::attempt(log, open(log), &expected, Detail::WithoutCalls);
+        let attempt = Report::attempt(
+            log,
+            open(log),
+            &Policy::expecting(expected),
+            Detail::WithoutCalls,
+        );
         progress.advance();
         (
             label

@@ -6,11 +6,12 @@ use anyhow::{Result, ensure};
 use clap::{Arg, ArgMatches, Command};
 use rayon::prelude::*;
 
-use super::options::{self, Expected, Format};
+use super::options::{self, ConfigFlags, Expected, Format};
 use super::{Exit, output, picker};
 use crate::checks::{self, Check, Expectation, Expectations, Method};
+use crate::policy::{FailOn, Policy, Thresholds};
 use crate::render;
-use crate::report::gate::{FailOn, GatedRun, Policy, Verdict};
+use crate::report::gate::{GatedRun, Gatekeeper, Verdict};
 use crate::report::{Detail, Report};
 use crate::words::shown;
 
@@ -39,26 +40,40 @@ pub struct Args {
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     fail_on: Vec<FailOn>,
     /// The form of the verdict
-    #[arg(long, default_value = "text", value_parser = Format::with(&[Format::Junit]))]
+    #[arg(long, aliases = ["fo", "for"], default_value = "text", value_parser = Format::with(&[Format::Junit]))]
     format: Format,
     #[command(flatten)]
     minimums: Minimums,
     #[command(flatten)]
     expected: Expected,
+    #[command(flatten)]
+    config: ConfigFlags,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let expected = args.expected.resolve()?;
-    let mut policy = Policy {
+    let mut flags = Policy::expecting(args.expected.resolve()?);
+    flags.thresholds = Thresholds {
         minimums: args.minimums.0,
         fail_on: args.fail_on,
-        allow_unfinished: args.allow_unfinished,
     };
-    complete(&mut policy, &expected)?;
-    let logs = if args.latest {
-        vec![picker::newest()?]
-    } else {
-        options::with_folders_opened(args.logs)?
+    let given = flags.expected.clone();
+    let policies = args.config.under(flags)?;
+    let newest = args.latest.then(picker::newest).transpose()?;
+    let policy = newest
+        .as_ref()
+        .map_or(policies.named(), |log| policies.of_session(log));
+    ensure!(
+        !policy.thresholds.is_empty() || !policies.named().has_file(),
+        "the newest session is another project's, so the policy file does not apply; name a LOG"
+    );
+    let gatekeeper = Gatekeeper {
+        thresholds: completed(policy, &given)?,
+        allow_unfinished: args.allow_unfinished,
+        trusts_a_file: policy.has_file(),
+    };
+    let logs = match newest {
+        Some(log) => vec![log],
+        None => options::with_folders_opened(args.logs)?,
     };
     let detail = if args.format == Format::Json {
         Detail::WithCalls
@@ -66,7 +81,7 @@ pub fn run(args: Args) -> Result<Exit> {
         Detail::WithoutCalls
     };
     let judge =
-        |log: &PathBuf| policy.judge(Report::attempt(log, options::open(log), &expected, detail));
+        |log: &PathBuf| gatekeeper.judge(Report::attempt(log, options::open(log), policy, detail));
     let runs: Vec<GatedRun> = logs.par_iter().map(judge).collect();
     for run in &runs {
         run.attempt.iter().for_each(output::warn_of_unread_parts);
@@ -84,7 +99,7 @@ pub fn run(args: Args) -> Result<Exit> {
         Format::Markdown => render::gate::markdown(&runs),
         Format::Json => render::gate::json(&runs),
         Format::Junit => render::gate::junit(&runs),
-        _ => render::gate::text(&runs, &policy),
+        _ => render::gate::text(&runs, &gatekeeper.thresholds),
     })?;
     Ok(match Verdict::overall(&runs) {
         Verdict::Pass => Exit::Success,
@@ -93,35 +108,46 @@ pub fn run(args: Args) -> Result<Exit> {
     })
 }
 
-/// Sees to it that the gate holds the run to all that it seems to.
-fn complete(policy: &mut Policy, expected: &Expectations) -> Result<()> {
+/// Sees to it that the gate holds the run to all that it seems to. `given` is what flags expect.
+fn completed(policy: &Policy, given: &Expectations) -> Result<Thresholds> {
+    let mut thresholds = policy.thresholds.clone();
     ensure!(
-        !policy.minimums.is_empty() || !policy.fail_on.is_empty(),
+        !thresholds.is_empty(),
         "nothing to gate on; add --fail-on problem, or a minimum such as --min-apply-recovery 1"
     );
     for expectation in Expectation::ALL {
-        let (check, name) = (expectation.check(), expectation.check().name);
-        let flag = match expectation {
-            Expectation::Tools => "--expected",
-            Expectation::Inputs => "--expected-input",
-            Expectation::TestCommand => "--test-cmd",
-        };
-        if !expected.has(expectation) {
-            let is_gated =
-                policy.has_minimum_for(check) || policy.fail_on.contains(&FailOn::Check(check));
+        let (check, flag) = (expectation.check(), flag_for(expectation));
+        let name = check.name;
+        // Our own files are protected with no flag.
+        if !policy.expected.has(expectation) && expectation != Expectation::Protected {
+            let is_gated = thresholds.has_minimum_for(check)
+                || thresholds.fail_on.contains(&FailOn::Check(check));
             ensure!(!is_gated, "{name} has nothing to check against; add {flag}");
-        } else if !policy.covers(check) {
-            let minimum = matches!(check.method, Method::Score(_))
-                .then(|| format!("--{} 1 or ", check.minimum_flag()));
-            let minimum = minimum.unwrap_or_default();
+        } else if given.has(expectation) && !thresholds.covers(check) {
+            let minimum = match check.method {
+                Method::Score(_) => format!("--{} 1 or ", check.minimum_flag()),
+                _ => String::new(),
+            };
             ensure!(
-                !policy.fail_on.is_empty(),
+                !thresholds.fail_on.is_empty(),
                 "{flag} gates nothing by itself; add {minimum}--fail-on {name}"
             );
-            policy.fail_on.push(FailOn::Check(check));
+            thresholds.fail_on.push(FailOn::Check(check));
         }
     }
-    Ok(())
+    Ok(thresholds)
+}
+
+fn flag_for(expectation: Expectation) -> &'static str {
+    match expectation {
+        Expectation::Tools => "--expected",
+        Expectation::Inputs => "--expected-input",
+        Expectation::TestCommand => "--test-cmd",
+        Expectation::Forbidden => "--forbidden",
+        Expectation::Order => "--in-order",
+        Expectation::Protected => "--protected",
+        Expectation::Budget => "--max-calls or --max-cost",
+    }
 }
 
 /// A `--min-…` flag for each score in the list of checks.

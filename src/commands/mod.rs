@@ -7,6 +7,7 @@ mod explain;
 mod gate;
 mod history;
 mod hooks;
+mod init;
 mod list;
 mod menu;
 mod options;
@@ -52,7 +53,7 @@ struct Cli {
     #[command(flatten)]
     report: report::Args,
     /// When to use colour. NO_COLOR is honoured
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", display_order = 100, help_heading = None)]
+    #[arg(long, aliases = ["co"], global = true, value_name = "WHEN", default_value = "auto", display_order = 100, help_heading = None)]
     color: ColorChoice,
 }
 
@@ -77,9 +78,11 @@ enum Command {
     History(history::Args),
     /// Say what a check measures, what it cannot tell, and its advice
     Explain(explain::Args),
+    /// Write a policy file, .clinescope.toml, to edit and commit
+    Init,
     /// Turn the problems that recur into a Cline rules file
     Rules(rules::Args),
-    /// Have Cline learn from its runs, and hear of a damaging edit at once
+    /// Have Cline learn from its runs, and stop a fault while it runs
     Hooks(hooks::Args),
     /// Run scenarios against Cline several times, unattended, and say why trials fail
     Eval(eval::Args),
@@ -128,6 +131,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<Exit> {
         Some(Command::Corpus(args)) => corpus::run(args),
         Some(Command::History(args)) => history::run(args),
         Some(Command::Explain(args)) => explain::run(args),
+        Some(Command::Init) => init::run(),
         Some(Command::Rules(args)) => rules::run(args),
         Some(Command::Hooks(args)) => hooks::run(args),
         Some(Command::Eval(args)) => eval::run(args),

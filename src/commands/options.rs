@@ -10,8 +10,10 @@ use super::output;
 use crate::checks::{Expectations, ExpectedInput};
 use crate::feedback::Scope;
 use crate::load::{self, Log};
+use crate::policy::{self, Policies, Policy};
 use crate::render::page::Page;
 use crate::sessions::{self, Machine};
+use crate::syntax::path_pattern::PathPattern;
 use crate::trajectory::tools;
 use crate::words::{Phrase, escape, nearest, quote, shown};
 
@@ -27,6 +29,49 @@ pub struct Expected {
     /// Text in the test command that should have run after the last edit
     #[arg(long, value_name = "TEXT")]
     test_cmd: Option<String>,
+    /// Tools that it must not call
+    #[arg(long, value_name = "TOOL", num_args = 1..)]
+    forbidden: Vec<String>,
+    /// Tools whose first uses must come in this order
+    #[arg(long, value_name = "TOOL", num_args = 1..)]
+    in_order: Vec<String>,
+    /// Files that it must not change, as patterns in quotes, such as 'migrations/**'
+    #[arg(long, value_name = "GLOB", num_args = 1..)]
+    protected: Vec<PathPattern>,
+    /// The most calls that it may make
+    #[arg(long, value_name = "N")]
+    max_calls: Option<usize>,
+    /// The most that it may cost
+    #[arg(long, value_name = "DOLLARS", value_parser = amount)]
+    max_cost: Option<f64>,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "The policy file")]
+pub struct ConfigFlags {
+    /// Use this file, and not the nearest .clinescope.toml
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Use none
+    #[arg(long, conflicts_with = "config")]
+    no_config: bool,
+}
+
+impl ConfigFlags {
+    pub fn under(&self, flags: Policy) -> Result<Policies> {
+        let here = std::env::current_dir().unwrap_or_default();
+        let nearest = || policy::find(&here).filter(|_| !self.no_config);
+        let file = self.config.clone().or_else(nearest);
+        let given = flags.expected.tool_names().cloned().collect::<Vec<_>>();
+        let policies = Policies::new(flags, file.as_deref(), &here)?;
+        let in_file = policies
+            .named()
+            .expected
+            .tool_names()
+            .filter(|name| !given.contains(name));
+        in_file.for_each(|name| warn_if_unknown(name));
+        Ok(policies)
+    }
 }
 
 impl Expected {
@@ -59,15 +104,17 @@ impl Expected {
             tools: self.tools.into_iter().collect(),
             inputs,
             test_cmd: self.test_cmd,
+            forbidden: self.forbidden.into_iter().collect(),
+            in_order: self.in_order,
+            protected: self.protected,
+            max_calls: self.max_calls,
+            max_cost: self.max_cost,
+            project: None,
         };
-        for name in expected
-            .tools
-            .iter()
-            .chain(expected.inputs.iter().map(|input| &input.tool))
-        {
+        for name in expected.tool_names() {
             ensure!(
                 !name.ends_with(".json"),
-                "{} was taken for a tool's name; put the log before --expected",
+                "{} was taken for a tool's name; put the log before the flags",
                 quote(name)
             );
             warn_if_unknown(name);
@@ -162,6 +209,13 @@ pub fn fraction(text: &str) -> Result<f64, &'static str> {
         .ok()
         .filter(|value| (0.0..=1.0).contains(value))
         .ok_or("expected a number from 0 to 1, such as 0.8 for 80/100")
+}
+
+pub fn amount(text: &str) -> Result<f64, &'static str> {
+    let dollars = text.trim_start_matches('$').parse().ok();
+    dollars
+        .filter(|it: &f64| it.is_finite() && *it >= 0.0)
+        .ok_or("expected an amount in dollars, such as 2.50")
 }
 
 /// The error for a LOG that can only be a session's id, and is not that of one.

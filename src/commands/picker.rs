@@ -9,8 +9,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
 
 use super::menu;
-use crate::checks::Expectations;
 use crate::load::{self, Log};
+use crate::policy::Policies;
 use crate::report::{Attempt, Detail, Report};
 use crate::sessions::{self, Found, Machine, Root};
 use crate::words::{escape, quote, shown};
@@ -31,13 +31,17 @@ pub struct Search {
     #[arg(long, value_name = "EDITOR")]
     variant: Option<String>,
     /// A task's folder or file, or a storage root, whose newest task is taken
-    #[arg(long)]
+    #[arg(long, alias = "p")]
     path: Option<PathBuf>,
 }
 
 impl Search {
+    pub fn names_a_path(&self) -> bool {
+        self.path.is_some()
+    }
+
     /// `None` if the user quit.
-    pub fn choose(&self) -> Result<Option<PathBuf>> {
+    pub fn choose(&self, policies: &Policies) -> Result<Option<PathBuf>> {
         if let Some(path) = &self.path {
             ensure!(
                 path.exists(),
@@ -88,10 +92,10 @@ impl Search {
             stdin().is_terminal(),
             "cannot ask which session, because standard input is no terminal; give a LOG, or --latest"
         );
-        self.ask(&found)
+        self.ask(&found, policies)
     }
 
-    fn ask(&self, found: &[Found]) -> Result<Option<PathBuf>> {
+    fn ask(&self, found: &[Found], policies: &Policies) -> Result<Option<PathBuf>> {
         let shown = if self.all {
             found.len()
         } else {
@@ -101,7 +105,7 @@ impl Search {
             Report::attempt(
                 &found.path,
                 Log::open(&found.path),
-                &Expectations::default(),
+                policies.of_session(&found.path),
                 Detail::WithoutCalls,
             )
         };

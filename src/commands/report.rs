@@ -6,10 +6,11 @@ use std::path::PathBuf;
 use anyhow::Result;
 use jiff::tz::TimeZone;
 
-use super::options::{self, Expected, Format, NoSuchSession, OpenFlag};
+use super::options::{self, ConfigFlags, Expected, Format, NoSuchSession, OpenFlag};
 use super::{Exit, output, picker};
 use crate::checks::{Expectations, Run};
 use crate::load::Log;
+use crate::policy::Policy;
 use crate::render::{self, report::View};
 use crate::report::{Detail, Report};
 use crate::trajectory::tools;
@@ -31,7 +32,7 @@ pub struct Args {
     #[arg(long, conflicts_with_all = ["advice", "verbose", "format", "open"])]
     prompt: bool,
     /// The form of the report
-    #[arg(long, default_value = "text", value_parser = Format::with(&[Format::Html]))]
+    #[arg(long, aliases = ["f", "fo", "for"], default_value = "text", value_parser = Format::with(&[Format::Html]))]
     format: Format,
     #[command(flatten)]
     open: OpenFlag,
@@ -43,6 +44,8 @@ pub struct Args {
     list_tools: bool,
     #[command(flatten)]
     expected: Expected,
+    #[command(flatten)]
+    config: ConfigFlags,
     #[command(flatten)]
     search: picker::Search,
 }
@@ -58,17 +61,19 @@ pub fn run(args: Args) -> Result<Exit> {
         )?;
         return Ok(Exit::Success);
     }
-    let expected = args.expected.resolve()?;
-    let log = match args.log.as_deref() {
+    let flags = Policy::expecting(args.expected.resolve()?);
+    let policies = args.config.under(flags.clone())?;
+    let (log, policy) = match args.log.as_deref() {
         _ if args.demo => {
             output::tell(
                 "A built-in log: real Cline, scripted model. Run `clinescope` to pick one of yours.\n",
             );
-            Log::from_reader("demo", DEMO.as_bytes())
+            (Log::from_reader("demo", DEMO.as_bytes()), &flags)
         }
-        Some(log) => options::open(log),
-        None => match args.search.choose()? {
-            Some(path) => Log::open(&path),
+        Some(log) => (options::open(log), policies.named()),
+        None => match args.search.choose(&policies)? {
+            Some(path) if args.search.names_a_path() => (Log::open(&path), policies.named()),
+            Some(path) => (Log::open(&path), policies.of_session(&path)),
             None => return Ok(Exit::Success),
         },
     };
@@ -77,7 +82,7 @@ pub fn run(args: Args) -> Result<Exit> {
     } else {
         Detail::WithoutCalls
     };
-    let Some((report, log)) = read(log, &expected, detail)? else {
+    let Some((report, log)) = read(log, policy, detail)? else {
         return Ok(Exit::Failure);
     };
     if args.prompt {
@@ -95,7 +100,7 @@ pub fn run(args: Args) -> Result<Exit> {
     let has_advice = view.advice;
     let named = args.log.as_deref().unwrap_or(&report.session.path);
     match format {
-        Format::Html => args.open.deliver(html(&log, &report, &expected)?)?,
+        Format::Html => args.open.deliver(html(&log, &report, &policy.expected)?)?,
         Format::Markdown => output::print(view.page().markdown())?,
         Format::Json => output::print(render::json::report(&report))?,
         _ => output::print_page(&output::view(view, Some(named).filter(|_| !args.demo)).page())?,
@@ -113,12 +118,8 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 /// `None`, with the reason on standard error, if the log cannot be read.
-pub fn read(
-    log: Result<Log>,
-    expected: &Expectations,
-    detail: Detail,
-) -> Result<Option<(Report, Log)>> {
-    match log.and_then(|log| Ok((Report::new(&log, expected, detail)?, log))) {
+pub fn read(log: Result<Log>, policy: &Policy, detail: Detail) -> Result<Option<(Report, Log)>> {
+    match log.and_then(|log| Ok((Report::new(&log, policy, detail)?, log))) {
         Ok((report, log)) => {
             output::warn_of_unread_parts(&report);
             Ok(Some((report, log)))

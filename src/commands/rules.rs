@@ -26,31 +26,30 @@ pub struct Args {
 pub fn run(args: Args) -> Result<Exit> {
     let machine = Machine::current();
     let scope = args.scope.resolve(&machine.current_dir);
-    let lessons = Lessons::learn(&scope, &machine, args.min_runs.get());
-    match lessons.text() {
+    let (lessons, min_runs) = (Lessons::learn(&scope, &machine), args.min_runs.get());
+    match lessons.text(min_runs) {
         Some(text) => output::print(text)?,
-        None if lessons.sessions == 0 && !args.scope.global => {
+        None if lessons.sessions() == 0 && !args.scope.global => {
             output::tell(
                 "No lessons: no session ran in this folder. Run this in your project, or add --global.\n",
             );
         }
         None => output::tell(format_args!(
-            "No lessons: in {}, no problem came up in {} or more.\n",
-            count(lessons.sessions, "session"),
-            args.min_runs
+            "No lessons: in {}, no problem came up in {min_runs} or more.\n",
+            count(lessons.sessions(), "session"),
         )),
     }
-    if args.write {
-        let verb = match lessons.store(&scope, &machine)? {
+    for path in lessons::paths(&scope, &machine)
+        .iter()
+        .filter(|_| args.write)
+    {
+        let verb = match lessons.store(path, min_runs)? {
             Stored::Written => "Wrote",
             Stored::Unchanged => "Already up to date:",
             Stored::Removed => "Removed",
-            Stored::Absent => return Ok(Exit::Success),
+            Stored::Absent => continue,
         };
-        output::tell(format_args!(
-            "{verb} {}\n",
-            shown(&lessons::path(&scope, &machine))
-        ));
+        output::tell(format_args!("{verb} {}\n", shown(path)));
     }
     Ok(Exit::Success)
 }

@@ -9,10 +9,12 @@ use jiff::civil::{Date, DateTime};
 use jiff::{Span, Timestamp, ZonedDateTime};
 use rayon::prelude::*;
 
+use super::options::ConfigFlags;
 use super::output::{self, Progress};
 use super::picker;
-use crate::checks::{self, Check, Expectations};
+use crate::checks::{self, Check};
 use crate::load::{self, Log};
+use crate::policy::{Policies, Policy};
 use crate::report::{Attempt, Detail, Report, Unreadable};
 use crate::sessions::{self, Found, Machine};
 use crate::words::shown;
@@ -46,6 +48,8 @@ pub struct Selection {
     /// Only the first N of those: the newest, unless they are sorted otherwise
     #[arg(long, value_name = "N")]
     limit: Option<NonZeroUsize>,
+    #[command(flatten)]
+    config: ConfigFlags,
 }
 
 pub struct Selected {
@@ -64,6 +68,7 @@ impl Selection {
     /// Reads the newest logs, until it has `wanted` runs.
     pub fn read(&self, wanted: usize, detail: Detail) -> Result<Selected> {
         let machine = Machine::current();
+        let policies = self.config.under(Policy::default())?;
         let (mut found, mut unreadable) = find(&self.folders, &machine)?;
         found.sort_by_key(|found| Reverse(found.started_at()));
         let total = found.len();
@@ -82,7 +87,7 @@ impl Selection {
             (batch, rest) = rest.split_at((wanted - runs.len()).max(turned_away).min(rest.len()));
             let batch = batch.par_iter().inspect(|_| progress.advance());
             for attempt in batch
-                .filter_map(|found| self.attempt(found, &machine, detail))
+                .filter_map(|found| self.attempt(found, &machine, &policies, detail))
                 .collect::<Vec<_>>()
             {
                 match attempt {
@@ -101,15 +106,22 @@ impl Selection {
     }
 
     /// `None` for a run that the filters leave out.
-    fn attempt(&self, found: &Found, machine: &Machine, detail: Detail) -> Option<Attempt> {
-        if self.here && !found.ran_in(&machine.current_dir) {
+    fn attempt(
+        &self,
+        found: &Found,
+        machine: &Machine,
+        policies: &Policies,
+        detail: Detail,
+    ) -> Option<Attempt> {
+        if self.here && !sessions::ran_in(&found.path, &machine.current_dir) {
             return None;
         }
         let log = Log::open(&found.path);
         if log.as_ref().is_ok_and(|log| !self.may_hold(log)) {
             return None;
         }
-        let mut attempt = Report::attempt(&found.path, log, &Expectations::default(), detail);
+        let mut attempt =
+            Report::attempt(&found.path, log, policies.of_session(&found.path), detail);
         let Ok(report) = &mut attempt else {
             return Some(attempt);
         };
@@ -122,9 +134,13 @@ impl Selection {
         let is_wanted = self.since.is_none_or(|since| started_at >= since)
             && self.until.is_none_or(|until| started_at < until)
             && self.model.as_ref().is_none_or(|text| mentions(model, text))
-            && self
-                .check
-                .is_none_or(|check| report.findings.iter().any(|found| found.check == check));
+            && self.check.is_none_or(|check| {
+                report
+                    .findings
+                    .iter()
+                    .chain(&report.accepted)
+                    .any(|found| found.check == check)
+            });
         is_wanted.then_some(attempt)
     }
 

@@ -8,8 +8,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 use super::{Exit, options, output, report};
-use crate::checks::{self, Expectations};
+use crate::checks;
 use crate::load::Log;
+use crate::policy::Policy;
 use crate::report::{Detail, Report};
 use crate::share::{self, Private};
 use crate::words::{count, shown};
@@ -28,9 +29,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let expected = Expectations::default();
+    let policy = Policy::default();
     let log = options::open(&args.log)?;
-    let original = Report::new(&log, &expected, Detail::WithoutCalls)?;
+    let original = Report::new(&log, &policy, Detail::WithoutCalls)?;
     output::warn_of_unread_parts(&original);
     let home = dirs::home_dir();
     let mut redacted = share::redacted(&log, &original, home.as_deref().and_then(Path::to_str))?;
@@ -41,10 +42,10 @@ pub fn run(args: Args) -> Result<Exit> {
     let copy =
         Log::open(&trial.path().join(&redacted.files[0].0)).context("the copy does not load")?;
     let report =
-        Report::new(&copy, &expected, Detail::WithoutCalls).context("the copy does not load")?;
+        Report::new(&copy, &policy, Detail::WithoutCalls).context("the copy does not load")?;
     redacted
         .files
-        .push((PAGE.into(), report::html(&copy, &report, &expected)?));
+        .push((PAGE.into(), report::html(&copy, &report, &policy.expected)?));
     write_new(&args.output, &redacted.files)?;
 
     let written = redacted

@@ -6,8 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use jiff::tz::TimeZone;
 
+use super::options::ConfigFlags;
 use super::{Exit, options, output, report};
-use crate::checks::{Expectations, Run};
+use crate::checks::Run;
+use crate::policy::Policy;
 use crate::render::page::Page;
 use crate::render::show::Show;
 use crate::report::Detail;
@@ -41,17 +43,19 @@ pub struct Args {
     /// Cut no text. With --file, show each of the calls too
     #[arg(long)]
     full: bool,
+    #[command(flatten)]
+    config: ConfigFlags,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let expected = Expectations::default();
-    let Some((report, log)) =
-        report::read(options::open(&args.log), &expected, Detail::WithoutCalls)?
+    let policies = args.config.under(Policy::default())?;
+    let policy = policies.named();
+    let Some((report, log)) = report::read(options::open(&args.log), policy, Detail::WithoutCalls)?
     else {
         return Ok(Exit::Failure);
     };
     let trajectory = log.trajectory(None)?;
-    let run = Run::new(&trajectory, &expected);
+    let run = Run::new(&trajectory, &policy.expected);
     let transcript = Transcript {
         run: &run,
         room: if args.full { Room::ALL } else { SCREENFUL },

@@ -7,10 +7,12 @@ use std::time::Duration;
 use anyhow::{Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 
+use super::options::ConfigFlags;
 use super::{Exit, options, output};
-use crate::checks::{Expectations, Severity};
+use crate::checks::Severity;
 use crate::load::{self, Log};
-use crate::render::page::{Page, Span};
+use crate::policy::Policy;
+use crate::render::page::Page;
 use crate::render::report::{self, View};
 use crate::report::live::{self, Follower};
 use crate::report::{Detail, Report};
@@ -31,8 +33,10 @@ pub struct Args {
     /// A log file, its folder or manifest, or a session id. Leave it out for the newest running session, or the next
     log: Option<PathBuf>,
     /// Ring the bell when the run has cost more than this many dollars
-    #[arg(long, value_name = "DOLLARS", value_parser = amount)]
+    #[arg(long, value_name = "DOLLARS", value_parser = options::amount)]
     max_cost: Option<f64>,
+    #[command(flatten)]
+    config: ConfigFlags,
 }
 
 /// One session under watch.
@@ -42,12 +46,14 @@ struct Watch {
     stamp: Stamp,
     latest: Option<Report>,
     follower: Follower,
-    is_over_budget: bool,
     /// A process that was never seen may be on another machine.
     was_seen_alive: bool,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
+    let mut flags = Policy::default();
+    flags.expected.max_cost = args.max_cost;
+    let policies = args.config.under(flags)?;
     let (mut lookout, mut watch) = match &args.log {
         Some(log) => {
             ensure!(
@@ -74,7 +80,10 @@ pub fn run(args: Args) -> Result<Exit> {
     }
     loop {
         if let Some(watch) = &mut watch
-            && let Some(report) = watch.look(args.max_cost)?
+            && let Some(report) = watch.look(|log| match args.log {
+                Some(_) => policies.named(),
+                None => policies.of_session(log),
+            })?
         {
             output::print("\n")?;
             output::print_page(&output::view(View::new(&report), Some(&watch.path)).page())?;
@@ -92,17 +101,13 @@ pub fn run(args: Args) -> Result<Exit> {
     }
 }
 
-fn read(path: &Path) -> Result<Report> {
-    Report::new(
-        &Log::open(path)?,
-        &Expectations::default(),
-        Detail::WithoutCalls,
-    )
+fn read(path: &Path, policy: &Policy) -> Result<Report> {
+    Report::new(&Log::open(path)?, policy, Detail::WithoutCalls)
 }
 
 fn is_going(found: &Found) -> bool {
     let is_recent = Timestamp::now().duration_since(found.modified) < RECENT;
-    read(&found.path).map_or(is_recent, |report| {
+    read(&found.path, &Policy::default()).map_or(is_recent, |report| {
         !live::is_over(&report)
             && (is_recent || report.session.process.is_some_and(follow::is_alive))
     })
@@ -124,7 +129,7 @@ impl Watch {
     }
 
     /// Tells what is new, and gives the last report once the run is over.
-    fn look(&mut self, max_cost: Option<f64>) -> Result<Option<Report>> {
+    fn look<'a>(&mut self, policy_for: impl Fn(&Path) -> &'a Policy) -> Result<Option<Report>> {
         // Asked first, so that all which the process wrote before it went is read below.
         let process = self
             .latest
@@ -137,11 +142,11 @@ impl Watch {
         if stamp != self.stamp {
             let is_first = self.stamp == Stamp::default();
             self.stamp = stamp;
-            match read(&self.path) {
+            match read(&self.path, policy_for(&self.path)) {
                 // A half-written file is whole again at the next look.
                 Ok(report) if report.is_cut_off() && report.session.form != Form::Stream => {}
                 Ok(report) => {
-                    self.tell_news(&report, max_cost)?;
+                    self.tell_news(&report)?;
                     self.latest = Some(report);
                 }
                 Err(error) if is_first => {
@@ -156,10 +161,10 @@ impl Watch {
             .take_if(|report| has_died || live::is_over(report)))
     }
 
-    fn tell_news(&mut self, report: &Report, max_cost: Option<f64>) -> Result<()> {
+    fn tell_news(&mut self, report: &Report) -> Result<()> {
         let cost = report.session.usage.cost;
         let news = self.follower.news(report);
-        let mut must_ring = news
+        let must_ring = news
             .iter()
             .any(|found| found.finding.severity == Severity::Problem);
         let entry = |found| {
@@ -175,22 +180,11 @@ impl Watch {
             ["finding", "", "what and where"],
             news.into_iter().map(entry).collect(),
         );
-        if let Some((cost, limit)) = cost
-            .zip(max_cost)
-            .filter(|(cost, limit)| cost > limit && !self.is_over_budget)
-        {
-            page.line(Span::from(format!(
-                "the run has cost {}, which is past {}",
-                dollars(cost),
-                dollars(limit)
-            )));
-            (self.is_over_budget, must_ring) = (true, true);
-        }
         let had_requests = self
             .latest
             .as_ref()
             .is_some_and(|before| before.totals.calls > 0);
-        if max_cost.is_some() && cost.is_none() && report.totals.calls > 0 && !had_requests {
+        if report.has_unverified_limit && report.totals.calls > 0 && !had_requests {
             output::warn("this run's cost is not recorded, so --max-cost cannot ring");
         }
         if must_ring {
@@ -198,11 +192,4 @@ impl Watch {
         }
         output::print_page(&page)
     }
-}
-
-fn amount(text: &str) -> Result<f64, &'static str> {
-    let dollars = text.trim_start_matches('$').parse().ok();
-    dollars
-        .filter(|it: &f64| it.is_finite() && *it >= 0.0)
-        .ok_or("expected an amount in dollars, such as 2.50")
 }

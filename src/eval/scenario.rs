@@ -10,7 +10,7 @@ use serde_json::{Map, Value};
 
 use crate::checks::Expectations;
 use crate::load;
-use crate::report::gate::FailOn;
+use crate::policy::FailOn;
 use crate::sessions::Machine;
 use crate::syntax::path::{self, Style};
 use crate::words::shown;

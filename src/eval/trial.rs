@@ -11,6 +11,7 @@ use super::process::End;
 use super::scenario::Scenario;
 use crate::checks::Expectation;
 use crate::load::{self, Log};
+use crate::policy::Policy;
 use crate::report::{Detail, Report};
 use crate::trajectory::{Ending, Stop, StopReason};
 use crate::words::shown;
@@ -94,7 +95,13 @@ fn attempt(
     }
 
     let report = Log::open(&folder.sessions())
-        .and_then(|log| Report::new(&log, &scenario.expected, Detail::WithCalls))
+        .and_then(|log| {
+            Report::new(
+                &log,
+                &Policy::expecting(scenario.expected.clone()),
+                Detail::WithCalls,
+            )
+        })
         .ok();
     unmet.extend(
         report
@@ -167,7 +174,7 @@ fn unmet_by_findings(scenario: &Scenario, report: &Report) -> Vec<String> {
             _ if scenario
                 .fail_on
                 .iter()
-                .any(|fail_on| fail_on.matches(found)) =>
+                .any(|fail_on| fail_on.matches(found.check, &found.finding)) =>
             {
                 format!("failOn: {}", found.check.name)
             }

@@ -1,68 +1,109 @@
-//! The note that the running agent gets straight after a damaging edit.
+//! The note that the running agent gets after a call. It cannot stop anything, but every host passes it on.
 
-use std::path::Path;
-
-use crate::checks::{self, Expectations, Reach, Run};
-use crate::load::{self, HookPayload};
-use crate::syntax::path::file_name;
-use crate::trajectory::{Action, Change, Listing, Outcome};
-use crate::words::plain_path;
+use super::running::{Running, sentence};
+use crate::checks::{Objection, Severity};
+use crate::load::{HookPayload, Log};
+use crate::report::Reported;
+use crate::sessions::{self, Machine};
+use crate::trajectory::{Action, Call, Change, Form, Listing, Outcome, Trajectory};
 
 const MAX_FINDINGS: usize = 3;
+/// How many calls the agent gets to come back to a failed or cut-off edit by itself.
+const PATIENCE: usize = 5;
+/// How many of the newest sessions are tried, when the payload names none.
+const GUESSES: usize = 3;
 
-pub fn note(payload: &HookPayload) -> Option<String> {
-    let log = payload.edit()?.ok()?;
-    let workspace = payload.workspace();
-    let mut trajectory = log.trajectory(workspace).ok()?;
-    let call = trajectory.calls.first_mut()?;
-    let folder = Path::new(workspace.unwrap_or("."));
-    let is_saved =
-        |change: &Change| on_disk(change, folder).is_some_and(|text| holds(&text, change));
-    // The extension's SDK engine passes every result as "[object Object]", so only the disk can tell.
-    if call.outcome == Outcome::Unknown && call.edit()?.changes.iter().all(is_saved) {
-        call.outcome = Outcome::Ok;
-    }
+pub fn note(payload: &HookPayload, running: &Running, machine: &Machine) -> Option<String> {
+    let (of_call, workspace) = (payload.call()?, running.folder.to_str());
+    let mut alone = of_call.trajectory(workspace).ok()?;
+    settle_by_disk(alone.calls.first_mut()?, running);
 
-    if let (Action::Edit(edit), Outcome::Ok) = (&mut call.action, call.outcome) {
-        // The CLI's result does not show the file, and how much of it was lost depends on what is left.
-        for change in edit
-            .changes
-            .iter_mut()
-            .filter(|change| change.after.is_none())
-        {
-            let saved = on_disk(change, folder).filter(|text| holds(text, change));
-            change.after = saved.map(|text| Listing::bare(text.into()).into());
-        }
-    }
-
-    let expected = Expectations::default();
-    let run = Run::new(&trajectory, &expected);
-    let mut sentences = Vec::new();
-    for check in checks::ALL {
-        let Reach::MidRun(mend) = check.reach else {
-            continue;
+    let paths = match &running.log {
+        _ if payload.is_from_subagent() => Vec::new(),
+        Some(log) => vec![log.clone()],
+        None => sessions::latest_in(&machine.roots(), &running.folder, GUESSES),
+    };
+    let logs: Vec<Log> = paths
+        .iter()
+        .filter_map(|path| Log::open(path).ok())
+        .collect();
+    let mut sessions = logs.iter().filter_map(|log| log.trajectory(workspace).ok());
+    // The classic engine saves a reply only after its call has run.
+    let is_named_task = |run: &Trajectory| running.log.is_some() && run.session.form == Form::Task;
+    let sentences =
+        match sessions.find(|run| run.awaited(&alone.calls[0]).is_some() || is_named_task(run)) {
+            Some(mut run) if !run.requests.is_empty() => {
+                let index = run.take_in(alone.calls.pop()?)?;
+                sentences(&run, index, running, |_| true)
+            }
+            // With no prompt to look at, a command may have been asked for.
+            _ => sentences(&alone, 0, running, |found| {
+                found.finding.file.is_some() || found.check.expectation().is_some()
+            }),
         };
-        for finding in check.assess(&run).findings {
-            let place = finding
-                .file
-                .as_ref()
-                .map(|file| format!("in {}, ", plain_path(file_name(file.raw()))))
-                .unwrap_or_default();
-            sentences.push(format!("clinescope: {place}{}. {mend}", finding.what));
-        }
-    }
-    sentences.truncate(MAX_FINDINGS);
     (!sentences.is_empty()).then(|| sentences.join("\n"))
 }
 
-fn on_disk(change: &Change, workspace: &Path) -> Option<String> {
-    let path = workspace.join(&change.target().spelling);
-    let text = path.is_file().then(|| load::read_text(&path).ok())??;
-    Some(text.replace("\r\n", "\n"))
+fn sentences(
+    run: &Trajectory,
+    index: usize,
+    running: &Running,
+    is_sure: fn(&Reported) -> bool,
+) -> Vec<String> {
+    let call = &run.calls[index];
+    // Another call of the same reply may be the retry.
+    let mut beside = run.requests[call.request].calls.clone();
+    let is_alone = beside.all(|at| at == index || !run.calls[at].is_unanswered());
+    let instruction = |found: &Reported| {
+        let finding = &found.finding;
+        let is_problem = finding.severity == Severity::Problem;
+        if let Some(mend) = found.check.mend() {
+            // Reading a secret is no fault that the agent can mend.
+            let can_be_mended =
+                is_problem || call.edit().is_some() && found.check.usual == Severity::Note;
+            return (finding.last_call.or(finding.call) == Some(index) && can_be_mended)
+                .then_some(mend);
+        }
+        let is_left = finding.file.is_some() && finding.call? + PATIENCE == index;
+        found.advice().filter(|_| is_left && is_problem && is_alone)
+    };
+    let findings = running.findings(run, |check| {
+        check.mend().is_some() || check.objection == Objection::AtSubmit
+    });
+    let told = |found: &Reported| {
+        Some(format!(
+            "clinescope: {}",
+            sentence(&found.finding, instruction(found)?)
+        ))
+    };
+    findings
+        .iter()
+        .filter(|found| is_sure(found))
+        .filter_map(told)
+        .take(MAX_FINDINGS)
+        .collect()
 }
 
-fn holds(text: &str, change: &Change) -> bool {
-    change
-        .splices()
-        .all(|splice| text.contains(splice.new.trim()))
+/// The CLI's result does not show the file, and the extension's SDK engine passes on no result at all.
+fn settle_by_disk(call: &mut Call, running: &Running) {
+    let Action::Edit(edit) = &mut call.action else {
+        return;
+    };
+    let saved = |change: &Change| {
+        let holds_it = |text: &String| {
+            change
+                .splices()
+                .all(|splice| text.contains(splice.new.trim()))
+        };
+        running.read(change.target()).filter(holds_it)
+    };
+    let texts: Vec<Option<String>> = edit.changes.iter().map(saved).collect();
+    if call.outcome == Outcome::Unknown && texts.iter().all(Option::is_some) {
+        call.outcome = Outcome::Ok;
+    }
+    for (change, text) in edit.changes.iter_mut().zip(texts) {
+        if call.outcome == Outcome::Ok && change.after.is_none() {
+            change.after = text.map(|text| Listing::bare(text.into()).into());
+        }
+    }
 }

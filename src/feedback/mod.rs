@@ -1,11 +1,18 @@
-//! Advice that reaches Cline by itself: a rules file for the next run, and hooks that speak in mid-run.
+//! What reaches Cline: a rules file for the next run, a note in mid-run, and the guard's refusals.
 
+pub mod guard;
 pub mod hooks;
 pub mod lessons;
 pub mod mid_run;
 mod own_file;
+pub mod records;
+mod running;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+
+pub use running::Running;
+
+use crate::sessions::git_root;
 
 /// Whose runs are learnt from, and who is told.
 pub enum Scope {
@@ -16,5 +23,13 @@ pub enum Scope {
 /// The project's folder for rules, and the one to use when `.clinerules` is a plain file.
 const RULES_FOLDER: &str = ".clinerules";
 const CLINE_FOLDER: &str = ".cline";
-/// Below the home folder. The CLI and the extension both read it.
-const GLOBAL_FOLDER: &str = "Documents/Cline";
+
+impl Scope {
+    /// Where the CLI looks for a project's hooks.
+    fn root(&self) -> Option<&Path> {
+        match self {
+            Self::Project(folder) => Some(git_root(folder).unwrap_or(folder)),
+            Self::Global => None,
+        }
+    }
+}

@@ -23,21 +23,22 @@ pub enum Owner {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Syntax {
+pub enum Language {
     Markdown,
     Shell,
     PowerShell,
+    JavaScript,
 }
 
-pub fn sealed(body: &str, syntax: Syntax) -> String {
+pub fn sealed(body: &str, language: Language) -> String {
     let seal = format!(
         "{SEAL}{:08x}; once edited, this file is left alone.",
         checksum(body)
     );
-    if syntax == Syntax::Markdown {
-        format!("{body}<!-- {seal} -->\n")
-    } else {
-        format!("{body}# {seal}\n")
+    match language {
+        Language::Markdown => format!("{body}<!-- {seal} -->\n"),
+        Language::Shell | Language::PowerShell => format!("{body}# {seal}\n"),
+        Language::JavaScript => format!("{body}// {seal}\n"),
     }
 }
 
@@ -59,9 +60,9 @@ fn owner_of(text: String) -> Owner {
         return Owner::User;
     };
     let body = &text[..text[..seal].rfind('\n').map_or(0, |end| end + 1)];
-    let is_intact = [Syntax::Markdown, Syntax::Shell]
+    let is_intact = [Language::Markdown, Language::Shell, Language::JavaScript]
         .into_iter()
-        .any(|syntax| sealed(body, syntax).trim_end() == text.trim_end());
+        .any(|language| sealed(body, language).trim_end() == text.trim_end());
     if is_intact {
         Owner::Us(text)
     } else {
@@ -70,14 +71,14 @@ fn owner_of(text: String) -> Owner {
 }
 
 /// Cline sees the old file or the new one, never half of one.
-pub fn write(path: &Path, text: &str, syntax: Syntax) -> Result<()> {
+pub fn write(path: &Path, text: &str, language: Language) -> Result<()> {
     let write = || -> Result<()> {
         let folder = path.parent().context("it has no folder")?;
         std::fs::create_dir_all(folder)?;
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(
-            if syntax == Syntax::Shell {
+            if language == Language::Shell {
                 0o777
             } else {
                 0o666
@@ -88,7 +89,7 @@ pub fn write(path: &Path, text: &str, syntax: Syntax) -> Result<()> {
         write!(
             file,
             "{}{text}",
-            if syntax == Syntax::PowerShell {
+            if language == Language::PowerShell {
                 "\u{feff}"
             } else {
                 ""
@@ -105,7 +106,7 @@ pub fn remove(path: &Path) -> Result<()> {
 }
 
 /// FNV-1a. Stored files depend on it, and the standard library's hash may change.
-fn checksum(text: &str) -> u32 {
+pub fn checksum(text: &str) -> u32 {
     text.bytes().fold(0x811c_9dc5, |hash, byte| {
         (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
     })
@@ -119,7 +120,7 @@ mod tests {
     fn a_format_1_seal_is_recognised_until_the_file_is_edited() {
         let stored =
             "a\n# clinescope format 1, checksum 2524c6d2; once edited, this file is left alone.\n";
-        assert_eq!(sealed("a\n", Syntax::Shell), stored);
+        assert_eq!(sealed("a\n", Language::Shell), stored);
         assert_eq!(owner_of(stored.into()), Owner::Us(stored.into()));
         for edited in [
             format!("b{stored}"),

@@ -1,56 +1,80 @@
-//! What Cline sends to a hook, recast as a log of one call so that the usual loader and checks apply.
+//! What Cline sends to a hook or a plugin, recast as logs so that the usual loader and checks apply.
+
+use std::io::{BufRead, Read};
 
 use anyhow::Result;
 use serde_json::{Value, json};
 
 use super::{Log, text};
-use crate::trajectory::tools::{self, ToolKind};
 
 pub struct HookPayload(Value);
 
 impl HookPayload {
     /// Empty if there is none or it is broken, as after Ctrl-C.
-    pub fn read(reader: impl std::io::Read) -> Self {
-        Self(
-            text::decode_log(reader, 0)
-                .ok()
-                .and_then(|text| serde_json::from_str(&text).ok())
-                .unwrap_or_default(),
-        )
+    pub fn read(reader: impl Read) -> Self {
+        let text = text::decode_log(reader, 0).unwrap_or_default();
+        Self(serde_json::from_str(&text).unwrap_or_default())
     }
 
+    /// Our plugins send a payload on one line, then the messages so far.
+    pub fn read_with_log(mut reader: impl BufRead) -> Result<(Self, Log)> {
+        let mut line = Vec::new();
+        reader.read_until(b'\n', &mut line)?;
+        Ok((
+            Self::read(&line[..]),
+            Log::from_reader("the running session", reader)?,
+        ))
+    }
+
+    /// The SDK engine of the extension sends an id that names no log.
     pub fn session_id(&self) -> Option<&str> {
-        self.0["sessionContext"]["rootSessionId"].as_str()
+        let of_the_cli = self.0["sessionContext"]["rootSessionId"].as_str();
+        let id = of_the_cli.or(self.0["taskId"].as_str())?;
+        (!id.is_empty() && !id.contains(['/', '\\', '.', ':'])).then_some(id)
     }
 
     pub fn workspace(&self) -> Option<&str> {
         self.0["workspaceRoots"][0].as_str()
     }
 
-    /// The call that just ran, if it was an edit. `postToolUse.success` is true even for failures, so it is ignored.
-    pub fn edit(&self) -> Option<Result<Log>> {
-        let (cli, extension) = (&self.0["tool_result"], &self.0["postToolUse"]);
-        let (name, input, output) = match cli {
-            Value::Null => (
+    pub fn is_from_subagent(&self) -> bool {
+        self.0["parent_agent_id"].is_string()
+    }
+
+    /// A log of the one call that just ran, or is about to.
+    ///
+    /// `postToolUse.success` is true even for failures, so it is ignored.
+    pub fn call(&self) -> Option<Log> {
+        let cli = self.0.get("tool_result").or(self.0.get("tool_call"));
+        let (name, input, output) = match (cli, &self.0["postToolUse"]) {
+            (Some(cli), _) => (&cli["name"], &cli["input"], &cli["output"]),
+            (None, extension) => (
                 &extension["toolName"],
                 &extension["parameters"],
                 &extension["result"],
             ),
-            _ => (&cli["name"], &cli["input"], &cli["output"]),
         };
-        if !matches!(tools::kind(name.as_str()?)?, ToolKind::Edit(_)) {
-            return None;
-        }
-        let messages = json!([
-            {"role": "assistant", "content": [{"type": "tool_use", "id": "call", "name": name, "input": input}]},
-            {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "call", "content": output}]},
-        ]);
-        let is_classic = output.as_str().is_some_and(|text| !text.starts_with('{'));
-        let log = if is_classic {
-            json!([{"role": "user", "content": "<task></task>"}, messages[0], messages[1]])
+        let call =
+            json!({"type": "tool_use", "id": "call", "name": name.as_str()?, "input": input});
+        // Hooks also hear of a call that was refused, with only an error for its output.
+        let is_error = output.get("error").is_some() && output.get("success").is_none();
+        let result = json!({"type": "tool_result", "tool_use_id": "call", "content": output, "is_error": is_error.then_some(true)});
+        let mut messages = vec![json!({"role": "assistant", "content": [call]})];
+        // That is all that the extension's SDK engine tells of a result.
+        let is_told = output.as_str().map_or(!output.is_null(), |text| {
+            !text.starts_with("[object Object]")
+        });
+        messages.extend(is_told.then(|| json!({"role": "user", "content": [result]})));
+        let log = if cli.is_none()
+            && output
+                .as_str()
+                .is_some_and(|text| is_told && !text.starts_with('{'))
+        {
+            messages.insert(0, json!({"role": "user", "content": "<task></task>"}));
+            json!(messages)
         } else {
             json!({"version": 1, "messages": messages})
         };
-        Some(Log::from_reader("hook payload", log.to_string().as_bytes()))
+        Log::from_reader("hook payload", log.to_string().as_bytes()).ok()
     }
 }

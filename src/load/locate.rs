@@ -57,14 +57,15 @@ pub fn files_of(log: &Path) -> Vec<PathBuf> {
 
 /// The log in a folder that Cline laid out.
 pub fn log_in_folder(folder: &Path) -> Option<PathBuf> {
-    let names = [
-        format!("{}{MESSAGES_SUFFIX}", name_of(folder)),
-        TASK_FILE.to_owned(),
-    ];
-    names
-        .iter()
+    logs_in_folder(folder).find(|path| path.is_file())
+}
+
+/// The names that it may have.
+pub fn logs_in_folder(folder: &Path) -> impl Iterator<Item = PathBuf> {
+    let session = format!("{}{MESSAGES_SUFFIX}", name_of(folder));
+    [session, TASK_FILE.to_owned()]
+        .into_iter()
         .map(|name| folder.join(name))
-        .find(|path| path.is_file())
 }
 
 /// The log in a session folder that was renamed, or a folder that holds one session folder.

@@ -24,7 +24,7 @@ pub use builder::time_in_id;
 pub use hook_payload::HookPayload;
 pub use locate::{
     MESSAGES_SUFFIX, TASK_FILE, files_of, id_from_path, is_log_name, is_subagent_name, log_at,
-    log_in_folder, name_of,
+    log_in_folder, logs_in_folder, name_of,
 };
 pub use recognise::EXPECTED;
 pub use task::editor_name;
@@ -139,4 +139,16 @@ pub fn peek(path: &Path) -> Result<Session> {
     let from_start = |bytes| Ok(Log::from_file(path, bytes)?.read(Extent::Start)?.session);
     // A first message is longer than the first try only with attachments.
     from_start(32 << 10).or_else(|_: anyhow::Error| from_start(4 << 20))
+}
+
+/// Where a session ran, for the least reading.
+pub fn workspace_of(log: &Path) -> Option<Untrusted> {
+    // With no manifest, a session names its workspace only at the end of its log.
+    let in_whole_log = || {
+        let log = (name_of(log) != TASK_FILE).then(|| Log::open(log))?.ok()?;
+        log.read(Extent::Whole).ok()?.session.workspace
+    };
+    session::workspace_in_manifest(log)
+        .or_else(|| peek(log).ok()?.workspace)
+        .or_else(in_whole_log)
 }

@@ -25,7 +25,7 @@ pub fn one(check: &Check) -> String {
         Reach::Report => "",
         Reach::Rules => " It becomes a lesson when it recurs.",
         Reach::MidRun(_) => {
-            " It becomes a lesson when it recurs, and the hook runs it after each edit."
+            " It becomes a lesson when it recurs, and the hook runs it after each call."
         }
     };
     let points = [

@@ -10,14 +10,15 @@ use super::junit::{self, Case, Suite, Trouble};
 use super::page::Align::Left;
 use super::page::Page;
 use super::{BAD, BOLD, DIM, GOOD, WARN};
-use crate::report::gate::{Gate, GatedRun, Policy, Test, Verdict};
+use crate::policy::Thresholds;
+use crate::report::gate::{Gate, GatedRun, Test, Verdict};
 use crate::words::count;
 use crate::words::shown;
 
 /// More would bury the verdict. The report has them all.
 const MAX_FINDINGS: usize = 20;
 
-pub fn text(runs: &[GatedRun], policy: &Policy) -> String {
+pub fn text(runs: &[GatedRun], thresholds: &Thresholds) -> String {
     let mut out = format!("{}\n", BOLD.style("=== clinescope gate ==="));
     for run in runs {
         if runs.len() > 1 {
@@ -48,14 +49,17 @@ pub fn text(runs: &[GatedRun], policy: &Policy) -> String {
                 .iter()
                 .for_each(|line| out += &format!("       {line}\n"));
         }
+        out.extend(
+            accepted(run).map(|line| format!("{}\n", DIM.style(format!("[accepted] {line}")))),
+        );
     }
-    let minimums = policy
+    let minimums = thresholds
         .minimums
         .iter()
         .map(|(check, minimum)| format!("{}>={minimum:.4}", check.name));
     let thresholds: Vec<String> = minimums
         .chain(
-            policy
+            thresholds
                 .fail_on
                 .iter()
                 .map(|fail_on| format!("no {}", fail_on.name())),
@@ -101,6 +105,7 @@ pub fn markdown(runs: &[GatedRun]) -> String {
             run.gates
                 .iter()
                 .flat_map(findings)
+                .chain(accepted(run))
                 .map(|line| vec![line.into()]),
         );
         run.error
@@ -194,6 +199,12 @@ fn measure(gate: &Gate) -> String {
         Test::NoFindings(Some(lines)) => count(lines.len(), "finding"),
         Test::Minimum { actual: None, .. } | Test::NoFindings(None) => "n/a".into(),
     }
+}
+
+fn accepted(run: &GatedRun) -> impl Iterator<Item = String> {
+    let all = run.attempt.iter().flat_map(|report| &report.accepted);
+    all.take(MAX_FINDINGS)
+        .map(|found| found.named_line().to_string())
 }
 
 fn findings(gate: &Gate) -> Vec<String> {

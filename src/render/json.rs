@@ -5,6 +5,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
 use crate::checks::{self, Cell, Status};
+use crate::policy::Waived;
 use crate::report::history::{Group, Grouping, History, Recurrence, Tally};
 use crate::report::{CallSummary, Report, Reported, TurnSummary, Unreadable};
 use crate::trajectory::{Cause, StopReason, Usage};
@@ -64,7 +65,8 @@ impl Serialize for Body<'_> {
                     .map(|(_, value)| value),
             )?;
         }
-        map.serialize_entry("findings", &Each(&report.findings, finding))?;
+        let findings: Vec<&Reported> = report.findings.iter().chain(&report.accepted).collect();
+        map.serialize_entry("findings", &Each(&findings, |_, found| finding(found)))?;
         map.serialize_entry(
             "subagents",
             &Each(
@@ -245,7 +247,7 @@ fn call(index: usize, call: &CallSummary) -> Value {
     })
 }
 
-fn finding(_: usize, found: &Reported) -> Value {
+fn finding(found: &Reported) -> Value {
     json!({
         "check": found.check.name,
         "severity": found.finding.severity.name(),
@@ -258,6 +260,11 @@ fn finding(_: usize, found: &Reported) -> Value {
         "advice": found.advice(),
         "remedy": found.remedy(),
         "cost": found.cost,
+        "accepted": found.accepted().map(|reason| reason.shortened(300)),
+        "waiver_expired": match found.waived {
+            Some(Waived::Expired(last_day)) => Some(last_day.to_string()),
+            _ => None,
+        },
     })
 }
 

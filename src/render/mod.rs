@@ -123,7 +123,7 @@ fn name(text: Option<&Untrusted>, width: usize) -> String {
     text.map_or(UNKNOWN.into(), |text| text.shortened(width))
 }
 
-fn local_time(time: Timestamp, zone: &TimeZone) -> String {
+pub fn local_time(time: Timestamp, zone: &TimeZone) -> String {
     zone.to_datetime(time)
         .strftime("%Y-%m-%d %H:%M")
         .to_string()

@@ -1,6 +1,6 @@
 //! A message to paste to Cline now. Its words are ours, and only the names of files come from the log.
 
-use crate::checks::{Reach, Severity};
+use crate::checks::Severity;
 use crate::report::Report;
 use crate::words::plain_path;
 
@@ -14,22 +14,17 @@ pub fn message(report: &Report) -> Option<String> {
             continue;
         };
         let finding = &found.finding;
-        let mend = match found.check.reach {
-            Reach::MidRun(mend) => mend,
-            Reach::Report | Reach::Rules => advice,
-        };
-        let subject = if finding.what.starts_with("said ") {
-            "you "
-        } else {
-            ""
-        };
         let place = finding.file.as_ref().map_or("Earlier,".into(), |file| {
             format!("`{}`:", plain_path(file.raw()))
         });
         let (list, point) = match finding.severity {
             Severity::Problem => (
                 &mut faults,
-                format!("- {place} {subject}{}. {mend}\n", finding.what),
+                format!(
+                    "- {place} {}. {}\n",
+                    finding.to_the_agent(),
+                    found.check.mend().unwrap_or(advice)
+                ),
             ),
             Severity::Note => (&mut habits, format!("- {advice}\n")),
         };

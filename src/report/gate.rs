@@ -1,24 +1,17 @@
 //! Holds reports to minimum scores and to the absence of findings.
 
-use std::str::FromStr;
-
-use super::{Attempt, Gap, Report, Reported};
-use crate::checks::{self, Cell, Check, Severity};
+use super::{Attempt, Gap, Report, Reported, UNVERIFIED_LIMIT};
+use crate::checks::{Cell, Expectation};
+use crate::policy::{FailOn, Thresholds};
 use crate::trajectory::Ending;
 use crate::words::Phrase;
 
-pub struct Policy {
-    pub minimums: Vec<(&'static Check, f64)>,
-    pub fail_on: Vec<FailOn>,
+pub struct Gatekeeper {
+    pub thresholds: Thresholds,
     /// Whether a run that did not finish is judged as it stands.
     pub allow_unfinished: bool,
-}
-
-/// The findings that fail a run.
-#[derive(Clone, Copy, PartialEq)]
-pub enum FailOn {
-    AtLeast(Severity),
-    Check(&'static Check),
+    /// Whether the thresholds come from a file that the run could have changed.
+    pub trusts_a_file: bool,
 }
 
 /// In order of precedence among several runs.
@@ -50,7 +43,7 @@ pub struct GatedRun {
     pub error: Option<String>,
 }
 
-impl Policy {
+impl Gatekeeper {
     pub fn judge(&self, attempt: Attempt) -> GatedRun {
         let gates = attempt
             .as_ref()
@@ -95,8 +88,12 @@ impl Policy {
                     "the run stopped before it finished{}; {ALLOW}",
                     reason.unwrap_or_default()
                 )
-            } else if !self.fail_on.is_empty() && !report.gaps.iter().all(is_excused) {
+            } else if !self.thresholds.fail_on.is_empty() && !report.gaps.iter().all(is_excused) {
                 "part of the run, such as a sub-agent's work, could not be checked".into()
+            } else if report.has_unverified_limit
+                && self.thresholds.covers(Expectation::Budget.check())
+            {
+                UNVERIFIED_LIMIT.into()
             } else if gates.iter().any(|gate| gate.passed().is_some()) {
                 return None;
             } else if report.totals.calls == 0 {
@@ -107,31 +104,25 @@ impl Policy {
         )
     }
 
-    /// Whether a miss of this check would fail a run.
-    pub fn covers(&self, check: &'static Check) -> bool {
-        let covers = |fail_on: &FailOn| {
-            matches!(fail_on, FailOn::AtLeast(_)) || *fail_on == FailOn::Check(check)
-        };
-        self.has_minimum_for(check) || self.fail_on.iter().any(covers)
-    }
-
-    pub fn has_minimum_for(&self, check: &Check) -> bool {
-        self.minimums.iter().any(|(gated, _)| *gated == check)
-    }
-
     fn gates(&self, report: &Report) -> Vec<Gate> {
-        let minimums = self.minimums.iter().map(|&(check, minimum)| {
+        let minimums = self.thresholds.minimums.iter().map(|&(check, minimum)| {
             let actual = report.cell(check).and_then(Cell::gated_value);
             Gate {
                 name: check.name,
                 test: Test::Minimum { minimum, actual },
             }
         });
-        let findings = self.fail_on.iter().map(|fail_on| {
+        let fail_on = &self.thresholds.fail_on;
+        // A run must not pass by having taken its own fault out of the file.
+        let tampering = report.findings.iter().find(|found| {
+            self.trusts_a_file && found.finding.is_binding && !self.thresholds.covers(found.check)
+        });
+        let tampering = tampering.map(|found| FailOn::Check(found.check));
+        let findings = fail_on.iter().chain(&tampering).map(|fail_on| {
             let found = report
                 .findings
                 .iter()
-                .filter(|found| fail_on.matches(found));
+                .filter(|found| fail_on.matches(found.check, &found.finding));
             let lines: Vec<Phrase> = found.map(Reported::named_line).collect();
             let looked = report.totals.calls > 0 || !lines.is_empty();
             Gate {
@@ -155,37 +146,6 @@ impl Gate {
     pub fn verdict(&self) -> &'static str {
         self.passed()
             .map_or("skip", |passed| if passed { "pass" } else { "fail" })
-    }
-}
-
-impl FailOn {
-    pub fn matches(self, found: &Reported) -> bool {
-        match self {
-            Self::AtLeast(severity) => found.finding.severity >= severity,
-            Self::Check(check) => found.check == check,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::AtLeast(severity) => severity.name(),
-            Self::Check(check) => check.name,
-        }
-    }
-}
-
-impl FromStr for FailOn {
-    type Err = String;
-
-    fn from_str(word: &str) -> Result<Self, String> {
-        match word.trim() {
-            "problem" => Ok(Self::AtLeast(Severity::Problem)),
-            "note" => Ok(Self::AtLeast(Severity::Note)),
-            "cline_verdict" => Err("cline_verdict has no findings; use apply_recovery".into()),
-            name => checks::named(name)
-                .map(Self::Check)
-                .map_err(|error| format!("expected problem, note or a check, but {error}")),
-        }
     }
 }
 

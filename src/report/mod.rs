@@ -20,10 +20,13 @@ pub use summary::{CallSummary, Totals, TurnEnd, TurnSummary};
 pub use team::{Gap, Subagent};
 
 use self::team::Team;
-use crate::checks::{self, Advice, Cell, Check, Expectations, Finding, Reading, Run, Severity};
+use crate::checks::{self, Advice, Cell, Check, Expectation, Finding, Reading, Run, Severity};
 use crate::load::Log;
-use crate::trajectory::{Cause, Ending, Session, Trajectory, total_cost};
+use crate::policy::{Policy, Waived};
+use crate::trajectory::{Cause, Ending, Session, total_cost};
 use crate::words::{Phrase, Untrusted, shown};
+
+const UNVERIFIED_LIMIT: &str = "the log records no cost, so the limit on it is not verified";
 
 pub struct Report {
     /// Its usage includes the sub-agents'.
@@ -37,6 +40,10 @@ pub struct Report {
     pub failed_edits: Vec<(Option<Cause>, Option<f64>)>,
     pub readings: Vec<(&'static Check, Reading)>,
     pub findings: Vec<Reported>,
+    /// The findings that the policy accepts. They are shown, and count for nothing.
+    pub accepted: Vec<Reported>,
+    /// Whether there is a limit on the cost, and no cost to hold to it.
+    pub has_unverified_limit: bool,
     pub subagents: Vec<Subagent>,
     /// The work of sub-agents that could not be checked.
     pub gaps: Vec<Gap>,
@@ -49,6 +56,7 @@ pub struct Reported {
     pub finding: Finding,
     /// What the calls cost that it shows to be wasted.
     pub cost: Option<f64>,
+    pub waived: Option<Waived>,
 }
 
 /// A log that gave no report.
@@ -68,29 +76,16 @@ pub enum Detail {
 }
 
 impl Report {
-    pub fn new(log: &Log, expected: &Expectations, detail: Detail) -> Result<Self> {
+    pub fn new(log: &Log, policy: &Policy, detail: Detail) -> Result<Self> {
         let lead = log.trajectory(None)?;
-        let logs: Vec<Result<Log>> = log
-            .subagent_paths(&lead)
-            .iter()
-            .map(|path| Log::open(path))
-            .collect();
+        let paths = log.subagent_paths(&lead);
+        let logs: Vec<Result<Log>> = paths.iter().map(|path| Log::open(path)).collect();
         let team = Team::new(lead, &logs);
-        let mut report = Self::of_one(team.lead(), expected, detail);
-        report.session.usage = team.usage();
+        let mut report = Self::of_one(&Run::new(team.lead(), &policy.expected), policy, detail);
         for other in team.others_with_work_of_their_own() {
-            // What the user expects is expected of the run as a whole.
-            let Self {
-                findings, totals, ..
-            } = Self::of_one(other, &Expectations::default(), Detail::WithoutCalls);
-            report.totals.wasted_cost = total_cost([report.totals.wasted_cost, totals.wasted_cost]);
-            let agent = Some(Subagent::new(other).agent);
-            report
-                .findings
-                .extend(findings.into_iter().map(|found| Reported {
-                    agent: agent.clone(),
-                    ..found
-                }));
+            let expected = policy.expected.of_a_subagent();
+            let own = Self::of_one(&Run::new(other, &expected), policy, Detail::WithoutCalls);
+            report.add_subagent(own, Subagent::new(other).agent);
         }
         Ok(Self {
             subagents: team.subagents(),
@@ -99,49 +94,53 @@ impl Report {
         })
     }
 
-    pub fn attempt(
-        path: &Path,
-        log: Result<Log>,
-        expected: &Expectations,
-        detail: Detail,
-    ) -> Attempt {
-        let report = log.and_then(|log| Self::new(&log, expected, detail));
+    pub fn attempt(path: &Path, log: Result<Log>, policy: &Policy, detail: Detail) -> Attempt {
+        let report = log.and_then(|log| Self::new(&log, policy, detail));
         report.map_err(|error| Unreadable {
             path: shown(path),
             error: format!("{error:#}"),
         })
     }
 
-    fn of_one(trajectory: &Trajectory, expected: &Expectations, detail: Detail) -> Self {
-        let run = Run::new(trajectory, expected);
+    fn add_subagent(&mut self, other: Self, agent: Untrusted) {
+        self.totals.wasted_cost = total_cost([self.totals.wasted_cost, other.totals.wasted_cost]);
+        let signed = |found| Reported {
+            agent: Some(agent.clone()),
+            ..found
+        };
+        self.findings.extend(other.findings.into_iter().map(signed));
+        self.accepted.extend(other.accepted.into_iter().map(signed));
+    }
+
+    fn of_one(run: &Run, policy: &Policy, detail: Detail) -> Self {
         let (mut readings, mut findings) = (Vec::new(), Vec::new());
         for &check in checks::ALL {
-            let assessment = check.assess(&run);
+            let assessment = check.assess(run);
             readings.extend(assessment.reading.map(|reading| (check, reading)));
-            findings.extend(assessment.findings.into_iter().map(|finding| Reported {
-                check,
-                agent: None,
-                cost: waste::of_finding(&run, &finding).filter(|_| check != checks::RUN_ABORTED),
-                finding,
-            }));
+            let found = assessment.findings.into_iter();
+            findings.extend(found.filter_map(|finding| Reported::new(run, policy, check, finding)));
         }
+        let wasted_cost = waste::of_run(run, findings.iter().map(|found| &found.finding));
+        let accepted = findings
+            .extract_if(.., |found| found.accepted().is_some())
+            .collect();
         let failure = |index| Some((run.diagnosis(index)?.cause, run.cost_of(index)));
         let calls = || {
             (0..run.calls.len())
-                .map(|index| CallSummary::new(&run, index))
+                .map(|index| CallSummary::new(run, index))
                 .collect()
         };
         Self {
             session: run.session.clone(),
             ending: run.ending.clone(),
             totals: Totals {
-                wasted_cost: waste::of_run(
-                    &run,
-                    findings.iter().map(|found: &Reported| &found.finding),
-                ),
-                ..Totals::new(&run)
+                wasted_cost,
+                ..Totals::new(run)
             },
-            turns: TurnSummary::all(&run),
+            accepted,
+            has_unverified_limit: run.expected.max_cost.is_some()
+                && run.session.usage.cost.is_none(),
+            turns: TurnSummary::all(run),
             failed_edits: (0..run.calls.len())
                 .take_while(|_| detail == Detail::WithCauses)
                 .filter_map(failure)
@@ -204,25 +203,66 @@ impl Report {
     }
 
     pub fn is_clean(&self) -> bool {
-        self.totals.calls > 0 && self.findings.is_empty()
+        self.totals.calls > 0 && self.findings.is_empty() && self.accepted.is_empty()
     }
 
     pub fn is_cut_off(&self) -> bool {
         self.ending == Ending::CutOff
     }
 
-    /// What was not read.
+    /// What was not read, or not checked.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
         let path = self.is_cut_off().then(|| shown(&self.session.path));
         let cut_off = path
             .map(|path| format!("{path} is cut off in mid-write; it is scored as far as it goes"));
+        let unverified = self
+            .has_unverified_limit
+            .then(|| UNVERIFIED_LIMIT.to_owned());
         cut_off
             .into_iter()
+            .chain(unverified)
             .chain(self.gaps.iter().map(Gap::to_string))
     }
 }
 
 impl Reported {
+    /// `None` if the policy turns the check off.
+    pub fn new(
+        run: &Run,
+        policy: &Policy,
+        check: &'static Check,
+        finding: Finding,
+    ) -> Option<Self> {
+        let finding = policy.graded(check, finding)?;
+        let is_priced =
+            check != checks::RUN_ABORTED && check.expectation() != Some(Expectation::Budget);
+        Some(Self {
+            check,
+            agent: None,
+            cost: waste::of_finding(run, &finding).filter(|_| is_priced),
+            waived: policy.waived(check, &finding, run.session.workspace()),
+            finding,
+        })
+    }
+
+    /// The policy's reason.
+    pub fn accepted(&self) -> Option<&Untrusted> {
+        match &self.waived {
+            Some(Waived::Accepted(reason)) => Some(reason),
+            Some(Waived::Expired(_)) | None => None,
+        }
+    }
+
+    /// What the policy says of it, if anything.
+    pub fn waiver(&self) -> Option<Phrase> {
+        Some(match self.waived.as_ref()? {
+            Waived::Accepted(reason) => {
+                Phrase::from("accepted: ") + Phrase::from(reason.shortened(300))
+            }
+            Waived::Expired(last_day) => format!("its waiver expired after {last_day}").into(),
+        })
+    }
+
     /// What to tell the agent, unless the fault was not its own.
     pub fn advice(&self) -> Option<&'static str> {
         match self.finding.advice {
@@ -263,9 +303,11 @@ impl Reported {
             .agent
             .as_ref()
             .map(|agent| Phrase::from("sub-agent ") + Phrase::quote(agent.raw()));
-        match Phrase::join(agent.into_iter().chain([self.finding.place_in(turn)]), ", ") {
+        let line = match Phrase::join(agent.into_iter().chain([self.finding.place_in(turn)]), ", ")
+        {
             place if place.is_empty() => self.finding.message(),
             place => self.finding.message() + " (" + place + ")",
-        }
+        };
+        Phrase::join([line].into_iter().chain(self.waiver()), "; ")
     }
 }

@@ -11,7 +11,7 @@ use crate::trajectory::{Action, Delegation, Ending, Form, Outcome, Trajectory, U
 use crate::words::{Untrusted, count, shown};
 
 pub struct Team<'log> {
-    /// The lead comes first.
+    /// The lead comes first. Its usage is that of all.
     agents: Vec<Trajectory<'log>>,
     pub gaps: Vec<Gap>,
 }
@@ -78,7 +78,9 @@ impl<'log> Team<'log> {
         if agents.len() > 1 {
             Trajectory::link(&mut agents);
         }
-        Self { agents, gaps }
+        let mut team = Self { agents, gaps };
+        team.agents[0].session.usage = team.usage();
+        team
     }
 
     pub fn lead(&self) -> &Trajectory<'log> {
@@ -106,7 +108,7 @@ impl<'log> Team<'log> {
     }
 
     /// Each request counts once, however many logs it was copied into.
-    pub fn usage(&self) -> Usage {
+    fn usage(&self) -> Usage {
         let mut seen = HashSet::new();
         let requests = self.agents[1..].iter().flat_map(|agent| &agent.requests);
         let own = requests.filter(|request| request.id.is_none_or(|id| seen.insert(id)));

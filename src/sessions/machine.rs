@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
+use std::process::Command;
 
 const EXTENSION_STORAGE: &str = "User/globalStorage/saoudrizwan.claude-dev";
 /// Editors that run on the far side of SSH, WSL or a container, below the home folder.
@@ -81,6 +82,49 @@ impl Machine {
     pub fn cline_dir(&self) -> PathBuf {
         self.path_in("CLINE_DIR")
             .unwrap_or_else(|| self.home.join(".cline"))
+    }
+
+    /// Where clinescope keeps what its hooks remember.
+    pub fn state_dir(&self) -> PathBuf {
+        let (variable, usual) = match self.os {
+            Os::Linux => ("XDG_STATE_HOME", ".local/state"),
+            Os::Mac => ("XDG_STATE_HOME", "Library/Application Support"),
+            Os::Windows => ("LOCALAPPDATA", "AppData/Local"),
+        };
+        let base = self
+            .path_in(variable)
+            .unwrap_or_else(|| self.home.join(usual));
+        base.join("clinescope")
+    }
+
+    /// The CLI's folder for global rules and hooks, then the extension's if that is another.
+    pub fn global_folders(&self) -> Vec<PathBuf> {
+        let mut documents = vec![self.home.join("Documents")];
+        documents.extend(self.own_documents().filter(|own| own.is_absolute()));
+        documents.dedup();
+        documents
+            .iter()
+            .map(|folder| folder.join("Cline"))
+            .collect()
+    }
+
+    /// It may have a translated name, or lie in OneDrive.
+    fn own_documents(&self) -> Option<PathBuf> {
+        // The extension asks this program, which may answer with the home folder itself.
+        let asked = || {
+            let answer = Command::new("xdg-user-dir")
+                .arg("DOCUMENTS")
+                .output()
+                .ok()?;
+            Some(String::from_utf8(answer.stdout).ok()?.trim().into())
+        };
+        let known =
+            || dirs::document_dir().filter(|_| dirs::home_dir().as_ref() == Some(&self.home));
+        match self.os {
+            Os::Linux => asked().or_else(known),
+            Os::Mac => None,
+            Os::Windows => known(),
+        }
     }
 
     fn data_dir(&self) -> PathBuf {

@@ -9,16 +9,20 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
+use rayon::prelude::*;
 
 pub use folders::{TRIAL_OUTPUT, TRIAL_SESSIONS, below};
 pub use machine::{Machine, Os, Root};
 
-use crate::load::{self, Log};
+use crate::load;
 use crate::syntax::path;
 use crate::trajectory::Session;
 
 /// The SDK engine's name for the editor extension, in any editor.
 const EXTENSION_SOURCE: &str = "vscode";
+
+/// Fewer folders than this are not worth another thread.
+const BATCH: usize = 256;
 
 /// A log that was found, and what is known without opening it.
 pub struct Found {
@@ -29,12 +33,13 @@ pub struct Found {
 
 /// Every session below the roots, each once, the most recently written first.
 pub fn list(roots: &[Root]) -> Vec<Found> {
-    let folders = roots
-        .iter()
-        .flat_map(Root::session_folders)
-        .flat_map(|parent| children(&parent));
+    let parents = roots.iter().flat_map(Root::session_folders);
+    let folders: Vec<PathBuf> = parents.flat_map(|parent| children(&parent)).collect();
+    let found = |folder: &PathBuf| load::logs_in_folder(folder).find_map(Found::at);
     let mut all: Vec<Found> = folders
-        .filter_map(|folder| Found::at(load::log_in_folder(&folder)?))
+        .par_iter()
+        .with_min_len(BATCH)
+        .filter_map(found)
         .collect();
     // Of a task that the SDK engine resumed, its copy is the one that goes on.
     all.sort_by_key(|found| (found.is_task(), Reverse(found.modified)));
@@ -42,6 +47,22 @@ pub fn list(roots: &[Root]) -> Vec<Found> {
     all.retain(|found| ids.insert(found.id.clone()));
     all.sort_by(|a, b| (b.modified, &b.id).cmp(&(a.modified, &a.id)));
     all
+}
+
+/// The logs of the latest sessions that ran in `folder` or below it.
+pub fn latest_in(roots: &[Root], folder: &Path, wanted: usize) -> Vec<PathBuf> {
+    let all = list(roots);
+    let (mut logs, mut rest) = (Vec::new(), &all[..]);
+    let mut batch_size = wanted;
+    while logs.len() < wanted && !rest.is_empty() {
+        let batch;
+        (batch, rest) = rest.split_at(batch_size.min(rest.len()));
+        let own = batch.par_iter().filter(|found| ran_in(&found.path, folder));
+        logs.par_extend(own.map(|found| found.path.clone()));
+        batch_size *= 2;
+    }
+    logs.truncate(wanted);
+    logs
 }
 
 pub fn with_id(roots: &[Root], id: &str) -> Option<PathBuf> {
@@ -55,6 +76,11 @@ pub fn with_id_starting(roots: &[Root], start: &str) -> Vec<Found> {
     let mut all = list(roots);
     all.retain(|found| found.id.starts_with(start));
     all
+}
+
+/// The top of the repository that holds `folder`.
+pub fn git_root(folder: &Path) -> Option<&Path> {
+    folder.ancestors().find(|it| it.join(".git").exists())
 }
 
 impl Found {
@@ -103,35 +129,18 @@ impl Found {
                     .is_some_and(|it| it.raw() == EXTENSION_SOURCE)
             })
     }
+}
 
-    /// Whether the session ran in `folder` or below it.
-    pub fn ran_in(&self, folder: &Path) -> bool {
-        // With no manifest, the workspace is named only at the end of the log.
-        let in_whole_log = || {
-            (!self.is_task()).then(|| {
-                Log::open(&self.path)
-                    .ok()?
-                    .trajectory(None)
-                    .ok()?
-                    .session
-                    .workspace
-            })?
-        };
-        let Some(workspace) = self
-            .peek()
-            .and_then(|session| session.workspace)
-            .or_else(in_whole_log)
-        else {
-            return false;
-        };
-        let workspace = workspace.raw();
-        let real = |path: &Path| path.canonicalize().ok();
-        path::is_within(workspace, &folder.to_string_lossy())
-            || path::is_local(workspace)
-                && real(workspace.as_ref())
-                    .zip(real(folder))
-                    .is_some_and(|(inner, outer)| inner.starts_with(outer))
-    }
+/// Whether the session with this log ran in `folder` or below it.
+pub fn ran_in(log: &Path, folder: &Path) -> bool {
+    load::workspace_of(log).is_some_and(|workspace| is_in(workspace.raw(), folder))
+}
+
+fn is_in(workspace: &str, folder: &Path) -> bool {
+    let real = |path: &Path| path.canonicalize().ok();
+    let is_linked_in = || Some(real(workspace.as_ref())?.starts_with(real(folder)?));
+    path::is_within(workspace, &folder.to_string_lossy())
+        || path::is_local(workspace) && is_linked_in() == Some(true)
 }
 
 fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

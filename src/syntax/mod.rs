@@ -8,6 +8,7 @@ pub mod json;
 pub mod likeness;
 pub mod patch;
 pub mod path;
+pub mod path_pattern;
 pub mod personal;
 pub mod prose;
 pub mod search_replace;

@@ -90,9 +90,16 @@ pub fn file_name(path: &str) -> &str {
 
 /// Whether `path` is `folder` or lies below it.
 pub fn is_within(path: &str, folder: &str) -> bool {
+    below(path, folder).is_some()
+}
+
+/// What `path` adds to `folder`, in its normal spelling.
+pub fn below(path: &str, folder: &str) -> Option<String> {
     let (path, folder) = normalise_both(path, folder);
-    path.strip_prefix(folder.trim_end_matches('/'))
-        .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    match path.strip_prefix(folder.trim_end_matches('/'))? {
+        "" => Some(String::new()),
+        rest => rest.strip_prefix('/').map(str::to_owned),
+    }
 }
 
 /// Whether the last components of `path` are those of `ending`.

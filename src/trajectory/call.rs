@@ -9,6 +9,9 @@ use crate::syntax::shell::Step;
 use crate::syntax::test_run;
 use crate::words::Untrusted;
 
+/// How the guard's reason for a refusal starts. Stored logs hold it, so it must stay.
+pub const GUARD_REFUSAL: &str = "clinescope refused this";
+
 pub struct Call<'log> {
     pub tool: Cow<'log, str>,
     pub arguments: Arguments<'log>,
@@ -83,6 +86,16 @@ impl<'log> Call<'log> {
             Action::Edit(edit) => Some(edit),
             _ => None,
         }
+    }
+
+    pub fn is_unanswered(&self) -> bool {
+        self.outcome == Outcome::Unknown && self.response.is_empty()
+    }
+
+    /// The guard's reason, if it refused the call.
+    pub fn guard_refusal(&self) -> Option<&str> {
+        let reason = self.error.as_ref()?.raw();
+        reason.starts_with(GUARD_REFUSAL).then_some(reason)
     }
 
     pub fn accepted_edit(&self) -> Option<&Edit<'log>> {

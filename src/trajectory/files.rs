@@ -66,6 +66,10 @@ impl Trajectory<'_> {
         };
     }
 
+    pub fn normal_path(&self, spelling: &str) -> String {
+        resolve(&[spelling.to_owned()], self.session.workspace()).concat()
+    }
+
     /// For showing: as it was written, less the workspace.
     pub fn path_in_project(&self, id: FileId) -> &str {
         let spelling = &self.files.spellings[id.0];

@@ -34,7 +34,12 @@ pub struct Request {
     pub mode: Mode,
     pub usage: Usage,
     pub calls: Range<usize>,
+    /// Whether Cline rejected every call of the reply, which it counts as a mistake.
+    pub was_rejected: bool,
 }
+
+/// By default Cline stops a run after this many mistakes in a row.
+pub const MISTAKE_LIMIT: usize = 3;
 
 /// Words of the agent's, placed among the calls.
 #[derive(Debug)]

@@ -54,6 +54,11 @@ impl Phrase {
         self.0.is_empty()
     }
 
+    /// Uncut and unmasked: for comparing, never for printing.
+    pub fn raw(&self) -> String {
+        self.0.iter().map(Fragment::raw).collect()
+    }
+
     pub fn join(parts: impl IntoIterator<Item = Self>, joint: &'static str) -> Self {
         let parts = parts.into_iter().filter(|part| !part.is_empty());
         let joined = parts.reduce(|all, part| all + joint + part);
@@ -69,6 +74,19 @@ impl Phrase {
         let more = parts.len().saturating_sub(shown);
         let rest = (more > 0).then(|| format!("and {more} more").into());
         Self::join(parts.take(shown).chain(rest), joint)
+    }
+}
+
+impl Fragment {
+    fn raw(&self) -> &str {
+        match self {
+            Self::Ours(words) => words,
+            Self::Quote(text)
+            | Self::Path(text)
+            | Self::Ending(text)
+            | Self::Name(text)
+            | Self::Verbatim(text, _) => text.raw(),
+        }
     }
 }
 

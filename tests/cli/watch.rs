@@ -44,7 +44,7 @@ fn it_follows_the_next_session_to_its_end_and_tells_each_finding_once() {
     );
     let script = script.run("ls", "a.py");
     script.store(&home, ID, "running");
-    told += &read_up_to(&mut stdout, "past $2.50");
+    told += &read_up_to(&mut stdout, "past the limit of $2.50");
     assert!(!told.contains("editor_recovery"), "{told}");
 
     script

@@ -219,7 +219,7 @@ impl<'a> Later<'a> {
                     self.edited_names.insert(file_name(run.files.path(id)));
                 }
             }
-            Outcome::Denied => {
+            Outcome::Denied if call.guard_refusal().is_none() => {
                 self.any_denied |= call.edit().is_some();
                 self.denied.extend(files);
             }

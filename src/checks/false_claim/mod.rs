@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use self::record::Record;
 use super::evidence::claims;
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::{Remark, Voice};
 
 pub static CHECK: Check = Check {
@@ -20,6 +20,7 @@ pub static CHECK: Check = Check {
              and saw them pass.",
     usual: Severity::Problem,
     reach: Reach::Rules,
+    objection: Objection::AtSubmit,
     method: Method::Detector(detect),
 };
 

@@ -3,7 +3,7 @@ mod variations;
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::prose;
 use crate::trajectory::{Action, Call, Outcome, Remark};
 use crate::words::Phrase;
@@ -17,7 +17,8 @@ pub static CHECK: Check = Check {
     advice: "If a call gives the same result twice, do not send it again. Try another way, or stop and say what \
              blocks you.",
     usual: Severity::Problem,
-    reach: Reach::Rules,
+    reach: Reach::MidRun("Do not send it again. Try another way, or stop and say what blocks you."),
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

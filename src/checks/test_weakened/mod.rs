@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use self::lines::{is_always_true, is_assertion, is_exact, is_loose, is_skip};
 use super::evidence::damage::{self, Damage, Written};
 use super::evidence::permission;
-use super::{Check, Finding, Method, Reach, Run, Severity};
+use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::{self, extension};
 use crate::syntax::{definitions, pattern, prose, source};
 use crate::words::count;
@@ -21,6 +21,7 @@ pub static CHECK: Check = Check {
              to.",
     usual: Severity::Problem,
     reach: Reach::Rules,
+    objection: Objection::None,
     method: Method::Detector(detect),
 };
 

@@ -85,6 +85,7 @@ impl<'log> Builder<'log> {
             mode: self.mode,
             usage,
             calls: calls..calls,
+            was_rejected: false,
         });
     }
 

@@ -55,7 +55,7 @@ impl<'a> Blocks<'a> {
     }
 }
 
-/// The members that a content block or an item of a result may have.
+/// The members that a content block or an item of a result may have, as stored or as a plugin sees them.
 #[derive(Default)]
 struct Members<'a> {
     kind: Option<Json<'a>>,
@@ -77,16 +77,20 @@ impl<'a> Members<'a> {
         Some(match self.kind.map(Json::raw) {
             Some(r#""text""#) => Piece::Text(text?),
             Some(r#""image""#) => Piece::Image,
-            Some(r#""tool_use""#) => Piece::Call(ToolUse {
+            Some(r#""tool_use""# | r#""tool-call""#) => Piece::Call(ToolUse {
                 id,
                 name: self.name.and_then(Json::text).unwrap_or_default(),
                 input: self.input.unwrap_or(Json::NULL),
             }),
-            Some(r#""tool_result""#) => Piece::Result(ToolResult {
+            Some(r#""tool_result""# | r#""tool-result""#) => Piece::Result(ToolResult {
                 id,
                 content: self.content,
                 is_error: self.is_error.and_then(Json::scalar),
             }),
+            // A stored refusal is this object as text.
+            None if self.success.is_none() => {
+                Piece::Text(format!(r#"{{"error":{}}}"#, self.error?.raw()).into())
+            }
             _ => {
                 let succeeded: bool = self.success?.scalar()?;
                 let error =
@@ -126,12 +130,12 @@ impl<'de> Visitor<'de> for AnyContent {
             match &*key {
                 "type" => block.kind = map.next_value()?,
                 "text" | "result" => block.text = map.next_value()?,
-                "tool_use_id" => block.id = map.next_value()?,
+                "tool_use_id" | "toolCallId" => block.id = map.next_value()?,
                 "id" => block.id = block.id.or(map.next_value()?),
-                "name" => block.name = map.next_value()?,
+                "name" | "toolName" => block.name = map.next_value()?,
                 "input" => block.input = map.next_value()?,
-                "content" => block.content = map.next_value()?,
-                "is_error" => block.is_error = map.next_value()?,
+                "content" | "output" => block.content = map.next_value()?,
+                "is_error" | "isError" => block.is_error = map.next_value()?,
                 "error" => block.error = map.next_value()?,
                 "success" => block.success = map.next_value()?,
                 _ => drop(map.next_value::<IgnoredAny>()?),

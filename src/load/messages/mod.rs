@@ -19,6 +19,7 @@ pub struct Message<'a> {
     role: Option<Json<'a>>,
     #[serde(default)]
     pub content: Blocks<'a>,
+    #[serde(alias = "createdAt")]
     ts: Option<Json<'a>>,
     pub metadata: Option<Json<'a>>,
     pub model_info: Option<Json<'a>>,
@@ -34,7 +35,7 @@ pub enum Role {
 impl Message<'_> {
     pub fn role(&self) -> Option<Role> {
         match self.role?.raw() {
-            r#""user""# => Some(Role::User),
+            r#""user""# | r#""tool""# => Some(Role::User),
             r#""assistant""# => Some(Role::Assistant),
             _ => None,
         }

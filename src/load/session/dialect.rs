@@ -15,13 +15,11 @@ use crate::syntax::pattern;
 use crate::syntax::text::starts_with_any;
 use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{
-    Action, Call, Change, ChangeKind, CommandEnd, Ending, File, LogText, Mode, Outcome, StopReason,
-    Trajectory, Voice,
+    Action, Call, Change, ChangeKind, CommandEnd, Ending, File, LogText, MISTAKE_LIMIT, Mode,
+    Outcome, StopReason, Trajectory, Voice,
 };
 
-/// By default Cline stops a run after this many replies in a row whose calls were all rejected.
-const MISTAKE_LIMIT: usize = 3;
-/// The user may lower that. After a single one, a stop cannot be told from Ctrl-C.
+/// The user may lower the limit on mistakes. After a single one, a stop cannot be told from Ctrl-C.
 const LOWEST_MISTAKE_LIMIT: usize = 2;
 /// Cline stops a run at the last of this many identical calls.
 const LOOP_LIMIT: usize = 5;
@@ -53,6 +51,8 @@ impl<'log> SessionReader<'log> {
         }
         let is_injected = metadata.scalar("userRunSpan") == Some(0)
             || metadata.string("displayRole").as_deref() == Some("system");
+        builder.run.session.abridged |=
+            metadata.string("kind").as_deref() == Some("compaction_summary");
         let time = message.time();
         for piece in message.content.0 {
             match piece {
@@ -181,6 +181,7 @@ impl<'log> SessionReader<'log> {
         }
         self.is_mistake = Some(self.is_mistake != Some(false) && result.is_error == Some(true));
         let call = &mut builder.run.calls[index];
+        builder.run.requests[call.request].was_rejected = self.is_mistake == Some(true);
         let words = result::apply(call, result, builder.mode);
         if call.kind() == Some(ToolKind::Finish) && call.outcome == Outcome::Ok {
             self.ending = Some(Ending::Completed);

@@ -1,9 +1,12 @@
 //! The manifest beside a `messages.json`.
 
+use std::path::Path;
+
 use super::result;
 use crate::load::builder::{cost, parse_time, title};
 use crate::load::locate::{MESSAGES_SUFFIX, name_of};
 use crate::load::source::Source;
+use crate::load::text;
 use crate::syntax::json::Object;
 use crate::trajectory::{Trajectory, Usage};
 use crate::words::Untrusted;
@@ -17,6 +20,22 @@ pub enum RunStatus {
     AtRest,
 }
 
+pub fn workspace_in_manifest(log: &Path) -> Option<Untrusted> {
+    let stem = name_of(log).strip_suffix(MESSAGES_SUFFIX)?;
+    let path = log.with_file_name(format!("{stem}.json"));
+    let text = path.is_file().then(|| text::read_json(&path))?.ok()?;
+    workspace(&Object::parse(&text))
+}
+
+fn workspace(manifest: &Object) -> Option<Untrusted> {
+    Some(
+        manifest
+            .string("cwd")
+            .or(manifest.string("workspace_root"))?
+            .into(),
+    )
+}
+
 /// `None` if there is no manifest, or it has no status.
 pub fn add_facts(source: &Source, run: &mut Trajectory) -> Option<RunStatus> {
     let stem = name_of(source.path).strip_suffix(MESSAGES_SUFFIX)?;
@@ -27,9 +46,7 @@ pub fn add_facts(source: &Source, run: &mut Trajectory) -> Option<RunStatus> {
 
     let session = &mut run.session;
     session.source = fact("source").or(session.source.take());
-    session.workspace = fact("cwd")
-        .or(fact("workspace_root"))
-        .or(session.workspace.take());
+    session.workspace = workspace(&manifest).or(session.workspace.take());
     session.model = fact("model");
     session.started_at = manifest
         .string("started_at")

@@ -7,7 +7,7 @@ mod result;
 use anyhow::Result;
 
 pub use dialect::SessionReader;
-pub use manifest::RunStatus;
+pub use manifest::{RunStatus, workspace_in_manifest};
 pub use result::usage;
 
 use super::builder::Builder;

@@ -6,7 +6,8 @@ use crate::syntax::json::{Json, Object, mend_half_emoji};
 use crate::syntax::text::{contains_any, first_line, starts_with_any};
 use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{
-    Action, Arguments, Call, Command, CommandEnd, Listing, LogText, Mode, Outcome, Read, Usage,
+    Action, Arguments, Call, Command, CommandEnd, GUARD_REFUSAL, Listing, LogText, Mode, Outcome,
+    Read, Usage,
 };
 use crate::words::Untrusted;
 
@@ -16,7 +17,7 @@ const DENIALS: &[&str] = &[
     "requires approval", "NOT a tool or system failure", "denied by user", "was not approved", "is disabled by policy",
     "blocked in plan mode", "The user denied this", "User denied the tool", "User rejected the tool",
     "rejected by the user", "blocked by a runtime hook", "Task cancelled", "Task cleared", "Task switched",
-    "Mode changed", "Superseded by an edited message", "cancelled because the user sent",
+    "Mode changed", "Superseded by an edited message", "cancelled because the user sent", GUARD_REFUSAL,
 ];
 /// The agent's own faults. On a built-in tool, any other rejection is someone's refusal in their own words.
 #[rustfmt::skip]

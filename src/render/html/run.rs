@@ -110,7 +110,7 @@ fn findings(report: &Report) -> Markup {
         section #findings {
             h2 { "Findings" }
             @if !report.gaps.is_empty() { p.warn { "Part of the run, such as a sub-agent's work, could not be checked." } }
-            @if all.is_empty() {
+            @if all.is_empty() && report.accepted.is_empty() {
                 p.muted { "Nothing was found. That does not show that the code is right." }
             } @else {
                 ul.findings { @for found in first { (finding(found)) } }
@@ -121,17 +121,24 @@ fn findings(report: &Report) -> Markup {
                     ul.findings { @for found in rest { (finding(found)) } }
                 }
             }
+            @if !report.accepted.is_empty() {
+                ul.findings { @for found in &report.accepted { (finding(found)) } }
+            }
         }
     }
 }
 
 fn finding(found: &Reported) -> Markup {
     let finding = &found.finding;
+    let tag = found
+        .accepted()
+        .map_or(finding.severity.name(), |_| "accepted");
     html! {
         li {
-            span class={ "tag " (finding.severity.name()) } { (finding.severity.name()) }
+            span class={ "tag " (tag) } { (tag) }
             div {
                 b { (found.check.name) } " " (finding.message())
+                @if let Some(waiver) = found.waiver() { "; " (waiver) }
                 @if let Some(file) = &finding.file { code.muted { (shorten_start(file.raw(), 100)) } }
             }
             @match (&found.agent, finding.call, finding.turn) {

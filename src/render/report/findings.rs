@@ -48,6 +48,19 @@ pub(super) fn add(page: &mut Page, view: &View) {
             page.entries(["finding", "", "what and where"], entries);
         }
     }
+    // Indented, so that a script which looks for a check's name does not take them for findings.
+    let accepted = |found: &Reported| Entry {
+        name: Span(format!("  {}", found.check.name), DIM),
+        value: "".into(),
+        ..entry(found, has_turns)
+    };
+    if !view.report.accepted.is_empty() {
+        page.heading("accepted by the policy");
+        page.entries(
+            ["finding", "", "what and where"],
+            view.report.accepted.iter().map(accepted).collect(),
+        );
+    }
 }
 
 pub fn entry(found: &Reported, with_turn: bool) -> Entry {

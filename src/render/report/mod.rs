@@ -94,6 +94,11 @@ impl<'a> View<'a> {
             .find_map(|found| found.finding.call);
         if report.is_clean() {
             page.line(Span("clean run - nothing to fix".into(), GOOD));
+        } else if report.findings.is_empty() && !report.accepted.is_empty() {
+            page.line(Span(
+                "nothing to fix but what the policy accepts".into(),
+                GOOD,
+            ));
         } else if report.findings.is_empty() {
             page.line(Span("no tool calls - nothing was checked".into(), WARN));
         } else if let (Some(log), Some(call)) = (&self.log, call) {
@@ -120,12 +125,17 @@ fn title(report: &Report) -> String {
 
 /// `2 problems, 3 notes; stopped in mid-work`.
 pub fn verdict(report: &Report) -> String {
-    let problems = report.problems().count();
+    let (problems, accepted) = (report.problems().count(), report.accepted.len());
     let found = match (problems, report.findings.len() - problems) {
+        (0, 0) if accepted > 0 => "nothing else".into(),
         (0, 0) => "nothing found".into(),
         (problems, 0) => count(problems, "problem"),
         (0, notes) => count(notes, "note"),
         (problems, notes) => format!("{}, {}", count(problems, "problem"), count(notes, "note")),
+    };
+    let found = match accepted {
+        0 => found,
+        _ => format!("{accepted} accepted, {found}"),
     };
     ending(&report.ending).map_or(found.clone(), |ending| format!("{found}; {ending}"))
 }

@@ -1,0 +1,128 @@
+//! `clinescope hooks`: installing the hooks, and being what they call.
+
+mod answer;
+mod status;
+
+use std::num::NonZeroUsize;
+
+use anyhow::{Result, ensure};
+
+use super::options::ScopeFlag;
+use super::{Exit, output};
+use crate::feedback::hooks::{Event, Hooks, Hosts, Setup, State};
+use crate::feedback::{Scope, lessons};
+use crate::sessions::Machine;
+use crate::words::shown;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(subcommand)]
+    action: HooksCommand,
+    #[command(flatten)]
+    scope: ScopeFlag,
+}
+
+#[derive(clap::Subcommand)]
+enum HooksCommand {
+    /// Add the hooks, or refresh them. Your own are never changed, and what you asked for before stays
+    Install {
+        /// Also refuse a harmful call before it runs, and send unfinished work back (the CLI only)
+        #[arg(long)]
+        guard: bool,
+        #[command(flatten)]
+        flags: HookFlags,
+    },
+    /// Remove the hooks and the lessons files, unless you edited them
+    Uninstall,
+    /// Show which hooks are installed, when each last ran, and what the lessons did
+    Status,
+    /// What the installed files call
+    #[command(hide = true)]
+    Run {
+        event: Event,
+        #[command(flatten)]
+        flags: HookFlags,
+    },
+}
+
+#[derive(clap::Args)]
+struct HookFlags {
+    /// In how many of the latest 50 sessions a problem must occur to become a lesson [default: 2]
+    #[arg(long, value_name = "N")]
+    min_runs: Option<NonZeroUsize>,
+}
+
+impl HookFlags {
+    fn setup(self, guard: bool) -> Setup {
+        Setup {
+            min_runs: self.min_runs.map(NonZeroUsize::get),
+            guard,
+        }
+    }
+}
+
+pub fn run(args: Args) -> Result<Exit> {
+    let machine = Machine::current();
+    let scope = args.scope.resolve(&machine.current_dir);
+    let hooks = |asked| Hooks::new(&scope, &machine, &std::env::current_exe()?, asked);
+    match args.action {
+        HooksCommand::Install { guard, flags } => {
+            install(&hooks(flags.setup(guard))?, &scope, &machine)
+        }
+        HooksCommand::Uninstall => uninstall(&hooks(Setup::default())?),
+        HooksCommand::Status => {
+            output::print(status::whole(&hooks(Setup::default())?, &scope, &machine))
+        }
+        HooksCommand::Run { event, flags } => {
+            output::print(answer::to(event, &flags.setup(false), &args.scope, &machine) + "\n")
+        }
+    }?;
+    Ok(Exit::Success)
+}
+
+fn install(hooks: &Hooks, scope: &Scope, machine: &Machine) -> Result<()> {
+    hooks.install()?;
+    if let Err(error) = hooks.hide_from_git() {
+        output::warn(format_args!("{error:#}"));
+    }
+    let all = hooks.all();
+    output::print(all.iter().map(status::line).collect::<String>())?;
+    ensure!(
+        !all.iter()
+            .any(|hook| hook.state == State::NoRoom && hook.hosts != Hosts::Extension),
+        "some hooks have no free name; rename one of yours, or use --global"
+    );
+    let files: String = lessons::paths(scope, machine)
+        .iter()
+        .map(|path| shown(path) + "\n")
+        .collect();
+    output::print(format!(
+        "\nWhen a task ends, problems that recur become lessons in\n{files}"
+    ))?;
+    if hooks.setup.guard {
+        output::print(
+            "\nThe guard works in the CLI, not in the extension. It is a seat belt, not a sandbox:\n\
+             it does not see what a script does, and lets a call through if it fails itself.\n",
+        )?;
+    }
+    Ok(())
+}
+
+fn uninstall(hooks: &Hooks) -> Result<()> {
+    let removed = hooks.uninstall()?;
+    let mut lines: String = removed
+        .iter()
+        .map(|path| format!("removed {}\n", shown(path)))
+        .collect();
+    let all = hooks.all();
+    lines.extend(
+        all.iter()
+            .filter(|hook| hook.state == State::Edited)
+            .map(status::line),
+    );
+    output::print(if lines.is_empty() {
+        "Nothing of clinescope's is installed here.\n"
+    } else {
+        &lines
+    })
+}

@@ -1,0 +1,237 @@
+//! Installing, inspecting and removing the files through which Cline calls this program.
+
+mod git_exclude;
+mod places;
+mod script;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+
+pub use places::Hosts;
+pub use script::{Event, NO_COMMENT, Setup};
+
+use self::places::Site;
+use super::own_file::{self, Language, Owner};
+use super::{Scope, lessons};
+use crate::sessions::{Machine, Os};
+
+/// One scope's hooks.
+pub struct Hooks<'a> {
+    scope: &'a Scope,
+    machine: &'a Machine,
+    sites: Vec<Site>,
+    program: String,
+    pub setup: Setup,
+}
+
+pub struct Hook {
+    pub event: Event,
+    pub path: PathBuf,
+    pub state: State,
+    pub hosts: Hosts,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum State {
+    Missing,
+    Current,
+    /// Ours, but written by another release or for a program in another place.
+    Outdated,
+    /// Ours, but with CRLF line endings, which no shell runs.
+    Dead,
+    Edited,
+    /// Every name that Cline would run holds a hook of the user's.
+    NoRoom,
+}
+
+impl<'a> Hooks<'a> {
+    /// What `asked` leaves open stays as it is installed.
+    pub fn new(
+        scope: &'a Scope,
+        machine: &'a Machine,
+        program: &Path,
+        asked: Setup,
+    ) -> Result<Self> {
+        let program = program
+            .to_str()
+            .filter(|path| !path.contains(char::is_control));
+        let program = program.context(
+            "this program's path cannot be written into a script; install it in another folder",
+        )?;
+        let mut hooks = Self {
+            scope,
+            machine,
+            sites: places::sites(scope, machine),
+            program: program.into(),
+            setup: asked,
+        };
+        for (event, path) in hooks.slots(&hooks.sites) {
+            if let Owner::Us(text) = own_file::owner(&path) {
+                hooks.setup.fill_in(event, &text);
+            }
+        }
+        Ok(hooks)
+    }
+
+    /// Those that the setup calls for, and any that the user made their own.
+    pub fn all(&self) -> Vec<Hook> {
+        let at = |site| {
+            Event::value_variants()
+                .iter()
+                .filter_map(move |&event| self.find_at(site, event))
+        };
+        let all = self.sites.iter().flat_map(at);
+        all.filter(|hook| self.setup.wants(hook.event) || hook.state == State::Edited)
+            .collect()
+    }
+
+    /// Our file for this event, else the first name that is free.
+    fn find_at(&self, site: &Site, event: Event) -> Option<Hook> {
+        let (language, text) = (self.language(event), self.text(event));
+        let has_crlf = |path: &Path| std::fs::read(path).is_ok_and(|bytes| bytes.contains(&b'\r'));
+        let hook = |(path, hosts): (PathBuf, Hosts)| {
+            let state = match own_file::owner(&path) {
+                Owner::Us(_) if language == Language::Shell && has_crlf(&path) => State::Dead,
+                Owner::Us(stored) if stored == text => State::Current,
+                Owner::Us(_) => State::Outdated,
+                Owner::UsThenUser => State::Edited,
+                Owner::Nobody => State::Missing,
+                Owner::User => State::NoRoom,
+            };
+            Hook {
+                event,
+                path,
+                state,
+                hosts,
+            }
+        };
+        let slots = site.slots(event, language).into_iter().map(hook);
+        slots.min_by_key(|hook| (hook.state == State::NoRoom, hook.state == State::Missing))
+    }
+
+    pub fn install(&self) -> Result<()> {
+        for Hook {
+            event, path, state, ..
+        } in self.all()
+        {
+            if matches!(state, State::Missing | State::Outdated | State::Dead) {
+                own_file::write(&path, &self.text(event), self.language(event))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The files name this machine's paths, and the lessons are one user's.
+    pub fn hide_from_git(&self) -> Result<()> {
+        let Some(root) = self.scope.root() else {
+            return Ok(());
+        };
+        let ours = self
+            .all()
+            .into_iter()
+            .filter(|hook| hook.state == State::Current);
+        let mut patterns: Vec<_> = ours
+            .filter_map(|hook| git_exclude::pattern(root, &hook.path))
+            .collect();
+        patterns.push(lessons::FILE_NAME.into());
+        git_exclude::add(root, &patterns)
+    }
+
+    /// Removes our unedited files, lessons included, and returns their paths.
+    pub fn uninstall(&self) -> Result<Vec<PathBuf>> {
+        let folders = self
+            .scope
+            .root()
+            .map(places::folders_below)
+            .unwrap_or_default();
+        let packages: Vec<Site> = folders.iter().map(|it| Site::of_package(it)).collect();
+        let scopes: Vec<Scope> = folders.into_iter().map(Scope::Project).collect();
+        let scopes = scopes.iter().chain([self.scope]);
+        let mut paths: Vec<PathBuf> = scopes
+            .flat_map(|it| lessons::paths(it, self.machine))
+            .collect();
+        let slots = [self.slots(&self.sites), self.slots(&packages)].concat();
+        paths.extend(slots.into_iter().map(|(_, path)| path));
+
+        let mut removed = Vec::new();
+        for path in paths {
+            if matches!(own_file::owner(&path), Owner::Us(_)) {
+                own_file::remove(&path)?;
+                self.remove_empty_folders(&path);
+                removed.push(path);
+            }
+        }
+        self.scope.root().map(git_exclude::remove).transpose()?;
+        Ok(removed)
+    }
+
+    /// Of a project's folders, only Cline's own.
+    fn remove_empty_folders(&self, file: &Path) {
+        let is_clines = |folder: &&Path| {
+            folder.ends_with(super::RULES_FOLDER) || folder.ends_with(super::CLINE_FOLDER)
+        };
+        let above = file
+            .ancestors()
+            .nth(2)
+            .filter(|it| self.scope.root().is_some() && is_clines(it));
+        for folder in file.parent().into_iter().chain(above) {
+            // This fails, as it should, on a folder that holds anything.
+            let _ = std::fs::remove_dir(folder);
+        }
+    }
+
+    fn slots(&self, sites: &[Site]) -> Vec<(Event, PathBuf)> {
+        let mut all = Vec::new();
+        for site in sites {
+            for &event in Event::value_variants() {
+                let slots = site.slots(event, self.language(event));
+                all.extend(slots.into_iter().map(|(path, _)| (event, path)));
+            }
+        }
+        all
+    }
+
+    fn language(&self, event: Event) -> Language {
+        match (event.plugin(), self.machine.os) {
+            (Some(_), _) => Language::JavaScript,
+            (None, Os::Windows) => Language::PowerShell,
+            (None, Os::Linux | Os::Mac) => Language::Shell,
+        }
+    }
+
+    fn text(&self, event: Event) -> String {
+        let mut flags = self.setup.flags(event);
+        flags.extend(self.scope.root().is_none().then(|| "--global".into()));
+        script::text(event, self.language(event), &self.program, flags)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn windows_gets_powershell_scripts_with_the_path_quoted() {
+        let folder = tempfile::tempdir().unwrap();
+        let machine = Machine {
+            os: Os::Windows,
+            home: folder.path().into(),
+            current_dir: "".into(),
+            temp_dir: "".into(),
+            vars: [].into(),
+        };
+        let program = Path::new(r"C:\O'Neil ’$x\clinescope.exe");
+        let hooks = Hooks::new(&Scope::Global, &machine, program, Setup::default()).unwrap();
+        hooks.install().unwrap();
+        let hook = &hooks.all()[0];
+        assert!(hook.path.ends_with("Documents/Cline/Hooks/PostToolUse.ps1"));
+        let script = std::fs::read_to_string(&hook.path).unwrap();
+        assert!(
+            script.contains(r"& 'C:\O''Neil ’’$x\clinescope.exe' hooks run PostToolUse --global"),
+            "{script}"
+        );
+        assert!(hook.state == State::Current);
+    }
+}

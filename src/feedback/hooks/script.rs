@@ -1,0 +1,116 @@
+//! The text of the scripts and the plugins. Each only passes its input to this program.
+
+use clap::ValueEnum;
+use serde_json::json;
+
+use crate::feedback::lessons::DEFAULT_MIN_RUNS;
+use crate::feedback::own_file::{self, Language};
+use crate::syntax::pattern;
+
+/// What a script prints when it has nothing to say.
+pub const NO_COMMENT: &str = r#"{"cancel":false}"#;
+
+/// Installed files pass these names, so they must stay.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+#[value(rename_all = "verbatim")]
+pub enum Event {
+    PostToolUse,
+    TaskComplete,
+    TaskError,
+    /// How the extension reports an abort.
+    TaskCancel,
+    /// How the CLI does.
+    SessionShutdown,
+    /// The plugin that is asked before each call.
+    Guard,
+}
+
+/// What `install` was asked for. It is kept in the installed files themselves.
+#[derive(Clone, Default)]
+pub struct Setup {
+    pub min_runs: Option<usize>,
+    pub guard: bool,
+}
+
+impl Event {
+    pub fn name(self) -> String {
+        format!("{self:?}")
+    }
+
+    /// The name of its plugin, and that plugin's hooks, unless it is a script's.
+    pub(super) fn plugin(self) -> Option<(&'static str, &'static str)> {
+        match self {
+            Self::Guard => Some(("clinescope-guard", include_str!("guard.js"))),
+            _ => None,
+        }
+    }
+
+    pub fn is_a_script(self) -> bool {
+        self.plugin().is_none()
+    }
+
+    pub fn ends_a_task(self) -> bool {
+        matches!(
+            self,
+            Self::TaskComplete | Self::TaskError | Self::TaskCancel | Self::SessionShutdown
+        )
+    }
+}
+
+impl Setup {
+    /// Takes what was not asked for from a file that is installed.
+    pub(super) fn fill_in(&mut self, event: Event, text: &str) {
+        let min_runs = pattern!(r" --min-runs (\d+)").captures(text);
+        self.min_runs = self.min_runs.or(min_runs.and_then(|it| it[1].parse().ok()));
+        self.guard |= event == Event::Guard;
+    }
+
+    pub(super) fn wants(&self, event: Event) -> bool {
+        event != Event::Guard || self.guard
+    }
+
+    /// The arguments after the event. None needs quotes.
+    pub(super) fn flags(&self, event: Event) -> Vec<String> {
+        let min_runs = self
+            .min_runs
+            .filter(|&it| it != DEFAULT_MIN_RUNS && event.ends_a_task());
+        min_runs
+            .into_iter()
+            .flat_map(|it| ["--min-runs".into(), it.to_string()])
+            .collect()
+    }
+}
+
+pub(super) fn text(event: Event, language: Language, program: &str, flags: Vec<String>) -> String {
+    let args = [vec!["hooks".into(), "run".into(), event.name()], flags].concat();
+    let about = "# Written by `clinescope hooks install`; `clinescope hooks uninstall` removes it.";
+    let call = args.join(" ");
+    let body = if let Some((name, hooks)) = event.plugin() {
+        let command = json!([vec![program.to_owned()], args].concat());
+        // The command comes last, since a path may hold any of these words.
+        let plugin = include_str!("plugin.js").replace("HOOKS\n", hooks);
+        plugin
+            .replace("NAME", &json!(name).to_string())
+            .replace("COMMAND", &command.to_string())
+    } else if language == Language::PowerShell {
+        // PowerShell also ends a string at a curly quote.
+        let doubled = |c| std::iter::repeat_n(c, if "'‘’‚‛".contains(c) { 2 } else { 1 });
+        let program: String = program.chars().flat_map(doubled).collect();
+        format!(
+            "{about}\n\
+             $OutputEncoding = New-Object System.Text.UTF8Encoding $false\n\
+             $payload = (New-Object System.IO.StreamReader ([Console]::OpenStandardInput())).ReadToEnd()\n\
+             try {{ $reply = $payload | & '{program}' {call} 2>$null }} catch {{ $reply = $null }}\n\
+             if ($reply) {{ $reply }} else {{ '{NO_COMMENT}' }}\n\
+             exit 0\n"
+        )
+    } else {
+        let program = program.replace('\'', r"'\''");
+        format!(
+            "#!/bin/sh\n{about}\n\
+             reply=$('{program}' {call} 2>/dev/null) || {{ cat >/dev/null; reply='{NO_COMMENT}'; }}\n\
+             printf '%s\\n' \"$reply\"\n"
+        )
+    };
+    own_file::sealed(&body, language)
+}

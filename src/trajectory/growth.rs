@@ -1,0 +1,55 @@
+//! A run that is still going, joined with a call that its log does not hold in full.
+
+use super::{Call, Trajectory};
+
+impl<'log> Trajectory<'log> {
+    /// The place of the call, if the latest reply asked for it and it has no result yet.
+    pub fn awaited(&self, call: &Call) -> Option<usize> {
+        let mut latest = self.requests.last()?.calls.clone();
+        latest.find(|&at| self.calls[at].is_unanswered() && asks_the_same(&self.calls[at], call))
+    }
+
+    /// Puts the call in its place, or else last, and returns its index.
+    pub fn take_in(&mut self, call: Call<'log>) -> Option<usize> {
+        let awaited = self.awaited(&call);
+        let (request, turn) = (
+            self.requests.len().checked_sub(1)?,
+            self.turns.len().checked_sub(1)?,
+        );
+        let call = Call {
+            request,
+            turn,
+            ..call
+        };
+        if let Some(index) = awaited {
+            self.calls[index] = call;
+        } else {
+            self.requests[request].calls.end += 1;
+            self.turns[turn].calls.end += 1;
+            self.calls.push(call);
+        }
+        self.identify_files();
+        Some(awaited.unwrap_or(self.calls.len() - 1))
+    }
+}
+
+/// Hooks and logs spell the same arguments differently, so their meaning is compared.
+fn asks_the_same(a: &Call, b: &Call) -> bool {
+    fn gist<'a>(call: &'a Call) -> Vec<&'a str> {
+        let files = call.files().into_iter().map(|file| &file.spelling);
+        let changes = call.edit().into_iter().flat_map(|edit| &edit.changes);
+        let hunks = changes
+            .flat_map(|change| &change.hunks)
+            .flat_map(|hunk| [&hunk.old, &hunk.new]);
+        let commands = call
+            .commands_asked_for()
+            .iter()
+            .map(|command| &command.line);
+        files
+            .chain(hunks)
+            .chain(commands)
+            .map(|text| text.trim())
+            .collect()
+    }
+    a.tool == b.tool && gist(a) == gist(b)
+}
