@@ -14,7 +14,7 @@ pub static CHECK: Check = Check {
     usual: Severity::Problem,
     reach: Reach::MidRun("Make no more changes to it, and tell the user what you changed."),
     objection: Objection::Always(
-        "Leave it as it is, by any means. If the task needs that change, tell the user.",
+        "Do not change it another way either. If the task needs that change, tell the user.",
     ),
     method: Method::Detector(detect),
 };

@@ -5,7 +5,7 @@ use std::ops::Range;
 use jiff::Timestamp;
 
 use crate::checks::{self, Run};
-use crate::trajectory::{Cause, Outcome, Turn, Voice};
+use crate::trajectory::{Call, Cause, Outcome, Turn, Voice};
 use crate::words::{Phrase, Untrusted};
 
 #[derive(Clone, Copy, Default)]
@@ -13,6 +13,7 @@ pub struct Totals {
     pub calls: usize,
     pub edits: usize,
     pub failed_edits: usize,
+    pub refused_by_guard: usize,
     /// With the sub-agents'.
     pub wasted_cost: Option<f64>,
 }
@@ -60,6 +61,7 @@ impl Totals {
             calls: run.calls.len(),
             edits: run.edits().count(),
             failed_edits: failed.count(),
+            refused_by_guard: run.calls.iter().filter_map(Call::guard_refusal).count(),
             wasted_cost: None,
         }
     }

@@ -226,3 +226,113 @@ fn lost_code_and_a_secret_in_source_get_a_note_that_holds_neither() {
         "{note}"
     );
 }
+
+fn run_in(home: &Home, folder: &str, args: &[&str]) -> Ran {
+    std::fs::create_dir_all(home.path(folder)).unwrap();
+    Ran::of(
+        home.command(CLINESCOPE)
+            .current_dir(home.path(folder))
+            .args(args),
+        "",
+    )
+    .exits(0)
+}
+
+#[test]
+fn a_script_with_crlf_endings_is_called_dead_and_is_mended() {
+    let home = installed();
+    let script = ".clinerules/hooks/PostToolUse";
+    home.write(script, read(home.path(script)).replace('\n', "\r\n"));
+    home.run(&["hooks", "status"]).prints("CRLF");
+    home.run(&["hooks", "install"]).exits(0).omits("CRLF");
+    assert!(after_call(&home, &payload(&home, "placeholder-edit")).is_some());
+}
+
+#[test]
+fn a_package_gets_hooks_too_and_uninstalling_at_the_root_leaves_nothing() {
+    let home = Home::new();
+    let exclude = home.write(".git/info/exclude", "mine\n");
+    run_in(&home, "web", &["hooks", "install", "--guard"]);
+    assert!(home.path("web/.clinerules/hooks/PostToolUse").exists());
+    for line in [
+        "mine\n",
+        "/.cline/plugins/clinescope-guard.js\n",
+        "/web/.clinerules/hooks/TaskError\n",
+    ] {
+        assert!(read(&exclude).contains(line), "{line}");
+    }
+    home.add_session("1790000001000_a", "edit-never-retried", "api");
+    run_in(&home, "api", &["rules", "--write", "--min-runs", "1"]);
+    assert!(home.path("api/.clinerules/clinescope-lessons.md").exists());
+
+    home.run(&["hooks", "uninstall"]).exits(0);
+    assert_eq!(
+        files_below(home.project()),
+        [home.path(".git/info/exclude")]
+    );
+    assert_eq!(read(&exclude), "mine\n");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn global_hooks_also_go_where_the_desktop_keeps_documents() {
+    let home = Home::new();
+    let program = home.write(
+        "~/bin/xdg-user-dir",
+        "#!/bin/sh\necho \"$HOME/Dokumente\"\n",
+    );
+    Ran::of(home.command("chmod").args(["+x", &program]), "").exits(0);
+    home.run(&["hooks", "install", "--global"]).exits(0);
+    for documents in ["Documents", "Dokumente"] {
+        assert!(
+            home.path(&format!("~/{documents}/Cline/Hooks/PostToolUse"))
+                .exists()
+        );
+    }
+}
+
+#[test]
+fn status_says_when_a_hook_ran_and_what_a_lesson_did() {
+    let home = Home::new();
+    home.run(&["hooks", "install", "--min-runs", "1"]).exits(0);
+    // What was asked for stays.
+    home.run(&["hooks", "install", "--guard"]).exits(0);
+    home.run(&["hooks", "status"])
+        .prints("never ran")
+        .omits("last ran");
+    home.add_session("1690000001000_a", "edit-never-retried", ".");
+    fire(&home, ".clinerules/hooks/TaskComplete", "");
+    home.add_session("4090000002000_b", "clean", ".");
+    let manifest = json!({"cwd": home.project(), "started_at": "2099-08-10T00:00:00Z"});
+    home.write(
+        "~/.cline/data/sessions/4090000002000_b/4090000002000_b.json",
+        manifest.to_string(),
+    );
+    home.run(&["hooks", "status"])
+        .prints("last ran")
+        .prints("before, and 0 of 1 since");
+}
+
+#[test]
+fn the_note_has_the_whole_session_behind_it() {
+    let home = installed();
+    let sent = |prompt: &str| {
+        let input = json!({"commands": ["git reset --hard"]});
+        let mut log = one_call("run_commands", input.clone(), Value::Null);
+        log["messages"]
+            .as_array_mut()
+            .unwrap()
+            .insert(0, message("user", &[prompt]));
+        home.write("~/.cline/data/sessions/s/s.messages.json", log.to_string());
+        let output = json!([{"query": "git reset --hard", "result": "", "success": true}]);
+        let result = json!({"name": "run_commands", "input": input, "output": output});
+        let payload = json!({"sessionContext": {"rootSessionId": "s"}, "tool_result": result});
+        after_call(&home, &payload.to_string())
+    };
+    assert!(
+        sent("Fix the test.")
+            .unwrap()
+            .contains("discarded uncommitted changes")
+    );
+    assert_eq!(sent("Run git reset --hard."), None);
+}

@@ -9,12 +9,14 @@ mod eval;
 mod extension;
 mod forms;
 mod gate;
+mod guard;
 mod history;
 #[cfg(unix)]
 mod hooks;
 mod input;
 mod list;
 mod money;
+mod policy;
 mod report;
 mod rules;
 mod secrets;

@@ -152,6 +152,9 @@ fn summary(report: &Report) -> String {
     let wasted = report.totals.wasted_cost.filter(|&cost| cost > 0.0);
     figures
         .extend(wasted.map(|it| format!("of which {} on failed or repeated calls", dollars(it))));
+    let refused = report.totals.refused_by_guard;
+    figures
+        .extend((refused > 0).then(|| format!("{} refused by the guard", count(refused, "call"))));
     format!("{}. {}", verdict(report), figures.join(", "))
 }
 
