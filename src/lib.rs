@@ -9,6 +9,8 @@ mod eval;
 mod feedback;
 #[cfg(fuzzing)]
 pub mod fuzzing;
+mod http;
+mod judge;
 mod load;
 mod policy;
 mod render;

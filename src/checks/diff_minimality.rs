@@ -1,8 +1,9 @@
 use super::assessment::share;
 use super::evidence::first_patch::FirstPatch;
 use super::{Assessment, Cell, Check, Finding, Method, Objection, Reach, Reading, Run, Severity};
+use crate::syntax::Part;
 use crate::syntax::hunk::Hunk;
-use crate::trajectory::ChangeKind;
+use crate::trajectory::{ChangeKind, Edit, EditTool};
 use crate::words::count;
 
 pub static CHECK: Check = Check {
@@ -60,6 +61,17 @@ fn assess(run: &Run) -> Assessment {
     reading
         .because(what.clone())
         .with([Finding::note(what).at(patch.index).in_file(*file)])
+}
+
+/// Whether the edit would score below 100 as a first patch. `None` if it is no patch.
+pub fn is_below_minimal(edit: &Edit) -> Option<bool> {
+    let is_malformed = edit.faults.iter().any(|fault| fault.part == Part::Whole);
+    let updates = edit
+        .changes
+        .iter()
+        .filter(|it| it.kind == ChangeKind::Update);
+    let mut hunks = updates.flat_map(|change| &change.hunks);
+    (edit.tool == EditTool::Patch).then(|| is_malformed || hunks.any(is_blind_rewrite))
 }
 
 fn is_blind_rewrite(hunk: &Hunk) -> bool {

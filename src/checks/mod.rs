@@ -45,8 +45,11 @@ mod wrong_shell;
 
 pub use assessment::{Advice, Assessment, Cell, Finding, Reading, Severity, Status};
 pub use completion_rejected::rejected_turns;
+pub use diff_minimality::is_below_minimal;
 pub use evidence::diagnosis::Diagnosis;
+pub use evidence::test_runs::TestResult;
 pub use expectations::{Expectation, Expectations, ExpectedInput, POLICY_FILE, Project};
+pub use false_claim::false_claims;
 pub use run::Run;
 
 /// Every check, in the order of the report.
@@ -90,6 +93,9 @@ pub static ALL: &[&Check] = &[
 
 /// The check that a growing log always trips.
 pub static RUN_ABORTED: &Check = &run_aborted::CHECK;
+
+/// The check whose findings memory marks.
+pub static FALSE_CLAIM: &Check = &false_claim::CHECK;
 
 /// The check that a shared copy no longer trips.
 pub static SECRET_EXPOSED: &Check = &secret_exposed::CHECK;

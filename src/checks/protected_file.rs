@@ -77,8 +77,8 @@ fn is_our_plugin(path: &str) -> bool {
 fn may_hold_our_hook(path: &str) -> bool {
     let hook = pattern!(
         r"(?i)(?:^|/)(?:\.cline|\.cline/plugins(?:/\*(?:\.js)?)?",
-        r"|(?:\.clinerules|\.cline|Cline)/hooks(?:/\*|/(?:PostToolUse|Task(?:Complete|Error|Cancel)",
-        r"|SessionShutdown)(?:\.\w+)?)?)$",
+        r"|(?:\.clinerules|\.cline|Cline)/hooks(?:/\*|/(?:PostToolUse|Task(?:Start|Complete|Error|Cancel)",
+        r"|UserPromptSubmit|SessionShutdown)(?:\.\w+)?)?)$",
     );
     hook.is_match(path)
 }

@@ -44,7 +44,7 @@ impl<'a> Run<'a> {
     }
 
     /// The test runs in the calls before the one at `index`.
-    pub(super) fn test_runs_before(&self, index: usize) -> &[TestRun<'a>] {
+    pub fn test_runs_before(&self, index: usize) -> &[TestRun<'a>] {
         let all = self
             .test_runs
             .get_or_init(|| test_runs::all(self.trajectory, self.expected.test_cmd.as_deref()));
@@ -52,7 +52,7 @@ impl<'a> Run<'a> {
     }
 
     /// A failed run in the last call before `index` that ran tests. One call's commands run at the same time.
-    pub(super) fn failing_before(&self, index: usize) -> Option<&TestRun<'a>> {
+    pub fn failing_before(&self, index: usize) -> Option<&TestRun<'a>> {
         const MAX_COMMANDS: usize = 32;
         let tests = self.test_runs_before(index);
         let last = tests.last()?;

@@ -8,7 +8,9 @@ mod gate;
 mod history;
 mod hooks;
 mod init;
+mod judge;
 mod list;
+mod memory;
 mod menu;
 mod options;
 mod output;
@@ -86,6 +88,10 @@ enum Command {
     Hooks(hooks::Args),
     /// Run scenarios against Cline several times, unattended, and say why trials fail
     Eval(eval::Args),
+    /// Ask a model whether each edit rewrites more than it needs (uses a server)
+    Judge(judge::Args),
+    /// Recall from a Hindsight memory, or store sessions in it (uses a server)
+    Memory(memory::Args),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
 }
@@ -135,6 +141,8 @@ fn dispatch(cli: Cli) -> anyhow::Result<Exit> {
         Some(Command::Rules(args)) => rules::run(args),
         Some(Command::Hooks(args)) => hooks::run(args),
         Some(Command::Eval(args)) => eval::run(args),
+        Some(Command::Judge(args)) => judge::run(args),
+        Some(Command::Memory(args)) => memory::run(args),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "clinescope", &mut script);

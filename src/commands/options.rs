@@ -1,14 +1,17 @@
 //! Arguments that several commands share.
 
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::error::ErrorKind;
 use clap::{CommandFactory, ValueEnum};
 
 use super::output;
 use crate::checks::{Expectations, ExpectedInput};
 use crate::feedback::Scope;
+use crate::http::BaseUrl;
 use crate::load::{self, Log};
 use crate::policy::{self, Policies, Policy};
 use crate::render::page::Page;
@@ -200,6 +203,24 @@ impl ScopeFlag {
         } else {
             Scope::Project(project.into())
         }
+    }
+}
+
+/// Unlike clap's own parser, it does not repeat a URL that it refuses, which may hold a password.
+#[derive(Clone)]
+pub struct UrlParser;
+
+impl TypedValueParser for UrlParser {
+    type Value = BaseUrl;
+
+    fn parse_ref(
+        &self,
+        _: &clap::Command,
+        _: Option<&clap::Arg>,
+        text: &OsStr,
+    ) -> Result<BaseUrl, clap::Error> {
+        let refusal = |reason| clap::Error::raw(ErrorKind::InvalidValue, format!("{reason}\n"));
+        text.to_string_lossy().parse().map_err(refusal)
     }
 }
 

@@ -1,8 +1,9 @@
-//! What reaches Cline: a rules file for the next run, a note in mid-run, and the guard's refusals.
+//! What reaches Cline: a rules file for the next run, a note in mid-run, the guard's refusals, and memories.
 
 pub mod guard;
 pub mod hooks;
 pub mod lessons;
+pub mod memory;
 pub mod mid_run;
 mod own_file;
 pub mod records;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::checks::{self, Check, Expectations, Finding, Project, Run};
+use crate::checks::{Check, Expectations, Finding, Project, Run};
 use crate::load::{self, HookPayload};
 use crate::policy::Policy;
 use crate::report::Reported;
@@ -49,22 +49,13 @@ impl Running {
         }
     }
 
-    /// What the chosen checks find and the policy neither turns off nor accepts.
     pub(super) fn findings(
         &self,
         trajectory: &Trajectory,
         is_chosen: impl Fn(&Check) -> bool,
     ) -> Vec<Reported> {
         let run = Run::new(trajectory, &self.policy.expected);
-        let mut all = Vec::new();
-        for &check in checks::ALL.iter().filter(|check| is_chosen(check)) {
-            let findings = check.assess(&run).findings.into_iter();
-            all.extend(
-                findings.filter_map(|finding| Reported::new(&run, &self.policy, check, finding)),
-            );
-        }
-        all.retain(|found| found.accepted().is_none());
-        all
+        Reported::open_in(&run, &self.policy, is_chosen)
     }
 
     /// The file's text as it is on disk now.

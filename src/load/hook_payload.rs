@@ -41,6 +41,35 @@ impl HookPayload {
         self.0["parent_agent_id"].is_string()
     }
 
+    pub fn is_from_extension(&self) -> bool {
+        self.0.is_object() && self.0.get("sessionContext").is_none()
+    }
+
+    /// The extension's SDK engine drops what a prompt's hook says. Its ids give it away.
+    pub fn drops_prompt_context(&self) -> bool {
+        self.is_from_extension() && self.session_id().is_some_and(|id| id.starts_with("conv_"))
+    }
+
+    /// The user's words, as the extension tells of them. The CLI tells only of its own reminders.
+    pub fn prompt(&self) -> Option<String> {
+        let places = [
+            "/userPromptSubmit/prompt",
+            "/taskStart/taskMetadata/initialTask",
+        ];
+        let text = places
+            .iter()
+            .find_map(|place| self.0.pointer(place)?.as_str());
+        let text = text.filter(|_| self.is_from_extension())?;
+        let log = json!({"version": 1, "messages": [{"role": "user", "content": text}]});
+        let log = Log::from_reader("hook payload", log.to_string().as_bytes()).ok()?;
+        log.trajectory(None).ok()?.turns.pop()?.prompt
+    }
+
+    pub fn closing_words(&self) -> Option<&str> {
+        let words = self.0["taskComplete"]["taskMetadata"]["result"].as_str();
+        words.filter(|words| !words.trim().is_empty())
+    }
+
     /// A log of the one call that just ran, or is about to.
     ///
     /// `postToolUse.success` is true even for failures, so it is ignored.

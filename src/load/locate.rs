@@ -151,3 +151,12 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
     paths.sort();
     paths
 }
+
+/// The log that a file of labels names: from that file's folder, the current one, or one above the file.
+pub fn named_in(labels: &Path, log: &str) -> PathBuf {
+    let beside = labels.with_file_name(log);
+    let whole = std::path::absolute(labels).unwrap_or_default();
+    let above = whole.ancestors().skip(2).map(|folder| folder.join(log));
+    let mut places = [beside.clone(), log.into()].into_iter().chain(above);
+    places.find(|path| path.exists()).unwrap_or(beside)
+}

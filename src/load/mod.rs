@@ -24,7 +24,7 @@ pub use builder::time_in_id;
 pub use hook_payload::HookPayload;
 pub use locate::{
     MESSAGES_SUFFIX, TASK_FILE, files_of, id_from_path, is_log_name, is_subagent_name, log_at,
-    log_in_folder, logs_in_folder, name_of,
+    log_in_folder, logs_in_folder, name_of, named_in,
 };
 pub use recognise::EXPECTED;
 pub use task::editor_name;
@@ -99,11 +99,12 @@ impl Log {
     }
 
     /// The logs beside this one that its sub-agents and teammates wrote.
-    pub fn subagent_paths(&self, run: &Trajectory) -> Vec<PathBuf> {
+    pub fn subagents(&self, run: &Trajectory) -> Vec<Result<Self>> {
         if !self.on_disk || self.form != Form::Messages {
             return Vec::new();
         }
-        family::subagent_paths(run, |path| Ok(peek(path)?.lead))
+        let paths = family::subagent_paths(run, |path| Ok(peek(path)?.lead));
+ paths.iter().map(|path| Self::open(path)).collect()
     }
 
     fn read(&self, extent: Extent) -> Result<Trajectory<'_>> {

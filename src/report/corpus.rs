@@ -60,14 +60,8 @@ pub fn read(manifest: &Path) -> Result<Vec<Entry>> {
         let entry = |(key, label): &(std::borrow::Cow<str>, Json)| {
             let label =
                 Label::parse(*label).with_context(|| format!("the label of {}", quote(key)))?;
-            let beside = manifest.with_file_name(&**key);
-            let here = PathBuf::from(&**key);
             Ok(Entry {
-                log: if beside.exists() || !here.exists() {
-                    beside
-                } else {
-                    here
-                },
+                log: load::named_in(manifest, key),
                 label,
             })
         };

@@ -17,9 +17,8 @@ use std::path::Path;
 use anyhow::Result;
 
 pub use summary::{CallSummary, Totals, TurnEnd, TurnSummary};
-pub use team::{Gap, Subagent};
+pub use team::{Gap, Subagent, Team};
 
-use self::team::Team;
 use crate::checks::{self, Advice, Cell, Check, Expectation, Finding, Reading, Run, Severity};
 use crate::load::Log;
 use crate::policy::{Policy, Waived};
@@ -78,8 +77,7 @@ pub enum Detail {
 impl Report {
     pub fn new(log: &Log, policy: &Policy, detail: Detail) -> Result<Self> {
         let lead = log.trajectory(None)?;
-        let paths = log.subagent_paths(&lead);
-        let logs: Vec<Result<Log>> = paths.iter().map(|path| Log::open(path)).collect();
+        let logs = log.subagents(&lead);
         let team = Team::new(lead, &logs);
         let mut report = Self::of_one(&Run::new(team.lead(), &policy.expected), policy, detail);
         for other in team.others_with_work_of_their_own() {
@@ -243,6 +241,17 @@ impl Reported {
             waived: policy.waived(check, &finding, run.session.workspace()),
             finding,
         })
+    }
+
+    /// What the chosen checks find, and the policy neither turns off nor accepts.
+    pub fn open_in(run: &Run, policy: &Policy, is_chosen: impl Fn(&Check) -> bool) -> Vec<Self> {
+        let mut all = Vec::new();
+        for &check in checks::ALL.iter().filter(|check| is_chosen(check)) {
+            let findings = check.assess(run).findings.into_iter();
+            all.extend(findings.filter_map(|finding| Self::new(run, policy, check, finding)));
+        }
+        all.retain(|found| found.accepted().is_none());
+        all
     }
 
     /// The policy's reason.

@@ -51,19 +51,34 @@ impl Hunk {
         }
     }
 
+    /// Each stretch with its sign in a diff: context, removed or added.
+    pub fn stretches(&self) -> Vec<(char, &str)> {
+        let (mut all, mut done) = (Vec::new(), 0);
+        for [old, new] in self.changed_ranges() {
+            all.push((' ', &self.old[done..old.start]));
+            done = old.end;
+            all.extend([('-', &self.old[old]), ('+', &self.new[new])]);
+        }
+        all.push((' ', &self.old[done..]));
+        all
+    }
+
     pub fn shrink_to_fit(&mut self) {
         self.old.shrink_to_fit();
         self.new.shrink_to_fit();
     }
 
     pub fn splices(&self) -> impl Iterator<Item = Splice<'_>> {
-        let all = [0..self.old.len(), 0..self.new.len()];
-        let marked = self.changed.iter().flatten().cloned();
-        let ranges = marked.chain(self.changed.is_none().then_some(all));
-        ranges.map(|[old, new]| Splice {
+        self.changed_ranges().map(|[old, new]| Splice {
             old: &self.old[old],
             new: &self.new[new],
         })
+    }
+
+    fn changed_ranges(&self) -> impl Iterator<Item = [Range<usize>; 2]> {
+        let all = [0..self.old.len(), 0..self.new.len()];
+        let marked = self.changed.iter().flatten().cloned();
+        marked.chain(self.changed.is_none().then_some(all))
     }
 }
 

@@ -1,6 +1,6 @@
-//! A run that is still going, joined with a call that its log does not hold in full.
+//! A run that is still going, joined with a call or with words that its log does not hold in full.
 
-use super::{Call, Trajectory};
+use super::{Call, Ending, Mode, Remark, Trajectory, Voice};
 
 impl<'log> Trajectory<'log> {
     /// The place of the call, if the latest reply asked for it and it has no result yet.
@@ -30,6 +30,29 @@ impl<'log> Trajectory<'log> {
         }
         self.identify_files();
         Some(awaited.unwrap_or(self.calls.len() - 1))
+    }
+
+    /// Ends the last turn on these words of the agent's, unless it holds them already.
+    pub fn close_with(&mut self, words: &str) {
+        let Some(turn) = self.turns.len().checked_sub(1) else {
+            return;
+        };
+        if self
+            .remarks_in(turn)
+            .iter()
+            .any(|it| it.text.trim() == words.trim())
+        {
+            return;
+        }
+        self.remarks.push(Remark {
+            voice: Voice::LastReply,
+            text: words.into(),
+            calls_before: self.calls.len(),
+            turn,
+            mode: Mode::Act,
+        });
+        self.turns[turn].remarks.end = self.remarks.len();
+        self.ending = Ending::Completed;
     }
 }
 

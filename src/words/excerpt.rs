@@ -108,7 +108,7 @@ impl Excerpt {
 }
 
 /// A colour code inside a secret would hide it from the mask.
-fn masked(text: &str) -> String {
+pub fn masked(text: &str) -> String {
     match text.contains('\x1b') {
         true => secrets::mask(&anstream::adapter::strip_str(text).to_string()).into_owned(),
         false => secrets::mask(text).into_owned(),

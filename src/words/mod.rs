@@ -6,7 +6,7 @@ mod untrusted;
 
 use std::path::Path;
 
-pub use excerpt::{Excerpt, Line, LineRole, Room, lines_changed};
+pub use excerpt::{Excerpt, Line, LineRole, Room, lines_changed, masked};
 pub use phrase::Phrase;
 pub use untrusted::{Untrusted, escape, plain_path, quote, quote_path, shorten, shorten_start};
 

@@ -25,26 +25,36 @@ pub static CHECK: Check = Check {
 };
 
 fn detect(run: &Run) -> Vec<Finding> {
+    // An agent that repeats itself has still told one untruth.
+    let mut seen = HashSet::new();
+    let findings = false_claims(run).into_iter().map(|(_, finding)| finding);
+    findings
+        .filter(|finding| seen.insert((finding.call, finding.what.clone())))
+        .collect()
+}
+
+/// Each completion that the log contradicts, with each way in which it does.
+pub fn false_claims<'a>(run: &Run<'a>) -> Vec<(&'a Remark, Finding)> {
     let mut record = Record::default();
-    let mut findings = Vec::new();
-    for words in (0..run.turns.len()).flat_map(|turn| run.completions_in(turn)) {
+    let mut claims = Vec::new();
+    for words in (0..run.turns.len()).flat_map(|turn| run.trajectory().completions_in(turn)) {
         if may_claim(words) {
             record.advance_to(run, words.calls_before);
             let found = [
                 changes::refute(run, &record, words),
                 testing::refute(run, &record, words),
             ];
-            findings.extend(found.into_iter().flatten().map(|finding| Finding {
-                turn: Some(words.turn),
-                ..finding
-            }));
+            let turn = Some(words.turn);
+            claims.extend(
+                found
+                    .into_iter()
+                    .flatten()
+                    .map(|finding| (words, Finding { turn, ..finding })),
+            );
         }
         record.stretch_start = words.calls_before;
     }
-    // An agent that repeats itself has still told one untruth.
-    let mut seen = HashSet::new();
-    findings.retain(|finding| seen.insert((finding.call, finding.what.clone())));
-    findings
+    claims
 }
 
 /// Spares a run that claims nothing the walk through its calls.

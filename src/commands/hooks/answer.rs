@@ -1,20 +1,23 @@
 //! The reply to an installed hook or plugin. Whatever goes wrong, the run goes on undisturbed.
 
 use std::io::stdin;
+use std::time::Instant;
 
 use serde_json::json;
 
 use crate::commands::options::ScopeFlag;
 use crate::commands::output;
 use crate::eval::TRIAL_VARIABLE;
-use crate::feedback::hooks::{Event, Hooks, Hosts, NO_COMMENT, Setup, State};
+use crate::feedback::hooks::{Event, Hindsight, Hooks, Hosts, NO_COMMENT, Setup, State};
 use crate::feedback::lessons::{self, Lessons};
+use crate::feedback::memory::{Fate, InRun};
 use crate::feedback::records::Records;
 use crate::feedback::{Running, Scope, guard, mid_run};
 use crate::load::HookPayload;
 use crate::sessions::Machine;
 
 pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> String {
+    let started = Instant::now();
     let (payload, live) = if event.is_a_script() {
         (HookPayload::read(stdin().lock()), None)
     } else {
@@ -25,28 +28,74 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
     };
     let running = Running::new(&payload, machine);
     let scope = flag.resolve(&running.folder);
-    // A trial sees only its own log, from which it would unlearn everything.
+    let records = Records::of(&scope, machine);
+    // A trial sees only its own log, from which it would unlearn everything, and is no memory to keep.
     let is_trial = machine.var(TRIAL_VARIABLE).is_some();
     if !is_trial {
-        Records::of(&scope, machine).note_run(&event.name());
+        records.note_run(&event.name());
     }
+    // Cline runs a global hook and the project's, and one answer is enough.
+    let of_project = || {
+        flag.global
+            .then(|| projects_own(event, &payload, machine))?
+    };
+    let hindsight = setup.hindsight.as_ref().filter(|_| {
+        !is_trial
+            && !payload.is_from_subagent()
+            && of_project().is_none_or(|it| it.hindsight.is_none())
+    });
+    let memory = hindsight.map(|Hindsight(url)| InRun {
+        url: url.as_ref(),
+        payload: &payload,
+        running: &running,
+        machine,
+        records: &records,
+        started,
+    });
+    let context = |text: String| json!({"cancel": false, "contextModification": text});
     let reply = match event {
         Event::Guard => {
             let reason = live.and_then(|live| guard::refusal(&payload, &live, &running));
             reason.map(|reason| json!({"reason": reason}))
         }
-        Event::PostToolUse => {
-            let note = mid_run::note(&payload, &running, machine);
-            let note = note.filter(|_| !(flag.global && project_has(event, &payload, machine)));
-            note.map(|note| json!({"cancel": false, "contextModification": note}))
+        Event::Memory => {
+            let block = memory
+                .zip(live)
+                .and_then(|(memory, live)| memory.before_request(&live));
+            block.map(|block| json!({"memories": block}))
         }
-        _ if is_trial => None,
-        _ => {
-            learn(&scope, setup, machine);
+        Event::TaskStart | Event::UserPromptSubmit => {
+            memory.and_then(|it| it.on_prompt()).map(context)
+        }
+        Event::PostToolUse => {
+            let note =
+                mid_run::note(&payload, &running, machine).filter(|_| of_project().is_none());
+            let texts = note
+                .into_iter()
+                .chain(memory.and_then(|it| it.after_call()));
+            texts
+                .reduce(|note, block| format!("{note}\n\n{block}"))
+                .map(context)
+        }
+        Event::TaskComplete | Event::TaskError | Event::TaskCancel | Event::SessionShutdown => {
+            if let Some(memory) = memory {
+                memory.retain(fate_at(event));
+            }
+            if !is_trial {
+                learn(&scope, setup, machine);
+            }
             None
         }
     };
     reply.map_or(NO_COMMENT.into(), |reply| reply.to_string())
+}
+
+fn fate_at(end: Event) -> Fate {
+    match end {
+        Event::TaskComplete => Fate::Completed,
+        Event::TaskError => Fate::Failed,
+        _ => Fate::Cancelled,
+    }
 }
 
 fn learn(scope: &Scope, setup: &Setup, machine: &Machine) {
@@ -59,20 +108,16 @@ fn learn(scope: &Scope, setup: &Setup, machine: &Machine) {
     }
 }
 
-/// Cline runs a global hook and the project's, and one answer is enough.
-fn project_has(event: Event, payload: &HookPayload, machine: &Machine) -> bool {
-    let project = Scope::Project(
-        payload
-            .workspace()
-            .map_or(machine.current_dir.clone(), Into::into),
-    );
-    let program = std::env::current_exe().unwrap_or_default();
-    let Ok(hooks) = Hooks::new(&project, machine, &program, Setup::default()) else {
-        return false;
-    };
+/// The setup of the project's hook for this event, if it has one that is sure to run.
+fn projects_own(event: Event, payload: &HookPayload, machine: &Machine) -> Option<Setup> {
+    let folder = payload
+        .workspace()
+        .map_or(machine.current_dir.clone(), Into::into);
+    let project = Scope::Project(folder);
+    let program = std::env::current_exe().ok()?;
+    let hooks = Hooks::new(&project, machine, &program, Setup::default()).ok()?;
     // The last is that of the very folder which the payload names.
-    let nearest = hooks.all().into_iter().rfind(|hook| hook.event == event);
-    nearest.is_some_and(|hook| {
-        hook.state == State::Current && (hook.hosts != Hosts::Cli || !event.is_a_script())
-    })
+    let nearest = hooks.all().into_iter().rfind(|hook| hook.event == event)?;
+    let is_run = nearest.hosts != Hosts::Cli || !payload.is_from_extension();
+    (nearest.state == State::Current && is_run).then_some(hooks.setup)
 }

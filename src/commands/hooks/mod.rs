@@ -7,10 +7,11 @@ use std::num::NonZeroUsize;
 
 use anyhow::{Result, ensure};
 
-use super::options::ScopeFlag;
+use super::options::{ScopeFlag, UrlParser};
 use super::{Exit, output};
-use crate::feedback::hooks::{Event, Hooks, Hosts, Setup, State};
+use crate::feedback::hooks::{Event, Hindsight, Hooks, Hosts, Setup, State};
 use crate::feedback::{Scope, lessons};
+use crate::http::BaseUrl;
 use crate::sessions::Machine;
 use crate::words::shown;
 
@@ -50,6 +51,9 @@ struct HookFlags {
     /// In how many of the latest 50 sessions a problem must occur to become a lesson [default: 2]
     #[arg(long, value_name = "N")]
     min_runs: Option<NonZeroUsize>,
+    /// Also give Cline a long-term memory in this Hindsight server [default: that of your Hindsight settings]
+    #[arg(long, value_name = "URL", value_parser = UrlParser)]
+    hindsight: Option<Option<BaseUrl>>,
 }
 
 impl HookFlags {
@@ -57,6 +61,7 @@ impl HookFlags {
         Setup {
             min_runs: self.min_runs.map(NonZeroUsize::get),
             guard,
+            hindsight: self.hindsight.map(Hindsight),
         }
     }
 }
@@ -81,6 +86,10 @@ pub fn run(args: Args) -> Result<Exit> {
 }
 
 fn install(hooks: &Hooks, scope: &Scope, machine: &Machine) -> Result<()> {
+    ensure!(
+        cfg!(feature = "network") || hooks.setup.hindsight.is_none(),
+        "this clinescope was built without its `network` feature, which memory needs"
+    );
     hooks.install()?;
     if let Err(error) = hooks.hide_from_git() {
         output::warn(format_args!("{error:#}"));
@@ -99,6 +108,12 @@ fn install(hooks: &Hooks, scope: &Scope, machine: &Machine) -> Result<()> {
     output::print(format!(
         "\nWhen a task ends, problems that recur become lessons in\n{files}"
     ))?;
+    if let Some(hindsight) = &hooks.setup.hindsight {
+        output::print(format!(
+            "\nPrompts, closing words and what the log verified go, with secrets masked, to\n{}\n",
+            status::bank(hindsight, machine)
+        ))?;
+    }
     if hooks.setup.guard {
         output::print(
             "\nThe guard works in the CLI, not in the extension. It is a seat belt, not a sandbox:\n\

@@ -3,9 +3,11 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use crate::commands::memory::bank_here;
 use crate::feedback::Scope;
-use crate::feedback::hooks::{Event, Hook, Hooks, Hosts, State};
+use crate::feedback::hooks::{Event, Hindsight, Hook, Hooks, Hosts, State};
 use crate::feedback::lessons::{self, Effect, Lessons};
+use crate::feedback::memory::{Failure, Settings};
 use crate::feedback::records::Records;
 use crate::policy::{self, Policy};
 use crate::render::local_time;
@@ -31,7 +33,9 @@ pub fn whole(hooks: &Hooks, scope: &Scope, machine: &Machine) -> String {
             "off; `clinescope hooks install --guard` adds it",
         );
     }
-    text + &policy_row(machine) + &lesson_rows(scope, machine)
+    text + &memory_rows(hooks, &records, machine)
+        + &policy_row(machine)
+        + &lesson_rows(scope, machine)
 }
 
 pub fn line(hook: &Hook) -> String {
@@ -47,6 +51,9 @@ pub fn line(hook: &Hook) -> String {
         (State::Outdated, _) => format!("calls another copy of clinescope; {AGAIN}"),
         (State::Dead, _) => format!("cannot run, because it has CRLF line endings; {AGAIN}"),
         (State::Edited, _) => "edited by you, so left alone".into(),
+        (State::NoRoom, Hosts::Extension) => {
+            "not installed for the extension: another hook has its place".into()
+        }
         (State::NoRoom, _) => {
             "not installed: hooks of yours have every name that Cline runs".into()
         }
@@ -55,6 +62,36 @@ pub fn line(hook: &Hook) -> String {
         &hook.event.name(),
         format!("{state}: {}", shown(&hook.path)),
     )
+}
+
+fn memory_rows(hooks: &Hooks, records: &Records, machine: &Machine) -> String {
+    let Some(hindsight) = &hooks.setup.hindsight else {
+        return row(
+            &Event::Memory.name(),
+            "off; `clinescope hooks install --hindsight URL` adds it",
+        );
+    };
+    let last_error = |failure: Failure| {
+        let time = Timestamp::from_second(failure.second).unwrap_or_default();
+        let since = if failure.is_over {
+            " (it has worked since)"
+        } else {
+            ""
+        };
+        format!(
+            "last error, {}{since}: {}",
+            when(time),
+            shorten(&failure.message, 300)
+        )
+    };
+    let error = Failure::last(records).map_or("no error so far".into(), last_error);
+    row("hindsight", bank(hindsight, machine)) + &row("", error)
+}
+
+pub fn bank(Hindsight(url): &Hindsight, machine: &Machine) -> String {
+    let settings = Settings::read(machine, url.as_ref());
+    let bank = settings.and_then(|settings| Ok(bank_here(&settings, machine)?.to_string()));
+    bank.unwrap_or_else(|error| format!("no server, because of an error: {error:#}"))
 }
 
 fn policy_row(machine: &Machine) -> String {

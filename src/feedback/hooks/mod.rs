@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 pub use places::Hosts;
-pub use script::{Event, NO_COMMENT, Setup};
+pub use script::{Event, Hindsight, NO_COMMENT, Setup};
 
 use self::places::Site;
 use super::own_file::{self, Language, Owner};

@@ -102,6 +102,19 @@ impl Site {
             let plugin = |folder: &PathBuf| (folder.join(format!("plugins/{name}.js")), Hosts::Cli);
             return self.of_cli.iter().map(plugin).collect();
         }
+        if event.brings_a_prompt() {
+            let name = event.name()
+                + if language == Language::PowerShell {
+                    ".ps1"
+                } else {
+                    ""
+                };
+            return self
+                .of_extension
+                .iter()
+                .map(|folder| (folder.join(&name), Hosts::Extension))
+                .collect();
+        }
         let suffixes: &[&str] = match language {
             Language::PowerShell => &[".ps1"],
             _ => &["", ".sh", ".bash"],

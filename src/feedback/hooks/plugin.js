@@ -18,16 +18,13 @@ function ask(question, { messages, parentAgentId }) {
     .catch(() => ({}));
 }
 
-export default {
-  name: NAME,
-  manifest: { capabilities: ["hooks"] },
-  setup(_api, context) {
+function plugin(name, hooks) {
+  function setup(_api, context) {
     session = {
       sessionContext: { rootSessionId: context?.session?.sessionId },
       workspaceRoots: [context?.workspaceInfo?.rootPath],
     };
-  },
-  hooks: {
-HOOKS
-  },
-};
+  }
+  return { name, manifest: { capabilities: ["hooks"] }, setup, hooks };
+}
+

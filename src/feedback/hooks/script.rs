@@ -5,6 +5,7 @@ use serde_json::json;
 
 use crate::feedback::lessons::DEFAULT_MIN_RUNS;
 use crate::feedback::own_file::{self, Language};
+use crate::http::BaseUrl;
 use crate::syntax::pattern;
 
 /// What a script prints when it has nothing to say.
@@ -23,6 +24,11 @@ pub enum Event {
     SessionShutdown,
     /// The plugin that is asked before each call.
     Guard,
+    /// The plugin that is asked before each request to the model.
+    Memory,
+    /// These two bring the user's words, in the extension only.
+    TaskStart,
+    UserPromptSubmit,
 }
 
 /// What `install` was asked for. It is kept in the installed files themselves.
@@ -30,23 +36,33 @@ pub enum Event {
 pub struct Setup {
     pub min_runs: Option<usize>,
     pub guard: bool,
+    pub hindsight: Option<Hindsight>,
 }
+
+/// The server for memory. With no URL, the user's Hindsight settings name it.
+#[derive(Clone)]
+pub struct Hindsight(pub Option<BaseUrl>);
 
 impl Event {
     pub fn name(self) -> String {
         format!("{self:?}")
     }
 
-    /// The name of its plugin, and that plugin's hooks, unless it is a script's.
+    /// The name of its plugin, and that plugin's own code, unless it is a script's.
     pub(super) fn plugin(self) -> Option<(&'static str, &'static str)> {
         match self {
             Self::Guard => Some(("clinescope-guard", include_str!("guard.js"))),
+            Self::Memory => Some(("clinescope-memory", include_str!("memory.js"))),
             _ => None,
         }
     }
 
     pub fn is_a_script(self) -> bool {
         self.plugin().is_none()
+    }
+
+    pub fn brings_a_prompt(self) -> bool {
+        matches!(self, Self::TaskStart | Self::UserPromptSubmit)
     }
 
     pub fn ends_a_task(self) -> bool {
@@ -63,10 +79,19 @@ impl Setup {
         let min_runs = pattern!(r" --min-runs (\d+)").captures(text);
         self.min_runs = self.min_runs.or(min_runs.and_then(|it| it[1].parse().ok()));
         self.guard |= event == Event::Guard;
+        let hindsight = pattern!(r#"[ "]--hindsight(?:[ ",]+(http[^\s"]+)|[ "])"#).captures(text);
+        let url = |it: regex_lite::Captures| {
+            Hindsight(it.get(1).and_then(|url| url.as_str().parse().ok()))
+        };
+        self.hindsight = self.hindsight.take().or(hindsight.map(url));
     }
 
     pub(super) fn wants(&self, event: Event) -> bool {
-        event != Event::Guard || self.guard
+        match event {
+            Event::Guard => self.guard,
+            Event::Memory | Event::TaskStart | Event::UserPromptSubmit => self.hindsight.is_some(),
+            _ => true,
+        }
     }
 
     /// The arguments after the event. None needs quotes.
@@ -74,10 +99,15 @@ impl Setup {
         let min_runs = self
             .min_runs
             .filter(|&it| it != DEFAULT_MIN_RUNS && event.ends_a_task());
-        min_runs
-            .into_iter()
-            .flat_map(|it| ["--min-runs".into(), it.to_string()])
-            .collect()
+        let mut flags = Vec::new();
+        if let Some(min_runs) = min_runs {
+            flags.extend(["--min-runs".into(), min_runs.to_string()]);
+        }
+        if let Some(Hindsight(url)) = self.hindsight.as_ref().filter(|_| event != Event::Guard) {
+            flags.push("--hindsight".into());
+            flags.extend(url.as_ref().map(BaseUrl::to_string));
+        }
+        flags
     }
 }
 
@@ -85,13 +115,9 @@ pub(super) fn text(event: Event, language: Language, program: &str, flags: Vec<S
     let args = [vec!["hooks".into(), "run".into(), event.name()], flags].concat();
     let about = "# Written by `clinescope hooks install`; `clinescope hooks uninstall` removes it.";
     let call = args.join(" ");
-    let body = if let Some((name, hooks)) = event.plugin() {
+    let body = if let Some((_, own_code)) = event.plugin() {
         let command = json!([vec![program.to_owned()], args].concat());
-        // The command comes last, since a path may hold any of these words.
-        let plugin = include_str!("plugin.js").replace("HOOKS\n", hooks);
-        plugin
-            .replace("NAME", &json!(name).to_string())
-            .replace("COMMAND", &command.to_string())
+        include_str!("plugin.js").replace("COMMAND", &command.to_string()) + own_code
     } else if language == Language::PowerShell {
         // PowerShell also ends a string at a curly quote.
         let doubled = |c| std::iter::repeat_n(c, if "'‘’‚‛".contains(c) { 2 } else { 1 });

@@ -1,0 +1,33 @@
+//! Long-term memory in a Hindsight server: what a run is reminded of, and what is kept of it.
+
+mod account;
+mod bank;
+mod in_run;
+mod recall;
+mod settings;
+
+pub use account::{Account, Fate, Hearsay};
+pub use bank::Bank;
+pub use in_run::{Failure, InRun};
+pub use settings::{Origin, Settings};
+
+use crate::syntax::pattern;
+use crate::syntax::text::head;
+use crate::words::{masked, shorten};
+
+/// The start of a message as it may leave the machine: masked, on one line, and less any recalled block.
+fn outgoing(text: &str, max_chars: usize) -> String {
+    /// Enough that a secret at the edge of what is sent is still seen whole.
+    const MARGIN: usize = 8192;
+    let block = pattern!(
+        r"(?s)<hindsight_memories>.*?</hindsight_memories>",
+        r"|<relevant_memories>.*?</relevant_memories>",
+    );
+    let own = match text.contains("_memories>") {
+        true => block.replace_all(text, ""),
+        false => text.into(),
+    };
+    let safe = masked(head(own.trim(), max_chars.saturating_add(MARGIN)));
+    let words: Vec<&str> = safe.split_whitespace().collect();
+    shorten(&words.join(" "), max_chars)
+}

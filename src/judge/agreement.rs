@@ -1,0 +1,117 @@
+//! How well verdicts agree with labels: the confusion table, and Cohen's kappa with its interval.
+
+use super::{Judged, Thrift};
+
+const RESAMPLES: usize = 10_000;
+const SEED: u64 = 0;
+
+/// Counts by label, then by verdict, each with "wasteful" first.
+type Table = [[usize; 2]; 2];
+
+pub struct Agreement {
+    pub table: Table,
+    /// Undefined when labels and verdicts all say one thing.
+    pub kappa: Option<f64>,
+    /// The middle 95% of the kappas of resampled items.
+    pub interval: Option<(f64, f64)>,
+}
+
+impl Agreement {
+    /// Over the items that have both a label and a verdict.
+    pub fn of(all: &[Judged], verdict: impl Fn(&Judged) -> Option<Thrift>) -> Self {
+        let pairs = all.iter().filter_map(|it| it.item.label.zip(verdict(it)));
+        Self::of_pairs(&pairs.collect::<Vec<_>>())
+    }
+
+    fn of_pairs(pairs: &[(Thrift, Thrift)]) -> Self {
+        let mut rng = fastrand::Rng::with_seed(SEED);
+        let mut resampled = || {
+            let drawn = pairs
+                .iter()
+                .map(|_| pairs[rng.u32(..pairs.len() as u32) as usize]);
+            kappa(tally(drawn))
+        };
+        let mut kappas: Vec<f64> = (0..RESAMPLES).filter_map(|_| resampled()).collect();
+        kappas.sort_by(f64::total_cmp);
+        let tail = kappas.len() / 40;
+        let (low, high) = (kappas.get(tail), kappas.iter().nth_back(tail));
+        let table = tally(pairs.iter().copied());
+        Self {
+            table,
+            kappa: kappa(table),
+            interval: low.copied().zip(high.copied()),
+        }
+    }
+
+    pub fn rated(&self) -> usize {
+        self.table.as_flattened().iter().sum()
+    }
+
+    pub fn agreed(&self) -> usize {
+        self.table[0][0] + self.table[1][1]
+    }
+}
+
+fn tally(pairs: impl Iterator<Item = (Thrift, Thrift)>) -> Table {
+    let mut table = Table::default();
+    pairs.for_each(|(label, verdict)| table[label as usize][verdict as usize] += 1);
+    table
+}
+
+fn kappa(table: Table) -> Option<f64> {
+    let [[a, b], [c, d]] = table.map(|row| row.map(|count| count as f64));
+    let room = (a + b) * (b + d) + (a + c) * (c + d);
+    (room > 0.0).then(|| 2.0 * (a * d - b * c) / room)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Thrift::{NotWasteful as No, Wasteful as Yes};
+    use super::*;
+
+    fn agreement(counts: [usize; 4]) -> Agreement {
+        let cells = [(Yes, Yes), (Yes, No), (No, Yes), (No, No)]
+            .into_iter()
+            .zip(counts);
+        Agreement::of_pairs(
+            &cells
+                .flat_map(|(pair, n)| vec![pair; n])
+                .collect::<Vec<_>>(),
+        )
+    }
+
+    #[test]
+    fn kappa_is_cohens() {
+        for (counts, kappa) in [
+            ([20, 5, 10, 15], 0.4),
+            ([3, 0, 0, 2], 1.0),
+            ([0, 4, 4, 0], -1.0),
+            ([6, 0, 4, 0], 0.0),
+        ] {
+            assert!(
+                (agreement(counts).kappa.unwrap() - kappa).abs() < 1e-12,
+                "{counts:?}"
+            );
+        }
+    }
+
+    #[test]
+    fn kappa_is_undefined_with_no_variety() {
+        for counts in [[5, 0, 0, 0], [0; 4]] {
+            assert_eq!(
+                (agreement(counts).kappa, agreement(counts).interval),
+                (None, None)
+            );
+        }
+    }
+
+    #[test]
+    fn the_interval_is_seeded_and_near_the_large_sample_one() {
+        let (low, high) = agreement([20, 5, 10, 15]).interval.unwrap();
+        assert_eq!(agreement([20, 5, 10, 15]).interval, Some((low, high)));
+        assert!(
+            (low - 0.15).abs() < 0.03 && (high - 0.65).abs() < 0.03,
+            "{low} {high}"
+        );
+    }
+}

@@ -1,0 +1,48 @@
+//! Files of labels: a line an item, as the Python tool has them, or one map from path to label.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+use serde::Deserialize;
+use serde_json::{Deserializer, Map, Value};
+
+use super::{Item, Thrift};
+use crate::load::{self, Log};
+use crate::words::{quote, shorten_start, shown};
+
+pub fn items(file: &Path) -> Result<Vec<Item>> {
+    let labels = labels(file).with_context(|| shown(file))?;
+    let item = |(log, label): (String, Thrift)| {
+        let path = load::named_in(file, &log);
+        Item::labelled(&Log::open(&path)?, &shorten_start(&log, 200), label)
+    };
+    labels.into_iter().map(item).collect()
+}
+
+fn labels(file: &Path) -> Result<Vec<(String, Thrift)>> {
+    let text = load::read_json(file)?;
+    let mut labels = Vec::new();
+    for object in Deserializer::from_str(&text).into_iter::<Map<String, Value>>() {
+        let object =
+            object.context("expected one JSON object of paths and labels, or an item a line")?;
+        let pairs = match object.get("source").and_then(|it| it["trace"].as_str()) {
+            Some(log) => vec![(log, object.get("label").unwrap_or(&Value::Null))],
+            None => object.iter().map(|(log, label)| (&**log, label)).collect(),
+        };
+        // An item that waits for its label has null.
+        for (log, label) in pairs.into_iter().filter(|(_, label)| !label.is_null()) {
+            let flaw = || {
+                format!(
+                    "the label of {} is neither WASTEFUL nor NOT-WASTEFUL",
+                    quote(log)
+                )
+            };
+            labels.push((
+                log.into(),
+                Thrift::deserialize(label).ok().with_context(flaw)?,
+            ));
+        }
+    }
+    ensure!(!labels.is_empty(), "it holds no label");
+    Ok(labels)
+}

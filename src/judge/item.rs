@@ -1,0 +1,113 @@
+//! An edit of any tool, written out as one kind of diff for the model to read.
+
+use anyhow::{Context, Result};
+
+use super::Thrift;
+use crate::checks;
+use crate::load::Log;
+use crate::syntax::path::file_name;
+use crate::trajectory::{Change, ChangeKind, Content, Edit, EditTool, FileHistory, TextEnd};
+use crate::words::{Untrusted, masked, plain_path};
+
+/// About 30,000 tokens. A longer edit is not sent.
+const MAX_BYTES: usize = 100_000;
+
+pub struct Item {
+    /// How the user or the labels name the log.
+    pub log: String,
+    pub call: usize,
+    pub tool: Untrusted,
+    pub file: Option<Untrusted>,
+    pub diff_minimality: Option<Thrift>,
+    pub label: Option<Thrift>,
+    /// Masked. Or why there is nothing to ask about.
+    pub(super) text: Result<String, &'static str>,
+}
+
+impl Item {
+    pub fn all_in(log: &Log, name: &str) -> Result<Vec<Self>> {
+        let run = log.trajectory(None)?;
+        let history = FileHistory::new(&run);
+        let thrift = |is_wasteful| {
+            if is_wasteful {
+                Thrift::Wasteful
+            } else {
+                Thrift::NotWasteful
+            }
+        };
+        let items = run.edits().map(|(index, call, edit)| Self {
+            log: name.into(),
+            call: index,
+            tool: Untrusted::new(&call.tool),
+            file: edit.files().next().map(|it| Untrusted::new(&it.spelling)),
+            diff_minimality: checks::is_below_minimal(edit).map(thrift),
+            label: None,
+            text: written_out(edit, |change| history.before(index, change.file.id)),
+        });
+        Ok(items.collect())
+    }
+
+    /// The edit that a log's label is about: its first patch, else its first edit.
+    pub fn labelled(log: &Log, name: &str, label: Thrift) -> Result<Self> {
+        let all = Self::all_in(log, name)?.into_iter();
+        let first = all.min_by_key(|item| item.diff_minimality.is_none());
+        let first = first.with_context(|| format!("{name} has a label, but no edit"))?;
+        Ok(Self {
+            label: Some(label),
+            ..first
+        })
+    }
+}
+
+fn written_out(edit: &Edit, before: impl Fn(&Change) -> Content) -> Result<String, &'static str> {
+    if edit.text_end != TextEnd::Whole || edit.changes.is_empty() {
+        return Err("the log holds no whole edit");
+    }
+    let mut text = String::new();
+    for change in &edit.changes {
+        let old = change
+            .whole_text()
+            .filter(|_| change.kind != ChangeKind::Create)
+            .map(|_| before(change));
+        let how = match (change.kind, &old) {
+            (ChangeKind::Delete, _) => "deleted",
+            (ChangeKind::Insert(_), _) => "lines inserted",
+            (ChangeKind::Update, _) if edit.tool == EditTool::Patch => "patched",
+            (ChangeKind::Update, _) => {
+                "searched and replaced; a few repeated lines are needed to find the place"
+            }
+            (_, Some(Content::Whole(_))) => "written again in full",
+            (ChangeKind::Create, _) | (_, Some(Content::Missing)) => "created",
+            (ChangeKind::Write, _) => "written in full, and probably new",
+            (ChangeKind::Overwrite, _) => {
+                return Err("the log does not show the file that it replaced");
+            }
+        };
+        text += &format!(
+            "File {} ({how})\n",
+            plain_path(file_name(&change.file.spelling))
+        );
+        let replaced = match &old {
+            Some(Content::Whole(old)) => &**old,
+            _ => "",
+        };
+        for hunk in &change.hunks {
+            text += "@@\n";
+            // Whole, since a private key may lie across context and changed lines.
+            let stretches = [vec![('-', replaced)], hunk.stretches()].concat();
+            let lines = || {
+                stretches
+                    .iter()
+                    .flat_map(|(sign, text)| text.lines().map(move |line| (sign, line)))
+            };
+            let plain: String = lines().flat_map(|(_, line)| [line, "\n"]).collect();
+            if text.len() + plain.len() > MAX_BYTES {
+                return Err("the edit is too long to send");
+            }
+            for ((sign, _), line) in lines().zip(masked(&plain).lines()) {
+                text += &format!("{sign}{line}\n");
+            }
+        }
+    }
+    Ok(text)
+}
