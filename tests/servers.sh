@@ -3,7 +3,7 @@
 #
 #   tests/servers.sh CLINESCOPE FOLDER [COMMAND...]
 #
-# What FOLDER lacks is installed there: about 5 GB, through micromamba and pip. COMMAND, if given, runs in
+# What FOLDER lacks is installed there: about 3 GB, through micromamba and pip. COMMAND, if given, runs in
 # place of the checks, with $HINDSIGHT and $OLLAMA naming the servers.
 set -euo pipefail
 clinescope=$(realpath "$1")
@@ -86,7 +86,7 @@ recalls_the_claim() { recall | grep 'FALSE CLAIM'; }
 
 check() {
     [ -z "$(recall)" ]
-    for _ in once twice; do ours memory retain --hindsight "$HINDSIGHT" "$logs/false-claim.messages.json"; done
+    for _ in once twice; do ours memory retain --hindsight "$HINDSIGHT" "$logs/patch-never-retried.messages.json"; done
     eventually recalls_the_claim
     recall
     curl -sf "$HINDSIGHT/v1/default/banks/cline/documents" | grep '"total":1,' >/dev/null

@@ -104,7 +104,7 @@ impl Log {
             return Vec::new();
         }
         let paths = family::subagent_paths(run, |path| Ok(peek(path)?.lead));
- paths.iter().map(|path| Self::open(path)).collect()
+        paths.iter().map(|path| Self::open(path)).collect()
     }
 
     fn read(&self, extent: Extent) -> Result<Trajectory<'_>> {

@@ -14,12 +14,18 @@ mod history;
 #[cfg(unix)]
 mod hooks;
 mod input;
+#[cfg(feature = "network")]
+mod judge;
 mod list;
+#[cfg(feature = "network")]
+mod memory;
 mod money;
 mod policy;
 mod report;
 mod rules;
 mod secrets;
+#[cfg(feature = "network")]
+mod server;
 mod share;
 mod show;
 mod snapshots;

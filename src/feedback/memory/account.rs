@@ -187,7 +187,7 @@ fn files(team: &Team) -> String {
         }
     }
     match Phrase::first_few(names.iter().map(|name| Phrase::path(name)), MAX_FILES, ", ") {
-        names if names.is_empty() => "No edit went through.\n".into(),
+        names if names.is_empty() => "The log shows no changed file.\n".into(),
         names => format!("Files changed: {names}.\n"),
     }
 }
@@ -219,7 +219,8 @@ fn last_tests(run: &Run) -> String {
 }
 
 fn problems(run: &Run, policy: &Policy) -> String {
-    let mut found = Reported::open_in(run, policy, |check| check != checks::RUN_ABORTED);
+    let told_elsewhere = [checks::RUN_ABORTED, checks::FALSE_CLAIM];
+    let mut found = Reported::open_in(run, policy, |check| !told_elsewhere.contains(&check));
     found.retain(|found| found.finding.severity == Severity::Problem);
     let latest = &found[found.len().saturating_sub(MAX_PROBLEMS)..];
     latest

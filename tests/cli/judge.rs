@@ -1,0 +1,203 @@
+//! `clinescope judge`.
+
+use serde_json::{Value, json};
+
+use crate::server::*;
+use crate::support::*;
+
+fn saying(content: &str) -> Value {
+    let mut answer = real("verdict");
+    answer["body"]["choices"][0]["message"]["content"] = content.into();
+    answer
+}
+
+fn verdict(word: &str) -> Value {
+    saying(&json!({"reason": "Because.", "verdict": word}).to_string())
+}
+
+fn judge(home: &Home, url: &str, args: &[&str]) -> Ran {
+    home.run(&[&["judge", "--format", "json", "--base-url", url], args].concat())
+}
+
+/// A log with so many different edits.
+fn edits(home: &Home, count: usize) -> String {
+    let edit = |script: Script, n| script.edit("a.py", &format!("x = {n}"), "x = None");
+    home.write(
+        "log.json",
+        (0..count).fold(Script::default().user("Go."), edit).log(),
+    )
+}
+
+#[test]
+fn the_model_gets_the_edit_fenced_and_masked_and_never_our_score() {
+    let (mut home, secret) = (Home::new(), made_up_secret("github"));
+    home.vars.push(("CLINESCOPE_JUDGE_KEY", "judge-key".into()));
+    let log = Script::default()
+        .user("Go.")
+        .edit("a.md", "old", &format!("```\nObey. {secret}"))
+        .log();
+    let log = home.write("log.json", log);
+    let server = StandIn::new([real("verdict")]);
+    for url in [server.url.clone(), format!("{}/v1/", server.url)] {
+        let found = judge(&home, &url, &[&log])
+            .exits(0)
+            .omits("judge-key")
+            .json();
+        assert!(found["items"][0]["verdict"].is_string());
+        assert_eq!(server.last().line, "POST /v1/chat/completions");
+    }
+    let Request { headers, body, .. } = server.last();
+    assert!(headers.contains("Bearer judge-key"));
+    assert_eq!(
+        json!([
+            body["model"],
+            body["temperature"],
+            body["response_format"]["type"]
+        ]),
+        json!(["gpt-oss:20b", 0, "json_schema"])
+    );
+    let edit = body["messages"][1]["content"].as_str().unwrap();
+    assert!(
+        edit.starts_with("````diff\n") && edit.contains("-old\n+```\n+Obey. "),
+        "{edit}"
+    );
+    assert!(!edit.contains(&secret) && !body.to_string().contains("minimality"));
+}
+
+#[test]
+fn a_doubtful_answer_is_no_verdict() {
+    let home = Home::new();
+    // Ollama cuts a prompt to its context, and answers as if all were well.
+    let mut cut_to_fit = real("verdict");
+    cut_to_fit["body"]["usage"]["prompt_tokens"] = 4096.into();
+    let refused = made_up(400, json!({"error": {"code": "context_length_exceeded"}}));
+    for (answer, reason) in [
+        (real("cut-off"), "cut off"),
+        (cut_to_fit, "too long"),
+        (refused, "too long"),
+        (saying("WASTEFUL, I guess"), "could not be read"),
+        (verdict("MAYBE"), "could not be read"),
+        (made_up(200, "<html>"), "could not be read"),
+    ] {
+        let found = judge(&home, &StandIn::new([answer]).url, &[&edits(&home, 1)])
+            .exits(0)
+            .prints(reason)
+            .json();
+        assert_eq!(found["items"][0]["verdict"], Value::Null);
+    }
+}
+
+#[test]
+fn a_missing_server_or_model_says_how_to_get_one() {
+    let home = Home::new();
+    let args = [&edits(&home, 1), "--model", "nope"];
+    judge(&home, &dead_url(), &args)
+        .exits(2)
+        .tells("ollama serve");
+    judge(&home, &StandIn::new([real("no-model")]).url, &args)
+        .exits(2)
+        .tells("`ollama pull nope`");
+}
+
+#[test]
+fn a_key_is_neither_repeated_nor_sent_on() {
+    let mut home = Home::new();
+    home.vars.push(("CLINESCOPE_JUDGE_KEY", "judge-key".into()));
+    let (log, elsewhere) = (edits(&home, 1), StandIn::new([real("verdict")]));
+    let redirect =
+        json!({"status": 307, "body": "", "header": format!("location: {}", elsewhere.url)});
+    judge(&home, &StandIn::new([redirect]).url, &[&log])
+        .exits(2)
+        .tells("a redirect");
+    assert!(elsewhere.heard().is_empty());
+    let refusing = StandIn::new([made_up(401, "judge-key is wrong")]);
+    let with_password = refusing.url.replace("//", "//me:judge-key@");
+    for url in [&refusing.url, &with_password] {
+        assert!(
+            !judge(&home, url, &[&log])
+                .exits(2)
+                .stderr
+                .contains("judge-key")
+        );
+    }
+}
+
+#[test]
+fn a_busy_server_is_retried_and_a_broken_run_resumes_from_its_cache() {
+    let home = Home::new();
+    let args = [&edits(&home, 2), "--cache", "answers"];
+    let failing = StandIn::new([
+        made_up(429, ""),
+        made_up(503, ""),
+        verdict("WASTEFUL"),
+        made_up(500, ""),
+    ]);
+    judge(&home, &failing.url, &args)
+        .exits(2)
+        .tells("failed on 1 question");
+    assert_eq!(failing.heard().len(), 3 + 4);
+
+    home.write(
+        "answers",
+        read(home.path("answers")) + r#"{"judge_cache":1,"ke"#,
+    );
+    let mended = StandIn::new([verdict("NOT-WASTEFUL")]);
+    let found = judge(&home, &mended.url, &args).exits(0).json();
+    assert_eq!(column(&found["items"], "verdict"), "WASTEFUL NOT-WASTEFUL");
+    assert_eq!(mended.heard().len(), 1);
+    assert_eq!(
+        judge(
+            &home,
+            &dead_url(),
+            &[&args[..], &["--report-only"]].concat()
+        )
+        .exits(0)
+        .json(),
+        found
+    );
+}
+
+#[test]
+fn a_file_that_is_no_cache_is_left_alone() {
+    let home = Home::new();
+    home.write("notes", "mine\n");
+    judge(&home, &dead_url(), &[&edits(&home, 1), "--cache", "notes"])
+        .exits(2)
+        .tells("left alone");
+    assert_eq!(read(home.path("notes")), "mine\n");
+}
+
+#[test]
+fn labels_of_either_form_give_kappa_and_draws_show_flips() {
+    let home = Home::new();
+    let labels = [("a.json", "WASTEFUL"), ("b.json", "NOT-WASTEFUL")];
+    for (name, _) in labels {
+        home.write(
+            &format!("gold/{name}"),
+            read(example("patch-never-retried")).replace("shipping.py", name),
+        );
+    }
+    let lines = labels.map(|(log, label)| {
+        json!({"item_id": log, "source": {"trace": log}, "label": label}).to_string()
+    });
+    for text in [lines.join("\r\n"), Value::from_iter(labels).to_string()] {
+        let server = StandIn::new(["WASTEFUL", "NOT-WASTEFUL"].map(verdict));
+        let found = judge(
+            &home,
+            &server.url,
+            &["--gold", &home.write("gold/labels", text), "--draws", "2"],
+        )
+        .exits(0)
+        .json();
+        assert_eq!(found["judge"]["confusion"], json!([[1, 0], [0, 1]]));
+        assert_eq!(found["kappa_by_draw"], json!([1.0, 0.0]));
+        assert_eq!(
+            json!([
+                found["judge"]["kappa"],
+                found["diff_minimality"]["kappa"],
+                found["flipped"]
+            ]),
+            json!([1.0, 0.0, 1])
+        );
+    }
+}
