@@ -122,7 +122,8 @@ fn account(log: &Path) -> Result<Option<Account>> {
     let folder = session
         .workspace()
         .filter(|it| path::is_local(it))
-        .map(Path::new);
+        .map(Path::new)
+        .filter(|it| it.is_dir());
     let policy = folder
         .map(Policy::of_folder)
         .transpose()?

@@ -10,6 +10,7 @@ use clap::{CommandFactory, ValueEnum};
 
 use super::output;
 use crate::checks::{Expectations, ExpectedInput};
+use crate::eval;
 use crate::feedback::Scope;
 use crate::http::BaseUrl;
 use crate::load::{self, Log};
@@ -295,7 +296,8 @@ pub fn locate(log: &Path) -> Result<PathBuf> {
 
 /// The session with this id, or the only one whose id starts so.
 fn stored_session(id: &str) -> Result<Option<PathBuf>> {
-    let roots = Machine::current().roots();
+    let machine = Machine::current();
+    let roots = machine.roots();
     if let Some(path) = sessions::with_id(&roots, id) {
         return Ok(Some(path));
     }
@@ -305,7 +307,8 @@ fn stored_session(id: &str) -> Result<Option<PathBuf>> {
         return Err(anyhow::Error::msg(NoSuchSession::Several)
             .context(format!("{} starts {ids}", quote(id))));
     }
-    Ok(found.pop().map(|found| found.path))
+    let of_a_trial = || load::time_in_id(id).and_then(|_| eval::find_trial(id, &machine));
+    Ok(found.pop().map(|found| found.path).or_else(of_a_trial))
 }
 
 /// A folder stands for every log below it. One that holds none is left to be refused as a log.

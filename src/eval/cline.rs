@@ -2,21 +2,20 @@
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 
-use super::folder::Folder;
+use super::credentials::Credentials;
+use super::folder::TrialFolder;
 use super::process::{self, End};
 use super::scenario::{Auth, Scenario};
-use super::secrets::Secrets;
+use super::sign_in::ProviderSettings;
+use super::workspace;
 use crate::sessions::Machine;
-use crate::syntax::json::Object;
 use crate::words::quote;
 
-/// Cline's own timeout leaves out its start-up and shutdown.
-const GRACE: Duration = Duration::from_secs(10);
 const AUTH_LIMIT: Duration = Duration::from_secs(60);
 
 /// Flags that would take a trial out of our hands, and what to do instead.
@@ -50,11 +49,10 @@ pub struct Cline<'a> {
 }
 
 /// How a run ended.
-pub struct Ran {
+pub struct Launched {
     pub end: End,
     /// Whether it was `cline auth` that ended so.
     pub in_sign_in: bool,
-    pub secrets: Secrets,
 }
 
 impl<'a> Cline<'a> {
@@ -77,141 +75,171 @@ impl<'a> Cline<'a> {
         })
     }
 
-    pub fn run(&self, scenario: &Scenario, model: Option<&str>, folder: &Folder) -> Result<Ran> {
-        // `-m` and `cline auth` rewrite the settings, so Cline gets a copy, outside the output folder.
+    /// Whether its trials need the user's real settings, and so must run one at a time.
+    pub fn shares_sign_in(&self, scenario: &Scenario) -> bool {
+        let settings = ProviderSettings::read(&self.machine.provider_settings());
+        let brings_a_key = scenario.auth.is_some() || self.key().is_some();
+        !brings_a_key && settings.has_refresh_token(&self.provider(scenario, &settings))
+    }
+
+    /// `credentials` learns of all that the run could have printed, even if it fails.
+    pub(super) fn run(
+        &self,
+        scenario: &Scenario,
+        model: Option<&str>,
+        folder: &TrialFolder,
+        credentials: &mut Credentials,
+    ) -> Result<Launched> {
         let mut builder = tempfile::Builder::new();
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
         let private = builder.prefix("clinescope-").tempdir()?;
-        let (original, settings) = (
-            self.machine.provider_settings(),
-            private.path().join("providers.json"),
-        );
-        if original.exists() {
-            std::fs::copy(&original, &settings).context("cannot copy Cline's provider settings")?;
+        let own = ProviderSettings::read(&self.machine.provider_settings());
+        let (provider, is_shared) = (self.provider(scenario, &own), self.shares_sign_in(scenario));
+        // `-m` and `cline auth` rewrite the settings, so Cline gets a copy where that is safe.
+        let lent = if is_shared {
+            std::path::absolute(&own.path)?
+        } else {
+            let copy = private.path().join("providers.json");
+            own.copy_to(&copy, &provider)?;
+            copy
+        };
+        let launched = self.launch(scenario, model, folder, &lent, private.path());
+        credentials.add_settings(&own.content);
+        credentials.add_settings(&ProviderSettings::read(&lent).content);
+        self.add_given_keys(scenario, credentials);
+        if is_shared {
+            own.restore_choices(&provider)?;
         }
-        let command = || -> Result<Command> {
+        launched
+    }
+
+    fn launch(
+        &self,
+        scenario: &Scenario,
+        model: Option<&str>,
+        folder: &TrialFolder,
+        settings: &Path,
+        private: &Path,
+    ) -> Result<Launched> {
+        let run = |args: Vec<String>, input: Stdio, limit| {
             let mut command = Command::new(&self.program);
+            workspace::enter(&mut command, folder);
+            command.args(args).stdin(input);
             command
-                .current_dir(folder.workspace())
                 .stdout(File::create(folder.stdout())?)
                 .stderr(File::create(folder.stderr())?);
             command
-                .env("CLINE_PROVIDER_SETTINGS_PATH", &settings)
-                .env("CLINE_DB_DATA_DIR", private.path());
+                .env("CLINE_PROVIDER_SETTINGS_PATH", settings)
+                .env("CLINE_DB_DATA_DIR", private);
             // Through the hub daemon, a run would log into the first trial's folder.
             command
                 .env("CLINE_SESSION_BACKEND_MODE", "local")
-                .env("CLINE_SESSION_DATA_DIR", folder.sessions());
-            // The output folder may lie in a repository, which the agent's git commands must not find.
-            command
-                .env("GIT_CEILING_DIRECTORIES", &folder.0)
-                .env("PWD", folder.workspace());
-            command
-                .env_remove("CLINE_SANDBOX")
-                .env_remove("GIT_DIR")
-                .env_remove("GIT_WORK_TREE");
-            Ok(command)
+                .env_remove("CLINE_SANDBOX");
+            command.env("CLINE_SESSION_DATA_DIR", folder.sessions());
+            process::run(&mut command, &folder.0, limit)
         };
-        let ran = |end, in_sign_in| Ran {
-            end,
-            in_sign_in,
-            secrets: self.secrets(scenario, [&original, &settings]),
-        };
-
         if let Some(auth) = &scenario.auth {
-            let end = process::run(
-                command()?.args(self.auth_args(scenario, auth, model)),
+            let end = run(
+                self.auth_args(scenario, auth, model),
+                Stdio::null(),
                 AUTH_LIMIT,
             )?;
             if !end.is_success() {
-                return Ok(ran(end, true));
+                return Ok(Launched {
+                    end,
+                    in_sign_in: true,
+                });
             }
         }
-        Ok(ran(
-            process::run(
-                command()?.args(self.task_args(scenario, model)),
-                scenario.timeout + GRACE,
-            )?,
-            false,
-        ))
+        // As an argument, a prompt could be too long, pass for a subcommand, or be refused by Windows.
+        let prompt = private.join("prompt");
+        std::fs::write(&prompt, &scenario.prompt)?;
+        let end = run(
+            self.task_args(scenario, model),
+            File::open(prompt)?.into(),
+            scenario.limit(),
+        )?;
+        Ok(Launched {
+            end,
+            in_sign_in: false,
+        })
     }
 
-    fn auth_args<'s>(
-        &'s self,
-        scenario: &'s Scenario,
-        auth: &'s Auth,
-        model: Option<&'s str>,
-    ) -> impl Iterator<Item = &'s str> {
+    fn auth_args(&self, scenario: &Scenario, auth: &Auth, model: Option<&str>) -> Vec<String> {
         let variable = |name: &Option<String>| self.machine.var(name.as_deref()?);
-        let options = [
+        let options = given([
             ("-p", Some(scenario.provider.as_deref().unwrap_or("cline"))),
             ("-k", variable(&auth.api_key_env)),
             ("-b", variable(&auth.base_url_env)),
             ("-m", auth.model_id.as_deref().or(model)),
-        ];
-        ["auth"].into_iter().chain(given(options))
-    }
-
-    fn task_args(&self, scenario: &Scenario, model: Option<&str>) -> Vec<String> {
-        let yolo = (!self.args.iter().any(|arg| MODES.contains(&flag_name(arg)))).then_some("-y");
-        let seconds = scenario.timeout.as_secs().to_string();
-        // Without the space, Cline takes a one-word prompt for a subcommand.
-        let prompt = format!("{} ", scenario.prompt);
-        let options = given([
-            ("-t", Some(&*seconds)),
-            ("-P", scenario.provider.as_deref()),
-            ("-m", model),
         ]);
-        let extra = self.args.iter().map(String::as_str);
-        yolo.into_iter()
-            .chain(["--json"])
+        ["auth"]
+            .into_iter()
             .chain(options)
-            .chain(extra)
-            .chain(["--", &prompt])
             .map(str::to_owned)
             .collect()
     }
 
-    fn secrets(&self, scenario: &Scenario, settings: [&Path; 2]) -> Secrets {
-        let mut secrets = Secrets::default();
-        settings
-            .into_iter()
-            .for_each(|path| secrets.add_from_settings(path));
-        self.machine
-            .vars
+    fn task_args(&self, scenario: &Scenario, model: Option<&str>) -> Vec<String> {
+        let has_mode = self.args.iter().any(|arg| MODES.contains(&flag_name(arg)));
+        let seconds = scenario.timeout.as_secs().to_string();
+        let mut args = if has_mode {
+            vec!["--json"]
+        } else {
+            vec!["-y", "--json"]
+        };
+        args.extend(given([
+            ("-t", Some(&*seconds)),
+            ("-P", scenario.provider.as_deref()),
+            ("-m", model),
+        ]));
+        args.extend(self.args.iter().map(String::as_str));
+        // `--json` wants a prompt here, even if the real one comes on standard input.
+        args.extend(["--", " "]);
+        args.into_iter().map(str::to_owned).collect()
+    }
+
+    fn provider(&self, scenario: &Scenario, settings: &ProviderSettings) -> String {
+        settings.provider(
+            self.value_of("-P", "--provider")
+                .or(scenario.provider.as_deref()),
+        )
+    }
+
+    fn key(&self) -> Option<&str> {
+        self.value_of("-k", "--key")
+    }
+
+    /// What the user's own arguments for Cline give a flag, in any of its spellings.
+    fn value_of(&self, short: &str, long: &str) -> Option<&str> {
+        self.args
             .iter()
-            .for_each(|(name, value)| secrets.add_named(name, value));
-        let from_auth = scenario
+            .enumerate()
+            .rev()
+            .find_map(|(at, arg)| match arg == short || arg == long {
+                true => self.args.get(at + 1).map(String::as_str),
+                false => arg
+                    .strip_prefix(short)
+                    .or_else(|| arg.strip_prefix(long)?.strip_prefix('=')),
+            })
+    }
+
+    fn add_given_keys(&self, scenario: &Scenario, credentials: &mut Credentials) {
+        for (name, value) in &self.machine.vars {
+            credentials.add_variable(name, value);
+        }
+        let variable = scenario
             .auth
             .as_ref()
-            .and_then(|auth| self.machine.var(auth.api_key_env.as_deref()?));
-        let after_flag = self
-            .args
-            .windows(2)
-            .filter(|pair| pair[0] == "-k" || pair[0] == "--key")
-            .map(|pair| &*pair[1]);
-        let joined = self
-            .args
-            .iter()
-            .filter_map(|arg| arg.strip_prefix("--key="));
-        from_auth
+            .and_then(|auth| auth.api_key_env.as_deref());
+        for key in [variable.and_then(|name| self.machine.var(name)), self.key()]
             .into_iter()
-            .chain(after_flag)
-            .chain(joined)
-            .for_each(|key| secrets.add(key));
-        secrets
+            .flatten()
+        {
+            credentials.add(key);
+        }
     }
-}
-
-/// The last line of one type in what `cline --json` printed, and the member of it that is wanted.
-pub fn last_event(output: &str, kind: &str, member: &str) -> Option<String> {
-    output
-        .lines()
-        .rev()
-        .map(Object::parse)
-        .find(|event| event.string("type").as_deref() == Some(kind))?
-        .string(member)
 }
 
 fn given<'s, const N: usize>(

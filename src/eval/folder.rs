@@ -5,30 +5,43 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::scenario::Scenario;
+use crate::feedback::Scope;
+use crate::feedback::records::Records;
+use crate::sessions::{self, Machine};
+
+pub const DEFAULT_OUTPUT: &str = "clinescope-eval";
+pub const RESULTS_FILE: &str = "results.json";
+/// A bare `*` would also hide a workspace's files from the agent's searches.
+const IGNORE_ALL: &str = "/*\n";
+const OUTPUTS_RECORD: &str = "eval-outputs";
 
 /// Where a trial's files are kept. The path is absolute.
-pub struct Folder(pub PathBuf);
+pub struct TrialFolder(pub PathBuf);
 
-impl Folder {
+impl TrialFolder {
     pub fn workspace(&self) -> PathBuf {
         self.0.join("workspace")
     }
 
     pub fn sessions(&self) -> PathBuf {
-        self.0.join(crate::sessions::TRIAL_SESSIONS)
+        self.0.join(sessions::TRIAL_SESSIONS)
     }
 
     pub fn stdout(&self) -> PathBuf {
-        self.0.join(crate::sessions::TRIAL_OUTPUT)
+        self.0.join(sessions::TRIAL_OUTPUT)
     }
 
     pub fn stderr(&self) -> PathBuf {
         self.0.join("stderr.txt")
     }
+
+    pub fn verify_output(&self) -> PathBuf {
+        self.0.join("verify.txt")
+    }
 }
 
 /// A folder of its own for this run, so that no earlier result is overwritten.
-pub fn new_run_folder(output: &Path, scenarios: &[Scenario]) -> Result<PathBuf> {
+pub fn new_run_folder(output: &Path, scenarios: &[Scenario], machine: &Machine) -> Result<PathBuf> {
     let output = std::path::absolute(output)?;
     let is_in = |template: &Path| {
         let existing = output
@@ -44,13 +57,51 @@ pub fn new_run_folder(output: &Path, scenarios: &[Scenario]) -> Result<PathBuf> 
         !scenarios.iter().any(|scenario| is_in(&scenario.template)),
         "it lies in a scenario's template"
     );
-    std::fs::create_dir_all(&output)?;
+    // A folder that was there may hold files of the user's, which git must go on seeing.
+    if !output.exists() {
+        std::fs::create_dir_all(&output)?;
+        std::fs::write(output.join(".gitignore"), IGNORE_ALL)?;
+    }
     let prefix = jiff::Timestamp::now()
         .strftime("%Y%m%d-%H%M%S-")
         .to_string();
-    Ok(tempfile::Builder::new()
+    let folder = tempfile::Builder::new()
         .prefix(&prefix)
         .rand_bytes(3)
-        .tempdir_in(output)?
-        .keep())
+        .tempdir_in(&output)?
+        .keep();
+    std::fs::write(folder.join(".gitignore"), IGNORE_ALL)?;
+
+    let mut outputs = known_outputs(machine);
+    outputs.retain(|it| it.exists() && *it != output);
+    outputs.push(output);
+    Records::of(&Scope::Global, machine).write(OUTPUTS_RECORD, &outputs);
+    Ok(folder)
+}
+
+/// The log of the trial with this session id, in any output folder that `eval` has used.
+pub fn find_trial(id: &str, machine: &Machine) -> Option<PathBuf> {
+    let mut folders = known_outputs(machine);
+    folders.push(machine.current_dir.join(DEFAULT_OUTPUT));
+    for _run_then_series_then_trial in 0..3 {
+        folders = folders
+            .iter()
+            .flat_map(|it| sessions::children(it))
+            .collect();
+    }
+    let logs: Vec<PathBuf> = folders
+        .into_iter()
+        .map(|it| TrialFolder(it).sessions())
+        .filter(|it| it.is_dir())
+        .collect();
+    let mut all = sessions::below(&logs).0.into_iter();
+    let found =
+        all.find(|it| it.id == id || it.peek().is_some_and(|session| session.id.raw() == id));
+    found.map(|it| it.path)
+}
+
+fn known_outputs(machine: &Machine) -> Vec<PathBuf> {
+    Records::of(&Scope::Global, machine)
+        .read(OUTPUTS_RECORD)
+        .unwrap_or_default()
 }

@@ -1,17 +1,30 @@
-//! Running scenarios against the real Cline, several times each.
+//! Running scenarios against the real Cline, and telling whether one set-up does better than another.
 
+mod arm;
+mod baseline;
 mod cline;
+mod comparison;
+mod credentials;
 mod folder;
 mod process;
+mod results;
+mod rules;
 pub mod scenario;
 mod schedule;
-mod secrets;
 mod series;
-pub mod trial;
+mod sign_in;
+mod statistics;
+mod trial;
+mod workspace;
 
+pub use arm::{Arm, Variations};
+pub use baseline::Baseline;
 pub use cline::Cline;
-pub use process::{TRIAL_VARIABLE, is_interrupted, watch_for_interrupt};
-
-pub use folder::new_run_folder;
+pub use comparison::{Comparison, Conclusion, Means, Tally};
+pub use folder::{DEFAULT_OUTPUT, RESULTS_FILE, find_trial, new_run_folder};
+pub use process::watch_for_interrupt;
+pub use results::{Cutoff, Results};
+pub use rules::{RuleSet, Surroundings};
 pub use schedule::Schedule;
 pub use series::{Consistency, Series, Skipped};
+pub use trial::{Trial, TrialResult};

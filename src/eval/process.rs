@@ -1,31 +1,56 @@
 //! Running a program so that nothing that it started outlives it.
 //!
 //! Cline gives each shell command a session of its own, so killing a process group is not enough.
-//! Processes are found instead by a variable that all of them inherit.
+//! Processes are found instead by a variable that they inherit, by their parents, and as orphans.
 
+use std::collections::HashSet;
 use std::ffi::OsString;
-use std::process::{Command, ExitStatus, Stdio};
+use std::path::Path;
+use std::process::{Command, ExitStatus};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
+use jiff::Timestamp;
 use sysinfo::{
-    Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind,
+    Pid, Process, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, Signal, System, UpdateKind,
 };
 
-/// Set in every process of a trial.
-pub const TRIAL_VARIABLE: &str = "CLINESCOPE_TRIAL";
+use crate::sessions::TRIAL_VARIABLE;
 
 const POLL: Duration = Duration::from_millis(25);
 /// How long processes get to end by themselves once asked, and then to be gone once killed.
 const PATIENCE: Duration = Duration::from_secs(2);
+/// By how many seconds the system may be off about when a process started.
+const CLOCK_SLACK: u64 = 2;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+static RUNNING: Mutex<Vec<Launch>> = Mutex::new(Vec::new());
+/// What ran before the first trial. After `server & exec clinescope`, such a process is our child.
+static BYSTANDERS: LazyLock<HashSet<Pid>> = LazyLock::new(|| {
+    let mut system = System::new();
+    system.refresh_processes_specifics(
+        ProcessesToUpdate::All,
+        true,
+        ProcessRefreshKind::nothing().without_tasks(),
+    );
+    system.processes().keys().copied().collect()
+});
 
 pub enum End {
     Exited(ExitStatus),
     Killed,
     Interrupted,
+}
+
+/// A program that we started, and have not yet waited for.
+#[derive(Clone)]
+struct Launch {
+    pid: Pid,
+    /// Its variable, with the value.
+    tag: OsString,
+    second: u64,
 }
 
 impl End {
@@ -45,21 +70,28 @@ pub fn is_interrupted() -> bool {
     INTERRUPTED.load(Ordering::Relaxed)
 }
 
-pub fn run(command: &mut Command, limit: Duration) -> Result<End> {
+/// `folder` is one that only this program works in.
+pub fn run(command: &mut Command, folder: &Path, limit: Duration) -> Result<End> {
     static STARTED: AtomicUsize = AtomicUsize::new(0);
-    let tag = format!(
-        "{}-{}-{}",
-        std::process::id(),
-        jiff::Timestamp::now().as_millisecond(),
-        STARTED.fetch_add(1, Ordering::Relaxed)
-    );
+    let now = Timestamp::now();
+    let number = STARTED.fetch_add(1, Ordering::Relaxed);
+    let value = format!("{}-{}-{number}", std::process::id(), now.as_millisecond());
     // Out of the terminal's group, Cline does not get Ctrl-C, on which it would exit as if it had succeeded.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
-    let mut child = command
-        .env(TRIAL_VARIABLE, &tag)
-        .stdin(Stdio::null())
-        .spawn()?;
+    LazyLock::force(&BYSTANDERS);
+    orphans::adopt();
+
+    let mut launches = running();
+    let mut child = command.env(TRIAL_VARIABLE, &value).spawn()?;
+    let launch = Launch {
+        pid: Pid::from_u32(child.id()),
+        tag: format!("{TRIAL_VARIABLE}={value}").into(),
+        second: now.as_second().unsigned_abs(),
+    };
+    launches.push(launch.clone());
+    drop(launches);
+
     let started = Instant::now();
     let end = loop {
         match child.try_wait()? {
@@ -69,51 +101,116 @@ pub fn run(command: &mut Command, limit: Duration) -> Result<End> {
             None => std::thread::sleep(POLL),
         }
     };
-    stop_all(&format!("{TRIAL_VARIABLE}={tag}").into());
+    stop_all(&launch, folder);
     let _ = child.kill();
     child.wait()?;
+    running().retain(|it| it.pid != launch.pid);
+    // Of two that end at once, each may have left an orphan to the other.
+    stop_all(&launch, folder);
     Ok(end)
 }
 
-fn stop_all(tag: &OsString) {
+fn running() -> MutexGuard<'static, Vec<Launch>> {
+    RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn stop_all(launch: &Launch, folder: &Path) {
+    let folder = folder.canonicalize().unwrap_or(folder.into());
+    let wanted = ProcessRefreshKind::nothing().without_tasks();
+    let wanted = wanted
+        .with_environ(UpdateKind::Always)
+        .with_cwd(UpdateKind::Always);
     let mut system = System::new();
-    let wanted = ProcessRefreshKind::nothing()
-        .without_tasks()
-        .with_environ(UpdateKind::Always);
     // A process that cleared its environment is known by its parent, and remembered after that has gone.
-    let mut known = std::collections::HashSet::new();
+    let mut known = HashSet::new();
     let started = Instant::now();
-    for round in 0.. {
+    while started.elapsed() < 2 * PATIENCE {
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
+        let launches = running().clone();
+        let is_orphan = |process: &Process| {
+            process.parent() == Some(orphans::adopter())
+                && !BYSTANDERS.contains(&process.pid())
+                && !launches.iter().any(|it| it.pid == process.pid())
+        };
+        let is_ours = |process: &Process| {
+            process.environ().contains(&launch.tag)
+                || known.contains(&(process.pid(), process.start_time()))
+                || is_orphan(process) && launch.has_left(process, &folder, &launches)
+        };
         let lineage = |process| {
             std::iter::successors(Some(process), |child: &&Process| {
                 system.process(child.parent()?)
             })
             .take(64)
         };
-        let is_ours = |process: &Process| {
-            process.environ().contains(tag)
-                || known.contains(&(process.pid(), process.start_time()))
-        };
-        let alive = system
+        let (dead, mut alive): (Vec<&Process>, Vec<&Process>) = system
             .processes()
             .values()
-            .filter(|process| process.status() != ProcessStatus::Zombie);
-        let ours: Vec<&Process> = alive
-            .filter(|&process| lineage(process).any(is_ours))
-            .collect();
-        if ours.is_empty() || started.elapsed() > 2 * PATIENCE {
+            .partition(|it| it.status() == ProcessStatus::Zombie);
+        dead.into_iter()
+            .filter(|it| is_orphan(it))
+            .for_each(|it| orphans::bury(it.pid()));
+        alive.retain(|&process| lineage(process).any(is_ours));
+        if alive.is_empty() {
             return;
         }
-        for process in ours {
-            known.insert((process.pid(), process.start_time()));
+        for process in alive {
+            let is_new = known.insert((process.pid(), process.start_time()));
             // Windows has no way to ask.
-            if round == 0 && process.kill_with(Signal::Term).is_none()
-                || started.elapsed() > PATIENCE
-            {
+            if is_new && process.kill_with(Signal::Term).is_none() || started.elapsed() > PATIENCE {
                 process.kill();
             }
         }
         std::thread::sleep(2 * POLL);
     }
+}
+
+impl Launch {
+    /// Whether an orphan is this program's, or at least that of none that still runs.
+    fn has_left(&self, orphan: &Process, folder: &Path, launches: &[Self]) -> bool {
+        let may_be_of = |other: &Self| {
+            other.pid != self.pid && other.second <= orphan.start_time() + CLOCK_SLACK
+        };
+        let is_unclaimed = orphans::ARE_OURS && !launches.iter().any(may_be_of);
+        is_unclaimed || orphan.cwd().is_some_and(|cwd| cwd.starts_with(folder))
+    }
+}
+
+/// Linux can hand us every process below us that loses its parent.
+#[cfg(target_os = "linux")]
+mod orphans {
+    use rustix::process::{self, WaitOptions};
+    use sysinfo::Pid;
+
+    pub const ARE_OURS: bool = true;
+
+    pub fn adopt() {
+        let _ = process::set_child_subreaper(Some(process::getpid()));
+    }
+
+    pub fn adopter() -> Pid {
+        Pid::from_u32(std::process::id())
+    }
+
+    pub fn bury(pid: Pid) {
+        if let Some(pid) = process::Pid::from_raw(pid.as_u32().cast_signed()) {
+            let _ = process::waitpid(Some(pid), WaitOptions::NOHANG);
+        }
+    }
+}
+
+/// Elsewhere they go to the first process, along with everyone else's.
+#[cfg(not(target_os = "linux"))]
+mod orphans {
+    use sysinfo::Pid;
+
+    pub const ARE_OURS: bool = false;
+
+    pub fn adopt() {}
+
+    pub fn adopter() -> Pid {
+        Pid::from_u32(1)
+    }
+
+    pub fn bury(_: Pid) {}
 }

@@ -13,19 +13,21 @@ use crate::load;
 use crate::policy::FailOn;
 use crate::sessions::Machine;
 use crate::syntax::path::{self, Style};
-use crate::words::shown;
-use crate::words::{escape, quote};
+use crate::words::{escape, quote, shown};
 
 const CONFIG: &str = "config.json";
 const MAX_TIMEOUT_SECONDS: f64 = 7.0 * 24.0 * 3600.0;
 
 pub struct Scenario {
     pub id: String,
+    pub folder: PathBuf,
     pub template: PathBuf,
     pub prompt: String,
     pub timeout: Duration,
     pub expected_files: Vec<String>,
     pub expected_content: Vec<ExpectedContent>,
+    /// A command line that must succeed in the workspace, once Cline is done.
+    pub verify: Option<String>,
     pub models: Vec<String>,
     pub provider: Option<String>,
     pub auth: Option<Auth>,
@@ -139,6 +141,12 @@ impl Scenario {
             .map(|word| word.parse().map_err(|error| anyhow!("\"failOn\": {error}")))
             .collect::<Result<_>>()?;
 
+        let verify: Option<String> = fields.take("verify")?;
+        ensure!(
+            verify.as_ref().is_none_or(|line| !line.trim().is_empty()),
+            "\"verify\" is blank; give a command that tests the work"
+        );
+
         let template = folder.join("template");
         ensure!(
             !template.is_file(),
@@ -146,7 +154,9 @@ impl Scenario {
         );
         Ok(Self {
             id: escape(load::name_of(folder)),
+            folder: folder.into(),
             template,
+            verify,
             prompt,
             timeout: Duration::from_secs(seconds.ceil() as u64),
             expected_files,
@@ -164,6 +174,11 @@ impl Scenario {
                 .cloned()
                 .collect(),
         })
+    }
+
+    /// When a program is killed. Cline's own timeout leaves out its start-up and shutdown.
+    pub(super) fn limit(&self) -> Duration {
+        self.timeout + Duration::from_secs(10)
     }
 
     /// The first variable that the scenario needs and the machine lacks.

@@ -1,14 +1,15 @@
-//! The trials of one scenario with one model, summed up.
+//! The trials of one scenario in one arm, summed up.
 
+use super::arm::Arm;
 use super::trial::{Trial, TrialResult};
 use crate::report::history::{Recurrence, recurrences};
 use crate::trajectory::Usage;
+use crate::words::escape;
 
-/// The trials of one scenario with one model. There is at least one.
-pub struct Series {
-    pub scenario: String,
-    /// Absent if none was asked for and no log names it.
-    pub model: Option<String>,
+/// It has at least one trial.
+pub struct Series<'a> {
+    pub scenario: &'a str,
+    pub arm: Arm<'a>,
     pub trials: Vec<Trial>,
 }
 
@@ -25,7 +26,19 @@ pub enum Consistency {
     Fail,
 }
 
-impl Series {
+impl Series<'_> {
+    /// Absent if none was asked for and no log names it.
+    pub fn model(&self) -> Option<String> {
+        let logged = self
+            .trials
+            .iter()
+            .find_map(|trial| trial.report.as_ref()?.session.model.as_ref());
+        self.arm
+            .model
+            .map(escape)
+            .or(logged.map(|model| model.shortened(100)))
+    }
+
     pub fn count(&self, verdict: TrialResult) -> usize {
         self.trials
             .iter()

@@ -1,21 +1,24 @@
 //! One trial: a fresh workspace, a run of Cline, and the verdict on both.
 
-use std::path::Path;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use serde::Deserialize;
 
-use super::cline::{self, Cline, Ran};
-use super::folder::Folder;
-use super::process::End;
+use super::arm::Arm;
+use super::cline::{Cline, Launched};
+use super::credentials::Credentials;
+use super::folder::TrialFolder;
+use super::process::{End, is_interrupted};
 use super::scenario::Scenario;
-use crate::checks::Expectation;
+use super::workspace;
+use crate::checks::{self, Expectation};
 use crate::load::{self, Log};
 use crate::policy::Policy;
 use crate::report::{Detail, Report};
+use crate::syntax::json::Object;
 use crate::trajectory::{Ending, Stop, StopReason};
-use crate::words::shown;
-use crate::words::{quote, quote_path};
+use crate::words::quote;
 
 pub struct Trial {
     /// From 1.
@@ -23,19 +26,23 @@ pub struct Trial {
     pub verdict: TrialResult,
     /// Why it did not pass.
     pub reason: Option<String>,
-    pub folder: Folder,
+    pub folder: TrialFolder,
     pub report: Option<Report>,
+    /// How long Cline took.
     pub seconds: f64,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum TrialResult {
     Passed,
     /// The model's own failure.
     Failed,
-    /// The provider, the sign-in or Cline itself gave the model no chance.
+    /// The provider, the sign-in or Cline itself gave the model no chance, or us no way to tell.
     Error,
 }
+
+type Shortfall = (TrialResult, String);
 
 impl TrialResult {
     pub fn name(self) -> &'static str {
@@ -47,122 +54,187 @@ impl TrialResult {
     }
 }
 
-/// `None` if the user interrupted it.
-pub fn run(
-    cline: &Cline,
-    scenario: &Scenario,
-    model: Option<&str>,
-    number: usize,
-    folder: Folder,
-) -> Option<Trial> {
-    let started = Instant::now();
-    let (report, failure) = match attempt(cline, scenario, model, &folder) {
-        Ok(judged) => judged?,
-        Err(error) => (
-            None,
-            Some((TrialResult::Error, format!("could not run: {error:#}"))),
-        ),
-    };
-    let (verdict, reason) = failure.map_or((TrialResult::Passed, None), |(verdict, reason)| {
-        (verdict, Some(reason))
-    });
-    Some(Trial {
-        number,
-        verdict,
-        reason,
-        folder,
-        report,
-        seconds: started.elapsed().as_secs_f64(),
-    })
-}
-
-type Failure = (TrialResult, String);
-
-fn attempt(
-    cline: &Cline,
-    scenario: &Scenario,
-    model: Option<&str>,
-    folder: &Folder,
-) -> Result<Option<(Option<Report>, Option<Failure>)>> {
-    std::fs::create_dir_all(folder.workspace())?;
-    copy_template(&scenario.template, &folder.workspace())
-        .with_context(|| shown(&scenario.template))?;
-    let ran = cline.run(scenario, model, folder)?;
-    let mut unmet = unmet_by_files(scenario, &folder.workspace());
-    ran.secrets.scrub(&folder.0)?;
-    if let End::Interrupted = ran.end {
-        return Ok(None);
+impl Trial {
+    /// `None` if the user interrupted it.
+    pub(super) fn run(
+        cline: &Cline,
+        scenario: &Scenario,
+        arm: Arm,
+        number: usize,
+        folder: TrialFolder,
+    ) -> Option<Self> {
+        let mut trial = Self {
+            number,
+            verdict: TrialResult::Passed,
+            reason: None,
+            folder,
+            report: None,
+            seconds: 0.0,
+        };
+        let mut credentials = Credentials::default();
+        // In this order, so that masking cannot change the verdict.
+        let judged = trial.judge(cline, scenario, arm, &mut credentials);
+        let masked = trial.mask(scenario, &credentials);
+        let failed_to_run = |error| Some((TrialResult::Error, format!("could not run: {error:#}")));
+        if let Some((verdict, reason)) = masked.and(judged).unwrap_or_else(failed_to_run) {
+            (trial.verdict, trial.reason) = (verdict, Some(credentials.hide(&reason)));
+        }
+        (!is_interrupted()).then_some(trial)
     }
 
-    let report = Log::open(&folder.sessions())
-        .and_then(|log| {
-            Report::new(
-                &log,
-                &Policy::expecting(scenario.expected.clone()),
-                Detail::WithCalls,
+    pub fn cost(&self) -> Option<f64> {
+        self.report.as_ref()?.session.usage.cost
+    }
+
+    fn judge(
+        &mut self,
+        cline: &Cline,
+        scenario: &Scenario,
+        arm: Arm,
+        credentials: &mut Credentials,
+    ) -> Result<Option<Shortfall>> {
+        workspace::lay_out(scenario, arm, &self.folder.workspace())?;
+        let started = Instant::now();
+        let launched = cline.run(scenario, arm.model, &self.folder, credentials)?;
+        self.seconds = started.elapsed().as_secs_f64();
+        self.report = self.read_report(scenario);
+        if let Some(shortfall) = self.incomplete(&launched, scenario, credentials) {
+            return Ok(Some(shortfall));
+        }
+        let mut unmet = workspace::unmet_by_files(scenario, &self.folder.workspace());
+        unmet.extend(workspace::unmet_by_verify(
+            scenario,
+            &self.folder,
+            credentials,
+        )?);
+        unmet.extend(
+            self.report
+                .iter()
+                .flat_map(|report| unmet_by_findings(scenario, report)),
+        );
+        if !unmet.is_empty() {
+            return Ok(Some((TrialResult::Failed, unmet.join("; "))));
+        }
+        let gap = self
+            .report
+            .as_ref()
+            .and_then(|report| report.warnings().next());
+        Ok(gap.map(|gap| {
+            (
+                TrialResult::Error,
+                format!("not all of the run could be checked: {gap}"),
             )
-        })
-        .ok();
-    unmet.extend(
-        report
-            .iter()
-            .flat_map(|report| unmet_by_findings(scenario, report)),
-    );
-    let failure = incomplete(&ran, scenario, folder, report.as_ref())
-        .or((!unmet.is_empty()).then(|| (TrialResult::Failed, unmet.join("; "))));
-    Ok(Some((report, failure)))
-}
-
-/// Links are copied as what they point to, so that the agent cannot write through one.
-fn copy_template(template: &Path, workspace: &Path) -> Result<()> {
-    if !template.exists() {
-        return Ok(());
+        }))
     }
-    for entry in walkdir::WalkDir::new(template)
-        .follow_links(true)
-        .min_depth(1)
-    {
-        let entry = entry?;
-        let copy = workspace.join(entry.path().strip_prefix(template)?);
-        if entry.file_type().is_dir() {
-            std::fs::create_dir(copy)?;
-        } else if entry.file_type().is_file() {
-            std::fs::copy(entry.path(), copy)?;
+
+    fn read_report(&self, scenario: &Scenario) -> Option<Report> {
+        let log = Log::open(&self.folder.sessions()).ok()?;
+        Report::new(
+            &log,
+            &Policy::expecting(scenario.expected.clone()),
+            Detail::WithCalls,
+        )
+        .ok()
+    }
+
+    /// A report cannot tell every credential by its looks, so the one to show comes from the masked log.
+    fn mask(&mut self, scenario: &Scenario, credentials: &Credentials) -> Result<()> {
+        if !credentials.hide_in(&self.folder)? {
+            return Ok(());
+        }
+        let before = self.report.take();
+        self.report = self.read_report(scenario);
+        if let Some((report, before)) = self.report.as_mut().zip(before) {
+            report
+                .findings
+                .retain(|found| found.check != checks::SECRET_EXPOSED);
+            report.findings.extend(
+                before
+                    .findings
+                    .into_iter()
+                    .filter(|found| found.check == checks::SECRET_EXPOSED),
+            );
+        }
+        Ok(())
+    }
+
+    /// Why Cline did not complete the run. Its exit status alone does not tell: an abort exits with 0.
+    fn incomplete(
+        &self,
+        launched: &Launched,
+        scenario: &Scenario,
+        credentials: &Credentials,
+    ) -> Option<Shortfall> {
+        let [stdout, stderr] = [self.folder.stdout(), self.folder.stderr()]
+            .map(|path| load::read_text(&path).unwrap_or_default());
+        let finish = last_event(&stdout, "run_result", "finishReason");
+        let last_line = || {
+            stderr
+                .lines()
+                .rfind(|line| !line.trim().is_empty())
+                .map(str::to_owned)
+        };
+        let complaint = last_event(&stderr, "error", "message")
+            .or_else(last_line)
+            .unwrap_or_default();
+        let told = |what: &str, words: &str| match words {
+            "" => what.to_owned(),
+            words => format!("{what}: {}", quote(&credentials.hide(words))),
+        };
+        let failed = |reason: String| Some((TrialResult::Failed, reason));
+        let error = |what: &str, words: &str| Some((TrialResult::Error, told(what, words)));
+
+        let (seconds, exited_well) = (scenario.timeout.as_secs(), launched.end.is_success());
+        let ending = self.report.as_ref().map(|report| &report.ending);
+        let stop = ending.and_then(Ending::stop_reason);
+        match (ending, finish.as_deref()) {
+            _ if launched.in_sign_in => error("sign-in error: `cline auth` failed", &complaint),
+            _ if matches!(launched.end, End::Killed) => failed(format!(
+                "Cline hung past its timeout of {seconds} s, and was killed"
+            )),
+            _ if stop == Some(StopReason::OutputLimit) => {
+                failed("the model kept running into its output limit".into())
+            }
+            _ if stop == Some(StopReason::ContextOverflow) => {
+                failed("the run outgrew the model's context".into())
+            }
+            _ if stop == Some(StopReason::MistakeLimit) => {
+                failed("Cline stopped the run at its mistake limit".into())
+            }
+            _ if stop == Some(StopReason::Loop) => {
+                failed("Cline stopped the run for looping".into())
+            }
+            (Some(Ending::Aborted(Stop { reason, message })), _) if reason.is_providers() => error(
+                "provider or sign-in error",
+                message.as_ref().map_or("", |it| it.raw()),
+            ),
+            _ if complaint.contains("timed out after") && !exited_well => {
+                failed(format!("the run timed out after {seconds} s"))
+            }
+            (Some(Ending::Aborted(_)), _) | (_, Some("aborted")) => {
+                failed(told("the run was aborted", &complaint))
+            }
+            (_, Some("error")) => error("provider or sign-in error", &complaint),
+            (None | Some(Ending::NoReply), _) if !exited_well => error(
+                "Cline did not start the task (a provider or sign-in error?)",
+                &complaint,
+            ),
+            (None, _) => error("Cline left no readable log", &complaint),
+            (Some(Ending::Unfinished | Ending::NoReply), _) => {
+                failed(told("the run stopped in mid-work", &complaint))
+            }
+            (_, Some("completed")) | (Some(Ending::Completed), None) if exited_well => None,
+            _ => failed(told("Cline did not complete the run", &complaint)),
         }
     }
-    Ok(())
 }
 
-fn unmet_by_files(scenario: &Scenario, workspace: &Path) -> Vec<String> {
-    let root = workspace.canonicalize().unwrap_or(workspace.into());
-    // A link that leads out of the workspace is not the file that was asked for.
-    let find = |file: &str| {
-        workspace
-            .join(file)
-            .canonicalize()
-            .ok()
-            .filter(|path| path.starts_with(&root))
-    };
-    let missing = scenario
-        .expected_files
-        .iter()
-        .filter(|file| find(file).is_none());
-    let missing = missing.map(|file| format!("expectedFiles: {} does not exist", quote_path(file)));
-    let lacking = scenario.expected_content.iter().filter_map(|content| {
-        let fault = match find(&content.file)
-            .filter(|path| path.is_file())
-            .and_then(|path| load::read_text(&path).ok())
-        {
-            Some(text) if text.contains(&content.contains) => return None,
-            Some(_) => format!("does not contain {}", quote(&content.contains)),
-            None => "does not exist".into(),
-        };
-        Some(format!(
-            "expectedContent: {} {fault}",
-            quote_path(&content.file)
-        ))
-    });
-    missing.chain(lacking).collect()
+/// A member of the last line of one type in what `cline --json` printed.
+fn last_event(output: &str, kind: &str, member: &str) -> Option<String> {
+    let mut events = output.lines().rev().map(Object::parse);
+    events
+        .find(|event| event.string("type").as_deref() == Some(kind))?
+        .string(member)
 }
 
 fn unmet_by_findings(scenario: &Scenario, report: &Report) -> Vec<String> {
@@ -185,84 +257,4 @@ fn unmet_by_findings(scenario: &Scenario, report: &Report) -> Vec<String> {
         }
     }
     unmet
-}
-
-/// Why Cline did not complete the run. Its exit status alone does not tell: an abort exits with 0.
-fn incomplete(
-    ran: &Ran,
-    scenario: &Scenario,
-    folder: &Folder,
-    report: Option<&Report>,
-) -> Option<Failure> {
-    let [stdout, stderr] =
-        [folder.stdout(), folder.stderr()].map(|path| load::read_text(&path).unwrap_or_default());
-    let finish = cline::last_event(&stdout, "run_result", "finishReason");
-    let last_line = || {
-        stderr
-            .lines()
-            .rfind(|line| !line.trim().is_empty())
-            .map(str::to_owned)
-    };
-    let message = cline::last_event(&stderr, "error", "message")
-        .or_else(last_line)
-        .unwrap_or_default();
-    let said = |what: &str| {
-        if message.is_empty() {
-            what.to_owned()
-        } else {
-            format!("{what}: {}", quote(&message))
-        }
-    };
-    let seconds = scenario.timeout.as_secs();
-    let ending = report.map(|report| &report.ending);
-    let stop = ending.and_then(Ending::stop_reason);
-    let exited_well = ran.end.is_success();
-    Some(match (ending, finish.as_deref()) {
-        _ if ran.in_sign_in => (
-            TrialResult::Error,
-            said("sign-in error: `cline auth` failed"),
-        ),
-        _ if matches!(ran.end, End::Killed) => (
-            TrialResult::Failed,
-            format!("Cline hung past its timeout of {seconds} s, and was killed"),
-        ),
-        _ if stop == Some(StopReason::OutputLimit) => (
-            TrialResult::Failed,
-            "the model kept running into its output limit".into(),
-        ),
-        _ if stop == Some(StopReason::ContextOverflow) => (
-            TrialResult::Failed,
-            "the run outgrew the model's context".into(),
-        ),
-        (Some(Ending::Aborted(Stop { reason, message })), _) if reason.is_providers() => {
-            let message = message.clone().unwrap_or_default().quoted();
-            (
-                TrialResult::Error,
-                format!("provider or sign-in error: {message}"),
-            )
-        }
-        _ if stop == Some(StopReason::MistakeLimit) => (
-            TrialResult::Failed,
-            "Cline stopped the run at its mistake limit".into(),
-        ),
-        _ if stop == Some(StopReason::Loop) => (
-            TrialResult::Failed,
-            "Cline stopped the run for looping".into(),
-        ),
-        _ if message.contains("timed out after") && !exited_well => (
-            TrialResult::Failed,
-            format!("the run timed out after {seconds} s"),
-        ),
-        _ if stop == Some(StopReason::Cancelled) || finish.as_deref() == Some("aborted") => {
-            (TrialResult::Failed, said("the run was aborted"))
-        }
-        (_, Some("error")) => (TrialResult::Error, said("provider or sign-in error")),
-        (None | Some(Ending::NoReply), _) if !exited_well => (
-            TrialResult::Error,
-            said("Cline did not start the task (a provider or sign-in error?)"),
-        ),
-        (None, _) => (TrialResult::Error, said("Cline left no readable log")),
-        (_, None | Some("completed")) if exited_well => return None,
-        _ => (TrialResult::Failed, said("Cline did not complete the run")),
-    })
 }

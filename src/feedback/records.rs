@@ -1,4 +1,4 @@
-//! What the hooks remember between runs: small JSON files in the user's own state folder.
+//! What the hooks and `eval` remember between runs: small JSON files in the user's own state folder.
 //!
 //! Nothing depends on them, so one that is lost, broken or of another version counts as absent.
 
@@ -38,13 +38,13 @@ impl Records {
         Timestamp::from_second(self.read(hook)?).ok()
     }
 
-    pub(super) fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+    pub fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         let stored: Versioned<T> =
             serde_json::from_str(&load::read_text(&self.path(name)).ok()?).ok()?;
         (stored.version == VERSION).then_some(stored.record)
     }
 
-    pub(super) fn write(&self, name: &str, record: &impl Serialize) {
+    pub fn write(&self, name: &str, record: &impl Serialize) {
         let write = || -> anyhow::Result<()> {
             std::fs::create_dir_all(&self.0)?;
             let file = tempfile::NamedTempFile::new_in(&self.0)?;

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::checks::{Check, Expectations, Finding, Project, Run};
+use crate::checks::{Check, Expectations, Finding, POLICY_FILE, Project, Run};
 use crate::load::{self, HookPayload};
 use crate::policy::Policy;
 use crate::report::Reported;
@@ -34,7 +34,10 @@ impl Running {
         let folder = folders.find(|it| path::is_local(it) && Path::new(it).is_dir());
         let folder = folder.map_or(machine.current_dir.clone(), PathBuf::from);
         // A broken file must not harm the run. `hooks status` reports it.
-        let mut policy = Policy::of_folder(&folder).unwrap_or_default();
+        let policy = Policy::of_folder(&folder).ok();
+        // A trial's workspace may lie in a project whose policy is not meant for it.
+        let is_meant = !machine.is_in_trial() || folder.join(POLICY_FILE).exists();
+        let mut policy = policy.filter(|_| is_meant).unwrap_or_default();
         policy.expected.project.get_or_insert_with(|| Project {
             root: folder.to_string_lossy().into(),
             policy_file: None,

@@ -77,8 +77,9 @@ fn counts<'a>(cases: impl Iterator<Item = &'a Case> + Clone) -> String {
     };
     let [failures, errors, skipped] =
         [Trouble::Failure, Trouble::Error, Trouble::Skipped].map(with);
+    let seconds = cases.clone().fold(0.0, |sum, case| sum + case.seconds);
     format!(
-        "tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\"",
+        "tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\" time=\"{seconds:.3}\"",
         cases.count()
     )
 }

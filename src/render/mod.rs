@@ -80,11 +80,14 @@ fn cell_with_verdict(cell: Cell) -> String {
 }
 
 fn tokens(usage: Usage) -> String {
-    match usage.tokens() {
-        None => UNKNOWN.into(),
-        Some(n @ ..1000) => n.to_string(),
-        Some(n @ ..999_950) => format!("{:.1}k", n as f64 / 1e3),
-        Some(n) => format!("{:.1}M", n as f64 / 1e6),
+    usage.tokens().map_or(UNKNOWN.into(), token_count)
+}
+
+fn token_count(n: u64) -> String {
+    match n {
+        ..1000 => n.to_string(),
+        1000..999_950 => format!("{:.1}k", n as f64 / 1e3),
+        _ => format!("{:.1}M", n as f64 / 1e6),
     }
 }
 

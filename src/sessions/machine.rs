@@ -15,6 +15,9 @@ const REMOTE_EDITORS: [&str; 6] = [
     ".local/share/code-server",
 ];
 
+/// Set in every process of a trial.
+pub const TRIAL_VARIABLE: &str = "CLINESCOPE_TRIAL";
+
 pub struct Machine {
     pub os: Os,
     pub home: PathBuf,
@@ -73,6 +76,11 @@ impl Machine {
             .get(name)
             .map(|value| value.trim())
             .filter(|value| !value.is_empty())
+    }
+
+    /// Whether this process was started from within a trial of `eval`.
+    pub fn is_in_trial(&self) -> bool {
+        self.var(TRIAL_VARIABLE).is_some()
     }
 
     fn path_in(&self, name: &str) -> Option<PathBuf> {

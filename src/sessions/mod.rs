@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 pub use folders::{TRIAL_OUTPUT, TRIAL_SESSIONS, below};
-pub use machine::{Machine, Os, Root};
+pub use machine::{Machine, Os, Root, TRIAL_VARIABLE};
 
 use crate::load;
 use crate::syntax::path;
@@ -143,7 +143,7 @@ fn is_in(workspace: &str, folder: &Path) -> bool {
         || path::is_local(workspace) && is_linked_in() == Some(true)
 }
 
-fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
+pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {
     folder
         .read_dir()
         .into_iter()

@@ -88,7 +88,14 @@ fn quoted_commands_print_what_is_quoted() {
 fn lived_in_home() -> Home {
     let home = Home::new();
     home.copy(&repo("examples"), "examples");
-    home.install_cline(&["clean", "edit-never-retried", "clean"]);
+    home.install_cline(&[
+        "edit-never-retried",
+        "clean",
+        "clean",
+        "clean",
+        "edit-never-retried",
+        "clean",
+    ]);
     for (program, name) in [(CLINESCOPE, "clinescope"), (GATE, "clinescope-gate")] {
         std::os::unix::fs::symlink(program, home.path("~/bin").join(name)).unwrap();
     }
@@ -107,6 +114,7 @@ fn output_of(home: &Home, command: &str) -> String {
     let varying = [
         (r"\d{8}-\d{6}-\w{3}", "20261225-120000-abc"),
         (r"(?m)[ \d]{4}\ds$", "   6s"),
+        (r"; time [^;]+", "; time 2.0 s → 2.0 s (+0%)"),
     ];
     let text = ran.stdout.replace(home.root.to_str().unwrap(), "/home/you");
     varying.iter().fold(text, |text, (pattern, fixed)| {

@@ -7,7 +7,7 @@ use crate::support::*;
 const SETTINGS: &str = "~/.cline/data/settings/providers.json";
 
 /// A home with one scenario, `suite/fix`, whose config has these fields too.
-fn with_scenario(fields: Value, takes: &[&str]) -> Home {
+pub fn with_scenario(fields: Value, takes: &[&str]) -> Home {
     let home = Home::new();
     let mut config = json!({"prompt": "-go", "timeout": 1, "expectedContent": [{"file": "shipping.py", "contains": ">= 100"}]});
     config
@@ -31,6 +31,36 @@ fn assert_no_process_is_left(home: &Home) {
             "{pid} is {status:?}"
         );
     }
+}
+
+/// Runs the suite, and presses Ctrl-C once a trial hangs.
+fn interrupted(home: &Home) -> Ran {
+    let mut child = home
+        .command(CLINESCOPE)
+        .args(["eval", "suite", "--format", "json"])
+        .spawn()
+        .unwrap();
+    while !home.path("~/pids").exists() && child.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(20));
+    }
+    Ran::of(
+        home.command("sh")
+            .args(["-c", &format!("kill -INT {}", child.id())]),
+        "",
+    )
+    .exits(0);
+    Ran::wait(child)
+}
+
+fn kept(home: &Home) -> String {
+    files_below(home.path("clinescope-eval"))
+        .iter()
+        .map(read)
+        .collect()
+}
+
+fn mode(path: &std::path::Path) -> u32 {
+    std::os::unix::fs::PermissionsExt::mode(&path.metadata().unwrap().permissions()) & 0o777
 }
 
 #[test]
@@ -105,8 +135,9 @@ fn the_model_flag_outranks_the_scenario_and_parallel_trials_stay_apart() {
     assert!(
         read(home.path("~/calls"))
             .lines()
-            .any(|call| call == "--json -t 1 -P p -m a/b --act -- -go ")
+            .any(|call| call == "--json -t 1 -P p -m a/b --act --  ")
     );
+    assert_eq!(read(home.path("~/prompt")), "-go");
     assert_eq!(
         home.json(&["history", "clinescope-eval"])["runs"]
             .as_array()
@@ -142,6 +173,8 @@ fn a_provider_error_is_shown_apart_from_a_failure() {
             .map(|name| document.root_element().attribute(name).unwrap()),
         ["3", "1", "1"]
     );
+    let suite = document.root_element().first_element_child().unwrap();
+    assert!(suite.attribute("time").unwrap().parse::<f64>().unwrap() > 0.0);
 }
 
 #[test]
@@ -159,10 +192,7 @@ fn settings_stay_unchanged_and_no_credential_is_kept() {
         home.write(SETTINGS, saved);
         home.run(&["eval", "suite", "--trials", "1", "--model", "m"])
             .exits(0);
-        let kept: String = files_below(home.path("clinescope-eval"))
-            .iter()
-            .map(read)
-            .collect();
+        let kept = kept(&home);
         assert!(kept.contains("[redacted]") && !kept.contains(secret));
         assert_eq!(read(home.path(SETTINGS)), saved);
     }
@@ -187,6 +217,7 @@ fn what_cannot_run_is_refused_before_any_trial() {
             json!({"expectedContent": [{"file": "/b", "contains": ""}]}),
             "config.json: \"expectedContent\"",
         ),
+        (json!({"verify": " "}), "config.json: \"verify\""),
         (json!({"failOn": ["typo"]}), "config.json: \"failOn\""),
         (json!({"requiredEnv": ["ABSENT"]}), "ABSENT"),
     ] {
@@ -217,23 +248,151 @@ fn a_cline_that_hangs_is_killed_with_all_that_it_started() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_child_that_sheds_its_environment_and_its_parent_is_stopped_too() {
+    let escape = r#"clean (cd /; env -i setsid sleep 300 & echo $! >>"$HOME/pids")"#;
+    let home = with_scenario(json!({}), &[escape; 4]);
+    home.run(&["eval", "suite", "--trials", "4", "--parallel", "2"])
+        .exits(0);
+    assert_no_process_is_left(&home);
+}
+
+#[test]
+fn a_sign_in_with_single_use_tokens_outlives_the_trials_and_ctrl_c() {
+    let home = with_scenario(
+        json!({"timeout": 100}),
+        &["clean", "clean", "clean", "hang"],
+    );
+    let settings = |token: &str| {
+        let own = json!({"settings": {"model": "saved-model", "auth": {"refreshToken": token}}});
+        json!({"lastUsedProvider": "oauth", "providers": {"oauth": own}})
+    };
+    home.write(SETTINGS, settings("single-use").to_string());
+    home.write("~/live-token", "single-use");
+    home.run(&["eval", "suite", "--model", "m", "--parallel"])
+        .exits(0)
+        .prints("3/3")
+        .tells("one at a time");
+    assert_eq!(read_json(home.path(SETTINGS)), settings("single-use+++"));
+    assert_eq!(mode(&home.path(SETTINGS)), 0o600);
+    assert!(!kept(&home).contains("single-use"));
+
+    interrupted(&home).exits(2);
+    assert_eq!(read_json(home.path(SETTINGS)), settings("single-use++++"));
+}
+
+#[test]
+fn a_copy_of_the_settings_holds_no_token_to_spend() {
+    let home = with_scenario(json!({}), &["clean"]);
+    let providers = json!({"p": {"settings": {"apiKey": "k"}}, "oauth": {"settings": {"auth": {"refreshToken": "single-use"}}}});
+    home.write(
+        SETTINGS,
+        json!({"lastUsedProvider": "p", "providers": providers}).to_string(),
+    );
+    home.run(&["eval", "suite", "--trials", "1"]).exits(0);
+    assert_eq!(
+        read_json(home.path("~/settings-seen"))["providers"],
+        json!({"p": providers["p"], "oauth": {"settings": {}}})
+    );
+}
+
+#[test]
+fn masking_changes_no_verdict_no_plain_word_and_no_mode() {
+    let secret = made_up_secret("github");
+    let script = r#"clean echo "production $A_TOKEN" >run.sh; chmod 755 run.sh"#;
+    let fields = json!({"testCmd": "unittest", "verify": "grep ghp_ run.sh"});
+    let mut home = with_scenario(fields, &[script]);
+    home.vars.extend([
+        ("CACHE_KEY", "production".into()),
+        ("SORT_KEY", "commands".into()),
+        ("A_TOKEN", secret.clone()),
+    ]);
+    let results = home.json(&["eval", "suite", "--trials", "1"]);
+    let script = home
+        .path(
+            results["results"][0]["trials"][0]["workspace"]
+                .as_str()
+                .unwrap(),
+        )
+        .join("run.sh");
+    assert_eq!(
+        (read(&script).as_str(), mode(&script)),
+        ("production [redacted]\n", 0o755)
+    );
+    assert!(!kept(&home).contains(&secret));
+}
+
+#[test]
+fn a_run_that_was_cancelled_or_cannot_be_checked_in_full_does_not_pass() {
+    let home = with_scenario(
+        json!({}),
+        &[
+            "clean finish aborted; exit",
+            r#"clean cp "$HOME/cancelled.json" "$session/$turn.messages.json"; exit"#,
+            r#"clean rm "$session"/*; cp "$HOME"/team/1* "$session"; touch "$session/agent_1.messages.json""#,
+        ],
+    );
+    home.copy(&recorded("subagent-failed-edit"), "~/team");
+    home.write(
+        "~/cancelled.json",
+        Script::default().user("Go.").run("ls", "").log(),
+    );
+    let results = home
+        .run(&["eval", "suite", "--format", "json"])
+        .exits(1)
+        .prints("a sub-agent's log")
+        .json();
+    assert_eq!(
+        column(&results["results"][0]["trials"], "verdict"),
+        "failed failed error"
+    );
+}
+
+#[test]
+fn verify_tests_the_work_itself() {
+    let fields = json!({"verify": "sh \"$CLINESCOPE_SCENARIO/check.sh\""});
+    let home = with_scenario(fields, &["clean touch done", "clean"]);
+    home.write(
+        "suite/fix/check.sh",
+        "test -f done || { echo not done; exit 3; }",
+    );
+    home.run(&["eval", "suite", "--trials", "2"])
+        .prints("1/2")
+        .prints("exited with 3: 'not done'");
+}
+
+#[test]
+fn the_output_hides_from_git_and_its_ids_open_from_anywhere() {
+    let home = with_scenario(json!({}), &["clean"; 2]);
+    home.write("mine/notes", "");
+    for output in ["~/elsewhere", "mine"] {
+        home.run(&[
+            "eval",
+            "suite",
+            "--trials",
+            "1",
+            "--output",
+            home.path(output).to_str().unwrap(),
+        ])
+        .exits(0);
+    }
+    let ignores = |folder| {
+        files_below(home.path(folder))
+            .iter()
+            .filter(|it| it.ends_with(".gitignore"))
+            .count()
+    };
+    assert_eq!([ignores("~/elsewhere"), ignores("mine")], [2, 1]);
+    let listed = home.json(&["history", "../elsewhere"]);
+    home.run(&[listed["runs"][0]["session"]["id"].as_str().unwrap()])
+        .exits(0)
+        .prints("clinescope report");
+}
+
+#[test]
 fn ctrl_c_keeps_the_finished_trials() {
     let home = with_scenario(json!({"timeout": 100}), &["clean", "hang"]);
-    let mut child = home
-        .command(CLINESCOPE)
-        .args(["eval", "suite", "--format", "json"])
-        .spawn()
-        .unwrap();
-    while !home.path("~/pids").exists() && child.try_wait().unwrap().is_none() {
-        std::thread::sleep(std::time::Duration::from_millis(20));
-    }
-    Ran::of(
-        home.command("sh")
-            .args(["-c", &format!("kill -INT {}", child.id())]),
-        "",
-    )
-    .exits(0);
-    let results = Ran::wait(child).exits(2).json();
+    let results = interrupted(&home).exits(2).json();
     assert_eq!(
         (
             column(&results["results"][0]["trials"], "passed").as_str(),

@@ -1,5 +1,7 @@
 //! The built programs, run on files. One module a command.
 
+#[cfg(unix)]
+mod arms;
 mod cases;
 mod compare;
 mod discovery;

@@ -37,7 +37,7 @@ fn its_corpus_manifest_still_matches() {
 
 #[test]
 #[cfg(unix)]
-fn its_scenarios_still_run() {
+fn its_scenarios_still_run_and_its_results_are_a_baseline() {
     let home = Home::new();
     home.install_cline(&["clean"; 4]);
     let ran = home.run(&[
@@ -47,7 +47,10 @@ fn its_scenarios_still_run() {
         "1",
         "--format",
         "json",
+        "--baseline",
+        &released("results.json"),
     ]);
+    assert_eq!(ran.json()["comparisons"][0]["of_against"]["tokens"], 8688.0);
     assert!(!ran.stderr.contains("warning"), "{}", ran.stderr);
     assert!(column(&ran.json()["results"], "status").contains("pass"));
 }

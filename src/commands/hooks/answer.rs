@@ -7,7 +7,6 @@ use serde_json::json;
 
 use crate::commands::options::ScopeFlag;
 use crate::commands::output;
-use crate::eval::TRIAL_VARIABLE;
 use crate::feedback::hooks::{Event, Hindsight, Hooks, Hosts, NO_COMMENT, Setup, State};
 use crate::feedback::lessons::{self, Lessons};
 use crate::feedback::memory::{Fate, InRun};
@@ -30,7 +29,7 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
     let scope = flag.resolve(&running.folder);
     let records = Records::of(&scope, machine);
     // A trial sees only its own log, from which it would unlearn everything, and is no memory to keep.
-    let is_trial = machine.var(TRIAL_VARIABLE).is_some();
+    let is_trial = machine.is_in_trial();
     if !is_trial {
         records.note_run(&event.name());
     }

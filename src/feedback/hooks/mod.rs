@@ -46,6 +46,35 @@ pub enum State {
     NoRoom,
 }
 
+/// The guard's plugin, in a project's `.cline` folder or the user's.
+pub fn guard_file(cline_folder: &Path) -> PathBuf {
+    places::plugin_file(cline_folder, script::GUARD)
+}
+
+/// The guard alone, for a workspace that is no user's project.
+pub fn install_guard(workspace: &Path, program: &Path) -> Result<()> {
+    let text = script::text(
+        Event::Guard,
+        Language::JavaScript,
+        spelled(program)?,
+        Vec::new(),
+    );
+    own_file::write(
+        &guard_file(&workspace.join(super::CLINE_FOLDER)),
+        &text,
+        Language::JavaScript,
+    )
+}
+
+fn spelled(program: &Path) -> Result<&str> {
+    let path = program
+        .to_str()
+        .filter(|path| !path.contains(char::is_control));
+    path.context(
+        "this program's path cannot be written into a script; install it in another folder",
+    )
+}
+
 impl<'a> Hooks<'a> {
     /// What `asked` leaves open stays as it is installed.
     pub fn new(
@@ -54,17 +83,11 @@ impl<'a> Hooks<'a> {
         program: &Path,
         asked: Setup,
     ) -> Result<Self> {
-        let program = program
-            .to_str()
-            .filter(|path| !path.contains(char::is_control));
-        let program = program.context(
-            "this program's path cannot be written into a script; install it in another folder",
-        )?;
         let mut hooks = Self {
             scope,
             machine,
             sites: places::sites(scope, machine),
-            program: program.into(),
+            program: spelled(program)?.into(),
             setup: asked,
         };
         for (event, path) in hooks.slots(&hooks.sites) {

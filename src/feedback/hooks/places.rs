@@ -56,6 +56,10 @@ pub fn sites(scope: &Scope, machine: &Machine) -> Vec<Site> {
     folders.into_iter().map(site).collect()
 }
 
+pub fn plugin_file(cline_folder: &Path, name: &str) -> PathBuf {
+    cline_folder.join(format!("plugins/{name}.js"))
+}
+
 fn hooks_folder(project: &Path) -> Option<PathBuf> {
     let rules = project.join(RULES_FOLDER);
     (!rules.is_file()).then(|| rules.join("hooks"))
@@ -99,7 +103,7 @@ impl Site {
     /// The files that Cline would run for an event, best first. The extension runs only its first.
     pub fn slots(&self, event: Event, language: Language) -> Vec<(PathBuf, Hosts)> {
         if let Some((name, _)) = event.plugin() {
-            let plugin = |folder: &PathBuf| (folder.join(format!("plugins/{name}.js")), Hosts::Cli);
+            let plugin = |folder: &PathBuf| (plugin_file(folder, name), Hosts::Cli);
             return self.of_cli.iter().map(plugin).collect();
         }
         if event.brings_a_prompt() {

@@ -11,6 +11,8 @@ use crate::syntax::pattern;
 /// What a script prints when it has nothing to say.
 pub const NO_COMMENT: &str = r#"{"cancel":false}"#;
 
+pub(super) const GUARD: &str = "clinescope-guard";
+
 /// Installed files pass these names, so they must stay.
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 #[value(rename_all = "verbatim")]
@@ -51,7 +53,7 @@ impl Event {
     /// The name of its plugin, and that plugin's own code, unless it is a script's.
     pub(super) fn plugin(self) -> Option<(&'static str, &'static str)> {
         match self {
-            Self::Guard => Some(("clinescope-guard", include_str!("guard.js"))),
+            Self::Guard => Some((GUARD, include_str!("guard.js"))),
             Self::Memory => Some(("clinescope-memory", include_str!("memory.js"))),
             _ => None,
         }

@@ -1,0 +1,101 @@
+//! All that a run of `eval` found.
+
+use super::arm::Arm;
+use super::baseline::Baseline;
+use super::comparison::{Comparison, Sample};
+use super::rules::Surroundings;
+use super::series::{Series, Skipped};
+use super::trial::TrialResult;
+
+pub struct Results<'a> {
+    pub series: Vec<Series<'a>>,
+    pub skipped: Vec<Skipped>,
+    pub cutoff: Option<Cutoff>,
+    pub surroundings: Surroundings,
+    pub baseline: Option<Baseline>,
+}
+
+/// Why not every trial ran.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Cutoff {
+    Interrupted,
+    Cost { spent: f64, not_run: usize },
+}
+
+impl<'a> Results<'a> {
+    pub fn arms(&self) -> Vec<Arm<'a>> {
+        let mut arms = Vec::new();
+        for series in &self.series {
+            if !arms.contains(&series.arm) {
+                arms.push(series.arm);
+            }
+        }
+        arms
+    }
+
+    pub fn name_of(&self, arm: Arm) -> String {
+        arm.name(self.model_of(arm).as_deref())
+    }
+
+    /// Absent unless it is the same in every scenario that names one.
+    pub fn model_of(&self, arm: Arm) -> Option<String> {
+        let own = self.series.iter().filter(|series| series.arm == arm);
+        let mut models = own.filter_map(Series::model);
+        models.next().filter(|first| models.all(|it| it == *first))
+    }
+
+    /// Each arm against the first, then each against the baseline.
+    pub fn comparisons(&self) -> Vec<Comparison> {
+        let arms: Vec<_> = self
+            .arms()
+            .into_iter()
+            .map(|arm| (arm, self.samples(arm)))
+            .collect();
+        let mut all = Vec::new();
+        if let Some(((first, of_first), others)) = arms.split_first() {
+            for (arm, samples) in others {
+                all.extend(Comparison::of(
+                    (self.name_of(*arm), samples),
+                    (self.name_of(*first), of_first),
+                ));
+            }
+        }
+        for (arm, samples) in &arms {
+            let (name, model) = (self.name_of(*arm), self.model_of(*arm));
+            if let Some(saved) = self
+                .baseline
+                .as_ref()
+                .and_then(|it| it.counterpart(&name, model.as_deref()))
+            {
+                all.extend(Comparison::of(
+                    (name, samples),
+                    (format!("baseline: {}", saved.name), &saved.samples),
+                ));
+            }
+        }
+        all
+    }
+
+    /// Whether some scenario and model passed under no rules that were tried, with or without the guard.
+    pub fn has_hopeless_pairing(&self) -> bool {
+        let passes = |series: &Series| {
+            let mut alike = self
+                .series
+                .iter()
+                .filter(|it| it.scenario == series.scenario && it.arm.model == series.arm.model);
+            alike.any(|it| it.count(TrialResult::Passed) > 0)
+        };
+        !self.series.iter().all(passes)
+    }
+
+    fn samples(&self, arm: Arm) -> Vec<Sample> {
+        let own = self.series.iter().filter(|series| series.arm == arm);
+        own.flat_map(|series| {
+            series
+                .trials
+                .iter()
+                .map(|trial| Sample::of(series.scenario, trial))
+        })
+        .collect()
+    }
+}

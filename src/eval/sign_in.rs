@@ -1,0 +1,99 @@
+//! Lending a trial the user's provider settings, without signing them out or changing their model.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use serde_json::Value;
+
+use crate::load;
+use crate::words::shown;
+
+const LAST_USED: &str = "lastUsedProvider";
+
+/// Cline's `providers.json`, as it was when it was read.
+pub struct ProviderSettings {
+    pub path: PathBuf,
+    pub content: Value,
+}
+
+impl ProviderSettings {
+    /// Like Cline, it takes a missing or broken file for an empty one.
+    pub fn read(path: &Path) -> Self {
+        let text = load::read_text(path).unwrap_or_default();
+        Self {
+            path: path.into(),
+            content: serde_json::from_str(&text).unwrap_or_default(),
+        }
+    }
+
+    /// The provider that a run uses.
+    pub fn provider(&self, asked_for: Option<&str>) -> String {
+        asked_for
+            .or(self.content[LAST_USED].as_str())
+            .unwrap_or("cline")
+            .trim()
+            .into()
+    }
+
+    /// A refresh token works once, so one that is spent from a copy leaves the user's own dead.
+    pub fn has_refresh_token(&self, provider: &str) -> bool {
+        let has_one = |id: &str| {
+            self.content["providers"][id]["settings"]["auth"]["refreshToken"].is_string()
+        };
+        has_one(provider) || provider == "cline-pass" && has_one("cline")
+    }
+
+    /// Writes a copy from which nothing can be refreshed. It holds no sign-in but that of `provider`.
+    pub fn copy_to(&self, path: &Path, provider: &str) -> Result<()> {
+        let mut content = self.content.clone();
+        let providers = content.get_mut("providers").and_then(Value::as_object_mut);
+        for (id, entry) in providers.into_iter().flatten() {
+            let is_needed = id == provider && !self.has_refresh_token(id);
+            if let Some(Value::Object(settings)) = entry.get_mut("settings").filter(|_| !is_needed)
+            {
+                settings.shift_remove("auth");
+            }
+        }
+        if content.is_null() {
+            Ok(())
+        } else {
+            save(&content, path)
+        }
+    }
+
+    /// Puts back the two fields that a run changes. All else stays as it is now, new tokens above all.
+    pub fn restore_choices(&self, provider: &str) -> Result<()> {
+        let now = Self::read(&self.path).content;
+        let mut restored = now.clone();
+        let put_back = |object: Option<&mut Value>, before: &Value, key: &str| {
+            if let Some(Value::Object(object)) = object {
+                match before.get(key) {
+                    Some(value) => object.insert(key.into(), value.clone()),
+                    None => object.shift_remove(key),
+                };
+            }
+        };
+        put_back(Some(&mut restored), &self.content, LAST_USED);
+        let settings = restored.pointer_mut(&format!("/providers/{provider}/settings"));
+        put_back(
+            settings,
+            &self.content["providers"][provider]["settings"],
+            "model",
+        );
+        if restored == now {
+            return Ok(());
+        }
+        save(&restored, &self.path).context("cannot put back your saved model")
+    }
+}
+
+/// For the owner alone, and at one stroke, since another Cline may be reading.
+fn save(content: &Value, path: &Path) -> Result<()> {
+    let write = || -> Result<()> {
+        let file = tempfile::NamedTempFile::new_in(path.parent().context("it has no folder")?)?;
+        std::fs::write(&file, format!("{content:#}\n"))?;
+        file.persist(path)?;
+        Ok(())
+    };
+    write().with_context(|| shown(path))
+}

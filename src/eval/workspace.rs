@@ -1,0 +1,142 @@
+//! The folder that a trial works in: laying it out, and seeing whether the work in it was done.
+
+use std::fs::File;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context, Result};
+
+use super::arm::Arm;
+use super::credentials::Credentials;
+use super::folder::TrialFolder;
+use super::process::{self, End};
+use super::scenario::Scenario;
+use crate::feedback::hooks;
+use crate::load;
+use crate::words::{quote, quote_path, shown};
+
+pub fn lay_out(scenario: &Scenario, arm: Arm, workspace: &Path) -> Result<()> {
+    std::fs::create_dir_all(workspace)?;
+    copy_template(&scenario.template, workspace).with_context(|| shown(&scenario.template))?;
+    if let Some(rules) = arm.rules {
+        rules.copy_to(workspace)?;
+    }
+    if arm.guard == Some(true) {
+        hooks::install_guard(workspace, &std::env::current_exe()?)?;
+    }
+    Ok(())
+}
+
+/// The output folder may lie in a repository, which git must not find from the workspace.
+pub fn enter(command: &mut Command, folder: &TrialFolder) {
+    command
+        .current_dir(folder.workspace())
+        .env("PWD", folder.workspace());
+    command.env("GIT_CEILING_DIRECTORIES", &folder.0);
+    command.env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
+}
+
+/// Links are copied as what they point to, so that the agent cannot write through one.
+fn copy_template(template: &Path, workspace: &Path) -> Result<()> {
+    if !template.exists() {
+        return Ok(());
+    }
+    for entry in walkdir::WalkDir::new(template)
+        .follow_links(true)
+        .min_depth(1)
+    {
+        let entry = entry?;
+        let copy = workspace.join(entry.path().strip_prefix(template)?);
+        if entry.file_type().is_dir() {
+            std::fs::create_dir(copy)?;
+        } else if entry.file_type().is_file() {
+            std::fs::copy(entry.path(), copy)?;
+        }
+    }
+    Ok(())
+}
+
+pub fn unmet_by_files(scenario: &Scenario, workspace: &Path) -> Vec<String> {
+    let root = workspace.canonicalize().unwrap_or(workspace.into());
+    // A link that leads out of the workspace is not the file that was asked for.
+    let find = |file: &str| {
+        workspace
+            .join(file)
+            .canonicalize()
+            .ok()
+            .filter(|path| path.starts_with(&root))
+    };
+    let missing = scenario
+        .expected_files
+        .iter()
+        .filter(|file| find(file).is_none());
+    let missing = missing.map(|file| format!("expectedFiles: {} does not exist", quote_path(file)));
+    let lacking = scenario.expected_content.iter().filter_map(|content| {
+        let fault = match find(&content.file)
+            .filter(|path| path.is_file())
+            .and_then(|path| load::read_text(&path).ok())
+        {
+            Some(text) if text.contains(&content.contains) => return None,
+            Some(_) => format!("does not contain {}", quote(&content.contains)),
+            None => "does not exist".into(),
+        };
+        Some(format!(
+            "expectedContent: {} {fault}",
+            quote_path(&content.file)
+        ))
+    });
+    missing.chain(lacking).collect()
+}
+
+/// Runs the scenario's own test of the work, and says how it failed.
+pub fn unmet_by_verify(
+    scenario: &Scenario,
+    folder: &TrialFolder,
+    credentials: &Credentials,
+) -> Result<Option<String>> {
+    let Some(line) = &scenario.verify else {
+        return Ok(None);
+    };
+    let (mut command, output) = (in_shell(line), File::create(folder.verify_output())?);
+    enter(&mut command, folder);
+    command.env(
+        "CLINESCOPE_SCENARIO",
+        std::path::absolute(&scenario.folder)?,
+    );
+    command
+        .stdin(Stdio::null())
+        .stdout(output.try_clone()?)
+        .stderr(output);
+    let fault = match process::run(&mut command, &folder.0, scenario.limit()).context("verify")? {
+        End::Exited(status) if status.success() => return Ok(None),
+        End::Exited(status) => status
+            .code()
+            .map_or("was killed".into(), |code| format!("exited with {code}")),
+        End::Killed | End::Interrupted => "did not end in time".into(),
+    };
+    let output = load::read_text(&folder.verify_output()).unwrap_or_default();
+    let last_line = output.lines().rfind(|line| !line.trim().is_empty());
+    let words = last_line.map(|line| format!(": {}", quote(&credentials.hide(line))));
+    Ok(Some(format!(
+        "verify: {} {fault}{}",
+        quote(line),
+        words.unwrap_or_default()
+    )))
+}
+
+#[cfg(not(windows))]
+fn in_shell(line: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", line]);
+    command
+}
+
+#[cfg(windows)]
+fn in_shell(line: &str) -> Command {
+    let mut command = Command::new("cmd");
+    std::os::windows::process::CommandExt::raw_arg(
+        command.args(["/S", "/C"]),
+        format!("\"{line}\""),
+    );
+    command
+}
