@@ -91,6 +91,15 @@ pub static ALL: &[&Check] = &[
     &over_budget::CHECK,
 ];
 
+/// Those that go through all the text of a run: about half of the work.
+static SCANNERS: [&Check; 3] = [
+    &secret_exposed::CHECK,
+    &lost_code::CHECK,
+    &stray_markup::CHECK,
+];
+/// In bytes of a log. Below this a second thread costs more than it saves.
+const TWO_THREADS_FROM: usize = 512 << 10;
+
 /// The check that a growing log always trips.
 pub static RUN_ABORTED: &Check = &run_aborted::CHECK;
 
@@ -200,6 +209,33 @@ impl PartialEq for Check {
     fn eq(&self, other: &Self) -> bool {
         self.name == other.name
     }
+}
+
+/// Every check with what it found, in the order of the report.
+pub fn assess_all(run: &Run) -> Vec<(&'static Check, Assessment)> {
+    let (trajectory, expected) = (run.trajectory(), run.expected);
+    let assess = |checks: &[&'static Check], run: &Run| -> Vec<_> {
+        checks
+            .iter()
+            .map(|&check| (check, check.assess(run)))
+            .collect()
+    };
+    if run.bytes < TWO_THREADS_FROM {
+        return assess(ALL, run);
+    }
+    let others: Vec<_> = ALL
+        .iter()
+        .copied()
+        .filter(|check| !SCANNERS.contains(check))
+        .collect();
+    let mut scanned = Vec::new();
+    let mut all = std::thread::scope(|scope| {
+        scope.spawn(|| scanned = assess(&SCANNERS, &Run::new(trajectory, expected)));
+        assess(&others, run)
+    });
+    all.append(&mut scanned);
+    all.sort_by_key(|(check, _)| ALL.iter().position(|it| it == check));
+    all
 }
 
 pub fn scores() -> impl Iterator<Item = &'static Check> {

@@ -48,8 +48,8 @@ impl Rate {
         let ((below, above), (other_below, other_above)) = (self.margins(), other.margins());
         (self.trials > 0 && other.trials > 0).then(|| Difference {
             value,
-            low: (value - below.hypot(other_above)).max(-1.0),
-            high: (value + above.hypot(other_below)).min(1.0),
+            low: (value - combined(below, other_above)).max(-1.0),
+            high: (value + combined(above, other_below)).min(1.0),
         })
     }
 
@@ -73,6 +73,11 @@ impl Rate {
             size,
         }
     }
+}
+
+/// `hypot` would have every start of the program load the maths library.
+fn combined(a: f64, b: f64) -> f64 {
+    (a * a + b * b).sqrt()
 }
 
 #[cfg(test)]

@@ -4,7 +4,7 @@ use anyhow::{Result, bail, ensure};
 
 use super::task::Entry;
 use super::{export, stream};
-use crate::syntax::json::Object;
+use crate::syntax::json::{Cursor, Object};
 use crate::syntax::text::{find, head};
 use crate::trajectory::Form;
 
@@ -52,9 +52,8 @@ pub fn form(text: &str) -> Result<Form> {
 
 /// The object that starts the text, and what follows it.
 fn first_value(text: &str) -> Option<(Object<'_>, &str)> {
-    let mut values = serde_json::Deserializer::from_str(text).into_iter();
-    let first = values.next()?.ok()?;
-    Some((first, text[values.byte_offset()..].trim_end_matches('\0')))
+    let mut cursor = Cursor::new(text);
+    Some((cursor.object().ok()?, cursor.rest().trim_end_matches('\0')))
 }
 
 /// Refuses a file by its first bytes, so that a large one is not read in vain.

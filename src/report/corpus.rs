@@ -9,7 +9,7 @@ use serde::Deserialize;
 use super::Report;
 use crate::checks::{self, Cell, Check};
 use crate::load;
-use crate::syntax::json::{Json, Object};
+use crate::syntax::json::{Cursor, Json};
 use crate::words::quote;
 use crate::words::shown;
 
@@ -55,8 +55,13 @@ struct Scorer {
 pub fn read(manifest: &Path) -> Result<Vec<Entry>> {
     let entries = || {
         let text = load::read_json(manifest)?;
-        let labels: Object = serde_json::from_str(&text)
-            .context("expected a JSON object that maps each log's path to its label")?;
+        let labels = Cursor::read_all(&text, Cursor::object).map_err(|flaw| {
+            let place = flaw
+                .in_syntax_of(&text)
+                .map(|it| format!(": {it}"))
+                .unwrap_or_default();
+            anyhow!("expected a JSON object that maps each log's path to its label{place}")
+        })?;
         let entry = |(key, label): &(std::borrow::Cow<str>, Json)| {
             let label =
                 Label::parse(*label).with_context(|| format!("the label of {}", quote(key)))?;

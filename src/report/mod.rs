@@ -112,8 +112,7 @@ impl Report {
 
     fn of_one(run: &Run, policy: &Policy, detail: Detail) -> Self {
         let (mut readings, mut findings) = (Vec::new(), Vec::new());
-        for &check in checks::ALL {
-            let assessment = check.assess(run);
+        for (check, assessment) in checks::assess_all(run) {
             readings.extend(assessment.reading.map(|reading| (check, reading)));
             let found = assessment.findings.into_iter();
             findings.extend(found.filter_map(|finding| Reported::new(run, policy, check, finding)));

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use super::file_kind::{FileKind, extension, is_among};
-use super::source;
+use super::{source, text};
 
 #[rustfmt::skip]
 const MODIFIERS: &[&str] = &[
@@ -53,7 +53,7 @@ pub fn names<'a>(text: &'a str, path: &str) -> Vec<&'a str> {
         _ => return Vec::new(),
     };
     let mut seen = HashSet::new();
-    let names = text.lines().filter_map(name_in);
+    let names = text::lines(text).filter_map(name_in);
     names.filter(|name| seen.insert(*name)).collect()
 }
 

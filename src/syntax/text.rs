@@ -38,18 +38,37 @@ pub fn contains_any(text: &str, pieces: &[&str]) -> bool {
 
 /// Like `str::find`, and several times as fast on a long text.
 pub fn find(text: &str, piece: &str) -> Option<usize> {
-    memchr::memmem::find(text.as_bytes(), piece.as_bytes())
+    /// Preparing the search for a longer piece takes more time than most searches do.
+    const PROBE_LEN: usize = 32;
+    let (text, piece) = (text.as_bytes(), piece.as_bytes());
+    let lead = piece.len().saturating_sub(PROBE_LEN);
+    let first = memchr::memmem::find(text.get(lead..)?, &piece[lead..])?;
+    match text[first..].starts_with(piece) {
+        true => Some(first),
+        false => Some(first + memchr::memmem::find(&text[first..], piece)?),
+    }
 }
 
+/// Searching backwards is slow, so it is only done where the piece is sure to be.
 pub fn rfind(text: &str, piece: &str) -> Option<usize> {
-    memchr::memmem::rfind(text.as_bytes(), piece.as_bytes())
+    let first = find(text, piece)?;
+    Some(first + memchr::memmem::rfind(text[first..].as_bytes(), piece.as_bytes())?)
+}
+
+/// Like `str::lines`, and faster on a long text.
+pub fn lines(text: &str) -> impl Iterator<Item = &str> {
+    lines_with_offsets(text).map(|(_, line)| match line.strip_suffix('\n') {
+        Some(line) => line.strip_suffix('\r').unwrap_or(line),
+        None => line,
+    })
 }
 
 /// Each line with its line break, and the offset at which it starts.
 pub fn lines_with_offsets(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    text.split_inclusive('\n').scan(0, |next, line| {
-        let start = std::mem::replace(next, *next + line.len());
-        Some((start, line))
+    let ends = memchr::memchr_iter(b'\n', text.as_bytes()).map(|at| at + 1);
+    ends.chain([text.len()]).scan(0, |next, end| {
+        let start = std::mem::replace(next, end);
+        (start < end).then(|| (start, &text[start..end]))
     })
 }
 

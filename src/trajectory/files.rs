@@ -1,6 +1,8 @@
 //! File identity: two spellings of a path are one file.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use super::Trajectory;
 use crate::syntax::path::{self, Style};

@@ -329,7 +329,7 @@ fn a_run_that_was_cancelled_or_cannot_be_checked_in_full_does_not_pass() {
         &[
             "clean finish aborted; exit",
             r#"clean cp "$HOME/cancelled.json" "$session/$turn.messages.json"; exit"#,
-            r#"clean rm "$session"/*; cp "$HOME"/team/1* "$session"; touch "$session/agent_1.messages.json""#,
+            r#"clean cp "$HOME"/team/1*.messages.json "$session/$turn.messages.json"; touch "$session/agent_1.messages.json""#,
         ],
     );
     home.copy(&recorded("subagent-failed-edit"), "~/team");

@@ -118,7 +118,7 @@ fn refusals_name_the_file_and_the_cause_on_one_line() {
         ("hello", "not a Cline log"),
         ("{hello", "not valid JSON"),
         ("PK\0\x01", "binary"),
-        (&deep, "not valid JSON"),
+        (&deep, "cut off"),
         (r#"{"name": "app", "version": "1.0.0"}"#, "not a Cline log"),
         (r#"[{"role": "system", "content": "x"}]"#, "not a Cline log"),
         (r#"{"version": 2, "messages": {}}"#, "unknown log version 2"),

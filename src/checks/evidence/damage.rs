@@ -1,6 +1,6 @@
 //! Damage that an accepted edit wrote into a file, and that nothing later took out.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use crate::checks::{Finding, Run};
 use crate::syntax::hunk::Splice;
@@ -62,7 +62,7 @@ pub fn lasting(
     inspect: impl Fn(&Written) -> Option<Damage>,
     mends: Mends,
 ) -> Vec<Finding> {
-    let mut files: HashMap<FileId, Vec<(usize, &File, Damage)>> = HashMap::new();
+    let mut files: HashMap<FileId, Vec<(usize, &File, Damage)>> = HashMap::default();
     for (index, edit) in run.trajectory().accepted_edits() {
         for change in &edit.changes {
             if edit.amended || change.kind == ChangeKind::Delete || change.moved_to.is_some() {

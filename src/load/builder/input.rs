@@ -1,7 +1,9 @@
 //! A call's input while it is being understood: JSON, or named texts.
 
 use std::borrow::Cow;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::BuildHasher;
+
+use foldhash::quality::FixedState;
 
 use crate::syntax::json::{Json, Object};
 use crate::trajectory::{Arguments, LogText};
@@ -65,7 +67,7 @@ impl<'log> Input<'_, 'log> {
     pub fn fingerprint(&self, tool: &str) -> u64 {
         let hash = |key: &str, value: &str| match key {
             "task_progress" => 0,
-            _ => BuildHasherDefault::<DefaultHasher>::default().hash_one((tool, key, value)),
+            _ => FixedState::default().hash_one((tool, key, value)),
         };
         let add = |sum: u64, (key, value)| sum.wrapping_add(hash(key, value));
         match self {

@@ -1,6 +1,7 @@
 //! The ways in which Cline's read tools show a file.
 
 use crate::syntax::source;
+use crate::syntax::text::{self, rfind};
 use crate::trajectory::Content;
 
 /// The most that is taken for a note below the last numbered line.
@@ -14,9 +15,8 @@ pub fn of_file(text: &str) -> Content {
         Some(rest) => rest.split_once('\n').map_or("", |(_, file)| file),
         None => text,
     };
-    let (text, is_truncated) = text
-        .rsplit_once(TRUNCATED)
-        .map_or((text, false), |(kept, _)| (kept, true));
+    let cut = rfind(text, TRUNCATED);
+    let (text, is_truncated) = (&text[..cut.unwrap_or(text.len())], cut.is_some());
     match without_numbers(text) {
         Some(listing) if listing.is_whole && !is_truncated => Content::whole(&listing.text),
         Some(listing) => Content::part(&listing.text),
@@ -39,7 +39,7 @@ struct Unnumbered {
 fn without_numbers(listing: &str) -> Option<Unnumbered> {
     let (first, _) = source::numbered(listing.lines().next()?)?;
     let (mut text, mut is_whole) = (String::with_capacity(listing.len()), first == 1);
-    let mut lines = listing.lines().peekable();
+    let mut lines = text::lines(listing).peekable();
     for expected in first..u64::MAX {
         let numbered = lines.peek().and_then(|line| source::numbered(line));
         let Some((_, line)) = numbered.filter(|(number, _)| *number == expected) else {

@@ -1,13 +1,13 @@
 //! A message's content, read in the same pass as the message, with its long texts left undecoded.
 
 use std::borrow::Cow;
-use std::fmt;
 
-use serde::Deserialize;
-use serde::de::{Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
-
-use crate::syntax::json::{Json, Str};
+use crate::load::builder::Input;
+use crate::syntax::json::{Cursor, Flaw, Json, Object, Shape};
 use crate::trajectory::LogText;
+
+/// Cline nests content two deep.
+const MAX_DEPTH: usize = 16;
 
 /// Thinking, and blocks of unknown types, are left out.
 #[derive(Default)]
@@ -24,7 +24,7 @@ pub enum Piece<'a> {
 pub struct ToolUse<'a> {
     pub id: Option<&'a str>,
     pub name: Cow<'a, str>,
-    pub input: Json<'a>,
+    pub input: Input<'a, 'a>,
 }
 
 pub struct ToolResult<'a> {
@@ -41,6 +41,24 @@ pub struct Item<'a> {
 }
 
 impl<'a> Blocks<'a> {
+    /// From a text, a block, or a list of those.
+    pub fn read(cursor: &mut Cursor<'a>) -> Result<Self, Flaw> {
+        let mut blocks = Self::default();
+        blocks.add(cursor, 0).map(|()| blocks)
+    }
+
+    fn add(&mut self, cursor: &mut Cursor<'a>, depth: usize) -> Result<(), Flaw> {
+        let piece = match cursor.shape()? {
+            Shape::List if depth < MAX_DEPTH => {
+                return cursor.items(|cursor| self.add(cursor, depth + 1));
+            }
+            Shape::Object if depth < MAX_DEPTH => Members::read(cursor, depth)?.piece(),
+            _ => LogText::escaped(cursor.value()?).map(Piece::Text),
+        };
+        self.0.extend(piece);
+        Ok(())
+    }
+
     /// An assistant message's text, and its native calls.
     pub fn text_and_calls(self) -> (LogText<'a>, Vec<ToolUse<'a>>) {
         let (mut texts, mut calls) = (Vec::new(), Vec::new());
@@ -64,7 +82,7 @@ struct Members<'a> {
     /// A call's `id`, or a result's `tool_use_id`.
     id: Option<Json<'a>>,
     name: Option<Json<'a>>,
-    input: Option<Json<'a>>,
+    input: Option<(Json<'a>, Object<'a>)>,
     content: Blocks<'a>,
     is_error: Option<Json<'a>>,
     error: Option<Json<'a>>,
@@ -72,6 +90,27 @@ struct Members<'a> {
 }
 
 impl<'a> Members<'a> {
+    fn read(cursor: &mut Cursor<'a>, depth: usize) -> Result<Self, Flaw> {
+        let mut block = Self::default();
+        cursor.members(|cursor, key| {
+            match &*key {
+                "type" => block.kind = cursor.optional()?,
+                "text" | "result" => block.text = cursor.optional()?,
+                "tool_use_id" | "toolCallId" => block.id = cursor.optional()?,
+                "id" => block.id = block.id.or(cursor.optional()?),
+                "name" | "toolName" => block.name = cursor.optional()?,
+                "input" => block.input = Some(cursor.opened()?),
+                "content" | "output" => block.content.add(cursor, depth + 1)?,
+                "is_error" | "isError" => block.is_error = cursor.optional()?,
+                "error" => block.error = cursor.optional()?,
+                "success" => block.success = cursor.optional()?,
+                _ => _ = cursor.value()?,
+            }
+            Ok(())
+        })?;
+        Ok(block)
+    }
+
     fn piece(self) -> Option<Piece<'a>> {
         let (id, text) = (self.id.map(Json::raw), self.text.and_then(LogText::escaped));
         Some(match self.kind.map(Json::raw) {
@@ -80,7 +119,9 @@ impl<'a> Members<'a> {
             Some(r#""tool_use""# | r#""tool-call""#) => Piece::Call(ToolUse {
                 id,
                 name: self.name.and_then(Json::text).unwrap_or_default(),
-                input: self.input.unwrap_or(Json::NULL),
+                input: self.input.map_or(Json::NULL.into(), |(whole, members)| {
+                    Input::Json(whole, members)
+                }),
             }),
             Some(r#""tool_result""# | r#""tool-result""#) => Piece::Result(ToolResult {
                 id,
@@ -98,79 +139,5 @@ impl<'a> Members<'a> {
                 Piece::Item(Item { text, error })
             }
         })
-    }
-}
-
-impl<'de: 'a, 'a> Deserialize<'de> for Blocks<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(AnyContent)
-    }
-}
-
-struct AnyContent;
-
-impl<'de> Visitor<'de> for AnyContent {
-    type Value = Blocks<'de>;
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a message's content")
-    }
-
-    fn visit_borrowed_str<E: Error>(self, text: &'de str) -> Result<Self::Value, E> {
-        Ok(Blocks(vec![Piece::Text(text.into())]))
-    }
-
-    fn visit_str<E: Error>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Blocks(vec![Piece::Text(text.to_owned().into())]))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-        let mut block = Members::default();
-        while let Some(Str(key)) = map.next_key()? {
-            match &*key {
-                "type" => block.kind = map.next_value()?,
-                "text" | "result" => block.text = map.next_value()?,
-                "tool_use_id" | "toolCallId" => block.id = map.next_value()?,
-                "id" => block.id = block.id.or(map.next_value()?),
-                "name" | "toolName" => block.name = map.next_value()?,
-                "input" => block.input = map.next_value()?,
-                "content" | "output" => block.content = map.next_value()?,
-                "is_error" | "isError" => block.is_error = map.next_value()?,
-                "error" => block.error = map.next_value()?,
-                "success" => block.success = map.next_value()?,
-                _ => drop(map.next_value::<IgnoredAny>()?),
-            }
-        }
-        Ok(Blocks(
-            block.piece().map_or(Vec::new(), |piece| vec![piece]),
-        ))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        let mut all: Blocks = list.next_element()?.unwrap_or_default();
-        while let Some(Blocks(more)) = list.next_element()? {
-            all.0.extend(more);
-        }
-        Ok(all)
-    }
-
-    fn visit_unit<E: Error>(self) -> Result<Self::Value, E> {
-        Ok(Blocks::default())
-    }
-
-    fn visit_bool<E: Error>(self, _: bool) -> Result<Self::Value, E> {
-        self.visit_unit()
-    }
-
-    fn visit_u64<E: Error>(self, _: u64) -> Result<Self::Value, E> {
-        self.visit_unit()
-    }
-
-    fn visit_i64<E: Error>(self, _: i64) -> Result<Self::Value, E> {
-        self.visit_unit()
-    }
-
-    fn visit_f64<E: Error>(self, _: f64) -> Result<Self::Value, E> {
-        self.visit_unit()
     }
 }

@@ -3,16 +3,13 @@
 //! Messages are handed on one at a time, so none is kept longer than needed, and a file that stops in
 //! mid-write has already given up its whole ones.
 
-use std::fmt;
 use std::ops::ControlFlow;
 
 use anyhow::{Result, bail, ensure};
-use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
-use serde_json::error::Category;
 
 use super::Message;
 use crate::load::recognise::EXPECTED;
-use crate::syntax::json::{Object, Str};
+use crate::syntax::json::{Cursor, Flaw, Object, Shape};
 use crate::words::shorten;
 
 #[derive(Default)]
@@ -34,11 +31,7 @@ pub fn read<'a>(
         messages: None,
         stopped: false,
     };
-    let mut json = serde_json::Deserializer::from_str(text);
-    let error = json
-        .deserialize_any(&mut reader)
-        .and_then(|()| json.end())
-        .err();
+    let flaw = Cursor::read_all(text, |cursor| reader.read(cursor)).err();
     let Reader {
         mut document,
         messages,
@@ -59,18 +52,17 @@ pub fn read<'a>(
             shorten(version.raw(), 20)
         );
     }
-    match error
-        .filter(|_| !stopped)
-        .map(|error| (error.classify(), error))
-    {
-        Some((Category::Eof, _)) if messages.unwrap_or(0) > 0 => document.cut_off = true,
-        Some((Category::Eof, _)) => {
+    if let Some(flaw) = flaw.as_ref().and_then(|it| it.in_syntax_of(text)) {
+        bail!("not valid JSON ({flaw}); {EXPECTED}");
+    }
+    match flaw.filter(|_| !stopped) {
+        Some(Flaw::CutOff) if messages.unwrap_or(0) > 0 => document.cut_off = true,
+        Some(Flaw::CutOff) => {
             bail!(
                 "the JSON is cut off before its first whole message; if Cline is still writing, try again"
             )
         }
-        Some((Category::Data, _)) => bail!("not a Cline log; {EXPECTED}"),
-        Some((_, error)) => bail!("not valid JSON ({error}); {EXPECTED}"),
+        Some(_) => bail!("not a Cline log; {EXPECTED}"),
         None if messages.is_none() && header.get("session_id").is_some() => {
             bail!(
                 "this is a session's manifest, and its .messages.json is not beside it; name that file instead"
@@ -101,44 +93,34 @@ struct Reader<'a, F> {
     stopped: bool,
 }
 
-impl<'a, F: FnMut(Message<'a>) -> ControlFlow<()>> Visitor<'a> for &mut Reader<'a, F> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        f.write_str("a Cline log")
-    }
-
-    fn visit_map<A: MapAccess<'a>>(self, mut map: A) -> Result<(), A::Error> {
-        while let Some(Str(key)) = map.next_key()? {
-            if key == "messages" {
-                self.messages = Some(0);
-                map.next_value_seed(&mut *self)?;
-            } else {
-                self.document.header.0.push((key, map.next_value()?));
-            }
+impl<'a, F: FnMut(Message<'a>) -> ControlFlow<()>> Reader<'a, F> {
+    fn read(&mut self, cursor: &mut Cursor<'a>) -> Result<(), Flaw> {
+        if cursor.shape()? == Shape::List {
+            return cursor.items(|cursor| self.read_message(cursor));
         }
-        Ok(())
+        cursor.members(|cursor, key| {
+            if key != "messages" {
+                return cursor
+                    .value()
+                    .map(|value| self.document.header.0.push((key, value)));
+            }
+            self.messages = Some(0);
+            cursor.items(|cursor| self.read_message(cursor))
+        })
     }
 
-    fn visit_seq<A: SeqAccess<'a>>(self, mut list: A) -> Result<(), A::Error> {
-        while let Some(message) = list.next_element::<Message>()? {
-            let read = self.messages.get_or_insert(0);
-            if message.role().is_some() {
-                *read += 1;
-                self.stopped = (self.on_message)(message).is_break();
-            }
-            if self.stopped || *read == 0 && self.document.header.get("version").is_none() {
-                return Err(A::Error::custom("no need to read on"));
-            }
+    fn read_message(&mut self, cursor: &mut Cursor<'a>) -> Result<(), Flaw> {
+        let message = Message::read(cursor)?;
+        let read = self.messages.get_or_insert(0);
+        if message.role().is_some() {
+            *read += 1;
+            self.stopped = (self.on_message)(message).is_break();
         }
-        Ok(())
-    }
-}
-
-impl<'a, F: FnMut(Message<'a>) -> ControlFlow<()>> DeserializeSeed<'a> for &mut Reader<'a, F> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'a>>(self, deserializer: D) -> Result<(), D::Error> {
-        deserializer.deserialize_seq(self)
+        let is_foreign = *read == 0 && self.document.header.get("version").is_none();
+        if self.stopped || is_foreign {
+            Err(Flaw::Unwanted)
+        } else {
+            Ok(())
+        }
     }
 }

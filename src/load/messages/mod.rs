@@ -5,25 +5,21 @@ pub mod document;
 pub mod relay;
 
 use jiff::Timestamp;
-use serde::Deserialize;
 
 pub use content::{Blocks, Item, Piece, ToolResult, ToolUse};
 
 use super::builder::timestamp;
-use crate::syntax::json::Json;
+use crate::syntax::json::{Cursor, Flaw, Json, Object};
 
-#[derive(Deserialize)]
-#[serde(rename_all = "camelCase", bound = "'de: 'a")]
+#[derive(Default)]
 pub struct Message<'a> {
     pub id: Option<Json<'a>>,
     role: Option<Json<'a>>,
-    #[serde(default)]
     pub content: Blocks<'a>,
-    #[serde(alias = "createdAt")]
     ts: Option<Json<'a>>,
-    pub metadata: Option<Json<'a>>,
-    pub model_info: Option<Json<'a>>,
-    pub metrics: Option<Json<'a>>,
+    pub metadata: Object<'a>,
+    pub model_info: Object<'a>,
+    pub metrics: Object<'a>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -32,7 +28,25 @@ pub enum Role {
     Assistant,
 }
 
-impl Message<'_> {
+impl<'a> Message<'a> {
+    fn read(cursor: &mut Cursor<'a>) -> Result<Self, Flaw> {
+        let mut message = Self::default();
+        cursor.members(|cursor, key| {
+            match &*key {
+                "id" => message.id = cursor.optional()?,
+                "role" => message.role = cursor.optional()?,
+                "content" => message.content = Blocks::read(cursor)?,
+                "ts" | "createdAt" => message.ts = cursor.optional()?,
+                "metadata" => message.metadata = cursor.opened()?.1,
+                "modelInfo" => message.model_info = cursor.opened()?.1,
+                "metrics" => message.metrics = cursor.opened()?.1,
+                _ => _ = cursor.value()?,
+            }
+            Ok(())
+        })?;
+        Ok(message)
+    }
+
     pub fn role(&self) -> Option<Role> {
         match self.role?.raw() {
             r#""user""# | r#""tool""# => Some(Role::User),

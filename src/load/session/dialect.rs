@@ -1,6 +1,8 @@
 //! Messages as the SDK writes them: native calls, paired with their results by id.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::VecDeque;
+
+use foldhash::HashMap;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use jiff::Timestamp;
@@ -10,7 +12,7 @@ use super::result;
 use crate::load::builder::{Builder, stops};
 use crate::load::messages::{Message, Piece, Role, ToolResult, ToolUse};
 use crate::load::recognise::LEGACY_WARNING;
-use crate::syntax::json::{Json, Object};
+use crate::syntax::json::{Cursor, Flaw, Json, Object};
 use crate::syntax::pattern;
 use crate::syntax::text::starts_with_any;
 use crate::trajectory::tools::ToolKind;
@@ -44,8 +46,8 @@ pub struct SessionReader<'log> {
 }
 
 impl<'log> SessionReader<'log> {
-    pub fn read(&mut self, builder: &mut Builder<'log>, message: Message<'log>) {
-        let metadata = message.metadata.map(Json::object).unwrap_or_default();
+    pub fn read(&mut self, builder: &mut Builder<'log>, mut message: Message<'log>) {
+        let metadata = std::mem::take(&mut message.metadata);
         if message.role() == Some(Role::Assistant) {
             return self.read_assistant(builder, message, &metadata);
         }
@@ -77,14 +79,13 @@ impl<'log> SessionReader<'log> {
             self.ending = Some(stops::provider_error(&prose));
             return;
         }
-        if let Some(model) = message.model_info.and_then(|info| info.get("id")?.text()) {
+        if let Some(model) = message.model_info.get("id").and_then(Json::text) {
             builder.use_model(&model);
         }
         let id = message
             .id
             .map(|id| BuildHasherDefault::<DefaultHasher>::default().hash_one(id.raw()));
-        let metrics = message.metrics.map(Json::object).unwrap_or_default();
-        builder.request(id, time, result::usage(&metrics));
+        builder.request(id, time, result::usage(&message.metrics));
         for activity in listed(metadata, "modelToolActivities") {
             add_providers_call(builder, &activity.object());
         }
@@ -127,7 +128,7 @@ impl<'log> SessionReader<'log> {
             builder.say(voice, prose);
         }
         for ToolUse { id, name, input } in calls {
-            let index = builder.call(name, input.into());
+            let index = builder.call(name, input);
             self.unanswered
                 .entry(id.unwrap_or_default())
                 .or_default()
@@ -305,8 +306,8 @@ fn read_unparsed_edit(call: &mut Call, arguments: &str) {
     let Action::Edit(edit) = &mut call.action else {
         return;
     };
-    let parsed = serde_json::from_str::<serde::de::IgnoredAny>(arguments);
-    if arguments.starts_with('{') && parsed.is_err_and(|error| error.is_eof()) {
+    let parsed = Cursor::read_all(arguments, Cursor::value);
+    if arguments.starts_with('{') && parsed.is_err_and(|flaw| flaw == Flaw::CutOff) {
         edit.cut_off("the arguments' closing brace");
     }
     let path = pattern!(r#"^\{\s*"path"\s*:\s*("(?:[^"\\]|\\.)+")"#).captures(arguments);

@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use crate::load::builder::{Builder, stops};
 use crate::load::messages::{Blocks, Piece, ToolResult, ToolUse};
 use crate::load::session::{self, RunStatus, SessionReader};
-use crate::syntax::json::{Json, Object};
+use crate::syntax::json::{Cursor, Json, Object};
 use crate::trajectory::{Ending, LogText, StopReason, Usage};
 
 #[derive(Default)]
@@ -52,7 +52,7 @@ impl<'log> Agent<'log> {
                 iteration.calls.push(ToolUse {
                     id,
                     name: word("toolName"),
-                    input,
+                    input: input.into(),
                 });
             }
             ("content_end", "tool") => iteration.results.push((result(event, id), time)),
@@ -128,7 +128,7 @@ fn result<'log>(event: &Object<'log>, id: Option<&'log str>) -> ToolResult<'log>
     let listed = output
         .raw()
         .starts_with('[')
-        .then(|| serde_json::from_str(output.raw()).ok());
+        .then(|| Blocks::read(&mut Cursor::new(output.raw())).ok());
     let text = || Piece::Text(LogText::escaped(output).unwrap_or(output.raw().into()));
     ToolResult {
         id,

@@ -12,7 +12,7 @@ use super::pairing::{Answer, UserMessage, Waiting};
 use super::{flat, result, user};
 use crate::load::builder::{Builder, Input, Parameter, cost, stops};
 use crate::load::messages::{Message, Role, ToolUse};
-use crate::syntax::json::Json;
+use crate::syntax::json::Object;
 use crate::syntax::xml_calls::{self, XmlCall};
 use crate::trajectory::tools::{self, ToolKind};
 use crate::trajectory::{
@@ -63,21 +63,15 @@ impl<'log> TaskReader<'log> {
             self.layout.add_user_message();
             return self.read_user(builder, UserMessage::new(message.content.0), time);
         }
-        let model = message.model_info.map(Json::object).unwrap_or_default();
+        let model = &message.model_info;
         if let Some(name) = model.string("modelId") {
             builder.use_model(&name);
         }
-        let usage = message
-            .metrics
-            .map(|metrics| usage(metrics, model.string("providerId")));
+        let usage = usage(&message.metrics, model.string("providerId"));
         self.layout.add_reply();
-        builder.request(None, time.or(self.clock), usage.unwrap_or_default());
+        builder.request(None, time.or(self.clock), usage);
         let (text, calls) = message.content.text_and_calls();
-        let native = |ToolUse { id, name, input }| NativeCall {
-            id,
-            name,
-            input: input.into(),
-        };
+        let native = |ToolUse { id, name, input }| NativeCall { id, name, input };
         self.read_reply(builder, &text, calls.into_iter().map(native).collect());
     }
 
@@ -291,8 +285,7 @@ fn ending_on(calls: &[Call]) -> Ending {
     }
 }
 
-fn usage(metrics: Json, provider: Option<String>) -> Usage {
-    let metrics = metrics.object();
+fn usage(metrics: &Object, provider: Option<String>) -> Usage {
     let tokens = metrics.object("tokens");
     let (input_tokens, cached) = (tokens.scalar("prompt"), tokens.scalar("cached"));
     Usage {

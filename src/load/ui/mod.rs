@@ -5,13 +5,13 @@
 mod proposal;
 
 use anyhow::{Result, bail, ensure};
-use serde::de::IgnoredAny;
 
 use self::proposal::Proposal;
 use super::builder::{Builder, stops};
 use super::locate::{self, JOURNAL_FILE, name_of};
 use super::source::Source;
 use super::task::{self, Entry, Journal, ModelUse, TaskReader};
+use crate::syntax::json::Cursor;
 use crate::syntax::json::Object;
 use crate::syntax::text::{find, rfind};
 use crate::trajectory::{Ending, Form, StopReason};
@@ -22,10 +22,11 @@ const PENDING: &str = "\n\nLoading...";
 
 pub fn read<'log>(source: &Source<'log>) -> Result<Builder<'log>> {
     let text = source.text.trim_end_matches('\0');
-    let is_cut_off = match serde_json::from_str::<IgnoredAny>(text) {
-        Err(error) if !error.is_eof() => bail!("not valid JSON ({error})"),
-        whole => whole.is_err(),
-    };
+    let flaw = Cursor::read_all(text, Cursor::value).err();
+    if let Some(flaw) = flaw.as_ref().and_then(|it| it.in_syntax_of(text)) {
+        bail!("not valid JSON ({flaw})");
+    }
+    let is_cut_off = flaw.is_some();
     let mut builder = Builder::default();
     let session = &mut builder.run.session;
     session.id = locate::id_from_path(source.path).into();

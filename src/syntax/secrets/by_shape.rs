@@ -2,7 +2,8 @@
 
 use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
+use aho_corasick::Match;
+use aho_corasick::packed::Searcher;
 
 use super::{Secret, SecretKind};
 use crate::syntax::text::starts_with_any;
@@ -64,26 +65,24 @@ pub fn find_keys(text: &str) -> Vec<Secret> {
 
 /// A quick test that also works on text with JSON's escapes in it.
 pub fn may_hold_a_key(text: &str) -> bool {
-    static STARTS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+    // `None` on a processor without the instructions for it.
+    static STARTS: LazyLock<Option<Searcher>> = LazyLock::new(|| {
         let prefixes = ISSUERS.iter().flat_map(|(_, prefixes)| prefixes.iter());
-        let mut builder = AhoCorasick::builder();
-        // A DFA would take longer to build than a small log takes to check.
-        builder.kind(Some(aho_corasick::AhoCorasickKind::ContiguousNFA));
-        let builder = builder.match_kind(aho_corasick::MatchKind::LeftmostFirst);
-        builder
-            .build(prefixes.chain([&PRIVATE_KEY]))
-            .expect("the prefixes are constants")
+        Searcher::new(prefixes.chain([&PRIVATE_KEY]))
     });
+    let starts_a_key = |found: Match| {
+        let rest = &text[found.start()..];
+        let length = rest
+            .bytes()
+            .take(200)
+            .take_while(|&byte| is_key_byte(byte))
+            .count();
+        rest.starts_with(PRIVATE_KEY) || issuer(&rest[..length]).is_some()
+    };
     text.len() >= MIN_OPAQUE
-        && STARTS.find_iter(text).any(|found| {
-            let rest = &text[found.start()..];
-            let length = rest
-                .bytes()
-                .take(200)
-                .take_while(|&byte| is_key_byte(byte))
-                .count();
-            rest.starts_with(PRIVATE_KEY) || issuer(&rest[..length]).is_some()
-        })
+        && STARTS
+            .as_ref()
+            .is_none_or(|starts| starts.find_iter(text).any(starts_a_key))
 }
 
 fn is_base64(byte: u8) -> bool {

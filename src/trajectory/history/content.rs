@@ -130,7 +130,7 @@ fn replayed(text: &str, change: &Change) -> Option<String> {
 }
 
 fn with_lf(text: &str) -> Rc<str> {
-    if text.contains('\r') {
+    if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         return text.replace("\r\n", "\n").into();
     }
     text.into()

@@ -5,11 +5,13 @@
 mod content;
 
 use std::cell::{Cell, RefCell};
-use std::collections::HashMap;
+
+use foldhash::HashMap;
 
 pub use content::{Content, Listing};
 
 use super::{Action, Call, Change, FileId, Outcome, Trajectory};
+use crate::syntax::text;
 
 /// How many bytes of files may be gone through: this many...
 const BASE_EFFORT: usize = 32 << 20;
@@ -17,6 +19,8 @@ const BASE_EFFORT: usize = 32 << 20;
 const EFFORT_PER_BYTE: usize = 8;
 /// A plain search or copy is this much cheaper than going through a text line by line.
 const SCAN_DISCOUNT: usize = 8;
+/// With more, working out the file is quicker than searching them all.
+const FEW_EVENTS: usize = 8;
 
 pub struct FileHistory<'a> {
     events: HashMap<FileId, Vec<Event<'a>>>,
@@ -60,7 +64,7 @@ enum Update<'a> {
 impl<'a> FileHistory<'a> {
     pub fn new(run: &'a Trajectory<'a>) -> Self {
         let mut history = Self {
-            events: HashMap::new(),
+            events: HashMap::default(),
             latest: RefCell::default(),
             effort_left: Cell::new(BASE_EFFORT + EFFORT_PER_BYTE * run.bytes),
         };
@@ -112,6 +116,20 @@ impl<'a> FileHistory<'a> {
             News::Changed(change) => Some((event.moment.0, change)),
             _ => None,
         })
+    }
+
+    /// A quick test, with no decoding, of whether the file as last seen can hold one of these plain pieces of a line.
+    pub fn may_hold_any(&self, call: usize, file: FileId, pieces: &[&str]) -> bool {
+        let events = self.events_until(Moment(call, Phase::Prompt), file);
+        let holds_one = |text: &str| {
+            !self.affords_scan(text) || pieces.iter().any(|piece| text::find(text, piece).is_some())
+        };
+        let may_bring_one = |event: &Event| match event.news {
+            News::Shown(listing) => holds_one(listing.text.stored()),
+            News::Changed(change) => change.hunks.iter().any(|hunk| holds_one(&hunk.new)),
+            News::Lost | News::Gone => false,
+        };
+        pieces.is_empty() || events.len() > FEW_EVENTS || events.iter().any(may_bring_one)
     }
 
     /// Whether there is effort left to go through `text` line by line. It is then counted as spent.

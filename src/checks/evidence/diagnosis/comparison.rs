@@ -1,7 +1,8 @@
 //! Quoted text held against a file, line by line.
 
 use std::cell::OnceCell;
-use std::collections::HashSet;
+
+use foldhash::HashSet;
 
 use crate::syntax::likeness::{NEAR_TWIN, Sketch, likeness};
 use crate::syntax::text;
@@ -41,7 +42,7 @@ impl<'a> Comparison<'a> {
             .text()
             .filter(|text| history.affords(text))
             .unwrap_or_default();
-        let lines: Vec<&str> = text.lines().collect();
+        let lines: Vec<&str> = text::lines(text).collect();
         let mut missing: Vec<&str> = quoted
             .lines()
             .filter(|line| !line.trim().is_empty())

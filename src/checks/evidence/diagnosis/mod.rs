@@ -66,6 +66,19 @@ pub fn diagnose<'a: 'h, 'h>(
     Some(miss.map_or(Diagnosis::of(edit.stated_cause()), |miss| miss.diagnose()))
 }
 
+/// The first and the last stretch of the text that JSON writes as it is. An edit may have pieced one together, but hardly both.
+fn plain_pieces(text: &str) -> Vec<&str> {
+    let is_plain = |c: char| c.is_ascii_alphanumeric() || " _.,:;()[]{}=+-*".contains(c);
+    let mut pieces = text
+        .split(|c| !is_plain(c))
+        .map(str::trim)
+        .filter(|piece| piece.len() >= TELLING_LEN);
+    pieces
+        .next()
+        .zip(pieces.next_back())
+        .map_or(Vec::new(), |(first, last)| vec![first, last])
+}
+
 impl Diagnosis<'_> {
     /// Whether the edit has so little to do with the file that another may have been meant.
     pub(super) fn is_far_off(&self) -> bool {
@@ -292,7 +305,11 @@ impl<'a, 'h> Miss<'a, 'h> {
         let others = earlier
             .flat_map(|call| call.files())
             .filter(|file| seen.insert(file.id));
-        let mut holders = others.take(OTHER_FILES).filter(|file| {
+        let pieces = plain_pieces(quoted);
+        let likely = others
+            .take(OTHER_FILES)
+            .filter(|file| self.history.may_hold_any(self.call, file.id, &pieces));
+        let mut holders = likely.filter(|file| {
             let content = self.history.as_last_seen(self.call, file.id);
             self.history
                 .affords_scan(content.text().unwrap_or_default())

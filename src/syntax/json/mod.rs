@@ -1,43 +1,39 @@
 //! JSON that stays unread until asked for, and that answers `None` to a wrong guess about its shape.
 
-use std::borrow::Cow;
-use std::fmt;
+mod cursor;
 
-use serde::Deserialize;
-use serde::de::{Deserializer, MapAccess, SeqAccess, Visitor};
-use serde_json::value::RawValue;
+use std::borrow::Cow;
+
+use jiter::Jiter;
+
+pub use cursor::{Cursor, Flaw, Shape};
 
 /// One value, borrowed from the text that holds it.
-#[derive(Clone, Copy, Debug, Deserialize)]
-#[serde(transparent)]
-pub struct Json<'a>(#[serde(borrow)] pub &'a RawValue);
+#[derive(Clone, Copy, Debug)]
+pub struct Json<'a>(&'a str);
 
 /// An object's members, in the order written.
 #[derive(Default)]
 pub struct Object<'a>(pub Vec<(Cow<'a, str>, Json<'a>)>);
 
-/// A string that is borrowed unless it holds escapes.
-#[derive(Deserialize)]
-#[serde(transparent)]
-pub struct Str<'a>(#[serde(borrow)] pub Cow<'a, str>);
-
 impl<'a> Json<'a> {
-    pub const NULL: Self = Self(RawValue::NULL);
+    pub const NULL: Self = Self("null");
 
     pub fn parse(text: &'a str) -> Option<Self> {
-        serde_json::from_str(text).ok()
+        Cursor::read_all(text, Cursor::value).ok()
     }
 
     pub fn raw(self) -> &'a str {
-        self.0.get()
+        self.0
     }
 
     pub fn text(self) -> Option<Cow<'a, str>> {
-        let Str(text) = self
-            .raw()
-            .starts_with('"')
-            .then(|| serde_json::from_str(self.raw()).ok())??;
-        Some(text)
+        let inner = self.0.strip_prefix('"')?.strip_suffix('"')?;
+        if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
+            return Some(inner.into());
+        }
+        let mut decoder = Jiter::with_tape(self.0.as_bytes(), Vec::with_capacity(inner.len()));
+        Some(decoder.next_str().ok()?.to_owned().into())
     }
 
     pub fn string(self) -> Option<String> {
@@ -55,9 +51,9 @@ impl<'a> Json<'a> {
     }
 
     pub fn list(self) -> Option<Vec<Self>> {
-        self.raw()
-            .starts_with('[')
-            .then(|| serde_json::from_str(self.raw()).ok())?
+        let mut items = Vec::new();
+        let read = Cursor::new(self.0).items(|cursor| cursor.value().map(|item| items.push(item)));
+        read.ok().map(|()| items)
     }
 
     /// A list's items, or any other value as the only one.
@@ -78,11 +74,7 @@ impl<'a> Json<'a> {
 impl<'a> Object<'a> {
     /// Empty for anything but an object.
     pub fn parse(text: &'a str) -> Self {
-        let parsed = text
-            .trim_start()
-            .starts_with('{')
-            .then(|| serde_json::from_str(text).ok());
-        parsed.flatten().unwrap_or_default()
+        Cursor::read_all(text, Cursor::object).unwrap_or_default()
     }
 
     /// A member that is null counts as absent.
@@ -108,65 +100,24 @@ impl<'a> Object<'a> {
     }
 }
 
-impl<'de> Deserialize<'de> for Object<'de> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct Members;
-
-        impl<'de> Visitor<'de> for Members {
-            type Value = Object<'de>;
-
-            fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-                f.write_str("an object")
-            }
-
-            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
-                let mut members = Vec::new();
-                while let Some((Str(key), value)) = map.next_entry()? {
-                    members.push((key, value));
-                }
-                Ok(Object(members))
-            }
-        }
-
-        deserializer.deserialize_map(Members)
-    }
-}
-
 /// The objects of a list, as far as it is whole.
 pub fn objects_so_far(text: &str) -> Vec<Object<'_>> {
-    struct Items<'list, 'de>(&'list mut Vec<Object<'de>>);
-
-    impl<'de> Visitor<'de> for Items<'_, 'de> {
-        type Value = ();
-
-        fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
-            f.write_str("a list")
-        }
-
-        fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
-            while let Some(item) = list.next_element()? {
-                self.0.push(item);
-            }
-            Ok(())
-        }
-    }
-
     let mut items = Vec::new();
-    let _ = serde_json::Deserializer::from_str(text).deserialize_seq(Items(&mut items));
+    let _ = Cursor::new(text).items(|cursor| cursor.object().map(|item| items.push(item)));
     items
 }
 
 /// Replaces each lone surrogate escape with U+FFFD, in place.
 ///
-/// Cline cuts long text by UTF-16 units, which can leave half an emoji that serde_json refuses.
+/// Cline cuts long text by UTF-16 units, which can leave half an emoji that JSON parsers refuse.
 pub fn mend_half_emoji(json: &mut String) {
     const ESCAPE_LEN: usize = r"\ud83d".len();
     let unit_at = |json: &str, at: usize| {
         let digits = json.get(at..at + ESCAPE_LEN)?.strip_prefix(r"\u")?;
         u16::from_str_radix(digits, 16).ok()
     };
-    let mut from = 0;
-    while let Some(found) = memchr::memmem::find(&json.as_bytes()[from..], br"\u") {
+    let (mut from, escapes) = (0, memchr::memmem::Finder::new(br"\u"));
+    while let Some(found) = escapes.find(&json.as_bytes()[from..]) {
         let at = from + found;
         from = at + 2;
         let is_itself_escaped =
@@ -193,6 +144,30 @@ mod tests {
             Json::parse(&json).unwrap().text().unwrap(),
             "\u{fffd} 😀 \u{fffd} \\ud83d é \u{fffd}😀"
         );
+    }
+
+    #[test]
+    fn a_key_may_have_escapes_and_a_value_any_depth() {
+        let deep = "[".repeat(5000) + &"]".repeat(5000);
+        let text = format!(r#"{{"a\"é" : {deep}, "\u0062":2}}"#);
+        let object = Object::parse(&text);
+        assert_eq!(
+            (object.get("a\"é").unwrap().raw(), object.scalar("b")),
+            (&*deep, Some(2))
+        );
+    }
+
+    #[test]
+    fn every_start_of_a_value_is_cut_off_and_no_worse() {
+        let text = r#"{"a": [true, null, -1.5e+3, "\u00e9\ud83d\ude00\n"], "b": {}}"#;
+        for end in 0..text.len() {
+            assert_eq!(
+                Cursor::read_all(&text[..end], Cursor::value).err(),
+                Some(Flaw::CutOff),
+                "{}",
+                &text[..end]
+            );
+        }
     }
 
     #[test]
