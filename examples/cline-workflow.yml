@@ -1,5 +1,6 @@
 # Runs Cline on a task, and fails the job if its log shows a problem.
-# Set the variables CLINESCOPE_GIT_URL, CLINE_PROVIDER and CLINE_MODEL, and the secret CLINE_API_KEY.
+# Put the place of clinescope's repository for OWNER. Set the variables CLINE_PROVIDER and CLINE_MODEL, and the secret
+# CLINE_API_KEY.
 name: Cline
 
 on:
@@ -19,21 +20,19 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-      - name: Install Cline and clinescope
-        env:
-          URL: ${{ vars.CLINESCOPE_GIT_URL }}
-        run: |
-          npm install -g cline
-          cargo install --locked --git "$URL"
+      - run: npm install -g cline
       - name: Sign in
         env:
           PROVIDER: ${{ vars.CLINE_PROVIDER }}
           MODEL: ${{ vars.CLINE_MODEL }}
           KEY: ${{ secrets.CLINE_API_KEY }}
         run: cline auth -p "$PROVIDER" -m "$MODEL" -k "$KEY"
-      - name: Run Cline, and gate on what it did
+      - name: Run Cline
         env:
           TASK: ${{ inputs.task }}
-        run: |
-          cline --json -y -t 900 -- "$TASK " </dev/null |
-            clinescope-gate - --fail-on problem --format markdown >>"$GITHUB_STEP_SUMMARY"
+          CLINE_SESSION_DATA_DIR: ${{ runner.temp }}/sessions
+        run: cline -y -t 900 -- "$TASK " </dev/null
+      - if: ${{ !cancelled() }}
+        uses: OWNER/clinescope/.github/actions/gate@v0.1.0
+        with:
+          logs: ${{ runner.temp }}/sessions

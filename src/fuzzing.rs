@@ -1,12 +1,13 @@
 //! What the fuzz targets call.
 
 pub use crate::syntax::{
-    definitions, json, patch, path, prose, search_replace, secrets, shell, source, test_run,
-    xml_calls,
+    definitions, failure, hunk, json, patch, path, path_pattern, personal, prose, search_replace,
+    secrets, shell, source, test_run, xml_calls,
 };
 
 use crate::checks::{Expectations, Run};
-use crate::load::Log;
+use crate::feedback::{Running, guard};
+use crate::load::{HookPayload, Log};
 use crate::policy::Policy;
 use crate::render::{self, report::View};
 use crate::report::{Detail, Report};
@@ -42,4 +43,25 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
         render::json::report(report),
         render::html::run(report, &Run::new(&run, &expected), &jiff::tz::TimeZone::UTC),
     ]
+}
+
+/// Why a policy file is refused, if it is.
+pub fn policy_error(bytes: &[u8]) -> Option<String> {
+    let folder = tempfile::tempdir().ok()?;
+    std::fs::write(folder.path().join(crate::checks::POLICY_FILE), bytes).ok()?;
+    Policy::of_folder(folder.path())
+        .err()
+        .map(|error| format!("{error:#}"))
+}
+
+/// The guard's answer to what its plugin sends.
+pub fn refusal(bytes: &[u8]) -> Option<String> {
+    let (payload, live) = HookPayload::read_with_log(bytes).ok()?;
+    std::hint::black_box(payload.prompt());
+    let running = Running {
+        log: None,
+        folder: "/no/such/project".into(),
+        policy: Policy::default(),
+    };
+    guard::refusal(&payload, &live, &running)
 }

@@ -1,7 +1,7 @@
 //! Reads the log of a Cline run and says what went wrong, where, and what to tell the agent next time.
 //!
-//! This crate is a pair of programs. Its interface is their commands, exit codes and JSON; the library
-//! exports only their entry point.
+//! The crate's interface is its programs: their commands, exit codes and JSON. The library exports only
+//! their entry point.
 
 mod checks;
 mod commands;

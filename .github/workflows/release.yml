@@ -19,17 +19,24 @@ jobs:
     runs-on: ${{ matrix.os }}
     steps:
       - uses: actions/checkout@v4
-      - name: Build the archive
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - name: Build the archive and the wheel
         shell: bash
         env:
           TARGET: ${{ matrix.target }}
         run: |
-          name="clinescope-$GITHUB_REF_NAME-$TARGET"
           rustup target add "$TARGET"
-          cargo install --locked --path . --target "$TARGET" --root "$name" --no-track
-          cp -r README.md LICENSE LIMITATIONS.md docs examples "$name"
-          mkdir dist
-          if [ "$RUNNER_OS" = Windows ]; then 7z a "dist/$name.zip" "$name"; else tar czf "dist/$name.tar.gz" "$name"; fi
+          python -m pip install "maturin>=1,<2"
+          bash .github/package.sh "$GITHUB_REF_NAME" "$TARGET"
+      - name: Install the wheel, and run it
+        # That one is built on a machine of another kind.
+        if: matrix.target != 'x86_64-apple-darwin'
+        shell: bash
+        run: |
+          python -m pip install dist/*.whl
+          clinescope-corpus
       - uses: actions/upload-artifact@v4
         with:
           name: ${{ matrix.target }}

@@ -98,7 +98,7 @@ static SCANNERS: [&Check; 3] = [
     &stray_markup::CHECK,
 ];
 /// In bytes of a log. Below this a second thread costs more than it saves.
-const TWO_THREADS_FROM: usize = 512 << 10;
+const TWO_THREADS_FROM: usize = 4 << 20;
 
 /// The check that a growing log always trips.
 pub static RUN_ABORTED: &Check = &run_aborted::CHECK;

@@ -1,10 +1,10 @@
-//! `clinescope corpus`: labelled logs as a regression test.
+//! `clinescope corpus`, which is also the program `clinescope-corpus`: labelled logs as a regression test.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail};
 
-use super::{Exit, compare, output};
+use super::{Exit, compare, examples, output};
 use crate::checks::Expectations;
 use crate::load::Log;
 use crate::render::{self, compare::Row};
@@ -13,28 +13,33 @@ use crate::words::shown;
 
 #[derive(clap::Args)]
 #[command(
+    version,
     after_help = "Exit codes: 0 all match; 1 a label does not; 2 the manifest or a log could not be read."
 )]
 pub struct Args {
-    /// A JSON object that maps each log's path to its label
-    manifest: PathBuf,
+    /// A JSON object that maps each log's path to its label. Leave it out for the built-in logs
+    manifest: Option<PathBuf>,
     /// The Python tool's flag for the output that is always printed here
     #[arg(long, hide = true)]
     details: bool,
 }
 
 pub fn run(args: Args) -> Result<Exit> {
-    let entries = corpus::read(&args.manifest)?;
-    ensure!(
-        !entries.is_empty(),
-        "{}: the manifest lists no log, so nothing was checked; add one",
-        shown(&args.manifest)
-    );
+    let (entries, open): (_, fn(&Path) -> Result<Log>) = match &args.manifest {
+        Some(manifest) => (corpus::read(manifest)?, Log::open),
+        None => (corpus::parse(examples::MANIFEST)?, examples::open),
+    };
+    if let (Some(manifest), []) = (&args.manifest, &entries[..]) {
+        bail!(
+            "{}: the manifest lists no log, so nothing was checked; add one",
+            shown(manifest)
+        );
+    }
     let logs: Vec<_> = entries
         .iter()
         .map(|entry| (entry.log.as_path(), Some(&entry.label)))
         .collect();
-    let scored = compare::score_all(&logs, &Expectations::default(), Log::open);
+    let scored = compare::score_all(&logs, &Expectations::default(), open);
 
     let (mut rows, mut items) = (Vec::new(), Vec::new());
     for ((name, attempt), entry) in scored.iter().zip(&entries) {

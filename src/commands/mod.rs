@@ -3,6 +3,7 @@
 mod compare;
 mod corpus;
 mod eval;
+mod examples;
 mod explain;
 mod gate;
 mod history;

@@ -6,6 +6,8 @@ use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::{Duration, Instant};
 
+use anstream::AutoStream;
+use anstream::adapter::strip_str;
 use anyhow::{Context, Result};
 use clap::ColorChoice;
 use owo_colors::OwoColorize;
@@ -27,11 +29,15 @@ pub fn set_color(choice: ColorChoice) {
 
 /// A reader that has gone is no error, and must not change a verdict.
 pub fn print(text: impl AsRef<str>) -> Result<()> {
-    let mut stdout = anstream::stdout().lock();
-    match stdout
-        .write_all(text.as_ref().as_bytes())
-        .and_then(|()| stdout.flush())
-    {
+    let (text, stdout) = (text.as_ref(), std::io::stdout());
+    // Stripped on the way, each line would be a write of its own.
+    let written = match AutoStream::choice(&stdout) {
+        anstream::ColorChoice::Never => stdout
+            .lock()
+            .write_all(strip_str(text).to_string().as_bytes()),
+        choice => AutoStream::new(stdout.lock(), choice).write_all(text.as_bytes()),
+    };
+    match written.and_then(|()| stdout.lock().flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write to standard output"),
     }

@@ -7,15 +7,13 @@ use anyhow::Result;
 use jiff::tz::TimeZone;
 
 use super::options::{self, ConfigFlags, Expected, Format, NoSuchSession, OpenFlag};
-use super::{Exit, output, picker};
+use super::{Exit, examples, output, picker};
 use crate::checks::{Expectations, Run};
 use crate::load::Log;
 use crate::policy::Policy;
 use crate::render::{self, report::View};
 use crate::report::{Detail, Report};
 use crate::trajectory::tools;
-
-const DEMO: &str = include_str!("../../examples/logs/patch-never-retried.messages.json");
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -68,7 +66,7 @@ pub fn run(args: Args) -> Result<Exit> {
             output::tell(
                 "A built-in log: real Cline, scripted model. Run `clinescope` to pick one of yours.\n",
             );
-            (Log::from_reader("demo", DEMO.as_bytes()), &flags)
+            (examples::open(examples::DEMO.as_ref()), &flags)
         }
         Some(log) => (options::open(log), policies.named()),
         None => match args.search.choose(&policies)? {

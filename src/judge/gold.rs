@@ -13,7 +13,7 @@ use crate::words::{quote, shorten_start, shown};
 pub fn items(file: &Path) -> Result<Vec<Item>> {
     let labels = labels(file).with_context(|| shown(file))?;
     let item = |(log, label): (String, Thrift)| {
-        let path = load::named_in(file, &log);
+        let path = load::named_in(file, log.as_ref());
         Item::labelled(&Log::open(&path)?, &shorten_start(&log, 200), label)
     };
     labels.into_iter().map(item).collect()

@@ -153,7 +153,7 @@ pub fn entries(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// The log that a file of labels names: from that file's folder, the current one, or one above the file.
-pub fn named_in(labels: &Path, log: &str) -> PathBuf {
+pub fn named_in(labels: &Path, log: &Path) -> PathBuf {
     let beside = labels.with_file_name(log);
     let whole = std::path::absolute(labels).unwrap_or_default();
     let above = whole.ancestors().skip(2).map(|folder| folder.join(log));

@@ -1,5 +1,6 @@
 //! Manifests of labelled logs, in the format of the Python clinescope, and how a report measures up to a label.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
@@ -10,8 +11,7 @@ use super::Report;
 use crate::checks::{self, Cell, Check};
 use crate::load;
 use crate::syntax::json::{Cursor, Json};
-use crate::words::quote;
-use crate::words::shown;
+use crate::words::{quote, shown};
 
 /// The Python tool's names for the findings of five checks.
 const FAILURE_LABELS: [(&str, &str); 5] = [
@@ -53,26 +53,28 @@ struct Scorer {
 
 /// The entries, in the order written.
 pub fn read(manifest: &Path) -> Result<Vec<Entry>> {
-    let entries = || {
-        let text = load::read_json(manifest)?;
-        let labels = Cursor::read_all(&text, Cursor::object).map_err(|flaw| {
-            let place = flaw
-                .in_syntax_of(&text)
-                .map(|it| format!(": {it}"))
-                .unwrap_or_default();
-            anyhow!("expected a JSON object that maps each log's path to its label{place}")
-        })?;
-        let entry = |(key, label): &(std::borrow::Cow<str>, Json)| {
-            let label =
-                Label::parse(*label).with_context(|| format!("the label of {}", quote(key)))?;
-            Ok(Entry {
-                log: load::named_in(manifest, key),
-                label,
-            })
-        };
-        labels.0.iter().map(entry).collect::<Result<_>>()
+    let entries = load::read_json(manifest).and_then(|text| parse(&text));
+    let mut entries = entries.with_context(|| shown(manifest))?;
+    for entry in &mut entries {
+        entry.log = load::named_in(manifest, &entry.log);
+    }
+    Ok(entries)
+}
+
+/// Each log's path is left as it is written.
+pub fn parse(text: &str) -> Result<Vec<Entry>> {
+    let labels = Cursor::read_all(text, Cursor::object).map_err(|flaw| {
+        let place = flaw.in_syntax_of(text).map(|it| format!(": {it}"));
+        let place = place.unwrap_or_default();
+        anyhow!("expected a JSON object that maps each log's path to its label{place}")
+    })?;
+    let entry = |(key, label): (Cow<str>, Json)| {
+        Ok(Entry {
+            label: Label::parse(label).with_context(|| format!("the label of {}", quote(&key)))?,
+            log: PathBuf::from(&*key),
+        })
     };
-    entries().with_context(|| shown(manifest))
+    labels.0.into_iter().map(entry).collect()
 }
 
 impl Label {

@@ -52,7 +52,7 @@ pub fn find(text: &str, piece: &str) -> Option<usize> {
 /// Searching backwards is slow, so it is only done where the piece is sure to be.
 pub fn rfind(text: &str, piece: &str) -> Option<usize> {
     let first = find(text, piece)?;
-    Some(first + memchr::memmem::rfind(text[first..].as_bytes(), piece.as_bytes())?)
+    Some(first + memchr::memmem::rfind(&text.as_bytes()[first..], piece.as_bytes())?)
 }
 
 /// Like `str::lines`, and faster on a long text.

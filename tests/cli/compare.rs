@@ -48,11 +48,25 @@ fn labels_give_a_row_its_name_and_expected_tools() {
 }
 
 #[test]
-fn our_own_corpus_matches() {
-    Home::new()
+fn our_own_corpus_matches_and_is_built_in() {
+    let home = Home::new();
+    let on_disk = home
         .run(&["corpus", &repo("examples/corpus.json")])
         .exits(0)
-        .prints("5/5 items match");
+        .prints("6/6 items match");
+    let built_in = Ran::of(&mut home.command(CORPUS), "").exits(0);
+    assert_eq!(built_in.stdout, on_disk.stdout);
+}
+
+#[test]
+fn a_manifest_may_name_its_logs_from_a_folder_above_it() {
+    let home = Home::new();
+    home.write("~/package/examples/corpus/a.json", read(example("clean")));
+    let labels = json!({"examples/corpus/a.json": {"kind": "clean"}});
+    let manifest = home.write("~/package/examples/corpus/corpus.json", labels.to_string());
+    Ran::of(home.command(CORPUS).args([&manifest, "--details"]), "")
+        .exits(0)
+        .prints("1/1 items match");
 }
 
 #[test]

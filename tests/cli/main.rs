@@ -1,6 +1,8 @@
 //! The built programs, run on files. One module a command.
 
 #[cfg(unix)]
+mod action;
+#[cfg(unix)]
 mod arms;
 mod cases;
 mod compare;

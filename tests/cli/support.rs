@@ -7,6 +7,7 @@ use std::process::{Command, Stdio};
 use serde_json::{Value, json};
 
 pub const CLINESCOPE: &str = env!("CARGO_BIN_EXE_clinescope");
+pub const CORPUS: &str = env!("CARGO_BIN_EXE_clinescope-corpus");
 pub const GATE: &str = env!("CARGO_BIN_EXE_clinescope-gate");
 
 /// A path in the repository.

@@ -10,7 +10,7 @@ use super::document::{self, Document};
 use crate::load::source::{Extent, Source};
 
 /// In bytes. Below this a second thread costs more than it saves.
-const TWO_THREADS_FROM: usize = 512 << 10;
+const TWO_THREADS_FROM: usize = 4 << 20;
 /// How many messages pass from one thread to the other at a time.
 const BATCH: usize = 64;
 

@@ -1,0 +1,48 @@
+name: clinescope gate
+description: Fails the job if a Cline run went wrong, writes the job summary, and keeps the report as a page.
+
+inputs:
+  logs:
+    description: Log files or folders of them, one a line.
+    required: true
+  flags:
+    description: >-
+      Flags for clinescope-gate, quoted as in a shell. Unless they or the project's .clinescope.toml
+      say what fails, every problem does.
+    default: ""
+  version:
+    description: The release to download. The default is the tag at which this action is used.
+    default: ""
+  archive:
+    description: The path of a release archive, in place of a download.
+    default: ""
+  artifact:
+    description: The name under which the pages are kept. Leave it empty to keep none.
+    default: clinescope-report
+
+outputs:
+  verdict:
+    description: pass, fail, or error if nothing could be verified.
+    value: ${{ steps.gate.outputs.verdict }}
+  pages:
+    description: The folder that holds the pages.
+    value: ${{ steps.gate.outputs.pages }}
+
+runs:
+  using: composite
+  steps:
+    - id: gate
+      shell: bash
+      env:
+        LOGS: ${{ inputs.logs }}
+        FLAGS: ${{ inputs.flags }}
+        ARCHIVE: ${{ inputs.archive }}
+        VERSION: ${{ inputs.version || github.action_ref }}
+        REPOSITORY: ${{ github.action_repository || github.repository }}
+      run: bash "$GITHUB_ACTION_PATH/gate.sh"
+    - if: ${{ !cancelled() && inputs.artifact != '' && steps.gate.outputs.pages != '' }}
+      uses: actions/upload-artifact@v4
+      with:
+        name: ${{ inputs.artifact }}
+        path: ${{ steps.gate.outputs.pages }}
+        if-no-files-found: ignore
