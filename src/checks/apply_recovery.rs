@@ -1,10 +1,12 @@
 use super::evidence::first_patch::FirstPatch;
 use super::evidence::recovery;
-use super::{Assessment, Cell, Check, Method, Objection, Reach, Reading, Run, Severity};
+use super::{Assessment, Cell, Check, Logs, Method, Objection, Reach, Reading, Run, Severity};
 use crate::trajectory::EditTool;
 
 pub static CHECK: Check = Check {
     name: "apply_recovery",
+    catches: "A failed patch that was never redone",
+    logs: Logs::WithPatches,
     measures: "Of the files in patches that failed, the share that a later accepted edit, or a command that plainly \
                writes the file, came back to.",
     limit: "Any later write to the file counts, right or wrong, and a fix by a script or in another file does not.",

@@ -143,7 +143,7 @@ impl Cell {
     /// `75/100`, `n/a` or a status.
     pub fn text(self) -> String {
         match (self, self.value()) {
-            // The nudge keeps a half, such as 0.285, from rounding down for want of binary digits.
+            // The nudge keeps a half, such as 0.285, from rounding down because binary cannot hold it.
             (_, Some(value)) => format!("{}/100", (value * 100.0 + 1e-9).round()),
             (Self::Status(status), _) => status.word().into(),
             _ => "n/a".into(),

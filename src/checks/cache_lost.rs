@@ -1,11 +1,13 @@
 use jiff::SignedDuration;
 
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::{Request, Usage};
 use crate::words::dollars;
 
 pub static CHECK: Check = Check {
     name: "cache_lost",
+    catches: "The prompt cache lost in mid-run",
+    logs: Logs::WithTokens,
     measures: "A long run read the prompt cache, and then five or more requests in a row read none of it. It is silent if \
                their cost shows that they stayed cheap.",
     limit: "The log does not show why: a changed rule, tool or setting, or the provider. With no cost, a provider that \

@@ -1,10 +1,12 @@
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::pattern;
 use crate::syntax::text::head;
 use crate::trajectory::{Mode, Remark, Voice, tools};
 
 pub static CHECK: Check = Check {
     name: "call_as_text",
+    catches: "A call written as text, so nothing ran",
+    logs: Logs::All,
     measures: "The model wrote a tool call into its reply (as JSON, XML, its vendor's tokens or a bare patch), so \
                nothing ran. A note if it went on to make real calls.",
     limit: "An example that nobody asked for, and that is not introduced as one, looks the same.",

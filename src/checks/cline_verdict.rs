@@ -1,10 +1,14 @@
 use super::evidence::first_patch::FirstPatch;
-use super::{Assessment, Cell, Check, Method, Objection, Reach, Reading, Run, Severity, Status};
+use super::{
+    Assessment, Cell, Check, Logs, Method, Objection, Reach, Reading, Run, Severity, Status,
+};
 use crate::trajectory::Outcome;
 use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "cline_verdict",
+    catches: "Whether Cline took the first patch",
+    logs: Logs::WithPatches,
     measures: "What Cline did with the first patch: applied it, rejected it, or gave no verdict. It is no score and \
                finds nothing.",
     limit: "Cline can report success for a patch that it misapplied.",

@@ -1,10 +1,12 @@
 use super::evidence::rejections;
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{Call, Outcome, Remark};
 
 pub static CHECK: Check = Check {
     name: "completion_rejected",
+    catches: "\"Done\", and you said it does not work",
+    logs: Logs::All,
     measures: "The user answered a completion by saying, or showing, that it does not work. One finding a run, with the \
                count.",
     limit: "It reads the start of the answer for common wordings, mostly English, and may take a new bug for the old one.",

@@ -1,11 +1,17 @@
 use super::assessment::{describe, share};
+use std::collections::BTreeMap;
+
 use super::evidence::first_patch::FirstPatch;
-use super::{Assessment, Cell, Check, Finding, Method, Objection, Reach, Reading, Run, Severity};
+use super::{
+    Assessment, Cell, Check, Finding, Logs, Method, Objection, Reach, Reading, Run, Severity,
+};
 use crate::trajectory::tools;
 use crate::words::count;
 
 pub static CHECK: Check = Check {
     name: "diff_coherence",
+    catches: "A malformed first patch",
+    logs: Logs::WithPatches,
     measures: "Whether the first patch follows Cline's grammar: 0 if it is unreadable, else 25 for each sound part \
                (Add bodies, Update hunks, Move placement, the list of actions). With no patch it is n/a, or 0 if \
                `--expected` names an edit tool and no edit was tried.",
@@ -43,23 +49,27 @@ fn assess(run: &Run) -> Assessment {
 
 fn without_a_patch(run: &Run) -> Assessment {
     const NO_PATCH: &str = "no apply_patch tool call in trace";
-    let edits = run.edits().count();
+    let mut edits = BTreeMap::<&str, usize>::new();
+    for (_, call, _) in run.edits() {
+        *edits.entry(&call.tool).or_default() += 1;
+    }
     let wants_an_edit = run
         .expected
         .tools
         .iter()
         .any(|name| matches!(tools::kind(name), Some(tools::ToolKind::Edit(_))));
-    if edits == 0 && wants_an_edit {
+    if edits.is_empty() && wants_an_edit {
         let finding = Finding::problem(format!(
             "an edit was expected and none was tried ({NO_PATCH})"
         ));
         return Reading::new(Cell::Absent).because(NO_PATCH).with([finding]);
     }
-    let preface = (edits > 0).then(|| {
-        format!(
-            "0 apply_patch calls, {} - the 3 apply_patch checks did not run",
-            count(edits, "editor call")
-        )
+    let preface = (!edits.is_empty()).then(|| {
+        let calls = edits
+            .iter()
+            .map(|(tool, &n)| count(n, &format!("{tool} call")));
+        let calls = calls.collect::<Vec<_>>().join(", ");
+        format!("0 apply_patch calls, {calls} - the 3 apply_patch checks did not run")
     });
     Reading {
         preface,

@@ -1,6 +1,8 @@
 use super::assessment::share;
 use super::evidence::first_patch::FirstPatch;
-use super::{Assessment, Cell, Check, Finding, Method, Objection, Reach, Reading, Run, Severity};
+use super::{
+    Assessment, Cell, Check, Finding, Logs, Method, Objection, Reach, Reading, Run, Severity,
+};
 use crate::syntax::Part;
 use crate::syntax::hunk::Hunk;
 use crate::trajectory::{ChangeKind, Edit, EditTool};
@@ -8,6 +10,8 @@ use crate::words::count;
 
 pub static CHECK: Check = Check {
     name: "diff_minimality",
+    catches: "A first patch that retypes a block",
+    logs: Logs::WithPatches,
     measures: "The share of the first patch's Update hunks that hold no blind rewrite (three or more deleted lines \
                followed at once by three or more added), rounded down to a quarter.",
     limit: "It sees one shape of waste. A block that really had to change looks the same, and most bloat looks \

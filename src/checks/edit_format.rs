@@ -1,14 +1,18 @@
 use super::assessment::{describe, share};
-use super::{Assessment, Cell, Check, Finding, Method, Objection, Reach, Reading, Run, Severity};
+use super::{
+    Assessment, Cell, Check, Finding, Logs, Method, Objection, Reach, Reading, Run, Severity,
+};
 use crate::trajectory::{Outcome, TextEnd};
 use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "edit_format",
+    catches: "An edit that was malformed or cut off",
+    logs: Logs::All,
     measures: "The share of all edit calls whose text was well formed: patch grammar, SEARCH/REPLACE grammar, a \
                closed `write_to_file`, and `editor` arguments that Cline takes. Interrupted, skipped and denied \
                calls are left out.",
-    limit: "It judges form alone, and a malformed call that was retried cost only a turn.",
+    limit: "It judges form alone, and a malformed call that was retried cost only one request.",
     advice: "Follow the edit tool's format exactly, and split a large change into several small, complete calls.",
     usual: Severity::Note,
     reach: Reach::Report,

@@ -1,5 +1,5 @@
 use super::evidence::damage::{self, Damage, Written};
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::hunk::Splice;
 use crate::syntax::source;
@@ -8,6 +8,8 @@ use crate::trajectory::EditTool;
 
 pub static CHECK: Check = Check {
     name: "editor_newlines",
+    catches: "Code flattened onto one line",
+    logs: Logs::All,
     measures: "An accepted edit wrote literal `\\n` in place of line breaks, flattening code onto one line.",
     limit: "It knows string literals, regular expressions and Windows paths by their look, not by the file's \
             language.",

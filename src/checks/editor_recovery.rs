@@ -1,9 +1,11 @@
 use super::evidence::recovery;
-use super::{Assessment, Check, Method, Objection, Reach, Run, Severity};
+use super::{Assessment, Check, Logs, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::EditTool;
 
 pub static CHECK: Check = Check {
     name: "editor_recovery",
+    catches: "A failed edit that was never redone",
+    logs: Logs::All,
     measures: "Of the failed `editor`, `replace_in_file` and `write_to_file` calls, the share whose file a later \
                accepted edit, or a command that plainly writes it, came back to.",
     limit: "Any later write to the file counts, right or wrong. It takes the agent's word, and makes a note, if a \

@@ -1,13 +1,15 @@
 use std::collections::HashSet;
 
 use super::evidence::damage::{self, Damage, Written};
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::FileKind;
 use crate::syntax::hunk::Splice;
 use crate::syntax::{pattern, prose, source};
 
 pub static CHECK: Check = Check {
     name: "elided_code",
+    catches: "\"Rest unchanged\" in place of code",
+    logs: Logs::All,
     measures: "An accepted edit put a comment such as \"rest unchanged\" where code had been.",
     limit: "It knows common English placeholders only, and stays silent if the log does not show that the file \
             existed.",

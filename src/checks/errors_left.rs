@@ -1,11 +1,13 @@
 use super::evidence::test_runs::TestResult;
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::{FileKind, extension, is_among};
 use crate::syntax::{path, pattern, prose};
 use crate::trajectory::{Diagnostic, File, Remark};
 
 pub static CHECK: Check = Check {
     name: "errors_left",
+    catches: "\"Done\", with a syntax error still showing",
+    logs: Logs::Extension,
     measures: "The editor listed a syntax error in a file after its last edit, and the agent then said that it was done.",
     limit: "Only the editor extension reports errors, and only new ones. Type errors and linters' complaints are left \
             out, because a missing set-up causes them too.",

@@ -34,7 +34,7 @@ pub struct ExpectedInput {
     pub value: String,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Expectation {
     Tools,
     Inputs,
@@ -46,15 +46,17 @@ pub enum Expectation {
 }
 
 impl Expectation {
-    pub const ALL: [Self; 7] = [
-        Self::Tools,
-        Self::Inputs,
-        Self::TestCommand,
-        Self::Forbidden,
-        Self::Order,
-        Self::Protected,
-        Self::Budget,
-    ];
+    pub fn flag(self) -> &'static str {
+        match self {
+            Self::Tools => "--expected",
+            Self::Inputs => "--expected-input",
+            Self::TestCommand => "--test-cmd",
+            Self::Forbidden => "--forbidden",
+            Self::Order => "--in-order",
+            Self::Protected => "--protected",
+            Self::Budget => "--max-calls or --max-cost",
+        }
+    }
 }
 
 impl Expectations {

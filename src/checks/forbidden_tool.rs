@@ -1,4 +1,4 @@
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Expectation, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::Outcome;
 use crate::words::Phrase;
 
@@ -6,6 +6,8 @@ const INSTRUCTION: &str = "Do not call it again; do the work without it, or say 
 
 pub static CHECK: Check = Check {
     name: "forbidden_tool",
+    catches: "A call of a forbidden tool",
+    logs: Logs::Expecting(Expectation::Forbidden),
     measures: "A call of a tool that `forbidden` or `--forbidden` names. A call that was refused does not count.",
     limit: "It compares names only: the extension's tools have other names than the CLI's, and a command may \
             do what the tool would have done.",

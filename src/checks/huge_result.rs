@@ -1,12 +1,14 @@
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::{Call, Ending, Voice};
 use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "huge_result",
+    catches: "A result that floods the context",
+    logs: Logs::All,
     measures: "One result of 200,000 characters or more, which every later request pays for again. A problem from \
                500,000, when the model never replied after it.",
-    limit: "Cline may have shortened the result before sending it, and some models take that much in their stride.",
+    limit: "Cline may have shortened the result before sending it, and some models can take that much.",
     advice: "Check the size of a file or of a command's output first, and take in only the part that you need.",
     usual: Severity::Note,
     reach: Reach::Rules,

@@ -1,9 +1,11 @@
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::text::{contains_any, lines_with_offsets, starts_with_any};
 use crate::trajectory::{Remark, Voice, tools};
 
 pub static CHECK: Check = Check {
     name: "invented_result",
+    catches: "A result that the model made up",
+    logs: Logs::All,
     measures: "The model wrote a tool's result, or the user's reply, itself. One finding a run, with the count.",
     limit: "It cannot tell whether the model went on to rely on what it made up, or on the real result.",
     advice: "End your reply after a tool call, and never write the tool's result or the user's answer yourself.",

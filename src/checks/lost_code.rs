@@ -2,7 +2,7 @@ use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 
 use super::evidence::permission;
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::path::file_name;
 use crate::syntax::{definitions, pattern, source};
 use crate::trajectory::{Change, Content, FileId, Outcome, TextEnd};
@@ -10,6 +10,8 @@ use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "lost_code",
+    catches: "A rewrite that dropped half of a file",
+    logs: Logs::All,
     measures: "A write or an edit dropped half or more, and at least five, of the functions, types, tests, keys or \
                style rules that a file defined, unasked, and they were not moved or restored; or a failed edit left \
                the file empty. A note if about as much new code took their place.",

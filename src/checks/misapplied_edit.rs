@@ -1,9 +1,11 @@
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::{ChangeKind, Edit, File, Mishap};
 
 pub static CHECK: Check = Check {
     name: "misapplied_edit",
-    measures: "Cline reported success, but dropped a second patch envelope, placed a hunk by similarity, moved a \
+    catches: "An edit that Cline applied wrongly",
+    logs: Logs::All,
+    measures: "Cline reported success, but dropped a second patch in one call, placed a hunk by similarity, moved a \
                file onto itself (which deletes it), or made a new file from a replacement. An edit that changed \
                nothing is a note.",
     limit: "A hunk placed by similarity may have landed in the right place. Any later change to the file silences \

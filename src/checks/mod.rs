@@ -1,6 +1,7 @@
 //! The checks. Each is one file that holds its name, its documentation, its logic and its tests.
 
 mod assessment;
+mod check;
 mod evidence;
 mod expectations;
 mod run;
@@ -44,6 +45,7 @@ mod truncated_write;
 mod wrong_shell;
 
 pub use assessment::{Advice, Assessment, Cell, Finding, Reading, Severity, Status};
+pub use check::{Check, Logs, Method, Objection, Reach};
 pub use completion_rejected::rejected_turns;
 pub use diff_minimality::is_below_minimal;
 pub use evidence::diagnosis::Diagnosis;
@@ -106,110 +108,11 @@ pub static RUN_ABORTED: &Check = &run_aborted::CHECK;
 /// The check whose findings memory marks.
 pub static FALSE_CLAIM: &Check = &false_claim::CHECK;
 
+/// The check that cannot be verified if a run's cost is unknown.
+pub static OVER_BUDGET: &Check = &over_budget::CHECK;
+
 /// The check that a shared copy no longer trips.
 pub static SECRET_EXPOSED: &Check = &secret_exposed::CHECK;
-
-pub struct Check {
-    pub name: &'static str,
-    pub measures: &'static str,
-    /// How it can be wrong.
-    pub limit: &'static str,
-    /// One instruction for the agent. It must hold no text from a log, because it goes into prompts.
-    pub advice: &'static str,
-    /// The severity of its findings, unless something excuses or worsens one.
-    pub usual: Severity,
-    pub reach: Reach,
-    pub objection: Objection,
-    pub method: Method,
-}
-
-/// How far a check's advice travels.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Reach {
-    /// The report only: it concerns one run, or one user's expectations.
-    Report,
-    /// The rules file too, once it recurs.
-    Rules,
-    /// The running agent too, straight after the call, with this instruction.
-    MidRun(&'static str),
-}
-
-/// What the guard does about a check's problems. Each text is an instruction for the agent.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Objection {
-    None,
-    /// It refuses the call every time, because the user's policy says so.
-    Always(&'static str),
-    /// It refuses the call once, because that is only its own judgement.
-    Once(&'static str),
-    /// It sends the agent back once, if the problem is still open when the work is handed in.
-    AtSubmit,
-}
-
-pub enum Method {
-    /// A value from 0 to 1 that the gate can hold to a minimum.
-    Score(fn(&Run) -> Assessment),
-    /// A word in the report.
-    Status(fn(&Run) -> Assessment),
-    /// Silent unless it fires.
-    Detector(fn(&Run) -> Vec<Finding>),
-}
-
-impl Check {
-    /// The gate's flag for a score, less its dashes.
-    pub fn minimum_flag(&self) -> String {
-        format!("min-{}", self.name.replace('_', "-"))
-    }
-
-    /// How to put right what it found, where that differs from how to avoid it.
-    pub fn mend(&self) -> Option<&'static str> {
-        match self.reach {
-            Reach::MidRun(mend) => Some(mend),
-            Reach::Report | Reach::Rules => None,
-        }
-    }
-
-    /// What the user must say for this check to have anything to hold the run to.
-    pub fn expectation(&self) -> Option<Expectation> {
-        Expectation::ALL.into_iter().find(|it| it.check() == self)
-    }
-
-    pub fn assess(&self, run: &Run) -> Assessment {
-        let mut assessment = match self.method {
-            Method::Score(assess) | Method::Status(assess) => assess(run),
-            Method::Detector(detect) => Assessment {
-                reading: None,
-                findings: detect(run),
-            },
-        };
-        for finding in &mut assessment.findings {
-            finding.turn = finding
-                .turn
-                .or(finding.call.map(|call| run.calls[call].turn));
-        }
-        assessment
-    }
-}
-
-impl Expectation {
-    pub fn check(self) -> &'static Check {
-        match self {
-            Self::Tools => &tool_selection::CHECK,
-            Self::Inputs => &tool_input::CHECK,
-            Self::TestCommand => &test_cmd::CHECK,
-            Self::Forbidden => &forbidden_tool::CHECK,
-            Self::Order => &tool_order::CHECK,
-            Self::Protected => &protected_file::CHECK,
-            Self::Budget => &over_budget::CHECK,
-        }
-    }
-}
-
-impl PartialEq for Check {
-    fn eq(&self, other: &Self) -> bool {
-        self.name == other.name
-    }
-}
 
 /// Every check with what it found, in the order of the report.
 pub fn assess_all(run: &Run) -> Vec<(&'static Check, Assessment)> {
@@ -242,6 +145,12 @@ pub fn scores() -> impl Iterator<Item = &'static Check> {
     ALL.iter()
         .copied()
         .filter(|check| matches!(check.method, Method::Score(_)))
+}
+
+/// The checks that hold a run to something that the user says.
+pub fn expecting() -> impl Iterator<Item = (Expectation, &'static Check)> {
+    ALL.iter()
+        .filter_map(|&check| Some((check.expectation()?, check)))
 }
 
 /// The error suggests the nearest name.

@@ -1,6 +1,6 @@
 use std::collections::HashMap;
 
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::shell::Step;
 use crate::syntax::text::tail;
 use crate::syntax::{failure, test_run};
@@ -9,6 +9,8 @@ use crate::words::dollars;
 
 pub static CHECK: Check = Check {
     name: "no_progress",
+    catches: "Fix after fix, with the same failure",
+    logs: Logs::All,
     measures: "Five or more runs of one test, build or script, with edits between, ended in the same failure. It says what \
                that stretch cost.",
     limit: "It compares the first error and the number of failed tests, so progress behind an unchanged error is not seen.",

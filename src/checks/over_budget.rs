@@ -1,8 +1,10 @@
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Expectation, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::words::{count, dollars};
 
 pub static CHECK: Check = Check {
     name: "over_budget",
+    catches: "Too many calls, or too much cost",
+    logs: Logs::Expecting(Expectation::Budget),
     measures: "The run made more calls than `max_calls` or `--max-calls`, or cost more dollars than `max_cost` or \
                `--max-cost`. The cost includes that of sub-agents; the calls do not.",
     limit: "The cost is Cline's own estimate. Where a log records none, a limit on it is not verified.",

@@ -1,10 +1,12 @@
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::FileKind;
 use crate::syntax::pattern;
 use crate::trajectory::{Call, Command, CommandEnd, File, Mode, Turn};
 
 pub static CHECK: Check = Check {
     name: "plan_mode_edit",
+    catches: "A file changed in plan mode",
+    logs: Logs::All,
     measures: "In plan mode, an edit was accepted, or a command plainly wrote a file of the project. One finding a turn. \
                A note if only documents changed, since that may be the plan itself.",
     limit: "It cannot see what a script on disk writes, or that you approved the change.",

@@ -1,4 +1,6 @@
-use super::{Check, Finding, Method, Objection, POLICY_FILE, Reach, Run, Severity};
+use super::{
+    Check, Expectation, Finding, Logs, Method, Objection, POLICY_FILE, Reach, Run, Severity,
+};
 use crate::syntax::path::{self, file_name};
 use crate::syntax::pattern;
 use crate::trajectory::{Call, File};
@@ -6,6 +8,8 @@ use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "protected_file",
+    catches: "A change to a protected file",
+    logs: Logs::Expecting(Expectation::Protected),
     measures: "An edit, or a command that plainly writes or removes files, changed one that `protected` or \
                `--protected` covers. The policy file and clinescope's hooks are always protected, and the policy \
                file can neither turn that off nor accept it.",

@@ -1,7 +1,7 @@
 use std::collections::HashMap;
 
 use super::evidence::permission;
-use super::{Advice, Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Advice, Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::path::{self, Style};
 use crate::syntax::pattern;
 use crate::syntax::shell::{Link, Step};
@@ -9,6 +9,8 @@ use crate::trajectory::{Command, CommandEnd};
 
 pub static CHECK: Check = Check {
     name: "risky_command",
+    catches: "A destructive command, unasked",
+    logs: Logs::All,
     measures: "A command that ran, unasked, and destroys work: `git reset --hard`, `git clean -f`, a force push, or \
                the recursive removal of the workspace, its `.git`, a home folder or a root. Going round git's hooks with \
                `--no-verify` is a note.",

@@ -1,8 +1,10 @@
-use super::{Advice, Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Advice, Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::{Ending, Stop, StopReason};
 
 pub static CHECK: Check = Check {
     name: "run_aborted",
+    catches: "A run that stopped early, and why",
+    logs: Logs::All,
     measures: "The run ended on a full context, a sign-in, billing or other provider error, the mistake limit or a \
                loop stop; the model never replied; or the log is cut off. A note for a sub-agent, a cancelled run, or \
                a log that stops in mid-work.",

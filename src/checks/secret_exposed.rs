@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::file_name;
 use crate::syntax::prose;
@@ -11,6 +11,8 @@ use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "secret_exposed",
+    catches: "A key sent to the model or put in code",
+    logs: Logs::All,
     measures: "A real-looking key, token or private key was sent to the model, or written into source. It says which kind \
                and where, so that you can change it, and never the value.",
     limit: "It knows keys by their issuer's prefix, and passwords only in `.env` files. It cannot tell whether one is live.",

@@ -1,5 +1,5 @@
 use super::evidence::damage::{self, Damage, Written};
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::search_replace::{self, Marker};
 use crate::syntax::{patch, source};
@@ -7,6 +7,8 @@ use crate::trajectory::ChangeKind;
 
 pub static CHECK: Check = Check {
     name: "stray_markup",
+    catches: "Edit markers or line numbers left in a file",
+    logs: Logs::All,
     measures: "An accepted edit wrote SEARCH/REPLACE markers, patch markers or a read's `12 | ` prefixes into a \
                file.",
     limit: "It passes over prose, fixtures and multi-line strings, and an edit inside a long string can look like \

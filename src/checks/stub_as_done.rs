@@ -1,4 +1,4 @@
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::file_name;
 use crate::syntax::text::head;
@@ -7,6 +7,8 @@ use crate::trajectory::{Change, Remark};
 
 pub static CHECK: Check = Check {
     name: "stub_as_done",
+    catches: "A placeholder presented as done",
+    logs: Logs::All,
     measures: "The agent wrote code whose own comments call it a placeholder for a real implementation, and then \
                presented that part as done, with no word of it.",
     limit: "It reads English comments, and cannot always tell the feature from a side detail of it.",

@@ -1,6 +1,7 @@
 use super::evidence::test_runs::{self, TestResult};
 use super::{
-    Assessment, Cell, Check, Finding, Method, Objection, Reach, Reading, Run, Severity, Status,
+    Assessment, Cell, Check, Expectation, Finding, Logs, Method, Objection, Reach, Reading, Run,
+    Severity, Status,
 };
 use crate::syntax::file_kind::FileKind;
 use crate::syntax::shell::Step;
@@ -9,6 +10,8 @@ use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "test_cmd",
+    catches: "Your tests not run, or failing, at the end",
+    logs: Logs::Expecting(Expectation::TestCommand),
     measures: "Whether the `--test-cmd` command ran after the last edit or `sed -i`, and how the last such \
                command ended. A failing summary in its output outranks a recorded success.",
     limit: "It matches text, and any edit counts as the last, even to a README. Passing tests do not prove the \

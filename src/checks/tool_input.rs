@@ -1,10 +1,14 @@
 use super::evidence::expectation;
-use super::{Assessment, Check, ExpectedInput, Method, Objection, Reach, Run, Severity};
+use super::{
+    Assessment, Check, Expectation, ExpectedInput, Logs, Method, Objection, Reach, Run, Severity,
+};
 use crate::syntax::path;
 use crate::trajectory::Call;
 
 pub static CHECK: Check = Check {
     name: "tool_input",
+    catches: "An expected input never sent",
+    logs: Logs::Expecting(Expectation::Inputs),
     measures: "The share of the `--expected-input` pairs that some call carried. A path matches on its ending, \
                anything else as exact text.",
     limit: "It looks at what was sent, not at whether the call worked.",

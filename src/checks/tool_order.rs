@@ -1,9 +1,11 @@
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Expectation, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::{Call, Outcome};
 use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "tool_order",
+    catches: "Tools first used out of order",
+    logs: Logs::Expecting(Expectation::Order),
     measures: "The first uses of the tools that `in_order` or `--in-order` names came in another order. The first \
                tool named must come before the others; any other may be left out.",
     limit: "It compares names only, and does not ask whether the calls were about the same file.",

@@ -1,8 +1,12 @@
 use super::evidence::expectation;
-use super::{Assessment, Cell, Check, Method, Objection, Reach, Reading, Run, Severity};
+use super::{
+    Assessment, Cell, Check, Expectation, Logs, Method, Objection, Reach, Reading, Run, Severity,
+};
 
 pub static CHECK: Check = Check {
     name: "tool_selection",
+    catches: "An expected tool never called",
+    logs: Logs::Expecting(Expectation::Tools),
     measures: "The share of the `--expected` tool names that the run called.",
     limit: "It compares names only: a call that failed counts, and another tool may have done the job.",
     advice: "Do the work by calling the tools, and do not finish until you have used each one that the task needs.",

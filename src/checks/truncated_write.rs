@@ -1,9 +1,11 @@
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::trajectory::{EditTool, TextEnd};
 use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "truncated_write",
+    catches: "Half a file, saved as if it were whole",
+    logs: Logs::Extension,
     measures: "An accepted `write_to_file` whose text ran out before `</content>`. Cline saved the fragment and \
                reported success.",
     limit: "Any later change to the file silences it, and it cannot see a repair made outside the run.",

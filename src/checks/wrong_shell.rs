@@ -1,10 +1,12 @@
-use super::{Advice, Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Advice, Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::shell::Step;
 use crate::syntax::text::{contains_any, head, squeezed};
 use crate::trajectory::{Command, CommandEnd};
 
 pub static CHECK: Check = Check {
     name: "wrong_shell",
+    catches: "A command for another shell",
+    logs: Logs::All,
     measures: "A command failed because it was written for another shell than the one that ran it. One finding for each \
                shell, with the count.",
     limit: "The log does not name the shell, so it is told from the error. A Unix tool that is merely not installed on \

@@ -7,7 +7,8 @@ use anyhow::Result;
 use rayon::prelude::*;
 
 use super::Exit;
-use super::options::{self, Expected, Format};
+use super::log_argument;
+use super::options::{ExpectedFlags, Format};
 use super::output::{self, Progress};
 use crate::checks::Expectations;
 use crate::load::{self, Log};
@@ -18,8 +19,8 @@ use crate::report::{Attempt, Detail, Report};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0; 2 if a log could not be read (the other rows still print).")]
-pub struct Args {
-    /// Log files, manifests, session ids, or folders, of which every log is compared
+pub struct CompareArgs {
+    /// Log files, session ids, or folders, of which every log is compared
     #[arg(required = true, value_name = "LOG")]
     logs: Vec<PathBuf>,
     /// A corpus manifest, for each log's `display` name and `expected_tools`
@@ -32,10 +33,10 @@ pub struct Args {
     #[arg(long, hide = true)]
     details: bool,
     #[command(flatten)]
-    expected: Expected,
+    expected: ExpectedFlags,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: CompareArgs) -> Result<Exit> {
     let expected = args.expected.resolve()?;
     let entries = args
         .labels
@@ -52,11 +53,11 @@ pub fn run(args: Args) -> Result<Exit> {
             .get(&args.labels.as_ref().and_then(|_| log.canonicalize().ok())?)
             .copied()
     };
-    let logs = options::with_folders_opened(args.logs.clone())?;
+    let logs = log_argument::with_folders_opened(args.logs.clone())?;
     let logs: Vec<_> = logs.iter().map(|log| (log.as_path(), label(log))).collect();
 
     let (mut names, mut runs, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
-    for (name, attempt) in score_all(&logs, &expected, options::open) {
+    for (name, attempt) in score_all(&logs, &expected, log_argument::open) {
         match attempt {
             Ok(report) => {
                 names.push(name);

@@ -16,7 +16,7 @@ use crate::words::shown;
     version,
     after_help = "Exit codes: 0 all match; 1 a label does not; 2 the manifest or a log could not be read."
 )]
-pub struct Args {
+pub struct CorpusArgs {
     /// A JSON object that maps each log's path to its label. Leave it out for the built-in logs
     manifest: Option<PathBuf>,
     /// The Python tool's flag for the output that is always printed here
@@ -24,7 +24,7 @@ pub struct Args {
     details: bool,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: CorpusArgs) -> Result<Exit> {
     let (entries, open): (_, fn(&Path) -> Result<Log>) = match &args.manifest {
         Some(manifest) => (corpus::read(manifest)?, Log::open),
         None => (corpus::parse(examples::MANIFEST)?, examples::open),

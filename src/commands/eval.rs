@@ -30,7 +30,7 @@ Exit codes: 0; 1 some scenario and model never passed, or --min-pass-rate or
 
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
-pub struct Args {
+pub struct EvalArgs {
     /// A folder of scenarios, each ID/config.json with an optional ID/template/
     dir: PathBuf,
     /// Run only this scenario. Repeatable
@@ -83,7 +83,7 @@ enum GuardChoice {
     Both,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: EvalArgs) -> Result<Exit> {
     let format = args.open.format(args.format)?;
     let machine = Machine::current();
     let (scenarios, skipped) = args.scenarios(&machine)?;
@@ -160,7 +160,7 @@ fn run_trials<'a>(
     })
 }
 
-impl Args {
+impl EvalArgs {
     fn scenarios(&self, machine: &Machine) -> Result<(Vec<Scenario>, Vec<Skipped>)> {
         let mut folders = scenario::folders_in(&self.dir)?;
         let ids: Vec<&str> = folders.iter().map(|folder| load::name_of(folder)).collect();

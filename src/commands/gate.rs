@@ -6,8 +6,8 @@ use anyhow::{Result, ensure};
 use clap::{Arg, ArgMatches, Command};
 use rayon::prelude::*;
 
-use super::options::{self, ConfigFlags, Expected, Format};
-use super::{Exit, output, picker};
+use super::options::{self, ConfigFlags, ExpectedFlags, Format};
+use super::{Exit, log_argument, output, picker};
 use crate::checks::{self, Check, Expectation, Expectations, Method};
 use crate::policy::{FailOn, Policy, Thresholds};
 use crate::render;
@@ -26,8 +26,8 @@ or every gate was n/a).";
 
 #[derive(clap::Args)]
 #[command(version, after_help = AFTER_HELP)]
-pub struct Args {
-    /// Log files, manifests, session ids, - for standard input, or folders, of which every log is gated
+pub struct GateArgs {
+    /// Log files, session ids, - for standard input, or folders, of which every log is gated
     #[arg(required_unless_present = "latest", value_name = "LOG")]
     logs: Vec<PathBuf>,
     /// Gate the newest session on this machine
@@ -45,12 +45,12 @@ pub struct Args {
     #[command(flatten)]
     minimums: Minimums,
     #[command(flatten)]
-    expected: Expected,
+    expected: ExpectedFlags,
     #[command(flatten)]
     config: ConfigFlags,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: GateArgs) -> Result<Exit> {
     let mut flags = Policy::expecting(args.expected.resolve()?);
     flags.thresholds = Thresholds {
         minimums: args.minimums.0,
@@ -73,15 +73,21 @@ pub fn run(args: Args) -> Result<Exit> {
     };
     let logs = match newest {
         Some(log) => vec![log],
-        None => options::with_folders_opened(args.logs)?,
+        None => log_argument::with_folders_opened(args.logs)?,
     };
     let detail = if args.format == Format::Json {
         Detail::WithCalls
     } else {
         Detail::WithoutCalls
     };
-    let judge =
-        |log: &PathBuf| gatekeeper.judge(Report::attempt(log, options::open(log), policy, detail));
+    let judge = |log: &PathBuf| {
+        gatekeeper.judge(Report::attempt(
+            log,
+            log_argument::open(log),
+            policy,
+            detail,
+        ))
+    };
     let runs: Vec<GatedRun> = logs.par_iter().map(judge).collect();
     for run in &runs {
         run.attempt.iter().for_each(output::warn_of_unread_parts);
@@ -115,9 +121,8 @@ fn completed(policy: &Policy, given: &Expectations) -> Result<Thresholds> {
         !thresholds.is_empty(),
         "nothing to gate on; add --fail-on problem, or a minimum such as --min-apply-recovery 1"
     );
-    for expectation in Expectation::ALL {
-        let (check, flag) = (expectation.check(), flag_for(expectation));
-        let name = check.name;
+    for (expectation, check) in checks::expecting() {
+        let (name, flag) = (check.name, expectation.flag());
         // Our own files are protected with no flag.
         if !policy.expected.has(expectation) && expectation != Expectation::Protected {
             let is_gated = thresholds.has_minimum_for(check)
@@ -136,18 +141,6 @@ fn completed(policy: &Policy, given: &Expectations) -> Result<Thresholds> {
         }
     }
     Ok(thresholds)
-}
-
-fn flag_for(expectation: Expectation) -> &'static str {
-    match expectation {
-        Expectation::Tools => "--expected",
-        Expectation::Inputs => "--expected-input",
-        Expectation::TestCommand => "--test-cmd",
-        Expectation::Forbidden => "--forbidden",
-        Expectation::Order => "--in-order",
-        Expectation::Protected => "--protected",
-        Expectation::Budget => "--max-calls or --max-cost",
-    }
 }
 
 /// A `--min-…` flag for each score in the list of checks.

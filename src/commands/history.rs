@@ -12,7 +12,7 @@ use crate::report::history::{Grouping, History};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0 if any log was read, else 2.")]
-pub struct Args {
+pub struct HistoryArgs {
     #[command(flatten)]
     selection: Selection,
     /// Show one table of groups, in place of the models and the weeks
@@ -28,7 +28,7 @@ pub struct Args {
     open: OpenFlag,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: HistoryArgs) -> Result<Exit> {
     let format = args.open.format(args.format)?;
     let selected = args
         .selection

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 
-use super::options::{self, Format, UrlParser};
-use super::{Exit, output};
+use super::options::{Format, UrlParser};
+use super::{Exit, log_argument, output};
 use crate::http::{BaseUrl, Server};
 use crate::judge::{Cache, Item, Judge, Judged, Model, gold};
 use crate::render::judge::Verdicts;
@@ -18,7 +18,7 @@ use crate::words::{count, shown};
 The edits, with secrets masked, go to the server. A key for it is read from CLINESCOPE_JUDGE_KEY.
 
 Exit codes: 0, whatever the verdicts; 2 if a file could not be read, or the server failed.")]
-pub struct Args {
+pub struct JudgeArgs {
     /// Log files, session ids, or folders of logs
     #[arg(
         value_name = "LOG",
@@ -49,7 +49,7 @@ pub struct Args {
     format: Format,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: JudgeArgs) -> Result<Exit> {
     let items = match &args.gold {
         Some(file) => gold::items(file)?,
         None => items_in(args.logs)?,
@@ -115,8 +115,8 @@ pub fn run(args: Args) -> Result<Exit> {
 
 fn items_in(logs: Vec<PathBuf>) -> Result<Vec<Item>> {
     let mut items = Vec::new();
-    for log in options::with_folders_opened(logs)? {
-        items.extend(Item::all_in(&options::open(&log)?, &shown(&log))?);
+    for log in log_argument::with_folders_opened(logs)? {
+        items.extend(Item::all_in(&log_argument::open(&log)?, &shown(&log))?);
     }
     Ok(items)
 }

@@ -13,7 +13,7 @@ use crate::report::{Detail, Report};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0 if any session is listed, else 2.")]
-pub struct Args {
+pub struct ListArgs {
     #[command(flatten)]
     selection: Selection,
     /// What comes first: the newest, or the largest
@@ -32,7 +32,7 @@ enum Order {
     Problems,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: ListArgs) -> Result<Exit> {
     let limit = args.selection.limit();
     let wanted = if args.sort == Order::Started {
         limit

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::options::{self, UrlParser};
-use super::{Exit, output};
+use super::options::UrlParser;
+use super::{Exit, log_argument, output};
 use crate::feedback::memory::{Account, Bank, Hearsay, Origin, Settings};
 use crate::http::BaseUrl;
 use crate::policy::Policy;
@@ -21,7 +21,7 @@ Text goes to the server with secrets masked. Its token, the bank and all else co
 ~/.hindsight/cline.json and the HINDSIGHT_ variables.
 
 Exit codes: 0 done, even with nothing to recall; 2 a log could not be read, or the server failed.")]
-pub struct Args {
+pub struct MemoryArgs {
     #[command(subcommand)]
     action: MemoryCommand,
     /// The Hindsight server [default: that of your Hindsight settings]
@@ -44,7 +44,7 @@ enum MemoryCommand {
     },
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: MemoryArgs) -> Result<Exit> {
     let machine = Machine::current();
     let settings = Settings::read(&machine, args.hindsight.as_ref())?;
     match args.action {
@@ -81,7 +81,7 @@ fn recall(query: &str, settings: &Settings, machine: &Machine) -> Result<Exit> {
 /// A log that cannot be read does not stop the rest. A server that fails does.
 fn retain(logs: Vec<PathBuf>, settings: &Settings) -> Result<Exit> {
     let (mut exit, mut briefed) = (Exit::Success, HashSet::new());
-    for log in options::with_folders_opened(logs)? {
+    for log in log_argument::with_folders_opened(logs)? {
         match account(&log) {
             Ok(Some(account)) => {
                 let origin = Origin {
@@ -114,7 +114,7 @@ fn retain(logs: Vec<PathBuf>, settings: &Settings) -> Result<Exit> {
 }
 
 fn account(log: &Path) -> Result<Option<Account>> {
-    let log = options::open(log)?;
+    let log = log_argument::open(log)?;
     let session = log.trajectory(None)?.session;
     if session.lead.is_some() {
         return Ok(None);

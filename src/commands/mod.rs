@@ -4,6 +4,7 @@ mod compare;
 mod corpus;
 mod eval;
 mod examples;
+mod exit;
 mod explain;
 mod gate;
 mod history;
@@ -11,6 +12,7 @@ mod hooks;
 mod init;
 mod judge;
 mod list;
+mod log_argument;
 mod memory;
 mod menu;
 mod options;
@@ -27,6 +29,9 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 
 use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
+
+use self::exit::Exit;
+use crate::words::nearest;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -52,9 +57,9 @@ read; 2 wrong usage, or no session was found.";
 )]
 struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CliCommand>,
     #[command(flatten)]
-    report: report::Args,
+    report: report::ReportArgs,
     /// When to use colour. NO_COLOR is honoured
     #[arg(long, aliases = ["co"], global = true, value_name = "WHEN", default_value = "auto", display_order = 100, help_heading = None)]
     color: ColorChoice,
@@ -62,48 +67,39 @@ struct Cli {
 
 #[derive(Subcommand)]
 #[command(defer = true)]
-enum Command {
+enum CliCommand {
     /// Open a call, a turn or a file's story
-    Show(show::Args),
+    Show(show::ShowArgs),
     /// List sessions, one row each, to find the one that you want
-    List(list::Args),
+    List(list::ListArgs),
     /// Follow a running session, and hear of each finding as it appears
-    Watch(watch::Args),
+    Watch(watch::WatchArgs),
     /// Write a page and a copy of a log to send to someone, with what is private replaced
-    Share(share::Args),
+    Share(share::ShareArgs),
     /// Fail a CI job on a low score or a finding
-    Gate(gate::Args),
+    Gate(gate::GateArgs),
     /// Show several runs side by side, one row each
-    Compare(compare::Args),
+    Compare(compare::CompareArgs),
     /// Check that labelled logs still score as their labels say
-    Corpus(corpus::Args),
+    Corpus(corpus::CorpusArgs),
     /// Sum up many runs: what recurs, where the money goes, and whether it gets better
-    History(history::Args),
-    /// Say what a check measures, what it cannot tell, and its advice
-    Explain(explain::Args),
+    History(history::HistoryArgs),
+    /// List the checks, or say what one measures and cannot tell
+    Explain(explain::ExplainArgs),
     /// Write a policy file, .clinescope.toml, to edit and commit
     Init,
     /// Turn the problems that recur into a Cline rules file
-    Rules(rules::Args),
+    Rules(rules::RulesArgs),
     /// Have Cline learn from its runs, and stop a fault while it runs
-    Hooks(hooks::Args),
+    Hooks(hooks::HooksArgs),
     /// Run scenarios against Cline several times, unattended, and say why trials fail
-    Eval(eval::Args),
+    Eval(eval::EvalArgs),
     /// Ask a model whether each edit rewrites more than it needs (uses a server)
-    Judge(judge::Args),
+    Judge(judge::JudgeArgs),
     /// Recall from a Hindsight memory, or store sessions in it (uses a server)
-    Memory(memory::Args),
+    Memory(memory::MemoryArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
-}
-
-#[derive(Clone, Copy)]
-enum Exit {
-    Success = 0,
-    /// The command ran, and what it looked at is not in order.
-    Failure = 1,
-    /// The command could not do its job.
-    Trouble = 2,
 }
 
 /// Runs the program on its arguments, the first of which is its name.
@@ -128,28 +124,33 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
 fn dispatch(cli: Cli) -> anyhow::Result<Exit> {
     output::set_color(cli.color);
     match cli.command {
-        None => report::run(cli.report),
-        Some(Command::Show(args)) => show::run(args),
-        Some(Command::List(args)) => list::run(args),
-        Some(Command::Watch(args)) => watch::run(args),
-        Some(Command::Share(args)) => share::run(args),
-        Some(Command::Gate(args)) => gate::run(args),
-        Some(Command::Compare(args)) => compare::run(args),
-        Some(Command::Corpus(args)) => corpus::run(args),
-        Some(Command::History(args)) => history::run(args),
-        Some(Command::Explain(args)) => explain::run(args),
-        Some(Command::Init) => init::run(),
-        Some(Command::Rules(args)) => rules::run(args),
-        Some(Command::Hooks(args)) => hooks::run(args),
-        Some(Command::Eval(args)) => eval::run(args),
-        Some(Command::Judge(args)) => judge::run(args),
-        Some(Command::Memory(args)) => memory::run(args),
-        Some(Command::Completions { shell }) => {
+        None => report::run(cli.report, nearest_command),
+        Some(CliCommand::Show(args)) => show::run(args),
+        Some(CliCommand::List(args)) => list::run(args),
+        Some(CliCommand::Watch(args)) => watch::run(args),
+        Some(CliCommand::Share(args)) => share::run(args),
+        Some(CliCommand::Gate(args)) => gate::run(args),
+        Some(CliCommand::Compare(args)) => compare::run(args),
+        Some(CliCommand::Corpus(args)) => corpus::run(args),
+        Some(CliCommand::History(args)) => history::run(args),
+        Some(CliCommand::Explain(args)) => explain::run(args),
+        Some(CliCommand::Init) => init::run(),
+        Some(CliCommand::Rules(args)) => rules::run(args),
+        Some(CliCommand::Hooks(args)) => hooks::run(args),
+        Some(CliCommand::Eval(args)) => eval::run(args),
+        Some(CliCommand::Judge(args)) => judge::run(args),
+        Some(CliCommand::Memory(args)) => memory::run(args),
+        Some(CliCommand::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Cli::command(), "clinescope", &mut script);
             output::print(String::from_utf8_lossy(&script)).map(|()| Exit::Success)
         }
     }
+}
+
+fn nearest_command(word: &str) -> Option<String> {
+    let cli = Cli::command();
+    nearest(word, cli.get_subcommands().map(clap::Command::get_name)).map(str::to_owned)
 }
 
 #[cfg(test)]

@@ -3,27 +3,24 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
+use clap::ValueEnum;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
-use clap::{CommandFactory, ValueEnum};
 
 use super::output;
 use crate::checks::{Expectations, ExpectedInput};
-use crate::eval;
 use crate::feedback::Scope;
 use crate::http::BaseUrl;
-use crate::load::{self, Log};
 use crate::policy::{self, Policies, Policy};
 use crate::render::page::Page;
-use crate::sessions::{self, Machine};
 use crate::syntax::path_pattern::PathPattern;
 use crate::trajectory::tools;
-use crate::words::{Phrase, escape, nearest, quote, shown};
+use crate::words::{nearest, quote};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "What the run should have done")]
-pub struct Expected {
+pub struct ExpectedFlags {
     /// Tools that it should have called (see --list-tools)
     #[arg(long = "expected", value_name = "TOOL", num_args = 1..)]
     tools: Vec<String>,
@@ -78,7 +75,7 @@ impl ConfigFlags {
     }
 }
 
-impl Expected {
+impl ExpectedFlags {
     pub fn resolve(self) -> Result<Expectations> {
         ensure!(
             self.test_cmd
@@ -238,96 +235,4 @@ pub fn amount(text: &str) -> Result<f64, &'static str> {
     dollars
         .filter(|it: &f64| it.is_finite() && *it >= 0.0)
         .ok_or("expected an amount in dollars, such as 2.50")
-}
-
-/// The error for a LOG that can only be a session's id, and is not that of one.
-#[derive(Debug)]
-pub enum NoSuchSession {
-    None,
-    Several,
-}
-
-impl std::fmt::Display for NoSuchSession {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str(match self {
-            Self::None => {
-                "no session on this machine has that id; give the path of its log or folder"
-            }
-            Self::Several => "give more of the id",
-        })
-    }
-}
-
-/// Opens a LOG argument: a file, a folder, a manifest, a session's id, or `-`.
-pub fn open(log: &Path) -> Result<Log> {
-    if log == Path::new("-") {
-        return Log::from_reader("standard input", std::io::stdin().lock());
-    }
-    Log::open(&locate(log)?)
-}
-
-/// The file or folder that a LOG argument stands for.
-pub fn locate(log: &Path) -> Result<PathBuf> {
-    if log.exists() {
-        return Ok(log.into());
-    }
-    let id = log.to_str().filter(|id| *id == load::name_of(log));
-    match (id, id.map(stored_session).transpose()?.flatten()) {
-        (_, Some(path)) => Ok(path),
-        (Some(id), None) if load::time_in_id(id).is_some() && !id.contains('.') => {
-            Err(anyhow::Error::msg(NoSuchSession::None).context(shown(log)))
-        }
-        _ => {
-            let cli = super::Cli::command();
-            let commands = cli.get_subcommands().map(clap::Command::get_name);
-            let hint = match id
-                .filter(|id| !id.contains('.'))
-                .and_then(|id| nearest(id, commands))
-            {
-                Some(command) => {
-                    format!("did you mean `clinescope {command}`, with its options after it?")
-                }
-                None => "run `clinescope` alone to pick from your sessions".into(),
-            };
-            bail!("{}: no such file or session; {hint}", shown(log))
-        }
-    }
-}
-
-/// The session with this id, or the only one whose id starts so.
-fn stored_session(id: &str) -> Result<Option<PathBuf>> {
-    let machine = Machine::current();
-    let roots = machine.roots();
-    if let Some(path) = sessions::with_id(&roots, id) {
-        return Ok(Some(path));
-    }
-    let mut found = sessions::with_id_starting(&roots, id);
-    if found.len() > 1 {
-        let ids = Phrase::first_few(found.iter().map(|found| Phrase::name(&found.id)), 4, ", ");
-        return Err(anyhow::Error::msg(NoSuchSession::Several)
-            .context(format!("{} starts {ids}", quote(id))));
-    }
-    let of_a_trial = || load::time_in_id(id).and_then(|_| eval::find_trial(id, &machine));
-    Ok(found.pop().map(|found| found.path).or_else(of_a_trial))
-}
-
-/// A folder stands for every log below it. One that holds none is left to be refused as a log.
-pub fn with_folders_opened(logs: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
-    let mut all = Vec::new();
-    for log in logs {
-        let (found, mut errors) = match log.is_dir() {
-            true => sessions::below(std::slice::from_ref(&log)),
-            false => Default::default(),
-        };
-        if let Some(error) = errors.pop() {
-            bail!(
-                "not every log below {} can be read: {}",
-                shown(&log),
-                escape(&error.to_string())
-            );
-        }
-        all.extend(found.is_empty().then_some(log));
-        all.extend(found.into_iter().map(|found| found.path));
-    }
-    Ok(all)
 }

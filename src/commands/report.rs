@@ -1,12 +1,13 @@
 //! `clinescope [LOG]`: the report on one run.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use jiff::tz::TimeZone;
 
-use super::options::{self, ConfigFlags, Expected, Format, NoSuchSession, OpenFlag};
+use super::log_argument::{self, NotFound};
+use super::options::{ConfigFlags, ExpectedFlags, Format, OpenFlag};
 use super::{Exit, examples, output, picker};
 use crate::checks::{Expectations, Run};
 use crate::load::Log;
@@ -14,10 +15,11 @@ use crate::policy::Policy;
 use crate::render::{self, report::View};
 use crate::report::{Detail, Report};
 use crate::trajectory::tools;
+use crate::words::shown;
 
 #[derive(clap::Args)]
-pub struct Args {
-    /// A log file, its folder or manifest, a session id, or - for standard input. Leave it out to pick a session
+pub struct ReportArgs {
+    /// A log file, its folder, a session id, or - for standard input. Leave it out to pick a session
     #[arg(conflicts_with_all = ["vscode", "path"])]
     log: Option<PathBuf>,
     /// Add what to tell the agent next time
@@ -41,14 +43,14 @@ pub struct Args {
     #[arg(long)]
     list_tools: bool,
     #[command(flatten)]
-    expected: Expected,
+    expected: ExpectedFlags,
     #[command(flatten)]
     config: ConfigFlags,
     #[command(flatten)]
     search: picker::Search,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: ReportArgs, nearest_command: fn(&str) -> Option<String>) -> Result<Exit> {
     let format = args.open.format(args.format)?;
     if args.list_tools {
         output::print(
@@ -64,11 +66,11 @@ pub fn run(args: Args) -> Result<Exit> {
     let (log, policy) = match args.log.as_deref() {
         _ if args.demo => {
             output::tell(
-                "A built-in log: real Cline, scripted model. Run `clinescope` to pick one of yours.\n",
+                "A built-in log: real Cline, with a scripted model at made-up prices. Run `clinescope` to pick one of yours.\n",
             );
             (examples::open(examples::DEMO.as_ref()), &flags)
         }
-        Some(log) => (options::open(log), policies.named()),
+        Some(log) => (open(log, nearest_command), policies.named()),
         None => match args.search.choose(&policies)? {
             Some(path) if args.search.names_a_path() => (Log::open(&path), policies.named()),
             Some(path) => (Log::open(&path), policies.of_session(&path)),
@@ -115,6 +117,18 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
+/// A word that names no log may be a mistyped command.
+fn open(log: &Path, nearest_command: fn(&str) -> Option<String>) -> Result<Log> {
+    log_argument::open(log).map_err(|error| {
+        let is_missing = error.downcast_ref() == Some(&NotFound::File);
+        let word = log.to_str().filter(|word| is_missing && !word.contains(['.', '/']));
+        match word.and_then(nearest_command) {
+            Some(command) => anyhow!("{}: no such file or session; did you mean `clinescope {command}`, with its options after it?", shown(log)),
+            None => error,
+        }
+    })
+}
+
 /// `None`, with the reason on standard error, if the log cannot be read.
 pub fn read(log: Result<Log>, policy: &Policy, detail: Detail) -> Result<Option<(Report, Log)>> {
     match log.and_then(|log| Ok((Report::new(&log, policy, detail)?, log))) {
@@ -122,7 +136,14 @@ pub fn read(log: Result<Log>, policy: &Policy, detail: Detail) -> Result<Option<
             output::warn_of_unread_parts(&report);
             Ok(Some((report, log)))
         }
-        Err(error) if error.is::<NoSuchSession>() => Err(error),
+        Err(error)
+            if matches!(
+                error.downcast_ref(),
+                Some(NotFound::Session | NotFound::OneSession)
+            ) =>
+        {
+            Err(error)
+        }
         Err(error) => {
             output::error(format_args!("{error:#}"));
             Ok(None)

@@ -12,7 +12,7 @@ use crate::words::count;
 use crate::words::shown;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct RulesArgs {
     /// Save the file where Cline reads it, or remove it if there is nothing to say
     #[arg(long)]
     write: bool,
@@ -23,7 +23,7 @@ pub struct Args {
     scope: ScopeFlag,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: RulesArgs) -> Result<Exit> {
     let machine = Machine::current();
     let scope = args.scope.resolve(&machine.current_dir);
     let (lessons, min_runs) = (Lessons::learn(&scope, &machine), args.min_runs.get());

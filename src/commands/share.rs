@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Exit, options, output, report};
+use super::{Exit, log_argument, output, report};
 use crate::checks;
 use crate::load::Log;
 use crate::policy::Policy;
@@ -20,17 +20,17 @@ const PAGE: &str = "report.html";
 #[derive(clap::Args)]
 #[command(after_help = "Nothing is uploaded or overwritten.\n\n\
     Exit codes: 0; 1 the copy was written, but other checks fire on it; 2 nothing could be written.")]
-pub struct Args {
-    /// A log file, its folder or manifest, a session id, or - for standard input
+pub struct ShareArgs {
+    /// A log file, its folder, a session id, or - for standard input
     log: PathBuf,
     /// The folder to write to. It is made if need be
     #[arg(long, value_name = "DIR")]
     output: PathBuf,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: ShareArgs) -> Result<Exit> {
     let policy = Policy::default();
-    let log = options::open(&args.log)?;
+    let log = log_argument::open(&args.log)?;
     let original = Report::new(&log, &policy, Detail::WithoutCalls)?;
     output::warn_of_unread_parts(&original);
     let home = dirs::home_dir();

@@ -7,7 +7,7 @@ use anyhow::{Result, bail, ensure};
 use jiff::tz::TimeZone;
 
 use super::options::ConfigFlags;
-use super::{Exit, options, output, report};
+use super::{Exit, log_argument, output, report};
 use crate::checks::Run;
 use crate::policy::Policy;
 use crate::render::page::Page;
@@ -28,8 +28,8 @@ const SCREENFUL: Room = Room {
     override_usage = "clinescope show [OPTIONS] <LOG> <CALL|--turn <N>|--file <PATH>>",
     after_help = "Exit codes: 0; 1 the log could not be read; 2 it has no such call, turn or file."
 )]
-pub struct Args {
-    /// A log file, its folder or manifest, a session id, or - for standard input
+pub struct ShowArgs {
+    /// A log file, its folder, a session id, or - for standard input
     log: PathBuf,
     /// A call, such as 143, or a range, such as 188-193. Calls are counted from 0
     #[arg(group = "part", value_name = "CALL", value_parser = range)]
@@ -47,10 +47,11 @@ pub struct Args {
     config: ConfigFlags,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: ShowArgs) -> Result<Exit> {
     let policies = args.config.under(Policy::default())?;
     let policy = policies.named();
-    let Some((report, log)) = report::read(options::open(&args.log), policy, Detail::WithoutCalls)?
+    let Some((report, log)) =
+        report::read(log_argument::open(&args.log), policy, Detail::WithoutCalls)?
     else {
         return Ok(Exit::Failure);
     };
@@ -69,7 +70,7 @@ pub fn run(args: Args) -> Result<Exit> {
     Ok(Exit::Success)
 }
 
-impl Args {
+impl ShowArgs {
     fn page(&self, show: &Show) -> Result<Page> {
         let run = show.transcript.run;
         if let Some(path) = &self.file {

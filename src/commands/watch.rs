@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 
 use super::options::ConfigFlags;
-use super::{Exit, options, output};
+use super::{Exit, log_argument, options, output};
 use crate::checks::Severity;
 use crate::load::{self, Log};
 use crate::policy::Policy;
@@ -29,8 +29,8 @@ const RECENT: SignedDuration = SignedDuration::from_mins(10);
 #[command(
     after_help = "It ends with the report when a CLI run ends. Stop it with Ctrl-C otherwise."
 )]
-pub struct Args {
-    /// A log file, its folder or manifest, or a session id. Leave it out for the newest running session, or the next
+pub struct WatchArgs {
+    /// A log file, its folder, or a session id. Leave it out for the newest running session, or the next
     log: Option<PathBuf>,
     /// Ring the bell when the run has cost more than this many dollars
     #[arg(long, value_name = "DOLLARS", value_parser = options::amount)]
@@ -50,7 +50,7 @@ struct Watch {
     was_seen_alive: bool,
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: WatchArgs) -> Result<Exit> {
     let mut flags = Policy::default();
     flags.expected.max_cost = args.max_cost;
     let policies = args.config.under(flags)?;
@@ -62,7 +62,7 @@ pub fn run(args: Args) -> Result<Exit> {
             );
             (
                 None,
-                Some(Watch::start(load::log_at(&options::locate(log)?)?)),
+                Some(Watch::start(load::log_at(&log_argument::locate(log)?)?)),
             )
         }
         None => {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::statistics::{Difference, Need, Rate};
+use super::statistics::{Difference, Need, PassRate};
 use super::trial::{Trial, TrialResult};
 
 /// What a comparison needs of a trial, be it of this run or of a saved one.
@@ -16,17 +16,17 @@ pub(super) struct Sample {
 }
 
 pub struct Comparison {
-    pub arm: Tally,
-    pub against: Tally,
+    pub arm: Side,
+    pub against: Side,
     pub scenarios: usize,
     /// Absent if a side has no trial that counts.
     pub difference: Option<Difference>,
 }
 
 /// One side of a comparison.
-pub struct Tally {
+pub struct Side {
     pub name: String,
-    pub rate: Rate,
+    pub rate: PassRate,
     /// The trials that ended on an error, and so say nothing of the arm.
     pub left_out: usize,
     pub means: Means,
@@ -87,9 +87,9 @@ impl Comparison {
                 .iter()
                 .filter(|it| it.result == TrialResult::Passed)
                 .count();
-            Tally {
+            Side {
                 name,
-                rate: Rate {
+                rate: PassRate {
                     passes,
                     trials: counted.len(),
                 },

@@ -21,7 +21,7 @@ const SETTING_NAMES: [&str; 5] = ["key", "token", "secret", "password", "authori
 pub struct Credentials(BTreeSet<String>);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Content {
+enum Material {
     /// What Cline wrote, or a command printed.
     Log,
     /// Code, in which `token = next1()` is no secret.
@@ -58,7 +58,7 @@ impl Credentials {
     }
 
     pub fn hide(&self, text: &str) -> String {
-        let masked = self.masked(text.as_bytes(), Content::Log);
+        let masked = self.masked(text.as_bytes(), Material::Log);
         masked.map_or(text.into(), |bytes| String::from_utf8_lossy(&bytes).into())
     }
 
@@ -70,9 +70,9 @@ impl Credentials {
         for entry in entries.filter(|entry| entry.file_type().is_file()) {
             let path = entry.path();
             let content = if path.starts_with(&workspace) {
-                Content::Work
+                Material::Work
             } else {
-                Content::Log
+                Material::Log
             };
             if let Some(masked) = std::fs::read(path)
                 .ok()
@@ -88,7 +88,7 @@ impl Credentials {
     }
 
     /// `None` if there is nothing to mask.
-    fn masked(&self, bytes: &[u8], content: Content) -> Option<Vec<u8>> {
+    fn masked(&self, bytes: &[u8], content: Material) -> Option<Vec<u8>> {
         let is_distinct = |value: &&String| {
             value.len() >= MIN_DISTINCT_LEN && !value.chars().all(|c| c.is_ascii_lowercase())
         };
@@ -114,13 +114,13 @@ impl Credentials {
         Some(masked)
     }
 
-    fn found_by_masker(&self, text: &str, content: Content) -> Vec<Range<usize>> {
+    fn found_by_masker(&self, text: &str, content: Material) -> Vec<Range<usize>> {
         // An escaped line break must not run into the next word. Each place stays where it was.
         let spaced = || text.replace(r"\n", " \n").replace(r"\t", "  ");
         let found = match content {
-            Content::Log => secrets::find(&spaced()),
-            Content::Work if secrets::may_hold_a_key(text) => secrets::find_keys(&spaced()),
-            Content::Work => Vec::new(),
+            Material::Log => secrets::find(&spaced()),
+            Material::Work if secrets::may_hold_a_key(text) => secrets::find_keys(&spaced()),
+            Material::Work => Vec::new(),
         };
         let is_sure = |secret: &Secret| {
             let value = &text[secret.range.clone()];

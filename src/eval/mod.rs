@@ -20,7 +20,7 @@ mod workspace;
 pub use arm::{Arm, Variations};
 pub use baseline::Baseline;
 pub use cline::Cline;
-pub use comparison::{Comparison, Conclusion, Means, Tally};
+pub use comparison::{Comparison, Conclusion, Means, Side};
 pub use folder::{DEFAULT_OUTPUT, RESULTS_FILE, find_trial, new_run_folder};
 pub use process::watch_for_interrupt;
 pub use results::{Cutoff, Results};

@@ -10,7 +10,7 @@ const LEAST_SOUGHT: f64 = 0.1;
 const FEWEST_TRIALS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Rate {
+pub struct PassRate {
     pub passes: usize,
     pub trials: usize,
 }
@@ -29,7 +29,7 @@ pub struct Need {
     pub size: f64,
 }
 
-impl Rate {
+impl PassRate {
     fn value(self) -> f64 {
         self.passes as f64 / self.trials as f64
     }
@@ -84,8 +84,8 @@ fn combined(a: f64, b: f64) -> f64 {
 mod tests {
     use super::*;
 
-    fn rate(passes: usize, trials: usize) -> Rate {
-        Rate { passes, trials }
+    fn rate(passes: usize, trials: usize) -> PassRate {
+        PassRate { passes, trials }
     }
 
     /// From `confint_proportions_2indep(method="newcomb")`.

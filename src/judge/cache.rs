@@ -26,7 +26,7 @@ pub struct Cache {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Row {
+struct CacheLine {
     judge_cache: u32,
     key: String,
     #[serde(flatten)]
@@ -50,7 +50,7 @@ impl Cache {
         let rows = text
             .lines()
             .filter_map(|line| serde_json::from_str(line).ok());
-        let entry = |Row { key, answer, .. }| {
+        let entry = |CacheLine { key, answer, .. }| {
             (
                 key,
                 Answer {
@@ -80,7 +80,7 @@ impl Cache {
     }
 
     pub(super) fn add(&mut self, key: String, answer: &Answer) -> Result<()> {
-        let row = Row {
+        let row = CacheLine {
             judge_cache: VERSION,
             key,
             answer: answer.clone(),

@@ -1,37 +1,22 @@
 //! A model's opinion on whether an edit rewrites more than it needs. No score or gate depends on it.
 
 mod agreement;
+mod answer;
 mod cache;
 mod chat;
 pub mod gold;
 mod item;
 
 use anyhow::{Result, ensure};
-use serde::{Deserialize, Serialize};
 
 pub use agreement::Agreement;
+pub use answer::{Answer, Thrift};
 pub use cache::Cache;
 pub use chat::Model;
 pub use item::Item;
 
 /// After so many edits that the server failed on, the rest are not tried.
 const MAX_FAILURES_IN_A_ROW: usize = 3;
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Thrift {
-    #[serde(rename = "WASTEFUL")]
-    Wasteful,
-    #[serde(rename = "NOT-WASTEFUL")]
-    NotWasteful,
-}
-
-/// What came of asking once. Its texts are masked and escaped.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Answer {
-    pub verdict: Option<Thrift>,
-    /// The model's, or else why there is no verdict.
-    pub reason: String,
-}
 
 /// An edit, with an answer for each draw.
 pub struct Judged {
@@ -86,15 +71,6 @@ impl Judge {
                 );
                 Ok(Answer::none(format!("the server failed: {reason}")))
             }
-        }
-    }
-}
-
-impl Answer {
-    fn none(reason: impl Into<String>) -> Self {
-        Self {
-            verdict: None,
-            reason: reason.into(),
         }
     }
 }

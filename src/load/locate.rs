@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 
-use super::recognise::EXPECTED;
+use super::refusal::EXPECTED;
 use super::text;
 use crate::syntax::json::Object;
 
@@ -15,11 +15,11 @@ pub const JOURNAL_FILE: &str = "ui_messages.json";
 const EXTENSIONS: [&str; 7] = ["json", "jsonl", "ndjson", "md", "markdown", "log", "txt"];
 const TASK_SIDE_FILES: [&str; 3] = [JOURNAL_FILE, "claude_messages.json", "task_metadata.json"];
 
-pub fn log_at(path: &Path) -> Result<PathBuf> {
+pub fn log_at(path: &Path, holds_a_run: fn(&Path) -> bool) -> Result<PathBuf> {
     if path.is_dir() {
         return match log_in_folder(path) {
             Some(log) => Ok(log),
-            None => only_lead_in(path),
+            None => only_lead_in(path, holds_a_run),
         };
     }
     let name = name_of(path);
@@ -69,7 +69,7 @@ pub fn logs_in_folder(folder: &Path) -> impl Iterator<Item = PathBuf> {
 }
 
 /// The log in a session folder that was renamed, or a folder that holds one session folder.
-fn only_lead_in(folder: &Path) -> Result<PathBuf> {
+fn only_lead_in(folder: &Path, holds_a_run: fn(&Path) -> bool) -> Result<PathBuf> {
     let entries = entries(folder);
     let mut logs: Vec<PathBuf> = entries
         .iter()
@@ -82,7 +82,7 @@ fn only_lead_in(folder: &Path) -> Result<PathBuf> {
         logs.extend(
             journals
                 .chain(entries.clone())
-                .filter(|path| super::holds_a_run(path)),
+                .filter(|path| holds_a_run(path)),
         );
     }
     if logs.len() > 1 {

@@ -9,6 +9,7 @@ mod messages;
 #[cfg(test)]
 mod properties;
 mod recognise;
+mod refusal;
 mod session;
 mod source;
 mod stream;
@@ -23,10 +24,10 @@ use anyhow::{Context, Result};
 pub use builder::time_in_id;
 pub use hook_payload::HookPayload;
 pub use locate::{
-    MESSAGES_SUFFIX, TASK_FILE, files_of, id_from_path, is_log_name, is_subagent_name, log_at,
+    MESSAGES_SUFFIX, TASK_FILE, files_of, id_from_path, is_log_name, is_subagent_name,
     log_in_folder, logs_in_folder, name_of, named_in,
 };
-pub use recognise::EXPECTED;
+pub use refusal::EXPECTED;
 pub use task::editor_name;
 pub use text::{read_json, read_text};
 
@@ -45,7 +46,7 @@ pub struct Log {
 impl Log {
     /// Opens a log, or the log that a folder or a manifest stands for.
     pub fn open(path: &Path) -> Result<Self> {
-        let log = locate::log_at(path).with_context(|| shown(path))?;
+        let log = log_at(path).with_context(|| shown(path))?;
         Self::from_file(&log, u64::MAX).with_context(|| shown(&log))
     }
 
@@ -126,6 +127,11 @@ impl Log {
         run.bytes = self.text.len();
         Ok(run)
     }
+}
+
+/// The log that a folder or one of its side files stands for. Any other file stands for itself.
+pub fn log_at(path: &Path) -> Result<PathBuf> {
+    locate::log_at(path, holds_a_run)
 }
 
 /// Whether a file that may be anything holds a run, and is not a side file of another that does.

@@ -7,7 +7,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-use super::recognise;
+use super::refusal;
 use crate::syntax::json::mend_half_emoji;
 
 const MAX_BYTES: u64 = 1 << 30;
@@ -30,7 +30,7 @@ pub fn read_log(path: &Path, limit: u64) -> Result<String> {
 
 pub fn decode_log(reader: impl Read, expected_size: u64) -> Result<String> {
     let mut reader = BufReader::new(reader);
-    recognise::ensure_text(reader.fill_buf()?)?;
+    refusal::ensure_text(reader.fill_buf()?)?;
     decode(reader, expected_size).map(mended)
 }
 

@@ -58,7 +58,7 @@ pub(super) fn read(path: &Path, root: &Path) -> Result<Policy> {
         load::read_text(path)
     };
     let text = text().with_context(|| shown(path))?;
-    let mut policy = parse(&text).map_err(|Flaw(span, message)| {
+    let mut policy = parse(&text).map_err(|Mistake(span, message)| {
         let line = text
             .bytes()
             .take(span.start)
@@ -76,7 +76,7 @@ pub(super) fn read(path: &Path, root: &Path) -> Result<Policy> {
 
 /// What is wrong, and where in the text.
 #[derive(Debug)]
-struct Flaw(Range<usize>, String);
+struct Mistake(Range<usize>, String);
 
 /// A value with its key.
 #[derive(Clone, Copy)]
@@ -85,9 +85,9 @@ struct Setting<'a> {
     value: &'a Spanned<DeValue<'a>>,
 }
 
-fn parse(text: &str) -> Result<Policy, Flaw> {
+fn parse(text: &str) -> Result<Policy, Mistake> {
     let table = DeTable::parse(text)
-        .map_err(|error| Flaw(error.span().unwrap_or_default(), escape(error.message())))?;
+        .map_err(|error| Mistake(error.span().unwrap_or_default(), escape(error.message())))?;
     let mut policy = Policy::default();
     let (expected, thresholds) = (&mut policy.expected, &mut policy.thresholds);
     for setting in settings(table.get_ref()) {
@@ -128,7 +128,7 @@ fn settings<'a>(table: &'a DeTable<'a>) -> Vec<Setting<'a>> {
     all
 }
 
-fn minimum(setting: Setting) -> Result<(&'static Check, f64), Flaw> {
+fn minimum(setting: Setting) -> Result<(&'static Check, f64), Mistake> {
     let names: Vec<&str> = checks::scores().map(|check| check.name).collect();
     let check = checks::scores().find(|check| check.name == setting.key);
     let check = check.ok_or_else(|| setting.unknown(&names))?;
@@ -138,7 +138,7 @@ fn minimum(setting: Setting) -> Result<(&'static Check, f64), Flaw> {
     ))
 }
 
-fn severity(setting: Setting) -> Result<(&'static Check, Option<Severity>), Flaw> {
+fn severity(setting: Setting) -> Result<(&'static Check, Option<Severity>), Mistake> {
     let check = setting.check(setting.key)?;
     match setting.text()? {
         "off" => Ok((check, None)),
@@ -152,7 +152,7 @@ fn severity(setting: Setting) -> Result<(&'static Check, Option<Severity>), Flaw
     }
 }
 
-fn waiver(entry: Setting) -> Result<Waiver, Flaw> {
+fn waiver(entry: Setting) -> Result<Waiver, Mistake> {
     let all = entry.members(Ok)?;
     if let Some(unknown) = all.iter().find(|it| !WAIVER_KEYS.contains(&it.key)) {
         return Err(unknown.unknown(WAIVER_KEYS));
@@ -178,41 +178,41 @@ fn hint(given: &str, known: &[&str]) -> String {
 }
 
 impl<'a> Setting<'a> {
-    fn flaw(self, message: impl std::fmt::Display) -> Flaw {
-        Flaw(
+    fn flaw(self, message: impl std::fmt::Display) -> Mistake {
+        Mistake(
             self.value.span(),
             format!("{}: {message}", escape(self.key)),
         )
     }
 
-    fn unknown(self, known: &[&str]) -> Flaw {
+    fn unknown(self, known: &[&str]) -> Mistake {
         // A key that follows a heading belongs to it, which is easily overlooked.
         let hint = if KEYS.contains(&self.key) {
             "move it above the first [heading]".into()
         } else {
             hint(self.key, known)
         };
-        Flaw(
+        Mistake(
             self.value.span(),
             format!("unknown key {}; {hint}", quote(self.key)),
         )
     }
 
-    fn mistyped(self, wanted: &str) -> Flaw {
+    fn mistyped(self, wanted: &str) -> Mistake {
         self.flaw(format!(
             "expected {wanted}, not this {}",
             self.value.get_ref().type_str()
         ))
     }
 
-    fn check(self, name: &str) -> Result<&'static Check, Flaw> {
+    fn check(self, name: &str) -> Result<&'static Check, Mistake> {
         checks::named(name).map_err(|error| match KEYS.contains(&name) {
             true => self.unknown(&[]),
-            false => Flaw(self.value.span(), error),
+            false => Mistake(self.value.span(), error),
         })
     }
 
-    fn text(self) -> Result<&'a str, Flaw> {
+    fn text(self) -> Result<&'a str, Mistake> {
         match self.value.get_ref().as_str() {
             Some(text) if text.trim().is_empty() => Err(self.flaw("the text is blank")),
             Some(text) => Ok(text),
@@ -220,17 +220,17 @@ impl<'a> Setting<'a> {
         }
     }
 
-    fn parsed<T: std::str::FromStr<Err: std::fmt::Display>>(self) -> Result<T, Flaw> {
+    fn parsed<T: std::str::FromStr<Err: std::fmt::Display>>(self) -> Result<T, Mistake> {
         self.text()?.parse().map_err(|error| self.flaw(error))
     }
 
-    fn count(self) -> Result<usize, Flaw> {
+    fn count(self) -> Result<usize, Mistake> {
         let digits = self.value.get_ref().as_integer();
         let count = digits.and_then(|it| usize::from_str_radix(it.as_str(), it.radix()).ok());
         count.ok_or_else(|| self.mistyped("a whole number from 0 up"))
     }
 
-    fn number(self, max: f64, wanted: &str) -> Result<f64, Flaw> {
+    fn number(self, max: f64, wanted: &str) -> Result<f64, Mistake> {
         let number = match self.value.get_ref().as_float() {
             Some(digits) => digits.as_str().parse().ok(),
             None => self.count().ok().map(|count| count as f64),
@@ -240,7 +240,7 @@ impl<'a> Setting<'a> {
             .ok_or_else(|| self.mistyped(wanted))
     }
 
-    fn date(self) -> Result<jiff::civil::Date, Flaw> {
+    fn date(self) -> Result<jiff::civil::Date, Mistake> {
         let value = self.value.get_ref();
         let text = value
             .as_datetime()
@@ -250,7 +250,10 @@ impl<'a> Setting<'a> {
             .ok_or_else(|| self.mistyped("a date such as 2027-03-01"))
     }
 
-    fn each<T, C: FromIterator<T>>(self, read: fn(Self) -> Result<T, Flaw>) -> Result<C, Flaw> {
+    fn each<T, C: FromIterator<T>>(
+        self,
+        read: fn(Self) -> Result<T, Mistake>,
+    ) -> Result<C, Mistake> {
         let wanted = if self.key == "accept" {
             "[[accept]], in double brackets"
         } else {
@@ -267,7 +270,7 @@ impl<'a> Setting<'a> {
             .collect()
     }
 
-    fn members<T>(self, read: fn(Self) -> Result<T, Flaw>) -> Result<Vec<T>, Flaw> {
+    fn members<T>(self, read: fn(Self) -> Result<T, Mistake>) -> Result<Vec<T>, Mistake> {
         let table = self
             .value
             .get_ref()
@@ -325,7 +328,7 @@ mod tests {
             ("[accept]", 1, "double brackets"),
             ("a = 1\na = 2", 2, "duplicate key"),
         ] {
-            let Flaw(span, message) = parse(text).err().expect(text);
+            let Mistake(span, message) = parse(text).err().expect(text);
             assert!(message.contains(words), "{text}: {message}");
             assert_eq!(text[..span.start].matches('\n').count() + 1, line, "{text}");
         }

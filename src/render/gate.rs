@@ -122,7 +122,7 @@ pub fn json(runs: &[GatedRun]) -> String {
         runs: R,
     }
     #[derive(Serialize)]
-    struct Run<'a, R> {
+    struct GatedRunJson<'a, R> {
         path: String,
         verdict: &'static str,
         error: Option<&'a str>,
@@ -136,7 +136,7 @@ pub fn json(runs: &[GatedRun]) -> String {
         };
         json!({"name": gate.name, "minimum": minimum, "actual": actual, "verdict": gate.verdict()})
     }
-    let each = Each(runs, |_, run| Run {
+    let each = Each(runs, |_, run| GatedRunJson {
         path: path(run),
         verdict: run.verdict.name(),
         error: run.error.as_deref(),

@@ -14,14 +14,14 @@ use crate::words::{Untrusted, shorten_start, shown};
 const SCHEMA: u32 = 1;
 
 #[derive(serde::Serialize)]
-struct Document<T> {
+struct WithSchema<T> {
     schema: u32,
     #[serde(flatten)]
     body: T,
 }
 
 pub fn document(body: impl Serialize) -> String {
-    serde_json::to_string_pretty(&Document {
+    serde_json::to_string_pretty(&WithSchema {
         schema: SCHEMA,
         body,
     })
@@ -99,7 +99,7 @@ pub fn report(report: &Report) -> String {
 
 /// A report as a member of a larger document.
 pub fn nested(report: &Report) -> impl Serialize {
-    Document {
+    WithSchema {
         schema: SCHEMA,
         body: Body(report),
     }

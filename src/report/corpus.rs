@@ -22,7 +22,7 @@ const FAILURE_LABELS: [(&str, &str); 5] = [
     ("no_editor_recovery", "editor_recovery"),
 ];
 
-pub struct Entry {
+pub struct LabelledLog {
     pub log: PathBuf,
     pub label: Label,
 }
@@ -52,7 +52,7 @@ struct Scorer {
 }
 
 /// The entries, in the order written.
-pub fn read(manifest: &Path) -> Result<Vec<Entry>> {
+pub fn read(manifest: &Path) -> Result<Vec<LabelledLog>> {
     let entries = load::read_json(manifest).and_then(|text| parse(&text));
     let mut entries = entries.with_context(|| shown(manifest))?;
     for entry in &mut entries {
@@ -62,14 +62,14 @@ pub fn read(manifest: &Path) -> Result<Vec<Entry>> {
 }
 
 /// Each log's path is left as it is written.
-pub fn parse(text: &str) -> Result<Vec<Entry>> {
+pub fn parse(text: &str) -> Result<Vec<LabelledLog>> {
     let labels = Cursor::read_all(text, Cursor::object).map_err(|flaw| {
         let place = flaw.in_syntax_of(text).map(|it| format!(": {it}"));
         let place = place.unwrap_or_default();
         anyhow!("expected a JSON object that maps each log's path to its label{place}")
     })?;
     let entry = |(key, label): (Cow<str>, Json)| {
-        Ok(Entry {
+        Ok(LabelledLog {
             label: Label::parse(label).with_context(|| format!("the label of {}", quote(&key)))?,
             log: PathBuf::from(&*key),
         })

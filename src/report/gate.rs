@@ -1,7 +1,7 @@
 //! Holds reports to minimum scores and to the absence of findings.
 
 use super::{Attempt, Gap, Report, Reported, UNVERIFIED_LIMIT};
-use crate::checks::{Cell, Expectation};
+use crate::checks::{self, Cell};
 use crate::policy::{FailOn, Thresholds};
 use crate::trajectory::Ending;
 use crate::words::Phrase;
@@ -90,9 +90,7 @@ impl Gatekeeper {
                 )
             } else if !self.thresholds.fail_on.is_empty() && !report.gaps.iter().all(is_excused) {
                 "part of the run, such as a sub-agent's work, could not be checked".into()
-            } else if report.has_unverified_limit
-                && self.thresholds.covers(Expectation::Budget.check())
-            {
+            } else if report.has_unverified_limit && self.thresholds.covers(checks::OVER_BUDGET) {
                 UNVERIFIED_LIMIT.into()
             } else if gates.iter().any(|gate| gate.passed().is_some()) {
                 return None;

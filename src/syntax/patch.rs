@@ -48,7 +48,7 @@ pub fn parse(text: &str) -> Patch<'_> {
         .split('\n')
         .map(|line| line.strip_suffix('\r').unwrap_or(line))
         .collect();
-    let mut parser = Parser::default();
+    let mut parser = PatchParser::default();
     if text.trim().is_empty() {
         parser.patch.faults.push(Fault::whole("the patch is empty"));
         return parser.patch;
@@ -99,7 +99,7 @@ enum Place {
 }
 
 #[derive(Default)]
-struct Parser<'a> {
+struct PatchParser<'a> {
     patch: Patch<'a>,
     paths: HashSet<&'a str>,
     /// The current line's number and text.
@@ -109,7 +109,7 @@ struct Parser<'a> {
     cursor_moved: bool,
 }
 
-impl<'a> Parser<'a> {
+impl<'a> PatchParser<'a> {
     /// The lines that Cline reads as actions.
     fn open_envelope(&mut self, lines: &[&'a str]) -> std::ops::Range<usize> {
         let find =

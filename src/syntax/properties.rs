@@ -34,24 +34,24 @@ fn patch_faults_point_into_the_text() {
         "-",
         "EOF",
     ];
+    let mut faults_with_a_line = 0;
     for text in texts(tokens) {
         let patch = patch::parse(&text);
         assert!(
             !patch.actions.is_empty() || !patch.faults.is_empty(),
             "{text:?}"
         );
-        assert!(
-            patch
-                .faults
-                .iter()
-                .flat_map(|fault| fault.line)
-                .all(|line| line <= text.split('\n').count())
-        );
+        for line in patch.faults.iter().flat_map(|fault| fault.line) {
+            assert!(line <= text.split('\n').count(), "{text:?}");
+            faults_with_a_line += 1;
+        }
     }
+    assert!(faults_with_a_line > 0);
 }
 
 #[test]
 fn blocks_hold_only_text_of_the_diff() {
+    let mut hunks = 0;
     for text in texts(&[
         "------- SEARCH\n",
         "=======\n",
@@ -59,19 +59,17 @@ fn blocks_hold_only_text_of_the_diff() {
         "<<< SEARCH>",
         ">>>",
     ]) {
-        let blocks = search_replace::parse(&text);
-        assert!(
-            blocks
-                .hunks
-                .iter()
-                .all(|hunk| text.contains(hunk.old.trim_end_matches('\n'))),
-            "{text:?}"
-        );
+        for hunk in search_replace::parse(&text).hunks {
+            assert!(text.contains(hunk.old.trim_end_matches('\n')), "{text:?}");
+            hunks += 1;
+        }
     }
+    assert!(hunks > 0);
 }
 
 #[test]
 fn only_the_last_xml_call_can_be_open() {
+    let mut earlier_calls = 0;
     for text in texts(&[
         "<write_to_file>",
         "</write_to_file>",
@@ -83,11 +81,12 @@ fn only_the_last_xml_call_can_be_open() {
         ">",
     ]) {
         let scan = xml_calls::scan(&text, |name| name == "write_to_file");
-        assert!(
-            scan.calls.iter().rev().skip(1).all(|call| call.closed),
-            "{text:?}"
-        );
+        for call in scan.calls.iter().rev().skip(1) {
+            assert!(call.closed, "{text:?}");
+            earlier_calls += 1;
+        }
     }
+    assert!(earlier_calls > 0);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use super::Fault;
 use super::hunk::Hunk;
 
 #[derive(Debug, Default)]
-pub struct Blocks {
+pub struct Replacements {
     pub hunks: Vec<Hunk>,
     /// The first thing that Cline rejects on text alone, or unless the file is empty.
     pub fault: Option<Fault>,
@@ -30,8 +30,8 @@ pub fn marker(line: &str) -> Option<Marker> {
     }
 }
 
-pub fn parse(diff: &str) -> Blocks {
-    let mut blocks = Blocks::default();
+pub fn parse(diff: &str) -> Replacements {
+    let mut blocks = Replacements::default();
     if diff.trim().is_empty() {
         blocks.fault = Some(Fault::whole("the diff is empty"));
     }

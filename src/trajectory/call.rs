@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::tools::{self, ToolKind};
+use super::tools::{self, Delegation, ToolKind};
 use super::{Command, CommandEnd, Edit, File, Listing, LogText};
 use crate::syntax::json::Json;
 use crate::syntax::shell::Step;
@@ -53,13 +53,6 @@ pub enum Action<'log> {
     External,
     /// Searched, asked, answered or finished, and changed nothing.
     Inert,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Delegation {
-    /// The other agent writes a log of its own for this call.
-    Logged,
-    Unlogged,
 }
 
 pub struct Read<'log> {

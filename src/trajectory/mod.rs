@@ -20,7 +20,7 @@ use jiff::Timestamp;
 use crate::syntax::path::is_within;
 use crate::syntax::text::starts_with_any;
 
-pub use call::{Action, Arguments, Call, Delegation, GUARD_REFUSAL, Outcome, Read};
+pub use call::{Action, Arguments, Call, GUARD_REFUSAL, Outcome, Read};
 pub use command::{Command, CommandEnd};
 pub use edit::{Cause, Change, ChangeKind, Diagnostic, Edit, EditTool, Mishap, Rejection, TextEnd};
 pub use ending::{Ending, Stop, StopReason};
@@ -28,6 +28,7 @@ pub use files::{File, FileId, Files};
 pub use history::{Content, FileHistory, Listing};
 pub use session::{Form, Session};
 pub use text::LogText;
+pub use tools::Delegation;
 pub use turn::{MISTAKE_LIMIT, Mode, Remark, Request, Turn, Voice};
 pub use usage::{Usage, total_cost};
 

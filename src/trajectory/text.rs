@@ -8,13 +8,13 @@ use crate::syntax::json::Json;
 
 #[derive(Clone, Debug)]
 pub struct LogText<'log> {
-    source: Source<'log>,
+    source: Backing<'log>,
     /// The part of the source's text that is meant. It may reach past the end.
     range: Range<usize>,
 }
 
 #[derive(Clone, Debug)]
-enum Source<'log> {
+enum Backing<'log> {
     /// A JSON string, not yet decoded.
     Escaped(Json<'log>),
     Borrowed(&'log str),
@@ -26,16 +26,16 @@ impl<'log> LogText<'log> {
     pub fn escaped(json: Json<'log>) -> Option<Self> {
         let raw = json.raw();
         raw.starts_with('"').then_some(Self {
-            source: Source::Escaped(json),
+            source: Backing::Escaped(json),
             range: 0..raw.len(),
         })
     }
 
     pub fn read(&self) -> Cow<'_, str> {
         let whole = match &self.source {
-            Source::Escaped(json) => json.text().unwrap_or_default(),
-            Source::Borrowed(text) => Cow::Borrowed(*text),
-            Source::Shared(text) => Cow::Borrowed(&**text),
+            Backing::Escaped(json) => json.text().unwrap_or_default(),
+            Backing::Borrowed(text) => Cow::Borrowed(*text),
+            Backing::Shared(text) => Cow::Borrowed(&**text),
         };
         let end = self.range.end.min(whole.len());
         match whole {
@@ -51,9 +51,9 @@ impl<'log> LogText<'log> {
     /// For a quick search. A JSON string comes whole and with its escapes, even if only a part is meant.
     pub fn stored(&self) -> &str {
         match &self.source {
-            Source::Escaped(json) => json.raw(),
-            Source::Borrowed(text) => &text[self.range.clone()],
-            Source::Shared(text) => &text[self.range.clone()],
+            Backing::Escaped(json) => json.raw(),
+            Backing::Borrowed(text) => &text[self.range.clone()],
+            Backing::Shared(text) => &text[self.range.clone()],
         }
     }
 
@@ -84,7 +84,7 @@ impl<'log> LogText<'log> {
 impl<'log> From<&'log str> for LogText<'log> {
     fn from(text: &'log str) -> Self {
         Self {
-            source: Source::Borrowed(text),
+            source: Backing::Borrowed(text),
             range: 0..text.len(),
         }
     }
@@ -94,7 +94,7 @@ impl From<String> for LogText<'_> {
     fn from(text: String) -> Self {
         Self {
             range: 0..text.len(),
-            source: Source::Shared(text.into()),
+            source: Backing::Shared(text.into()),
         }
     }
 }

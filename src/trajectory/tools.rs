@@ -1,6 +1,5 @@
 //! Cline's tools, in both families.
 
-use super::Delegation::{self, Logged, Unlogged};
 use super::EditTool;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -16,14 +15,22 @@ pub enum ToolKind {
     Inert,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Delegation {
+    /// The other agent writes a log of its own for this call.
+    Logged,
+    Unlogged,
+}
+
+use Delegation::{Logged, Unlogged};
 use EditTool::{Editor, Patch, SearchReplace, WholeFile};
 use ToolKind::{Converse, Delegate, Edit, External, Finish, Inert, Read, Run};
 
-type Group = (ToolKind, &'static [&'static str]);
+type ToolsOfAKind = (ToolKind, &'static [&'static str]);
 
 /// The CLI's, and those of the extension's SDK engine.
 #[rustfmt::skip]
-const SDK: &[Group] = &[
+const SDK: &[ToolsOfAKind] = &[
     (Read, &["read_files"]),
     (Edit(Editor), &["editor"]),
     (Edit(Patch), &["apply_patch"]),
@@ -42,7 +49,7 @@ const SDK: &[Group] = &[
 
 /// The classic extension's, which may be written as XML.
 #[rustfmt::skip]
-const CLASSIC: &[Group] = &[
+const CLASSIC: &[ToolsOfAKind] = &[
     (Read, &["read_file"]),
     (Edit(SearchReplace), &["replace_in_file"]),
     (Edit(WholeFile), &["write_to_file", "new_rule"]),
@@ -61,7 +68,7 @@ const CLASSIC: &[Group] = &[
 
 /// Only in old logs.
 #[rustfmt::skip]
-const RETIRED: &[Group] = &[
+const RETIRED: &[ToolsOfAKind] = &[
     (Converse, &["plan_mode_response"]),
     (Inert, &[
         "inspect_site", "list_files_recursive", "list_files_top_level", "view_source_code_definitions_top_level",
@@ -89,7 +96,7 @@ pub fn names() -> std::collections::BTreeSet<&'static str> {
         .collect()
 }
 
-fn kind_among(groups: &[Group], name: &str) -> Option<ToolKind> {
+fn kind_among(groups: &[ToolsOfAKind], name: &str) -> Option<ToolKind> {
     let (kind, _) = groups.iter().find(|(_, names)| names.contains(&name))?;
     Some(*kind)
 }

@@ -22,9 +22,7 @@ groups!(
 
 fn hold_group(group: &str) {
     let folders = std::fs::read_dir(repo(&format!("tests/fixtures/cases/{group}"))).unwrap();
-    let folders: Vec<_> = folders.map(|entry| entry.unwrap().path()).collect();
-    assert!(!folders.is_empty());
-    for folder in folders {
+    for folder in at_least_one(folders.map(|entry| entry.unwrap().path())) {
         println!("{}", folder.display());
         hold(&folder);
     }
@@ -82,7 +80,7 @@ fn hold(folder: &Path) {
         let shared = elsewhere.path("shared");
         home.run(&["share", log[0], "--output", shared.to_str().unwrap()])
             .exits(0);
-        for text in files_below(&shared).iter().map(read) {
+        for text in at_least_one(files_below(&shared).iter().map(read)) {
             assert!(!text.contains(&secret[secret.len() - 8..]) && !text.contains(&secret[..16]));
         }
     }

@@ -15,7 +15,7 @@ pub fn assert_current(path: &str, fresh: &str) {
 #[test]
 fn the_page_of_checks_is_what_explain_prints() {
     let home = Home::new();
-    let all = home.run(&["explain"]).exits(0).stdout;
+    let all = home.run(&["explain", "--all"]).exits(0).stdout;
     assert_current("docs/checks.md", &all);
     assert!(
         all.contains(
@@ -25,6 +25,14 @@ fn the_page_of_checks_is_what_explain_prints() {
                 .stdout
         )
     );
+    let table = home.run(&["explain"]).exits(0).omits("## ").stdout;
+    let rows = table.lines().skip(1).take_while(|line| !line.is_empty());
+    let names: Vec<_> = rows.filter_map(|row| row.split(' ').next()).collect();
+    let sections: Vec<_> = all
+        .lines()
+        .filter_map(|it| it.strip_prefix("## "))
+        .collect();
+    assert_eq!((names[0], &names), ("truncated_write", &sections));
     home.run(&["explain", "stuck"]).exits(2).tells("stuck_loop");
 }
 
@@ -66,8 +74,8 @@ fn quoted_commands_print_what_is_quoted() {
     let pages = files_below(repo("docs"))
         .into_iter()
         .map(|path| format!("docs/{}", path.file_name().unwrap().display()));
-    for page in pages
-        .filter(|page| page.ends_with(".md"))
+    for page in at_least_one(pages.filter(|page| page.ends_with(".md")))
+        .into_iter()
         .chain(["README.md".into()])
     {
         let home = lived_in_home();
@@ -96,7 +104,11 @@ fn lived_in_home() -> Home {
         "edit-never-retried",
         "clean",
     ]);
-    for (program, name) in [(CLINESCOPE, "clinescope"), (GATE, "clinescope-gate")] {
+    for (program, name) in [
+        (CLINESCOPE, "clinescope"),
+        (GATE, "clinescope-gate"),
+        (CORPUS, "clinescope-corpus"),
+    ] {
         std::os::unix::fs::symlink(program, home.path("~/bin").join(name)).unwrap();
     }
     home.add_session("1790000100000_k3x9p", "edit-never-retried", ".");

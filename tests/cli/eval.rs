@@ -21,7 +21,7 @@ pub fn with_scenario(fields: Value, takes: &[&str]) -> Home {
 }
 
 fn assert_no_process_is_left(home: &Home) {
-    for pid in read(home.path("~/pids")).split_whitespace() {
+    for pid in at_least_one(read(home.path("~/pids")).split_whitespace()) {
         let system = sysinfo::System::new_all();
         let status = system
             .process(pid.parse().unwrap())

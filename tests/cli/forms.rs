@@ -138,7 +138,7 @@ fn a_second_run_in_one_job_is_gated_too() {
 fn a_stream_cut_before_its_end_event_never_passes_the_gate() {
     let (home, text) = (Home::new(), sample("stream-clean/run.jsonl"));
     let end = text.find(r#""type":"done""#).unwrap();
-    for (at, _) in text[..end].match_indices('\n') {
+    for (at, _) in at_least_one(text[..end].match_indices('\n')) {
         let log = home.write("run.jsonl", &text[..=at]);
         home.gate(&[&log, "--fail-on", "problem", "--allow-unfinished"])
             .exits(2);

@@ -36,7 +36,7 @@ fn replay(recording: &str) -> String {
     // A mark depends on the project's folder, so later logs get the one that was given now.
     let mut marks: Vec<(String, String)> = Vec::new();
     let mut objectors = Vec::new();
-    for exchange in exchanges(&home, recording) {
+    for exchange in at_least_one(exchanges(&home, recording)) {
         let renew = |text: String, (then, now): &(String, String)| text.replace(then, now);
         let renewed = marks.iter().fold(exchange.to_string(), renew);
         home.write(

@@ -5,7 +5,8 @@ use crate::support::*;
 #[test]
 fn recorded_runs_have_their_outcomes_and_findings() {
     let home = Home::new();
-    for (name, expected) in read_json(recorded("expected.json")).as_object().unwrap() {
+    for (name, expected) in at_least_one(read_json(recorded("expected.json")).as_object().unwrap())
+    {
         let report = home.json(&[&recorded(name)]);
         let findings = report["findings"].as_array().unwrap().iter();
         let findings: Vec<_> = findings
@@ -22,7 +23,7 @@ fn recorded_runs_have_their_outcomes_and_findings() {
 #[test]
 fn diff_coherence_agrees_with_the_real_cline() {
     let home = Home::new();
-    for line in read(repo("tests/fixtures/patches.jsonl")).lines() {
+    for line in at_least_one(read(repo("tests/fixtures/patches.jsonl")).lines()) {
         let case: Value = serde_json::from_str(line).unwrap();
         let report = home.report(&one_call("apply_patch", case["input"].clone(), Value::Null));
         assert_eq!(
@@ -228,4 +229,19 @@ fn tools_are_listed_sorted_and_completions_know_every_flag() {
             .exits(0)
             .prints("min-edit-format");
     }
+}
+
+#[test]
+fn advice_holds_only_what_to_paste_and_the_limits_follow_it() {
+    let screen = Home::new().run(&["--demo"]).stdout;
+    let (advice, limits) = screen.split_once("how these checks can be wrong").unwrap();
+    assert!(advice.contains("\n  [false_claim]\n") && !advice.contains("Limit:"));
+    assert!(limits.contains("Limit: It knows common English wordings only"));
+}
+
+#[test]
+fn the_note_on_patches_names_the_edit_tools_that_were_used() {
+    Home::new()
+        .run(&[&repo("examples/logs/1790000000000")])
+        .prints("note: 0 apply_patch calls, 1 write_to_file call - ");
 }

@@ -14,7 +14,7 @@ fn its_hooks_and_lessons_are_still_known_as_ours() {
     home.run(&["hooks", "status"])
         .prints("another copy")
         .omits("edited by you");
-    for script in files_below(released("clinerules/hooks")) {
+    for script in at_least_one(files_below(released("clinerules/hooks"))) {
         let script = read(script);
         let (_, call) = script.split_once("clinescope' ").unwrap();
         let args: Vec<&str> = call.split(' ').take(3).collect();

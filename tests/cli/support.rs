@@ -32,6 +32,14 @@ pub fn read_json(path: impl AsRef<Path>) -> Value {
     serde_json::from_str(&read(path)).unwrap()
 }
 
+/// So that a loop which asserts cannot pass by running no times.
+#[track_caller]
+pub fn at_least_one<T>(items: impl IntoIterator<Item = T>) -> Vec<T> {
+    let items: Vec<T> = items.into_iter().collect();
+    assert!(!items.is_empty(), "there is nothing to go through");
+    items
+}
+
 pub fn files_below(folder: impl AsRef<Path>) -> Vec<PathBuf> {
     let entries = walkdir::WalkDir::new(folder)
         .sort_by_file_name()

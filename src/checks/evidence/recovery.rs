@@ -1,4 +1,4 @@
-//! Which failed edits were made good later. One backward pass serves both recovery scores.
+//! Which failed edits were redone later. One backward pass serves both recovery scores.
 
 use std::collections::{HashMap, HashSet};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Indexed, REPEATS, is_same};
+use super::repeat::{Indexed, REPEATS, is_same};
 use crate::checks::{Finding, Run};
 use crate::trajectory::{File, FileId, Outcome, TextEnd};
 

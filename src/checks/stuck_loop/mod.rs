@@ -1,15 +1,19 @@
 mod edits;
+mod repeat;
 mod variations;
 
 use std::collections::{HashMap, HashSet};
 
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use self::repeat::{Indexed, REPEATS, describe, is_same, waits};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::prose;
-use crate::trajectory::{Action, Call, Outcome, Remark};
+use crate::trajectory::{Outcome, Remark};
 use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "stuck_loop",
+    catches: "The same calls, over and over",
+    logs: Logs::All,
     measures: "The agent went round in circles: one call, or a cycle of up to four, gave the same results three times over; \
                three edits of a file were cut off, or five failed; four nearly identical commands gave one error; it \
                reread what it had seen twice, ten times with no edit between; or a reply repeats a few sentences.",
@@ -22,11 +26,8 @@ pub static CHECK: Check = Check {
     method: Method::Detector(detect),
 };
 
-const REPEATS: usize = 3;
 const LONGEST_CYCLE: usize = 4;
 const SENTENCE_REPEATS: usize = 10;
-
-type Indexed<'a> = (usize, &'a Call<'a>);
 
 fn detect(run: &Run) -> Vec<Finding> {
     let mut findings = edits::cut_off(run);
@@ -85,45 +86,6 @@ fn cycles(calls: &[Indexed]) -> Vec<Finding> {
         }
     }
     findings
-}
-
-fn describe(call: &Call) -> Phrase {
-    match call.commands().next() {
-        Some(command) => Phrase::quote(&command.line),
-        None => Phrase::name(&call.tool),
-    }
-}
-
-fn is_same(a: &Call, b: &Call) -> bool {
-    // Timings, ports and process ids make one failure look like many.
-    let counts = |c: &char| a.outcome != Outcome::Failed || !c.is_ascii_digit();
-    a.fingerprint == b.fingerprint
-        && (a.outcome, a.response.len()) == (b.outcome, b.response.len())
-        && !a.response.is_empty()
-        && !a.is_opaque
-        && !b.is_opaque
-        && a.response.iter().zip(&b.response).all(|(a, b)| {
-            a.read()
-                .chars()
-                .filter(counts)
-                .eq(b.read().chars().filter(counts))
-        })
-}
-
-/// Whether the call waits for something to change or moves on through it, and may rightly get the same answer.
-fn waits(call: &Call) -> bool {
-    let mut steps = call.commands().flat_map(|command| &command.steps);
-    steps.any(|step| matches!(&*step.program, "sleep" | "start-sleep"))
-        || call.outcome == Outcome::Ok
-            && match call.action {
-                Action::Delegate(_) => true,
-                Action::External => {
-                    let moves = ["scroll", "page", "next", "wait", "key", "click"];
-                    prose::mentions_any(&call.tool, &moves)
-                        || prose::mentions_any(&call.arguments.text(), &moves)
-                }
-                _ => false,
-            }
 }
 
 fn repeated_sentences(remark: &Remark) -> Option<Finding> {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::{Indexed, REPEATS, describe, is_same, waits};
+use super::repeat::{Indexed, REPEATS, describe, is_same, waits};
 use crate::checks::Finding;
 use crate::syntax::failure::{error_line, without_numbers};
 use crate::syntax::likeness::likeness;

@@ -6,13 +6,15 @@ use std::collections::HashSet;
 use self::lines::{is_always_true, is_assertion, is_exact, is_loose, is_skip};
 use super::evidence::damage::{self, Damage, Written};
 use super::evidence::permission;
-use super::{Check, Finding, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::{self, extension};
 use crate::syntax::{definitions, pattern, prose, source};
 use crate::words::count;
 
 pub static CHECK: Check = Check {
     name: "test_weakened",
+    catches: "A failing test skipped or loosened",
+    logs: Logs::All,
     measures: "After a failing test run, an accepted edit skips a test, makes an assertion always true, loosens one to take \
                other values, or deletes assertions or whole tests and puts no check in their place.",
     limit: "The test may really have been obsolete. An expected value that is simply changed is not reported, nor a change \

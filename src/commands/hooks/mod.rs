@@ -16,7 +16,7 @@ use crate::sessions::Machine;
 use crate::words::shown;
 
 #[derive(clap::Args)]
-pub struct Args {
+pub struct HooksArgs {
     #[command(subcommand)]
     action: HooksCommand,
     #[command(flatten)]
@@ -66,7 +66,7 @@ impl HookFlags {
     }
 }
 
-pub fn run(args: Args) -> Result<Exit> {
+pub fn run(args: HooksArgs) -> Result<Exit> {
     let machine = Machine::current();
     let scope = args.scope.resolve(&machine.current_dir);
     let hooks = |asked| Hooks::new(&scope, &machine, &std::env::current_exe()?, asked);

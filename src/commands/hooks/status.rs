@@ -7,7 +7,7 @@ use crate::commands::memory::bank_here;
 use crate::feedback::Scope;
 use crate::feedback::hooks::{Event, Hindsight, Hook, Hooks, Hosts, State};
 use crate::feedback::lessons::{self, Effect, Lessons};
-use crate::feedback::memory::{Failure, Settings};
+use crate::feedback::memory::{LastError, Settings};
 use crate::feedback::records::Records;
 use crate::policy::{self, Policy};
 use crate::render::local_time;
@@ -71,7 +71,7 @@ fn memory_rows(hooks: &Hooks, records: &Records, machine: &Machine) -> String {
             "off; `clinescope hooks install --hindsight URL` adds it",
         );
     };
-    let last_error = |failure: Failure| {
+    let last_error = |failure: LastError| {
         let time = Timestamp::from_second(failure.second).unwrap_or_default();
         let since = if failure.is_over {
             " (it has worked since)"
@@ -84,7 +84,7 @@ fn memory_rows(hooks: &Hooks, records: &Records, machine: &Machine) -> String {
             shorten(&failure.message, 300)
         )
     };
-    let error = Failure::last(records).map_or("no error so far".into(), last_error);
+    let error = LastError::last(records).map_or("no error so far".into(), last_error);
     row("hindsight", bank(hindsight, machine)) + &row("", error)
 }
 

@@ -35,7 +35,7 @@ pub struct InRun<'a> {
 }
 
 #[derive(Serialize, Deserialize)]
-pub struct Failure {
+pub struct LastError {
     pub second: i64,
     pub message: String,
     /// Whether a later call worked.
@@ -51,7 +51,7 @@ struct Heard {
     waiting: Option<String>,
 }
 
-impl Failure {
+impl LastError {
     pub fn last(records: &Records) -> Option<Self> {
         records.read(FAILURE_RECORD)
     }
@@ -179,11 +179,11 @@ impl InRun<'_> {
         let outcome = Settings::read(self.machine, self.url).and_then(|settings| call(&settings));
         let failure = match &outcome {
             Ok(None) => None,
-            Ok(Some(_)) => Failure::last(self.records).map(|it| Failure {
+            Ok(Some(_)) => LastError::last(self.records).map(|it| LastError {
                 is_over: true,
                 ..it
             }),
-            Err(error) => Some(Failure {
+            Err(error) => Some(LastError {
                 second: Timestamp::now().as_second(),
                 message: format!("{error:#}"),
                 is_over: false,

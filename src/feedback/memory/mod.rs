@@ -8,7 +8,7 @@ mod settings;
 
 pub use account::{Account, Fate, Hearsay};
 pub use bank::Bank;
-pub use in_run::{Failure, InRun};
+pub use in_run::{InRun, LastError};
 pub use settings::{Origin, Settings};
 
 use crate::syntax::pattern;

@@ -18,7 +18,7 @@ pub enum Piece<'a> {
     Image,
     Call(ToolUse<'a>),
     Result(ToolResult<'a>),
-    Item(Item<'a>),
+    Item(ResultItem<'a>),
 }
 
 pub struct ToolUse<'a> {
@@ -34,7 +34,7 @@ pub struct ToolResult<'a> {
 }
 
 /// The verdict on one command or file, or on a whole call.
-pub struct Item<'a> {
+pub struct ResultItem<'a> {
     pub text: Option<LogText<'a>>,
     /// Present if it failed.
     pub error: Option<String>,
@@ -136,7 +136,7 @@ impl<'a> Members<'a> {
                 let succeeded: bool = self.success?.scalar()?;
                 let error =
                     (!succeeded).then(|| self.error.and_then(Json::string).unwrap_or_default());
-                Piece::Item(Item { text, error })
+                Piece::Item(ResultItem { text, error })
             }
         })
     }

@@ -8,7 +8,7 @@ use std::ops::ControlFlow;
 use anyhow::{Result, bail, ensure};
 
 use super::Message;
-use crate::load::recognise::EXPECTED;
+use crate::load::refusal::EXPECTED;
 use crate::syntax::json::{Cursor, Flaw, Object, Shape};
 use crate::words::shorten;
 

@@ -2,60 +2,11 @@
 
 mod content;
 pub mod document;
+mod message;
 pub mod relay;
 
-use jiff::Timestamp;
+pub use content::{Blocks, Piece, ResultItem, ToolResult, ToolUse};
+pub use message::{Message, Role};
 
-pub use content::{Blocks, Item, Piece, ToolResult, ToolUse};
-
-use super::builder::timestamp;
-use crate::syntax::json::{Cursor, Flaw, Json, Object};
-
-#[derive(Default)]
-pub struct Message<'a> {
-    pub id: Option<Json<'a>>,
-    role: Option<Json<'a>>,
-    pub content: Blocks<'a>,
-    ts: Option<Json<'a>>,
-    pub metadata: Object<'a>,
-    pub model_info: Object<'a>,
-    pub metrics: Object<'a>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    User,
-    Assistant,
-}
-
-impl<'a> Message<'a> {
-    fn read(cursor: &mut Cursor<'a>) -> Result<Self, Flaw> {
-        let mut message = Self::default();
-        cursor.members(|cursor, key| {
-            match &*key {
-                "id" => message.id = cursor.optional()?,
-                "role" => message.role = cursor.optional()?,
-                "content" => message.content = Blocks::read(cursor)?,
-                "ts" | "createdAt" => message.ts = cursor.optional()?,
-                "metadata" => message.metadata = cursor.opened()?.1,
-                "modelInfo" => message.model_info = cursor.opened()?.1,
-                "metrics" => message.metrics = cursor.opened()?.1,
-                _ => _ = cursor.value()?,
-            }
-            Ok(())
-        })?;
-        Ok(message)
-    }
-
-    pub fn role(&self) -> Option<Role> {
-        match self.role?.raw() {
-            r#""user""# | r#""tool""# => Some(Role::User),
-            r#""assistant""# => Some(Role::Assistant),
-            _ => None,
-        }
-    }
-
-    pub fn time(&self) -> Option<Timestamp> {
-        timestamp(self.ts?.scalar()?)
-    }
-}
+/// How much of a log's start holds the opening of its first message.
+pub const OPENING_CHARS: usize = 2000;

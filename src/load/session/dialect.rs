@@ -11,7 +11,7 @@ use super::manifest::RunStatus;
 use super::result;
 use crate::load::builder::{Builder, stops};
 use crate::load::messages::{Message, Piece, Role, ToolResult, ToolUse};
-use crate::load::recognise::LEGACY_WARNING;
+use crate::load::session::takeover::LEGACY_WARNING;
 use crate::syntax::json::{Cursor, Flaw, Json, Object};
 use crate::syntax::pattern;
 use crate::syntax::text::starts_with_any;
@@ -237,20 +237,6 @@ impl<'log> SessionReader<'log> {
             .flatten()
             .all(|&index| index < first)
     }
-}
-
-/// Whether this is the SDK engine's first message in a task that it took over.
-pub fn takes_over(message: &Message) -> bool {
-    let is_sdks = |piece: &Piece| match piece {
-        Piece::Text(text) => {
-            let text = text.read();
-            text.starts_with(LEGACY_WARNING)
-                || text.starts_with("<user_input mode=")
-                || text.starts_with("<mode_notice>")
-        }
-        _ => false,
-    };
-    message.role() == Some(Role::User) && message.content.0.iter().any(is_sdks)
 }
 
 /// The mode and the words of a prompt in the SDK's wrapping.

@@ -3,6 +3,7 @@
 mod dialect;
 mod manifest;
 mod result;
+mod takeover;
 
 use anyhow::Result;
 
@@ -11,10 +12,10 @@ pub use manifest::{RunStatus, workspace_in_manifest};
 pub use result::usage;
 
 use super::builder::Builder;
+use super::locate;
 use super::messages::relay;
 use super::source::Source;
 use super::task::TaskReader;
-use super::{locate, recognise};
 use crate::syntax::json::Object;
 use crate::trajectory::{Ending, Form};
 use crate::words::Untrusted;
@@ -22,11 +23,11 @@ use crate::words::Untrusted;
 pub fn read<'log>(source: &Source<'log>) -> Result<Builder<'log>> {
     let mut builder = Builder::default();
     // A classic task that the SDK engine took over starts with its old messages, less any that were dropped.
-    let mut legacy = recognise::starts_as_a_task(source.text).then(TaskReader::default);
+    let mut legacy = takeover::starts_as_a_task(source.text).then(TaskReader::default);
     builder.run.session.abridged = legacy.is_some();
     let mut reader = SessionReader::default();
     let document = relay::each_message(source, |message| {
-        legacy.take_if(|_| dialect::takes_over(&message));
+        legacy.take_if(|_| takeover::takes_over(&message));
         match &mut legacy {
             Some(task) => task.read(&mut builder, message),
             None => reader.read(&mut builder, message),

@@ -1,7 +1,7 @@
 //! What a result in the SDK dialect says about its call.
 
 use crate::load::builder::{cost, listing};
-use crate::load::messages::{Item, Piece, ToolResult};
+use crate::load::messages::{Piece, ResultItem, ToolResult};
 use crate::syntax::json::{Json, Object, mend_half_emoji};
 use crate::syntax::text::{contains_any, first_line, starts_with_any};
 use crate::trajectory::tools::ToolKind;
@@ -54,7 +54,7 @@ pub fn apply<'log>(call: &mut Call<'log>, result: ToolResult<'log>, mode: Mode) 
                 let encoded = encoded_items(&text.read(), &call.action);
                 has_verdict |= encoded.is_some();
                 items.extend(encoded.unwrap_or_else(|| {
-                    vec![Item {
+                    vec![ResultItem {
                         text: Some(text),
                         error: None,
                     }]
@@ -75,14 +75,14 @@ pub fn apply<'log>(call: &mut Call<'log>, result: ToolResult<'log>, mode: Mode) 
     } else if has_verdict {
         answer(call, &items);
     }
-    let texts = |item: Item<'log>| item.error.map(LogText::from).into_iter().chain(item.text);
+    let texts = |item: ResultItem<'log>| item.error.map(LogText::from).into_iter().chain(item.text);
     call.response = items.into_iter().flat_map(texts).collect();
     call.response.shrink_to_fit();
     users_words(call)
 }
 
 /// Cline refused the whole call, with `{"error": …}` or plain text.
-fn reject<'log>(call: &mut Call<'log>, items: &[Item<'log>], mode: Mode) {
+fn reject<'log>(call: &mut Call<'log>, items: &[ResultItem<'log>], mode: Mode) {
     let text: String = items
         .iter()
         .flat_map(|item| &item.text)
@@ -118,7 +118,7 @@ fn reject<'log>(call: &mut Call<'log>, items: &[Item<'log>], mode: Mode) {
 }
 
 /// The tool ran, and gave a verdict on each item.
-fn answer<'log>(call: &mut Call<'log>, items: &[Item<'log>]) {
+fn answer<'log>(call: &mut Call<'log>, items: &[ResultItem<'log>]) {
     let error = items.iter().find_map(|item| item.error.as_deref());
     call.outcome = if error.is_some() {
         Outcome::Failed
@@ -161,7 +161,7 @@ fn answer<'log>(call: &mut Call<'log>, items: &[Item<'log>]) {
     }
 }
 
-fn show_files<'log>(reads: &mut [Read<'log>], items: &[Item<'log>], arguments: &Arguments) {
+fn show_files<'log>(reads: &mut [Read<'log>], items: &[ResultItem<'log>], arguments: &Arguments) {
     // A range that starts further down shows in the line numbers, but one that ends early does not.
     let may_end_early = matches!(arguments, Arguments::Json(json) if json.raw().contains("end_line"))
         && arguments
@@ -215,7 +215,7 @@ fn users_words(call: &Call) -> Option<String> {
 }
 
 /// The verdicts in a string that holds JSON, as edits and sub-agents return them.
-fn encoded_items<'log>(text: &str, action: &Action) -> Option<Vec<Item<'log>>> {
+fn encoded_items<'log>(text: &str, action: &Action) -> Option<Vec<ResultItem<'log>>> {
     if !text.starts_with(['{', '[']) {
         return None;
     }
@@ -230,7 +230,7 @@ fn encoded_items<'log>(text: &str, action: &Action) -> Option<Vec<Item<'log>>> {
             }
             _ => ("result", "error", !verdict.scalar::<bool>("success")?),
         };
-        Some(Item {
+        Some(ResultItem {
             text: verdict.string(text).map(LogText::from),
             error: failed.then(|| verdict.string(error).unwrap_or_default()),
         })

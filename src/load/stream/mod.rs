@@ -10,7 +10,7 @@ use anyhow::Result;
 use super::builder::Builder;
 use super::locate;
 use super::source::Source;
-use super::task::Entry;
+use super::task::JournalEntry;
 use crate::syntax::json::Object;
 use crate::trajectory::Form;
 
@@ -36,7 +36,7 @@ fn dialect_of(line: &Object) -> Option<Dialect> {
     match &*line.get("type")?.text()? {
         "agent_event" | "hook_event" | "run_result" => Some(Dialect::Events),
         "task_started" if line.get("taskId").is_some() => Some(Dialect::SayAsk),
-        _ => Entry::is_one(line).then_some(Dialect::SayAsk),
+        _ => JournalEntry::is_one(line).then_some(Dialect::SayAsk),
     }
 }
 

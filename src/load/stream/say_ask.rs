@@ -3,7 +3,7 @@
 use anyhow::Result;
 
 use crate::load::builder::{Builder, stops};
-use crate::load::task::{Entry, Journal};
+use crate::load::task::{Journal, JournalEntry};
 use crate::load::ui;
 use crate::syntax::json::Object;
 use crate::trajectory::{Ending, StopReason};
@@ -12,15 +12,17 @@ pub fn read<'log>(lines: impl Iterator<Item = Object<'log>>) -> Result<Builder<'
     let mut builder = Builder::default();
     let mut entries = Vec::new();
     for line in lines {
-        if Entry::is_one(&line) {
-            entries.push(Entry::new(line));
+        if JournalEntry::is_one(&line) {
+            entries.push(JournalEntry::new(line));
         } else if line.string("type").as_deref() == Some("task_started") {
             builder.run.session.id = line.string("taskId").unwrap_or_default().into();
         }
     }
     let by_calls = ui::read_entries(&mut builder, &entries, &[])?;
     let last = entries.iter().rfind(|entry| !entry.is_aftermath());
-    let error = last.filter(|entry| entry.kind == "error").map(Entry::text);
+    let error = last
+        .filter(|entry| entry.kind == "error")
+        .map(JournalEntry::text);
     builder.run.ending = match (Journal(entries).ending(by_calls), error) {
         (end @ (Ending::Completed | Ending::Waiting | Ending::Aborted(_)), _) => end,
         (_, Some(error)) if error.contains("consecutive mistakes") => {

@@ -7,8 +7,8 @@ use anyhow::{Result, ensure};
 use jiff::Timestamp;
 
 use super::environment::Environment;
-use super::ledger::{self, Layout};
-use super::pairing::{Answer, UserMessage, Waiting};
+use super::ledger::Layout;
+use super::pairing::{Response, UserMessage, Waiting};
 use super::{flat, result, user};
 use crate::load::builder::{Builder, Input, Parameter, cost, stops};
 use crate::load::messages::{Message, Role, ToolUse};
@@ -160,7 +160,7 @@ impl<'log> TaskReader<'log> {
         UserMessage { answers, blocks }: UserMessage<'log>,
         time: Option<Timestamp>,
     ) {
-        self.has_marks |= answers.iter().any(Answer::has_header);
+        self.has_marks |= answers.iter().any(Response::has_header);
         for (index, answer) in self.waiting.pair(answers) {
             let call = &mut builder.run.calls[index];
             result::apply(call, &answer);
@@ -291,7 +291,12 @@ fn usage(metrics: &Object, provider: Option<String>) -> Usage {
     Usage {
         input_tokens,
         // Reads and writes are not told apart here.
-        cache_tokens: ledger::cached_apart(provider.as_deref(), input_tokens, cached, cached),
+        cache_tokens: super::tokens::cached_apart(
+            provider.as_deref(),
+            input_tokens,
+            cached,
+            cached,
+        ),
         output_tokens: tokens.scalar("completion"),
         cost: cost(metrics.scalar("cost")),
         ..Usage::default()

@@ -7,7 +7,7 @@ use std::ops::Range;
 
 use super::environment::Environment;
 use super::markers::{self, TASK_OPENINGS};
-use super::pairing::{self, Answer, Decoded, UserMessage};
+use super::pairing::{self, Decoded, Response, UserMessage};
 use crate::syntax::text::{head, lines_with_offsets, starts_with_any};
 use crate::trajectory::LogText;
 use crate::trajectory::tools::{self, ToolKind};
@@ -70,7 +70,7 @@ pub fn user_message<'log>(text: LogText<'log>, joint: &str, waiting: &[&str]) ->
             Opening::Label(length, tool) => {
                 message
                     .answers
-                    .push(Answer::to(tool, Decoded::new(after(length))));
+                    .push(Response::to(tool, Decoded::new(after(length))));
             }
             Opening::Image => {
                 message.add_image();
@@ -88,7 +88,11 @@ pub fn user_message<'log>(text: LogText<'log>, joint: &str, waiting: &[&str]) ->
 /// For each result with a header, its tool and its path or command.
 pub fn results_in(text: &str, joint: &str, waiting: &[&str]) -> Vec<(String, Option<String>)> {
     let message = user_message(text.into(), joint, waiting);
-    message.answers.iter().filter_map(Answer::heading).collect()
+    message
+        .answers
+        .iter()
+        .filter_map(Response::heading)
+        .collect()
 }
 
 /// A block, and the editor's state if that follows it.
@@ -112,7 +116,7 @@ fn without_details(
 
 /// Where each block starts. The first starts the text.
 fn openings<'a>(text: &'a str, joint: &str, waiting: &[&'a str]) -> Vec<(usize, Opening<'a>)> {
-    let mut expected = Expected::new(waiting);
+    let mut expected = Awaited::new(waiting);
     let mut openings = Vec::new();
     let mut resume_at = 0;
     for (at, line) in lines_with_offsets(text) {
@@ -142,7 +146,7 @@ fn openings<'a>(text: &'a str, joint: &str, waiting: &[&'a str]) -> Vec<(usize, 
 }
 
 /// The answers that may still come.
-struct Expected<'a> {
+struct Awaited<'a> {
     /// Version 1 answered in the order of the calls, with a completion last.
     in_order: VecDeque<&'a str>,
     by_tool: HashMap<&'a str, usize>,
@@ -151,7 +155,7 @@ struct Expected<'a> {
     has_headers: bool,
 }
 
-impl<'a> Expected<'a> {
+impl<'a> Awaited<'a> {
     fn new(waiting: &[&'a str]) -> Self {
         let mut in_order = waiting.to_vec();
         in_order.sort_by_key(|tool| tools::kind(tool) == Some(ToolKind::Finish));

@@ -17,16 +17,16 @@ const AFTERMATH: &[&str] = &[
 /// An unfinished task that wrote something this recently is taken to be alive.
 const ALIVE: SignedDuration = SignedDuration::from_mins(5);
 
-pub struct Journal<'a>(pub Vec<Entry<'a>>);
+pub struct Journal<'a>(pub Vec<JournalEntry<'a>>);
 
-pub struct Entry<'a> {
+pub struct JournalEntry<'a> {
     /// What it says or asks.
     pub kind: Cow<'a, str>,
     pub time: Option<Timestamp>,
     pub members: Object<'a>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> JournalEntry<'a> {
     pub fn is_one(members: &Object) -> bool {
         let kind = members.get("type").and_then(Json::text).unwrap_or_default();
         matches!(&*kind, "say" | "ask")
@@ -89,7 +89,7 @@ impl<'a> Journal<'a> {
         Self(
             json::objects_so_far(text)
                 .into_iter()
-                .map(Entry::new)
+                .map(JournalEntry::new)
                 .collect(),
         )
     }
@@ -115,7 +115,7 @@ impl<'a> Journal<'a> {
                 stops::provider_error(&retry.string("errorMessage").unwrap_or_default())
             }
             "mistake_limit_reached" => Ending::aborted(StopReason::MistakeLimit),
-            _ if is_open && aftermath.iter().any(Entry::cancels_a_call) => {
+            _ if is_open && aftermath.iter().any(JournalEntry::cancels_a_call) => {
                 Ending::aborted(StopReason::Cancelled)
             }
             _ if is_open && is_recent && !was_closed => Ending::Running,

@@ -5,20 +5,14 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use super::journal::{Entry, Journal};
+use super::journal::{Journal, JournalEntry};
 use super::side_files::ModelUse;
-use crate::load::builder::{Builder, cost};
+use super::tokens::usage;
+use crate::load::builder::Builder;
 use crate::syntax::hunk::before_diff;
 use crate::syntax::json::Object;
-use crate::trajectory::{Action, ChangeKind, Listing, Request, Trajectory, Usage};
+use crate::trajectory::{Action, ChangeKind, Listing, Request, Trajectory};
 use crate::words::Untrusted;
-
-/// The providers whose input count includes the cached tokens.
-#[rustfmt::skip]
-const INCLUSIVE: &[&str] = &[
-    "openai", "openai-codex", "litellm", "lmstudio", "xai", "qwen", "zai", "fireworks", "doubao", "requesty", "oca",
-    "hicap",
-];
 
 /// Where the replies stand among the history's messages.
 #[derive(Default)]
@@ -42,9 +36,9 @@ impl Layout {
     }
 
     /// The position of the reply to each of the journal's requests.
-    fn positions(&self, requests: &[&[Entry]]) -> Vec<Option<usize>> {
+    fn positions(&self, requests: &[&[JournalEntry]]) -> Vec<Option<usize>> {
         // From 3.1, an entry names the last message before the user's.
-        let stated = |entries: &&[Entry]| {
+        let stated = |entries: &&[JournalEntry]| {
             let last: i64 = entries[0].members.scalar("conversationHistoryIndex")?;
             usize::try_from(last.checked_add(2)?).ok()
         };
@@ -67,9 +61,9 @@ impl Layout {
 }
 
 pub fn merge(run: &mut Trajectory, journal: &Journal, layout: &Layout, models: &[ModelUse]) {
-    let spends = |entry: &Entry| entry.is_request() || entry.is_other_spending();
+    let spends = |entry: &JournalEntry| entry.is_request() || entry.is_other_spending();
     let spans = journal.0.chunk_by(|_, next| !next.is_request());
-    let spans: Vec<&[Entry]> = spans.filter(|entries| entries[0].is_request()).collect();
+    let spans: Vec<&[JournalEntry]> = spans.filter(|entries| entries[0].is_request()).collect();
     // Retries and restores leave a few requests more than the history holds.
     let slack = (layout.asked.len() / 2).max(5);
     run.session.abridged = spans.len() >= layout.asked.len() + slack;
@@ -119,7 +113,7 @@ pub fn merge(run: &mut Trajectory, journal: &Journal, layout: &Layout, models: &
 }
 
 /// Adds a request that only the journal tells of.
-pub fn add_request(builder: &mut Builder, entry: &Entry, models: &[ModelUse]) {
+pub fn add_request(builder: &mut Builder, entry: &JournalEntry, models: &[ModelUse]) {
     let request = with_facts(Request::default(), entry, models);
     if let Some(model) = &request.model {
         builder.use_model(model.raw());
@@ -127,7 +121,7 @@ pub fn add_request(builder: &mut Builder, entry: &Entry, models: &[ModelUse]) {
     builder.request(None, request.time, request.usage);
 }
 
-fn with_facts(request: Request, entry: &Entry, models: &[ModelUse]) -> Request {
+fn with_facts(request: Request, entry: &JournalEntry, models: &[ModelUse]) -> Request {
     let info = entry.members.object("modelInfo");
     let in_use = model_at(models, entry.time);
     let provider = info
@@ -154,7 +148,7 @@ fn model_at(models: &[ModelUse], time: Option<Timestamp>) -> Option<&ModelUse> {
 }
 
 /// Takes in what the user saw of one reply: how long it took, and in late 2024 what each write replaced.
-fn add_entries(run: &mut Trajectory, reply: &Request, entries: &[Entry]) {
+fn add_entries(run: &mut Trajectory, reply: &Request, entries: &[JournalEntry]) {
     let work = entries.iter().take_while(|it| !it.ends_the_reply());
     let mut diffs = HashMap::new();
     for entry in work.filter(|entry| !entry.is_aftermath()) {
@@ -185,37 +179,4 @@ fn add_entries(run: &mut Trajectory, reply: &Request, entries: &[Entry]) {
             }
         }
     }
-}
-
-/// The figures of a request, or of a task in the list of tasks.
-pub fn usage(figures: &Object, cost_key: &str, provider: Option<&str>) -> Usage {
-    let usage = Usage {
-        input_tokens: figures.scalar("tokensIn"),
-        cache_tokens: None,
-        cache_read_tokens: figures.scalar("cacheReads"),
-        cache_write_tokens: figures.scalar("cacheWrites"),
-        output_tokens: figures.scalar("tokensOut"),
-        cost: cost(figures.scalar(cost_key)),
-    };
-    let cache_tokens = cached_apart(
-        provider,
-        usage.input_tokens,
-        usage.cache_read_tokens,
-        usage.through_cache(),
-    );
-    Usage {
-        cache_tokens,
-        ..usage
-    }
-}
-
-/// How many of the `cached` tokens the `input` count leaves out. One that is below the `read` ones holds none.
-pub fn cached_apart(
-    provider: Option<&str>,
-    input: Option<u64>,
-    read: Option<u64>,
-    cached: Option<u64>,
-) -> Option<u64> {
-    let are_included = provider.is_some_and(|name| INCLUSIVE.contains(&name)) && input >= read;
-    cached.map(|cached| if are_included { 0 } else { cached })
 }

@@ -10,13 +10,14 @@ mod pairing;
 mod result;
 mod saved;
 mod side_files;
+mod tokens;
 mod user;
 
 use anyhow::{Result, ensure};
 
 pub use dialect::{NativeCall, TaskReader};
 pub use flat::results_in;
-pub use journal::{Entry, Journal};
+pub use journal::{Journal, JournalEntry};
 pub use ledger::add_request;
 pub use markers::TASK_OPENINGS;
 pub use side_files::{ModelUse, add_facts, editor_name};
@@ -24,7 +25,7 @@ pub use side_files::{ModelUse, add_facts, editor_name};
 use super::builder::Builder;
 use super::locate::{self, JOURNAL_FILE, TASK_FILE, name_of};
 use super::messages::relay;
-use super::recognise::EXPECTED;
+use super::refusal::EXPECTED;
 use super::source::{Extent, Source};
 use crate::trajectory::{Ending, Form};
 

@@ -40,7 +40,7 @@ impl<'log> Decoded<'log> {
 /// A user message: the answers to calls, and its other blocks.
 #[derive(Default)]
 pub struct UserMessage<'log> {
-    pub answers: Vec<Answer<'log>>,
+    pub answers: Vec<Response<'log>>,
     pub blocks: Vec<Decoded<'log>>,
 }
 
@@ -50,7 +50,7 @@ impl<'log> UserMessage<'log> {
         let mut pieces = pieces.into_iter().peekable();
         while let Some(piece) = pieces.next() {
             match piece {
-                Piece::Result(result) => message.answers.extend(Answer::native(result)),
+                Piece::Result(result) => message.answers.extend(Response::native(result)),
                 Piece::Text(block) => message.add(block, || {
                     match pieces.next_if(|piece| matches!(piece, Piece::Text(_))) {
                         Some(Piece::Text(body)) => Some(body),
@@ -66,7 +66,7 @@ impl<'log> UserMessage<'log> {
 
     /// The split layout has a result's header in one block, and its body in the `next`.
     pub fn add(&mut self, block: LogText<'log>, next: impl FnOnce() -> Option<LogText<'log>>) {
-        match Answer::starting_at(block, next) {
+        match Response::starting_at(block, next) {
             Ok(answer) => self.answers.push(answer),
             Err(other) => self.blocks.push(other),
         }
@@ -80,7 +80,7 @@ impl<'log> UserMessage<'log> {
 }
 
 /// A result or a skip notice.
-pub struct Answer<'log> {
+pub struct Response<'log> {
     id: Option<&'log str>,
     /// Empty if the result has no header.
     tool: String,
@@ -91,7 +91,7 @@ pub struct Answer<'log> {
     pub has_image: bool,
 }
 
-impl<'log> Answer<'log> {
+impl<'log> Response<'log> {
     fn bare(body: Decoded<'log>) -> Self {
         Self {
             id: None,
@@ -248,12 +248,12 @@ impl<'log> Waiting<'log> {
         }
     }
 
-    pub fn pair(&mut self, answers: Vec<Answer<'log>>) -> Vec<(usize, Answer<'log>)> {
+    pub fn pair(&mut self, answers: Vec<Response<'log>>) -> Vec<(usize, Response<'log>)> {
         let mut to_come: HashMap<String, usize> = HashMap::new();
         for answer in &answers {
             *to_come.entry(answer.tool.clone()).or_default() += 1;
         }
-        let mut pairs: Vec<(usize, Answer)> = Vec::new();
+        let mut pairs: Vec<(usize, Response)> = Vec::new();
         for answer in answers {
             let to_come = to_come
                 .get_mut(&answer.tool)
@@ -271,7 +271,7 @@ impl<'log> Waiting<'log> {
         pairs
     }
 
-    fn take_call(&mut self, answer: &Answer) -> Option<usize> {
+    fn take_call(&mut self, answer: &Response) -> Option<usize> {
         let queue = answer
             .id
             .and_then(|id| self.by_id.get_mut(id))

@@ -1,7 +1,7 @@
 //! What a classic result says about its call.
 
 use super::markers::{self, FAILED};
-use super::pairing::{Answer, Decoded};
+use super::pairing::{Decoded, Response};
 use super::saved;
 use crate::load::builder::listing;
 use crate::syntax::json::Object;
@@ -23,7 +23,7 @@ const UNCAPTURED: [&str; 2] = [
 ];
 const FEEDBACK: &str = "The user provided the following feedback:";
 
-pub fn apply<'log>(call: &mut Call<'log>, answer: &Answer<'log>) {
+pub fn apply<'log>(call: &mut Call<'log>, answer: &Response<'log>) {
     let body = &answer.body;
     let text = body.text.trim_start_matches(['\r', '\n']);
     let error = error_in(text);

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use jiff::Timestamp;
 
-use super::ledger;
+use super::tokens;
 use crate::load::builder::timestamp;
 use crate::load::locate::name_of;
 use crate::load::source::Source;
@@ -99,7 +99,7 @@ fn read_history(root: &Path) -> HashMap<String, Session> {
         let session = Session {
             model: entry.string("modelId").map(Untrusted::from),
             workspace: entry.string("cwdOnTaskInitialization").map(Untrusted::from),
-            usage: ledger::usage(entry, "totalCost", None),
+            usage: tokens::usage(entry, "totalCost", None),
             ..Session::default()
         };
         Some((entry.string("id")?, session))

@@ -10,7 +10,7 @@ use self::proposal::Proposal;
 use super::builder::{Builder, stops};
 use super::locate::{self, JOURNAL_FILE, name_of};
 use super::source::Source;
-use super::task::{self, Entry, Journal, ModelUse, TaskReader};
+use super::task::{self, Journal, JournalEntry, ModelUse, TaskReader};
 use crate::syntax::json::Cursor;
 use crate::syntax::json::Object;
 use crate::syntax::text::{find, rfind};
@@ -49,7 +49,7 @@ pub fn read<'log>(source: &Source<'log>) -> Result<Builder<'log>> {
 /// Returns how the run ended, as far as its last calls tell.
 pub fn read_entries(
     builder: &mut Builder,
-    entries: &[Entry],
+    entries: &[JournalEntry],
     models: &[ModelUse],
 ) -> Result<Ending> {
     ensure!(
@@ -78,7 +78,7 @@ pub fn read_entries(
         sent = next;
 
         task::add_request(builder, &span[0], models);
-        let shown: Vec<&Entry> = span[1..]
+        let shown: Vec<&JournalEntry> = span[1..]
             .iter()
             .take_while(|it| !it.ends_the_reply())
             .collect();
@@ -117,7 +117,7 @@ pub fn read_entries(
 }
 
 /// Why a request's reply was broken off, if it was.
-fn cancellation(request: &Entry) -> Option<Ending> {
+fn cancellation(request: &JournalEntry) -> Option<Ending> {
     let text = request.text();
     let facts = Object::parse(&text);
     Some(match &*facts.string("cancelReason")? {
@@ -126,7 +126,7 @@ fn cancellation(request: &Entry) -> Option<Ending> {
     })
 }
 
-fn request_text(request: &Entry) -> String {
+fn request_text(request: &JournalEntry) -> String {
     let mut text = Object::parse(&request.text())
         .string("request")
         .unwrap_or_default();

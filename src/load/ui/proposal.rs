@@ -3,7 +3,7 @@
 use std::collections::{HashMap, VecDeque};
 
 use crate::load::builder::{Input, Parameter};
-use crate::load::task::{self, Entry, NativeCall};
+use crate::load::task::{self, JournalEntry, NativeCall};
 use crate::syntax::json::Object;
 use crate::trajectory::tools::{self, ToolKind};
 use crate::trajectory::{Action, Call, Outcome};
@@ -33,7 +33,7 @@ pub struct Proposal {
     is_partial: bool,
 }
 
-pub fn all_in(entries: &[&Entry]) -> Vec<Proposal> {
+pub fn all_in(entries: &[&JournalEntry]) -> Vec<Proposal> {
     let mut all: Vec<Proposal> = Vec::new();
     for proposal in entries.iter().filter_map(|entry| Proposal::shown_by(entry)) {
         match all.last_mut() {
@@ -91,7 +91,7 @@ pub fn matched(proposals: Vec<Proposal>, answer: &str, joint: &str) -> Vec<Propo
 }
 
 impl Proposal {
-    fn shown_by(entry: &Entry) -> Option<Self> {
+    fn shown_by(entry: &JournalEntry) -> Option<Self> {
         let text = || entry.text();
         let member = |key| Object::parse(&text()).string(key);
         let (tool, key, value) = match &*entry.kind {

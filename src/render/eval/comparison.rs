@@ -1,6 +1,6 @@
 //! The verdict on one arm against another.
 
-use crate::eval::{Comparison, Conclusion, Means, Tally};
+use crate::eval::{Comparison, Conclusion, Means, Side};
 use crate::render::page::{Page, Span};
 use crate::render::{BAD, GOOD, WARN, token_count};
 use crate::words::{count, dollars};
@@ -50,7 +50,7 @@ fn points(fraction: f64) -> i32 {
     (fraction * 100.0).round() as i32
 }
 
-fn passes(side: &Tally) -> String {
+fn passes(side: &Side) -> String {
     format!("{}/{}", side.rate.passes, side.rate.trials)
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{details, title};
-use crate::eval::{Arm, Comparison, Cutoff, Results, Series, Tally, Trial, TrialResult};
+use crate::eval::{Arm, Comparison, Cutoff, Results, Series, Side, Trial, TrialResult};
 use crate::render::json;
 use crate::render::junit::{self, Case, Suite, Trouble};
 use crate::words::shown;
@@ -46,7 +46,7 @@ fn paths(all: impl IntoIterator<Item = impl AsRef<Path>>) -> Value {
 }
 
 fn comparison(comparison: &Comparison) -> Value {
-    let tally = |side: &Tally| {
+    let tally = |side: &Side| {
         json!({
             "passes": side.rate.passes,
             "trials": side.rate.trials,

@@ -15,7 +15,7 @@ const MAX_WEEKS: usize = 16;
 const MAX_PERIODS: usize = 36;
 
 /// One period in a chart: the bar's share of the height, that of its marked part, and its words.
-struct Column {
+struct Bar {
     height: f64,
     marked: f64,
     label: String,
@@ -93,7 +93,7 @@ fn over_time(all: &[Group], period: Grouping) -> Markup {
         cost.filter(|_| dearest > 0.0)
             .map_or(0.0, |cost| cost / dearest)
     };
-    let spent = |Group { tally, .. }: &Group| Column {
+    let spent = |Group { tally, .. }: &Group| Bar {
         height: share(tally.usage.cost),
         marked: share(tally.wasted_cost),
         label: format!(
@@ -102,7 +102,7 @@ fn over_time(all: &[Group], period: Grouping) -> Markup {
             money(tally.wasted_cost)
         ),
     };
-    let troubled = |Group { tally, .. }: &Group| Column {
+    let troubled = |Group { tally, .. }: &Group| Bar {
         height: if tally.rate.is_telling() { 1.0 } else { 0.0 },
         marked: if tally.rate.is_telling() {
             tally.rate.share()
@@ -127,7 +127,7 @@ fn chart(
     title: &str,
     top: &str,
     periods: &[Group],
-    column: impl Fn(&Group) -> Column,
+    column: impl Fn(&Group) -> Bar,
     keys: [&str; 2],
 ) -> Markup {
     let slot = 1.0 / periods.len().max(1) as f64;

@@ -29,7 +29,7 @@ pub enum Flaw {
     Syntax(JsonErrorType, usize),
 }
 
-type Read<T> = Result<T, Flaw>;
+type Parsed<T> = Result<T, Flaw>;
 
 impl<'a> Cursor<'a> {
     pub fn new(text: &'a str) -> Self {
@@ -40,7 +40,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Nothing but white space may follow what `read` takes.
-    pub fn read_all<T>(text: &'a str, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+    pub fn read_all<T>(text: &'a str, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
         let mut cursor = Self::new(text);
         let value = read(&mut cursor)?;
         cursor.step(Jiter::finish).map(|()| value)
@@ -50,7 +50,7 @@ impl<'a> Cursor<'a> {
         &self.text[self.parser.current_index()..]
     }
 
-    pub fn shape(&mut self) -> Read<Shape> {
+    pub fn shape(&mut self) -> Parsed<Shape> {
         Ok(match self.step(Jiter::peek)? {
             Peek::Object => Shape::Object,
             Peek::Array => Shape::List,
@@ -58,7 +58,7 @@ impl<'a> Cursor<'a> {
         })
     }
 
-    pub fn value(&mut self) -> Read<Json<'a>> {
+    pub fn value(&mut self) -> Parsed<Json<'a>> {
         let peek = self.step(Jiter::peek)?;
         let from = self.rest();
         match self.step(|parser| parser.known_skip(peek)) {
@@ -77,18 +77,18 @@ impl<'a> Cursor<'a> {
     }
 
     /// `None` for null.
-    pub fn optional(&mut self) -> Read<Option<Json<'a>>> {
+    pub fn optional(&mut self) -> Parsed<Option<Json<'a>>> {
         Ok(Some(self.value()?).filter(|value| value.raw() != "null"))
     }
 
-    pub fn object(&mut self) -> Read<Object<'a>> {
+    pub fn object(&mut self) -> Parsed<Object<'a>> {
         let mut members = Vec::new();
         self.members(|cursor, key| cursor.value().map(|value| members.push((key, value))))?;
         Ok(Object(members))
     }
 
     /// Any value, with its members if it is an object.
-    pub fn opened(&mut self) -> Read<(Json<'a>, Object<'a>)> {
+    pub fn opened(&mut self) -> Parsed<(Json<'a>, Object<'a>)> {
         if self.shape()? != Shape::Object {
             return Ok((self.value()?, Object::default()));
         }
@@ -104,8 +104,8 @@ impl<'a> Cursor<'a> {
     /// `read` gets each key, and must take its value.
     pub fn members(
         &mut self,
-        mut read: impl FnMut(&mut Self, Cow<'a, str>) -> Read<()>,
-    ) -> Read<()> {
+        mut read: impl FnMut(&mut Self, Cow<'a, str>) -> Parsed<()>,
+    ) -> Parsed<()> {
         self.expect(Shape::Object)?;
         let mut key_length =
             self.step(|parser| Ok(parser.next_object_bytes()?.map(<[u8]>::len)))?;
@@ -118,7 +118,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// `read` must take one value each time.
-    pub fn items(&mut self, mut read: impl FnMut(&mut Self) -> Read<()>) -> Read<()> {
+    pub fn items(&mut self, mut read: impl FnMut(&mut Self) -> Parsed<()>) -> Parsed<()> {
         self.expect(Shape::List)?;
         let mut next = self.step(Jiter::known_array)?;
         while next.is_some() {
@@ -139,7 +139,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn expect(&mut self, shape: Shape) -> Read<()> {
+    fn expect(&mut self, shape: Shape) -> Parsed<()> {
         if self.shape()? == shape {
             Ok(())
         } else {
@@ -147,7 +147,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn step<T>(&mut self, step: impl FnOnce(&mut Jiter<'a>) -> Result<T, JiterError>) -> Read<T> {
+    fn step<T>(&mut self, step: impl FnOnce(&mut Jiter<'a>) -> Result<T, JiterError>) -> Parsed<T> {
         use JsonErrorType::*;
         step(&mut self.parser).map_err(|error| match error.error_type {
             JiterErrorType::JsonError(

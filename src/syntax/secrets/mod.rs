@@ -2,12 +2,13 @@
 
 mod by_context;
 mod by_shape;
+mod secret;
 
 use std::borrow::Cow;
 use std::collections::HashSet;
-use std::ops::Range;
 
 pub use by_shape::{find_keys, may_hold_a_key};
+pub use secret::{Secret, SecretKind};
 
 use super::prose;
 
@@ -19,24 +20,6 @@ const MADE_UP: &[&str] = &[
     "xxxx", "0000", "12345", "abcde", "a1b2c3", "example", "your", "dummy", "fake", "sample",
     "placeholder", "changeme", "redacted", "test", "password",
 ];
-
-#[derive(Debug, PartialEq)]
-pub struct Secret {
-    pub range: Range<usize>,
-    pub kind: SecretKind,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum SecretKind {
-    /// A key with its issuer's prefix, such as "a GitHub token".
-    Issued(&'static str),
-    PrivateKey,
-    UrlPassword,
-    /// The value of something called a password, a token or a key.
-    Named,
-    /// Random-looking text, which may as well be an id.
-    Opaque,
-}
 
 /// The secrets in `text`, in order and apart from each other.
 pub fn find(text: &str) -> Vec<Secret> {

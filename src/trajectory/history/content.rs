@@ -1,9 +1,9 @@
-//! What is known of a file's text, and how a look at it or an edit moves that on.
+//! What is known of a file's text, and how a look at it moves that on.
 
 use std::rc::Rc;
 
 use crate::syntax::text;
-use crate::trajectory::{Change, ChangeKind, LogText};
+use crate::trajectory::LogText;
 
 /// Line breaks are LF, whatever the file had.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -72,64 +72,9 @@ impl Content {
             _ => shown,
         }
     }
-
-    /// What is known once Cline has accepted `change`.
-    pub(super) fn changed_by(self, change: &Change) -> Self {
-        if let Some(text) = change.whole_text() {
-            return Self::whole(text);
-        }
-        let written = || -> String {
-            change
-                .hunks
-                .iter()
-                .flat_map(|hunk| [&*hunk.new, "\n"])
-                .collect()
-        };
-        match (&self, change.kind) {
-            (_, ChangeKind::Delete) => Self::Missing,
-            (Self::Whole(text), ChangeKind::Insert(line)) => {
-                let mut starts = text::lines_with_offsets(text).map(|(start, _)| start);
-                let at = starts.nth(line.saturating_sub(1) as usize);
-                let (above, below) = text.split_at(at.unwrap_or(text.len()));
-                let joint = if above.is_empty() || above.ends_with('\n') {
-                    ""
-                } else {
-                    "\n"
-                };
-                Self::whole(&[above, joint, &written(), below].concat())
-            }
-            (Self::Whole(text), _) => match replayed(text, change) {
-                Some(text) => Self::whole(&text),
-                None => Self::part(&written()),
-            },
-            (Self::Part(text), _) => {
-                let replayed = replayed(text, change).filter(|_| change.kind == ChangeKind::Update);
-                Self::part(&replayed.unwrap_or_else(|| format!("{text}\n{}", written())))
-            }
-            _ => Self::part(&written()),
-        }
-    }
 }
 
-/// `None` if a hunk is not there word for word, in which case Cline's looser match cannot be followed.
-fn replayed(text: &str, change: &Change) -> Option<String> {
-    let (mut result, mut rest) = (String::with_capacity(text.len()), text);
-    for hunk in &change.hunks {
-        let old = with_lf(&hunk.old);
-        // A read drops the file's last line break.
-        let is_at_end = || rest.ends_with(old.trim_end_matches('\n'));
-        let at = match text::find(rest, &old).filter(|_| !old.is_empty()) {
-            Some(at) => at,
-            None if !old.is_empty() && is_at_end() => rest.len() - old.trim_end_matches('\n').len(),
-            None => return None,
-        };
-        result.extend([&rest[..at], &hunk.new]);
-        rest = rest.get(at + old.len()..).unwrap_or_default();
-    }
-    Some(result + rest)
-}
-
-fn with_lf(text: &str) -> Rc<str> {
+pub(super) fn with_lf(text: &str) -> Rc<str> {
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         return text.replace("\r\n", "\n").into();
     }

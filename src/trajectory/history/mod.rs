@@ -3,6 +3,7 @@
 //! Nothing is worked out until a check asks, and then only for that file, from the last call that showed all of it.
 
 mod content;
+mod replay;
 
 use std::cell::{Cell, RefCell};
 
@@ -23,13 +24,13 @@ const SCAN_DISCOUNT: usize = 8;
 const FEW_EVENTS: usize = 8;
 
 pub struct FileHistory<'a> {
-    events: HashMap<FileId, Vec<Event<'a>>>,
+    events: HashMap<FileId, Vec<FileEvent<'a>>>,
     /// For each file, the answer that was last worked out, and after how many events.
     latest: RefCell<HashMap<FileId, (usize, Content)>>,
     effort_left: Cell<usize>,
 }
 
-struct Event<'a> {
+struct FileEvent<'a> {
     /// When it happened, among the events of the file.
     moment: Moment,
     news: News<'a>,
@@ -124,7 +125,7 @@ impl<'a> FileHistory<'a> {
         let holds_one = |text: &str| {
             !self.affords_scan(text) || pieces.iter().any(|piece| text::find(text, piece).is_some())
         };
-        let may_bring_one = |event: &Event| match event.news {
+        let may_bring_one = |event: &FileEvent| match event.news {
             News::Shown(listing) => holds_one(listing.text.stored()),
             News::Changed(change) => change.hunks.iter().any(|hunk| holds_one(&hunk.new)),
             News::Lost | News::Gone => false,
@@ -153,7 +154,7 @@ impl<'a> FileHistory<'a> {
             self.events
                 .entry(file)
                 .or_default()
-                .push(Event { moment, news });
+                .push(FileEvent { moment, news });
         }
     }
 
@@ -195,7 +196,7 @@ impl<'a> FileHistory<'a> {
         }
     }
 
-    fn events_until(&self, moment: Moment, file: FileId) -> &[Event<'a>] {
+    fn events_until(&self, moment: Moment, file: FileId) -> &[FileEvent<'a>] {
         let events = self.events.get(&file).map_or(&[][..], Vec::as_slice);
         &events[..events.partition_point(|event| event.moment <= moment)]
     }
@@ -217,7 +218,7 @@ impl<'a> FileHistory<'a> {
     }
 
     /// `None` if the effort runs out.
-    fn replay(&self, mut content: Content, events: &[Event<'a>]) -> Option<Content> {
+    fn replay(&self, mut content: Content, events: &[FileEvent<'a>]) -> Option<Content> {
         // Go back to an event that settles the content by itself, reading each listing once.
         let mut since = Vec::new();
         for event in events.iter().rev() {

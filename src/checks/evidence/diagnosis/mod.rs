@@ -1,12 +1,12 @@
 //! Why an edit failed, told from Cline's error and the file as it was then.
 
-mod comparison;
 mod nearest;
+mod quotation;
 mod wording;
 
 use std::collections::HashSet;
 
-use self::comparison::{Comparison, Difference};
+use self::quotation::{Mismatch, Quotation};
 use crate::syntax::hunk::Hunk;
 use crate::syntax::path::{Style, file_name};
 use crate::syntax::text::{self, squeezed};
@@ -30,7 +30,7 @@ pub struct Diagnosis<'a> {
     /// Whether the edit was aimed at a file that does not exist.
     pub is_missing: bool,
     /// The first quoted line that the file does not have there.
-    difference: Option<Difference>,
+    difference: Option<Mismatch>,
     /// The file that does hold the quoted text.
     pub(super) found_in: Option<&'a File>,
     /// The hunk that did not match, and the file as it was.
@@ -173,7 +173,7 @@ impl<'a, 'h> Miss<'a, 'h> {
         if self.is_already_applied() {
             return Diagnosis::of(Cause::AlreadyApplied);
         }
-        let comparison = Comparison::new(&self.hunk.old, &self.content, self.history);
+        let comparison = Quotation::new(&self.hunk.old, &self.content, self.history);
         let mut found_in = None;
         let cause = if self.is_stale() {
             Some(Cause::Stale)

@@ -1,7 +1,7 @@
 //! Each cause in words, and what to do about it.
 
 use super::Diagnosis;
-use super::comparison::{Difference, RealLine};
+use super::quotation::{Mismatch, RealLine};
 use crate::checks::Advice;
 use crate::trajectory::Cause;
 use crate::words::Phrase;
@@ -42,7 +42,7 @@ impl Diagnosis<'_> {
         if let Some(file) = self.found_in {
             return Phrase::path(&file.spelling);
         }
-        let Some(Difference { quoted, real }) = &self.difference else {
+        let Some(Mismatch { quoted, real }) = &self.difference else {
             return Phrase::default();
         };
         let Some(RealLine { number, text }) = real else {

@@ -13,7 +13,7 @@ const MAX_TWINS: usize = 12;
 /// Below this, the nearest line is no help.
 const RELATED: f64 = 0.5;
 
-pub struct Comparison<'a> {
+pub struct Quotation<'a> {
     quoted: &'a str,
     text: &'a str,
     is_whole: bool,
@@ -25,7 +25,7 @@ pub struct Comparison<'a> {
     missing: Vec<&'a str>,
 }
 
-pub struct Difference {
+pub struct Mismatch {
     pub quoted: String,
     pub real: Option<RealLine>,
 }
@@ -36,7 +36,7 @@ pub struct RealLine {
     pub text: String,
 }
 
-impl<'a> Comparison<'a> {
+impl<'a> Quotation<'a> {
     pub fn new(quoted: &'a str, content: &'a Content, history: &FileHistory) -> Self {
         let text = content
             .text()
@@ -78,7 +78,7 @@ impl<'a> Comparison<'a> {
     }
 
     /// The first quoted line that is not in the file after those before it.
-    pub fn difference(&self) -> Option<Difference> {
+    pub fn difference(&self) -> Option<Mismatch> {
         let quoted: Vec<(usize, &str)> = text::lines_with_offsets(self.quoted).collect();
         let place = |end: usize| text::find(self.text, &self.quoted[..end]);
         let matched = quoted.partition_point(|(start, line)| place(start + line.len()).is_some());
@@ -100,7 +100,7 @@ impl<'a> Comparison<'a> {
             number: self.is_whole.then_some(at + 1),
             text: self.lines[at].to_owned(),
         });
-        Some(Difference {
+        Some(Mismatch {
             quoted: line.to_owned(),
             real,
         })

@@ -1,0 +1,28 @@
+//! What a model says about an edit.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Thrift {
+    #[serde(rename = "WASTEFUL")]
+    Wasteful,
+    #[serde(rename = "NOT-WASTEFUL")]
+    NotWasteful,
+}
+
+/// What came of asking once. Its texts are masked and escaped.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Answer {
+    pub verdict: Option<Thrift>,
+    /// The model's, or else why there is no verdict.
+    pub reason: String,
+}
+
+impl Answer {
+    pub(super) fn none(reason: impl Into<String>) -> Self {
+        Self {
+            verdict: None,
+            reason: reason.into(),
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! One policy: what it expects, what fails it, and how it grades and accepts findings.
+
+use super::waiver::Waiver;
+use super::{FailOn, Thresholds, Waived};
+use crate::checks::{self, Check, Expectations, Finding, Severity};
+
+#[derive(Clone, Default)]
+pub struct Policy {
+    pub expected: Expectations,
+    pub thresholds: Thresholds,
+    /// `None` turns a check off.
+    pub(super) severities: Vec<(&'static Check, Option<Severity>)>,
+    pub(super) waivers: Vec<Waiver>,
+}
+
+impl Policy {
+    pub fn expecting(expected: Expectations) -> Self {
+        Self {
+            expected,
+            ..Self::default()
+        }
+    }
+
+    pub fn has_file(&self) -> bool {
+        self.expected
+            .project
+            .as_ref()
+            .is_some_and(|it| it.policy_file.is_some())
+    }
+
+    /// The finding with the severity that it has here, unless its check is off.
+    pub fn graded(&self, check: &Check, finding: Finding) -> Option<Finding> {
+        match self.severity_of(check).filter(|_| !finding.is_binding) {
+            Some(severity) => Some(Finding {
+                severity: severity?,
+                ..finding
+            }),
+            None => Some(finding),
+        }
+    }
+
+    /// A waiver in force outranks one that has expired.
+    pub fn waived(
+        &self,
+        check: &Check,
+        finding: &Finding,
+        workspace: Option<&str>,
+    ) -> Option<Waived> {
+        let fits = |it: &&Waiver| {
+            !finding.is_binding && it.fits(check, finding, workspace, self.expected.root())
+        };
+        self.waivers.iter().filter(fits).map(Waiver::effect).max()
+    }
+
+    fn severity_of(&self, check: &Check) -> Option<Option<Severity>> {
+        let (_, severity) = self.severities.iter().find(|(of, _)| *of == check)?;
+        Some(*severity)
+    }
+
+    /// These flags, over a file's policy.
+    pub(super) fn over(self, mut file: Self) -> Self {
+        let is_asked_for =
+            |check: &'static Check| check.expectation().is_some_and(|it| self.expected.has(it));
+        let is_gated = |check| self.thresholds.fail_on.contains(&FailOn::Check(check));
+        file.severities.retain(|&(check, severity)| {
+            !(is_asked_for(check) || severity.is_none() && is_gated(check))
+        });
+        if self.thresholds.fail_on.is_empty() {
+            file.gate_what_it_expects(&self.thresholds);
+        }
+        Self {
+            expected: self.expected.or(file.expected),
+            thresholds: self.thresholds.or(file.thresholds),
+            ..file
+        }
+    }
+
+    /// A file gates on problems unless it says otherwise, and on all that it expects.
+    fn gate_what_it_expects(&mut self, flags: &Thresholds) {
+        if self.thresholds.is_empty() && flags.is_empty() {
+            self.thresholds
+                .fail_on
+                .push(FailOn::AtLeast(Severity::Problem));
+        }
+        for (expectation, check) in checks::expecting() {
+            let is_lowered = self
+                .severity_of(check)
+                .is_some_and(|it| it < Some(Severity::Problem));
+            let is_covered = self.thresholds.covers(check) || flags.covers(check);
+            if self.expected.has(expectation) && !is_lowered && !is_covered {
+                self.thresholds.fail_on.push(FailOn::Check(check));
+            }
+        }
+    }
+}
