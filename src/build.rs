@@ -8,5 +8,8 @@ fn main() {
         && !target("FEATURE").contains("crt-static")
     {
         println!("cargo::rustc-link-arg-bins=-no-pie");
+        println!(
+            "cargo::rustc-link-arg-bins=-Wl,--whole-archive,-l:libgcc_eh.a,--no-whole-archive"
+        );
     }
 }

@@ -102,6 +102,16 @@ static SCANNERS: [&Check; 3] = [
 /// In bytes of a log. Below this a second thread costs more than it saves.
 const TWO_THREADS_FROM: usize = 4 << 20;
 
+/// Those that give no score and find no problem, so a table of scores and problems need not run them.
+pub static ONLY_NOTES: [&Check; 6] = [
+    &completion_rejected::CHECK,
+    &no_progress::CHECK,
+    &stub_as_done::CHECK,
+    &wrong_shell::CHECK,
+    &secret_exposed::CHECK,
+    &cache_lost::CHECK,
+];
+
 /// The check that a growing log always trips.
 pub static RUN_ABORTED: &Check = &run_aborted::CHECK;
 
@@ -114,12 +124,13 @@ pub static OVER_BUDGET: &Check = &over_budget::CHECK;
 /// The check that a shared copy no longer trips.
 pub static SECRET_EXPOSED: &Check = &secret_exposed::CHECK;
 
-/// Every check with what it found, in the order of the report.
-pub fn assess_all(run: &Run) -> Vec<(&'static Check, Assessment)> {
+/// Every check but the `skipped`, with what it found, in the order of the report.
+pub fn assess_all(run: &Run, skipped: &[&Check]) -> Vec<(&'static Check, Assessment)> {
     let (trajectory, expected) = (run.trajectory(), run.expected);
     let assess = |checks: &[&'static Check], run: &Run| -> Vec<_> {
         checks
             .iter()
+            .filter(|check| !skipped.contains(check))
             .map(|&check| (check, check.assess(run)))
             .collect()
     };

@@ -56,8 +56,12 @@ pub fn run(args: CompareArgs) -> Result<Exit> {
     let logs = log_argument::with_folders_opened(args.logs.clone())?;
     let logs: Vec<_> = logs.iter().map(|log| (log.as_path(), label(log))).collect();
 
+    let detail = match args.format {
+        Format::Json => Detail::WithoutCalls,
+        _ => Detail::WithoutNotes,
+    };
     let (mut names, mut runs, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
-    for (name, attempt) in score_all(&logs, &expected, log_argument::open) {
+    for (name, attempt) in score_all(&logs, &expected, detail, log_argument::open) {
         match attempt {
             Ok(report) => {
                 names.push(name);
@@ -86,6 +90,7 @@ pub fn run(args: CompareArgs) -> Result<Exit> {
 pub fn score_all(
     logs: &[(&Path, Option<&Label>)],
     expected: &Expectations,
+    detail: Detail,
     open: fn(&Path) -> Result<Log>,
 ) -> Vec<(String, Attempt)> {
     let progress = Progress::new(logs.len());
@@ -94,12 +99,7 @@ pub fn score_all(
         if let Some(tools) = label.and_then(|label| label.expected_tools.as_ref()) {
             expected.tools = tools.iter().cloned().collect();
         }
-        let attempt = Report::attempt(
-            log,
-            open(log),
-            &Policy::expecting(expected),
-            Detail::WithoutCalls,
-        );
+        let attempt = Report::attempt(log, open(log), &Policy::expecting(expected), detail);
         progress.advance();
         (
             label

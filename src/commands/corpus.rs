@@ -8,6 +8,7 @@ use super::{Exit, compare, examples, output};
 use crate::checks::Expectations;
 use crate::load::Log;
 use crate::render::{self, compare::Row};
+use crate::report::Detail;
 use crate::report::corpus;
 use crate::words::shown;
 
@@ -39,7 +40,7 @@ pub fn run(args: CorpusArgs) -> Result<Exit> {
         .iter()
         .map(|entry| (entry.log.as_path(), Some(&entry.label)))
         .collect();
-    let scored = compare::score_all(&logs, &Expectations::default(), open);
+    let scored = compare::score_all(&logs, &Expectations::default(), Detail::WithoutCalls, open);
 
     let (mut rows, mut items) = (Vec::new(), Vec::new());
     for ((name, attempt), entry) in scored.iter().zip(&entries) {

@@ -45,10 +45,11 @@ fn open(path: &Path) -> Result<(File, u64)> {
 fn decode(reader: impl Read, expected_size: u64) -> Result<String> {
     let mut limited = reader.take(MAX_BYTES + 1);
     let mut text = String::with_capacity(expected_size as usize);
+    let buffer_size = text.capacity().clamp(8 << 10, 64 << 10);
     DecodeReaderBytesBuilder::new()
         .encoding(Some(encoding_rs::UTF_8))
         .bom_override(true)
-        .build_with_buffer(&mut limited, vec![0; 64 << 10])?
+        .build_with_buffer(&mut limited, vec![0; buffer_size])?
         .read_to_string(&mut text)?;
     ensure!(limited.limit() > 0, TOO_LARGE);
     Ok(text)

@@ -72,6 +72,8 @@ pub enum Detail {
     /// No calls, but why each failed edit failed.
     WithCauses,
     WithoutCalls,
+    /// Enough for the scores and the problems. Notes may be missing.
+    WithoutNotes,
 }
 
 impl Report {
@@ -112,7 +114,11 @@ impl Report {
 
     fn of_one(run: &Run, policy: &Policy, detail: Detail) -> Self {
         let (mut readings, mut findings) = (Vec::new(), Vec::new());
-        for (check, assessment) in checks::assess_all(run) {
+        let skipped: &[_] = match detail {
+            Detail::WithoutNotes => &checks::ONLY_NOTES,
+            _ => &[],
+        };
+        for (check, assessment) in checks::assess_all(run, skipped) {
             readings.extend(assessment.reading.map(|reading| (check, reading)));
             let found = assessment.findings.into_iter();
             findings.extend(found.filter_map(|finding| Reported::new(run, policy, check, finding)));

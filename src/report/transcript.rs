@@ -183,7 +183,7 @@ impl Sides {
 fn readable(arguments: &Arguments) -> String {
     let members = match arguments {
         Arguments::Json(json) => json.object().0,
-        Arguments::Tags(_) => Vec::new(),
+        Arguments::Tags(_) => Default::default(),
     };
     if members.is_empty() {
         return arguments.text();

@@ -73,13 +73,11 @@ fn test_call(line: &str) -> Option<&str> {
 fn in_code(line: &str) -> Option<&str> {
     let is_top_level = !line.starts_with([' ', '\t']);
     let mut rest = line.trim();
-    while let Some((_, after)) = rest
-        .split_once(' ')
-        .filter(|(word, _)| MODIFIERS.contains(word))
-    {
+    let (mut first, mut after) = first_word(rest);
+    while !after.is_empty() && MODIFIERS.contains(&first) {
         rest = after;
+        (first, after) = first_word(rest);
     }
-    let (first, after) = rest.split_once(' ').unwrap_or((rest, ""));
     if KEYWORDS.contains(&first) {
         // Go puts a method's receiver before its name.
         let receiver = after.strip_prefix('(').filter(|_| first == "func");
@@ -104,6 +102,11 @@ fn in_code(line: &str) -> Option<&str> {
             .filter(|_| is_function || is_exported || is_top_level && value.starts_with("styled"));
     }
     test_call(rest).or_else(|| method(rest))
+}
+
+fn first_word(line: &str) -> (&str, &str) {
+    let space = line.bytes().position(|byte| byte == b' ');
+    space.map_or((line, ""), |at| (&line[..at], &line[at + 1..]))
 }
 
 /// `name(…) {`, with or without a type before it.

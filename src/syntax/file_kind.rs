@@ -1,6 +1,6 @@
 //! What a file's name says about its content.
 
-use super::path::file_name;
+use super::path::{components_backwards, file_name};
 
 #[rustfmt::skip]
 const CODE: &[&str] = &[
@@ -94,7 +94,7 @@ pub fn is_test(path: &str) -> bool {
 
 /// Nearest first.
 fn folders(path: &str) -> impl Iterator<Item = &str> {
-    path.rsplit(['/', '\\']).skip(1)
+    components_backwards(path).skip(1)
 }
 
 pub fn is_among(word: &str, words: &[&str]) -> bool {

@@ -83,9 +83,18 @@ fn with_drive_letter(path: String) -> String {
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.rsplit(['/', '\\'])
+    components_backwards(path)
         .find(|part| !part.is_empty())
         .unwrap_or(path)
+}
+
+/// Like `rsplit` at either slash, without decoding each character: most checks ask this of every edit.
+pub fn components_backwards(path: &str) -> impl Iterator<Item = &str> {
+    let slashes = memchr::memrchr2_iter(b'/', b'\\', path.as_bytes());
+    let starts = slashes.map(|at| at + 1).chain([0]);
+    starts.scan(path.len(), |end, start| {
+        Some(&path[start..std::mem::replace(end, start.saturating_sub(1))])
+    })
 }
 
 /// Whether `path` is `folder` or lies below it.

@@ -36,10 +36,11 @@ pub fn contains_any(text: &str, pieces: &[&str]) -> bool {
     pieces.iter().any(|piece| text.contains(piece))
 }
 
+/// Preparing the search for a longer piece takes more time than most searches do.
+pub const PROBE_LEN: usize = 32;
+
 /// Like `str::find`, and several times as fast on a long text.
 pub fn find(text: &str, piece: &str) -> Option<usize> {
-    /// Preparing the search for a longer piece takes more time than most searches do.
-    const PROBE_LEN: usize = 32;
     let (text, piece) = (text.as_bytes(), piece.as_bytes());
     let lead = piece.len().saturating_sub(PROBE_LEN);
     let first = memchr::memmem::find(text.get(lead..)?, &piece[lead..])?;

@@ -37,28 +37,13 @@ fn the_page_of_checks_is_what_explain_prints() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
 fn the_picture_is_drawn_from_the_demo() {
-    const COLUMNS: usize = 100;
-    // Wraps long lines as a terminal would.
-    let (mut column, mut in_escape, mut screen) = (0, false, String::from("$ clinescope --demo\n"));
-    for c in Home::new()
-        .run(&["--demo", "--color", "always"])
-        .stdout
-        .chars()
-    {
-        in_escape |= c == '\x1b';
-        column = if c == '\n' {
-            0
-        } else {
-            column + usize::from(!in_escape)
-        };
-        in_escape &= c != 'm';
-        if column > COLUMNS {
-            screen.push('\n');
-            column = 1;
-        }
-        screen.push(c);
-    }
+    let home = Home::new();
+    let in_terminal = format!("stty columns 100 rows 50; '{CLINESCOPE}' --demo --color always");
+    let mut script = home.command("script");
+    let shown = Ran::of(script.args(["-qec", &in_terminal, "/dev/null"]), "").exits(0);
+    let screen = format!("$ clinescope --demo\n{}", shown.stdout.replace('\r', ""));
     assert_current(
         "docs/report.svg",
         &anstyle_svg::Term::new()

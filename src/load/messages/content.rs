@@ -16,7 +16,7 @@ pub struct Blocks<'a>(pub Vec<Piece<'a>>);
 pub enum Piece<'a> {
     Text(LogText<'a>),
     Image,
-    Call(ToolUse<'a>),
+    Call(Box<ToolUse<'a>>),
     Result(ToolResult<'a>),
     Item(ResultItem<'a>),
 }
@@ -55,6 +55,10 @@ impl<'a> Blocks<'a> {
             Shape::Object if depth < MAX_DEPTH => Members::read(cursor, depth)?.piece(),
             _ => LogText::escaped(cursor.value()?).map(Piece::Text),
         };
+        // Most content is one piece, and so small an allocation passes between threads with no lock.
+        if self.0.is_empty() {
+            self.0.reserve_exact(1);
+        }
         self.0.extend(piece);
         Ok(())
     }
@@ -65,7 +69,7 @@ impl<'a> Blocks<'a> {
         for piece in self.0 {
             match piece {
                 Piece::Text(text) => texts.push(text),
-                Piece::Call(call) => calls.push(call),
+                Piece::Call(call) => calls.push(*call),
                 _ => {}
             }
         }
@@ -116,13 +120,13 @@ impl<'a> Members<'a> {
         Some(match self.kind.map(Json::raw) {
             Some(r#""text""#) => Piece::Text(text?),
             Some(r#""image""#) => Piece::Image,
-            Some(r#""tool_use""# | r#""tool-call""#) => Piece::Call(ToolUse {
+            Some(r#""tool_use""# | r#""tool-call""#) => Piece::Call(Box::new(ToolUse {
                 id,
                 name: self.name.and_then(Json::text).unwrap_or_default(),
                 input: self.input.map_or(Json::NULL.into(), |(whole, members)| {
                     Input::Json(whole, members)
                 }),
-            }),
+            })),
             Some(r#""tool_result""# | r#""tool-result""#) => Piece::Result(ToolResult {
                 id,
                 content: self.content,

@@ -96,7 +96,7 @@ fn edges(run: &Run) -> Vec<f64> {
     edges.iter().map(|edge| edge / whole).collect()
 }
 
-/// At each call, all that has been spent.
+/// At each call, all that is spent before the next, so that the curve ends at the cost of all requests.
 fn costs(run: &Run) -> Vec<f64> {
     let add = |sum: &mut f64, cost: Option<f64>| {
         *sum += cost.unwrap_or(0.0);
@@ -108,7 +108,13 @@ fn costs(run: &Run) -> Vec<f64> {
         .map(|it| it.usage.cost)
         .scan(0.0, add)
         .collect();
-    run.calls.iter().map(|call| sums[call.request]).collect()
+    let last_request = |call: usize| match run.calls.get(call + 1) {
+        Some(next) => next.request.saturating_sub(1).max(run.calls[call].request),
+        None => sums.len() - 1,
+    };
+    (0..run.calls.len())
+        .map(|call| sums[last_request(call)])
+        .collect()
 }
 
 fn contexts(run: &Run) -> Vec<f64> {

@@ -82,9 +82,9 @@ impl<'a> Cursor<'a> {
     }
 
     pub fn object(&mut self) -> Parsed<Object<'a>> {
-        let mut members = Vec::new();
-        self.members(|cursor, key| cursor.value().map(|value| members.push((key, value))))?;
-        Ok(Object(members))
+        let mut object = Object::default();
+        self.members(|cursor, key| cursor.value().map(|value| object.0.push((key, value))))?;
+        Ok(object)
     }
 
     /// Any value, with its members if it is an object.

@@ -3,8 +3,11 @@
 mod cursor;
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
 use jiter::Jiter;
+use memchr::memmem::Finder;
+use smallvec::SmallVec;
 
 pub use cursor::{Cursor, Flaw, Shape};
 
@@ -12,9 +15,9 @@ pub use cursor::{Cursor, Flaw, Shape};
 #[derive(Clone, Copy, Debug)]
 pub struct Json<'a>(&'a str);
 
-/// An object's members, in the order written.
+/// An object's members, in the order written. Most have a few, and a log has several objects for each call.
 #[derive(Default)]
-pub struct Object<'a>(pub Vec<(Cow<'a, str>, Json<'a>)>);
+pub struct Object<'a>(pub SmallVec<[(Cow<'a, str>, Json<'a>); 5]>);
 
 impl<'a> Json<'a> {
     pub const NULL: Self = Self("null");
@@ -116,8 +119,9 @@ pub fn mend_half_emoji(json: &mut String) {
         let digits = json.get(at..at + ESCAPE_LEN)?.strip_prefix(r"\u")?;
         u16::from_str_radix(digits, 16).ok()
     };
-    let (mut from, escapes) = (0, memchr::memmem::Finder::new(br"\u"));
-    while let Some(found) = escapes.find(&json.as_bytes()[from..]) {
+    static ESCAPES: LazyLock<Finder> = LazyLock::new(|| Finder::new(br"\u"));
+    let mut from = 0;
+    while let Some(found) = ESCAPES.find(&json.as_bytes()[from..]) {
         let at = from + found;
         from = at + 2;
         let is_itself_escaped =

@@ -8,11 +8,11 @@ mod replay;
 use std::cell::{Cell, RefCell};
 
 use foldhash::HashMap;
+use memchr::memmem::Finder;
 
 pub use content::{Content, Listing};
 
 use super::{Action, Call, Change, FileId, Outcome, Trajectory};
-use crate::syntax::text;
 
 /// How many bytes of files may be gone through: this many...
 const BASE_EFFORT: usize = 32 << 20;
@@ -120,10 +120,13 @@ impl<'a> FileHistory<'a> {
     }
 
     /// A quick test, with no decoding, of whether the file as last seen can hold one of these plain pieces of a line.
-    pub fn may_hold_any(&self, call: usize, file: FileId, pieces: &[&str]) -> bool {
+    pub fn may_hold_any(&self, call: usize, file: FileId, pieces: &[Finder]) -> bool {
         let events = self.events_until(Moment(call, Phase::Prompt), file);
         let holds_one = |text: &str| {
-            !self.affords_scan(text) || pieces.iter().any(|piece| text::find(text, piece).is_some())
+            !self.affords_scan(text)
+                || pieces
+                    .iter()
+                    .any(|piece| piece.find(text.as_bytes()).is_some())
         };
         let may_bring_one = |event: &FileEvent| match event.news {
             News::Shown(listing) => holds_one(listing.text.stored()),

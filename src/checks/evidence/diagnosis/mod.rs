@@ -4,7 +4,8 @@ mod nearest;
 mod quotation;
 mod wording;
 
-use std::collections::HashSet;
+use foldhash::HashSet;
+use memchr::memmem::Finder;
 
 use self::quotation::{Mismatch, Quotation};
 use crate::syntax::hunk::Hunk;
@@ -67,16 +68,16 @@ pub fn diagnose<'a: 'h, 'h>(
 }
 
 /// The first and the last stretch of the text that JSON writes as it is. An edit may have pieced one together, but hardly both.
-fn plain_pieces(text: &str) -> Vec<&str> {
+fn plain_pieces(text: &str) -> Vec<Finder<'_>> {
     let is_plain = |c: char| c.is_ascii_alphanumeric() || " _.,:;()[]{}=+-*".contains(c);
     let mut pieces = text
         .split(|c| !is_plain(c))
         .map(str::trim)
         .filter(|piece| piece.len() >= TELLING_LEN);
-    pieces
-        .next()
-        .zip(pieces.next_back())
-        .map_or(Vec::new(), |(first, last)| vec![first, last])
+    let ends = pieces.next().zip(pieces.next_back());
+    let ends = ends.into_iter().flat_map(<[&str; 2]>::from);
+    ends.map(|piece| Finder::new(text::head(piece, text::PROBE_LEN)))
+        .collect()
 }
 
 impl Diagnosis<'_> {
@@ -300,7 +301,7 @@ impl<'a, 'h> Miss<'a, 'h> {
             .filter(|line| line.contains(char::is_alphanumeric))
             .count()
             > 1;
-        let mut seen = HashSet::from([self.change.file.id]);
+        let mut seen = HashSet::from_iter([self.change.file.id]);
         let earlier = self.run.calls[..self.call].iter().rev().take(EARLIER_CALLS);
         let others = earlier
             .flat_map(|call| call.files())

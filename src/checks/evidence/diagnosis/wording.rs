@@ -24,7 +24,7 @@ impl Diagnosis<'_> {
             Cause::Stale => "it quoted the file as it was before one of the agent's own edits",
             Cause::Whitespace => "the quoted text differs from the file in white space alone",
             Cause::ChangedOutside => "the file had changed since the agent last saw it",
-            Cause::OtherFile => "the quoted text is in another file",
+            Cause::OtherFile => "it quoted another file",
             Cause::Misquoted => "it misquoted the file",
             Cause::NeverRead => "the agent had never read the file",
             Cause::Invented => "it quoted text of which the file has next to nothing",
@@ -40,7 +40,7 @@ impl Diagnosis<'_> {
     /// The quoted line beside the real one. Empty if there is nothing to show.
     pub fn evidence(&self) -> Phrase {
         if let Some(file) = self.found_in {
-            return Phrase::path(&file.spelling);
+            return Phrase::from("the text is in ") + Phrase::path(&file.spelling);
         }
         let Some(Mismatch { quoted, real }) = &self.difference else {
             return Phrase::default();
