@@ -4,6 +4,7 @@ use super::evidence::damage::{self, Damage, Written};
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::FileKind;
 use crate::syntax::hunk::Splice;
+use crate::syntax::text::lines;
 use crate::syntax::{pattern, prose, source};
 
 pub static CHECK: Check = Check {
@@ -49,9 +50,7 @@ const KEPT: &str = "(?:(?:is|are|remains?|stays?|kept|left) )?\
 
 fn inspect(written: &Written) -> Option<Damage> {
     let (splice, line) = written.change.splices().find_map(|splice| {
-        let mut placeholders = splice
-            .new
-            .lines()
+        let mut placeholders = lines(splice.new)
             .map(str::trim)
             .filter(|line| is_placeholder(line))
             .take(MAX_PLACEHOLDERS);

@@ -2,6 +2,7 @@ use super::evidence::damage::{self, Damage, Written};
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::search_replace::{self, Marker};
+use crate::syntax::text::lines;
 use crate::syntax::{patch, source};
 use crate::trajectory::ChangeKind;
 
@@ -52,7 +53,7 @@ fn marker(text: &str) -> Option<(&'static str, &str)> {
     };
     Some((
         "an edit wrote its own markers into the file",
-        text.lines().find(is_marker)?,
+        lines(text).find(is_marker)?,
     ))
 }
 

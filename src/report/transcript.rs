@@ -181,10 +181,10 @@ impl Sides {
 }
 
 fn readable(arguments: &Arguments) -> String {
-    let members = match arguments {
-        Arguments::Json(json) => json.object().0,
-        Arguments::Tags(_) => Default::default(),
+    let Arguments::Json(json) = arguments else {
+        return arguments.text();
     };
+    let members = json.object().0;
     if members.is_empty() {
         return arguments.text();
     }

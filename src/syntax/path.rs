@@ -128,6 +128,16 @@ mod tests {
     use super::*;
 
     #[test]
+    fn components_come_as_rsplit_gives_them() {
+        for path in ["", "/", "a", r"C:\é/b//c.py", "a/", "/a"] {
+            assert!(
+                components_backwards(path).eq(path.rsplit(['/', '\\'])),
+                "{path}"
+            );
+        }
+    }
+
+    #[test]
     fn windows_spellings_meet() {
         for path in [
             r"C:\Work\A.py",

@@ -25,7 +25,7 @@ pub use command::{Command, CommandEnd};
 pub use edit::{Cause, Change, ChangeKind, Diagnostic, Edit, EditTool, Mishap, Rejection, TextEnd};
 pub use ending::{Ending, Stop, StopReason};
 pub use files::{File, FileId, Files};
-pub use history::{Content, FileHistory, Listing};
+pub use history::{Content, FileHistory, Listing, Probe};
 pub use session::{Form, Session};
 pub use text::LogText;
 pub use tools::Delegation;

@@ -40,7 +40,8 @@ fn the_page_of_checks_is_what_explain_prints() {
 #[cfg(target_os = "linux")]
 fn the_picture_is_drawn_from_the_demo() {
     let home = Home::new();
-    let in_terminal = format!("stty columns 100 rows 50; '{CLINESCOPE}' --demo --color always");
+    let in_terminal =
+        format!("stty columns 100 rows 50; '{CLINESCOPE}' --demo --color always 2>/dev/null");
     let mut script = home.command("script");
     let shown = Ran::of(script.args(["-qec", &in_terminal, "/dev/null"]), "").exits(0);
     let screen = format!("$ clinescope --demo\n{}", shown.stdout.replace('\r', ""));

@@ -115,6 +115,14 @@ fn in_a_long_run_only_the_calls_that_went_wrong_open() {
 }
 
 #[test]
+fn the_curve_of_cost_includes_a_last_reply_that_makes_no_call() {
+    let home = Home::new();
+    home.run(&["--demo"]).prints("2 turns, $0.15");
+    home.run(&["--demo", "--format", "html"])
+        .prints("cost, to $0.15");
+}
+
+#[test]
 #[cfg(unix)]
 fn open_keeps_the_page_in_a_file_that_only_its_owner_can_read() {
     use std::os::unix::fs::PermissionsExt;

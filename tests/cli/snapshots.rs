@@ -75,6 +75,22 @@ fn each_check_says_what_its_snapshot_holds() {
 }
 
 #[test]
+fn the_table_of_compare_misses_no_problem_though_it_skips_some_checks() {
+    for (check, folder, _) in EXAMPLES {
+        let home = home_with(Path::new(&repo(&format!("tests/fixtures/{folder}"))));
+        let severities = column(&home.json(&["."])["findings"], "severity");
+        let table = home.run(&["compare", "."]).exits(0).stdout;
+        let (_, last_cell) = table.trim_end().rsplit_once("  ").unwrap();
+        let count = last_cell.split(' ').next().unwrap();
+        assert_eq!(
+            count,
+            severities.matches("problem").count().to_string(),
+            "{check}"
+        );
+    }
+}
+
+#[test]
 fn every_check_that_can_find_something_has_a_snapshot() {
     let page = read(repo("docs/checks.md"));
     let mut checks: Vec<&str> = page

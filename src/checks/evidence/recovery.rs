@@ -9,7 +9,7 @@ use crate::checks::{Assessment, Cell, Diagnosis, Finding, Reading, Run, Severity
 use crate::syntax::hunk::Hunk;
 use crate::syntax::path::file_name;
 use crate::trajectory::{
-    Call, Cause, Change, CommandEnd, Edit, EditTool, File, FileId, Outcome, Remark, TextEnd,
+    Call, Cause, Change, CommandEnd, Edit, EditTool, File, FileId, Outcome, Probe, Remark, TextEnd,
     Trajectory,
 };
 use crate::words::Phrase;
@@ -143,7 +143,12 @@ fn is_there_in_the_end(run: &Run, edit: &Edit) -> bool {
     let [change] = &edit.changes[..] else {
         return false;
     };
-    let content = run.history().after(run.calls.len(), change.file.id);
+    let (end, file) = (run.calls.len(), change.file.id);
+    let may_be_there = |hunk: &Hunk| run.history().may_hold(end, file, &Probe::of(&hunk.new));
+    if !change.hunks.first().is_some_and(may_be_there) {
+        return false;
+    }
+    let content = run.history().after(end, file);
     let is_added = |hunk: &Hunk| {
         hunk.new.trim().len() >= TELLING_LEN
             && !hunk.old.contains(hunk.new.trim())
@@ -152,7 +157,6 @@ fn is_there_in_the_end(run: &Run, edit: &Edit) -> bool {
 
     edit.text_end == TextEnd::Whole
         && run.history().affords(content.text().unwrap_or_default())
-        && !change.hunks.is_empty()
         && change.hunks.iter().all(is_added)
 }
 

@@ -65,7 +65,7 @@ impl<'a> Blocks<'a> {
 
     /// An assistant message's text, and its native calls.
     pub fn text_and_calls(self) -> (LogText<'a>, Vec<ToolUse<'a>>) {
-        let (mut texts, mut calls) = (Vec::new(), Vec::new());
+        let (mut texts, mut calls) = (Vec::new(), Vec::with_capacity(self.0.len()));
         for piece in self.0 {
             match piece {
                 Piece::Text(text) => texts.push(text),

@@ -12,7 +12,7 @@ use crate::load::source::{Extent, Source};
 /// In bytes. Below this a second thread costs more than it saves.
 const TWO_THREADS_FROM: usize = 4 << 20;
 /// How many messages pass from one thread to the other at a time.
-const BATCH: usize = 64;
+const BATCH: usize = 256;
 
 pub fn each_message<'log>(
     source: &Source<'log>,
@@ -29,14 +29,14 @@ pub fn each_message<'log>(
         });
     }
     // Parsing messages and understanding them take about as long, so a long log gets a core for each.
-    let (sender, batches) = mpsc::sync_channel::<Vec<_>>(8);
+    let (sender, batches) = mpsc::sync_channel::<Vec<_>>(4);
     std::thread::scope(|scope| {
         scope.spawn(|| batches.into_iter().flatten().for_each(read));
-        let (sender, mut batch) = (sender, Vec::new());
+        let (sender, mut batch) = (sender, Vec::with_capacity(BATCH));
         let document = document::read(text, |message| {
             batch.push(message);
             if batch.len() == BATCH {
-                let _ = sender.send(std::mem::take(&mut batch));
+                let _ = sender.send(std::mem::replace(&mut batch, Vec::with_capacity(BATCH)));
             }
             ControlFlow::Continue(())
         });

@@ -154,6 +154,7 @@ impl<'log> SessionReader<'log> {
         is_injected: bool,
         time: Option<Timestamp>,
     ) {
+        builder.run.session.abridged |= text.starts_with(LEGACY_WARNING);
         if is_injected || starts_with_any(text, &INJECTED) {
             return self.send_back(builder);
         }

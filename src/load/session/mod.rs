@@ -23,10 +23,14 @@ use crate::words::Untrusted;
 pub fn read<'log>(source: &Source<'log>) -> Result<Builder<'log>> {
     let mut builder = Builder::default();
     // A classic task that the SDK engine took over starts with its old messages, less any that were dropped.
-    let mut legacy = takeover::starts_as_a_task(source.text).then(TaskReader::default);
-    builder.run.session.abridged = legacy.is_some();
+    let mut legacy = None;
+    let mut is_first = true;
     let mut reader = SessionReader::default();
     let document = relay::each_message(source, |message| {
+        if std::mem::take(&mut is_first) && takeover::starts_as_a_task(&message, source.text) {
+            legacy = Some(TaskReader::default());
+            builder.run.session.abridged = true;
+        }
         legacy.take_if(|_| takeover::takes_over(&message));
         match &mut legacy {
             Some(task) => task.read(&mut builder, message),

@@ -3,6 +3,7 @@
 mod cursor;
 
 use std::borrow::Cow;
+use std::cell::Cell;
 use std::sync::LazyLock;
 
 use jiter::Jiter;
@@ -35,8 +36,11 @@ impl<'a> Json<'a> {
         if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
             return Some(inner.into());
         }
-        let mut decoder = Jiter::with_tape(self.0.as_bytes(), Vec::with_capacity(inner.len()));
-        Some(decoder.next_str().ok()?.to_owned().into())
+        thread_local!(static SCRATCH: Cell<Vec<u8>> = Cell::default());
+        let mut decoder = Jiter::with_tape(self.0.as_bytes(), SCRATCH.take());
+        let text = decoder.next_str().ok()?.to_owned();
+        SCRATCH.set(decoder.into_tape());
+        Some(text.into())
     }
 
     pub fn string(self) -> Option<String> {

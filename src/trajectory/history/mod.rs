@@ -3,14 +3,15 @@
 //! Nothing is worked out until a check asks, and then only for that file, from the last call that showed all of it.
 
 mod content;
+mod probe;
 mod replay;
 
 use std::cell::{Cell, RefCell};
 
 use foldhash::HashMap;
-use memchr::memmem::Finder;
 
 pub use content::{Content, Listing};
+pub use probe::Probe;
 
 use super::{Action, Call, Change, FileId, Outcome, Trajectory};
 
@@ -119,21 +120,16 @@ impl<'a> FileHistory<'a> {
         })
     }
 
-    /// A quick test, with no decoding, of whether the file as last seen can hold one of these plain pieces of a line.
-    pub fn may_hold_any(&self, call: usize, file: FileId, pieces: &[Finder]) -> bool {
+    /// A quick test, with no decoding, of whether the file as last seen can hold a text.
+    pub fn may_hold(&self, call: usize, file: FileId, probe: &Probe) -> bool {
         let events = self.events_until(Moment(call, Phase::Prompt), file);
-        let holds_one = |text: &str| {
-            !self.affords_scan(text)
-                || pieces
-                    .iter()
-                    .any(|piece| piece.find(text.as_bytes()).is_some())
-        };
+        let holds_one = |text: &str| !self.affords_scan(text) || probe.hits(text);
         let may_bring_one = |event: &FileEvent| match event.news {
             News::Shown(listing) => holds_one(listing.text.stored()),
             News::Changed(change) => change.hunks.iter().any(|hunk| holds_one(&hunk.new)),
             News::Lost | News::Gone => false,
         };
-        pieces.is_empty() || events.len() > FEW_EVENTS || events.iter().any(may_bring_one)
+        probe.is_blind() || events.len() > FEW_EVENTS || events.iter().any(may_bring_one)
     }
 
     /// Whether there is effort left to go through `text` line by line. It is then counted as spent.

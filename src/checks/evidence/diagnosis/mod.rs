@@ -5,14 +5,13 @@ mod quotation;
 mod wording;
 
 use foldhash::HashSet;
-use memchr::memmem::Finder;
 
 use self::quotation::{Mismatch, Quotation};
 use crate::syntax::hunk::Hunk;
 use crate::syntax::path::{Style, file_name};
 use crate::syntax::text::{self, squeezed};
 use crate::trajectory::{
-    Cause, Change, Content, Edit, EditTool, File, FileHistory, Outcome, Rejection, TextEnd,
+    Cause, Change, Content, Edit, EditTool, File, FileHistory, Outcome, Probe, Rejection, TextEnd,
     Trajectory,
 };
 
@@ -65,19 +64,6 @@ pub fn diagnose<'a: 'h, 'h>(
         _ => None,
     };
     Some(miss.map_or(Diagnosis::of(edit.stated_cause()), |miss| miss.diagnose()))
-}
-
-/// The first and the last stretch of the text that JSON writes as it is. An edit may have pieced one together, but hardly both.
-fn plain_pieces(text: &str) -> Vec<Finder<'_>> {
-    let is_plain = |c: char| c.is_ascii_alphanumeric() || " _.,:;()[]{}=+-*".contains(c);
-    let mut pieces = text
-        .split(|c| !is_plain(c))
-        .map(str::trim)
-        .filter(|piece| piece.len() >= TELLING_LEN);
-    let ends = pieces.next().zip(pieces.next_back());
-    let ends = ends.into_iter().flat_map(<[&str; 2]>::from);
-    ends.map(|piece| Finder::new(text::head(piece, text::PROBE_LEN)))
-        .collect()
 }
 
 impl Diagnosis<'_> {
@@ -306,10 +292,10 @@ impl<'a, 'h> Miss<'a, 'h> {
         let others = earlier
             .flat_map(|call| call.files())
             .filter(|file| seen.insert(file.id));
-        let pieces = plain_pieces(quoted);
+        let probe = Probe::of(quoted);
         let likely = others
             .take(OTHER_FILES)
-            .filter(|file| self.history.may_hold_any(self.call, file.id, &pieces));
+            .filter(|file| self.history.may_hold(self.call, file.id, &probe));
         let mut holders = likely.filter(|file| {
             let content = self.history.as_last_seen(self.call, file.id);
             self.history
