@@ -72,6 +72,13 @@ impl Model {
             ),
             Ok(reply) => reply,
         };
+        // OpenAI's newer models know the limit only by its new name, which Ollama does not know.
+        if reply.status == 400
+            && reply.body["error"]["param"] == "max_tokens"
+            && let Some(request) = with_limit_renamed(request)
+        {
+            return self.ask(&request);
+        }
         let (url, complaint) = (&self.server.url, reply.complaint());
         Ok(Ok(match reply.status {
             _ if reply.is_success() => read(&reply.body, request),
@@ -114,6 +121,13 @@ impl Model {
     fn pull_command(&self) -> String {
         format!("ollama pull {}", shell::quoted(&escape(&self.name)))
     }
+}
+
+fn with_limit_renamed(request: &Value) -> Option<Value> {
+    let mut renamed = request.clone();
+    let limit = renamed.as_object_mut()?.remove("max_tokens")?;
+    renamed["max_completion_tokens"] = limit;
+    Some(renamed)
 }
 
 fn may_recover(reply: &Reply) -> bool {

@@ -88,6 +88,30 @@ fn a_doubtful_answer_is_no_verdict() {
 }
 
 #[test]
+fn a_model_that_refuses_max_tokens_is_asked_once_more_by_the_new_name() {
+    let home = Home::new();
+    let refusal = made_up(
+        400,
+        json!({"error": {"param": "max_tokens", "message": "Not here."}}),
+    );
+    let server = StandIn::new([refusal.clone(), verdict("WASTEFUL")]);
+    judge(&home, &server.url, &[&edits(&home, 1)])
+        .exits(0)
+        .prints("WASTEFUL");
+    let second = &server.heard()[1].body;
+    assert_eq!(
+        (second.get("max_tokens"), &second["max_completion_tokens"]),
+        (None, &json!(1024))
+    );
+
+    let stubborn = StandIn::new([refusal]);
+    judge(&home, &stubborn.url, &[&edits(&home, 1)])
+        .exits(2)
+        .tells("Not here.");
+    assert_eq!(stubborn.heard().len(), 2);
+}
+
+#[test]
 fn a_missing_server_or_model_says_how_to_get_one() {
     let home = Home::new();
     let args = [&edits(&home, 1), "--model", "nope"];
