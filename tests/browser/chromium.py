@@ -8,9 +8,12 @@ from pathlib import Path
 from typing import Any
 
 FLAGS = [
-    "--headless", "--no-sandbox", "--disable-gpu", "--disable-quic", "--no-first-run",
+    "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
     "--disable-background-networking", "--disable-component-update", "--remote-debugging-pipe",
 ]  # fmt: skip
+if os.geteuid() == 0:
+    # Chromium does not start as root with its sandbox on.
+    FLAGS.append("--no-sandbox")
 
 
 class Chromium:

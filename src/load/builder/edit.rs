@@ -29,12 +29,11 @@ const STATED: [(Cause, &[&str]); 4] = [
         "File not found", "Missing File", "ENOENT", "ENOTDIR", "does not exist", "must stay within", ", mkdir '",
     ]),
 ];
-const NO_MATCH: [&str; 5] = [
+const NO_MATCH: [&str; 4] = [
     "The SEARCH block",
     "text not found",
     "did not match",
     "does not match",
-    "Invalid Context",
 ];
 const BAD_ARGUMENTS: [&str; 5] = [
     "✖",
