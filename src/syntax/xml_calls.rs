@@ -75,7 +75,7 @@ fn read_parameters<'a>(call: &mut XmlCall<'a>, text: &'a str, start: usize) -> &
             }
             return after;
         }
-        let closer = format!("</{name}>");
+        let closer = ["</", name, ">"].concat();
         let length = text::find(after, &closer);
         call.open_parameter = length.is_none().then_some(name);
         call.parameters

@@ -73,8 +73,8 @@ impl<'log> LogText<'log> {
 
     /// The texts, one after another with `joint` between.
     pub fn join(mut texts: Vec<Self>, joint: &str) -> Self {
-        if texts.len() == 1 {
-            return texts.swap_remove(0);
+        if texts.len() <= 1 {
+            return texts.pop().unwrap_or("".into());
         }
         let texts: Vec<_> = texts.iter().map(Self::read).collect();
         texts.join(joint).into()

@@ -1,6 +1,6 @@
 //! Which failed edits were redone later. One backward pass serves both recovery scores.
 
-use std::collections::{HashMap, HashSet};
+use foldhash::{HashMap, HashSet};
 
 use super::diagnosis::TELLING_LEN;
 use super::{claims, other_route};
@@ -55,7 +55,7 @@ pub fn assess(run: &Run, counts: fn(EditTool) -> bool, noun: &str) -> Assessment
     }
 
     // One finding a file, at the first failure that stayed open.
-    let mut reported = HashSet::new();
+    let mut reported = HashSet::default();
     let last_failures: HashMap<_, _> = lost
         .iter()
         .rev()

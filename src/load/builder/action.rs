@@ -40,7 +40,7 @@ fn reads<'log>(input: &Input) -> Vec<Read<'log>> {
         file: File::new(path),
         content: None,
     };
-    paths.iter().map(read).collect()
+    paths.into_iter().map(read).collect()
 }
 
 fn commands<'log>(input: &Input) -> Vec<Command<'log>> {

@@ -1,10 +1,9 @@
 //! Messages as the SDK writes them: native calls, paired with their results by id.
 
-use std::collections::VecDeque;
-
-use foldhash::HashMap;
+use std::collections::BTreeSet;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
+use foldhash::HashMap;
 use jiff::Timestamp;
 
 use super::manifest::RunStatus;
@@ -35,8 +34,8 @@ const INJECTED: [&str; 4] = [
 
 #[derive(Default)]
 pub struct SessionReader<'log> {
-    /// Ids can repeat, so each has a queue of calls.
-    unanswered: HashMap<&'log str, VecDeque<usize>>,
+    /// Each call's id and index. Ids can repeat, and the earliest such call is answered first.
+    unanswered: BTreeSet<(&'log str, usize)>,
     /// How the run ends if no further message comes. Absent before the model's first.
     ending: Option<Ending>,
     /// How many replies in a row, before the latest, had all their calls rejected.
@@ -89,24 +88,13 @@ impl<'log> SessionReader<'log> {
         for activity in listed(metadata, "modelToolActivities") {
             add_providers_call(builder, &activity.object());
         }
-        let ids: Vec<&str> = calls
-            .iter()
-            .map(|call| call.id.unwrap_or_default())
-            .collect();
-        let first = builder.run.calls.len();
+        let (first, unparsed) = (
+            builder.run.calls.len(),
+            unparsed_arguments(metadata, &calls),
+        );
         self.read_reply(builder, prose, calls);
-        let unparsed = listed(metadata, "invalidToolCalls");
-        let by_id = |call: &Json<'log>| {
-            Some((
-                call.get("toolCallId")?.raw(),
-                call.get("input")?.get("rawInputText")?,
-            ))
-        };
-        let unparsed: HashMap<&str, Json> = unparsed.iter().filter_map(by_id).collect();
-        for (id, call) in ids.iter().zip(&mut builder.run.calls[first..]) {
-            if let Some(text) = unparsed.get(id).and_then(|text| text.text()) {
-                read_unparsed_edit(call, &text);
-            }
+        for (position, arguments) in unparsed {
+            read_unparsed_edit(&mut builder.run.calls[first + position], &arguments);
         }
     }
 
@@ -129,10 +117,7 @@ impl<'log> SessionReader<'log> {
         }
         for ToolUse { id, name, input } in calls {
             let index = builder.call(name, input);
-            self.unanswered
-                .entry(id.unwrap_or_default())
-                .or_default()
-                .push_back(index);
+            self.unanswered.insert((id.unwrap_or_default(), index));
         }
     }
 
@@ -172,15 +157,10 @@ impl<'log> SessionReader<'log> {
         time: Option<Timestamp>,
     ) {
         let id = result.id.unwrap_or_default();
-        let Some(mut queue) = self.unanswered.remove(id) else {
+        let Some(&(_, index)) = self.unanswered.range((id, 0)..(id, usize::MAX)).next() else {
             return;
         };
-        let Some(index) = queue.pop_front() else {
-            return;
-        };
-        if !queue.is_empty() {
-            self.unanswered.insert(id, queue);
-        }
+        self.unanswered.remove(&(id, index));
         self.is_mistake = Some(self.is_mistake != Some(false) && result.is_error == Some(true));
         let call = &mut builder.run.calls[index];
         builder.run.requests[call.request].was_rejected = self.is_mistake == Some(true);
@@ -233,10 +213,7 @@ impl<'log> SessionReader<'log> {
 
     fn has_answered_the_last_reply(&self, run: &Trajectory) -> bool {
         let first = run.requests.last().map_or(0, |request| request.calls.start);
-        self.unanswered
-            .values()
-            .flatten()
-            .all(|&index| index < first)
+        self.unanswered.iter().all(|&(_, index)| index < first)
     }
 }
 
@@ -286,6 +263,18 @@ fn add_providers_call<'log>(builder: &mut Builder<'log>, activity: &Object<'log>
         None if output.is_none() => Outcome::Unknown,
         _ => Outcome::Ok,
     };
+}
+
+/// The arguments that Cline could not parse, each with its call's position in the reply.
+fn unparsed_arguments<'log>(metadata: &Object<'log>, calls: &[ToolUse]) -> Vec<(usize, String)> {
+    let with_id = |call: Json<'log>| {
+        let arguments = call.get("input")?.get("rawInputText")?;
+        Some((call.get("toolCallId")?.raw(), arguments))
+    };
+    let invalid = listed(metadata, "invalidToolCalls").into_iter();
+    let by_id: HashMap<&str, Json> = invalid.filter_map(with_id).collect();
+    let of = |(position, call): (usize, &ToolUse)| Some((position, by_id.get(call.id?)?.string()?));
+    calls.iter().enumerate().filter_map(of).collect()
 }
 
 /// What can be told from arguments that Cline could not parse.

@@ -1,5 +1,7 @@
 //! What a result in the SDK dialect says about its call.
 
+use std::borrow::Cow;
+
 use crate::load::builder::{cost, listing};
 use crate::load::messages::{Piece, ResultItem, ToolResult};
 use crate::syntax::json::{Json, Object, mend_half_emoji};
@@ -51,7 +53,7 @@ pub fn apply<'log>(call: &mut Call<'log>, result: ToolResult<'log>, mode: Mode) 
                 items.push(item);
             }
             Piece::Text(text) => {
-                let encoded = encoded_items(&text.read(), &call.action);
+                let encoded = encoded_items(text.read(), &call.action);
                 has_verdict |= encoded.is_some();
                 items.extend(encoded.unwrap_or_else(|| {
                     vec![ResultItem {
@@ -76,7 +78,8 @@ pub fn apply<'log>(call: &mut Call<'log>, result: ToolResult<'log>, mode: Mode) 
         answer(call, &items);
     }
     let texts = |item: ResultItem<'log>| item.error.map(LogText::from).into_iter().chain(item.text);
-    call.response = items.into_iter().flat_map(texts).collect();
+    call.response = Vec::with_capacity(items.len());
+    call.response.extend(items.into_iter().flat_map(texts));
     call.response.shrink_to_fit();
     users_words(call)
 }
@@ -215,11 +218,11 @@ fn users_words(call: &Call) -> Option<String> {
 }
 
 /// The verdicts in a string that holds JSON, as edits and sub-agents return them.
-fn encoded_items<'log>(text: &str, action: &Action) -> Option<Vec<ResultItem<'log>>> {
+fn encoded_items<'log>(text: Cow<str>, action: &Action) -> Option<Vec<ResultItem<'log>>> {
     if !text.starts_with(['{', '[']) {
         return None;
     }
-    let mut json = text.to_owned();
+    let mut json = text.into_owned();
     mend_half_emoji(&mut json);
     let item = |verdict: Object| {
         let (text, error, failed) = match action {

@@ -1,7 +1,9 @@
 //! Finds the results in a classic user message, in each of their layouts, and the calls that they answer.
 
-use std::collections::{HashMap, HashSet, VecDeque};
+use std::collections::VecDeque;
 use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
 
 use super::markers;
 use crate::load::messages::{Piece, ToolResult};
@@ -205,11 +207,13 @@ pub fn header_tool(text: &str) -> Option<&str> {
 
 /// A header may quote a command of many lines.
 pub fn header_length(text: &str) -> Option<usize> {
-    let mut ends = text
-        .match_indices(HEADER_END)
-        .map(|(at, _)| at + HEADER_END.len());
-    ends.find(|&end| {
-        let rest = text[end..].trim_start_matches(" Done");
+    let headed = |(at, _)| {
+        text[at..]
+            .starts_with(HEADER_END)
+            .then_some(at + HEADER_END.len())
+    };
+    text.match_indices(']').filter_map(headed).find(|&end| {
+        let rest = text[end..].strip_prefix(" Done").unwrap_or(&text[end..]);
         rest.is_empty() || rest.starts_with(['\r', '\n'])
     })
 }
@@ -249,7 +253,7 @@ impl<'log> Waiting<'log> {
     }
 
     pub fn pair(&mut self, answers: Vec<Response<'log>>) -> Vec<(usize, Response<'log>)> {
-        let mut to_come: HashMap<String, usize> = HashMap::new();
+        let mut to_come: HashMap<String, usize> = HashMap::default();
         for answer in &answers {
             *to_come.entry(answer.tool.clone()).or_default() += 1;
         }

@@ -1,7 +1,8 @@
 //! What the result of a classic edit shows of the file, and of the editor's complaints.
 
-use std::collections::HashMap;
 use std::ops::Range;
+
+use foldhash::HashMap;
 
 use super::markers;
 use super::pairing::Decoded;
@@ -12,11 +13,14 @@ use crate::words::Untrusted;
 const PATCH_AMENDED: &str = "\nThe user made edits to the file:";
 const NEW_PROBLEMS: &str = "New problems detected after saving the file:";
 const REVERTED: &str = "The file was reverted to its original state:";
+/// What stands before a file's path, and after its text.
+const SAVED_FILE: [&str; 2] = ["<final_file_content path=\"", "\n</final_file_content>"];
+const REVERTED_FILE: [&str; 2] = ["<file_content path=\"", "\n</file_content>"];
 /// More say nothing that the first do not.
 const MAX_DIAGNOSTICS: usize = 100;
 
 pub fn read_accepted<'log>(edit: &mut Edit<'log>, body: &Decoded<'log>) {
-    let files = shown_files(&body.text, "final_file_content", 0, edit.changes.len());
+    let files = shown_files(&body.text, SAVED_FILE, 0, edit.changes.len());
     // Cline's own words are those around the files.
     let starts = [0].into_iter().chain(files.iter().map(|(_, at)| at.end));
     let ends = files
@@ -51,28 +55,27 @@ pub fn read_accepted<'log>(edit: &mut Edit<'log>, body: &Decoded<'log>) {
 pub fn read_rejected<'log>(edit: &mut Edit<'log>, error: &str, body: &Decoded<'log>) {
     edit.rejected(error);
     let from = text::find(&body.text, REVERTED).unwrap_or(0);
-    let shown = shown_files(&body.text, "file_content", from, 1).pop();
+    let shown = shown_files(&body.text, REVERTED_FILE, from, 1).pop();
     if let (Some((_, at)), [change]) = (shown, &mut edit.changes[..]) {
         change.before = Some(Listing::bare(body.source.slice(at)).into());
     }
 }
 
-/// The path and the place of each of at most `count` files in `<tag path="…">`.
+/// The path and the place of each of at most `count` files.
 fn shown_files<'a>(
     body: &'a str,
-    tag: &str,
+    [opener, closer]: [&str; 2],
     mut from: usize,
     count: usize,
 ) -> Vec<(&'a str, Range<usize>)> {
-    let (opener, closer) = (format!("<{tag} path=\""), format!("\n</{tag}>"));
     let next = || {
-        let path_start = from + text::find(&body[from..], &opener)? + opener.len();
+        let path_start = from + text::find(&body[from..], opener)? + opener.len();
         let (path, rest) = body[path_start..].split_once("\">\n")?;
         // A lone file may itself hold the closing tag.
         let length = if count == 1 {
-            text::rfind(rest, &closer)
+            text::rfind(rest, closer)
         } else {
-            text::find(rest, &closer)
+            text::find(rest, closer)
         };
         let start = body.len() - rest.len();
         from = start + length?;

@@ -107,12 +107,10 @@ impl<'a> Cursor<'a> {
         mut read: impl FnMut(&mut Self, Cow<'a, str>) -> Parsed<()>,
     ) -> Parsed<()> {
         self.expect(Shape::Object)?;
-        let mut key_length =
-            self.step(|parser| Ok(parser.next_object_bytes()?.map(<[u8]>::len)))?;
-        while let Some(length) = key_length {
-            let key = self.last_key(length);
+        let mut next = self.key(Jiter::known_object)?;
+        while let Some(key) = next {
             read(self, key)?;
-            key_length = self.step(|parser| Ok(parser.next_key_bytes()?.map(<[u8]>::len)))?;
+            next = self.key(Jiter::next_key)?;
         }
         Ok(())
     }
@@ -128,15 +126,18 @@ impl<'a> Cursor<'a> {
         Ok(())
     }
 
-    /// The parser only lends a key, so it is found again in the text, before the colon.
-    fn last_key(&self, length: usize) -> Cow<'a, str> {
-        let before_colon = &self.text[..self.parser.current_index() - 1];
-        let quoted = before_colon.trim_ascii_end();
-        let literal = &quoted[quoted.len() - length - 2..];
-        match literal.bytes().any(|byte| byte == b'\\') {
-            true => Json(literal).text().unwrap_or_default(),
-            false => literal[1..=length].into(),
-        }
+    /// The parser only lends a key. Unless it had escapes to decode, what it lends is a part of the text.
+    fn key(
+        &mut self,
+        next: impl for<'p> FnOnce(&'p mut Jiter<'a>) -> Result<Option<&'p str>, JiterError>,
+    ) -> Parsed<Option<Cow<'a, str>>> {
+        let text = self.text;
+        let kept = |key: &str| {
+            let start = key.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
+            let in_text = text.get(start..start.wrapping_add(key.len()));
+            in_text.map_or_else(|| key.to_owned().into(), Cow::Borrowed)
+        };
+        self.step(|parser| Ok(next(parser)?.map(kept)))
     }
 
     fn expect(&mut self, shape: Shape) -> Parsed<()> {

@@ -9,6 +9,7 @@ mod replay;
 use std::cell::{Cell, RefCell};
 
 use foldhash::HashMap;
+use memchr::memmem::Finder;
 
 pub use content::{Content, Listing};
 pub use probe::Probe;
@@ -123,13 +124,16 @@ impl<'a> FileHistory<'a> {
     /// A quick test, with no decoding, of whether the file as last seen can hold a text.
     pub fn may_hold(&self, call: usize, file: FileId, probe: &Probe) -> bool {
         let events = self.events_until(Moment(call, Phase::Prompt), file);
-        let holds_one = |text: &str| !self.affords_scan(text) || probe.hits(text);
-        let may_bring_one = |event: &FileEvent| match event.news {
-            News::Shown(listing) => holds_one(listing.text.stored()),
-            News::Changed(change) => change.hunks.iter().any(|hunk| holds_one(&hunk.new)),
-            News::Lost | News::Gone => false,
+        let may_be_in_file = |stretch: &Finder| {
+            let is_in =
+                |text: &str| !self.affords_scan(text) || stretch.find(text.as_bytes()).is_some();
+            events.iter().any(|event| match event.news {
+                News::Shown(listing) => is_in(listing.text.stored()),
+                News::Changed(change) => change.hunks.iter().any(|hunk| is_in(&hunk.new)),
+                News::Lost | News::Gone => false,
+            })
         };
-        probe.is_blind() || events.len() > FEW_EVENTS || events.iter().any(may_bring_one)
+        events.len() > FEW_EVENTS || probe.allows(may_be_in_file)
     }
 
     /// Whether there is effort left to go through `text` line by line. It is then counted as spent.

@@ -7,25 +7,22 @@ use crate::syntax::text::{PROBE_LEN, head};
 /// A shorter stretch is in most files.
 const SHORTEST: usize = 10;
 
-/// The first and the last stretch of a text that JSON writes as it is. An edit may have pieced one together, but hardly both.
-pub struct Probe<'a>(Option<[Finder<'a>; 2]>);
+/// Stretches of a text that JSON writes as they are: its first, its last, and one between.
+pub struct Probe<'a>(Vec<Finder<'a>>);
 
 impl<'a> Probe<'a> {
     pub fn of(text: &'a str) -> Self {
         let is_plain = |c: char| c.is_ascii_alphanumeric() || " _.,:;()[]{}=+-*".contains(c);
         let stretches = text.split(|c| !is_plain(c)).map(str::trim);
         let mut stretches = stretches.filter(|it| it.len() >= SHORTEST);
-        let ends = stretches.next().zip(stretches.next_back());
-        Self(ends.map(|(first, last)| [first, last].map(|it| Finder::new(head(it, PROBE_LEN)))))
+        let picked = [stretches.next(), stretches.next_back(), stretches.next()];
+        let finder = |stretch| Finder::new(head(stretch, PROBE_LEN));
+        Self(picked.into_iter().flatten().map(finder).collect())
     }
 
-    /// Whether the text has no two such stretches, so that nothing can be ruled out.
-    pub(super) fn is_blind(&self) -> bool {
-        self.0.is_none()
-    }
-
-    pub(super) fn hits(&self, stored: &str) -> bool {
-        let mut ends = self.0.iter().flatten();
-        ends.any(|end| end.find(stored.as_bytes()).is_some())
+    /// Whether a file may hold the text. An edit may have pieced one stretch together, but hardly two.
+    pub(super) fn allows(&self, is_in_file: impl Fn(&Finder) -> bool) -> bool {
+        let mut absent = self.0.iter().filter(|stretch| !is_in_file(stretch));
+        absent.nth(1).is_none()
     }
 }

@@ -90,7 +90,10 @@ impl<'a> Quotation<'a> {
             .map(|at| self.text[..at + start].matches('\n').count());
         let following = following.filter(|&at| at < self.lines.len());
         let related = |at: &usize| likeness(line.trim(), self.lines[*at].trim()) >= RELATED;
-        let nearest = || self.nearest(line).map(|(at, _)| at).filter(related);
+        let nearest = || {
+            let (at, likeness) = self.nearest(line)?;
+            (likeness >= RELATED).then_some(at)
+        };
         let is_elsewhere = !self.missing.contains(&line);
         let at = following
             .filter(|at| is_elsewhere || related(at))
