@@ -8,6 +8,10 @@ use foldhash::quality::FixedState;
 use crate::syntax::json::{Json, Object};
 use crate::trajectory::{Arguments, LogText};
 
+#[expect(
+    clippy::large_enum_variant,
+    reason = "a box would cost every call an allocation"
+)]
 pub enum Input<'a, 'log> {
     Json(Json<'log>, Object<'log>),
     Named(Vec<Parameter<'a, 'log>>),
