@@ -169,7 +169,7 @@ fn files(run: &Run) -> Markup {
     }
     html! {
         section #files {
-            h2 { "Files that changed" }
+            h2 { "Edits by file" }
             @if files.is_empty() { p.muted { "No file was edited." } } @else {
                 .scroll { table.sortable {
                     thead { tr {
