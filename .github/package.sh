@@ -11,7 +11,8 @@ maturin build --release --locked --bindings bin --target "$target" --out dist
 stage=$(mktemp -d)
 trap 'rm -r "$stage"' EXIT
 mkdir -p "$stage/$name/bin"
-suffix=$([[ $target == *windows* ]] && echo .exe || true)
+suffix=
+[[ $target != *windows* ]] || suffix=.exe
 for program in clinescope clinescope-gate clinescope-corpus; do
     cp "${CARGO_TARGET_DIR:-target}/$target/release/$program$suffix" "$stage/$name/bin"
 done
