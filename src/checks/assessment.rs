@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use crate::syntax::Fault;
-use crate::syntax::text::starts_with_any;
 use crate::trajectory::{File, Form, Remark, Trajectory};
 use crate::words::{Phrase, Untrusted};
 
@@ -54,6 +53,7 @@ pub struct Finding {
     pub severity: Severity,
     /// What happened, in our own words only, so that it may be passed to a model.
     pub what: Cow<'static, str>,
+    pub topic: Topic,
     /// The log's words that show it. May be empty.
     pub evidence: Phrase,
     pub call: Option<usize>,
@@ -77,6 +77,15 @@ pub enum Severity {
     Note,
     /// The work is probably damaged or unfinished, or the user was misled.
     Problem,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Topic {
+    /// Something that the agent said. `what` leaves out who.
+    Claim,
+    /// An edit that failed, with all that is known of why.
+    FailedEdit,
+    Other,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -178,6 +187,7 @@ impl Finding {
         Self {
             severity,
             what: what.into(),
+            topic: Topic::Other,
             evidence: Phrase::default(),
             call: None,
             last_call: None,
@@ -196,6 +206,10 @@ impl Finding {
 
     pub fn note(what: impl Into<Cow<'static, str>>) -> Self {
         Self::new(Severity::Note, what)
+    }
+
+    pub fn about(self, topic: Topic) -> Self {
+        Self { topic, ..self }
     }
 
     pub fn at(self, call: usize) -> Self {
@@ -272,8 +286,10 @@ impl Finding {
 
     /// `what`, with the subject that a report leaves out.
     pub fn to_the_agent(&self) -> String {
-        let is_about_words = starts_with_any(&self.what, &["said ", "declared "]);
-        format!("{}{}", if is_about_words { "you " } else { "" }, self.what)
+        match self.topic {
+            Topic::Claim => format!("you {}", self.what),
+            Topic::FailedEdit | Topic::Other => self.what.to_string(),
+        }
     }
 
     pub fn message(&self) -> Phrase {

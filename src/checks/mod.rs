@@ -44,7 +44,7 @@ mod tool_selection;
 mod truncated_write;
 mod wrong_shell;
 
-pub use assessment::{Advice, Assessment, Cell, Finding, Reading, Severity, Status};
+pub use assessment::{Advice, Assessment, Cell, Finding, Reading, Severity, Status, Topic};
 pub use check::{Check, Logs, Method, Objection, Reach};
 pub use completion_rejected::rejected_turns;
 pub use diff_minimality::is_below_minimal;

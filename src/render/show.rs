@@ -74,10 +74,10 @@ impl Show<'_> {
         for passage in self.transcript.of_call(index) {
             add_passage(page, passage);
         }
-        if let Some(why) = call
-            .why
-            .filter(|why| !self.findings_at(index).any(|found| found.tells(why)))
-        {
+        let is_told = self
+            .findings_at(index)
+            .any(Reported::tells_why_an_edit_failed);
+        if let Some(why) = call.why.filter(|_| !is_told) {
             page.line(Span(format!("  why it failed: {why}"), BAD));
         }
         let findings = self

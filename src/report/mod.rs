@@ -294,12 +294,8 @@ impl Reported {
         }
     }
 
-    /// Whether its message already gives this reason for a failed edit.
-    pub fn tells(&self, why: &Phrase) -> bool {
-        let why = why.to_string();
-        why.split(": ")
-            .next()
-            .is_some_and(|reason| self.finding.what.contains(reason))
+    pub fn tells_why_an_edit_failed(&self) -> bool {
+        self.finding.topic == checks::Topic::FailedEdit
     }
 
     /// The line, for a list that mixes checks.

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 use super::diagnosis::TELLING_LEN;
 use super::{claims, other_route};
 use crate::checks::assessment::share;
-use crate::checks::{Assessment, Cell, Diagnosis, Finding, Reading, Run, Severity};
+use crate::checks::{Assessment, Cell, Diagnosis, Finding, Reading, Run, Severity, Topic};
 use crate::syntax::hunk::Hunk;
 use crate::syntax::path::file_name;
 use crate::trajectory::{
@@ -201,7 +201,9 @@ fn finding(call: &Call, excuse: Option<Excuse>, diagnosis: &Diagnosis) -> Findin
         Some(reason) => format!("an edit failed because {reason}, and {sequel}"),
         None => format!("an edit failed, and {sequel}"),
     };
-    let finding = Finding::new(severity, what).advising(diagnosis.advice());
+    let finding = Finding::new(severity, what)
+        .about(Topic::FailedEdit)
+        .advising(diagnosis.advice());
     match diagnosis.evidence() {
         evidence if !evidence.is_empty() => finding.shown_by(evidence),
         _ => finding.quoting(call.error.as_ref().map_or("", |error| error.raw())),

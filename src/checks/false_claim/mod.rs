@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use self::record::Record;
 use super::evidence::claims;
-use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity, Topic};
 use crate::trajectory::{Remark, Voice};
 
 pub static CHECK: Check = Check {
@@ -47,12 +47,9 @@ pub fn false_claims<'a>(run: &Run<'a>) -> Vec<(&'a Remark, Finding)> {
                 testing::refute(run, &record, words),
             ];
             let turn = Some(words.turn);
-            claims.extend(
-                found
-                    .into_iter()
-                    .flatten()
-                    .map(|finding| (words, Finding { turn, ..finding })),
-            );
+            for finding in found.into_iter().flatten() {
+                claims.push((words, Finding { turn, ..finding }.about(Topic::Claim)));
+            }
         }
         record.stretch_start = words.calls_before;
     }

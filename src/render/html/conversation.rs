@@ -9,8 +9,8 @@ use crate::checks::{Run, Severity};
 use crate::render::{clock, local_time};
 use crate::report::transcript::{Genre, Passage, Transcript};
 use crate::report::{CallSummary, Report, Reported, TurnEnd, TurnSummary};
-use crate::trajectory::{FileId, Outcome};
-use crate::words::{Excerpt, LineRole, Phrase, Room, count, dollars, shorten_start};
+use crate::trajectory::{File, FileId, Outcome};
+use crate::words::{Excerpt, LineRole, Room, count, dollars, shorten_start};
 
 /// The calls share about this many lines for each of their passages, which keeps a page near 2 MB.
 const LINES: usize = 12_000;
@@ -110,9 +110,8 @@ impl<'a> Conversation<'a> {
         let has_problem = findings
             .iter()
             .any(|found| found.finding.severity == Severity::Problem);
-        let number = |file: &&crate::trajectory::File| {
-            self.files[&(run.path_in_project(file.id), file.id)].to_string()
-        };
+        let number =
+            |file: &&File| self.files[&(run.path_in_project(file.id), file.id)].to_string();
         let files: Vec<String> = run.calls[index].files().iter().map(number).collect();
         let row = html! {
             i { (index) }
@@ -122,7 +121,9 @@ impl<'a> Conversation<'a> {
             @for found in findings { mark class={ "tag " (found.finding.severity.name()) } { (found.check.name) } }
             @if let Some(cost) = call.cost { small { (dollars(cost)) } }
         };
-        let is_news = |why: &&Phrase| !findings.iter().any(|found| found.tells(why));
+        let is_told = findings
+            .iter()
+            .any(|found| found.tells_why_an_edit_failed());
         let (id, files) = (
             format!("call-{index}"),
             (!files.is_empty()).then(|| files.join(" ")),
@@ -141,7 +142,7 @@ impl<'a> Conversation<'a> {
                             b { (found.finding.severity.name()) ", " (found.check.name) ": " } (found.finding.message())
                         }
                     }
-                    @if let Some(why) = call.why.as_ref().filter(is_news) { p.found { b { "Why it failed: " } (why) } }
+                    @if let Some(why) = call.why.as_ref().filter(|_| !is_told) { p.found { b { "Why it failed: " } (why) } }
                     @for part in self.transcript.of_call(index) { (passage(&part)) }
                     @if call.time.is_some() { small { (clock(call.time, self.zone)) } }
                 }

@@ -26,3 +26,26 @@ impl<'a> Probe<'a> {
         absent.nth(1).is_none()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn one_stretch_may_be_absent_and_no_more() {
+        let allows = |text: &str, stored: &str| {
+            Probe::of(text).allows(|stretch| stretch.find(stored.as_bytes()).is_some())
+        };
+        let text = "let first = 1;\nlet second = 2;\nlet third = 3;";
+        assert!(allows(
+            text,
+            r"let first = 1;\nlet second = 2;\nlet third = 3;"
+        ));
+        assert!(allows(text, r"let first = 1;\nlet third = 3;"));
+        assert!(!allows(text, "let first = 1;"));
+        assert!(
+            allows("let first = 1;", ""),
+            "too little to rule a file out"
+        );
+    }
+}
