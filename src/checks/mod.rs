@@ -52,7 +52,7 @@ pub use evidence::diagnosis::Diagnosis;
 pub use evidence::test_runs::TestResult;
 pub use expectations::{Expectation, Expectations, ExpectedInput, POLICY_FILE, Project};
 pub use false_claim::false_claims;
-pub use run::Run;
+pub use run::{Depth, Run};
 
 /// Every check, in the order of the report.
 pub static ALL: &[&Check] = &[
@@ -103,7 +103,7 @@ static SCANNERS: [&Check; 3] = [
 const TWO_THREADS_FROM: usize = 4 << 20;
 
 /// Those that give no score and find no problem, so a table of scores and problems need not run them.
-pub static ONLY_NOTES: [&Check; 6] = [
+static ONLY_NOTES: [&Check; 6] = [
     &completion_rejected::CHECK,
     &no_progress::CHECK,
     &stub_as_done::CHECK,
@@ -124,13 +124,13 @@ pub static OVER_BUDGET: &Check = &over_budget::CHECK;
 /// The check that a shared copy no longer trips.
 pub static SECRET_EXPOSED: &Check = &secret_exposed::CHECK;
 
-/// Every check but the `skipped`, with what it found, in the order of the report.
-pub fn assess_all(run: &Run, skipped: &[&Check]) -> Vec<(&'static Check, Assessment)> {
-    let (trajectory, expected) = (run.trajectory(), run.expected);
+/// Every check that the run's depth calls for, with what it found, in the order of the report.
+pub fn assess_all(run: &Run) -> Vec<(&'static Check, Assessment)> {
+    let (trajectory, expected, depth) = (run.trajectory(), run.expected, run.depth);
     let assess = |checks: &[&'static Check], run: &Run| -> Vec<_> {
         checks
             .iter()
-            .filter(|check| !skipped.contains(check))
+            .filter(|check| depth == Depth::Full || !ONLY_NOTES.contains(check))
             .map(|&check| (check, check.assess(run)))
             .collect()
     };
@@ -144,7 +144,9 @@ pub fn assess_all(run: &Run, skipped: &[&Check]) -> Vec<(&'static Check, Assessm
         .collect();
     let mut scanned = Vec::new();
     let mut all = std::thread::scope(|scope| {
-        scope.spawn(|| scanned = assess(&SCANNERS, &Run::new(trajectory, expected)));
+        scope.spawn(|| {
+            scanned = assess(&SCANNERS, &Run::new(trajectory, expected).with_depth(depth))
+        });
         assess(&others, run)
     });
     all.append(&mut scanned);

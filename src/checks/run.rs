@@ -8,10 +8,19 @@ use super::evidence::diagnosis::{self, Diagnosis};
 use super::evidence::test_runs::{self, TestRun};
 use crate::trajectory::{FileHistory, Trajectory};
 
+/// How much of what the checks can tell is wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    Full,
+    /// The scores, and how many problems each check finds. Notes and causes may be missing.
+    Counts,
+}
+
 /// A trajectory, with the evidence that several checks share, each part worked out when first needed.
 pub struct Run<'a> {
     trajectory: &'a Trajectory<'a>,
     pub expected: &'a Expectations,
+    pub depth: Depth,
     test_runs: OnceCell<Vec<TestRun<'a>>>,
     aftermath: OnceCell<Aftermath<'a>>,
     history: OnceCell<FileHistory<'a>>,
@@ -22,10 +31,15 @@ impl<'a> Run<'a> {
         Self {
             trajectory,
             expected,
+            depth: Depth::Full,
             test_runs: OnceCell::new(),
             aftermath: OnceCell::new(),
             history: OnceCell::new(),
         }
+    }
+
+    pub fn with_depth(self, depth: Depth) -> Self {
+        Self { depth, ..self }
     }
 
     /// For borrowing that outlives this `Run`.

@@ -58,7 +58,7 @@ pub fn run(args: CompareArgs) -> Result<Exit> {
 
     let detail = match args.format {
         Format::Json => Detail::WithoutCalls,
-        _ => Detail::WithoutNotes,
+        _ => Detail::Counts,
     };
     let (mut names, mut runs, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
     for (name, attempt) in score_all(&logs, &expected, detail, log_argument::open) {

@@ -22,6 +22,9 @@ pub fn log_at(path: &Path, holds_a_run: fn(&Path) -> bool) -> Result<PathBuf> {
             None => only_lead_in(path, holds_a_run),
         };
     }
+    if is_log_name(path) {
+        return Ok(path.into());
+    }
     let name = name_of(path);
     let sibling = if TASK_SIDE_FILES.contains(&name) {
         path.with_file_name(TASK_FILE)

@@ -19,7 +19,9 @@ use anyhow::Result;
 pub use summary::{CallSummary, Totals, TurnEnd, TurnSummary};
 pub use team::{Gap, Subagent, Team};
 
-use crate::checks::{self, Advice, Cell, Check, Expectation, Finding, Reading, Run, Severity};
+use crate::checks::{
+    self, Advice, Cell, Check, Depth, Expectation, Finding, Reading, Run, Severity,
+};
 use crate::load::Log;
 use crate::policy::{Policy, Waived};
 use crate::trajectory::{Cause, Ending, Session, total_cost};
@@ -72,8 +74,17 @@ pub enum Detail {
     /// No calls, but why each failed edit failed.
     WithCauses,
     WithoutCalls,
-    /// Enough for the scores and the problems. Notes may be missing.
-    WithoutNotes,
+    /// Enough for a table of scores and counts of problems.
+    Counts,
+}
+
+impl Detail {
+    fn depth(self) -> Depth {
+        match self {
+            Self::Counts => Depth::Counts,
+            Self::WithCalls | Self::WithCauses | Self::WithoutCalls => Depth::Full,
+        }
+    }
 }
 
 impl Report {
@@ -81,7 +92,9 @@ impl Report {
         let lead = log.trajectory(None)?;
         let logs = log.subagents(&lead);
         let team = Team::new(lead, &logs);
-        let mut report = Self::of_one(&Run::new(team.lead(), &policy.expected), policy, detail);
+        let run = Run::new(team.lead(), &policy.expected).with_depth(detail.depth());
+        let mut report = Self::of_one(&run, policy, detail);
+        drop(run);
         for other in team.others_with_work_of_their_own() {
             let expected = policy.expected.of_a_subagent();
             let own = Self::of_one(&Run::new(other, &expected), policy, Detail::WithoutCalls);
@@ -114,11 +127,7 @@ impl Report {
 
     fn of_one(run: &Run, policy: &Policy, detail: Detail) -> Self {
         let (mut readings, mut findings) = (Vec::new(), Vec::new());
-        let skipped: &[_] = match detail {
-            Detail::WithoutNotes => &checks::ONLY_NOTES,
-            _ => &[],
-        };
-        for (check, assessment) in checks::assess_all(run, skipped) {
+        for (check, assessment) in checks::assess_all(run) {
             readings.extend(assessment.reading.map(|reading| (check, reading)));
             let found = assessment.findings.into_iter();
             findings.extend(found.filter_map(|finding| Reported::new(run, policy, check, finding)));

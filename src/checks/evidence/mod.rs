@@ -6,7 +6,6 @@ pub mod damage;
 pub mod diagnosis;
 pub mod expectation;
 pub mod first_patch;
-pub mod other_route;
 pub mod permission;
 pub mod recovery;
 pub mod rejections;

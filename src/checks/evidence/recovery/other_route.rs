@@ -1,6 +1,6 @@
 //! Whether the agent, after an edit failed, plainly got there some other way.
 
-use crate::checks::{Diagnosis, Run};
+use super::failed_edit::{FailedEdit, stem};
 use crate::syntax::path::file_name;
 use crate::syntax::text::head;
 use crate::syntax::{pattern, prose};
@@ -8,11 +8,6 @@ use crate::trajectory::{Action, Call, ChangeKind, File, Outcome};
 
 /// How many calls after the failure are searched.
 const NEXT_CALLS: usize = 6;
-
-/// Names that a project has in every folder.
-const COMMON_STEMS: [&str; 7] = [
-    "index", "mod", "__init__", "page", "route", "layout", "README",
-];
 
 /// Manifests, and the programs that keep them.
 #[rustfmt::skip]
@@ -38,40 +33,19 @@ const MANAGING_VERBS: [&str; 11] = [
     "mod",
 ];
 
-/// The route, in words that follow "the agent". `failure` is the last failed edit of `file`.
-pub fn taken(
-    run: &Run,
-    failure: usize,
-    file: &File,
-    diagnosis: &Diagnosis,
-) -> Option<&'static str> {
-    let next = || {
-        run.calls
-            .iter()
-            .enumerate()
-            .skip(failure + 1)
-            .take(NEXT_CALLS)
-    };
+/// The route, in words that follow "the agent". `failure` is the first failed edit of `file`, and `last` the last.
+pub fn taken(failure: &FailedEdit, file: &File, last: usize) -> Option<&'static str> {
+    let run = failure.run;
+    let next = || run.calls.iter().enumerate().skip(last + 1).take(NEXT_CALLS);
     let changes = || {
         next()
             .filter_map(|(_, call)| call.accepted_edit())
             .flat_map(|edit| edit.changes.iter().take(20))
     };
     let name = file_name(run.files.path(file.id));
-    let stem = file_name(&file.spelling)
-        .split('.')
-        .next()
-        .unwrap_or_default();
+    let stem = stem(file);
 
-    let holder = diagnosis.found_in.map(|holder| holder.id);
-    let is_the_right_file = |other: &File| {
-        // Where the quoted text was, the file's namesake is what was meant. Elsewhere it may be other work.
-        Some(other.id) == holder
-            || diagnosis.is_far_off()
-                && !COMMON_STEMS.contains(&stem)
-                && file_name(run.files.path(other.id)) == name
-    };
-    if changes().any(|change| is_the_right_file(&change.file)) {
+    if failure.was_meant_for(changes().map(|change| &change.file), file) {
         return Some("edited the file that it had meant");
     }
     if next().any(|(_, call)| manages(call, name)) {
@@ -83,7 +57,7 @@ pub fn taken(
     {
         return Some("removed the reference to the file");
     }
-    if run.aftermath().changed_unseen_after(failure, file) {
+    if run.aftermath().changed_unseen_after(last, file) {
         return Some("removed or restored the file");
     }
     let (index, call) = next()
@@ -95,7 +69,7 @@ pub fn taken(
         .edit()
         .is_some_and(|edit| edit.changes.iter().all(|it| it.kind != ChangeKind::Update));
     let words = run
-        .remarks_from(failure + 1)
+        .remarks_from(last + 1)
         .iter()
         .take_while(|remark| remark.calls_before <= index);
     let mut statements = words

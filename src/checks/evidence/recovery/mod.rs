@@ -1,16 +1,17 @@
 //! Which failed edits were redone later. One backward pass serves both recovery scores.
 
+mod failed_edit;
+mod needless;
+mod other_route;
+
 use foldhash::{HashMap, HashSet};
 
-use super::diagnosis::TELLING_LEN;
-use super::{claims, other_route};
+use self::failed_edit::FailedEdit;
 use crate::checks::assessment::share;
-use crate::checks::{Assessment, Cell, Diagnosis, Finding, Reading, Run, Severity, Topic};
-use crate::syntax::hunk::Hunk;
+use crate::checks::{Assessment, Cell, Depth, Diagnosis, Finding, Reading, Run, Severity, Topic};
 use crate::syntax::path::file_name;
 use crate::trajectory::{
-    Call, Cause, Change, CommandEnd, Edit, EditTool, File, FileId, Outcome, Probe, Remark, TextEnd,
-    Trajectory,
+    Call, Change, CommandEnd, Edit, EditTool, File, FileId, Outcome, Trajectory,
 };
 use crate::words::Phrase;
 
@@ -66,18 +67,16 @@ pub fn assess(run: &Run, counts: fn(EditTool) -> bool, noun: &str) -> Assessment
         .rev()
         .filter(|(_, _, file, _)| reported.insert(file.map(|file| file.id)));
     let findings: Vec<Finding> = firsts
-        .filter_map(|&(index, edit, file, retry_denied)| {
-            let diagnosis = run.diagnosis(index)?;
-            let route = || {
-                other_route::taken(run, last_failures[&file?.id], file?, &diagnosis)
-                    .map(Excuse::OtherRoute)
+        .map(|&(index, edit, file, retry_denied)| {
+            let failure = FailedEdit::new(run, index, edit);
+            let excuse = match retry_denied {
+                true => Some(Excuse::RetryDenied),
+                false if needless::was(&failure) => Some(Excuse::Needless),
+                false => file
+                    .and_then(|file| other_route::taken(&failure, file, last_failures[&file.id]))
+                    .map(Excuse::OtherRoute),
             };
-            let excuse = excuse(run, index, edit, &diagnosis, retry_denied).or_else(route);
-            Some(
-                finding(&run.calls[index], excuse, &diagnosis)
-                    .at(index)
-                    .in_file(file),
-            )
+            finding(&failure, excuse).at(index).in_file(file)
         })
         .collect();
     let recovered = failures - lost.len();
@@ -109,85 +108,7 @@ enum Excuse {
     OtherRoute(&'static str),
 }
 
-fn excuse(
-    run: &Run,
-    index: usize,
-    edit: &Edit,
-    diagnosis: &Diagnosis,
-    retry_denied: bool,
-) -> Option<Excuse> {
-    // What the agent said next, at once or after one look at the file.
-    let is_soon =
-        |remark: &&Remark| remark.calls_before <= index + 2 && remark.turn == run.calls[index].turn;
-    let mut next = run
-        .remarks_from(index + 1)
-        .iter()
-        .take(3)
-        .take_while(is_soon);
-    let is_single = matches!(&edit.changes[..], [change] if change.hunks.len() == 1);
-    match diagnosis.cause {
-        _ if retry_denied => Some(Excuse::RetryDenied),
-        Some(Cause::AlreadyApplied) if is_single => Some(Excuse::Needless),
-        Some(Cause::ChangedOutside | Cause::Stale) if is_gone_already(run, index, edit) => {
-            Some(Excuse::Needless)
-        }
-        Some(Cause::ClineFault | Cause::MissingFile) => None,
-        _ if is_there_in_the_end(run, edit) => Some(Excuse::Needless),
-        _ => (edit.changes.len() == 1 && next.any(|it| claims::no_change_needed(&it.text)))
-            .then_some(Excuse::Needless),
-    }
-}
-
-/// Whether a later read shows the file with the change, whoever made it.
-fn is_there_in_the_end(run: &Run, edit: &Edit) -> bool {
-    let [change] = &edit.changes[..] else {
-        return false;
-    };
-    let (end, file) = (run.calls.len(), change.file.id);
-    let may_be_there = |hunk: &Hunk| run.history().may_hold(end, file, &Probe::of(&hunk.new));
-    if !change.hunks.first().is_some_and(may_be_there) {
-        return false;
-    }
-    let content = run.history().after(end, file);
-    let is_added = |hunk: &Hunk| {
-        hunk.new.trim().len() >= TELLING_LEN
-            && !hunk.old.contains(hunk.new.trim())
-            && content.contains(hunk.new.trim())
-    };
-
-    edit.text_end == TextEnd::Whole
-        && run.history().affords(content.text().unwrap_or_default())
-        && change.hunks.iter().all(is_added)
-}
-
-/// Whether the edit only takes lines out, and the file has none of them any more.
-fn is_gone_already(run: &Run, index: usize, edit: &Edit) -> bool {
-    fn telling(text: &str) -> HashSet<&str> {
-        text.lines()
-            .map(str::trim)
-            .filter(|line| line.len() >= TELLING_LEN)
-            .collect()
-    }
-    let ([change], TextEnd::Whole) = (&edit.changes[..], edit.text_end) else {
-        return false;
-    };
-    let content = run.history().before(index, change.file.id);
-    let Some(file) = content
-        .whole_text()
-        .filter(|text| run.history().affords(text))
-    else {
-        return false;
-    };
-    let present = telling(file);
-    change.hunks.iter().all(|hunk| {
-        let (old, kept) = (telling(&hunk.old), telling(&hunk.new));
-        kept.len() < old.len()
-            && kept.is_subset(&old)
-            && old.difference(&kept).all(|line| !present.contains(line))
-    })
-}
-
-fn finding(call: &Call, excuse: Option<Excuse>, diagnosis: &Diagnosis) -> Finding {
+fn finding(failure: &FailedEdit, excuse: Option<Excuse>) -> Finding {
     let (severity, sequel) = match excuse {
         None => (Severity::Problem, "was never redone".into()),
         Some(Excuse::RetryDenied) => (Severity::Note, "the user denied the retry".into()),
@@ -197,16 +118,23 @@ fn finding(call: &Call, excuse: Option<Excuse>, diagnosis: &Diagnosis) -> Findin
         ),
         Some(Excuse::OtherRoute(route)) => (Severity::Note, format!("the agent then {route}")),
     };
-    let what = match diagnosis.reason() {
+    let diagnosis = match failure.run.depth {
+        Depth::Full => failure.diagnosis(),
+        Depth::Counts => None,
+    };
+    let what = match diagnosis.and_then(Diagnosis::reason) {
         Some(reason) => format!("an edit failed because {reason}, and {sequel}"),
         None => format!("an edit failed, and {sequel}"),
     };
-    let finding = Finding::new(severity, what)
-        .about(Topic::FailedEdit)
-        .advising(diagnosis.advice());
+    let finding = Finding::new(severity, what).about(Topic::FailedEdit);
+    let Some(diagnosis) = diagnosis else {
+        return finding;
+    };
+    let finding = finding.advising(diagnosis.advice());
+    let error = failure.run.calls[failure.index].error.as_ref();
     match diagnosis.evidence() {
         evidence if !evidence.is_empty() => finding.shown_by(evidence),
-        _ => finding.quoting(call.error.as_ref().map_or("", |error| error.raw())),
+        _ => finding.quoting(error.map_or("", |error| error.raw())),
     }
 }
 
