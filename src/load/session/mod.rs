@@ -13,7 +13,7 @@ pub use result::usage;
 
 use super::builder::Builder;
 use super::locate;
-use super::messages::relay;
+use super::messages::{Message, relay};
 use super::source::Source;
 use super::task::TaskReader;
 use crate::syntax::json::Object;
@@ -26,14 +26,14 @@ pub fn read<'log>(source: &Source<'log>) -> Result<Builder<'log>> {
     let mut legacy = None;
     let mut is_first = true;
     let mut reader = SessionReader::default();
-    let document = relay::each_message(source, |message| {
+    let document = relay::each_message(source, |message: Message| {
         if std::mem::take(&mut is_first) && takeover::starts_as_a_task(&message, source.text) {
             legacy = Some(TaskReader::default());
             builder.run.session.abridged = true;
         }
         legacy.take_if(|_| takeover::takes_over(&message));
         match &mut legacy {
-            Some(task) => task.read(&mut builder, message),
+            Some(task) => task.read(&mut builder, message.into()),
             None => reader.read(&mut builder, message),
         }
     })?;

@@ -8,16 +8,16 @@ use jiff::Timestamp;
 
 use super::environment::Environment;
 use super::ledger::Layout;
+use super::message::{Said, TaskMessage};
 use super::pairing::{Response, UserMessage, Waiting};
 use super::{flat, result, user};
-use crate::load::builder::{Builder, Input, Parameter, cost, stops};
-use crate::load::messages::{Message, Role, ToolUse};
-use crate::syntax::json::Object;
+use crate::load::builder::{Builder, Input, Parameter, stops};
+use crate::load::messages::ToolUse;
 use crate::syntax::xml_calls::{self, XmlCall};
 use crate::trajectory::tools::{self, ToolKind};
 use crate::trajectory::{
     Action, Call, ChangeKind, EditTool, Ending, LogText, Mode, Outcome, StopReason, Trajectory,
-    Usage, Voice,
+    Voice,
 };
 use crate::words::Untrusted;
 
@@ -57,22 +57,27 @@ enum Interruption {
 }
 
 impl<'log> TaskReader<'log> {
-    pub fn read(&mut self, builder: &mut Builder<'log>, message: Message<'log>) {
-        let time = message.time();
-        if message.role() == Some(Role::User) {
-            self.layout.add_user_message();
-            return self.read_user(builder, UserMessage::new(message.content.0), time);
+    pub fn read(&mut self, builder: &mut Builder<'log>, message: TaskMessage<'log>) {
+        match message.said {
+            Said::ByUser(said) => {
+                self.layout.add_user_message();
+                self.read_user(builder, said, message.time);
+            }
+            Said::ByModel {
+                model,
+                usage,
+                text,
+                calls,
+            } => {
+                if let Some(name) = model {
+                    builder.use_model(&name);
+                }
+                self.layout.add_reply();
+                builder.request(None, message.time.or(self.clock), usage);
+                let native = |ToolUse { id, name, input }| NativeCall { id, name, input };
+                self.read_reply(builder, &text, calls.into_iter().map(native).collect());
+            }
         }
-        let model = &message.model_info;
-        if let Some(name) = model.string("modelId") {
-            builder.use_model(&name);
-        }
-        let usage = usage(&message.metrics, model.string("providerId"));
-        self.layout.add_reply();
-        builder.request(None, time.or(self.clock), usage);
-        let (text, calls) = message.content.text_and_calls();
-        let native = |ToolUse { id, name, input }| NativeCall { id, name, input };
-        self.read_reply(builder, &text, calls.into_iter().map(native).collect());
     }
 
     /// A user message whose blocks were joined with `joint`.
@@ -282,24 +287,6 @@ fn ending_on(calls: &[Call]) -> Ending {
         Ending::Waiting
     } else {
         Ending::Unfinished
-    }
-}
-
-fn usage(metrics: &Object, provider: Option<String>) -> Usage {
-    let tokens = metrics.object("tokens");
-    let (input_tokens, cached) = (tokens.scalar("prompt"), tokens.scalar("cached"));
-    Usage {
-        input_tokens,
-        // Reads and writes are not told apart here.
-        cache_tokens: super::tokens::cached_apart(
-            provider.as_deref(),
-            input_tokens,
-            cached,
-            cached,
-        ),
-        output_tokens: tokens.scalar("completion"),
-        cost: cost(metrics.scalar("cost")),
-        ..Usage::default()
     }
 }
 

@@ -6,6 +6,7 @@ mod flat;
 mod journal;
 mod ledger;
 mod markers;
+mod message;
 mod pairing;
 mod result;
 mod saved;
