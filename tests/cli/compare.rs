@@ -33,6 +33,27 @@ fn rows_keep_their_order_and_an_unreadable_log_costs_only_its_own() {
     assert!(result["runs"][0].get("calls").is_none());
 }
 
+/// The table skips the work that only notes and causes need.
+#[test]
+fn the_table_counts_the_problems_of_the_full_report() {
+    let home = Home::new();
+    let folders = [repo("examples/logs"), repo("tests/fixtures/recorded")];
+    let mut counted = 0;
+    for folder in folders {
+        let table = home.run(&["compare", &folder]).exits(0).stdout;
+        let full = home.json(&["compare", &folder, "--format", "json"]);
+        let rows = table.lines().skip(2);
+        for (row, run) in at_least_one(rows.zip(full["runs"].as_array().unwrap())) {
+            let findings = run["findings"].as_array().unwrap().iter();
+            let problems = findings.filter(|it| it["severity"] == "problem").count();
+            let count = row.split(" (").next().unwrap().split_whitespace().last();
+            assert_eq!(count, Some(problems.to_string().as_str()), "{row}");
+            counted += problems;
+        }
+    }
+    assert!(counted > 0);
+}
+
 #[test]
 fn labels_give_a_row_its_name_and_expected_tools() {
     let home = Home::new();
