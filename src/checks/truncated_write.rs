@@ -59,6 +59,13 @@ mod tests {
     }
 
     #[test]
+    fn is_silent_once_a_wildcard_has_removed_the_file() {
+        let then = |command| Story::new().classic(CUT, SAVED).run(command, 0, "");
+        then("rm *.lua").is_silent(&CHECK);
+        then("rm */*.lua").fires(&CHECK, "saved");
+    }
+
+    #[test]
     fn is_silent_on_a_whole_unsaved_or_revisited_file() {
         Story::new()
             .create("a.lua", "local b = {")

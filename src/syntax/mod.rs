@@ -17,6 +17,7 @@ pub mod shell;
 pub mod source;
 pub mod test_run;
 pub mod text;
+pub mod wildcards;
 pub mod xml_calls;
 
 #[cfg(test)]

@@ -2,23 +2,15 @@
 
 use std::str::FromStr;
 
-use glob::{MatchOptions, Pattern};
-
 use super::path::{self, Style};
-
-const OPTIONS: MatchOptions = MatchOptions {
-    case_sensitive: false,
-    require_literal_separator: true,
-    require_literal_leading_dot: false,
-};
+use super::wildcards::Wildcards;
 
 #[derive(Clone, Debug)]
 pub struct PathPattern {
     /// As the user wrote it.
     pub text: String,
-    /// Each pair matches the path itself, and all that is below it.
-    from_root: [Pattern; 2],
-    at_any_depth: [Pattern; 2],
+    from_root: Wildcards,
+    at_any_depth: Wildcards,
 }
 
 impl PathPattern {
@@ -27,19 +19,16 @@ impl PathPattern {
     pub fn covers(&self, spelling: &str, workspace: Option<&str>, root: Option<&str>) -> bool {
         let whole = path::join(workspace.unwrap_or_default(), spelling.trim());
         let normal = path::normalise(&whole, Style::of([&*whole].into_iter()));
-        let fits = |patterns: &[Pattern; 2], path: &str| {
-            patterns.iter().any(|it| it.matches_with(path, OPTIONS))
-        };
         let mut bases = root.into_iter().chain(workspace);
         match bases.find_map(|base| path::below(&whole, base)) {
             _ if path::is_absolute(&self.text)
-                && fits(&self.from_root, normal.trim_start_matches('/')) =>
+                && self.from_root.covers(normal.trim_start_matches('/')) =>
             {
                 true
             }
-            Some(relative) => fits(&self.from_root, &relative),
-            None if !path::is_absolute(&normal) => fits(&self.from_root, &normal),
-            None => workspace.is_none() && fits(&self.at_any_depth, &normal),
+            Some(relative) => self.from_root.covers(&relative),
+            None if !path::is_absolute(&normal) => self.from_root.covers(&normal),
+            None => workspace.is_none() && self.at_any_depth.covers(&normal),
         }
     }
 }
@@ -53,22 +42,19 @@ impl FromStr for PathPattern {
             slashed.replace_range(..1, "**");
         }
         let whole = slashed.trim_end_matches('/');
-        let start = if whole.contains('/') { "" } else { "**/" };
         let core = whole.trim_start_matches("./").trim_start_matches('/');
-        let core = core.strip_suffix("/**").unwrap_or(core);
         if core.is_empty() || core.starts_with('!') {
             return Err("expected a pattern such as migrations/** or .env, with no `!`".into());
         }
-        let pair = |start: &str| -> Result<[Pattern; 2], String> {
-            let compile = |end| {
-                Pattern::new(&format!("{start}{core}{end}")).map_err(|error| error.msg.to_owned())
-            };
-            Ok([compile("")?, compile("/**")?])
-        };
+        let anchored = core.parse::<Wildcards>()?.in_any_case();
+        let at_any_depth = anchored.clone().at_any_depth();
         Ok(Self {
             text: text.trim().to_owned(),
-            from_root: pair(start)?,
-            at_any_depth: pair("**/")?,
+            from_root: match whole.contains('/') {
+                true => anchored,
+                false => at_any_depth.clone(),
+            },
+            at_any_depth,
         })
     }
 }

@@ -2,15 +2,12 @@
 
 use std::collections::HashMap;
 
-use glob::Pattern;
-
 use crate::syntax::shell::Step;
+use crate::syntax::wildcards::Wildcards;
 use crate::trajectory::{ChangeKind, File, FileId, Trajectory};
 
 /// Each costs a match for every file that is asked about.
 const MAX_GLOBS: usize = 64;
-/// More can make a match slow, and no real command has them.
-const MAX_STARS: usize = 4;
 
 pub struct Aftermath<'a> {
     run: &'a Trajectory<'a>,
@@ -18,7 +15,7 @@ pub struct Aftermath<'a> {
     /// The last call that wrote, removed or restored each path, which may be a folder, out of the log's sight.
     last_unseen: HashMap<&'a str, usize>,
     /// The same, for the latest paths with wildcards.
-    globs: Vec<(Pattern, usize)>,
+    globs: Vec<(Wildcards, usize)>,
 }
 
 impl<'a> Aftermath<'a> {
@@ -44,16 +41,14 @@ impl<'a> Aftermath<'a> {
                 *last = index.max(*last);
             }
         }
-        let has_wildcard =
-            |path: &str| path.contains(['*', '?']) && path.matches('*').count() <= MAX_STARS;
         let mut globs: Vec<_> = last_unseen
             .iter()
-            .filter(|(path, _)| has_wildcard(path))
+            .filter(|(path, _)| path.contains(['*', '?']))
             .collect();
         globs.sort_by_key(|&(path, &index)| (std::cmp::Reverse(index), *path));
         let compiled = globs
             .into_iter()
-            .filter_map(|(path, &index)| Some((Pattern::new(path).ok()?, index)));
+            .filter_map(|(path, &index)| Some((path.parse().ok()?, index)));
         let globs = compiled.take(MAX_GLOBS).collect();
         Self {
             run,
@@ -74,24 +69,19 @@ impl<'a> Aftermath<'a> {
     /// Whether the file was later deleted, or a command or another agent changed it in a way that this log does not show.
     pub fn changed_unseen_after(&self, index: usize, file: &File) -> bool {
         let path = self.run.files.path(file.id);
-        let options = glob::MatchOptions {
-            require_literal_separator: true,
-            ..glob::MatchOptions::new()
-        };
-        let is_changed = |place: &str| {
+        let is_changed = |place| {
             self.last_unseen
                 .get(place)
                 .is_some_and(|&last| last > index)
-                || self
-                    .globs
-                    .iter()
-                    .any(|(glob, last)| *last > index && glob.matches_with(place, options))
         };
+        let covers = |(glob, last): &(Wildcards, usize)| *last > index && glob.covers(path);
         // With no workspace known, `.` is the empty path.
         let mut places = path
             .rmatch_indices('/')
             .map(|(end, _)| &path[..end])
             .chain([path, ""]);
-        places.any(is_changed) || self.run.edited_by_another_after(index, file)
+        places.any(is_changed)
+            || self.globs.iter().any(covers)
+            || self.run.edited_by_another_after(index, file)
     }
 }
