@@ -48,6 +48,17 @@ impl<'log> LogText<'log> {
         }
     }
 
+    /// Enough of the start to tell what kind of text it is. `None` if reading all of it costs no more.
+    pub fn opening(&self) -> Option<String> {
+        const STORED_BYTES: usize = 256;
+        match self.source {
+            Backing::Escaped(json) if self.range == (0..json.raw().len()) => {
+                json.opening(STORED_BYTES)
+            }
+            _ => None,
+        }
+    }
+
     /// For a quick search. A JSON string comes whole and with its escapes, even if only a part is meant.
     pub fn stored(&self) -> &str {
         match &self.source {

@@ -94,6 +94,30 @@ fn a_marker_inside_a_file_is_no_outcome() {
 }
 
 #[test]
+fn a_long_answer_to_a_read_counts_to_its_end() {
+    let words = "and so on ".repeat(100);
+    let report = |result: &str| {
+        let results = message("user", &["[read_file for 'a'] Result:", result]);
+        Home::new().report(&task(message("assistant", &[READ]), results))
+    };
+    let blocked = FAILED.replace("Gone", &format!("{words}blocked by the .clineignore"));
+    assert_eq!(column(&report(&blocked)["calls"], "outcome"), "denied");
+    let denied = format!("The user denied this operation. {words}<feedback>No</feedback>");
+    assert_eq!(report(&denied)["turns"].as_array().unwrap().len(), 2);
+
+    let home = Home::new();
+    let file = message(
+        "user",
+        &["[read_file for 'a'] Result:", &format!("{words}\nthe end")],
+    );
+    let log = home.write(
+        "task.json",
+        task(message("assistant", &[READ]), file).to_string(),
+    );
+    home.run(&["show", &log, "0"]).prints("the end");
+}
+
+#[test]
 fn each_call_gets_the_first_unused_result_or_skip_notice_of_its_tool() {
     let results = [
         "Tool [write_to_file] was not executed because a tool has already been used in this message.",

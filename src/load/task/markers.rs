@@ -58,6 +58,12 @@ pub fn says_saved(body: &str) -> bool {
     starts_with_any(body, &SAVED) || starts_with_any(body, &AMENDED)
 }
 
+/// Whether the rest of a result gives an error, or may give the user's reason for a refusal.
+pub fn tells_of_trouble(opening: &str) -> bool {
+    let opening = opening.trim_start();
+    starts_with_any(opening, &[DENIED, FAILED]) || starts_with_any(opening, &BARE_ERRORS)
+}
+
 pub fn is_skip_notice(text: &str) -> bool {
     let fits = |(start, words): &(&str, &str)| text.starts_with(start) && text.contains(words);
     SKIP_NOTICES.iter().any(fits)

@@ -15,6 +15,7 @@ const HEADER_END: &str = "] Result:";
 /// A text of the log that is being looked at, so that it is decoded only once.
 pub struct Decoded<'log> {
     pub source: LogText<'log>,
+    /// Of a file that was read, this may be only the opening.
     pub text: String,
 }
 
@@ -23,6 +24,15 @@ impl<'log> Decoded<'log> {
         let text = source.read().into_owned();
         let source = source.slice(0..text.len());
         Self { source, text }
+    }
+
+    /// Files are the largest part of a task, and stay undecoded until a check asks for one.
+    fn result_of(tool: &str, source: LogText<'log>) -> Self {
+        let opening = (tool == "read_file").then(|| source.opening()).flatten();
+        match opening.filter(|opening| !markers::tells_of_trouble(opening)) {
+            Some(text) => Self { source, text },
+            None => Self::new(source),
+        }
     }
 
     pub fn slice(&self, part: Range<usize>) -> Self {
@@ -152,7 +162,7 @@ impl<'log> Response<'log> {
         };
         let (tool, description) = (tool.to_owned(), text[..end].to_owned());
         let body = match &text[end..] {
-            "" => Decoded::new(next().unwrap_or("".into())),
+            "" => Decoded::result_of(&tool, next().unwrap_or("".into())),
             rest => {
                 let rest = rest.trim_start_matches(' ');
                 let body = rest

@@ -47,6 +47,13 @@ impl<'a> Json<'a> {
         self.text().map(Cow::into_owned)
     }
 
+    /// The start of a string that goes on past `stored_bytes`. It is cut at a space, which no escape holds.
+    pub fn opening(self, stored_bytes: usize) -> Option<String> {
+        let rest = self.0.as_bytes().get(stored_bytes..)?;
+        let kept = &self.0[..stored_bytes + memchr::memchr(b' ', rest)?];
+        Json(&[kept, "\""].concat()).string()
+    }
+
     /// A string as its text, and all else as JSON.
     pub fn plain(self) -> String {
         self.string().unwrap_or_else(|| self.raw().to_owned())
@@ -152,6 +159,15 @@ mod tests {
             Json::parse(&json).unwrap().text().unwrap(),
             "\u{fffd} 😀 \u{fffd} \\ud83d é \u{fffd}😀"
         );
+    }
+
+    #[test]
+    fn an_opening_never_ends_inside_an_escape() {
+        let json = Json::parse(r#""a\\\ud83d\ude00é\" b\n c""#).unwrap();
+        let mut openings: Vec<_> = (0..30).map(|bytes| json.opening(bytes)).collect();
+        openings.dedup();
+        let expected = [Some("a\\😀é\""), Some("a\\😀é\" b\n"), None];
+        assert_eq!(openings, expected.map(|it| it.map(String::from)));
     }
 
     #[test]
