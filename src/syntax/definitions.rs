@@ -1,6 +1,6 @@
 //! What a file defines: functions, types, tests, keys and style rules. Told line by line, in no exact grammar.
 
-use std::collections::HashSet;
+use foldhash::HashSet;
 
 use super::file_kind::{FileKind, extension, is_among};
 use super::{source, text};
@@ -52,7 +52,7 @@ pub fn names<'a>(text: &'a str, path: &str) -> Vec<&'a str> {
         }
         _ => return Vec::new(),
     };
-    let mut seen = HashSet::new();
+    let mut seen = HashSet::default();
     let names = text::lines(text).filter_map(name_in);
     names.filter(|name| seen.insert(*name)).collect()
 }
@@ -72,7 +72,7 @@ fn test_call(line: &str) -> Option<&str> {
 
 fn in_code(line: &str) -> Option<&str> {
     let is_top_level = !line.starts_with([' ', '\t']);
-    let mut rest = line.trim();
+    let mut rest = line.trim_ascii();
     let (mut first, mut after) = first_word(rest);
     while !after.is_empty() && MODIFIERS.contains(&first) {
         rest = after;

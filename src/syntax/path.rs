@@ -53,6 +53,9 @@ pub fn normalise(path: &str, style: Style) -> String {
     if style == Style::Windows {
         path = with_drive_letter(path.to_lowercase());
     }
+    if !has_spare_parts(&path) {
+        return path;
+    }
     let mut parts: Vec<&str> = Vec::new();
     let absolute = is_absolute(&path);
     let root_parts = usize::from(absolute && !path.starts_with('/'));
@@ -66,6 +69,12 @@ pub fn normalise(path: &str, style: Style) -> String {
     }
     let root = if path.starts_with('/') { "/" } else { "" };
     format!("{root}{}", parts.join("/"))
+}
+
+/// Whether a component is empty, `.` or `..`.
+fn has_spare_parts(path: &str) -> bool {
+    let below_root = path.strip_prefix('/').unwrap_or(path);
+    components_backwards(below_root).any(|part| matches!(part, "" | "." | ".."))
 }
 
 /// Git Bash, WSL, Cygwin and URIs each have their own way to write `c:/`.

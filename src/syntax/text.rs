@@ -5,6 +5,9 @@ pub fn head(text: &str, chars: usize) -> &str {
     if text.len() <= chars {
         return text;
     }
+    if text.as_bytes()[..chars].is_ascii() {
+        return &text[..chars];
+    }
     let end = text.char_indices().nth(chars);
     end.map_or(text, |(end, _)| &text[..end])
 }
@@ -80,6 +83,7 @@ mod tests {
     #[test]
     fn cuts_by_characters() {
         assert_eq!([head("äöü", 2), head("äöü", 3)], ["äö", "äöü"]);
+        assert_eq!([head("abä", 2), head("aäb", 2)], ["ab", "aä"]);
         assert_eq!([tail("äöü", 2), tail("äöü", 3)], ["öü", "äöü"]);
     }
 }

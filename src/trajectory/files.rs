@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use foldhash::HashMap;
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
 
 use super::Trajectory;
 use crate::syntax::path::{self, Style};
@@ -52,18 +53,25 @@ impl Files {
 impl Trajectory<'_> {
     pub fn identify_files(&mut self) {
         // First an id for each spelling, so that each is resolved only once.
-        let mut spellings = Interner::default();
-        self.for_each_file(|file| file.id = spellings.id(&file.spelling));
-        let mut files = Interner::default();
-        let paths = resolve(&spellings.paths, self.session.workspace());
-        let ids: Vec<FileId> = paths.iter().map(|path| files.id(path)).collect();
+        let mut spellings = Numbered::default();
+        self.for_each_file(|file| {
+            let known = spellings.get_index_of(&file.spelling);
+            file.id =
+                FileId(known.unwrap_or_else(|| spellings.insert_full(file.spelling.clone()).0));
+        });
+        let spellings = Vec::from_iter(spellings);
+        let mut paths = Numbered::with_capacity_and_hasher(spellings.len(), RandomState::default());
+        let resolved = resolve(&spellings, self.session.workspace()).into_iter();
+        let ids: Vec<FileId> = resolved
+            .map(|path| FileId(paths.insert_full(path).0))
+            .collect();
         self.for_each_file(|file| file.id = ids[file.id.0]);
-        let mut first_spellings = vec![String::new(); files.paths.len()];
-        for (id, spelling) in ids.iter().zip(spellings.paths).rev() {
+        let mut first_spellings = vec![String::new(); paths.len()];
+        for (id, spelling) in ids.iter().zip(spellings).rev() {
             first_spellings[id.0] = spelling;
         }
         self.files = Files {
-            paths: files.paths,
+            paths: Vec::from_iter(paths),
             spellings: first_spellings,
         };
     }
@@ -93,22 +101,8 @@ impl Trajectory<'_> {
     }
 }
 
-#[derive(Default)]
-struct Interner {
-    paths: Vec<String>,
-    ids: HashMap<String, FileId>,
-}
-
-impl Interner {
-    fn id(&mut self, path: &str) -> FileId {
-        self.ids.get(path).copied().unwrap_or_else(|| {
-            let id = FileId(self.paths.len());
-            self.paths.push(path.to_owned());
-            self.ids.insert(path.to_owned(), id);
-            id
-        })
-    }
-}
+/// Distinct texts, each with the number of those that came before it.
+type Numbered = IndexSet<String, RandomState>;
 
 fn resolve(spellings: &[String], workspace: Option<&str>) -> Vec<String> {
     let workspace = workspace.map(|workspace| head(workspace, path::MAX_CHARS));

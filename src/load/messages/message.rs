@@ -12,7 +12,7 @@ pub struct Message<'a> {
     role: Option<Json<'a>>,
     pub content: Blocks<'a>,
     ts: Option<Json<'a>>,
-    pub metadata: Object<'a>,
+    metadata: Option<Json<'a>>,
     pub model_info: Object<'a>,
     pub metrics: Object<'a>,
 }
@@ -32,7 +32,7 @@ impl<'a> Message<'a> {
                 "role" => message.role = cursor.optional()?,
                 "content" => message.content = Blocks::read(cursor)?,
                 "ts" | "createdAt" => message.ts = cursor.optional()?,
-                "metadata" => message.metadata = cursor.opened()?.1,
+                "metadata" => message.metadata = cursor.optional()?,
                 "modelInfo" => message.model_info = cursor.opened()?.1,
                 "metrics" => message.metrics = cursor.opened()?.1,
                 _ => _ = cursor.value()?,
@@ -48,6 +48,10 @@ impl<'a> Message<'a> {
             r#""assistant""# => Some(Role::Assistant),
             _ => None,
         }
+    }
+
+    pub fn metadata(&self) -> Object<'a> {
+        self.metadata.map(Json::object).unwrap_or_default()
     }
 
     pub fn time(&self) -> Option<Timestamp> {

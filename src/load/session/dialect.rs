@@ -1,9 +1,10 @@
 //! Messages as the SDK writes them: native calls, paired with their results by id.
 
 use std::collections::BTreeSet;
-use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+use std::hash::BuildHasher;
 
 use foldhash::HashMap;
+use foldhash::quality::FixedState;
 use jiff::Timestamp;
 
 use super::manifest::RunStatus;
@@ -45,8 +46,8 @@ pub struct SessionReader<'log> {
 }
 
 impl<'log> SessionReader<'log> {
-    pub fn read(&mut self, builder: &mut Builder<'log>, mut message: Message<'log>) {
-        let metadata = std::mem::take(&mut message.metadata);
+    pub fn read(&mut self, builder: &mut Builder<'log>, message: Message<'log>) {
+        let metadata = message.metadata();
         if message.role() == Some(Role::Assistant) {
             return self.read_assistant(builder, message, &metadata);
         }
@@ -83,7 +84,7 @@ impl<'log> SessionReader<'log> {
         }
         let id = message
             .id
-            .map(|id| BuildHasherDefault::<DefaultHasher>::default().hash_one(id.raw()));
+            .map(|id| FixedState::default().hash_one(id.raw()));
         builder.request(id, time, result::usage(&message.metrics));
         for activity in listed(metadata, "modelToolActivities") {
             add_providers_call(builder, &activity.object());

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use smallvec::SmallVec;
+
 use crate::load::builder::{cost, listing};
 use crate::load::messages::{Piece, ResultItem, ToolResult};
 use crate::syntax::json::{Json, Object, mend_half_emoji};
@@ -41,9 +43,12 @@ const END_UNSEEN: [&str; 2] = [
 ];
 const OLD_SCREEN: &str = "The command's output could not be captured";
 
+/// Nearly every result has just one.
+type Items<'log> = SmallVec<[ResultItem<'log>; 1]>;
+
 /// Returns the user's words, if the result holds any.
 pub fn apply<'log>(call: &mut Call<'log>, result: ToolResult<'log>, mode: Mode) -> Option<String> {
-    let mut items = Vec::new();
+    let mut items = Items::new();
     // Plain text on an edit, with no flag beside it, tells nothing.
     let mut has_verdict = result.is_error.is_some() || call.edit().is_none();
     for piece in result.content.0 {
@@ -55,12 +60,13 @@ pub fn apply<'log>(call: &mut Call<'log>, result: ToolResult<'log>, mode: Mode) 
             Piece::Text(text) => {
                 let encoded = encoded_items(text.read(), &call.action);
                 has_verdict |= encoded.is_some();
-                items.extend(encoded.unwrap_or_else(|| {
-                    vec![ResultItem {
+                match encoded {
+                    Some(encoded) => items.extend(encoded),
+                    None => items.push(ResultItem {
                         text: Some(text),
                         error: None,
-                    }]
-                }));
+                    }),
+                }
             }
             _ => call.is_opaque = true,
         }
@@ -218,7 +224,7 @@ fn users_words(call: &Call) -> Option<String> {
 }
 
 /// The verdicts in a string that holds JSON, as edits and sub-agents return them.
-fn encoded_items<'log>(text: Cow<str>, action: &Action) -> Option<Vec<ResultItem<'log>>> {
+fn encoded_items<'log>(text: Cow<str>, action: &Action) -> Option<Items<'log>> {
     if !text.starts_with(['{', '[']) {
         return None;
     }
@@ -239,7 +245,7 @@ fn encoded_items<'log>(text: Cow<str>, action: &Action) -> Option<Vec<ResultItem
         })
     };
     if json.starts_with('{') {
-        return Some(vec![item(Object::parse(&json))?]);
+        return Some([item(Object::parse(&json))?].into());
     }
     let verdicts = Json::parse(&json)?.list()?;
     verdicts

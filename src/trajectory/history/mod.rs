@@ -29,6 +29,8 @@ pub struct FileHistory<'a> {
     events: HashMap<FileId, Vec<FileEvent<'a>>>,
     /// For each file, the answer that was last worked out, and after how many events.
     latest: RefCell<HashMap<FileId, (usize, Content)>>,
+    /// A diagnosis steps back through a file's edits, and each step starts from the same listing.
+    last_read: RefCell<Option<(&'a Listing<'a>, Content)>>,
     effort_left: Cell<usize>,
 }
 
@@ -69,6 +71,7 @@ impl<'a> FileHistory<'a> {
         let mut history = Self {
             events: HashMap::default(),
             latest: RefCell::default(),
+            last_read: RefCell::default(),
             effort_left: Cell::new(BASE_EFFORT + EFFORT_PER_BYTE * run.bytes),
         };
         for turn in &run.turns {
@@ -226,7 +229,7 @@ impl<'a> FileHistory<'a> {
         let mut since = Vec::new();
         for event in events.iter().rev() {
             let shown = match event.news {
-                News::Shown(listing) => listing.content(),
+                News::Shown(listing) => self.read(listing),
                 News::Changed(change) if change.kind.is_whole() => {
                     Content::Unknown.changed_by(change)
                 }
@@ -255,6 +258,13 @@ impl<'a> FileHistory<'a> {
             };
         }
         Some(content)
+    }
+
+    fn read(&self, listing: &'a Listing<'a>) -> Content {
+        let mut last_read = self.last_read.borrow_mut();
+        last_read.take_if(|(last, _)| !std::ptr::eq(*last, listing));
+        let (_, content) = last_read.get_or_insert_with(|| (listing, listing.content()));
+        content.clone()
     }
 
     fn pay_for(&self, content: &Content) -> Option<()> {
