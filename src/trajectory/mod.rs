@@ -17,7 +17,7 @@ use std::collections::HashMap;
 
 use jiff::Timestamp;
 
-use crate::syntax::path::is_within;
+use crate::syntax::path::{ends_with, is_within};
 use crate::syntax::text::starts_with_any;
 
 pub use call::{Action, Arguments, Call, GUARD_REFUSAL, Outcome, Read};
@@ -133,14 +133,8 @@ impl<'log> Trajectory<'log> {
 
     /// The files whose path ends as the user gave it, in any case and with either slash.
     pub fn files_named(&self, ending: &str) -> Vec<FileId> {
-        let plain = |path: &str| path.replace('\\', "/").to_lowercase();
-        let ending = plain(ending);
-        let ending = ending.trim_start_matches("./");
-        let fits = |(_, path): &(FileId, &str)| {
-            plain(path).strip_suffix(ending).is_some_and(|start| {
-                start.is_empty() || start.ends_with('/') || ending.starts_with('/')
-            })
-        };
+        let ending = ending.trim_start_matches(['/', '\\']).to_lowercase();
+        let fits = |(_, path): &(FileId, &str)| ends_with(&path.to_lowercase(), &ending);
         let named = self.files.iter().filter(fits).map(|(id, _)| id);
         named
             .filter(|&id| self.calls_on(id).next().is_some())

@@ -52,6 +52,8 @@ fn list_and_history_take_the_same_filters() {
         ("--since", "2026-10-04", "c"),
         ("--check", "completion_rejected", "a"),
         ("--file", "map.py", "a"),
+        ("--file", "./SRC/Map.py", "a"),
+        ("--file", "/src/map.py", "a"),
         ("--file", r"docs\map.md", "b"),
         ("--grep", "STILL BLANK", "a"),
         ("--grep", "nothing odd", "b"),
