@@ -45,7 +45,7 @@ fn detect(run: &Run) -> Vec<Finding> {
 fn inspect(written: &Written) -> Option<Damage> {
     let in_whole_lines = matches!(written.edit.tool, EditTool::Patch | EditTool::SearchReplace);
     let breaks = |text: &str| {
-        text.matches('\n')
+        memchr::memchr_iter(b'\n', text.as_bytes())
             .take(3)
             .count()
             .saturating_sub(usize::from(in_whole_lines))

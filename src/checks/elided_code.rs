@@ -51,6 +51,7 @@ const KEPT: &str = "(?:(?:is|are|remains?|stays?|kept|left) )?\
 fn inspect(written: &Written) -> Option<Damage> {
     let (splice, line) = written.change.splices().find_map(|splice| {
         let mut placeholders = lines(splice.new)
+            .filter(|line| !starts_with_a_word(line))
             .map(str::trim)
             .filter(|line| is_placeholder(line))
             .take(MAX_PLACEHOLDERS);
@@ -67,6 +68,12 @@ fn inspect(written: &Written) -> Option<Damage> {
         && !written.was_there(line);
     let finding = Finding::problem("an edit put a placeholder comment where code had been");
     stands_for_code.then(|| Damage::added(finding, line))
+}
+
+/// As most code does, and no placeholder.
+fn starts_with_a_word(line: &str) -> bool {
+    let first = line.trim_ascii_start().bytes().next();
+    first.is_some_and(|byte| byte.is_ascii_alphanumeric())
 }
 
 fn is_placeholder(line: &str) -> bool {

@@ -36,8 +36,8 @@ impl Page {
 }
 
 fn painted(Span(_, style): &Span, text: &str) -> String {
-    if text.is_empty() {
-        String::new()
+    if text.is_empty() || style.is_plain() {
+        text.to_owned()
     } else {
         style.style(text).to_string()
     }
@@ -147,7 +147,7 @@ fn table(columns: &[Column], rows: &[Vec<Span>], width: Option<usize>) -> String
 }
 
 fn cut(text: &str, width: usize) -> Cow<'_, str> {
-    if text.width() <= width {
+    if text.len() <= width || text.width() <= width {
         return text.into();
     }
     let mut used = 0;
