@@ -35,28 +35,33 @@ pub fn parse(diff: &str) -> Replacements {
     if diff.trim().is_empty() {
         blocks.fault = Some(Fault::whole("the diff is empty"));
     }
-    let (mut current, mut last_marker) = (Hunk::default(), Marker::Close);
+    // Filled and emptied for each block, so that a hunk takes no more memory than its text.
+    let room = || String::with_capacity(diff.len());
+    let (mut old, mut new, mut last_marker) = (room(), room(), Marker::Close);
     for (index, line) in diff.split('\n').enumerate() {
         let Some(marker) = marker(line) else {
             match last_marker {
-                Marker::Open => current.old.extend([line, "\n"]),
-                Marker::Separator => current.new.extend([line, "\n"]),
+                Marker::Open => old.extend([line, "\n"]),
+                Marker::Separator => new.extend([line, "\n"]),
                 Marker::Close => {}
             }
             continue;
         };
         let complaint = match (last_marker, marker) {
             (_, Marker::Open) => {
-                current = Hunk::default();
+                old.clear();
+                new.clear();
                 None
             }
             (Marker::Open, Marker::Separator) => {
-                current.old.is_empty().then_some("the SEARCH text is empty")
+                old.is_empty().then_some("the SEARCH text is empty")
             }
             (Marker::Separator, Marker::Separator) => None,
             (Marker::Close, Marker::Separator) => Some("'=======' has no SEARCH marker before it"),
             (Marker::Separator, Marker::Close) => {
-                blocks.hunks.push(std::mem::take(&mut current));
+                blocks
+                    .hunks
+                    .push(Hunk::new(old.split_off(0), new.split_off(0)));
                 None
             }
             (_, Marker::Close) => Some("the REPLACE marker has no '=======' before it"),
@@ -71,7 +76,9 @@ pub fn parse(diff: &str) -> Replacements {
         last_marker = marker;
     }
     if last_marker == Marker::Separator {
-        blocks.hunks.push(current);
+        blocks
+            .hunks
+            .push(Hunk::new(old.split_off(0), new.split_off(0)));
     }
     blocks
 }

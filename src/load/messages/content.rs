@@ -65,7 +65,9 @@ impl<'a> Blocks<'a> {
 
     /// An assistant message's text, and its native calls.
     pub fn text_and_calls(self) -> (LogText<'a>, Vec<ToolUse<'a>>) {
-        let (mut texts, mut calls) = (Vec::new(), Vec::with_capacity(self.0.len()));
+        let is_a_call = |piece: &&Piece| matches!(piece, Piece::Call(_));
+        let mut calls = Vec::with_capacity(self.0.iter().filter(is_a_call).count());
+        let mut texts = Vec::new();
         for piece in self.0 {
             match piece {
                 Piece::Text(text) => texts.push(text),

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
+use smallvec::SmallVec;
 
 use super::markers;
 use crate::load::messages::{Piece, ToolResult};
@@ -49,10 +50,13 @@ impl<'log> Decoded<'log> {
     }
 }
 
+/// Mostly just one. On the heap it would be freed by another thread, which takes a lock.
+type Answers<'log> = SmallVec<[Response<'log>; 1]>;
+
 /// A user message: the answers to calls, and its other blocks.
 #[derive(Default)]
 pub struct UserMessage<'log> {
-    pub answers: Vec<Response<'log>>,
+    pub answers: Answers<'log>,
     pub blocks: Vec<Decoded<'log>>,
 }
 
@@ -262,7 +266,7 @@ impl<'log> Waiting<'log> {
         }
     }
 
-    pub fn pair(&mut self, answers: Vec<Response<'log>>) -> Vec<(usize, Response<'log>)> {
+    pub fn pair(&mut self, answers: Answers<'log>) -> Vec<(usize, Response<'log>)> {
         let mut to_come: HashMap<String, usize> = HashMap::default();
         for answer in &answers {
             *to_come.entry(answer.tool.clone()).or_default() += 1;

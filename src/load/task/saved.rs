@@ -86,9 +86,7 @@ fn shown_files<'a>(
 
 /// Each file's path, then a line such as `- [ts Error] Line 7: '}' expected.` for each of its errors.
 fn diagnostics(words: &str) -> impl Iterator<Item = Diagnostic> {
-    let listed = words
-        .split_once(NEW_PROBLEMS)
-        .map_or("", |(_, listed)| listed);
+    let listed = text::find(words, NEW_PROBLEMS).map_or("", |at| &words[at + NEW_PROBLEMS.len()..]);
     let mut path = "";
     listed.lines().filter_map(move |line| {
         let Some(entry) = line.strip_prefix("- [") else {
