@@ -1,6 +1,7 @@
 //! JSON that stays unread until asked for, and that answers `None` to a wrong guess about its shape.
 
 mod cursor;
+mod string_end;
 
 use std::borrow::Cow;
 use std::cell::Cell;
