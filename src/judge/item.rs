@@ -88,7 +88,7 @@ fn written_out(edit: &Edit, before: impl Fn(&Change) -> Content) -> Result<Strin
             plain_path(file_name(&change.file.spelling))
         );
         let replaced = match &old {
-            Some(Content::Whole(old)) => &**old,
+            Some(Content::Whole(old)) => old.as_str(),
             _ => "",
         };
         for hunk in &change.hunks {

@@ -18,8 +18,8 @@ pub fn of_file(text: &str) -> Content {
     let cut = rfind(text, TRUNCATED);
     let (text, is_truncated) = (&text[..cut.unwrap_or(text.len())], cut.is_some());
     match without_numbers(text) {
-        Some(listing) if listing.is_whole && !is_truncated => Content::whole(&listing.text),
-        Some(listing) => Content::part(&listing.text),
+        Some(listing) if listing.is_whole && !is_truncated => Content::whole(listing.text),
+        Some(listing) => Content::part(listing.text),
         None if is_truncated => Content::part(text),
         None => Content::whole(text),
     }
@@ -27,7 +27,7 @@ pub fn of_file(text: &str) -> Content {
 
 /// A read of some lines, where nothing says whether more follow.
 pub fn of_range(text: &str) -> Content {
-    Content::part(&without_numbers(text).map_or(text.into(), |listing| listing.text))
+    Content::part(without_numbers(text).map_or(text.into(), |listing| listing.text))
 }
 
 struct Unnumbered {

@@ -1,16 +1,17 @@
 //! What is known of a file's text, and how a look at it moves that on.
 
+use std::borrow::Cow;
 use std::rc::Rc;
 
 use crate::syntax::text;
 use crate::trajectory::LogText;
 
-/// Line breaks are LF, whatever the file had.
+/// Line breaks are LF, whatever the file had. An `Rc<str>` would copy the file once more at each edit.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Content {
-    Whole(Rc<str>),
+    Whole(Rc<String>),
     /// Some stretches of it, in no sure order.
-    Part(Rc<str>),
+    Part(Rc<String>),
     Missing,
     #[default]
     Unknown,
@@ -28,7 +29,7 @@ pub struct Listing<'log> {
 impl<'log> Listing<'log> {
     /// For text that is the whole file and nothing else.
     pub fn bare(text: LogText<'log>) -> Self {
-        let parse = Content::whole;
+        let parse = |text: &str| Content::whole(text);
         Self { text, parse }
     }
 
@@ -38,12 +39,12 @@ impl<'log> Listing<'log> {
 }
 
 impl Content {
-    pub fn whole(text: &str) -> Self {
-        Self::Whole(with_lf(text))
+    pub fn whole<'a>(text: impl Into<Cow<'a, str>>) -> Self {
+        Self::Whole(with_lf(text).into_owned().into())
     }
 
-    pub fn part(text: &str) -> Self {
-        Self::Part(with_lf(text))
+    pub fn part<'a>(text: impl Into<Cow<'a, str>>) -> Self {
+        Self::Part(with_lf(text).into_owned().into())
     }
 
     /// Whole or in part.
@@ -74,9 +75,10 @@ impl Content {
     }
 }
 
-pub(super) fn with_lf(text: &str) -> Rc<str> {
+pub(super) fn with_lf<'a>(text: impl Into<Cow<'a, str>>) -> Cow<'a, str> {
+    let text = text.into();
     if memchr::memchr(b'\r', text.as_bytes()).is_some() {
         return text.replace("\r\n", "\n").into();
     }
-    text.into()
+    text
 }

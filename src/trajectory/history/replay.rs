@@ -28,26 +28,27 @@ impl Content {
                 } else {
                     "\n"
                 };
-                Self::whole(&[above, joint, &written(), below].concat())
+                Self::whole([above, joint, &written(), below].concat())
             }
             (Self::Whole(text), _) => match replayed(text, change) {
-                Some(text) => Self::whole(&text),
-                None => Self::part(&written()),
+                Some(text) => Self::whole(text),
+                None => Self::part(written()),
             },
             (Self::Part(text), _) => {
                 let replayed = replayed(text, change).filter(|_| change.kind == ChangeKind::Update);
-                Self::part(&replayed.unwrap_or_else(|| format!("{text}\n{}", written())))
+                Self::part(replayed.unwrap_or_else(|| format!("{text}\n{}", written())))
             }
-            _ => Self::part(&written()),
+            _ => Self::part(written()),
         }
     }
 }
 
 /// `None` if a hunk is not there word for word, in which case Cline's looser match cannot be followed.
 fn replayed(text: &str, change: &Change) -> Option<String> {
-    let (mut result, mut rest) = (String::with_capacity(text.len()), text);
+    let added: usize = change.hunks.iter().map(|hunk| hunk.new.len()).sum();
+    let (mut result, mut rest) = (String::with_capacity(text.len() + added), text);
     for hunk in &change.hunks {
-        let old = with_lf(&hunk.old);
+        let old = with_lf(&*hunk.old);
         // A read drops the file's last line break.
         let is_at_end = || rest.ends_with(old.trim_end_matches('\n'));
         let at = match text::find(rest, &old).filter(|_| !old.is_empty()) {
