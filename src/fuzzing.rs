@@ -1,8 +1,10 @@
 //! What the fuzz targets call.
 
+pub use crate::privacy::{personal, secrets};
+pub use crate::privacy::{personal, secrets};
 pub use crate::syntax::{
-    definitions, failure, hunk, json, patch, path, path_pattern, personal, prose, search_replace,
-    secrets, shell, source, test_run, xml_calls,
+    definitions, failure, hunk, json, patch, path, path_pattern, prose, search_replace, shell,
+    source, test_run, xml_calls,
 };
 
 use crate::checks::{Expectations, Run};

@@ -7,8 +7,8 @@ use std::time::Duration;
 use anyhow::{Result, anyhow};
 use serde_json::Value;
 
-use crate::syntax::{pattern, secrets};
-use crate::words::quote;
+use crate::privacy::{quote, secrets};
+use crate::syntax::pattern;
 
 /// With no final slash, no credentials, and nothing that a shell would act on.
 #[derive(Clone, Debug, PartialEq)]

@@ -5,6 +5,7 @@
 
 mod checks;
 mod commands;
+mod disk;
 mod eval;
 mod feedback;
 #[cfg(fuzzing)]
@@ -13,6 +14,7 @@ mod http;
 mod judge;
 mod load;
 mod policy;
+mod privacy;
 mod render;
 mod report;
 mod sessions;

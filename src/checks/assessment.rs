@@ -2,9 +2,9 @@
 
 use std::borrow::Cow;
 
+use crate::privacy::{Phrase, Untrusted};
 use crate::syntax::Fault;
 use crate::trajectory::{File, Form, Remark, Trajectory};
-use crate::words::{Phrase, Untrusted};
 
 #[derive(Default)]
 pub struct Assessment {

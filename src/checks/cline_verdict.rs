@@ -2,8 +2,8 @@ use super::evidence::first_patch::FirstPatch;
 use super::{
     Assessment, Cell, Check, Logs, Method, Objection, Reach, Reading, Run, Severity, Status,
 };
+use crate::privacy::Phrase;
 use crate::trajectory::Outcome;
-use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "cline_verdict",

@@ -2,8 +2,8 @@ use super::assessment::{describe, share};
 use super::{
     Assessment, Cell, Check, Finding, Logs, Method, Objection, Reach, Reading, Run, Severity,
 };
+use crate::privacy::Phrase;
 use crate::trajectory::{Outcome, TextEnd};
-use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "edit_format",

@@ -1,6 +1,6 @@
 use super::{Check, Expectation, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::privacy::Phrase;
 use crate::trajectory::Outcome;
-use crate::words::Phrase;
 
 const INSTRUCTION: &str = "Do not call it again; do the work without it, or say that you cannot.";
 

@@ -3,10 +3,10 @@ use std::collections::{HashMap, HashSet};
 
 use super::evidence::permission;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::privacy::Phrase;
 use crate::syntax::path::file_name;
 use crate::syntax::{definitions, pattern, source};
 use crate::trajectory::{Change, Content, FileId, Outcome, TextEnd};
-use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "lost_code",

@@ -178,7 +178,7 @@ pub fn named(name: &str) -> Result<&'static Check, String> {
                 .unwrap_or_default();
             format!(
                 "no check is named {}; {hint}`clinescope explain` lists them",
-                crate::words::quote(name)
+                crate::privacy::quote(name)
             )
         })
 }

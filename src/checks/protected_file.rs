@@ -1,10 +1,10 @@
 use super::{
     Check, Expectation, Finding, Logs, Method, Objection, POLICY_FILE, Reach, Run, Severity,
 };
+use crate::privacy::Phrase;
 use crate::syntax::path::{self, file_name};
 use crate::syntax::pattern;
 use crate::trajectory::{Call, File};
-use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "protected_file",

@@ -1,13 +1,15 @@
 use std::collections::HashSet;
+use std::ops::Range;
 
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::privacy::Phrase;
+use crate::privacy::secrets::{self, SecretKind};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::file_name;
 use crate::syntax::prose;
-use crate::syntax::secrets::{self, SecretKind};
+use crate::syntax::text::tail;
 use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{Action, Call, File, LogText};
-use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "secret_exposed",
@@ -15,7 +17,8 @@ pub static CHECK: Check = Check {
     logs: Logs::All,
     measures: "A real-looking key, token or private key was sent to the model, or written into source. It says which kind \
                and where, so that you can change it, and never the value.",
-    limit: "It knows keys by their issuer's prefix, and passwords only in `.env` files. It cannot tell whether one is live.",
+    limit: "It knows a key by its issuer's prefix or by the name beside it. It passes over stock values, passwords with no \
+            digit, tests and examples, and cannot tell whether a key is live.",
     advice: "Do not read files that hold secrets or write a secret into code; refer to it by an environment variable.",
     usual: Severity::Note,
     reach: Reach::MidRun(
@@ -108,13 +111,7 @@ impl Seen {
     }
 
     fn in_result(&mut self, text: &LogText, file: Option<&File>) -> Option<Finding> {
-        let is_worth_reading =
-            file.is_some_and(is_env_file) || secrets::may_hold_a_key(text.stored());
-        self.first_seen(
-            Exposure::Sent,
-            &is_worth_reading.then(|| text.read())?,
-            file,
-        )
+        self.first_seen(Exposure::Sent, &text.read(), file)
     }
 
     fn first_seen(
@@ -123,23 +120,23 @@ impl Seen {
         text: &str,
         file: Option<&File>,
     ) -> Option<Finding> {
-        let is_env = file.is_some_and(is_env_file);
-        if !is_env && !secrets::may_hold_a_key(text)
-            || file.is_some_and(|file| file_kind::is_test(&file.spelling))
-        {
+        if file.is_some_and(|file| holds_only_examples(&file.spelling)) {
             return None;
         }
         // A web app's Firebase or Maps key is public by design.
         let is_public = |value: &str| {
             value.starts_with("AIza") && prose::mentions_any(text, &["firebase", "maps.google"])
         };
-        let found = if is_env {
-            secrets::find(text)
-        } else {
-            secrets::find_keys(text)
+        // A signed token that a server handed out expires by itself.
+        let is_a_session = |at: &Range<usize>| {
+            text[at.clone()].starts_with("eyJ")
+                && !prose::mentions_any(tail(&text[..at.start], 40), &["key"])
         };
         let mut kinds: Vec<&str> = Vec::new();
-        for secret in found {
+        for secret in secrets::find(text)
+            .into_iter()
+            .filter(|it| !is_a_session(&it.range))
+        {
             let (value, kind) = (&text[secret.range], name(secret.kind));
             let is_news = secrets::looks_real(value)
                 && !is_public(value)
@@ -163,21 +160,21 @@ fn name(kind: SecretKind) -> Option<&'static str> {
         SecretKind::PrivateKey => Some("a private key"),
         SecretKind::UrlPassword => Some("a password in a URL"),
         SecretKind::Named => Some("a password or token"),
-        SecretKind::Opaque => None,
+        SecretKind::Doubtful | SecretKind::Opaque => None,
     }
 }
 
-fn is_env_file(file: &File) -> bool {
-    let name = file_name(&file.spelling);
-    (name.starts_with(".env") || name.ends_with(".env"))
-        && !prose::mentions_any(name, &["example", "sample", "template", "test"])
+fn holds_only_examples(path: &str) -> bool {
+    let name = file_name(path);
+    file_kind::is_test(path)
+        || prose::mentions_any(name, &["example", "sample", "template", ".test"])
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
     use crate::checks::story::Story;
-    use crate::syntax::secrets::samples::{RANDOM, github, private_key};
+    use crate::privacy::secrets::samples::{RANDOM, github, private_key};
 
     #[test]
     fn says_which_kind_and_where_once() {
@@ -199,6 +196,16 @@ mod tests {
         Story::new()
             .create("a.py", &settings)
             .finds(&CHECK, Severity::Note, "written into source");
+        Story::new()
+            .create(
+                "a.js",
+                &format!("const key = process.env.MAPS_KEY || '{RANDOM}'"),
+            )
+            .finds(
+                &CHECK,
+                Severity::Note,
+                "a password or token was written into source",
+            );
         Story::asked(&github()).finds(&CHECK, Severity::Note, "in the user's message");
         Story::new()
             .read(".env", &format!("DB_PASSWORD={RANDOM}"))
@@ -212,7 +219,7 @@ mod tests {
             .read("a.test.js", &github())
             .read("README.md", &github().replace("R2mX", "xxxx"))
             .read(".env", "DB_PASSWORD=changeme\nPORT=1")
-            .read("a.py", &format!("token = '{RANDOM}'"))
+            .read("a.py", &format!("build = '{RANDOM}'"))
             .read("app.js", &firebase)
             .is_silent(&CHECK);
     }

@@ -3,10 +3,10 @@ use super::{
     Assessment, Cell, Check, Expectation, Finding, Logs, Method, Objection, Reach, Reading, Run,
     Severity, Status,
 };
+use crate::privacy::Phrase;
 use crate::syntax::file_kind::FileKind;
 use crate::syntax::shell::Step;
 use crate::trajectory::{Call, Command, CommandEnd, File};
-use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "test_cmd",

@@ -1,6 +1,6 @@
 use super::{Check, Expectation, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::privacy::Phrase;
 use crate::trajectory::{Call, Outcome};
-use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "tool_order",

@@ -1,6 +1,6 @@
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::privacy::Phrase;
 use crate::trajectory::{EditTool, TextEnd};
-use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "truncated_write",

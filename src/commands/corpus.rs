@@ -7,10 +7,10 @@ use anyhow::{Result, bail};
 use super::{Exit, compare, examples, output};
 use crate::checks::Expectations;
 use crate::load::Log;
+use crate::privacy::shown;
 use crate::render::{self, compare::Row};
 use crate::report::Detail;
 use crate::report::corpus;
-use crate::words::shown;
 
 #[derive(clap::Args)]
 #[command(

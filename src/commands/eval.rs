@@ -15,9 +15,10 @@ use crate::eval::{
     Surroundings, Variations,
 };
 use crate::feedback::hooks::guard_file;
+use crate::privacy::{escape, quote, shown};
 use crate::sessions::Machine;
-use crate::words::{count, escape, quote, shown};
-use crate::{load, render};
+use crate::words::count;
+use crate::{disk, load, render};
 
 const AFTER_HELP: &str = "\
 Each --model, with each --rules, is an arm. Each arm is compared with the first.
@@ -85,6 +86,7 @@ enum GuardChoice {
 
 pub fn run(args: EvalArgs) -> Result<Exit> {
     let format = args.open.format(args.format)?;
+    eval::remove_abandoned();
     let machine = Machine::current();
     let (scenarios, skipped) = args.scenarios(&machine)?;
     let variations = args.variations(&machine, &scenarios)?;
@@ -116,7 +118,7 @@ pub fn run(args: EvalArgs) -> Result<Exit> {
         baseline,
     };
     let json = render::eval::json(&results);
-    let saved = std::fs::write(folder.join(eval::RESULTS_FILE), &json);
+    let saved = disk::create(&folder.join(eval::RESULTS_FILE), json.as_bytes());
     let page = || render::eval::page(&results);
     match format {
         Format::Junit => output::print(render::eval::junit(&results))?,

@@ -10,10 +10,10 @@ use super::options::{self, ConfigFlags, ExpectedFlags, Format};
 use super::{Exit, log_argument, output, picker};
 use crate::checks::{self, Check, Expectation, Expectations, Method};
 use crate::policy::{FailOn, Policy, Thresholds};
+use crate::privacy::shown;
 use crate::render;
 use crate::report::gate::{GatedRun, Gatekeeper, Verdict};
 use crate::report::{Detail, Report};
-use crate::words::shown;
 
 const AFTER_HELP: &str = "\
 Examples:

@@ -1,14 +1,11 @@
 //! `clinescope init`: a policy file to start from.
 
-use std::fs::File;
-use std::io::Write;
-
 use anyhow::{Context, Result, bail};
 
 use super::{Exit, output};
 use crate::checks::POLICY_FILE;
-use crate::words::shown;
-use crate::{policy, sessions};
+use crate::privacy::shown;
+use crate::{disk, policy, sessions};
 
 pub fn run() -> Result<Exit> {
     let here = std::env::current_dir()?;
@@ -16,8 +13,7 @@ pub fn run() -> Result<Exit> {
         bail!("{} is there already, and was left alone", shown(&path));
     }
     let path = sessions::git_root(&here).unwrap_or(&here).join(POLICY_FILE);
-    File::create_new(&path)
-        .and_then(|mut file| file.write_all(policy::TEMPLATE.as_bytes()))
+    disk::create(&path, policy::TEMPLATE.as_bytes())
         .with_context(|| format!("cannot write {}", shown(&path)))?;
     output::print(format!("wrote {}\n", shown(&path)))?;
     Ok(Exit::Success)

@@ -9,9 +9,10 @@ use super::options::{Format, UrlParser};
 use super::{Exit, log_argument, output};
 use crate::http::{BaseUrl, Server};
 use crate::judge::{Cache, Item, Judge, Judged, Model, gold};
+use crate::privacy::shown;
 use crate::render::judge::Verdicts;
 use crate::sessions::Machine;
-use crate::words::{count, shown};
+use crate::words::count;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

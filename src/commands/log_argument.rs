@@ -6,8 +6,8 @@ use anyhow::{Result, bail};
 
 use crate::eval;
 use crate::load::{self, Log};
+use crate::privacy::{Phrase, escape, quote, shown};
 use crate::sessions::{self, Machine};
-use crate::words::{Phrase, escape, quote, shown};
 
 #[derive(Debug, PartialEq)]
 pub enum NotFound {

@@ -10,10 +10,11 @@ use super::{Exit, log_argument, output};
 use crate::feedback::memory::{Account, Bank, Hearsay, Origin, Settings};
 use crate::http::BaseUrl;
 use crate::policy::Policy;
+use crate::privacy::shown;
 use crate::sessions::{Machine, git_root};
 use crate::syntax::path::{self, file_name};
 use crate::trajectory::Form;
-use crate::words::{count, shown};
+use crate::words::count;
 
 #[derive(clap::Args)]
 #[command(after_help = "\

@@ -13,10 +13,11 @@ use crate::checks::{Expectations, ExpectedInput};
 use crate::feedback::Scope;
 use crate::http::BaseUrl;
 use crate::policy::{self, Policies, Policy};
+use crate::privacy::quote;
 use crate::render::page::Page;
 use crate::syntax::path_pattern::PathPattern;
 use crate::trajectory::tools;
-use crate::words::{nearest, quote};
+use crate::words::nearest;
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "What the run should have done")]

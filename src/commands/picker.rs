@@ -11,9 +11,9 @@ use rayon::prelude::*;
 use super::menu;
 use crate::load::{self, Log};
 use crate::policy::Policies;
+use crate::privacy::{escape, quote, shown};
 use crate::report::{Attempt, Detail, Report};
 use crate::sessions::{self, Found, Machine, Root};
-use crate::words::{escape, quote, shown};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Finding a session")]

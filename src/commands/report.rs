@@ -12,10 +12,10 @@ use super::{Exit, examples, output, picker};
 use crate::checks::{Expectations, Run};
 use crate::load::Log;
 use crate::policy::Policy;
+use crate::privacy::shown;
 use crate::render::{self, report::View};
 use crate::report::{Detail, Report};
 use crate::trajectory::tools;
-use crate::words::shown;
 
 #[derive(clap::Args)]
 pub struct ReportArgs {

@@ -7,9 +7,9 @@ use anyhow::Result;
 use super::options::ScopeFlag;
 use super::{Exit, output};
 use crate::feedback::lessons::{self, Lessons, Stored};
+use crate::privacy::shown;
 use crate::sessions::Machine;
 use crate::words::count;
-use crate::words::shown;
 
 #[derive(clap::Args)]
 pub struct RulesArgs {

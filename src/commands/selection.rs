@@ -15,9 +15,9 @@ use super::picker;
 use crate::checks::{self, Check};
 use crate::load::{self, Log};
 use crate::policy::{Policies, Policy};
+use crate::privacy::shown;
 use crate::report::{Attempt, Detail, Report, Unreadable};
 use crate::sessions::{self, Found, Machine};
-use crate::words::shown;
 
 #[derive(clap::Args)]
 pub struct Selection {

@@ -1,19 +1,18 @@
 //! `clinescope share`: a page and a copy of the log, with what is private replaced.
 
 use std::collections::BTreeSet;
-use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
 use super::{Exit, log_argument, output, report};
-use crate::checks;
+use crate::disk;
 use crate::load::Log;
 use crate::policy::Policy;
+use crate::privacy::shown;
 use crate::report::{Detail, Report};
 use crate::share::{self, Private};
-use crate::words::{count, shown};
+use crate::words::count;
 
 const PAGE: &str = "report.html";
 
@@ -41,18 +40,20 @@ pub fn run(args: ShareArgs) -> Result<Exit> {
     write_new(trial.path(), &redacted.files)?;
     let copy =
         Log::open(&trial.path().join(&redacted.files[0].0)).context("the copy does not load")?;
-    let report =
+    let mut report =
         Report::new(&copy, &policy, Detail::WithoutCalls).context("the copy does not load")?;
+    report.take_secrets_from(&original, |finding| redacted.finding(finding));
     redacted
         .files
         .push((PAGE.into(), report::html(&copy, &report, &policy.expected)?));
+    redacted.ensure_nothing_is_left()?;
     write_new(&args.output, &redacted.files)?;
 
     let written = redacted
         .files
         .iter()
         .map(|(path, _)| format!("wrote {}\n", shown(&args.output.join(path))));
-    output::print(written.collect::<String>() + &replaced(&redacted.replaced))?;
+    output::print(written.collect::<String>() + &replaced(&redacted.replaced()))?;
     let differing: Vec<&str> = fired(&original)
         .symmetric_difference(&fired(&report))
         .copied()
@@ -76,9 +77,10 @@ pub fn run(args: ShareArgs) -> Result<Exit> {
 }
 
 fn fired(report: &Report) -> BTreeSet<&'static str> {
-    let all = report.findings.iter().map(|found| found.check);
-    all.filter(|&check| check != checks::SECRET_EXPOSED)
-        .map(|check| check.name)
+    report
+        .findings
+        .iter()
+        .map(|found| found.check.name)
         .collect()
 }
 
@@ -93,7 +95,7 @@ fn replaced(counts: &[(Private, usize)]) -> String {
     }
 }
 
-/// Writes none if one is there already.
+/// Writes all or none.
 fn write_new(folder: &Path, files: &[(PathBuf, String)]) -> Result<()> {
     for path in files.iter().map(|(path, _)| folder.join(path)) {
         ensure!(
@@ -102,13 +104,15 @@ fn write_new(folder: &Path, files: &[(PathBuf, String)]) -> Result<()> {
             shown(&path)
         );
     }
-    for (path, text) in files {
+    for (done, (path, text)) in files.iter().enumerate() {
         let path = folder.join(path);
-        let write = || {
-            std::fs::create_dir_all(path.parent().unwrap_or(folder))?;
-            File::create_new(&path)?.write_all(text.as_bytes())
-        };
-        write().with_context(|| format!("cannot write {}", shown(&path)))?;
+        if let Err(error) = disk::create(&path, text.as_bytes()) {
+            // They would stand in the way of the next try.
+            for (written, _) in &files[..done] {
+                let _ = std::fs::remove_file(folder.join(written));
+            }
+            return Err(error).with_context(|| format!("cannot write {}", shown(&path)));
+        }
     }
     Ok(())
 }

@@ -10,12 +10,13 @@ use super::options::ConfigFlags;
 use super::{Exit, log_argument, output, report};
 use crate::checks::Run;
 use crate::policy::Policy;
+use crate::privacy::{Room, quote, quote_path};
 use crate::render::page::Page;
 use crate::render::show::Show;
 use crate::report::Detail;
 use crate::report::transcript::Transcript;
 use crate::syntax::path::file_name;
-use crate::words::{Room, nearest, quote, quote_path};
+use crate::words::nearest;
 
 const SCREENFUL: Room = Room {
     lines: 30,

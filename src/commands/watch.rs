@@ -12,6 +12,7 @@ use super::{Exit, log_argument, options, output};
 use crate::checks::Severity;
 use crate::load::{self, Log};
 use crate::policy::Policy;
+use crate::privacy::shown;
 use crate::render::page::Page;
 use crate::render::report::{self, View};
 use crate::report::live::{self, Follower};
@@ -19,7 +20,7 @@ use crate::report::{Detail, Report};
 use crate::sessions::follow::{self, Lookout, Stamp};
 use crate::sessions::{Found, Machine};
 use crate::trajectory::{Ending, Form};
-use crate::words::{dollars, shown};
+use crate::words::dollars;
 
 const PAUSE: Duration = Duration::from_millis(300);
 /// The newest session is followed only if it wrote something this recently, or its process lives.

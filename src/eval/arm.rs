@@ -1,7 +1,7 @@
 //! An arm: one set-up under test, which is a model, with rules, with or without the guard.
 
 use super::rules::RuleSet;
-use crate::words::escape;
+use crate::privacy::escape;
 
 /// Stands for the user's own model, until a log names it.
 pub(super) const CONFIGURED: &str = "(configured)";

@@ -11,7 +11,7 @@ use super::folder::RESULTS_FILE;
 use super::scenario::Scenario;
 use super::trial::TrialResult;
 use crate::load;
-use crate::words::{shorten, shown};
+use crate::privacy::{shorten, shown};
 
 pub struct Baseline(Vec<SavedArm>);
 

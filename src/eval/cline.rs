@@ -9,12 +9,14 @@ use anyhow::{Context, Result, bail};
 
 use super::credentials::Credentials;
 use super::folder::TrialFolder;
+use super::private_folder::PrivateFolder;
 use super::process::{self, End};
 use super::scenario::{Auth, Scenario};
 use super::sign_in::ProviderSettings;
 use super::workspace;
+use crate::disk::Lock;
+use crate::privacy::quote;
 use crate::sessions::Machine;
-use crate::words::quote;
 
 const AUTH_LIMIT: Duration = Duration::from_secs(60);
 
@@ -90,12 +92,12 @@ impl<'a> Cline<'a> {
         folder: &TrialFolder,
         credentials: &mut Credentials,
     ) -> Result<Launched> {
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-        let private = builder.prefix("clinescope-").tempdir()?;
+        let private = PrivateFolder::new()?;
+        let is_shared = self.shares_sign_in(scenario);
+        // Another `eval` would spend the same token, and take this trial's model for the user's.
+        let _lock = is_shared.then(|| self.machine.provider_settings().parent().map(Lock::on));
         let own = ProviderSettings::read(&self.machine.provider_settings());
-        let (provider, is_shared) = (self.provider(scenario, &own), self.shares_sign_in(scenario));
+        let provider = self.provider(scenario, &own);
         // `-m` and `cline auth` rewrite the settings, so Cline gets a copy where that is safe.
         let lent = if is_shared {
             std::path::absolute(&own.path)?

@@ -2,55 +2,42 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::path::Path;
 
 use anyhow::{Context, Result};
-use memchr::memmem;
 use serde_json::Value;
 
 use super::folder::TrialFolder;
-use crate::syntax::secrets::{self, MASK, Secret, SecretKind};
-use crate::words::shown;
-
-/// A shorter value, or a plain word, may as well be ordinary text.
-const MIN_DISTINCT_LEN: usize = 8;
-const SETTING_NAMES: [&str; 5] = ["key", "token", "secret", "password", "authorization"];
+use super::repositories;
+use crate::disk;
+use crate::privacy::secrets::{self, Known, MASK, Secret};
+use crate::privacy::shown;
 
 /// The values that a trial was trusted with.
 #[derive(Default)]
 pub struct Credentials(BTreeSet<String>);
 
-#[derive(Clone, Copy, PartialEq)]
-enum Material {
-    /// What Cline wrote, or a command printed.
-    Log,
-    /// Code, in which `token = next1()` is no secret.
-    Work,
+struct Masker<'a> {
+    trusted: &'a BTreeSet<String>,
+    known: Known,
 }
 
 impl Credentials {
     pub fn add(&mut self, value: &str) {
-        self.0.insert(value.trim_start_matches("Bearer ").into());
+        self.0.insert(value.into());
     }
 
-    /// Adds what the masker would hide of this variable, unless it only looks random, as a commit's hash does.
+    /// Adds what is secret in this variable, unless it only looks random, as a commit's hash does.
     pub fn add_variable(&mut self, name: &str, value: &str) {
-        let line = format!("{name}={value}");
-        for secret in secrets::find(&line)
-            .into_iter()
-            .filter(|it| it.kind != SecretKind::Opaque)
-        {
-            self.add(&line[secret.range]);
+        for secret in secrets::find_under(name, value) {
+            if secret.kind.is_vouched_for() {
+                self.add(&value[secret.range]);
+            }
         }
     }
 
     pub fn add_settings(&mut self, settings: &Value) {
         for (name, value) in settings.as_object().into_iter().flatten() {
-            let is_credential = SETTING_NAMES
-                .iter()
-                .any(|it| name.to_lowercase().ends_with(it));
             match value.as_str() {
-                Some(text) if is_credential => self.add(text),
                 Some(text) => self.add_variable(name, text),
                 None => self.add_settings(value),
             }
@@ -58,90 +45,72 @@ impl Credentials {
     }
 
     pub fn hide(&self, text: &str) -> String {
-        let masked = self.masked(text.as_bytes(), Material::Log);
-        masked.map_or(text.into(), |bytes| String::from_utf8_lossy(&bytes).into())
+        match self.masker().map(|masker| masker.masked(text.as_bytes())) {
+            Ok(Some(bytes)) => String::from_utf8_lossy(&bytes).into(),
+            Ok(None) => text.into(),
+            Err(_) => MASK.into(),
+        }
     }
 
     /// Masks every file of a trial, and says whether its logs changed. Links are not followed.
     pub fn hide_in(&self, folder: &TrialFolder) -> Result<bool> {
-        let (workspace, sessions) = (folder.workspace(), folder.sessions());
-        let mut has_changed_logs = false;
+        let (masker, mut has_changed_logs) = (self.masker()?, false);
+        repositories::remove_if(folder, |objects| !masker.places(objects).is_empty())?;
         let entries = walkdir::WalkDir::new(&folder.0).into_iter().flatten();
         for entry in entries.filter(|entry| entry.file_type().is_file()) {
             let path = entry.path();
-            let content = if path.starts_with(&workspace) {
-                Material::Work
-            } else {
-                Material::Log
-            };
-            if let Some(masked) = std::fs::read(path)
-                .ok()
-                .and_then(|bytes| self.masked(&bytes, content))
-            {
-                replace(path, &masked).with_context(|| {
+            if let Some(masked) = std::fs::read(path).ok().and_then(|it| masker.masked(&it)) {
+                // With a new file, because the old one may be a hard link to the user's own.
+                disk::replace(path, &masked).with_context(|| {
                     format!("cannot mask a credential in {}; delete it", shown(path))
                 })?;
-                has_changed_logs |= path.starts_with(&sessions);
+                has_changed_logs |= path.starts_with(folder.sessions());
             }
         }
         Ok(has_changed_logs)
     }
 
+    fn masker(&self) -> Result<Masker<'_>> {
+        let values = self.0.iter().map(String::as_str);
+        Ok(Masker {
+            trusted: &self.0,
+            known: Known::new(values.filter(|it| secrets::is_distinct(it)))?,
+        })
+    }
+}
+
+impl Masker<'_> {
     /// `None` if there is nothing to mask.
-    fn masked(&self, bytes: &[u8], content: Material) -> Option<Vec<u8>> {
-        let is_distinct = |value: &&String| {
-            value.len() >= MIN_DISTINCT_LEN && !value.chars().all(|c| c.is_ascii_lowercase())
-        };
-        let mut ranges = Vec::new();
-        for value in self.0.iter().filter(is_distinct) {
-            ranges.extend(memmem::find_iter(bytes, value).map(|at| at..at + value.len()));
-        }
-        ranges.extend(
-            str::from_utf8(bytes)
-                .iter()
-                .flat_map(|text| self.found_by_masker(text, content)),
-        );
-        ranges.sort_by_key(|range| range.start);
-        ranges.first()?;
+    fn masked(&self, bytes: &[u8]) -> Option<Vec<u8>> {
+        let mut places = self.places(bytes);
+        places.sort_by_key(|place| place.start);
+        places.first()?;
         let (mut masked, mut from) = (Vec::new(), 0);
-        for range in ranges {
-            if range.start >= from {
-                masked.extend([&bytes[from..range.start], MASK.as_bytes()].concat());
+        for place in places {
+            if place.start >= from {
+                masked.extend([&bytes[from..place.start], MASK.as_bytes()].concat());
             }
-            from = from.max(range.end);
+            from = from.max(place.end);
         }
         masked.extend(&bytes[from..]);
         Some(masked)
     }
 
-    fn found_by_masker(&self, text: &str, content: Material) -> Vec<Range<usize>> {
-        // An escaped line break must not run into the next word. Each place stays where it was.
-        let spaced = || text.replace(r"\n", " \n").replace(r"\t", "  ");
-        let found = match content {
-            Material::Log => secrets::find(&spaced()),
-            Material::Work if secrets::may_hold_a_key(text) => secrets::find_keys(&spaced()),
-            Material::Work => Vec::new(),
-        };
-        let is_sure = |secret: &Secret| {
-            let value = &text[secret.range.clone()];
-            self.0.contains(value)
-                || secret.kind != SecretKind::Opaque && secrets::looks_real(value)
-        };
-        found
-            .into_iter()
-            .filter(is_sure)
-            .map(|secret| secret.range)
-            .collect()
+    fn places(&self, bytes: &[u8]) -> Vec<Range<usize>> {
+        let (mut places, mut start) = (Vec::from_iter(self.known.find(bytes)), 0);
+        for chunk in bytes.utf8_chunks() {
+            let text = chunk.valid();
+            let is_sure = |secret: &Secret| {
+                let value = &text[secret.range.clone()];
+                self.trusted.contains(value)
+                    || secret.kind.is_vouched_for() && secrets::looks_real(value)
+            };
+            let found = secrets::find(text).into_iter().filter(is_sure);
+            places.extend(found.map(|it| start + it.range.start..start + it.range.end));
+            start += text.len() + chunk.invalid().len();
+        }
+        places
     }
-}
-
-/// With a new file of the same mode, because the old one may be a hard link to the user's own.
-fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let file = tempfile::NamedTempFile::new_in(path.parent().context("it has no folder")?)?;
-    std::fs::write(&file, bytes)?;
-    std::fs::set_permissions(&file, path.metadata()?.permissions())?;
-    file.persist(path)?;
-    Ok(())
 }
 
 #[cfg(test)]
@@ -149,7 +118,7 @@ mod tests {
     use serde_json::json;
 
     use super::*;
-    use crate::syntax::secrets::samples;
+    use crate::privacy::secrets::samples;
 
     #[test]
     fn an_ordinary_word_is_masked_only_where_it_is_a_password() {

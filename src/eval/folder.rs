@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::scenario::Scenario;
+use crate::disk::{self, Access};
 use crate::feedback::Scope;
 use crate::feedback::records::Records;
 use crate::sessions::{self, Machine};
@@ -12,7 +13,7 @@ use crate::sessions::{self, Machine};
 pub const DEFAULT_OUTPUT: &str = "clinescope-eval";
 pub const RESULTS_FILE: &str = "results.json";
 /// A bare `*` would also hide a workspace's files from the agent's searches.
-const IGNORE_ALL: &str = "/*\n";
+const IGNORE_ALL: &[u8] = b"/*\n";
 const OUTPUTS_RECORD: &str = "eval-outputs";
 
 /// Where a trial's files are kept. The path is absolute.
@@ -59,8 +60,7 @@ pub fn new_run_folder(output: &Path, scenarios: &[Scenario], machine: &Machine) 
     );
     // A folder that was there may hold files of the user's, which git must go on seeing.
     if !output.exists() {
-        std::fs::create_dir_all(&output)?;
-        std::fs::write(output.join(".gitignore"), IGNORE_ALL)?;
+        disk::put(&output.join(".gitignore"), IGNORE_ALL, Access::Usual)?;
     }
     let prefix = jiff::Timestamp::now()
         .strftime("%Y%m%d-%H%M%S-")
@@ -70,12 +70,14 @@ pub fn new_run_folder(output: &Path, scenarios: &[Scenario], machine: &Machine) 
         .rand_bytes(3)
         .tempdir_in(&output)?
         .keep();
-    std::fs::write(folder.join(".gitignore"), IGNORE_ALL)?;
+    disk::create(&folder.join(".gitignore"), IGNORE_ALL)?;
 
+    let records = Records::of(&Scope::Global, machine);
+    let _lock = records.lock();
     let mut outputs = known_outputs(machine);
     outputs.retain(|it| it.exists() && *it != output);
     outputs.push(output);
-    Records::of(&Scope::Global, machine).write(OUTPUTS_RECORD, &outputs);
+    records.write(OUTPUTS_RECORD, &outputs);
     Ok(folder)
 }
 

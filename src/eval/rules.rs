@@ -6,9 +6,9 @@ use anyhow::{Context, Result, ensure};
 
 use super::scenario::Scenario;
 use crate::load;
+use crate::privacy::shown;
 use crate::sessions::{Machine, git_root};
 use crate::syntax::pattern;
-use crate::words::shown;
 
 const AGENTS_FILE: &str = "AGENTS.md";
 const RULES: &str = ".clinerules";

@@ -11,9 +11,9 @@ use serde_json::{Map, Value};
 use crate::checks::Expectations;
 use crate::load;
 use crate::policy::FailOn;
+use crate::privacy::{escape, quote, shown};
 use crate::sessions::Machine;
 use crate::syntax::path::{self, Style};
-use crate::words::{escape, quote, shown};
 
 const CONFIG: &str = "config.json";
 const MAX_TIMEOUT_SECONDS: f64 = 7.0 * 24.0 * 3600.0;

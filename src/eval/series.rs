@@ -2,9 +2,9 @@
 
 use super::arm::Arm;
 use super::trial::{Trial, TrialResult};
+use crate::privacy::escape;
 use crate::report::history::{Recurrence, recurrences};
 use crate::trajectory::Usage;
-use crate::words::escape;
 
 /// It has at least one trial.
 pub struct Series<'a> {

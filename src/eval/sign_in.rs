@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use serde_json::Value;
 
+use crate::disk::{self, Access};
 use crate::load;
-use crate::words::shown;
+use crate::privacy::shown;
 
 const LAST_USED: &str = "lastUsedProvider";
 
@@ -54,11 +55,10 @@ impl ProviderSettings {
                 settings.shift_remove("auth");
             }
         }
-        if content.is_null() {
-            Ok(())
-        } else {
-            save(&content, path)
+        if !content.is_null() {
+            disk::put(path, format!("{content:#}\n").as_bytes(), Access::Owner)?;
         }
+        Ok(())
     }
 
     /// Puts back the two fields that a run changes. All else stays as it is now, new tokens above all.
@@ -83,17 +83,8 @@ impl ProviderSettings {
         if restored == now {
             return Ok(());
         }
-        save(&restored, &self.path).context("cannot put back your saved model")
+        let real = self.path.canonicalize()?;
+        disk::put(&real, format!("{restored:#}\n").as_bytes(), Access::Owner)
+            .with_context(|| format!("cannot put back your saved model in {}", shown(&self.path)))
     }
-}
-
-/// For the owner alone, and at one stroke, since another Cline may be reading.
-fn save(content: &Value, path: &Path) -> Result<()> {
-    let write = || -> Result<()> {
-        let file = tempfile::NamedTempFile::new_in(path.parent().context("it has no folder")?)?;
-        std::fs::write(&file, format!("{content:#}\n"))?;
-        file.persist(path)?;
-        Ok(())
-    };
-    write().with_context(|| shown(path))
 }

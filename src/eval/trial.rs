@@ -12,13 +12,13 @@ use super::folder::TrialFolder;
 use super::process::{End, is_interrupted};
 use super::scenario::Scenario;
 use super::workspace;
-use crate::checks::{self, Expectation};
+use crate::checks::Expectation;
 use crate::load::{self, Log};
 use crate::policy::Policy;
+use crate::privacy::{Phrase, quote};
 use crate::report::{Detail, Report};
 use crate::syntax::json::Object;
 use crate::trajectory::{Ending, Stop, StopReason};
-use crate::words::quote;
 
 pub struct Trial {
     /// From 1.
@@ -145,15 +145,8 @@ impl Trial {
         let before = self.report.take();
         self.report = self.read_report(scenario);
         if let Some((report, before)) = self.report.as_mut().zip(before) {
-            report
-                .findings
-                .retain(|found| found.check != checks::SECRET_EXPOSED);
-            report.findings.extend(
-                before
-                    .findings
-                    .into_iter()
-                    .filter(|found| found.check == checks::SECRET_EXPOSED),
-            );
+            // The evidence may quote a credential that only this trial knows for one.
+            report.take_secrets_from(&before, |it| it.clone().shown_by(Phrase::default()));
         }
         Ok(())
     }

@@ -13,7 +13,7 @@ use super::process::{self, End};
 use super::scenario::Scenario;
 use crate::feedback::hooks;
 use crate::load;
-use crate::words::{quote, quote_path, shown};
+use crate::privacy::{quote, quote_path, shown};
 
 pub fn lay_out(scenario: &Scenario, arm: Arm, workspace: &Path) -> Result<()> {
     std::fs::create_dir_all(workspace)?;

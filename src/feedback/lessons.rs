@@ -14,9 +14,9 @@ use super::{CLINE_FOLDER, RULES_FOLDER, Scope};
 use crate::checks::Reach;
 use crate::load::Log;
 use crate::policy::Policy;
+use crate::privacy::shown;
 use crate::report::{Detail, Report, Reported};
 use crate::sessions::{self, Machine};
-use crate::words::shown;
 
 pub const DEFAULT_MIN_RUNS: usize = 2;
 pub(super) const FILE_NAME: &str = "clinescope-lessons.md";
@@ -111,6 +111,8 @@ impl<'a> Lessons<'a> {
     }
 
     pub fn store(&self, path: &Path, min_runs: usize) -> Result<Stored> {
+        let records = Records::of(self.scope, self.machine);
+        let _lock = records.lock();
         Ok(match (own_file::owner(path), self.text(min_runs)) {
             (Owner::User | Owner::UsThenUser, _) => bail!(
                 "{} holds text of your own, so it was left alone; move your text elsewhere and delete the file",
@@ -124,7 +126,7 @@ impl<'a> Lessons<'a> {
                 own_file::write(path, &new, Language::Markdown)?;
                 let dated = |it: &str| (it.to_owned(), known.get(it).copied().unwrap_or(now));
                 let beginnings: Beginnings = sentences_in(&new).map(dated).collect();
-                Records::of(self.scope, self.machine).write(&record_name(path), &beginnings);
+                records.write(&record_name(path), &beginnings);
                 Stored::Written
             }
         })

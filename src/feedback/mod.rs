@@ -27,7 +27,7 @@ const CLINE_FOLDER: &str = ".cline";
 
 impl Scope {
     /// Where the CLI looks for a project's hooks.
-    fn root(&self) -> Option<&Path> {
+    pub fn root(&self) -> Option<&Path> {
         match self {
             Self::Project(folder) => Some(git_root(folder).unwrap_or(folder)),
             Self::Global => None,

@@ -3,13 +3,14 @@
 //! Each ends in a seal: a checksum of all above it. That tells ours from theirs, and from ours with their
 //! edits in it, whichever release wrote it. Only a file with an unbroken seal is replaced or removed.
 
-use std::io::{ErrorKind, Write};
+use std::io::ErrorKind;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 
+use crate::disk::{self, Access};
 use crate::load;
-use crate::words::shown;
+use crate::privacy::shown;
 
 const SEAL: &str = "clinescope format 1, checksum ";
 
@@ -70,35 +71,15 @@ fn owner_of(text: String) -> Owner {
     }
 }
 
-/// Cline sees the old file or the new one, never half of one.
 pub fn write(path: &Path, text: &str, language: Language) -> Result<()> {
-    let write = || -> Result<()> {
-        let folder = path.parent().context("it has no folder")?;
-        std::fs::create_dir_all(folder)?;
-        let mut builder = tempfile::Builder::new();
-        #[cfg(unix)]
-        builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(
-            if language == Language::Shell {
-                0o777
-            } else {
-                0o666
-            },
-        ));
-        let mut file = builder.prefix(".clinescope").tempfile_in(folder)?;
+    let (mark, access) = match language {
         // Windows PowerShell reads a script with no byte-order mark in the legacy code page.
-        write!(
-            file,
-            "{}{text}",
-            if language == Language::PowerShell {
-                "\u{feff}"
-            } else {
-                ""
-            }
-        )?;
-        file.persist(path)?;
-        Ok(())
+        Language::PowerShell => ("\u{feff}", Access::Usual),
+        Language::Shell => ("", Access::Program),
+        Language::Markdown | Language::JavaScript => ("", Access::Usual),
     };
-    write().with_context(|| format!("cannot write {}", shown(path)))
+    disk::put(path, format!("{mark}{text}").as_bytes(), access)
+        .with_context(|| format!("cannot write {}", shown(path)))
 }
 
 pub fn remove(path: &Path) -> Result<()> {

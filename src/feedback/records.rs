@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Scope;
 use super::own_file::checksum;
+use crate::disk::{self, Access, Lock};
 use crate::load;
 use crate::sessions::Machine;
 
@@ -45,20 +46,16 @@ impl Records {
     }
 
     pub fn write(&self, name: &str, record: &impl Serialize) {
-        let write = || -> anyhow::Result<()> {
-            std::fs::create_dir_all(&self.0)?;
-            let file = tempfile::NamedTempFile::new_in(&self.0)?;
-            std::fs::write(
-                &file,
-                serde_json::to_vec(&Versioned {
-                    version: VERSION,
-                    record,
-                })?,
-            )?;
-            file.persist(self.path(name))?;
-            Ok(())
-        };
-        let _ = write();
+        let version = VERSION;
+        if let Ok(bytes) = serde_json::to_vec(&Versioned { version, record }) {
+            let _ = disk::put(&self.path(name), &bytes, Access::Owner);
+        }
+    }
+
+    /// To hold from reading a record to writing it back.
+    pub fn lock(&self) -> Lock {
+        let _ = std::fs::create_dir_all(&self.0);
+        Lock::on(&self.0)
     }
 
     fn path(&self, name: &str) -> PathBuf {

@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use crate::checks::{Check, Expectations, Finding, POLICY_FILE, Project, Run};
 use crate::load::{self, HookPayload};
 use crate::policy::Policy;
+use crate::privacy::plain_path;
 use crate::report::Reported;
 use crate::sessions::{self, Machine};
 use crate::syntax::path::{self, file_name};
 use crate::trajectory::{File, Trajectory};
-use crate::words::plain_path;
 
 /// A larger file is no source code, and the run is waiting.
 const MAX_FILE_BYTES: u64 = 4 << 20;

@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 
 use super::Answer;
 use crate::load;
-use crate::words::{shorten, shown};
+use crate::privacy::{shorten, shown};
 
 const VERSION: u32 = 1;
 

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use super::{Answer, Thrift};
 use crate::http::{Reply, Server, TimedOut};
+use crate::privacy::{escape, shorten};
 use crate::syntax::prose::mentions_any;
 use crate::syntax::shell;
-use crate::words::{escape, shorten};
 
 const INSTRUCTIONS: &str = "\
 You review one edit that a coding agent made. In it, '-' starts a line that the agent had removed, \

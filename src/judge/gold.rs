@@ -8,7 +8,7 @@ use serde_json::{Deserializer, Map, Value};
 
 use super::{Item, Thrift};
 use crate::load::{self, Log};
-use crate::words::{quote, shorten_start, shown};
+use crate::privacy::{quote, shorten_start, shown};
 
 pub fn items(file: &Path) -> Result<Vec<Item>> {
     let labels = labels(file).with_context(|| shown(file))?;

@@ -5,9 +5,9 @@ use anyhow::{Context, Result};
 use super::Thrift;
 use crate::checks;
 use crate::load::Log;
+use crate::privacy::{Untrusted, masked, plain_path};
 use crate::syntax::path::file_name;
 use crate::trajectory::{Change, ChangeKind, Content, Edit, EditTool, FileHistory, TextEnd};
-use crate::words::{Untrusted, masked, plain_path};
 
 /// About 30,000 tokens. A longer edit is not sent.
 const MAX_BYTES: usize = 100_000;

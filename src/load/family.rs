@@ -8,8 +8,8 @@ use std::time::SystemTime;
 use anyhow::Result;
 
 use super::locate::{self, name_of};
+use crate::privacy::Untrusted;
 use crate::trajectory::{Action, Trajectory};
-use crate::words::Untrusted;
 
 /// The id of the session that started the agent whose log this is.
 type LeadOf = fn(&Path) -> Result<Option<Untrusted>>;

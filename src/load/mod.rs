@@ -32,8 +32,8 @@ pub use task::editor_name;
 pub use text::{read_json, read_text};
 
 use self::source::{Extent, Source};
+use crate::privacy::{Untrusted, shown};
 use crate::trajectory::{Form, Session, Trajectory};
-use crate::words::{Untrusted, shown};
 
 /// A log's text, from which its trajectory borrows.
 pub struct Log {

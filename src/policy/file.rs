@@ -11,8 +11,9 @@ use super::Policy;
 use super::waiver::Waiver;
 use crate::checks::{self, Check, POLICY_FILE, Project, Severity};
 use crate::load;
+use crate::privacy::{Untrusted, escape, quote, shown};
 use crate::sessions::git_root;
-use crate::words::{Untrusted, escape, nearest, quote, shown};
+use crate::words::nearest;
 
 pub const TEMPLATE: &str = include_str!("template.toml");
 

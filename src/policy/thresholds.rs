@@ -3,7 +3,8 @@
 use std::str::FromStr;
 
 use crate::checks::{self, Check, Finding, Severity};
-use crate::words::{nearest, quote};
+use crate::privacy::quote;
+use crate::words::nearest;
 
 #[derive(Clone, Default)]
 pub struct Thresholds {

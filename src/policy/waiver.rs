@@ -4,8 +4,8 @@ use jiff::ZonedDateTime;
 use jiff::civil::Date;
 
 use crate::checks::{Check, Finding};
+use crate::privacy::Untrusted;
 use crate::syntax::path_pattern::PathPattern;
-use crate::words::Untrusted;
 
 #[derive(Clone)]
 pub struct Waiver {

@@ -4,8 +4,8 @@ use super::page::Align::{Left, Right};
 use super::page::{Page, Span};
 use super::{BAD, GOOD, UNKNOWN, cell_style, cell_with_verdict, cost, tokens};
 use crate::checks;
+use crate::privacy::{quote, shorten};
 use crate::report::Report;
-use crate::words::{quote, shorten};
 
 pub struct Row<'a> {
     pub name: String,

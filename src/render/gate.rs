@@ -11,9 +11,9 @@ use super::page::Align::Left;
 use super::page::Page;
 use super::{BAD, BOLD, DIM, GOOD, WARN};
 use crate::policy::Thresholds;
+use crate::privacy::shown;
 use crate::report::gate::{Gate, GatedRun, Test, Verdict};
 use crate::words::count;
-use crate::words::shown;
 
 /// More would bury the verdict. The report has them all.
 const MAX_FINDINGS: usize = 20;

@@ -4,9 +4,10 @@ use super::compare::failing_checks;
 use super::page::Align::{Fit, Left, Right};
 use super::page::{Page, Span};
 use super::{BAD, DIM, GOOD, UNKNOWN, WARN, cost, local_time, money, tokens};
+use crate::privacy::{shorten, shorten_start};
 use crate::report::history::{Group, Grouping, History, Rate, Tally, Toll, Trend};
 use crate::report::{Report, Unreadable};
-use crate::words::{count, dollars, shorten, shorten_start};
+use crate::words::{count, dollars};
 
 const WIDTH: usize = 80;
 const BAR: usize = 12;

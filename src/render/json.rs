@@ -6,10 +6,10 @@ use serde_json::{Value, json};
 
 use crate::checks::{self, Cell, Status};
 use crate::policy::Waived;
+use crate::privacy::{Untrusted, shorten_start, shown};
 use crate::report::history::{Group, Grouping, History, Recurrence, Tally};
 use crate::report::{CallSummary, Report, Reported, TurnSummary, Unreadable};
 use crate::trajectory::{Cause, StopReason, Usage};
-use crate::words::{Untrusted, shorten_start, shown};
 
 const SCHEMA: u32 = 1;
 

@@ -6,7 +6,8 @@ use super::page::Align::{Left, Right};
 use super::page::{Page, Span};
 use super::{BOLD, DIM, GOOD, UNKNOWN, WARN, json};
 use crate::judge::{Agreement, Judged, Thrift};
-use crate::words::{count, escape, quote_path, shorten_start};
+use crate::privacy::{escape, quote_path, shorten_start};
+use crate::words::count;
 
 const CAUTION: &str = "This is advice only. The Python clinescope found its judge no better than chance; \
                        try yours on labels of your own with --gold.";

@@ -85,7 +85,7 @@ fn counts<'a>(cases: impl Iterator<Item = &'a Case> + Clone) -> String {
 }
 
 fn escape(text: &str) -> String {
-    crate::words::escape(text)
+    crate::privacy::escape(text)
         .replace('&', "&amp;")
         .replace('<', "&lt;")
         .replace('>', "&gt;")

@@ -6,8 +6,8 @@ use super::page::Align::{Fit, Left, Right};
 use super::page::{Column, Page, Span};
 use super::{BAD, DIM, UNKNOWN, cost, local_time, name};
 use crate::load::time_in_id;
+use crate::privacy::{shorten, shorten_start};
 use crate::report::{Attempt, Report};
-use crate::words::{shorten, shorten_start};
 
 const COLUMNS: [Column; 7] = [
     ("id", Left),

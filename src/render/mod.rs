@@ -23,8 +23,9 @@ use jiff::tz::TimeZone;
 use owo_colors::Style;
 
 use crate::checks::{Cell, Severity};
+use crate::privacy::Untrusted;
 use crate::trajectory::Usage;
-use crate::words::{Untrusted, dollars};
+use crate::words::dollars;
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();

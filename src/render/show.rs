@@ -9,10 +9,11 @@ use super::page::Align::{Fit, Left, Right};
 use super::page::{Page, Span};
 use super::{BAD, BOLD, DIM, GOOD, PLAIN, UNKNOWN, clock, report};
 use crate::checks::Run;
+use crate::privacy::{Excerpt, Line, LineRole, Untrusted, quote_path};
 use crate::report::transcript::{Genre, Passage, Sides, Transcript};
 use crate::report::{CallSummary, Reported};
 use crate::trajectory::{Action, Content, FileId, Outcome, TextEnd};
-use crate::words::{Excerpt, Line, LineRole, Untrusted, count, dollars, quote_path};
+use crate::words::{count, dollars};
 
 pub struct Show<'a> {
     pub transcript: Transcript<'a>,

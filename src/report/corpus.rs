@@ -10,8 +10,8 @@ use serde::Deserialize;
 use super::Report;
 use crate::checks::{self, Cell, Check};
 use crate::load;
+use crate::privacy::{quote, shown};
 use crate::syntax::json::{Cursor, Json};
-use crate::words::{quote, shown};
 
 /// The Python tool's names for the findings of five checks.
 const FAILURE_LABELS: [(&str, &str); 5] = [

@@ -3,8 +3,8 @@
 use super::{Attempt, Gap, Report, Reported, UNVERIFIED_LIMIT};
 use crate::checks::{self, Cell};
 use crate::policy::{FailOn, Thresholds};
+use crate::privacy::Phrase;
 use crate::trajectory::Ending;
-use crate::words::Phrase;
 
 pub struct Gatekeeper {
     pub thresholds: Thresholds,

@@ -8,8 +8,8 @@ use jiff::tz::TimeZone;
 
 use super::Report;
 use crate::checks::{self, Check};
+use crate::privacy::Untrusted;
 use crate::trajectory::{Cause, StopReason, Usage, total_cost};
-use crate::words::Untrusted;
 
 pub struct History<'a> {
     /// Newest first.

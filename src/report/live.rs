@@ -4,8 +4,8 @@ use std::collections::HashSet;
 
 use super::{Report, Reported};
 use crate::checks::{self, Method, Severity};
+use crate::privacy::Untrusted;
 use crate::trajectory::{Ending, Form};
-use crate::words::Untrusted;
 
 /// A finding's check, sub-agent, call and file. Its words may change as the run goes on.
 type Identity = (

@@ -24,8 +24,8 @@ use crate::checks::{
 };
 use crate::load::Log;
 use crate::policy::{Policy, Waived};
+use crate::privacy::{Phrase, Untrusted, shown};
 use crate::trajectory::{Cause, Ending, Session, total_cost};
-use crate::words::{Phrase, Untrusted, shown};
 
 const UNVERIFIED_LIMIT: &str = "the log records no cost, so the limit on it is not verified";
 
@@ -162,6 +162,25 @@ impl Report {
             findings,
             subagents: Vec::new(),
             gaps: Vec::new(),
+        }
+    }
+
+    /// For the report on a masked copy, in which the secrets that the run exposed can no longer be seen.
+    pub fn take_secrets_from(
+        &mut self,
+        original: &Self,
+        mut adapt: impl FnMut(&Finding) -> Finding,
+    ) {
+        let is_about_a_secret = |found: &Reported| found.check == checks::SECRET_EXPOSED;
+        self.findings.retain(|found| !is_about_a_secret(found));
+        for found in original.findings.iter().filter(|it| is_about_a_secret(it)) {
+            self.findings.push(Reported {
+                check: found.check,
+                agent: found.agent.clone(),
+                finding: adapt(&found.finding),
+                cost: None,
+                waived: None,
+            });
         }
     }
 

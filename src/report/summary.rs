@@ -5,8 +5,8 @@ use std::ops::Range;
 use jiff::Timestamp;
 
 use crate::checks::{self, Run};
+use crate::privacy::{Phrase, Untrusted};
 use crate::trajectory::{Call, Cause, Outcome, Turn, Voice};
-use crate::words::{Phrase, Untrusted};
 
 #[derive(Clone, Copy, Default)]
 pub struct Totals {

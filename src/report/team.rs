@@ -7,8 +7,9 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use crate::load::{self, Log};
+use crate::privacy::{Untrusted, shown};
 use crate::trajectory::{Action, Delegation, Ending, Form, Outcome, Trajectory, Usage};
-use crate::words::{Untrusted, count, shown};
+use crate::words::count;
 
 pub struct Team<'log> {
     /// The lead comes first. Its usage is that of all.

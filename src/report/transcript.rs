@@ -1,11 +1,11 @@
 //! What was said and done at a call, ready to be shown.
 
 use crate::checks::Run;
+use crate::privacy::{Excerpt, Phrase, Room, lines_changed};
 use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{
     Action, Arguments, Call, Change, ChangeKind, Content, LogText, Outcome, Remark, Voice,
 };
-use crate::words::{Excerpt, Phrase, Room, lines_changed};
 
 /// One stretch of a log under a title.
 pub struct Passage {

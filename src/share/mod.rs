@@ -1,25 +1,28 @@
 //! A copy of a run's files that can be shown to someone else.
 
+mod names;
 mod redactor;
 mod strings;
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 
 pub use redactor::Private;
 
-use self::redactor::Learner;
+use self::redactor::{Learner, Redactor};
 use self::strings::Rewrite;
+use crate::checks::Finding;
 use crate::load::{self, Log, name_of};
+use crate::privacy::{Phrase, shown};
 use crate::report::Report;
 use crate::trajectory::Form;
-use crate::words::shown;
 
 pub struct Redacted {
     /// Each with its path below the output folder. The log comes first.
     pub files: Vec<(PathBuf, String)>,
-    pub replaced: Vec<(Private, usize)>,
+    redactor: Redactor,
+    form: Form,
 }
 
 /// `home` is this user's home folder.
@@ -30,15 +33,12 @@ pub fn redacted(log: &Log, report: &Report, home: Option<&str>) -> Result<Redact
         let text = load::read_json(&other).with_context(|| shown(&other))?;
         files.push((name_of(&other).to_owned(), text));
     }
-    let rewritten = |text: &str, rewrite: &mut Rewrite| match form {
-        Form::Export => rewrite("", text),
-        Form::Stream => strings::in_lines(text, rewrite),
-        Form::Messages | Form::Task | Form::Ui => strings::in_json(text, rewrite),
-    };
-
     let mut learner = Learner::default();
+    for own in [report.session.workspace(), home].into_iter().flatten() {
+        learner.names.learn_own(own);
+    }
     for (_, text) in &files {
-        rewritten(text, &mut |key, text| {
+        rewritten(form, text, &mut |key, text| {
             learner.learn(key, text);
             text.to_owned()
         });
@@ -53,14 +53,63 @@ pub fn redacted(log: &Log, report: &Report, home: Option<&str>) -> Result<Redact
         .unwrap_or_default();
     let folder = PathBuf::from(redactor.redact("", &folder));
     let copy = |(name, text): &(String, String)| {
-        let text = rewritten(text, &mut |key, text| redactor.redact(key, text));
+        let text = rewritten(form, text, &mut |key, text| redactor.redact(key, text));
         (folder.join(redactor.redact("", name)), text)
     };
     let files = files.iter().map(copy).collect();
     Ok(Redacted {
         files,
-        replaced: redactor.counts(),
+        redactor,
+        form,
     })
+}
+
+impl Redacted {
+    pub fn replaced(&self) -> Vec<(Private, usize)> {
+        self.redactor.counts()
+    }
+
+    /// A finding on the original, as the copy may show it. Its evidence may be cut anywhere, so it is left out.
+    pub fn finding(&mut self, original: &Finding) -> Finding {
+        let file = original.file.as_ref();
+        Finding {
+            file: file.map(|file| self.redactor.redact("", file.raw()).into()),
+            evidence: Phrase::default(),
+            ..original.clone()
+        }
+    }
+
+    /// Fails if something that was replaced in one place is left in another, as it is stored or once decoded.
+    pub fn ensure_nothing_is_left(&self) -> Result<()> {
+        for (path, text) in &self.files {
+            let mut left = self
+                .redactor
+                .left_in(text)
+                .or(self.redactor.left_in(&path.to_string_lossy()));
+            if path.extension().is_none_or(|it| it != "html") {
+                rewritten(self.form, text, &mut |_, text| {
+                    left = left.or_else(|| self.redactor.left_in(text));
+                    text.to_owned()
+                });
+            }
+            if let Some(kind) = left {
+                bail!(
+                    "nothing was written, because the copy would still hold a {} that was replaced elsewhere; \
+                     take it out of a copy of the log by hand, and share that",
+                    kind.noun()
+                );
+            }
+        }
+        Ok(())
+    }
+}
+
+fn rewritten(form: Form, text: &str, rewrite: &mut Rewrite) -> String {
+    match form {
+        Form::Export => rewrite("", text),
+        Form::Stream => strings::in_lines(text, rewrite),
+        Form::Messages | Form::Task | Form::Ui => strings::in_json(text, rewrite),
+    }
 }
 
 /// Standard input has none.

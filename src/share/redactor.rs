@@ -5,15 +5,14 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
 
-use aho_corasick::{AhoCorasick, MatchKind};
 use anyhow::Result;
 
-use crate::syntax::secrets::{self, Secret, SecretKind};
-use crate::syntax::{pattern, personal};
+use super::names::{Names, Sightings, plain_name};
+use crate::privacy::secrets::{self, Known, Secret, SecretKind};
+use crate::privacy::{Flat, personal};
+use crate::syntax::pattern;
 
-/// A shorter secret is replaced only where it shows itself to be one, as it may be a word elsewhere.
-const TELLING_LEN: usize = 8;
-/// Only so short a text is a title, or the value of a setting.
+/// Only so short a text is a title.
 const SHORT_LEN: usize = 400;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,47 +27,42 @@ pub enum Private {
 #[derive(Default)]
 pub struct Learner {
     secrets: BTreeSet<String>,
-    user_names: BTreeSet<String>,
+    pub names: Sightings,
 }
 
 pub struct Redactor {
-    secrets: BTreeSet<String>,
-    known_secrets: AhoCorasick,
-    user_names: AhoCorasick,
+    secrets: Known,
+    names: Names,
     /// One that is not below `home` or `Users`.
     home: Option<String>,
     /// The number of each value, among those of its kind.
     numbers: BTreeMap<Private, HashMap<String, usize>>,
 }
 
+type Place = (Range<usize>, Private);
+
 impl Learner {
     pub fn learn(&mut self, key: &str, text: &str) {
-        if !images(key, text).is_empty() {
-            return;
+        for stretch in around_images(key, text) {
+            let text = &text[stretch];
+            let value = |at: Range<usize>| Flat::without_colours(&text[at]).text.into_owned();
+            let found = secrets_in(key, text).into_iter();
+            let values = found
+                .filter(|it| it.kind != SecretKind::Doubtful)
+                .map(|it| value(it.range));
+            self.secrets
+                .extend(values.filter(|it| secrets::is_distinct(it)));
+            self.names.learn(text);
         }
-        let is_telling = |value: &&str| {
-            value.len() >= TELLING_LEN && !value.chars().all(|c| c.is_alphabetic() || c == '_')
-        };
-        let values = secrets_in(key, text).into_iter().map(|at| &text[at]);
-        self.secrets
-            .extend(values.filter(is_telling).map(str::to_owned));
-        self.user_names
-            .extend(personal::home_names(text).into_iter().map(str::to_owned));
     }
 
     /// `home` is this user's.
     pub fn finish(self, home: Option<&str>) -> Result<Redactor> {
-        let mut builder = AhoCorasick::builder();
-        builder.match_kind(MatchKind::LeftmostLongest);
+        let is_unusual = |home: &&str| home.len() > 1 && personal::homes(home).next().is_none();
         Ok(Redactor {
-            known_secrets: builder.build(&self.secrets)?,
-            user_names: builder
-                .ascii_case_insensitive(true)
-                .build(&self.user_names)?,
-            secrets: self.secrets,
-            home: home
-                .filter(|home| home.len() > 1 && personal::home_names(home).is_empty())
-                .map(str::to_owned),
+            secrets: Known::new(self.secrets.iter().map(String::as_str))?,
+            names: self.names.finish()?,
+            home: home.filter(is_unusual).map(str::to_owned),
             numbers: BTreeMap::new(),
         })
     }
@@ -76,22 +70,37 @@ impl Learner {
 
 impl Redactor {
     pub fn redact(&mut self, key: &str, text: &str) -> String {
-        let mut places = self.places(key, text);
+        let mut places: Vec<Place> = images(key, text)
+            .into_iter()
+            .map(|at| (at, Private::Image))
+            .collect();
+        for stretch in around_images(key, text) {
+            let shifted =
+                |(at, kind): Place| (stretch.start + at.start..stretch.start + at.end, kind);
+            places.extend(
+                self.places(key, &text[stretch.clone()])
+                    .into_iter()
+                    .map(shifted),
+            );
+        }
         places.sort_by_key(|(at, _)| (at.start, std::cmp::Reverse(at.end)));
         places.dedup_by(|(next, _), (kept, _)| {
             let overlaps = next.start < kept.end;
-            kept.end = if overlaps {
-                kept.end.max(next.end)
-            } else {
-                kept.end
-            };
+            if overlaps {
+                kept.end = kept.end.max(next.end);
+            }
             overlaps
         });
         let (mut copy, mut from) = (String::with_capacity(text.len()), 0);
         for (at, kind) in places {
+            let value = &text[at.clone()];
             copy += &text[from..at.start];
-            copy += &self.mark(kind, &text[at.clone()]);
-
+            copy += &self.mark(
+                kind,
+                &Flat::without_colours(value).text.replace(['\r', '\n'], ""),
+            );
+            // Line numbers stay right where a terminal had wrapped the value.
+            copy.extend(value.matches(['\r', '\n']));
             from = at.end;
         }
         copy + &text[from..]
@@ -99,48 +108,67 @@ impl Redactor {
 
     /// How many different values of each kind were replaced.
     pub fn counts(&self) -> Vec<(Private, usize)> {
-        self.numbers
-            .iter()
-            .map(|(&kind, values)| (kind, values.len()))
-            .collect()
+        let count = |(&kind, values): (&Private, &HashMap<_, _>)| (kind, values.len());
+        self.numbers.iter().map(count).collect()
     }
 
-    fn places(&self, key: &str, text: &str) -> Vec<(Range<usize>, Private)> {
-        let mut places = Vec::new();
-        let mut add = |kind, found: &mut dyn Iterator<Item = Range<usize>>| {
-            places.extend(found.map(|at| (at, kind)))
-        };
-        add(Private::Image, &mut images(key, text).into_iter());
-        add(
-            Private::Secret,
-            &mut secrets_in(key, text)
-                .into_iter()
-                .chain(self.cut_secret(text)),
-        );
-        add(
-            Private::Secret,
-            &mut self
-                .known_secrets
-                .find_iter(text)
-                .map(|found| found.range()),
-        );
-        add(Private::Email, &mut personal::email_addresses(text));
-        let names = self.user_names.find_iter(text).map(|found| found.range());
-        add(
-            Private::UserName,
-            &mut names.filter(|at| is_a_folder(text, at)),
-        );
-        if let Some(home) = &self.home {
-            let homes = text
-                .match_indices(home.as_str())
-                .map(|(at, _)| at..at + home.len());
-            let is_whole = |at: &Range<usize>| {
-                !text[..at.start].ends_with(is_in_a_name)
-                    && !text[at.end..].starts_with(is_in_a_name)
-            };
-            add(Private::HomeFolder, &mut homes.filter(is_whole));
+    /// The kind of something that was replaced elsewhere, and is still in this text.
+    pub fn left_in(&self, text: &str) -> Option<Private> {
+        let flat = Flat::unwrapped(text);
+        let mut homes = personal::homes(&flat.text).map(|home| plain_name(&flat.text[home.name]));
+        let replaced = self.numbers.get(&Private::UserName);
+        let is_a_mark = |name: &str| pattern!(r"^user\d+$").is_match(name);
+        if self.secrets.find(flat.text.as_bytes()).next().is_some() {
+            Some(Private::Secret)
+        } else if homes
+            .any(|name| replaced.is_some_and(|all| all.contains_key(&name)) && !is_a_mark(&name))
+        {
+            Some(Private::UserName)
+        } else {
+            self.own_homes(&flat.text)
+                .next()
+                .map(|_| Private::HomeFolder)
+        }
+    }
+
+    fn places(&self, key: &str, text: &str) -> Vec<Place> {
+        let secrets = secrets_in(key, text)
+            .into_iter()
+            .map(|it| it.range)
+            .chain(self.cut_secret(text));
+        let mut places: Vec<Place> = secrets.map(|at| (at, Private::Secret)).collect();
+        places.extend(personal::email_addresses(text).map(|at| (at, Private::Email)));
+        for flat in [Flat::without_colours(text), Flat::unwrapped(text)] {
+            let secrets = self
+                .secrets
+                .find(flat.text.as_bytes())
+                .map(|at| (at, Private::Secret));
+            let names = self.names.find(&flat).map(|at| (at, Private::UserName));
+            let homes = self
+                .own_homes(&flat.text)
+                .map(|at| (at, Private::HomeFolder));
+            places.extend(
+                secrets
+                    .chain(names)
+                    .chain(homes)
+                    .map(|(at, kind)| (flat.original(at), kind)),
+            );
         }
         places
+    }
+
+    fn own_homes<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
+        let is_in_a_name = |c: char| c.is_alphanumeric() || c == '_';
+        let found = self
+            .home
+            .iter()
+            .flat_map(|home| text.match_indices(home.as_str()));
+        found
+            .map(|(at, home)| at..at + home.len())
+            .filter(move |at| {
+                !text[..at.start].ends_with(is_in_a_name)
+                    && !text[at.end..].starts_with(is_in_a_name)
+            })
     }
 
     /// Cline cuts a title short, perhaps in the middle of a secret.
@@ -149,27 +177,21 @@ impl Redactor {
             .strip_suffix("...")
             .or(text.strip_suffix('…'))
             .unwrap_or(text);
-        let starts_a_secret = |end: &str| {
-            let next = self
-                .secrets
-                .range::<str, _>((std::ops::Bound::Included(end), std::ops::Bound::Unbounded))
-                .next();
-            end.len() >= TELLING_LEN && next.is_some_and(|secret| secret.starts_with(end))
-        };
-        let word = kept
-            .rsplit([' ', '=', ':', '"'])
-            .next()
-            .filter(|_| kept.len() < SHORT_LEN && kept.contains(' '))?;
-        starts_a_secret(word).then(|| kept.len() - word.len()..kept.len())
+        if kept.len() >= SHORT_LEN || !kept.contains(' ') {
+            return None;
+        }
+        let word = kept.rsplit([' ', '=', ':', '"']).next()?;
+        self.secrets
+            .has_one_that_starts(word)
+            .then(|| kept.len() - word.len()..kept.len())
     }
 
     fn mark(&mut self, kind: Private, value: &str) -> String {
         let numbers = self.numbers.entry(kind).or_default();
         let next = numbers.len() + 1;
-        let value = if kind == Private::UserName {
-            value.to_lowercase()
-        } else {
-            value.to_owned()
+        let value = match kind {
+            Private::UserName => plain_name(value),
+            _ => value.trim_start_matches("0x").to_owned(),
         };
         let number = numbers.entry(value).or_insert(next);
         match kind {
@@ -194,44 +216,18 @@ impl Private {
     }
 }
 
-fn is_in_a_name(c: char) -> bool {
-    c.is_alphanumeric() || c == '_'
-}
-
-/// Whether the name stands whole in a path. At the root, as in `/dev/null`, it is not the user's.
-fn is_a_folder<'a>(text: &'a str, name: &Range<usize>) -> bool {
-    let (before, after) = (&text[..name.start], &text[name.end..]);
-    // A terminal may have broken the line there, and a program may have escaped the slash.
-    let joints = [r"\r", r"\n", r"\x5c", "%5C", "%2F", "/", "\\", "\r", "\n"];
-    let shorter = |text: &&'a str| joints.iter().find_map(|joint| text.strip_suffix(joint));
-    let above = std::iter::successors(Some(before), shorter)
-        .take(64)
-        .last()
-        .unwrap_or(before);
-    let is_below = before[above.len()..].contains(['/', '\\', '%'])
-        && above.ends_with(|c| is_in_a_name(c) || c == '.' || c == ':');
-    (is_below || before.ends_with('~')) && !after.starts_with(is_in_a_name)
-}
-
-/// A member's name can be all that shows its value to be a secret.
-fn secrets_in(key: &str, text: &str) -> Vec<Range<usize>> {
-    let parts = |secret: Secret| match secret.kind {
-        SecretKind::PrivateKey => key_lines(text, secret.range),
-        _ => vec![secret.range],
+fn secrets_in(key: &str, text: &str) -> Vec<Secret> {
+    let parts = |Secret { range, kind }| {
+        let ranges = match kind {
+            SecretKind::PrivateKey => key_lines(text, range),
+            _ => vec![range],
+        };
+        ranges.into_iter().map(move |range| Secret { range, kind })
     };
-    let mut found: Vec<_> = secrets::find(text).into_iter().flat_map(parts).collect();
-    if !key.is_empty() && key.len() + text.len() < SHORT_LEN {
-        let lead = key.len() + r#""": ""#.len();
-        let named = secrets::find(&format!(r#""{key}": "{text}""#)).into_iter();
-        let named =
-            named.filter(|secret| secret.kind == SecretKind::Named && secret.range.start >= lead);
-        found
-            .extend(named.map(|secret| {
-                secret.range.start - lead..(secret.range.end - lead).min(text.len())
-            }));
-    }
-    found.retain(|at| !at.is_empty());
-    found
+    secrets::find_under(key, text)
+        .into_iter()
+        .flat_map(parts)
+        .collect()
 }
 
 /// The encoded lines of a private key. Line numbers and an edit's markers may lie between them, and must stay.
@@ -260,4 +256,14 @@ fn images(key: &str, text: &str) -> Vec<Range<usize>> {
         Some(start..start + encoded_len(&text[start..])).filter(|data| !data.is_empty())
     };
     text.match_indices("data:image/").filter_map(data).collect()
+}
+
+fn around_images(key: &str, text: &str) -> Vec<Range<usize>> {
+    let (mut stretches, mut from) = (Vec::new(), 0);
+    for image in images(key, text) {
+        stretches.push(from..image.start.max(from));
+        from = image.end.max(from);
+    }
+    stretches.push(from..text.len());
+    stretches
 }

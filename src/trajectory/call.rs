@@ -4,10 +4,10 @@ use std::borrow::Cow;
 
 use super::tools::{self, Delegation, ToolKind};
 use super::{Command, CommandEnd, Edit, File, Listing, LogText};
+use crate::privacy::Untrusted;
 use crate::syntax::json::Json;
 use crate::syntax::shell::Step;
 use crate::syntax::test_run;
-use crate::words::Untrusted;
 
 /// How the guard's reason for a refusal starts. Stored logs hold it, so it must stay.
 pub const GUARD_REFUSAL: &str = "clinescope refused this";

@@ -1,9 +1,9 @@
 //! One shell command, and how it ended.
 
 use super::{File, LogText};
+use crate::privacy::Untrusted;
 use crate::syntax::shell::Step;
 use crate::syntax::text::{contains_any, head};
-use crate::words::Untrusted;
 
 pub struct Command<'log> {
     pub line: String,

@@ -1,9 +1,9 @@
 //! What an edit call did, in the same terms for every edit tool.
 
 use super::{File, Listing};
+use crate::privacy::Untrusted;
 use crate::syntax::Fault;
 use crate::syntax::hunk::{Hunk, Splice};
-use crate::words::Untrusted;
 
 pub struct Edit<'log> {
     pub tool: EditTool,

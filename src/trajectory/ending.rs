@@ -1,6 +1,6 @@
 //! How a run ended, and what stopped it.
 
-use crate::words::Untrusted;
+use crate::privacy::Untrusted;
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub enum Ending {

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 
 use super::Usage;
-use crate::words::Untrusted;
+use crate::privacy::Untrusted;
 
 #[derive(Clone, Debug, Default)]
 pub struct Session {

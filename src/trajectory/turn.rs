@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::session::seconds_between;
 use super::{Read, Usage};
-use crate::words::Untrusted;
+use crate::privacy::Untrusted;
 
 /// From one message of the user's to the next.
 #[derive(Default)]

@@ -402,3 +402,41 @@ fn ctrl_c_keeps_the_finished_trials() {
     );
     assert_no_process_is_left(&home);
 }
+
+#[test]
+fn a_trials_git_history_keeps_no_secret() {
+    let commit = "git init -q; git add -A; git -c user.name=a -c user.email=a@b commit -qm a";
+    let takes = [
+        format!(r#"clean echo "$MAIL_PASSWORD" >a; {commit}; rm a"#),
+        format!("clean {commit}"),
+    ];
+    let mut home = with_scenario(json!({}), &[&takes[0], &takes[1]]);
+    home.vars.push(("MAIL_PASSWORD", "quokkawombat".into()));
+    let results = home.json(&["eval", "suite", "--trials", "2"]);
+    let has_history = |trial: usize| {
+        let workspace = results["results"][0]["trials"][trial]["workspace"]
+            .as_str()
+            .unwrap();
+        home.path(workspace).join(".git").exists()
+    };
+    assert_eq!([has_history(0), has_history(1)], [false, true]);
+}
+
+#[test]
+fn the_next_eval_removes_the_key_that_a_killed_one_left() {
+    let mut home = with_scenario(json!({}), &["clean kill -9 $PPID; exit", "clean"]);
+    home.write(
+        SETTINGS,
+        r#"{"providers": {"p": {"apiKey": "saved-secret"}}}"#,
+    );
+    let mine = home.write("~/tmp/clinescope-mine/providers.json", "{}");
+    home.vars
+        .push(("TMPDIR", home.path("~/tmp").display().to_string()));
+    assert_eq!(home.run(&["eval", "suite", "--trials", "1"]).code, None);
+    assert!(files_below(home.path("~/tmp")).len() > 1);
+    home.run(&["eval", "suite", "--trials", "1"]).exits(0);
+    assert_eq!(
+        files_below(home.path("~/tmp")),
+        [std::path::PathBuf::from(mine)]
+    );
+}

@@ -336,3 +336,34 @@ fn the_note_has_the_whole_session_behind_it() {
     );
     assert_eq!(sent("Run git reset --hard."), None);
 }
+
+#[test]
+fn installs_at_once_lose_no_line_and_another_worktree_stays_hidden() {
+    let home = Home::new();
+    let mine: String = (0..5000).map(|n| format!("mine-{n}\n")).collect();
+    let exclude = home.write(".git/info/exclude", &mine);
+    let second = home.write(
+        "~/second/.git",
+        format!("gitdir: {}", home.path(".git/worktrees/b").display()),
+    );
+    home.write(".git/worktrees/b/commondir", "../..\n");
+    home.write(".git/worktrees/b/gitdir", second);
+    let install = |folder: &str| {
+        let mut command = home.command(CLINESCOPE);
+        command
+            .current_dir(home.path(folder))
+            .args(["hooks", "install", "--guard"])
+            .spawn()
+            .unwrap()
+    };
+    for child in [".", "~/second", ".", "~/second"].map(install) {
+        Ran::wait(child).exits(0);
+    }
+    let hidden = read(&exclude);
+    assert!(hidden.starts_with(&mine));
+    assert_eq!(hidden.matches("clinescope-guard.js").count(), 1);
+    run_in(&home, "~/second", &["hooks", "uninstall"]);
+    assert_eq!(read(&exclude), hidden);
+    home.run(&["hooks", "uninstall"]).exits(0);
+    assert_eq!(read(&exclude), mine);
+}

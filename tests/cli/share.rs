@@ -146,3 +146,82 @@ fn open_keeps_the_page_in_a_file_that_only_its_owner_can_read() {
     assert!(read(page).contains("default-src 'none'"));
     assert_eq!(ran.stdout, "");
 }
+
+#[test]
+fn a_home_is_replaced_however_a_terminal_or_a_shell_shows_it() {
+    let home = Home::new();
+    let padding = "at ".repeat(20);
+    let shown = format!(
+        "![](data:image/png;base64,AAAABBBB) \x1b[32m/home/quimby/a\x1b[0m\n\
+         -rw-r--r-- 1 quimby staff 212 a.js\nquimby@box:~/a$ ls\n{padding}/home/qui\r\nmby/b"
+    );
+    let code = "C = A@B.transpose(); <Link to=\"/home/settings\"> src/pages/settings/a.tsx";
+    let script = Script::default().user("Go.").run("ls", &shown).reply(code);
+    let log = home.write("log.json", script.log());
+    home.run(&["share", &log, "--output", "out"]).exits(0);
+    let copy = read(home.path("out/log.json"));
+    assert!(!copy.contains("qui") && !copy.contains("mby"), "{copy}");
+    assert!(copy.contains(&json!(code).to_string()), "{copy}");
+}
+
+#[test]
+fn the_page_keeps_its_note_that_a_secret_was_exposed() {
+    let home = Home::new();
+    let key = made_up_secret("github");
+    let script = Script::default()
+        .user("Go.")
+        .read("/home/quimby/mcp.json", &key);
+    home.run(&[
+        "share",
+        &home.write("log.json", script.log()),
+        "--output",
+        "out",
+    ])
+    .exits(0);
+    let page = read(home.path("out/report.html"));
+    assert!(page.contains("a GitHub token was sent to the model"));
+    assert!(!page.contains(&key) && !page.contains("quimby"));
+}
+
+#[test]
+fn nothing_is_written_if_a_secret_would_be_left() {
+    let home = Home::new();
+    // A number cannot give way to a mark and leave the copy valid JSON.
+    let log = one_call(
+        "login",
+        json!({"pin": 83920174}),
+        json!("DB_PASSWORD=83920174"),
+    );
+    home.run(&[
+        "share",
+        &home.write("log.json", log.to_string()),
+        "--output",
+        "out",
+    ])
+    .exits(2)
+    .tells("would still hold a secret");
+    assert!(!home.path("out").exists());
+}
+
+#[test]
+#[cfg(unix)]
+fn a_full_disk_leaves_no_file_to_block_the_next_try() {
+    let home = Home::new();
+    for args in [
+        vec!["init"],
+        vec!["share", &example("clean"), "--output", "out"],
+    ] {
+        let mut shell = home.command("sh");
+        shell.args([
+            "-c",
+            r#"trap '' XFSZ; ulimit -f 0; exec "$@""#,
+            "sh",
+            CLINESCOPE,
+        ]);
+        Ran::of(shell.args(&args), "").exits(2);
+        assert_eq!(
+            files_below(home.project()),
+            [""; 0].map(std::path::PathBuf::from)
+        );
+    }
+}

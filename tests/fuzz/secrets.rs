@@ -10,9 +10,5 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         text.matches('\n').count()
     );
     assert!(personal::email_addresses(text).all(|range| text[range].contains('@')));
-    assert!(
-        personal::home_names(text)
-            .iter()
-            .all(|name| !name.is_empty())
-    );
+    assert!(personal::homes(text).all(|home| !text[home.name].is_empty()));
 });

@@ -2,7 +2,7 @@
 
 use crate::checks::assessment::share;
 use crate::checks::{Assessment, Cell, Finding, Reading};
-use crate::words::Phrase;
+use crate::privacy::Phrase;
 
 /// `missing` names those of the `expected` things that were not found, and `what` says so.
 pub fn assess(expected: usize, missing: &[String], what: &'static str) -> Assessment {

@@ -4,9 +4,9 @@ use super::record::Record;
 use crate::checks::evidence::claims;
 use crate::checks::evidence::test_runs::{TestResult, TestRun};
 use crate::checks::{Finding, Run};
+use crate::privacy::Phrase;
 use crate::syntax::prose;
 use crate::trajectory::{CommandEnd, Remark, Voice};
-use crate::words::Phrase;
 
 /// How many of the latest test runs are searched for another suite's.
 const SUITES: usize = 8;

@@ -6,9 +6,9 @@ use std::collections::{HashMap, HashSet};
 
 use self::repeat::{Indexed, REPEATS, describe, is_same, waits};
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::privacy::Phrase;
 use crate::syntax::prose;
 use crate::trajectory::{Outcome, Remark};
-use crate::words::Phrase;
 
 pub static CHECK: Check = Check {
     name: "stuck_loop",

@@ -1,8 +1,8 @@
 //! When one call counts as a repeat of another.
 
+use crate::privacy::Phrase;
 use crate::syntax::prose;
 use crate::trajectory::{Action, Call, Outcome};
-use crate::words::Phrase;
 
 pub const REPEATS: usize = 3;
 

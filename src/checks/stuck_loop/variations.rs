@@ -4,11 +4,11 @@ use std::collections::HashMap;
 
 use super::repeat::{Indexed, REPEATS, describe, is_same, waits};
 use crate::checks::Finding;
+use crate::privacy::Phrase;
 use crate::syntax::failure::{error_line, without_numbers};
 use crate::syntax::likeness::likeness;
 use crate::syntax::shell::Step;
 use crate::trajectory::{Action, Call, Command, CommandEnd, Outcome};
-use crate::words::Phrase;
 
 /// A third look at a file is common. This many of them, with nothing done between, are not.
 const NEEDLESS_LOOKS: usize = 10;

@@ -9,11 +9,12 @@ use anyhow::{Result, ensure};
 
 use super::options::{ScopeFlag, UrlParser};
 use super::{Exit, output};
+use crate::disk::Lock;
 use crate::feedback::hooks::{Event, Hindsight, Hooks, Hosts, Setup, State};
 use crate::feedback::{Scope, lessons};
 use crate::http::BaseUrl;
+use crate::privacy::shown;
 use crate::sessions::Machine;
-use crate::words::shown;
 
 #[derive(clap::Args)]
 pub struct HooksArgs {
@@ -69,6 +70,12 @@ impl HookFlags {
 pub fn run(args: HooksArgs) -> Result<Exit> {
     let machine = Machine::current();
     let scope = args.scope.resolve(&machine.current_dir);
+    // An install reads what the last one asked for, and must not undo one that runs beside it.
+    let is_a_change = matches!(
+        args.action,
+        HooksCommand::Install { .. } | HooksCommand::Uninstall
+    );
+    let _lock = is_a_change.then(|| Lock::on(scope.root().unwrap_or(&machine.home)));
     let hooks = |asked| Hooks::new(&scope, &machine, &std::env::current_exe()?, asked);
     match args.action {
         HooksCommand::Install { guard, flags } => {

@@ -10,9 +10,10 @@ use crate::feedback::lessons::{self, Effect, Lessons};
 use crate::feedback::memory::{LastError, Settings};
 use crate::feedback::records::Records;
 use crate::policy::{self, Policy};
+use crate::privacy::{shorten, shown};
 use crate::render::local_time;
 use crate::sessions::Machine;
-use crate::words::{count, shorten, shown};
+use crate::words::count;
 
 pub fn whole(hooks: &Hooks, scope: &Scope, machine: &Machine) -> String {
     let records = Records::of(scope, machine);

@@ -4,7 +4,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
-use crate::words::shown;
+use crate::disk::{self, Lock};
+use crate::feedback::own_file::{self, Owner};
+use crate::privacy::shown;
+use crate::sessions;
 
 /// It stands above each of our lines, so that none of the user's is ever taken for one.
 const MARK: &[u8] = b"# clinescope format 1: `clinescope hooks uninstall` removes the next line";
@@ -27,14 +30,29 @@ pub fn add(root: &Path, patterns: &[String]) -> Result<()> {
     })
 }
 
+/// All worktrees share the file, so the lines stay that another's files still need.
 pub fn remove(root: &Path) -> Result<()> {
     rewrite(root, |old| {
+        let others = other_worktrees(root);
+        let is_needed = |pattern: &str| {
+            let file = pattern.trim_end().trim_start_matches('/').replace('\\', "");
+            let is_ours =
+                |tree: &PathBuf| matches!(own_file::owner(&tree.join(&file)), Owner::Us(_));
+            others.iter().any(is_ours)
+        };
+        // The lessons' line names no folder, and serves for as long as any hook may write them.
+        let has_hooks = lines(old)
+            .any(|line| line.starts_with(b"/") && is_needed(&String::from_utf8_lossy(line)));
         let (mut kept, mut rest) = (Vec::new(), lines(old).peekable());
         while let Some(line) = rest.next() {
-            if line.trim_ascii_end() == MARK {
-                rest.next_if(|next| is_like_ours(&String::from_utf8_lossy(next)));
-            } else {
+            if line.trim_ascii_end() != MARK {
                 kept.extend(line);
+            } else if let Some(ours) =
+                rest.next_if(|next| is_like_ours(&String::from_utf8_lossy(next)))
+                && (is_needed(&String::from_utf8_lossy(ours))
+                    || has_hooks && !ours.starts_with(b"/"))
+            {
+                kept.extend([line, ours].concat());
             }
         }
         kept
@@ -71,6 +89,7 @@ fn rewrite(root: &Path, change: impl Fn(&[u8]) -> Vec<u8>) -> Result<()> {
         return Ok(());
     };
     let path = folder.join("info/exclude");
+    let _lock = Lock::on(&folder);
     let rewrite = || {
         let old = if path.exists() {
             std::fs::read(&path)?
@@ -81,8 +100,7 @@ fn rewrite(root: &Path, change: impl Fn(&[u8]) -> Vec<u8>) -> Result<()> {
         if new == old {
             return Ok(());
         }
-        std::fs::create_dir_all(folder.join("info"))?;
-        std::fs::write(&path, new)
+        disk::replace(&path, &new)
     };
     rewrite().with_context(|| format!("cannot update {}", shown(&path)))
 }
@@ -95,4 +113,20 @@ fn git_folder(root: &Path) -> Option<PathBuf> {
     };
     let own = pointed_to(root, ".git").unwrap_or(root.join(".git"));
     Some(pointed_to(&own, "commondir").unwrap_or(own)).filter(|it| it.is_dir())
+}
+
+fn other_worktrees(root: &Path) -> Vec<PathBuf> {
+    let Some(folder) = git_folder(root).and_then(|it| it.canonicalize().ok()) else {
+        return Vec::new();
+    };
+    let linked = sessions::children(&folder.join("worktrees")).filter_map(|own| {
+        let text = std::fs::read_to_string(own.join("gitdir")).ok()?;
+        Some(own.join(text.trim_end()))
+    });
+    let main = Some(folder.clone()).filter(|it| it.ends_with(".git"));
+    let trees = linked
+        .chain(main)
+        .filter_map(|it| it.parent()?.canonicalize().ok());
+    let own = root.canonicalize().ok();
+    trees.filter(|tree| Some(tree) != own.as_ref()).collect()
 }

@@ -10,10 +10,10 @@ use super::outgoing;
 use crate::checks::{self, Finding, Run, Severity, TestResult};
 use crate::load::Log;
 use crate::policy::Policy;
+use crate::privacy::{Phrase, masked, quote, shorten};
 use crate::report::{Reported, Team};
 use crate::syntax::path;
 use crate::trajectory::{Ending, Remark, StopReason, Trajectory, Voice};
-use crate::words::{Phrase, masked, quote, shorten};
 
 const MESSAGE_CHARS: usize = 4000;
 /// With its marks, a false claim must fit in one of the server's chunks of 3,000 characters.

@@ -11,7 +11,7 @@ use serde_json::{Map, Value, json};
 use super::recall::{self, Memory};
 use super::{Account, Origin, Settings};
 use crate::http::{Reply, Server};
-use crate::words::{masked, quote};
+use crate::privacy::{masked, quote};
 
 const REFLECT_MISSION: &str = "You are the long-term memory of a coding agent. Help it with what it \
     has learnt of each project, and with how its user likes to work.";

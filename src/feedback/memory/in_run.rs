@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{Account, Bank, Fate, Hearsay, Origin, Settings, outgoing};
+use crate::disk::Lock;
 use crate::feedback::own_file::checksum;
 use crate::feedback::records::Records;
 use crate::feedback::{Running, Scope};
@@ -72,6 +73,7 @@ impl InRun<'_> {
     /// For the extension, which may tell of one prompt through two hooks.
     pub fn on_prompt(&self) -> Option<String> {
         let (task, words) = (self.payload.session_id()?, self.payload.prompt()?);
+        let lock = self.lock_prompts();
         let (mut all, checksum) = (self.prompts(), checksum(&words));
         if all
             .iter()
@@ -89,6 +91,7 @@ impl InRun<'_> {
             waiting,
         });
         self.keep_prompts(&all[all.len().saturating_sub(PROMPTS_KEPT)..]);
+        drop(lock);
         (!must_wait).then(|| self.recall_with_log(&words))?
     }
 
@@ -98,9 +101,11 @@ impl InRun<'_> {
             .payload
             .session_id()
             .filter(|_| self.payload.drops_prompt_context())?;
+        let lock = self.lock_prompts();
         let mut all = self.prompts();
         let words = all.iter_mut().find(|it| it.task == task)?.waiting.take()?;
         self.keep_prompts(&all);
+        drop(lock);
         self.recall_with_log(&words)
     }
 
@@ -202,6 +207,10 @@ impl InRun<'_> {
             project: self.payload.workspace().or_else(here).map(file_name),
             session: self.payload.session_id(),
         }
+    }
+
+    fn lock_prompts(&self) -> Lock {
+        Records::of(&Scope::Global, self.machine).lock()
     }
 
     fn prompts(&self) -> Vec<Heard> {

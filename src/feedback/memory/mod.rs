@@ -11,9 +11,9 @@ pub use bank::Bank;
 pub use in_run::{InRun, LastError};
 pub use settings::{Origin, Settings};
 
+use crate::privacy::{masked, shorten};
 use crate::syntax::pattern;
 use crate::syntax::text::head;
-use crate::words::{masked, shorten};
 
 /// The start of a message as it may leave the machine: masked, on one line, and less any recalled block.
 fn outgoing(text: &str, max_chars: usize) -> String {

@@ -10,8 +10,8 @@ use serde_json::{Map, Value};
 
 use crate::http::{BaseUrl, Server};
 use crate::load;
+use crate::privacy::{escape, shown};
 use crate::sessions::Machine;
-use crate::words::{escape, shown};
 
 #[derive(Deserialize)]
 #[serde(default, rename_all = "camelCase")]

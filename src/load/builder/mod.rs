@@ -13,12 +13,12 @@ use jiff::Timestamp;
 
 pub use input::{Input, Parameter};
 
+use crate::privacy::Untrusted;
 use crate::syntax::text::{head, on_one_line};
 use crate::trajectory::tools::{self, ToolKind};
 use crate::trajectory::{
     Call, Mode, Outcome, Remark, Request, Trajectory, Turn, Usage, Voice, total_cost,
 };
-use crate::words::Untrusted;
 
 #[derive(Default)]
 pub struct Builder<'log> {

@@ -9,8 +9,8 @@ use anyhow::{Result, bail, ensure};
 
 use super::Message;
 use crate::load::refusal::EXPECTED;
+use crate::privacy::shorten;
 use crate::syntax::json::{Cursor, Flaw, Object, Shape};
-use crate::words::shorten;
 
 #[derive(Default)]
 pub struct Document<'a> {

@@ -7,9 +7,9 @@ use crate::load::builder::{cost, parse_time, title};
 use crate::load::locate::{MESSAGES_SUFFIX, name_of};
 use crate::load::source::Source;
 use crate::load::text;
+use crate::privacy::Untrusted;
 use crate::syntax::json::Object;
 use crate::trajectory::{Trajectory, Usage};
-use crate::words::Untrusted;
 
 /// What Cline last knew of the run.
 #[derive(Clone, Copy, PartialEq)]

@@ -16,9 +16,9 @@ use super::locate;
 use super::messages::{Message, relay};
 use super::source::Source;
 use super::task::TaskReader;
+use crate::privacy::Untrusted;
 use crate::syntax::json::Object;
 use crate::trajectory::{Ending, Form};
-use crate::words::Untrusted;
 
 pub fn read<'log>(source: &Source<'log>) -> Result<Builder<'log>> {
     let mut builder = Builder::default();

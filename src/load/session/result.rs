@@ -6,6 +6,7 @@ use smallvec::SmallVec;
 
 use crate::load::builder::{cost, listing};
 use crate::load::messages::{Piece, ResultItem, ToolResult};
+use crate::privacy::Untrusted;
 use crate::syntax::json::{Json, Object, mend_half_emoji};
 use crate::syntax::text::{contains_any, first_line, starts_with_any};
 use crate::trajectory::tools::ToolKind;
@@ -13,7 +14,6 @@ use crate::trajectory::{
     Action, Arguments, Call, Command, CommandEnd, GUARD_REFUSAL, Listing, LogText, Mode, Outcome,
     Read, Usage,
 };
-use crate::words::Untrusted;
 
 /// Refusals, on any tool.
 #[rustfmt::skip]

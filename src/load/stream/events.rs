@@ -4,9 +4,9 @@ use std::collections::HashMap;
 
 use super::agent::Agent;
 use crate::load::builder::{Builder, parse_time};
+use crate::privacy::Untrusted;
 use crate::syntax::json::Object;
 use crate::trajectory::{Ending, Form, Mode};
-use crate::words::Untrusted;
 
 #[derive(Default)]
 struct Agents<'log> {

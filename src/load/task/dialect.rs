@@ -13,13 +13,13 @@ use super::pairing::{Response, UserMessage, Waiting};
 use super::{flat, result, user};
 use crate::load::builder::{Builder, Input, Parameter, stops};
 use crate::load::messages::ToolUse;
+use crate::privacy::Untrusted;
 use crate::syntax::xml_calls::{self, XmlCall};
 use crate::trajectory::tools::{self, ToolKind};
 use crate::trajectory::{
     Action, Call, ChangeKind, EditTool, Ending, LogText, Mode, Outcome, StopReason, Trajectory,
     Voice,
 };
-use crate::words::Untrusted;
 
 const INTERRUPTION: &str = "\n\n[Response interrupted by ";
 const EMPTY_REPLY: &str = "Failure: I did not provide a response.";

@@ -9,10 +9,10 @@ use super::journal::{Journal, JournalEntry};
 use super::side_files::ModelUse;
 use super::tokens::usage;
 use crate::load::builder::Builder;
+use crate::privacy::Untrusted;
 use crate::syntax::hunk::before_diff;
 use crate::syntax::json::Object;
 use crate::trajectory::{Action, ChangeKind, Listing, Request, Trajectory};
-use crate::words::Untrusted;
 
 /// Where the replies stand among the history's messages.
 #[derive(Default)]

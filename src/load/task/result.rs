@@ -4,11 +4,11 @@ use super::markers::{self, FAILED};
 use super::pairing::{Decoded, Response};
 use super::saved;
 use crate::load::builder::listing;
+use crate::privacy::Untrusted;
 use crate::syntax::json::Object;
 use crate::syntax::text::{contains_any, first_line, starts_with_any};
 use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{Action, Call, Command, CommandEnd, Listing, Outcome};
-use crate::words::Untrusted;
 
 /// Errors that are the user's settings at work.
 const REFUSALS: [&str; 3] = [

@@ -6,9 +6,9 @@ use foldhash::HashMap;
 
 use super::markers;
 use super::pairing::Decoded;
+use crate::privacy::Untrusted;
 use crate::syntax::text::{self, starts_with_any};
 use crate::trajectory::{Diagnostic, Edit, File, Listing};
-use crate::words::Untrusted;
 
 const PATCH_AMENDED: &str = "\nThe user made edits to the file:";
 const NEW_PROBLEMS: &str = "New problems detected after saving the file:";

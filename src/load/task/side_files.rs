@@ -11,9 +11,9 @@ use crate::load::builder::timestamp;
 use crate::load::locate::name_of;
 use crate::load::source::Source;
 use crate::load::text::read_json;
+use crate::privacy::Untrusted;
 use crate::syntax::json::{self, Json, Object};
 use crate::trajectory::Session;
-use crate::words::Untrusted;
 
 /// A model that the task switched to.
 pub struct ModelUse {

@@ -6,9 +6,9 @@ use serde_json::{Value, json};
 
 use super::{details, title};
 use crate::eval::{Arm, Comparison, Cutoff, Results, Series, Side, Trial, TrialResult};
+use crate::privacy::shown;
 use crate::render::json;
 use crate::render::junit::{self, Case, Suite, Trouble};
-use crate::words::shown;
 
 pub fn json(results: &Results) -> String {
     let around = &results.surroundings;

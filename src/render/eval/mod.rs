@@ -11,7 +11,8 @@ use super::page::Align::{Left, Right};
 use super::page::{Page, Span};
 use super::{BAD, DIM, GOOD, WARN, cost, tokens};
 use crate::eval::{Consistency, Cutoff, Results, Series, Surroundings, Trial, TrialResult};
-use crate::words::{count, dollars, shown};
+use crate::privacy::shown;
+use crate::words::{count, dollars};
 
 const MAX_FINDINGS: usize = 5;
 /// Of an arm's failed trials in one scenario. JSON has them all.

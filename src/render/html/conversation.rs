@@ -6,11 +6,12 @@ use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
 use crate::checks::{Run, Severity};
+use crate::privacy::{Excerpt, LineRole, Room, shorten_start};
 use crate::render::{clock, local_time};
 use crate::report::transcript::{Genre, Passage, Transcript};
 use crate::report::{CallSummary, Report, Reported, TurnEnd, TurnSummary};
 use crate::trajectory::{File, FileId, Outcome};
-use crate::words::{Excerpt, LineRole, Room, count, dollars, shorten_start};
+use crate::words::{count, dollars};
 
 /// The calls share about this many lines for each of their passages, which keeps a page near 2 MB.
 const LINES: usize = 12_000;

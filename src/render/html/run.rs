@@ -8,11 +8,12 @@ use maud::{Markup, html};
 use super::conversation::Conversation;
 use super::{document, overview, tiles};
 use crate::checks::{Run, Severity};
+use crate::privacy::shorten_start;
 use crate::render::{cell_with_verdict, duration, local_time, prompt, report, tokens};
 use crate::report::transcript::Sides;
 use crate::report::{Report, Reported};
 use crate::trajectory::{FileId, Outcome};
-use crate::words::{count, dollars, shorten_start};
+use crate::words::{count, dollars};
 
 /// Later findings are folded away.
 const FINDINGS_IN_VIEW: usize = 6;

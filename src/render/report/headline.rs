@@ -1,9 +1,10 @@
 //! What heads a report: its title, its verdict and the session's facts.
 
+use crate::privacy::Untrusted;
 use crate::render::{cost, duration, tokens};
 use crate::report::Report;
 use crate::trajectory::{Ending, Form};
-use crate::words::{Untrusted, count, dollars};
+use crate::words::{count, dollars};
 
 pub fn title(report: &Report) -> String {
     let kind = match report.session.form {

@@ -3,8 +3,8 @@
 use super::Diagnosis;
 use super::quotation::{Mismatch, RealLine};
 use crate::checks::Advice;
+use crate::privacy::Phrase;
 use crate::trajectory::Cause;
-use crate::words::Phrase;
 
 /// How many characters of two lines are shown before the first in which they differ.
 const LEAD_IN: usize = 50;

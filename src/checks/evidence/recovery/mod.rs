@@ -9,11 +9,11 @@ use foldhash::{HashMap, HashSet};
 use self::failed_edit::FailedEdit;
 use crate::checks::assessment::share;
 use crate::checks::{Assessment, Cell, Depth, Diagnosis, Finding, Reading, Run, Severity, Topic};
+use crate::privacy::Phrase;
 use crate::syntax::path::file_name;
 use crate::trajectory::{
     Call, Change, CommandEnd, Edit, EditTool, File, FileId, Outcome, Trajectory,
 };
-use crate::words::Phrase;
 
 /// What happened after the call that the pass has reached.
 #[derive(Default)]

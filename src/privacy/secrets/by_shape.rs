@@ -1,10 +1,6 @@
 //! Secrets that their own text gives away: an issuer's prefix, a PEM block, or sheer randomness.
 
-use std::sync::LazyLock;
-
-use aho_corasick::Match;
-use aho_corasick::packed::Searcher;
-
+use super::value::{changes, is_hex, is_made_of_words};
 use super::{Secret, SecretKind};
 use crate::syntax::text::starts_with_any;
 
@@ -49,40 +45,14 @@ pub fn find(text: &str) -> Vec<Secret> {
     let mut start = 0;
     for run in text.as_bytes().split(|&byte| !is_base64(byte)) {
         if run.len() >= MIN_OPAQUE {
-            secrets.extend(in_run(&text[start..start + run.len()], start));
+            // The letter of an escaped line break is no part of it.
+            let is_escape = text[..start].ends_with('\\') && b"nrt".contains(&run[0]);
+            let from = start + usize::from(is_escape);
+            secrets.extend(in_run(&text[from..start + run.len()], from));
         }
         start += run.len() + 1;
     }
     secrets
-}
-
-/// Only the keys with an issuer's prefix, and private keys.
-pub fn find_keys(text: &str) -> Vec<Secret> {
-    let mut keys = find(text);
-    keys.retain(|secret| secret.kind != SecretKind::Opaque);
-    keys
-}
-
-/// A quick test that also works on text with JSON's escapes in it.
-pub fn may_hold_a_key(text: &str) -> bool {
-    // `None` on a processor without the instructions for it.
-    static STARTS: LazyLock<Option<Searcher>> = LazyLock::new(|| {
-        let prefixes = ISSUERS.iter().flat_map(|(_, prefixes)| prefixes.iter());
-        Searcher::new(prefixes.chain([&PRIVATE_KEY]))
-    });
-    let starts_a_key = |found: Match| {
-        let rest = &text[found.start()..];
-        let length = rest
-            .bytes()
-            .take(200)
-            .take_while(|&byte| is_key_byte(byte))
-            .count();
-        rest.starts_with(PRIVATE_KEY) || issuer(&rest[..length]).is_some()
-    };
-    text.len() >= MIN_OPAQUE
-        && STARTS
-            .as_ref()
-            .is_none_or(|starts| starts.find_iter(text).any(starts_a_key))
 }
 
 fn is_base64(byte: u8) -> bool {
@@ -98,11 +68,12 @@ fn in_run(run: &str, mut start: usize) -> Vec<Secret> {
     if starts_with_any(run, &CHECKSUMS) {
         return Vec::new();
     }
-    let secret = |start, word: &str, kind| Secret {
-        range: start..start + word.len(),
-        kind,
-    };
-    if run.contains(['+', '/']) && !run.contains(['-', '_']) && is_random(run) {
+    let secret = |start, word: &str, kind| Secret::new(start..start + word.len(), kind);
+    let is_a_path = run.contains(['-', '_'])
+        || run
+            .split('/')
+            .any(|it| it.len() >= MIN_OPAQUE && is_a_hash(it));
+    if run.contains(['+', '/']) && !is_a_path && is_random(run) {
         return vec![secret(start, run, SecretKind::Opaque)];
     }
     let mut secrets = Vec::new();
@@ -111,6 +82,14 @@ fn in_run(run: &str, mut start: usize) -> Vec<Secret> {
         let kind = issuer(word).map(SecretKind::Issued);
         let kind = kind.or_else(|| is_opaque().then_some(SecretKind::Opaque));
         secrets.extend(kind.map(|kind| secret(start, word, kind)));
+        // A random part of a longer name.
+        let mut at = start;
+        for part in word.split(['-', '_']) {
+            if kind.is_none() && is_random(part) {
+                secrets.push(secret(at, part, SecretKind::Opaque));
+            }
+            at += part.len() + 1;
+        }
         start += word.len() + 1;
     }
     secrets
@@ -134,26 +113,39 @@ fn issuer(word: &str) -> Option<&'static str> {
 /// Whether capitals, small letters and digits follow each other as no name has them.
 fn is_random(word: &str) -> bool {
     let count = |test: fn(&u8) -> bool| word.bytes().filter(test).count();
-    if word.len() < MIN_OPAQUE
-        || count(u8::is_ascii_uppercase).min(count(u8::is_ascii_lowercase)) < 3
-    {
+    if word.len() < MIN_OPAQUE || is_a_hash(word) {
         return false;
     }
-    // Names are made of words: three or more small letters in a row, with a vowel among them.
-    let runs = word.split(|c: char| !c.is_ascii_lowercase());
-    let in_words = runs.filter(|run| run.len() >= 3 && run.contains(['a', 'e', 'i', 'o', 'u']));
-    in_words.map(str::len).sum::<usize>() * 5 < word.len() * 2 && changes(word) * 4 >= word.len()
+    let of_the_rarer_case = count(u8::is_ascii_uppercase).min(count(u8::is_ascii_lowercase));
+    if of_the_rarer_case < 3 {
+        let is_a_name = of_the_rarer_case > 0 && count(u8::is_ascii_digit) < 3;
+        return !is_a_name && !word.contains(['-', '_', '/', '+']) && is_random_in_one_case(word);
+    }
+    !is_made_of_words(word) && changes(word) * 4 >= word.len()
 }
 
-/// How often a digit meets a letter, or a capital follows a small letter.
-fn changes(word: &str) -> usize {
-    let pairs = word.bytes().zip(word.bytes().skip(1));
-    let is_change = |(a, b): &(u8, u8)| {
-        a.is_ascii_digit() && b.is_ascii_alphabetic()
-            || a.is_ascii_alphabetic() && b.is_ascii_digit()
-            || a.is_ascii_lowercase() && b.is_ascii_uppercase()
-    };
-    pairs.filter(is_change).count()
+fn is_random_in_one_case(word: &str) -> bool {
+    let is_consonant = |byte: &u8| byte.is_ascii_alphabetic() && !b"aeiouyAEIOUY".contains(byte);
+    let clusters = word
+        .as_bytes()
+        .windows(4)
+        .filter(|it| it.iter().all(is_consonant));
+    let variety = word
+        .bytes()
+        .fold(0u128, |seen, byte| seen | 1 << (byte & 127));
+    (changes(word) + clusters.count()) * 5 >= word.len()
+        && variety.count_ones() >= 12
+        && !word.as_bytes().windows(6).any(counts_up)
+}
+
+/// As an alphabet does.
+fn counts_up(bytes: &[u8]) -> bool {
+    bytes.is_sorted_by(|a, b| a + 1 == *b)
+}
+
+/// A commit's hash, a checksum or an address. It may have a letter or two before it, as in `0x…` and git's `g…`.
+fn is_a_hash(word: &str) -> bool {
+    is_hex(&word[2..])
 }
 
 /// The body of each PEM block, up to its END line or the end of the text.
@@ -173,10 +165,7 @@ fn private_keys(text: &str) -> Vec<Secret> {
         // Code that only names the markers has no key between them.
         let opening = body.as_bytes().split(|&byte| !is_base64(byte)).take(24);
         if opening.map(<[u8]>::len).any(|len| len >= MIN_OPAQUE) {
-            keys.push(Secret {
-                range: from..from + body.len(),
-                kind: SecretKind::PrivateKey,
-            });
+            keys.push(Secret::new(from..from + body.len(), SecretKind::PrivateKey));
         }
         from += body.len();
     }

@@ -1,19 +1,4 @@
-//! Putting things into words: text from a log made safe to show, and numbers with their units.
-
-mod excerpt;
-mod phrase;
-mod untrusted;
-
-use std::path::Path;
-
-pub use excerpt::{Excerpt, Line, LineRole, Room, lines_changed, masked};
-pub use phrase::Phrase;
-pub use untrusted::{Untrusted, escape, plain_path, quote, quote_path, shorten, shorten_start};
-
-/// A path on this machine, as a message shows it.
-pub fn shown(path: &Path) -> String {
-    escape(&path.to_string_lossy())
-}
+//! Our own words: numbers with their units, and the name that was probably meant.
 
 /// "1 call", "2 calls".
 pub fn count(n: usize, noun: &str) -> String {

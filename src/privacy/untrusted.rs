@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::syntax::secrets;
+use crate::privacy::secrets;
 use crate::syntax::text::{head, tail};
 
 /// How much of a log's text one quotation shows.
@@ -122,7 +122,7 @@ fn is_invisible(c: char) -> bool {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::syntax::secrets::samples;
+    use crate::privacy::secrets::samples;
 
     #[test]
     fn escapes_what_a_terminal_or_a_runner_would_act_on() {

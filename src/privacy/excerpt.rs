@@ -1,7 +1,7 @@
 //! Many lines of a log, made safe to show.
 
 use super::escape;
-use crate::syntax::secrets;
+use crate::privacy::secrets;
 use crate::syntax::text::head;
 
 /// How much of a long text is shown.
@@ -107,7 +107,7 @@ impl Excerpt {
     }
 }
 
-/// A colour code inside a secret would hide it from the mask.
+/// With no colour codes either.
 pub fn masked(text: &str) -> String {
     match text.contains('\x1b') {
         true => secrets::mask(&anstream::adapter::strip_str(text).to_string()).into_owned(),

@@ -1,0 +1,224 @@
+//! What a value's own text says about whether it is a secret.
+
+use std::collections::HashSet;
+
+use super::name;
+use crate::syntax::file_kind::is_among;
+use crate::syntax::text::{contains_any, head, starts_with_any};
+
+/// Types, and words that a language or a form gives a meaning.
+#[rustfmt::skip]
+const KEYWORDS: &[&str] = &[
+    "any", "array", "async", "await", "base64", "bearer", "bool", "boolean", "buffer", "bytes", "bytes32", "char",
+    "empty", "error", "false", "function", "hidden", "int", "integer", "invalid", "missing", "never", "nil", "no",
+    "none", "null", "number", "object", "off", "optional", "required", "str", "string", "text", "true", "uint256",
+    "uint8array", "undefined", "unknown", "varchar", "void", "yes",
+];
+/// The words of passwords that images, tutorials and tests come with.
+#[rustfmt::skip]
+const STOCK: &[&str] = &[
+    "abc", "access", "admin", "administrator", "api", "app", "auth", "change", "client", "correct", "current",
+    "database", "db", "default", "demo", "dev", "development", "elastic", "grafana", "guest", "hashed", "in", "incorrect",
+    "invalid", "it", "jwt", "key", "keycloak", "local", "localhost", "mariadb", "me", "minio", "mongo", "my", "mysql",
+    "new", "old", "pass", "passwd", "password", "postgres", "postgresql", "private", "production", "qwerty", "rabbitmq",
+    "redis", "refresh", "root", "secret", "secure", "some", "strong", "super", "test", "token", "user", "username",
+    "valid", "value", "wrong",
+];
+/// Parts of a value that someone typed for an example.
+#[rustfmt::skip]
+const PLACEHOLDERS: &[&str] = &[
+    "xxxx", "example", "your", "dummy", "fake", "sample", "mock", "placeholder", "redacted", "replace", "_here",
+    "-here", "...",
+];
+
+/// How much a value says for itself.
+#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
+pub enum Look {
+    /// A word, a few words, or a number.
+    Plain,
+    /// One word, with digits or odd punctuation among its letters.
+    Mixed,
+    /// Long, and nobody's choice.
+    Random,
+}
+
+/// `None` for what is no secret under any name: a variable, a type, a path, a sentence.
+pub fn look(value: &str) -> Option<Look> {
+    if is_reference(value) || is_keyword(value) || is_an_account(value) {
+        return None;
+    }
+    if is_generated(value) {
+        return Some(Look::Random);
+    }
+    let is_a_pattern = contains_any(value, &["(?", "[^", r"\s", r"\w", ".*"]);
+    let is_a_place = starts_with_any(value, &["/", "./", "../", "~/", "@/"])
+        || contains_any(value, &["://", ":\\"])
+        || [".json", ".pem", ".txt"]
+            .iter()
+            .any(|ending| value.ends_with(ending));
+    if is_a_pattern
+        || is_a_place
+        || value.len() < 3
+        || !value.contains(|c: char| c.is_ascii_alphanumeric())
+    {
+        return None;
+    }
+    if value.contains(char::is_whitespace) {
+        let is_a_sentence = !value.starts_with(|c: char| c.is_ascii_lowercase())
+            || value.ends_with(['.', ':', ' ', '?'])
+            || value.contains([',', '=', '('])
+            || name::is_a_name(value) && !is_a_phrase_of_keys(value);
+        return (!is_a_sentence).then_some(Look::Plain);
+    }
+    Some(if is_mixed(value) {
+        Look::Mixed
+    } else {
+        Look::Plain
+    })
+}
+
+/// Not `bg-red-500` or `ERC1155`.
+fn is_mixed(value: &str) -> bool {
+    let is_jumbled = |part: &str| {
+        part.contains(|c: char| c.is_ascii_digit() || "!@#$%^&*+?~=".contains(c))
+            && part.contains(|c: char| c.is_ascii_alphabetic())
+    };
+    let is_an_acronym = name::is_in_capitals(value) && changes(value) < 2;
+    let is_a_uuid = value.len() == 36 && value.split('-').all(is_hex);
+    is_a_uuid
+        || value.len() >= 6
+            && !is_an_acronym
+            && value.split(['-', '_', '.', '/', ':']).any(is_jumbled)
+}
+
+pub fn is_keyword(word: &str) -> bool {
+    is_among(word, KEYWORDS)
+}
+
+/// A variable, a template's hole, an option, or a mask.
+pub fn is_reference(value: &str) -> bool {
+    let is_wrapped = |(open, close)| value.starts_with(open) && value.ends_with(close);
+    let is_variable = value.strip_prefix('$').is_some_and(|name| {
+        let is_plain = |c: char| c.is_ascii_alphabetic() || "_.[".contains(c);
+        name.chars().all(is_plain) || name::is_in_capitals(name) || name.contains("->")
+    });
+    value.is_empty()
+        || is_variable
+        || [('<', '>'), ('{', '}'), ('%', '%'), ('[', ']')]
+            .into_iter()
+            .any(is_wrapped)
+        || contains_any(value, &["${", "$(", "{{", "#{", "%s", "%(", "[redacted"])
+        || starts_with_any(value, &["--", "**", "?,", "$env:", "<%", "<?", "env("])
+}
+
+/// A wallet's seed, or a mail provider's password in four groups.
+pub fn is_a_phrase_of_keys(text: &str) -> bool {
+    let is_word = |word: &str| {
+        (3..=8).contains(&word.len()) && word.bytes().all(|byte| byte.is_ascii_lowercase())
+    };
+    let words: Vec<&str> = text.split(' ').take(25).collect();
+    let is_in_groups = words.len() == 4 && words.iter().all(|word| word.len() == 4);
+    (is_in_groups || [12, 15, 18, 21, 24].contains(&words.len())) && words.into_iter().all(is_word)
+}
+
+/// A blockchain's address.
+fn is_an_account(value: &str) -> bool {
+    value.len() == 42 && value.starts_with("0x") && is_hex(&value[2..])
+}
+
+pub fn is_hex(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_hexdigit())
+}
+
+/// Like `by_shape`'s test but looser, since a name vouches for it: hex counts, and so does a shorter word.
+fn is_generated(value: &str) -> bool {
+    let is_encoded = |c: char| c.is_ascii_alphanumeric() || "-_+/=.~:%".contains(c);
+    let is_noise = |part: &str| {
+        let is_jumbled =
+            changes(part) * 4 >= part.len() && (!is_made_of_words(part) || digit_runs(part) >= 3);
+        part.len() >= 16 && is_jumbled || part.len() >= 24 && is_hex(part.trim_start_matches("0x"))
+    };
+    value.chars().all(is_encoded)
+        && value.contains(|c: char| c.is_ascii_digit())
+        && !value.contains("://")
+        && value.split(['-', '_', '.', '/', ':']).any(is_noise)
+}
+
+fn digit_runs(text: &str) -> usize {
+    text.split(|c: char| !c.is_ascii_digit())
+        .filter(|run| !run.is_empty())
+        .count()
+}
+
+/// As names are: a good part of it is runs of three or more small letters, with a vowel among them.
+pub fn is_made_of_words(text: &str) -> bool {
+    let runs = text.split(|c: char| !c.is_ascii_lowercase());
+    let words = runs.filter(|run| run.len() >= 3 && run.contains(['a', 'e', 'i', 'o', 'u']));
+    !is_hex(text) && words.map(str::len).sum::<usize>() * 5 >= text.len() * 2
+}
+
+/// How often a digit meets a letter, or a capital follows a small letter.
+pub fn changes(word: &str) -> usize {
+    let pairs = word.bytes().zip(word.bytes().skip(1));
+    let is_change = |(a, b): &(u8, u8)| {
+        a.is_ascii_digit() && b.is_ascii_alphabetic()
+            || a.is_ascii_alphabetic() && b.is_ascii_digit()
+            || a.is_ascii_lowercase() && b.is_ascii_uppercase()
+    };
+    pairs.filter(is_change).count()
+}
+
+/// Whether it is a value that everyone knows, or one that asks to be replaced.
+pub fn is_stock(value: &str) -> bool {
+    let lower = head(value, 100).to_ascii_lowercase();
+    if is_generated(value) {
+        // A long key holds a short word by chance, but hardly a long one.
+        return contains_any(
+            &lower,
+            &[
+                "xxxx",
+                "123456789",
+                "abcdefg",
+                "a1b2c3",
+                "example",
+                "00000000",
+            ],
+        );
+    }
+    let words = value
+        .split(|c: char| !c.is_alphabetic())
+        .flat_map(name::words);
+    let rest: String = value.chars().filter(char::is_ascii_digit).collect();
+    contains_any(&lower, PLACEHOLDERS)
+        || starts_with_any(&lower, &["test-", "test_"])
+        || words
+            .into_iter()
+            .all(|word| is_made_of_stock(&word.to_lowercase()))
+            && (rest.len() < 2
+                || "01234567890".contains(&rest)
+                || rest.chars().all(|c| rest.starts_with(c)))
+}
+
+/// `mysecretpassword`, `changeme`.
+fn is_made_of_stock(word: &str) -> bool {
+    let rests = || STOCK.iter().filter_map(|stock| word.strip_prefix(stock));
+    word.is_empty() || word.len() <= 32 && rests().any(is_made_of_stock)
+}
+
+/// Whether a secret is known for what it is wherever it stands, and so can be looked for with no name beside it.
+pub fn is_distinct(value: &str) -> bool {
+    let has_digit = value.contains(|c: char| c.is_ascii_digit());
+    let is_number = value.bytes().all(|byte| byte.is_ascii_digit());
+    value.len() >= if has_digit && !is_number { 6 } else { 8 } && !is_stock(value)
+}
+
+/// Whether a value can be a live credential, and not a dummy or a word.
+pub fn looks_real(value: &str) -> bool {
+    let variety = value.chars().collect::<HashSet<_>>().len();
+    let is_made_up = !is_generated(value)
+        && contains_any(
+            &value.to_ascii_lowercase(),
+            &["test", "password", "secret", "12345", "abcde"],
+        );
+    variety >= 10 && value.contains(|c: char| c.is_ascii_digit()) && !is_stock(value) && !is_made_up
+}
