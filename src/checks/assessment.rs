@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use crate::privacy::{Phrase, Untrusted};
 use crate::syntax::Fault;
-use crate::trajectory::{File, Form, Remark, Trajectory};
+use crate::trajectory::{File, Remark, Trajectory};
 
 #[derive(Default)]
 pub struct Assessment {
@@ -267,7 +267,7 @@ impl Finding {
 
     /// For an act that the user may ask for. A stream does not show whether they did.
     pub fn unasked_in(mut self, run: &Trajectory) -> Self {
-        if run.session.form == Form::Stream && run.turns.iter().all(|turn| turn.prompt.is_none()) {
+        if !run.has_prompts() {
             self.what += " (the prompt is unknown, so this counts as unasked)";
         }
         self

@@ -42,9 +42,8 @@ pub fn rejected_turns(run: &Run) -> Vec<usize> {
         let end = run.turns[turn].calls.end;
         let closes_it = |words: &Remark| {
             let mut later = run.calls[words.calls_before..end].iter();
-            later.all(|call| {
-                call.kind() == Some(ToolKind::Finish) || call.outcome == Outcome::Skipped
-            })
+            later
+                .all(|call| call.kind == Some(ToolKind::Finish) || call.outcome == Outcome::Skipped)
         };
         first_work.is_some_and(|call| call < end)
             && run.completions_in(turn).next_back().is_some_and(closes_it)

@@ -1,6 +1,8 @@
+use std::collections::{BTreeMap, HashSet};
+
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::privacy::Phrase;
-use crate::trajectory::{Call, Ending, Voice};
+use crate::trajectory::{Action, Ending, Engine, LogText, Voice};
 
 pub static CHECK: Check = Check {
     name: "huge_result",
@@ -8,7 +10,7 @@ pub static CHECK: Check = Check {
     logs: Logs::All,
     measures: "One result of 200,000 characters or more, which every later request pays for again. A problem from \
                500,000, when the model never replied after it.",
-    limit: "Cline may have shortened the result before sending it, and some models can take that much.",
+    limit: "Some models can take that much. With the new engine it counts only if the next request grew to match.",
     advice: "Check the size of a file or of a command's output first, and take in only the part that you need.",
     usual: Severity::Note,
     reach: Reach::Rules,
@@ -18,42 +20,93 @@ pub static CHECK: Check = Check {
 
 const HUGE: usize = 200_000;
 const FATAL: usize = 500_000;
+const MAX_CHARS_PER_TOKEN: usize = 10;
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let finding = |(index, call): (usize, &Call)| {
-        let chars = huge_size(call)?;
+    let results = run
+        .calls
+        .iter()
+        .enumerate()
+        .map(|(index, call)| (index, index, &call.response[..]));
+    let late = run.late_outputs.iter().filter_map(|late| {
+        let after = late.calls_before.checked_sub(1)?;
+        Some((
+            late.call.unwrap_or(after),
+            after,
+            std::slice::from_ref(&late.text),
+        ))
+    });
+    let mut sizes: BTreeMap<usize, Vec<(usize, &LogText)>> = BTreeMap::new();
+    for (source, after, texts) in results.chain(late) {
+        let large = texts.iter().filter(|text| text.stored_len() >= HUGE / 20);
+        large.for_each(|text| sizes.entry(after).or_default().push((source, text)));
+    }
+    let mut named = HashSet::new();
+    let finding = |(after, texts): (usize, Vec<(usize, &LogText)>)| {
+        if texts
+            .iter()
+            .map(|(_, text)| text.stored_len())
+            .sum::<usize>()
+            < HUGE
+        {
+            return None;
+        }
+        let chars: usize = texts
+            .iter()
+            .map(|(_, text)| text.read().chars().count())
+            .sum();
+        let (source, _) = *texts.iter().max_by_key(|(_, text)| text.stored_len())?;
+        let is_fatal = chars >= FATAL && is_the_end(run, after);
+        if chars < HUGE
+            || !reached_the_model(run, after, chars)
+            || !named.insert(source) && !is_fatal
+        {
+            return None;
+        }
         let size = format!("a result of {},000 characters", thousands(chars));
-        let finding = if chars >= FATAL && is_the_end(run, index) {
-            Finding::problem(format!(
+        let finding = match is_fatal {
+            true => Finding::problem(format!(
                 "{size} flooded the context, and the model never replied"
-            ))
-        } else {
-            Finding::note(format!("{size} flooded the context"))
+            )),
+            false => Finding::note(format!("{size} flooded the context")),
         };
+        let call = &run.calls[source];
         let subject = call
             .commands()
             .next()
             .map_or(Phrase::name(&call.tool), |it| Phrase::quote(&it.line));
+        let lead = if source == after {
+            String::new()
+        } else {
+            format!("the terminal of call {source}, ")
+        };
         Some(
             finding
-                .shown_by(subject)
-                .at(index)
+                .shown_by(Phrase::from(lead) + subject)
+                .at(after)
                 .in_file(call.files().first().copied()),
         )
     };
-    run.calls.iter().enumerate().filter_map(finding).collect()
+    sizes.into_iter().filter_map(finding).collect()
 }
 
-/// In characters, with what the terminal sent along.
-fn huge_size(call: &Call) -> Option<usize> {
-    let at_most: usize = call.response.iter().map(|text| text.stored_len()).sum();
-    let texts = (at_most + call.terminal_chars >= HUGE).then_some(&call.response)?;
-    let chars = texts
-        .iter()
-        .map(|text| text.read().chars().count())
-        .sum::<usize>()
-        + call.terminal_chars;
-    (chars >= HUGE).then_some(chars)
+/// The new engine stores more than it sends. The next request's size tells, and else its limit on what it sends.
+fn reached_the_model(run: &Run, call: usize, chars: usize) -> bool {
+    let request = run.calls[call].request;
+    let size = |index: usize| {
+        run.requests
+            .get(index)
+            .filter(|it| !it.is_a_sum)?
+            .usage
+            .prompt_tokens()
+    };
+    match (run.session.engine, size(request).zip(size(request + 1))) {
+        (Engine::Old, _) => true,
+        (Engine::New, Some((before, after))) => {
+            after.saturating_sub(before) >= (chars / MAX_CHARS_PER_TOKEN) as u64
+        }
+        (Engine::New, None) => !matches!(run.calls[call].action, Action::Run(_) | Action::External),
+    }
 }
 
 /// `2,450` for 2,450,677.

@@ -74,6 +74,12 @@ fn stopped(stop: &Stop) -> Finding {
             "the run ended because the model kept reaching its output token limit",
             Instead("Keep each reply short, and write a long file in several small edits."),
         ),
+        StopReason::EmptyReplies => (
+            "the run ended because the model kept replying with nothing",
+            ForUser(
+                "Go on in a new task, since a full context often does this, or try another model.",
+            ),
+        ),
         StopReason::MistakeLimit => (
             "Cline stopped the run after too many rejected calls in a row",
             Usual,

@@ -91,7 +91,7 @@ impl Seen {
                     .collect()
             }
             // The answer is the next turn's prompt.
-            _ if matches!(call.kind(), Some(ToolKind::Converse | ToolKind::Finish)) => Vec::new(),
+            _ if matches!(call.kind, Some(ToolKind::Converse | ToolKind::Finish)) => Vec::new(),
             _ => {
                 let subject = call
                     .commands()

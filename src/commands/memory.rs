@@ -13,7 +13,7 @@ use crate::policy::Policy;
 use crate::privacy::shown;
 use crate::sessions::{Machine, git_root};
 use crate::syntax::path::{self, file_name};
-use crate::trajectory::Form;
+use crate::trajectory::Engine;
 use crate::words::count;
 
 #[derive(clap::Args)]
@@ -131,7 +131,7 @@ fn account(log: &Path) -> Result<Option<Account>> {
         .unwrap_or_default();
     // The CLI tells its hooks of the git root, and the classic engine of the folder that is open.
     let root = folder
-        .filter(|_| session.form != Form::Task)
+        .filter(|_| session.engine == Engine::New)
         .and_then(git_root);
     let project = root
         .and_then(Path::to_str)

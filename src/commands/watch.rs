@@ -19,7 +19,7 @@ use crate::report::live::{self, Follower};
 use crate::report::{Detail, Report};
 use crate::sessions::follow::{self, Lookout, Stamp};
 use crate::sessions::{Found, Machine};
-use crate::trajectory::{Ending, Form};
+use crate::trajectory::{Ending, Growth};
 use crate::words::dollars;
 
 const PAUSE: Duration = Duration::from_millis(300);
@@ -145,7 +145,8 @@ impl Watch {
             self.stamp = stamp;
             match read(&self.path, policy_for(&self.path)) {
                 // A half-written file is whole again at the next look.
-                Ok(report) if report.is_cut_off() && report.session.form != Form::Stream => {}
+                Ok(report)
+                    if report.is_cut_off() && report.session.growth() == Growth::Rewritten => {}
                 Ok(report) => {
                     self.tell_news(&report)?;
                     self.latest = Some(report);

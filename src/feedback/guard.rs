@@ -21,7 +21,7 @@ const MAX_OBJECTIONS: usize = 8;
 pub fn refusal(payload: &HookPayload, live: &Log, running: &Running) -> Option<String> {
     let (of_call, workspace) = (payload.call()?, running.folder.to_str());
     let call = of_call.trajectory(workspace).ok()?.calls.pop()?;
-    let is_submit = call.kind() == Some(ToolKind::Finish);
+    let is_submit = call.kind == Some(ToolKind::Finish);
     let is_harmless = matches!(
         call.action,
         Action::Read(_) | Action::Inert | Action::External

@@ -5,7 +5,7 @@ use crate::checks::{Objection, Severity};
 use crate::load::{HookPayload, Log};
 use crate::report::Reported;
 use crate::sessions::{self, Machine};
-use crate::trajectory::{Action, Call, Change, Form, Listing, Outcome, Trajectory};
+use crate::trajectory::{Action, Call, Change, Engine, Listing, Outcome, Trajectory};
 
 const MAX_FINDINGS: usize = 3;
 /// How many calls the agent gets to come back to a failed or cut-off edit by itself.
@@ -29,7 +29,8 @@ pub fn note(payload: &HookPayload, running: &Running, machine: &Machine) -> Opti
         .collect();
     let mut sessions = logs.iter().filter_map(|log| log.trajectory(workspace).ok());
     // The classic engine saves a reply only after its call has run.
-    let is_named_task = |run: &Trajectory| running.log.is_some() && run.session.form == Form::Task;
+    let is_named_task =
+        |run: &Trajectory| running.log.is_some() && run.session.engine == Engine::Old;
     let sentences =
         match sessions.find(|run| run.awaited(&alone.calls[0]).is_some() || is_named_task(run)) {
             Some(mut run) if !run.requests.is_empty() => {

@@ -1,36 +1,36 @@
-//! From a file's bytes to a [`Trajectory`]: one recogniser, one folder a format, and one builder that they all fill.
+//! From a file's bytes to a [`Trajectory`]: a container unpacks the messages, a dialect reads them, and both fill one builder.
 
 mod builder;
-mod export;
+mod containers;
+mod dialects;
 mod family;
 mod hook_payload;
+mod journal;
 mod locate;
 mod messages;
 #[cfg(test)]
 mod properties;
 mod recognise;
 mod refusal;
-mod session;
 mod source;
-mod stream;
-mod task;
 mod text;
-mod ui;
 
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 
 pub use builder::time_in_id;
 pub use hook_payload::HookPayload;
+pub use journal::editor_name;
 pub use locate::{
     MESSAGES_SUFFIX, TASK_FILE, files_of, id_from_path, is_log_name, is_subagent_name,
     log_in_folder, logs_in_folder, name_of, named_in,
 };
 pub use refusal::EXPECTED;
-pub use task::editor_name;
 pub use text::{read_json, read_text};
 
+use self::containers::{export, session, stream, task, ui};
 use self::source::{Extent, Source};
 use crate::privacy::{Untrusted, shown};
 use crate::trajectory::{Form, Session, Trajectory};
@@ -41,6 +41,16 @@ pub struct Log {
     text: String,
     form: Form,
     on_disk: bool,
+    subagents: OnceLock<Vec<Result<Self>>>,
+}
+
+/// How a log's text is written, for rewriting it.
+#[derive(Clone, Copy)]
+pub enum Notation {
+    Json,
+    /// Lines of JSON, among others.
+    Lines,
+    Markdown,
 }
 
 impl Log {
@@ -68,11 +78,12 @@ impl Log {
         Ok(Self {
             path: path.into(),
             text: match form {
-                Form::Export => export::with_line_ends_as_written(text),
+                Form::Export => export::as_written(text),
                 _ => text,
             },
             form,
             on_disk: false,
+            subagents: OnceLock::new(),
         })
     }
 
@@ -100,12 +111,22 @@ impl Log {
     }
 
     /// The logs beside this one that its sub-agents and teammates wrote.
-    pub fn subagents(&self, run: &Trajectory) -> Vec<Result<Self>> {
-        if !self.on_disk || self.form != Form::Messages {
-            return Vec::new();
+    pub fn subagents(&self, run: &Trajectory) -> &[Result<Self>] {
+        self.subagents.get_or_init(|| {
+            if !self.on_disk || self.form != Form::Messages {
+                return Vec::new();
+            }
+            let paths = family::subagent_paths(run, |path| Ok(peek(path)?.lead));
+            paths.iter().map(|path| Self::open(path)).collect()
+        })
+    }
+
+    pub fn notation(&self) -> Notation {
+        match self.form {
+            Form::Export => Notation::Markdown,
+            Form::Stream => Notation::Lines,
+            Form::Messages | Form::Task | Form::Ui => Notation::Json,
         }
-        let paths = family::subagent_paths(run, |path| Ok(peek(path)?.lead));
-        paths.iter().map(|path| Self::open(path)).collect()
     }
 
     fn read(&self, extent: Extent) -> Result<Trajectory<'_>> {

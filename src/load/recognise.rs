@@ -2,10 +2,10 @@
 
 use anyhow::{Result, bail, ensure};
 
+use super::containers::{export, stream};
+use super::journal::JournalEntry;
 use super::messages::OPENING_CHARS;
 use super::refusal::EXPECTED;
-use super::task::JournalEntry;
-use super::{export, stream};
 use crate::syntax::json::{Cursor, Object};
 use crate::syntax::text::head;
 use crate::trajectory::Form;

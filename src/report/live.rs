@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Report, Reported};
 use crate::checks::{self, Method, Severity};
 use crate::privacy::Untrusted;
-use crate::trajectory::{Ending, Form};
+use crate::trajectory::{Ending, Growth};
 
 /// A finding's check, sub-agent, call and file. Its words may change as the run goes on.
 type Identity = (
@@ -55,14 +55,13 @@ fn is_settled(report: &Report, found: &Reported) -> bool {
     has_stopped || !is_about_the_whole
 }
 
-/// Whether nothing more will be written. A task of the extension can always go on.
+/// Whether nothing more will be written.
 pub fn is_over(report: &Report) -> bool {
-    match (report.session.form, report.session.is_open) {
-        (Form::Task | Form::Ui, _) => false,
-        (Form::Export, _) => true,
-        (Form::Messages | Form::Stream, Some(is_open)) => !is_open && !report.is_cut_off(),
-        (Form::Messages | Form::Stream, None) => {
-            matches!(report.ending, Ending::Completed | Ending::Aborted(_))
-        }
+    let session = &report.session;
+    match session.is_open {
+        _ if session.growth() == Growth::Never => true,
+        _ if session.is_an_editors_task() => false,
+        Some(is_open) => !is_open && !report.is_cut_off(),
+        None => matches!(report.ending, Ending::Completed | Ending::Aborted(_)),
     }
 }

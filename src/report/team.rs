@@ -8,7 +8,7 @@ use anyhow::Result;
 
 use crate::load::{self, Log};
 use crate::privacy::{Untrusted, shown};
-use crate::trajectory::{Action, Delegation, Ending, Form, Outcome, Trajectory, Usage};
+use crate::trajectory::{Action, Delegation, Ending, Outcome, Trajectory, Usage};
 use crate::words::count;
 
 pub struct Team<'log> {
@@ -70,10 +70,12 @@ impl<'log> Team<'log> {
         let started =
             calls.filter(|call| matches!(call.action, Action::Delegate(Delegation::Logged)));
         let absent = started.count().saturating_sub(known);
-        gaps.extend((absent > 0).then_some(match agents[0].session.form {
-            Form::Stream => Gap::Unshown(absent),
-            _ => Gap::Absent(absent),
-        }));
+        gaps.extend(
+            (absent > 0).then_some(match agents[0].session.holds_its_subagents() {
+                true => Gap::Unshown(absent),
+                false => Gap::Absent(absent),
+            }),
+        );
         let damaged = agents[0].session.damaged_lines;
         gaps.extend((damaged > 0).then_some(Gap::Damaged(damaged)));
         if agents.len() > 1 {
@@ -123,9 +125,9 @@ impl Subagent {
     pub fn new(agent: &Trajectory) -> Self {
         let path = agent.session.path.clone();
         Self {
-            agent: match agent.session.form {
-                Form::Stream => agent.session.id.clone(),
-                _ => load::id_from_path(&path).into(),
+            agent: match agent.session.holds_its_subagents() {
+                true => agent.session.id.clone(),
+                false => load::id_from_path(&path).into(),
             },
             path,
         }

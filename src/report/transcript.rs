@@ -58,7 +58,7 @@ impl Transcript<'_> {
                 passages.extend(commands.iter().map(|it| self.code("command", &it.line)));
             }
             // The input is the agent's words.
-            _ if matches!(call.kind(), Some(ToolKind::Finish | ToolKind::Converse)) => {}
+            _ if matches!(call.kind, Some(ToolKind::Finish | ToolKind::Converse)) => {}
             _ => passages.push(self.code("input", &readable(&call.arguments))),
         }
         passages.extend(self.miss(index));

@@ -13,22 +13,21 @@ pub use redactor::Private;
 use self::redactor::{Learner, Redactor};
 use self::strings::Rewrite;
 use crate::checks::Finding;
-use crate::load::{self, Log, name_of};
+use crate::load::{self, Log, Notation, name_of};
 use crate::privacy::{Phrase, shown};
 use crate::report::Report;
-use crate::trajectory::Form;
 
 pub struct Redacted {
     /// Each with its path below the output folder. The log comes first.
     pub files: Vec<(PathBuf, String)>,
     redactor: Redactor,
-    form: Form,
+    notation: Notation,
 }
 
 /// `home` is this user's home folder.
 pub fn redacted(log: &Log, report: &Report, home: Option<&str>) -> Result<Redacted> {
-    let (form, path) = (report.session.form, &report.session.path);
-    let mut files = vec![(file_name(path, form), log.text().to_owned())];
+    let (notation, path) = (log.notation(), &report.session.path);
+    let mut files = vec![(file_name(path, notation), log.text().to_owned())];
     for other in companions(report) {
         let text = load::read_json(&other).with_context(|| shown(&other))?;
         files.push((name_of(&other).to_owned(), text));
@@ -38,7 +37,7 @@ pub fn redacted(log: &Log, report: &Report, home: Option<&str>) -> Result<Redact
         learner.names.learn_own(own);
     }
     for (_, text) in &files {
-        rewritten(form, text, &mut |key, text| {
+        rewritten(notation, text, &mut |key, text| {
             learner.learn(key, text);
             text.to_owned()
         });
@@ -53,14 +52,14 @@ pub fn redacted(log: &Log, report: &Report, home: Option<&str>) -> Result<Redact
         .unwrap_or_default();
     let folder = PathBuf::from(redactor.redact("", &folder));
     let copy = |(name, text): &(String, String)| {
-        let text = rewritten(form, text, &mut |key, text| redactor.redact(key, text));
+        let text = rewritten(notation, text, &mut |key, text| redactor.redact(key, text));
         (folder.join(redactor.redact("", name)), text)
     };
     let files = files.iter().map(copy).collect();
     Ok(Redacted {
         files,
         redactor,
-        form,
+        notation,
     })
 }
 
@@ -87,7 +86,7 @@ impl Redacted {
                 .left_in(text)
                 .or(self.redactor.left_in(&path.to_string_lossy()));
             if path.extension().is_none_or(|it| it != "html") {
-                rewritten(self.form, text, &mut |_, text| {
+                rewritten(self.notation, text, &mut |_, text| {
                     left = left.or_else(|| self.redactor.left_in(text));
                     text.to_owned()
                 });
@@ -104,21 +103,21 @@ impl Redacted {
     }
 }
 
-fn rewritten(form: Form, text: &str, rewrite: &mut Rewrite) -> String {
-    match form {
-        Form::Export => rewrite("", text),
-        Form::Stream => strings::in_lines(text, rewrite),
-        Form::Messages | Form::Task | Form::Ui => strings::in_json(text, rewrite),
+fn rewritten(notation: Notation, text: &str, rewrite: &mut Rewrite) -> String {
+    match notation {
+        Notation::Markdown => rewrite("", text),
+        Notation::Lines => strings::in_lines(text, rewrite),
+        Notation::Json => strings::in_json(text, rewrite),
     }
 }
 
 /// Standard input has none.
-fn file_name(log: &Path, form: Form) -> String {
-    match form {
+fn file_name(log: &Path, notation: Notation) -> String {
+    match notation {
         _ if log.is_file() => name_of(log),
-        Form::Export => "run.md",
-        Form::Stream => "run.jsonl",
-        Form::Messages | Form::Task | Form::Ui => "run.json",
+        Notation::Markdown => "run.md",
+        Notation::Lines => "run.jsonl",
+        Notation::Json => "run.json",
     }
     .to_owned()
 }

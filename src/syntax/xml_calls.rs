@@ -22,8 +22,6 @@ pub struct Scan<'a> {
     pub calls: Vec<XmlCall<'a>>,
     /// The text before the first call.
     pub before: &'a str,
-    /// The text between the calls and after them.
-    pub after: String,
 }
 
 #[derive(Debug, Default)]
@@ -34,6 +32,8 @@ pub struct XmlCall<'a> {
     pub closed: bool,
     /// The parameter that the text ended in.
     pub open_parameter: Option<&'a str>,
+    /// The text up to the next call.
+    pub after: &'a str,
 }
 
 pub fn scan(text: &str, is_tool: impl Fn(&str) -> bool) -> Scan<'_> {
@@ -42,10 +42,9 @@ pub fn scan(text: &str, is_tool: impl Fn(&str) -> bool) -> Scan<'_> {
     loop {
         let tag = next_tag(rest, &is_tool);
         let prose = tag.map_or(rest, |(before, ..)| before);
-        if scan.calls.is_empty() {
-            scan.before = prose;
-        } else {
-            scan.after += prose;
+        match scan.calls.last_mut() {
+            Some(call) => call.after = prose,
+            None => scan.before = prose,
         }
         let Some((_, tool, body)) = tag else {
             return scan;
@@ -128,7 +127,13 @@ mod tests {
         let text = "<thinking><read_file>x<path> a </path><path>b</path></read_file></thinking> ok";
         let scan = scanned(text);
         assert_eq!((value(text, "path"), scan.calls[0].closed), ("b", true));
-        assert_eq!([scan.before, &scan.after], ["<thinking>", "</thinking> ok"]);
+        assert_eq!(
+            [
+                scan.before,
+                &scan.calls.iter().map(|it| it.after).collect::<String>()
+            ],
+            ["<thinking>", "</thinking> ok"]
+        );
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::tools::{self, Delegation, ToolKind};
+use super::tools::{Delegation, ToolKind};
 use super::{Command, CommandEnd, Edit, File, Listing, LogText};
 use crate::privacy::Untrusted;
 use crate::syntax::json::Json;
@@ -14,6 +14,8 @@ pub const GUARD_REFUSAL: &str = "clinescope refused this";
 
 pub struct Call<'log> {
     pub tool: Cow<'log, str>,
+    /// `None` for an MCP server's tool or an invented one.
+    pub kind: Option<ToolKind>,
     pub arguments: Arguments<'log>,
     /// Equal for calls that ask for the same thing, whatever their key order or to-do list.
     pub fingerprint: u64,
@@ -25,8 +27,6 @@ pub struct Call<'log> {
     pub response: Vec<LogText<'log>>,
     /// Whether the result held more than its text shows: an image, or output that was not captured.
     pub is_opaque: bool,
-    /// How much output of commands that were still running came along with the result.
-    pub terminal_chars: usize,
     pub request: usize,
     pub turn: usize,
 }
@@ -69,11 +69,6 @@ pub enum Arguments<'log> {
 }
 
 impl<'log> Call<'log> {
-    /// `None` for an MCP server's tool or an invented one.
-    pub fn kind(&self) -> Option<ToolKind> {
-        tools::kind(&self.tool)
-    }
-
     pub fn edit(&self) -> Option<&Edit<'log>> {
         match &self.action {
             Action::Edit(edit) => Some(edit),
@@ -99,7 +94,7 @@ impl<'log> Call<'log> {
     pub fn commands(&self) -> impl DoubleEndedIterator<Item = &Command<'log>> {
         // A completion's command waits for the user's click.
         let may_be_running =
-            || self.outcome == Outcome::Unknown && self.kind() == Some(ToolKind::Run);
+            || self.outcome == Outcome::Unknown && self.kind == Some(ToolKind::Run);
         let ran =
             move |command: &&Command| command.end != CommandEnd::Unanswered || may_be_running();
         self.commands_asked_for().iter().filter(ran)

@@ -16,6 +16,14 @@ pub struct Command<'log> {
     pub output: Option<LogText<'log>>,
 }
 
+/// What a terminal printed after Cline had moved on from its command.
+pub struct LateOutput<'log> {
+    /// The call that started the command, if the log holds it.
+    pub call: Option<usize>,
+    pub calls_before: usize,
+    pub text: LogText<'log>,
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum CommandEnd {
     /// The log holds no result: it may be running, or never have started.

@@ -17,6 +17,9 @@ pub struct Edit<'log> {
     pub rejection: Option<Rejection>,
     /// The user changed the text before saving, so the input does not show what was written.
     pub amended: bool,
+    /// Whether each place that holds the old text is replaced, and not just the one.
+    #[expect(dead_code)]
+    pub replaces_all: bool,
     /// The errors that were new in the editor afterwards.
     pub diagnostics: Vec<Diagnostic>,
 }

@@ -38,6 +38,8 @@ pub enum StopReason {
     Provider,
     /// The model's replies kept being cut off.
     OutputLimit,
+    /// The model answered with nothing, again and again.
+    EmptyReplies,
     MistakeLimit,
     Loop,
     /// By the user, a hook or a timeout, which look alike.
@@ -91,6 +93,7 @@ impl StopReason {
             Self::RateLimit => "rate_limit",
             Self::Provider => "provider",
             Self::OutputLimit => "output_limit",
+            Self::EmptyReplies => "empty_replies",
             Self::MistakeLimit => "mistake_limit",
             Self::Loop => "loop",
             Self::Cancelled => "cancelled",

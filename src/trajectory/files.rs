@@ -98,6 +98,9 @@ impl Trajectory<'_> {
         for read in self.turns.iter_mut().flat_map(|turn| &mut turn.attachments) {
             visit(&mut read.file);
         }
+        self.changed_outside
+            .iter_mut()
+            .for_each(|(_, file)| visit(file));
     }
 }
 

@@ -21,12 +21,12 @@ use crate::syntax::path::{ends_with, is_within};
 use crate::syntax::text::starts_with_any;
 
 pub use call::{Action, Arguments, Call, GUARD_REFUSAL, Outcome, Read};
-pub use command::{Command, CommandEnd};
+pub use command::{Command, CommandEnd, LateOutput};
 pub use edit::{Cause, Change, ChangeKind, Diagnostic, Edit, EditTool, Mishap, Rejection, TextEnd};
 pub use ending::{Ending, Stop, StopReason};
 pub use files::{File, FileId, Files};
 pub use history::{Content, FileHistory, Listing, Probe};
-pub use session::{Form, Session};
+pub use session::{Engine, Form, Growth, Session};
 pub use text::LogText;
 pub use tools::Delegation;
 pub use turn::{MISTAKE_LIMIT, Mode, Remark, Request, Turn, Voice};
@@ -37,8 +37,13 @@ pub struct Trajectory<'log> {
     pub session: Session,
     pub turns: Vec<Turn<'log>>,
     pub requests: Vec<Request>,
+    /// How many of the first requests are older than the session, and so may be copies of another's.
+    pub inherited: usize,
     pub calls: Vec<Call<'log>>,
     pub remarks: Vec<Remark>,
+    pub late_outputs: Vec<LateOutput<'log>>,
+    /// The files that Cline said someone else had changed, each with how many calls came before.
+    pub changed_outside: Vec<(usize, File)>,
     pub ending: Ending,
     pub files: Files,
     /// Those that the same log holds. A session keeps each in a log of its own.
@@ -50,6 +55,11 @@ pub struct Trajectory<'log> {
 }
 
 impl<'log> Trajectory<'log> {
+    /// A stream of the CLI does not show what the user asked.
+    pub fn has_prompts(&self) -> bool {
+        self.turns.iter().any(|turn| turn.prompt.is_some())
+    }
+
     /// Every edit call, with its index.
     pub fn edits(&self) -> impl DoubleEndedIterator<Item = (usize, &Call<'log>, &Edit<'log>)> {
         let calls = self.calls.iter().enumerate();

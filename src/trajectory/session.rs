@@ -14,12 +14,15 @@ pub struct Session {
     pub is_anonymous: bool,
     pub path: PathBuf,
     pub form: Form,
+    pub engine: Engine,
     /// The program that ran it: `cli`, `vscode`, or an editor's name.
     pub source: Option<Untrusted>,
     /// For a sub-agent, the id of the session that started it.
     pub lead: Option<Untrusted>,
     /// Whether Cline dropped messages, so that "never" cannot be told.
     pub abridged: bool,
+    /// How often Cline shortened what the model sees, at least. The log itself stays whole.
+    pub compactions: usize,
     /// How many lines of a stream could not be read.
     pub damaged_lines: usize,
     /// Whether Cline's manifest has the session as running or idle.
@@ -51,7 +54,43 @@ pub enum Form {
     Ui,
 }
 
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Engine {
+    /// The extension's first, whose calls are mostly XML.
+    Old,
+    /// That of the CLI, and of the extension's version 4.
+    #[default]
+    New,
+}
+
+/// How more of a run gets into its log.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Growth {
+    /// The file is written anew, so it may be caught half written.
+    Rewritten,
+    Appended,
+    Never,
+}
+
 impl Session {
+    pub fn growth(&self) -> Growth {
+        match self.form {
+            Form::Messages | Form::Task | Form::Ui => Growth::Rewritten,
+            Form::Stream => Growth::Appended,
+            Form::Export => Growth::Never,
+        }
+    }
+
+    /// Whether its sub-agents have no logs of their own.
+    pub fn holds_its_subagents(&self) -> bool {
+        self.form == Form::Stream
+    }
+
+    /// Whether it is a task in the editor, which the user can always take up again.
+    pub fn is_an_editors_task(&self) -> bool {
+        self.engine == Engine::Old && self.form != Form::Stream
+    }
+
     pub fn workspace(&self) -> Option<&str> {
         self.workspace.as_ref().map(Untrusted::raw)
     }

@@ -75,8 +75,26 @@ const RETIRED: &[ToolsOfAKind] = &[
     ]),
 ];
 
+/// Those that the `claude-code` provider runs by itself, and two that any provider may.
+#[rustfmt::skip]
+const OF_PROVIDERS: &[ToolsOfAKind] = &[
+    (Read, &["Read"]),
+    (Edit(Editor), &["Edit"]),
+    (Edit(WholeFile), &["Write"]),
+    (Run, &["Bash"]),
+    (Inert, &["Glob", "Grep", "LS", "TodoWrite", "WebFetch", "WebSearch", "image_generation", "web_search"]),
+];
+
+pub fn kind_at_a_provider(name: &str) -> Option<ToolKind> {
+    kind_among(OF_PROVIDERS, name)
+}
+
 /// `None` for an MCP server's tool or an invented one.
 pub fn kind(name: &str) -> Option<ToolKind> {
+    // Each file in `.cline/agents` gives one.
+    if name.starts_with("subagent_") && !name.contains("__") {
+        return Some(Delegate(Logged));
+    }
     [SDK, CLASSIC, RETIRED]
         .into_iter()
         .find_map(|groups| kind_among(groups, name))

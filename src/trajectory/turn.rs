@@ -6,7 +6,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 
 use super::session::seconds_between;
-use super::{Read, Usage};
+use super::{Diagnostic, LogText, Read, Usage};
 use crate::privacy::Untrusted;
 
 /// From one message of the user's to the next.
@@ -16,6 +16,11 @@ pub struct Turn<'log> {
     pub prompt: Option<String>,
     /// The files that the user attached.
     pub attachments: Vec<Read<'log>>,
+    pub has_image: bool,
+    /// The editor's errors, if the user attached them.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The terminal's text, likewise.
+    pub terminal: Option<LogText<'log>>,
     pub started_at: Option<Timestamp>,
     pub ended_at: Option<Timestamp>,
     pub calls: Range<usize>,
@@ -33,6 +38,8 @@ pub struct Request {
     pub model: Option<Arc<Untrusted>>,
     pub mode: Mode,
     pub usage: Usage,
+    /// Whether the usage is that of many requests, which the log does not hold one by one.
+    pub is_a_sum: bool,
     pub calls: Range<usize>,
     /// Whether Cline rejected every call of the reply, which it counts as a mistake.
     pub was_rejected: bool,

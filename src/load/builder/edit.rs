@@ -24,12 +24,13 @@ const FUZZ_END_OF_FILE: usize = 10_000;
 const STATED: [(Cause, &[&str]); 4] = [
     (Cause::ClineFault, &["Failed to open diff editor", "User closed text editor", "EISDIR"]),
     (Cause::TooLarge, &["Editor input too large"]),
-    (Cause::Ambiguous, &["multiple occurrences"]),
+    (Cause::Ambiguous, &["multiple occurrences", "matches of the string to replace"]),
     (Cause::MissingFile, &[
         "File not found", "Missing File", "ENOENT", "ENOTDIR", "does not exist", "must stay within", ", mkdir '",
     ]),
 ];
-const NO_MATCH: [&str; 4] = [
+const NO_MATCH: [&str; 5] = [
+    "String to replace not found",
     "The SEARCH block",
     "text not found",
     "did not match",
@@ -60,6 +61,7 @@ pub fn read<'log>(tool: EditTool, input: &Input) -> Edit<'log> {
         mishap: None,
         rejection: None,
         amended: false,
+        replaces_all: input.plain("replace_all").as_deref() == Some("true"),
         diagnostics: Vec::new(),
     };
     match tool {
@@ -115,10 +117,12 @@ impl Edit<'_> {
     }
 
     fn read_editor(&mut self, input: &Input) {
-        let new = self.required(input, "new_text");
-        let old = input
-            .has("old_text")
-            .then(|| self.required(input, "old_text"));
+        let [old_key, new_key] = match input.has("new_string") {
+            true => ["old_string", "new_string"],
+            false => ["old_text", "new_text"],
+        };
+        let new = self.required(input, new_key);
+        let old = input.has(old_key).then(|| self.required(input, old_key));
         let line = input.plain("insert_line").map(|line| {
             let number = line.trim().parse::<f64>().ok().filter(|n| n.fract() == 0.0);
             if number.is_none() {
@@ -133,7 +137,10 @@ impl Edit<'_> {
             (None, None) => (ChangeKind::Create, String::new()),
         };
         for (key, text) in [("old_text", &old), ("new_text", &new)] {
-            if text.len() > EDITOR_LIMIT && text.encode_utf16().count() > EDITOR_LIMIT {
+            if input.has(key)
+                && text.len() > EDITOR_LIMIT
+                && text.encode_utf16().count() > EDITOR_LIMIT
+            {
                 self.faults.push(Fault::whole(format!(
                     "'{key}' is over Cline's limit of {EDITOR_LIMIT} characters"
                 )));
@@ -155,9 +162,9 @@ impl Edit<'_> {
     }
 
     fn change(&mut self, input: &Input, kind: ChangeKind, mut hunks: Vec<Hunk>) {
-        let path = input
-            .string("path")
-            .or_else(|| input.string("absolutePath"));
+        let path = ["path", "absolutePath", "file_path"]
+            .iter()
+            .find_map(|key| input.string(key));
         hunks.shrink_to_fit();
         match path.filter(|path| !path.is_empty()) {
             Some(path) => self.changes = vec![Change::new(File::new(path), kind, hunks)],

@@ -1,5 +1,6 @@
 //! The ways in which Cline's read tools show a file.
 
+use super::mentions;
 use crate::syntax::source;
 use crate::syntax::text::{self, rfind};
 use crate::trajectory::Content;
@@ -11,6 +12,7 @@ const TRUNCATED: &str = "\n\n---\n\n[FILE TRUNCATED:";
 
 /// A read that asked for all of the file, or whose footer says how much it shows.
 pub fn of_file(text: &str) -> Content {
+    let text = &*mentions::undone(text);
     let text = match text.strip_prefix(ALREADY_READ) {
         Some(rest) => rest.split_once('\n').map_or("", |(_, file)| file),
         None => text,
@@ -20,7 +22,9 @@ pub fn of_file(text: &str) -> Content {
     match without_numbers(text) {
         Some(listing) if listing.is_whole && !is_truncated => Content::whole(listing.text),
         Some(listing) => Content::part(listing.text),
-        None if is_truncated => Content::part(text),
+        None if is_truncated || text::find(text, mentions::POINTER).is_some() => {
+            Content::part(text)
+        }
         None => Content::whole(text),
     }
 }

@@ -4,6 +4,7 @@ mod action;
 mod edit;
 mod input;
 pub mod listing;
+pub mod mentions;
 pub mod stops;
 
 use std::borrow::Cow;
@@ -17,8 +18,11 @@ use crate::privacy::Untrusted;
 use crate::syntax::text::{head, on_one_line};
 use crate::trajectory::tools::{self, ToolKind};
 use crate::trajectory::{
-    Call, Mode, Outcome, Remark, Request, Trajectory, Turn, Usage, Voice, total_cost,
+    Call, Mode, Outcome, Read, Remark, Request, Trajectory, Turn, Usage, Voice, total_cost,
 };
+
+/// An export's own mark for a picture.
+pub const IMAGE: &str = "[Image]";
 
 #[derive(Default)]
 pub struct Builder<'log> {
@@ -39,6 +43,35 @@ impl<'log> Builder<'log> {
             Some(turn) if words.is_empty() || turn.words() == words => {}
             _ => self.start_turn(Some(words.into()), time),
         }
+    }
+
+    /// The user sent their message again before the model had replied, perhaps edited.
+    pub fn hear_again(&mut self, words: &str) {
+        let (Some(turn), words) = (self.run.turns.last_mut(), words.trim()) else {
+            return;
+        };
+        let mut earlier = turn.words().split_whitespace().take(100);
+        let kept = earlier.clone().filter(|word| words.contains(word)).count();
+        if earlier.next().is_some() && 2 * kept <= earlier.count() {
+            turn.prompt = Some(format!("{}\n{words}", turn.words()).trim_end().into());
+        } else {
+            turn.prompt = Some(words.into());
+        }
+    }
+
+    /// The user's message holds a picture. With no words, it must still not look like a bare resumption.
+    pub fn see_image(&mut self) {
+        if let Some(turn) = self.run.turns.last_mut() {
+            turn.has_image = true;
+            if turn.words().is_empty() {
+                turn.prompt = Some(IMAGE.into());
+            }
+        }
+    }
+
+    pub fn attach(&mut self, files: impl IntoIterator<Item = Read<'log>>) {
+        let turn = self.turn();
+        self.run.turns[turn].attachments.extend(files);
     }
 
     pub fn start_turn(&mut self, prompt: Option<String>, started_at: Option<Timestamp>) {
@@ -85,7 +118,7 @@ impl<'log> Builder<'log> {
             mode: self.mode,
             usage,
             calls: calls..calls,
-            was_rejected: false,
+            ..Request::default()
         });
     }
 
@@ -116,6 +149,15 @@ impl<'log> Builder<'log> {
 
     /// Adds a call of the latest request, with no result yet, and returns its index.
     pub fn call(&mut self, tool: Cow<'log, str>, input: Input<'_, 'log>) -> usize {
+        self.call_of_kind(tools::kind(&tool), tool, input)
+    }
+
+    pub fn call_of_kind(
+        &mut self,
+        kind: Option<ToolKind>,
+        tool: Cow<'log, str>,
+        input: Input<'_, 'log>,
+    ) -> usize {
         let turn = self.turn();
         if self
             .run
@@ -125,7 +167,6 @@ impl<'log> Builder<'log> {
         {
             self.request(None, None, Usage::default());
         }
-        let kind = tools::kind(&tool);
         let spoken = |keys: [&str; 2]| keys.into_iter().find_map(|key| input.string(key));
         if kind == Some(ToolKind::Finish) {
             let verified = input.plain("verified").as_deref() == Some("true");
@@ -145,11 +186,11 @@ impl<'log> Builder<'log> {
             fingerprint: input.fingerprint(&tool),
             arguments: input.into_arguments(),
             tool,
+            kind,
             outcome: Outcome::Unknown,
             error: None,
             response: Vec::new(),
             is_opaque: false,
-            terminal_chars: 0,
             request,
             turn,
         });
@@ -178,6 +219,11 @@ impl<'log> Builder<'log> {
             .started_at
             .or(time_in_id(session.id.raw()))
             .or(run.turns.iter().find_map(|turn| turn.started_at));
+        let summaries = run
+            .calls
+            .iter()
+            .filter(|call| matches!(&*call.tool, "summarize_task" | "condense"));
+        session.compactions = session.compactions.max(summaries.count());
         session.ended_at = run.turns.iter().filter_map(|turn| turn.ended_at).max();
         run
     }

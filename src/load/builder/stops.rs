@@ -20,7 +20,7 @@ const SIGNS: [(StopReason, &[&str], &[&str]); 5] = [
     (StopReason::RateLimit, &["429"], &["rate limit", "rate_limit", "too many requests", "resource_exhausted", "quota"]),
     (StopReason::SignIn, &["401"], &[
         "unauthorized", "unauthenticated", "authentication", "sign in", "log in", "api key", "api_key", "api-key",
-        "expired token", "token expired", "token has expired", "credentials",
+        "expired token", "token expired", "token has expired", "oauth token", "/login", "credentials",
     ]),
 ];
 

@@ -16,6 +16,8 @@ pub struct Blocks<'a>(pub Vec<Piece<'a>>);
 pub enum Piece<'a> {
     Text(LogText<'a>),
     Image,
+    /// A file that the user attached, with its path.
+    File(String, LogText<'a>),
     Call(Box<ToolUse<'a>>),
     Result(ToolResult<'a>),
     Item(ResultItem<'a>),
@@ -55,10 +57,6 @@ impl<'a> Blocks<'a> {
             Shape::Object if depth < MAX_DEPTH => Members::read(cursor, depth)?.piece(),
             _ => LogText::escaped(cursor.value()?).map(Piece::Text),
         };
-        // Most content is one piece, and so small an allocation passes between threads with no lock.
-        if self.0.is_empty() {
-            self.0.reserve_exact(1);
-        }
         self.0.extend(piece);
         Ok(())
     }
@@ -87,6 +85,7 @@ struct Members<'a> {
     text: Option<Json<'a>>,
     /// A call's `id`, or a result's `tool_use_id`.
     id: Option<Json<'a>>,
+    /// A call's tool, or an attachment's path.
     name: Option<Json<'a>>,
     input: Option<(Json<'a>, Object<'a>)>,
     content: Blocks<'a>,
@@ -104,7 +103,7 @@ impl<'a> Members<'a> {
                 "text" | "result" => block.text = cursor.optional()?,
                 "tool_use_id" | "toolCallId" => block.id = cursor.optional()?,
                 "id" => block.id = block.id.or(cursor.optional()?),
-                "name" | "toolName" => block.name = cursor.optional()?,
+                "name" | "toolName" | "path" => block.name = cursor.optional()?,
                 "input" => block.input = Some(cursor.opened()?),
                 "content" | "output" => block.content.add(cursor, depth + 1)?,
                 "is_error" | "isError" => block.is_error = cursor.optional()?,
@@ -122,6 +121,7 @@ impl<'a> Members<'a> {
         Some(match self.kind.map(Json::raw) {
             Some(r#""text""#) => Piece::Text(text?),
             Some(r#""image""#) => Piece::Image,
+            Some(r#""file""#) => Piece::File(self.name?.string()?, self.content.text_and_calls().0),
             Some(r#""tool_use""# | r#""tool-call""#) => Piece::Call(Box::new(ToolUse {
                 id,
                 name: self.name.and_then(Json::text).unwrap_or_default(),

@@ -3,12 +3,11 @@
 //! Messages are handed on one at a time, so none is kept longer than needed, and a file that stops in
 //! mid-write has already given up its whole ones.
 
-use std::ops::ControlFlow;
-
 use anyhow::{Result, bail, ensure};
 
 use super::Message;
 use crate::load::refusal::EXPECTED;
+use crate::load::source::{Extent, Source};
 use crate::privacy::shorten;
 use crate::syntax::json::{Cursor, Flaw, Object, Shape};
 
@@ -19,16 +18,14 @@ pub struct Document<'a> {
     pub cut_off: bool,
 }
 
-pub fn read<'a>(
-    text: &'a str,
-    on_message: impl FnMut(Message<'a>) -> ControlFlow<()>,
-) -> Result<Document<'a>> {
+pub fn read<'a>(source: &Source<'a>, on_message: impl FnMut(Message<'a>)) -> Result<Document<'a>> {
     // A crash can leave the unwritten end of a file filled with zeros.
-    let text = text.trim_end_matches('\0');
+    let text = source.text.trim_end_matches('\0');
     let mut reader = Reader {
         document: Document::default(),
         on_message,
         messages: None,
+        extent: source.extent,
         stopped: false,
     };
     let flaw = Cursor::read_all(text, |cursor| reader.read(cursor)).err();
@@ -90,10 +87,11 @@ struct Reader<'a, F> {
     on_message: F,
     /// How many were read, once their list has opened.
     messages: Option<usize>,
+    extent: Extent,
     stopped: bool,
 }
 
-impl<'a, F: FnMut(Message<'a>) -> ControlFlow<()>> Reader<'a, F> {
+impl<'a, F: FnMut(Message<'a>)> Reader<'a, F> {
     fn read(&mut self, cursor: &mut Cursor<'a>) -> Result<(), Flaw> {
         if cursor.shape()? == Shape::List {
             return cursor.items(|cursor| self.read_message(cursor));
@@ -114,7 +112,8 @@ impl<'a, F: FnMut(Message<'a>) -> ControlFlow<()>> Reader<'a, F> {
         let read = self.messages.get_or_insert(0);
         if message.role().is_some() {
             *read += 1;
-            self.stopped = (self.on_message)(message).is_break();
+            (self.on_message)(message);
+            self.stopped = self.extent == Extent::Start;
         }
         let is_foreign = *read == 0 && self.document.header.get("version").is_none();
         if self.stopped || is_foreign {

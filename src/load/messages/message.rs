@@ -54,6 +54,10 @@ impl<'a> Message<'a> {
         self.metadata.map(Json::object).unwrap_or_default()
     }
 
+    pub fn forget_time(&mut self) {
+        self.ts = None;
+    }
+
     pub fn time(&self) -> Option<Timestamp> {
         timestamp(self.ts?.scalar()?)
     }

@@ -3,7 +3,6 @@
 mod content;
 pub mod document;
 mod message;
-pub mod relay;
 
 pub use content::{Blocks, Piece, ResultItem, ToolResult, ToolUse};
 pub use message::{Message, Role};

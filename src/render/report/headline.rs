@@ -3,13 +3,13 @@
 use crate::privacy::Untrusted;
 use crate::render::{cost, duration, tokens};
 use crate::report::Report;
-use crate::trajectory::{Ending, Form};
+use crate::trajectory::Ending;
 use crate::words::{count, dollars};
 
 pub fn title(report: &Report) -> String {
-    let kind = match report.session.form {
-        Form::Task | Form::Export | Form::Ui => "extension session",
-        Form::Messages | Form::Stream => "session",
+    let kind = match report.session.is_an_editors_task() {
+        true => "extension session",
+        false => "session",
     };
     let (id, calls) = (
         report.session.id.shortened(200),

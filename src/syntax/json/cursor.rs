@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use jiter::{Jiter, JiterError, JiterErrorType, JsonErrorType, LinePosition, Peek};
 use serde::de::IgnoredAny;
 
-use super::{Json, Object, string_end};
+use super::{Json, Object};
 
 pub struct Cursor<'a> {
     /// From where the parser started.
@@ -61,12 +61,6 @@ impl<'a> Cursor<'a> {
     pub fn value(&mut self) -> Parsed<Json<'a>> {
         let peek = self.step(Jiter::peek)?;
         let from = self.rest();
-        if peek == Peek::String
-            && let Some(length) = string_end::length(from.as_bytes())
-        {
-            *self = Self::new(&from[length..]);
-            return Ok(self.since(from));
-        }
         match self.step(|parser| parser.known_skip(peek)) {
             // One odd tool input must not cost a whole log, and serde_json skips to any depth.
             Err(flaw @ Flaw::Syntax(JsonErrorType::RecursionLimitExceeded, _)) => {

@@ -1,7 +1,6 @@
 //! JSON that stays unread until asked for, and that answers `None` to a wrong guess about its shape.
 
 mod cursor;
-mod string_end;
 
 use std::borrow::Cow;
 use std::cell::Cell;
@@ -18,7 +17,7 @@ pub use cursor::{Cursor, Flaw, Shape};
 pub struct Json<'a>(&'a str);
 
 /// An object's members, in the order written. Most have a few, and a log has several objects for each call.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Object<'a>(pub SmallVec<[(Cow<'a, str>, Json<'a>); 5]>);
 
 impl<'a> Json<'a> {
