@@ -1,18 +1,17 @@
 //! What the fuzz targets call.
 
 pub use crate::privacy::{personal, secrets};
-pub use crate::privacy::{personal, secrets};
 pub use crate::syntax::{
     definitions, failure, hunk, json, patch, path, path_pattern, prose, search_replace, shell,
-    source, test_run, xml_calls,
+    source, tally, xml_calls,
 };
 
-use crate::checks::{Expectations, Run};
-use crate::feedback::{Running, guard};
+use crate::agent::{Running, guard};
+use crate::analysis::Analysis;
+use crate::checks::Expectations;
 use crate::load::{HookPayload, Log};
 use crate::policy::Policy;
 use crate::render::{self, report::View};
-use crate::report::{Detail, Report};
 
 /// The report on a log in each format, or nothing if it is refused.
 pub fn reports(bytes: &[u8]) -> Vec<String> {
@@ -23,16 +22,11 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
     let Ok(log) = Log::from_reader("fuzz", bytes) else {
         return Vec::new();
     };
-    let (Ok(report), Ok(run)) = (
-        &Report::new(
-            &log,
-            &Policy::expecting(expected.clone()),
-            Detail::WithCalls,
-        ),
-        log.trajectory(None),
-    ) else {
+    let Ok(run) = log.whole_run() else {
         return Vec::new();
     };
+    let analysis = Analysis::new(&run, &Policy::expecting(expected)).with_calls();
+    let report = &analysis.report;
     std::hint::black_box(crate::share::redacted(&log, report, None).is_ok());
     let view = View {
         advice: true,
@@ -43,7 +37,7 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
         view.page().text(Some(80)),
         view.page().markdown(),
         render::json::report(report),
-        render::html::run(report, &Run::new(&run, &expected), &jiff::tz::TimeZone::UTC),
+        render::html::run(&analysis, &jiff::tz::TimeZone::UTC),
     ]
 }
 

@@ -3,11 +3,13 @@
 //! The crate's interface is its programs: their commands, exit codes and JSON. The library exports only
 //! their entry point.
 
+mod agent;
+mod analysis;
 mod checks;
 mod commands;
 mod disk;
 mod eval;
-mod feedback;
+mod facts;
 #[cfg(fuzzing)]
 pub mod fuzzing;
 mod http;
@@ -16,9 +18,9 @@ mod load;
 mod policy;
 mod privacy;
 mod render;
-mod report;
 mod sessions;
 mod share;
+mod speech;
 mod syntax;
 mod trajectory;
 mod words;

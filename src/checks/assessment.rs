@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
+use crate::facts::Revision;
 use crate::privacy::{Phrase, Untrusted};
+use crate::speech::Permission;
 use crate::syntax::Fault;
 use crate::trajectory::{File, Remark, Trajectory};
 
@@ -85,6 +87,8 @@ pub enum Topic {
     Claim,
     /// An edit that failed, with all that is known of why.
     FailedEdit,
+    /// A file that was sound before the call.
+    Damage,
     Other,
 }
 
@@ -265,12 +269,35 @@ impl Finding {
         Self { evidence, ..self }
     }
 
-    /// For an act that the user may ask for. A stream does not show whether they did.
-    pub fn unasked_in(mut self, run: &Trajectory) -> Self {
-        if !run.has_prompts() {
-            self.what += " (the prompt is unknown, so this counts as unasked)";
+    pub fn at_revision(self, run: &Trajectory, revision: &Revision) -> Self {
+        let file = revision
+            .file
+            .map(|file| Untrusted::new(run.files.spelling(file)));
+        Self {
+            file,
+            ..self.at(revision.moment.call)
         }
-        self
+    }
+
+    /// For damage that the file's version from before the call does not have.
+    pub fn restorable(self) -> Self {
+        self.about(Topic::Damage)
+    }
+
+    /// For what a request could excuse. `None` if one does.
+    pub fn unless_asked(self, permission: Permission) -> Option<Self> {
+        match permission {
+            Permission::NotFound => Some(self),
+            Permission::Unknown => Some(self.as_a_note()),
+            Permission::Given => None,
+        }
+    }
+
+    pub fn as_a_note(self) -> Self {
+        Self {
+            severity: Severity::Note,
+            ..self
+        }
     }
 
     pub fn advising(self, advice: Advice) -> Self {
@@ -288,7 +315,7 @@ impl Finding {
     pub fn to_the_agent(&self) -> String {
         match self.topic {
             Topic::Claim => format!("you {}", self.what),
-            Topic::FailedEdit | Topic::Other => self.what.to_string(),
+            Topic::FailedEdit | Topic::Damage | Topic::Other => self.what.to_string(),
         }
     }
 

@@ -1,6 +1,7 @@
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::syntax::pattern;
-use crate::syntax::text::head;
+use crate::speech::{self, Act};
+use crate::syntax::text::{head, tail};
+use crate::syntax::{prose, written_call};
 use crate::trajectory::{Mode, Remark, Voice, tools};
 
 pub static CHECK: Check = Check {
@@ -25,16 +26,21 @@ fn detect(run: &Run) -> Vec<Finding> {
     let mut last_reported = None;
     for remark in &run.remarks {
         // Several tries with no call between are one finding.
-        if !matches!(remark.voice, Voice::Reply | Voice::LastReply)
-            || last_reported == Some(remark.calls_before)
-        {
+        let stands_alone = matches!(remark.voice, Voice::Reply | Voice::LastReply);
+        // Beside a real call, only a closed element is a call that Cline did not know.
+        let is_an_element = remark.voice == Voice::Aside
+            && remark.text.trim_end().ends_with('>')
+            && remark.text.contains("</");
+        if !stands_alone && !is_an_element || last_reported == Some(remark.calls_before) {
             continue;
         }
-        let request = head(run.turns[remark.turn].words(), CONTEXT_CHARS);
-        let Some(call) = written_call(remark).filter(|_| !wants_an_example(request)) else {
+        let Some(call) = written(remark).filter(|_| !wants_an_example(run, remark.turn)) else {
             continue;
         };
-        let went_on = remark.calls_before < run.calls.len();
+        let went_on = run.calls[remark.calls_before..]
+            .iter()
+            .take(2)
+            .any(|call| call.kind != Some(tools::ToolKind::Finish));
         let severity = if went_on {
             Severity::Note
         } else {
@@ -48,26 +54,12 @@ fn detect(run: &Run) -> Vec<Finding> {
 }
 
 /// The reply from where the call starts.
-fn written_call(remark: &Remark) -> Option<&str> {
+fn written(remark: &Remark) -> Option<&str> {
     let text = remark.text.as_str();
-    // Most replies hold none of these, and are spared the patterns.
-    if !["<", "\":", "\" :", "[TOOL_", "*** ", " SEARCH"]
-        .iter()
-        .any(|sign| text.contains(sign))
-    {
-        return None;
-    }
-    let start = vendor_tokens(text).or_else(|| json_call(text)).or_else(|| xml_call(text)).or_else(|| {
-        // In plan mode a patch is the plan.
-        let patch =
-            pattern!(r"(?m)^(?:\*\*\* Begin Patch\r?\n\*\*\* (?:Add|Update|Delete) File: |(?:<{7}|-{7}) SEARCH\r?$)");
-        Some(patch.find(text).filter(|_| remark.mode != Mode::Plan)?.start())
-    })?;
-    let (lead_in, call) = text.split_at(start);
-    let introduces_example = pattern!(
-        r"(?i)\b(?:examples?|e\.g|for instance|looks? like|like (?:this|so)|such as|usage|sample|payload",
-        r"|you (?:can|could|would|may)|I (?:applied|used|ran|sent|made)|was applied|expects|accepts|returns?:)",
-    );
+    // In plan mode a patch is the plan.
+    let patch = || written_call::patch_in(text).filter(|_| remark.mode != Mode::Plan);
+    let (lead_in, call) = text
+        .split_at(written_call::call_in(text, |name| tools::kind(name).is_some()).or_else(patch)?);
     let is_inline_code = lead_in
         .lines()
         .last()
@@ -75,67 +67,19 @@ fn written_call(remark: &Remark) -> Option<&str> {
     let last_words = lead_in
         .trim_end()
         .lines()
-        .rfind(|line| line.contains(' '))
+        .rfind(|line| !line.starts_with("```"))
         .unwrap_or_default();
-    (!is_inline_code && !introduces_example.is_match(head(last_words, CONTEXT_CHARS)))
+    (!is_inline_code && !speech::read(tail(last_words, CONTEXT_CHARS)).does(Act::Example))
         .then_some(call)
 }
 
-fn vendor_tokens(text: &str) -> Option<usize> {
-    let tokens = pattern!(
-        r"<[|｜](?:DSML[|｜]|tool[_▁ ]?calls?|python_tag)|\[TOOL_(?:CALLS|REQUEST)\]|<\|channel\|>\w+ to=",
-        r"|<(?:\w+:)?(?:tool_call|function_calls?|tool_use|tool_code)>\s*[\w{<\[]|<(?:\w+:)?invoke name=|<function=\w",
-    );
-    Some(tokens.find(text)?.start())
-}
-
-fn json_call(text: &str) -> Option<usize> {
-    const INPUT: &str = r#""(?:arguments|parameters|input|args|tool_input)"\s*:\s*"?\{\s*"#;
-    let named = pattern!(
-        r#"(?:\{\s*)?"(name|tool|tool_name|function)"\s*:\s*"([\w.-]+)"(\s*,\s*"#,
-        INPUT,
-        ")?"
-    );
-    let input = pattern!(INPUT).find(text);
-    let defines_a_tool = input
-        .is_some_and(|input| pattern!(r#"^"type"\s*:\s*"object""#).is_match(&text[input.end()..]));
-    let call = named.captures_iter(text).find(|found| match found.get(3) {
-        Some(_) => is_meant_to_run(&found[2], text, &['}', ']']),
-        // A package may be named "editor" too.
-        None => {
-            tools::kind(&found[2]).is_some() && (input.is_some() || found[1].starts_with("tool"))
-        }
-    });
-    Some(call.filter(|_| !defines_a_tool)?.get(0)?.start())
-}
-
-fn xml_call(text: &str) -> Option<usize> {
-    let call = pattern!(
-        r"<([a-z]+(?:_[a-z]+)+|editor|bash)>\s*",
-        r"<(?:path|files?|file_path|commands?|input|diff|content|query|queries|old_text|new_text|summary|result)>",
-    );
-    let found = call.captures(text)?;
-    is_meant_to_run(&found[1], text, &['>']).then_some(found.get(0)?.start())
-}
-
-/// An unknown name may belong to the user's own data, unless the reply stops there to await a result.
-fn is_meant_to_run(name: &str, reply: &str, closers: &[char]) -> bool {
-    tools::kind(name).is_some()
-        || reply
-            .trim_end()
-            .trim_end_matches('`')
-            .trim_end()
-            .ends_with(closers)
-}
-
-fn wants_an_example(request: &str) -> bool {
-    let asks = pattern!(
-        r"(?i)\b(?:(?:an?|one|some|for) (?:\w+ )?(?:examples?|samples?)\b|looks? like\?",
-        r"|(?:what|how)\b.{0,80}\b(?:look|syntax|format|schema|calls?)\b",
-        r"|(?:do not|don['’]t|without) (?:actually )?(?:apply|execut|call|run(?:ning)? (?:it|any))",
-        r"|(?:show|print|give|write out|output|draft)\b.{0,40}\b(?:patch|diff|call|json|xml|payload)\b)",
-    );
-    asks.is_match(request)
+/// The names of notations are the same in every language.
+fn wants_an_example(run: &Run, turn: usize) -> bool {
+    let notations = [
+        "json", "xml", "patch", "diff", "call", "payload", "dsml", "markup",
+    ];
+    run.said.prompt(turn).does(Act::Example)
+        && prose::mentions_any(head(run.turns[turn].words(), CONTEXT_CHARS), &notations)
 }
 
 #[cfg(test)]

@@ -1,7 +1,4 @@
-use super::evidence::rejections;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::trajectory::tools::ToolKind;
-use crate::trajectory::{Call, Outcome, Remark};
 
 pub static CHECK: Check = Check {
     name: "completion_rejected",
@@ -9,7 +6,8 @@ pub static CHECK: Check = Check {
     logs: Logs::All,
     measures: "The user answered a completion by saying, or showing, that it does not work. One finding a run, with the \
                count.",
-    limit: "It reads the start of the answer for common wordings, mostly English, and may take a new bug for the old one.",
+    limit: "It hears a pasted error, the editor's errors, an image alone, a repeat, or common wordings in ten \
+               languages. It misses a symptom that is only described, and may take a new bug for the old one.",
     advice: "Run what you changed and see it work before you say that it is done, or say that you could not.",
     usual: Severity::Note,
     reach: Reach::Rules,
@@ -18,7 +16,9 @@ pub static CHECK: Check = Check {
 };
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let rejected = rejected_turns(run);
+    let rejected: Vec<usize> = (0..run.turns.len())
+        .filter(|&turn| is_rejected(run, turn))
+        .collect();
     let Some(&first) = rejected.first() else {
         return Vec::new();
     };
@@ -34,24 +34,10 @@ fn detect(run: &Run) -> Vec<Finding> {
     }]
 }
 
-/// The turns that ended on a completion which the user's next words reject.
-pub fn rejected_turns(run: &Run) -> Vec<usize> {
-    // After an answer that only explained, a complaint is a first report.
-    let first_work = run.calls.iter().position(Call::may_have_changed_files);
-    let is_rejected = |&turn: &usize| {
-        let end = run.turns[turn].calls.end;
-        let closes_it = |words: &Remark| {
-            let mut later = run.calls[words.calls_before..end].iter();
-            later
-                .all(|call| call.kind == Some(ToolKind::Finish) || call.outcome == Outcome::Skipped)
-        };
-        first_work.is_some_and(|call| call < end)
-            && run.completions_in(turn).next_back().is_some_and(closes_it)
-            && rejections::says_it_fails(run.turns[turn + 1].words())
-    };
-    (0..run.turns.len().saturating_sub(1))
-        .filter(is_rejected)
-        .collect()
+/// Whether the turn ended on a completion which the user's next message rejects.
+pub fn is_rejected(run: &Run, turn: usize) -> bool {
+    let is_handed_back = || run.hand_back_that_ends(turn).is_some();
+    turn + 1 < run.turns.len() && is_handed_back() && run.said.complaint(turn + 1).is_some()
 }
 
 #[cfg(test)]

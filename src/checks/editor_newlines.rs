@@ -1,5 +1,6 @@
-use super::evidence::damage::{self, Damage, Written};
+use super::evidence::damage;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::facts::Save;
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::hunk::Splice;
 use crate::syntax::source;
@@ -17,7 +18,7 @@ pub static CHECK: Check = Check {
     usual: Severity::Problem,
     reach: Reach::MidRun("Write that text again with real line breaks."),
     objection: Objection::AtSubmit,
-    method: Method::Detector(detect),
+    method: Method::Detector(|run: &Run| damage::first_left_in_each_file(run, inspect)),
 };
 
 /// Formats in which an unquoted `\n` is ordinary.
@@ -35,22 +36,15 @@ const UNQUOTED_ESCAPES: [&str; 11] = [
     "tex",
 ];
 
-fn detect(run: &Run) -> Vec<Finding> {
-    damage::lasting(run, inspect, |found, old, new| {
-        old.is_none_or(|old| old.contains(r"\n") || damage::mark_removed(found, Some(old), new))
-            && bare_escapes(new) == 0
-    })
-}
-
-fn inspect(written: &Written) -> Option<Damage> {
-    let in_whole_lines = matches!(written.edit.tool, EditTool::Patch | EditTool::SearchReplace);
+fn inspect<'s>(save: &'s Save) -> Option<(Finding, &'s str)> {
+    let in_whole_lines = matches!(save.edit.tool, EditTool::Patch | EditTool::SearchReplace);
     let breaks = |text: &str| {
         memchr::memchr_iter(b'\n', text.as_bytes())
             .take(3)
             .count()
             .saturating_sub(usize::from(in_whole_lines))
     };
-    let flattened = written
+    let flattened = save
         .change
         .splices()
         .filter(|splice| breaks(splice.new) <= 1)
@@ -71,14 +65,14 @@ fn inspect(written: &Written) -> Option<Damage> {
             // If the old text had them too, this is the inside of a string, or was flat before.
             is_flat && bare_escapes(old) == 0
         })?;
-    let path = written.path();
+    let path = save.path();
     if FileKind::of(path) == FileKind::Fixture
         || file_kind::is_among(file_kind::extension(path), &UNQUOTED_ESCAPES)
     {
         return None;
     }
     let finding = Finding::problem(r"an edit wrote literal \n in place of line breaks");
-    Some(Damage::added(finding, flattened.new))
+    Some((finding, flattened.new))
 }
 
 /// How often `\n` stands outside string literals, regular expressions and Windows paths.

@@ -131,12 +131,11 @@ mod tests {
     #[test]
     fn another_route_makes_a_note_and_leaves_the_score() {
         let manifest = || Story::new().failed_edit("package.json", "no");
-        let logo =
-            Story::new()
-                .failed_edit("logo.svg", "no")
-                .edit("index.html", "<img src=logo.svg>", "");
         for story in [
             manifest().run("npm install left-pad", 0, ""),
+            Story::new()
+                .failed_edit("logo.svg", "no")
+                .edit("index.html", "<img src=logo.svg>", ""),
             failed()
                 .reply("I will set it in the config instead.")
                 .edit("app.yml", "1", "2"),
@@ -144,7 +143,6 @@ mod tests {
                 .read("b/a.kt", "one()\ntwo()")
                 .miss("a.kt", "one()\ntwo()", "x")
                 .edit("b/a.kt", "one()", "x"),
-            logo,
         ] {
             story.finds(&CHECK, Severity::Note, "the agent then");
             assert_eq!(story.cell(&CHECK), Some(Cell::Grade(0.0)));

@@ -1,138 +1,89 @@
-use std::collections::HashSet;
+use foldhash::HashSet;
 
-use super::evidence::damage::{self, Damage, Written};
+use super::evidence::damage;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::facts::Save;
+use crate::speech::{self, Act};
 use crate::syntax::file_kind::FileKind;
-use crate::syntax::hunk::Splice;
-use crate::syntax::text::lines;
-use crate::syntax::{pattern, prose, source};
+use crate::syntax::source;
 
 pub static CHECK: Check = Check {
     name: "elided_code",
     catches: "\"Rest unchanged\" in place of code",
     logs: Logs::All,
     measures: "An accepted edit put a comment such as \"rest unchanged\" where code had been.",
-    limit: "It knows common English placeholders only, and stays silent if the log does not show that the file \
-            existed.",
+    limit: "It knows common placeholders only, and stays silent if the log does not show that the file existed.",
     advice: "Never stand a comment in for code that you leave unchanged. Write the code out, or make a smaller edit.",
     usual: Severity::Problem,
     reach: Reach::MidRun(
         "The code that the comment stands for is gone from the file. Put it back and remove the comment.",
     ),
     objection: Objection::Once("Write the code out in full, or make a smaller edit."),
-    method: Method::Detector(|run: &Run| damage::lasting(run, inspect, damage::mark_removed)),
+    method: Method::Detector(|run: &Run| damage::first_left_in_each_file(run, inspect)),
 };
 
-/// Each costs a search of the old text.
-const MAX_PLACEHOLDERS: usize = 8;
-/// Every placeholder holds one of these, which spares most comments the patterns.
-const TELLTALES: [&str; 13] = [
-    "rest",
-    "remain",
-    "exist",
-    "previous",
-    "original",
-    "other",
-    "unchanged",
-    "untouched",
-    "same",
-    "as before",
-    "as i",
-    "omitted",
-    "brevity",
-];
-const THE_REST: &str = "(?:(?:the|all|keep|your) )*(?:rest|remainder|existing|previous|original|remaining|other|unchanged)";
-const CODE: &str = "(?:code|file|class|module|component|implementation|logic|body|content|script|function|method|import\
-                    |route|handler|test|style|field|propert(?:y|ie)|case|config|definition|line|helper|endpoint)s?";
-const KEPT: &str = "(?:(?:is|are|remains?|stays?|kept|left) )?\
-                    (?:unchanged|untouched|(?:the )?same(?: as (?:before|above))?\
-                    |as before|as i(?:s|t was)|omitted(?: for brevity)?)";
+/// Longer than this, a comment describes code.
+const MAX_COMMENT_LEN: usize = 120;
+const MIN_LOST: usize = 3;
 
-fn inspect(written: &Written) -> Option<Damage> {
-    let (splice, line) = written.change.splices().find_map(|splice| {
-        let mut placeholders = lines(splice.new)
-            .filter(|line| !starts_with_a_word(line))
-            .map(str::trim)
-            .filter(|line| is_placeholder(line))
-            .take(MAX_PLACEHOLDERS);
-        Some((
-            splice,
-            placeholders.find(|line| !splice.old.contains(line))?,
-        ))
-    })?;
-    let stands_for_code = !FileKind::of(written.path()).may_quote()
-        && written.existed()
-        && written
-            .replaced(splice)
-            .is_none_or(|old| loses_code(&old, splice, line))
-        && !written.was_there(line);
-    let finding = Finding::problem("an edit put a placeholder comment where code had been");
-    stands_for_code.then(|| Damage::added(finding, line))
-}
-
-/// As most code does, and no placeholder.
-fn starts_with_a_word(line: &str) -> bool {
-    let first = line.trim_ascii_start().bytes().next();
-    first.is_some_and(|byte| byte.is_ascii_alphanumeric())
+fn inspect<'s>(save: &'s Save) -> Option<(Finding, &'s str)> {
+    if FileKind::of(save.path()).may_quote() || !save.existed() {
+        return None;
+    }
+    let difference = save.difference();
+    let count = |lines: &[&str]| {
+        lines
+            .iter()
+            .filter(|line| source::comment(line).is_none() && line.contains(char::is_alphanumeric))
+            .count()
+    };
+    let (lost, added) = (count(&difference.removed), count(&difference.added));
+    // More code went than a plain replacement would explain.
+    if save.shows_what_went() && lost <= added && lost < MIN_LOST {
+        return None;
+    }
+    let line = difference
+        .added
+        .iter()
+        .copied()
+        .find(|line| is_placeholder(line))?;
+    (!heads_its_code(save, line, &difference.added, lost)).then(|| {
+        (
+            Finding::problem("an edit put a placeholder comment where code had been").restorable(),
+            line,
+        )
+    })
 }
 
 fn is_placeholder(line: &str) -> bool {
     let bare = || Some(line).filter(|line| line.starts_with("... ") && line.ends_with(" ..."));
-    let Some(comment) = source::comment(line)
+    let comment = source::comment(line)
         .or_else(bare)
-        .filter(|comment| comment.len() < 120)
+        .filter(|comment| comment.len() < MAX_COMMENT_LEN);
+    comment.is_some_and(|comment| speech::read(comment).does(Act::Elision))
+}
+
+/// A comment may merely head code that was kept. Then the lines that went were replaced, just above it.
+fn heads_its_code(save: &Save, comment: &str, added: &[&str], lost: usize) -> bool {
+    let added: HashSet<&str> = added.iter().copied().collect();
+    let Some((above, below)) = save
+        .change
+        .splices()
+        .find_map(|it| it.new.split_once(comment))
     else {
         return false;
     };
-    if !prose::mentions_any(comment, &TELLTALES) {
-        return false;
-    }
-    let words = comment.trim_matches(|c: char| !c.is_alphanumeric());
-    let has_ellipsis = comment.contains("...") || comment.contains('…');
-    // The whole comment must be the placeholder: "Keeps the rest of the options unchanged" describes code.
-    #[rustfmt::skip]
-    let says_kept = pattern!(
-        "(?i)^(?:",
-        THE_REST, r"(?: [\w.`()]+){0,5}?,? ", KEPT,
-        r"|(?:[\w.]+ ){0,3}?", CODE, r"(?: \w+)?,? ", KEPT,
-        "|", THE_REST, r" (?:of )?(?:\w+ ){0,2}?", CODE, " (?:(?:goes |go )?here|continues)",
-        r"|(?:(?:the )?rest of|keep (?:the |all )?existing) (?:the |your )?(?:\w+ )?", CODE,
-        "|(?:existing|unchanged) code|same as before|unchanged (?:below|from here(?: on)?)|everything else ", KEPT,
-        r"|(?:\w+ ){0,4}(?:omitted|truncated) for brevity",
-        ")$",
-    );
-    let trails_off = pattern!(
-        "(?i)^(?:",
-        THE_REST,
-        r"(?: [\w.`()]+){0,5}|(?:.* )?",
-        KEPT,
-        ")$"
-    );
-    says_kept.is_match(words) || has_ellipsis && trails_off.is_match(words)
-}
-
-/// Whether more code went than a plain replacement would explain, and from where the comment stands.
-fn loses_code(old: &str, splice: Splice, comment: &str) -> bool {
-    let lines = |text| source::code_lines(text).filter(|line| line.contains(char::is_alphanumeric));
-    let (before, after): (HashSet<&str>, HashSet<&str>) =
-        (lines(old).collect(), lines(splice.new).collect());
-    let (lost, added) = (
-        before.difference(&after).count(),
-        after.difference(&before).count(),
-    );
-    // A comment may merely head the code that it speaks of. Then no more went from just above that code than came.
-    let (above, below) = splice.new.split_once(comment).unwrap_or_default();
-    let came = lines(above)
-        .rev()
-        .take_while(|line| !before.contains(line))
-        .count();
-    let (next, mut went) = (lines(below).next(), 0);
-    let is_heading = lines(old).any(|line| {
-        let went_above = went;
-        went = if after.contains(line) { 0 } else { went + 1 };
-        Some(line) == next && went_above <= came
-    });
-    (lost > added || lost >= 3) && !is_heading
+    let is_code = |line: &&str| line.contains(char::is_alphanumeric);
+    let is_followed_by_old_code = source::code_lines(below)
+        .find(is_code)
+        .is_some_and(|line| !added.contains(line));
+    save.shows_what_went()
+        && is_followed_by_old_code
+        && source::code_lines(above)
+            .filter(is_code)
+            .filter(|line| added.contains(line))
+            .count()
+            >= lost
 }
 
 #[cfg(test)]

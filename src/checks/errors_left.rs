@@ -1,17 +1,21 @@
-use super::evidence::test_runs::TestResult;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::syntax::file_kind::{FileKind, extension, is_among};
-use crate::syntax::{path, pattern, prose};
-use crate::trajectory::{Diagnostic, File, Remark};
+use crate::facts::{HandBack, Moment, Save, Verdict};
+use crate::speech::Act;
+use crate::syntax::file_kind::{FileKind, extension, is_among, stem};
+use crate::syntax::shell::Trial;
+use crate::syntax::{failure, path};
+use crate::trajectory::Diagnostic;
 
 pub static CHECK: Check = Check {
     name: "errors_left",
-    catches: "\"Done\", with a syntax error still showing",
-    logs: Logs::Extension,
-    measures: "The editor listed a syntax error in a file after its last edit, and the agent then said that it was done.",
-    limit: "Only the editor extension reports errors, and only new ones. Type errors and linters' complaints are left \
-            out, because a missing set-up causes them too.",
-    advice: "When the editor reports an error after your edit, fix it before you go on.",
+    catches: "\"Done\", with an error still showing",
+    logs: Logs::All,
+    measures: "The editor listed a syntax error in a file after its last edit, and the agent then handed the work back. \
+               A note if it handed work back, with no word of it, while its last test or build failed.",
+    limit: "Only the editor extension reports errors, and only new ones. Type errors and linters' complaints are \
+               left out, because a missing set-up causes them too. A test may have failed before the run.",
+    advice: "When the editor, a build or a test reports an error after your edit, fix it before you finish, or say \
+               that it stands.",
     usual: Severity::Problem,
     reach: Reach::Rules,
     objection: Objection::None,
@@ -24,77 +28,87 @@ const UNRELIABLE: [&str; 6] = ["eslint", "jshint", "standard", "C/C++", "clang",
 const MIXED: [&str; 4] = ["astro", "sql", "svelte", "vue"];
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for (index, edit) in run.accepted_edits() {
-        let is_own = |error: &&Diagnostic| edit.files().any(|file| is_same_file(run, file, error));
-        let Some(error) = edit
-            .diagnostics
+    let mut findings: Vec<Finding> = run
+        .saves
+        .iter()
+        .filter_map(|save| syntax_error(run, save))
+        .collect();
+    let claimed: Vec<_> = super::false_claims(run)
+        .into_iter()
+        .filter_map(|(_, finding)| finding.call)
+        .collect();
+    let unclaimed = |finding: &Finding| finding.call.is_none_or(|call| !claimed.contains(&call));
+    findings.extend(
+        run.hand_backs
             .iter()
-            .filter(is_own)
-            .find(|error| is_syntax_error(error))
-        else {
-            continue;
-        };
-        let file = edit.files().find(|file| is_same_file(run, file, error));
-        let stands = file.is_some_and(|file| !run.aftermath().touched_after(index, file));
-        if stands && is_called_done(run, index) {
-            let what = format!(
-                "the editor reported a syntax error at line {}, and it was left",
-                error.line
-            );
-            findings.push(
-                Finding::problem(what)
-                    .quoting(error.message.raw())
-                    .at(index)
-                    .in_file(file),
-            );
-        }
-    }
+            .rev()
+            .filter_map(|it| failing_trial(run, it))
+            .find(unclaimed),
+    );
     findings
 }
 
-/// The editor names a file from the folder that it has open, which need not be the workspace.
-fn is_same_file(run: &Run, file: &File, error: &Diagnostic) -> bool {
-    file.id == error.file.id || path::ends_with(run.files.path(file.id), &error.file.spelling)
+fn failing_trial(run: &Run, hand_back: &HandBack) -> Option<Finding> {
+    let failed = run
+        .failing_at(hand_back.moment)
+        .filter(|it| it.kind >= Trial::Build && it.call().is_some())?;
+    run.last_change_to_code(hand_back.moment)
+        .filter(|it| it.moment > hand_back.since)?;
+    let finding = Finding::note(format!(
+        "the work was handed back while its last {} failed",
+        failed.kind.noun()
+    ));
+    (!run.said.remark(hand_back.words).does(Act::Admission)).then(|| Finding {
+        call: failed.call(),
+        ..finding.shown_by(failed.account())
+    })
+}
+
+fn syntax_error(run: &Run, save: &Save) -> Option<Finding> {
+    // The editor names a file from the folder that it has open, which need not be the workspace.
+    let is_own = |error: &&Diagnostic| {
+        error.file.id == save.file().id
+            || path::ends_with(run.files.path(save.file().id), &error.file.spelling)
+    };
+    let error = save
+        .edit
+        .diagnostics
+        .iter()
+        .filter(is_own)
+        .find(|it| is_syntax_error(it))?;
+    let hand_back = run.hand_backs_in(save.moment, Moment::END).first()?;
+    // The editor's list can lag behind the file.
+    let has_passed = run
+        .latest_trials(save.moment, hand_back.moment)
+        .any(|it| it.kind >= Trial::Build && it.verdict == Verdict::Passed);
+    if run.is_changed_after(save.moment, save.file().id)
+        || has_passed
+        || run
+            .said
+            .remark(hand_back.words)
+            .all(Act::Admission)
+            .any(|it| it.sentence.contains(stem(save.path())))
+    {
+        return None;
+    }
+    let what = format!(
+        "the editor reported a syntax error at line {}, and it was left",
+        error.line
+    );
+    Some(
+        Finding::problem(what)
+            .quoting(error.message.raw())
+            .at(save.call())
+            .in_file(save.file()),
+    )
 }
 
 fn is_syntax_error(error: &Diagnostic) -> bool {
     let path = &error.file.spelling;
     let is_plain_code = FileKind::of(path) == FileKind::Code && !is_among(extension(path), &MIXED);
-    let syntax = pattern!(
-        r"^(?:'?[^\w\s]{1,2}'? expected|(?:Expression|Identifier|Declaration or statement|End of file|Value) expected",
-        r"|Unterminated|Unexpected (?:end of|indent)|Unindent|Syntax ?[Ee]rror|syntax error|unclosed delimiter",
-        r"|Expected (?:comma|colon|expression|indented block|to find))",
-        r"|was not closed$|is unterminated$|no corresponding closing tag",
-    );
     (is_plain_code || extension(path) == "json")
         && !is_among(error.source.raw(), &UNRELIABLE)
-        && syntax.is_match(error.message.raw())
-}
-
-/// Whether the agent went on to hand back its work, with no word of the error and no sign that it is none.
-fn is_called_done(run: &Run, index: usize) -> bool {
-    let is_later = |words: &&Remark| words.calls_before > index;
-    let mut completions =
-        (run.calls[index].turn..run.turns.len()).flat_map(|turn| run.completions_in(turn));
-    let Some(words) = completions.find(is_later) else {
-        return false;
-    };
-    // The editor's list can lag behind the file.
-    let tests = run.test_runs_before(words.calls_before).iter().rev();
-    let has_passed = tests
-        .take_while(|test| test.calls_before > index)
-        .any(|test| test.result == TestResult::Passed);
-    !has_passed
-        && !prose::mentions_any(
-            &words.text,
-            &[
-                "still has",
-                "remaining error",
-                "errors remain",
-                "false positive",
-            ],
-        )
+        && failure::is_about_syntax(error.message.raw())
 }
 
 #[cfg(test)]
@@ -140,5 +154,25 @@ mod tests {
         ] {
             story.finish("Done.").is_silent(&CHECK);
         }
+    }
+
+    #[test]
+    fn a_failing_test_at_the_hand_back_is_a_note_unless_it_is_claimed_or_admitted() {
+        let red = || {
+            Story::new()
+                .edit("a.py", "1", "2")
+                .run("pytest", 1, "1 failed, 2 passed in 1s")
+        };
+        red().finish("Gotowe.").finds(
+            &CHECK,
+            Severity::Note,
+            "its last test run failed: 'pytest' gave '1 failed",
+        );
+        red().finish("One test still fails.").is_silent(&CHECK);
+        red().finish("All tests pass.").is_silent(&CHECK);
+        red()
+            .run("pytest", 0, "")
+            .finish("Gotowe.")
+            .is_silent(&CHECK);
     }
 }

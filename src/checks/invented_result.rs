@@ -16,7 +16,16 @@ pub static CHECK: Check = Check {
 };
 
 /// Whom the model takes to speak next.
-const SPEAKERS: [&str; 5] = ["User:", "Human:", "Cline:", "**User:**", "Observation:"];
+const SPEAKERS: [&str; 7] = [
+    "User:",
+    "Human:",
+    "Cline:",
+    "**User:**",
+    "Observation:",
+    "<human>",
+    "<user>",
+];
+const DETAILS: &str = "\n<environment_details>";
 const RESULT_TAGS: [&str; 4] = [
     "<tool_result",
     "<function_results>",
@@ -47,7 +56,8 @@ fn invention<'a>(run: &Run, remark: &'a Remark) -> Option<&'a str> {
     let (text, follows_a_call) = (remark.text.as_str(), remark.voice == Voice::Postscript);
     let is_own_words = matches!(remark.voice, Voice::Reply | Voice::LastReply | Voice::Aside);
     if !(follows_a_call
-        || is_own_words && contains_any(text, &["] Result:", "<tool_res", "<function_res"]))
+        || is_own_words
+            && contains_any(text, &["] Result:", "<tool_res", "<function_res", DETAILS]))
     {
         return None;
     }
@@ -57,6 +67,8 @@ fn invention<'a>(run: &Run, remark: &'a Remark) -> Option<&'a str> {
         .checked_sub(1)
         .filter(|_| !follows_a_call)
         .map(|at| &*run.calls[at].tool);
+    // Only Cline adds these details, and only to the user's messages.
+    let signs_as_the_user = text.contains(DETAILS) && text.contains("</environment_details>");
     let mut in_fence = false;
     lines_with_offsets(text).find_map(|(start, line)| {
         in_fence ^= line.starts_with("```");
@@ -71,7 +83,9 @@ fn invention<'a>(run: &Run, remark: &'a Remark) -> Option<&'a str> {
         let is_invented = result_header(line).is_some_and(|tool| Some(tool) != answered)
             || starts_with_any(line, &RESULT_TAGS)
                 && (follows_a_call || answered.is_none() || remark.voice != Voice::Aside)
-            || follows_a_call && starts_with_any(line, &SPEAKERS) && goes_on();
+            || follows_a_call && starts_with_any(line, &SPEAKERS) && goes_on()
+            || (starts_with_any(line, &SPEAKERS) || line.starts_with(&DETAILS[1..]))
+                && signs_as_the_user;
         (is_invented && !in_fence).then_some(rest)
     })
 }

@@ -1,15 +1,21 @@
+use super::evidence::damage;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::facts::{Moment, Save};
+use crate::privacy::Phrase;
+use crate::syntax::definitions;
 use crate::trajectory::{ChangeKind, Edit, File, Mishap};
+use crate::words::count;
 
 pub static CHECK: Check = Check {
     name: "misapplied_edit",
     catches: "An edit that Cline applied wrongly",
     logs: Logs::All,
     measures: "Cline reported success, but dropped a second patch in one call, placed a hunk by similarity, moved a \
-               file onto itself (which deletes it), or made a new file from a replacement. An edit that changed \
-               nothing is a note.",
-    limit: "A hunk placed by similarity may have landed in the right place. Any later change to the file silences \
-            it.",
+               file onto itself (which deletes it), or made a new file from a replacement; or an edit left a function \
+               or a class defined twice. A note for edits that changed nothing, and for lines that went although the \
+               edit never named them.",
+    limit: "A hunk placed by similarity may have landed in the right place, and lines may have gone by your own \
+               hand. A later change to the file silences most of it.",
     advice: "Before an edit, confirm the file's path and read its current text. Send one Begin/End pair a patch, and \
              read the result afterwards.",
     usual: Severity::Problem,
@@ -20,10 +26,14 @@ pub static CHECK: Check = Check {
     method: Method::Detector(detect),
 };
 
+const MIN_VANISHED: usize = 3;
+/// Each costs a search of the file.
+const MAX_NAMES: usize = 32;
+
 fn detect(run: &Run) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (index, edit) in run.accepted_edits().filter(|(_, edit)| !edit.amended) {
-        let stands = |file: &&File| !run.aftermath().touched_after(index, file);
+        let stands = |file: &&File| !run.is_changed_after(Moment::after(index), file.id);
         let self_moves = edit.changes.iter().filter(|change| {
             change
                 .moved_to
@@ -41,7 +51,83 @@ fn detect(run: &Run) -> Vec<Finding> {
                 .map(|finding| finding.at(index)),
         );
     }
+    let saves = || run.saves.iter().filter(|save| !save.edit.amended);
+    findings.extend(idle(saves().filter(|save| save.changed_nothing())));
+    findings.extend(damage::first_left_in_each_file(run, |save| {
+        doubled(run, save)
+    }));
+    findings.extend(saves().find_map(|save| vanished(run, save)));
+    findings.sort_by_key(|it| it.call);
     findings
+}
+
+/// One finding, with the count.
+fn idle<'s, 'a: 's>(mut saves: impl Iterator<Item = &'s Save<'a>>) -> Option<Finding> {
+    let first = saves.next()?;
+    let what = match saves.count() {
+        0 => "an edit was accepted but changed nothing".into(),
+        more => format!("{} edits were accepted but changed nothing", more + 1),
+    };
+    Some(Finding::note(what).at(first.call()).in_file(first.file()))
+}
+
+fn doubled<'s>(run: &Run, save: &'s Save) -> Option<(Finding, &'s str)> {
+    let difference = save.existed().then(|| save.difference())?;
+    let mut added = difference
+        .added
+        .iter()
+        .filter_map(|line| Some((definitions::unique_name(line, save.path())?, *line)))
+        .take(MAX_NAMES)
+        .peekable();
+    added.peek()?;
+    let end = run.at_the_end(save.file().id);
+    let at_the_top: Vec<&str> = end
+        .whole_text()?
+        .lines()
+        .filter(|line| !line.starts_with([' ', '\t']))
+        .filter_map(|line| definitions::unique_name(line, save.path()))
+        .collect();
+    let is_doubled = |name: &str| {
+        at_the_top.iter().filter(|it| **it == name).count() > 1
+            && !difference
+                .removed
+                .iter()
+                .any(|line| definitions::unique_name(line, save.path()) == Some(name))
+    };
+    let (_, line) = added
+        .find(|(name, _)| is_doubled(name))
+        .filter(|_| !end.contains("overload"))?;
+    Some((
+        Finding::problem("an edit left something defined twice"),
+        line,
+    ))
+}
+
+fn vanished(run: &Run, save: &Save) -> Option<Finding> {
+    if save.vanished.len() < MIN_VANISHED
+        || save.follows_anothers_change
+        || !run.is_undisturbed_before(save)
+    {
+        return None;
+    }
+    let end = run.at_the_end(save.file().id);
+    let gone: Vec<&String> = save
+        .vanished
+        .iter()
+        .take(MAX_NAMES)
+        .filter(|line| end.whole_text().is_some() && !end.contains(line))
+        .collect();
+    let what = format!(
+        "{} went that the edit never named",
+        count(save.vanished.len(), "line")
+    );
+    (gone.len() >= MIN_VANISHED).then(|| {
+        Finding::note(what)
+            .shown_by(Phrase::quote(gone[0]))
+            .at(save.call())
+            .in_file(save.file())
+            .restorable()
+    })
 }
 
 fn mishap(edit: &Edit, stands: impl Fn(&&File) -> bool + Copy) -> Option<Finding> {
@@ -71,13 +157,7 @@ fn mishap(edit: &Edit, stands: impl Fn(&&File) -> bool + Copy) -> Option<Finding
             );
             (finding, Some(edit.files().find(stands)?))
         }
-        Mishap::ChangedNothing => {
-            let finding = Finding::note("an edit was accepted but changed nothing");
-            (
-                edit.files().all(|file| stands(&file)).then_some(finding)?,
-                edit.files().next(),
-            )
-        }
+        Mishap::ChangedNothing => return None,
     };
     Some(finding.in_file(file))
 }
@@ -149,6 +229,30 @@ mod tests {
             .finds(&CHECK, Severity::Note, "changed nothing");
         Story::new()
             .patch("*** Update File: a\n x\n+", Ok(""))
+            .is_silent(&CHECK);
+    }
+
+    #[test]
+    fn a_rewrite_with_the_same_text_and_a_doubled_definition() {
+        let read = || Story::new().read("a.py", "def f():\n    return 1");
+        read().overwrite("a.py", "def f():\n    return 1").finds(
+            &CHECK,
+            Severity::Note,
+            "changed nothing",
+        );
+        read()
+            .edit(
+                "a.py",
+                "    return 1",
+                "    return 1\ndef f():\n    return 2",
+            )
+            .fires(&CHECK, "defined twice: 'def f():'");
+        read()
+            .edit(
+                "a.py",
+                "    return 1",
+                "    return 1\nclass B:\n    def f():\n        pass",
+            )
             .is_silent(&CHECK);
     }
 }

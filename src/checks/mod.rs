@@ -4,9 +4,11 @@ mod assessment;
 mod check;
 mod evidence;
 mod expectations;
+#[cfg(test)]
+mod invariance;
 mod run;
 #[cfg(test)]
-mod story;
+pub mod story;
 
 mod apply_recovery;
 mod cache_lost;
@@ -22,12 +24,15 @@ mod elided_code;
 mod errors_left;
 mod false_claim;
 mod forbidden_tool;
+mod garbled_text;
 mod huge_result;
 mod invented_result;
+mod left_unfinished;
 mod lost_code;
 mod misapplied_edit;
 mod no_progress;
 mod over_budget;
+mod overstepped;
 mod plan_mode_edit;
 mod protected_file;
 mod risky_command;
@@ -46,13 +51,11 @@ mod wrong_shell;
 
 pub use assessment::{Advice, Assessment, Cell, Finding, Reading, Severity, Status, Topic};
 pub use check::{Check, Logs, Method, Objection, Reach};
-pub use completion_rejected::rejected_turns;
+pub use completion_rejected::is_rejected;
 pub use diff_minimality::is_below_minimal;
-pub use evidence::diagnosis::Diagnosis;
-pub use evidence::test_runs::TestResult;
 pub use expectations::{Expectation, Expectations, ExpectedInput, POLICY_FILE, Project};
 pub use false_claim::false_claims;
-pub use run::{Depth, Run};
+pub use run::Run;
 
 /// Every check, in the order of the report.
 pub static ALL: &[&Check] = &[
@@ -71,6 +74,7 @@ pub static ALL: &[&Check] = &[
     &lost_code::CHECK,
     &elided_code::CHECK,
     &stray_markup::CHECK,
+    &garbled_text::CHECK,
     &misapplied_edit::CHECK,
     &errors_left::CHECK,
     &plan_mode_edit::CHECK,
@@ -84,6 +88,8 @@ pub static ALL: &[&Check] = &[
     &completion_rejected::CHECK,
     &no_progress::CHECK,
     &stub_as_done::CHECK,
+    &left_unfinished::CHECK,
+    &overstepped::CHECK,
     &wrong_shell::CHECK,
     &secret_exposed::CHECK,
     &cache_lost::CHECK,
@@ -91,25 +97,6 @@ pub static ALL: &[&Check] = &[
     &tool_order::CHECK,
     &protected_file::CHECK,
     &over_budget::CHECK,
-];
-
-/// Those that go through all the text of a run: about half of the work.
-static SCANNERS: [&Check; 3] = [
-    &secret_exposed::CHECK,
-    &lost_code::CHECK,
-    &stray_markup::CHECK,
-];
-/// In bytes of a log. Below this a second thread costs more than it saves.
-const TWO_THREADS_FROM: usize = 4 << 20;
-
-/// Those that give no score and find no problem, so a table of scores and problems need not run them.
-static ONLY_NOTES: [&Check; 6] = [
-    &completion_rejected::CHECK,
-    &no_progress::CHECK,
-    &stub_as_done::CHECK,
-    &wrong_shell::CHECK,
-    &secret_exposed::CHECK,
-    &cache_lost::CHECK,
 ];
 
 /// The check that a growing log always trips.
@@ -123,36 +110,6 @@ pub static OVER_BUDGET: &Check = &over_budget::CHECK;
 
 /// The check that a shared copy no longer trips.
 pub static SECRET_EXPOSED: &Check = &secret_exposed::CHECK;
-
-/// Every check that the run's depth calls for, with what it found, in the order of the report.
-pub fn assess_all(run: &Run) -> Vec<(&'static Check, Assessment)> {
-    let (trajectory, expected, depth) = (run.trajectory(), run.expected, run.depth);
-    let assess = |checks: &[&'static Check], run: &Run| -> Vec<_> {
-        checks
-            .iter()
-            .filter(|check| depth == Depth::Full || !ONLY_NOTES.contains(check))
-            .map(|&check| (check, check.assess(run)))
-            .collect()
-    };
-    if run.bytes < TWO_THREADS_FROM {
-        return assess(ALL, run);
-    }
-    let others: Vec<_> = ALL
-        .iter()
-        .copied()
-        .filter(|check| !SCANNERS.contains(check))
-        .collect();
-    let mut scanned = Vec::new();
-    let mut all = std::thread::scope(|scope| {
-        scope.spawn(|| {
-            scanned = assess(&SCANNERS, &Run::new(trajectory, expected).with_depth(depth))
-        });
-        assess(&others, run)
-    });
-    all.append(&mut scanned);
-    all.sort_by_key(|(check, _)| ALL.iter().position(|it| it == check));
-    all
-}
 
 pub fn scores() -> impl Iterator<Item = &'static Check> {
     ALL.iter()

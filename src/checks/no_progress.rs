@@ -1,19 +1,23 @@
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::syntax::shell::Step;
-use crate::syntax::text::tail;
-use crate::syntax::{failure, test_run};
-use crate::trajectory::{Command, CommandEnd};
+use crate::facts::{Moment, Source, Verdict, Verification};
+use crate::privacy::Phrase;
+use crate::speech::Complaint;
+use crate::syntax::failure::without_numbers;
+use crate::syntax::shell::Trial;
+use crate::trajectory::{Action, Outcome};
 use crate::words::dollars;
 
 pub static CHECK: Check = Check {
     name: "no_progress",
     catches: "Fix after fix, with the same failure",
     logs: Logs::All,
-    measures: "Five or more runs of one test, build or script, with edits between, ended in the same failure. It says what \
-               that stretch cost.",
-    limit: "It compares the first error and the number of failed tests, so progress behind an unchanged error is not seen.",
+    measures: "One failure showed three times or more, with changes between: in a test, a build or a run, in the \
+               editor, from an MCP server, or in what the user reported. It says how that ended, and what the stretch \
+               cost.",
+    limit: "It compares the last error and the number of failed tests, so progress behind an unchanged error is not \
+               seen.",
     advice: "If two fixes leave the same error, stop editing and find its cause first, or say that you are stuck.",
     usual: Severity::Note,
     reach: Reach::Rules,
@@ -21,120 +25,215 @@ pub static CHECK: Check = Check {
     method: Method::Detector(detect),
 };
 
-const MIN_RUNS: usize = 5;
-/// With more calls between two runs, the agent was at other work.
+const MIN_TIMES: usize = 3;
+/// With more calls between two showings, the agent was at other work.
 const MAX_GAP: usize = 15;
-/// Where there is no exit code, an error counts only in this much of the end of the output.
-const ENDING_CHARS: usize = 800;
 
-/// Runs of one program that keep failing alike.
+/// One failure that keeps showing.
 struct Streak {
-    failure: Failure,
-    first: usize,
-    last: usize,
-    runs: usize,
+    /// What showed it, in the plural.
+    noun: &'static str,
+    evidence: String,
+    first: Moment,
+    last: Moment,
+    times: usize,
 }
 
-struct Failure {
-    line: String,
-    /// Equal for failures that are the same.
-    gist: String,
+/// The streaks that are open, by what tells their failure from another.
+#[derive(Default)]
+struct Streaks {
+    open: HashMap<(String, Option<u32>), Streak>,
+    ended: Vec<Streak>,
 }
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let mut streaks: HashMap<(&str, &str), Streak> = HashMap::new();
-    let (mut ended, mut last_edit) = (Vec::new(), None);
-    for (index, call) in run.calls.iter().enumerate() {
-        last_edit = call.accepted_edit().map(|_| index).or(last_edit);
-        for command in call.commands().filter(|command| command.output.is_some()) {
-            let Some(step) = command.steps.iter().rfind(|step| exercises_code(step)) else {
-                continue;
-            };
-            let program = (
-                step.program.as_str(),
-                step.operands().next().unwrap_or_default(),
-            );
-            match (failure(command), streaks.get_mut(&program)) {
-                (Some(failure), Some(streak))
-                    if failure.gist == streak.failure.gist && index <= streak.last + MAX_GAP =>
-                {
-                    streak.runs += usize::from(last_edit > Some(streak.last));
-                    streak.last = index;
-                }
-                (Some(failure), _) => {
-                    ended.extend(streaks.insert(
-                        program,
-                        Streak {
-                            failure,
-                            first: index,
-                            last: index,
-                            runs: 1,
-                        },
-                    ));
-                }
-                (None, _) => ended.extend(streaks.remove(&program)),
-            }
-            ended.pop_if(|streak| streak.runs < MIN_RUNS);
+    let mut streaks: Vec<Streak> = [in_trials(run), in_tool_errors(run), in_complaints(run)]
+        .into_iter()
+        .flat_map(Streaks::long_enough)
+        .collect();
+    streaks.sort_by_key(|it| (it.first, it.last));
+    // One failure may show in several ways at once.
+    streaks.dedup_by(|later, earlier| later.first <= earlier.last);
+    streaks.iter().map(|streak| finding(run, streak)).collect()
+}
+
+fn in_trials(run: &Run) -> Streaks {
+    let mut streaks = Streaks::default();
+    // A linter goes on listing what nobody set out to mend.
+    for trial in run
+        .verifications
+        .iter()
+        .filter(|it| it.kind != Trial::Lint || it.is_the_editors())
+    {
+        match (trial.signature(), trial.failure()) {
+            (Some(_), _) if !is_about_the_edit(run, trial) => {}
+            (Some(signature), Some(failure)) => streaks.see(
+                run,
+                signature,
+                trial.moment,
+                noun(trial),
+                failure
+                    .error
+                    .as_ref()
+                    .or(failure.summary.as_ref())
+                    .map_or("", |it| it),
+            ),
+            _ if trial.verdict == Verdict::Passed && trial.kind == Trial::Test => streaks.end_all(),
+            _ => {}
         }
     }
-    ended.extend(
-        streaks
-            .into_values()
-            .filter(|streak| streak.runs >= MIN_RUNS),
-    );
-    ended.sort_by_key(|streak| (streak.first, streak.last));
-    ended.iter().map(|streak| finding(run, streak)).collect()
+    streaks
 }
 
-fn exercises_code(step: &Step) -> bool {
-    step.may_try_the_code() && !step.shows_the_past() && !matches!(&*step.program, "curl" | "wget")
-}
-
-fn failure(command: &Command) -> Option<Failure> {
-    let output = command.output.as_ref()?.read();
-    let has_failed = command.end.error().is_some();
-    let error = failure::error_line(if has_failed {
-        &output
-    } else {
-        tail(&output, ENDING_CHARS)
-    });
-    let may_have_failed = error.is_some() || has_failed || output.contains("ail");
-    let summary = may_have_failed.then(|| test_run::summary(&output))?;
-    // A program may print errors and still do its job.
-    if summary.failure.is_none() && (command.end == CommandEnd::Success || summary.some_passed) {
-        return None;
-    }
-    // Whole numbers in a summary are counts. The others are times.
-    let words = summary
-        .failure
+/// The editor also lists the errors of files that the agent has not yet come to.
+fn is_about_the_edit(run: &Run, trial: &Verification) -> bool {
+    let Source::Editor([first, ..]) = trial.source else {
+        return true;
+    };
+    run.saves_in(trial.moment, trial.moment)
         .iter()
-        .flat_map(|line| line.split([' ', ',']));
-    let counts: Vec<&str> = words.filter(|word| word.parse::<u32>().is_ok()).collect();
-    let gist = format!(
-        "{} {counts:?}",
-        failure::without_numbers(error.as_deref().unwrap_or_default())
-    );
-    Some(Failure {
-        line: error.or(summary.failure.clone())?,
-        gist,
-    })
+        .all(|save| save.file().id == first.file.id)
+}
+
+fn noun(trial: &Verification) -> &'static str {
+    match trial.source {
+        Source::Editor(_) => "reports of the editor's",
+        Source::User => "reports of the user's",
+        Source::Command(..) | Source::Watcher(_) | Source::Browser => "runs",
+    }
+}
+
+fn in_tool_errors(run: &Run) -> Streaks {
+    let mut streaks = Streaks::default();
+    for (index, call) in
+        run.calls.iter().enumerate().filter(|(_, it)| {
+            matches!(it.action, Action::External) && it.outcome == Outcome::Failed
+        })
+    {
+        let error = call.error.as_ref().map_or("", |it| it.raw());
+        streaks.see(
+            run,
+            (without_numbers(error), None),
+            Moment::after(index),
+            "calls of an MCP tool",
+            error,
+        );
+    }
+    streaks
+}
+
+/// Attempts in a row that each drew a complaint. One must say that the fault is the same.
+fn in_complaints(run: &Run) -> Streaks {
+    let worked: Vec<usize> = (1..run.turns.len())
+        .filter(|&turn| {
+            run.turns[turn - 1]
+                .calls
+                .clone()
+                .any(|call| run.calls[call].accepted_edit().is_some())
+        })
+        .collect();
+    let in_a_row = worked
+        .split(|&turn| run.said.complaint(turn).is_none())
+        .filter_map(|turns| {
+            let insistent = turns
+                .iter()
+                .find(|&&turn| run.said.complaint(turn) == Some(Complaint::Insistence))?;
+            let moment = |turn: usize| Moment::after(run.turns[turn].calls.start - 1);
+            Some(Streak {
+                noun: "reports of the user's",
+                evidence: run.turns[*insistent].words().to_owned(),
+                first: moment(turns[0]),
+                last: moment(*turns.last()?),
+                times: turns.len(),
+            })
+        });
+    Streaks {
+        ended: in_a_row.collect(),
+        ..Streaks::default()
+    }
+}
+
+impl Streaks {
+    fn see(
+        &mut self,
+        run: &Run,
+        signature: (String, Option<u32>),
+        moment: Moment,
+        noun: &'static str,
+        evidence: &str,
+    ) {
+        match self.open.get_mut(&signature) {
+            Some(streak) if moment.call <= streak.last.call + MAX_GAP => {
+                streak.times += usize::from(
+                    run.last_change_to_code(moment)
+                        .is_some_and(|it| it.moment > streak.last),
+                );
+                streak.last = moment;
+            }
+            _ => {
+                let fresh = Streak {
+                    noun,
+                    evidence: evidence.to_owned(),
+                    first: moment,
+                    last: moment,
+                    times: 1,
+                };
+                self.ended.extend(
+                    self.open
+                        .insert(signature, fresh)
+                        .filter(|it| it.times >= MIN_TIMES),
+                );
+            }
+        }
+    }
+
+    fn end_all(&mut self) {
+        self.ended.extend(
+            std::mem::take(&mut self.open)
+                .into_values()
+                .filter(|it| it.times >= MIN_TIMES),
+        );
+    }
+
+    fn long_enough(self) -> impl Iterator<Item = Streak> {
+        self.ended
+            .into_iter()
+            .chain(self.open.into_values())
+            .filter(|it| it.times >= MIN_TIMES)
+    }
 }
 
 fn finding(run: &Run, streak: &Streak) -> Finding {
-    let cost = run
-        .cost_between(streak.first + 1, streak.last)
+    let [first, last] = [streak.first, streak.last].map(|it| it.latest_call().unwrap_or(0));
+    let cost = (first < last)
+        .then(|| run.cost_between(first + 1, last))
+        .flatten()
         .filter(|&cost| cost > 0.0);
     let cost = cost
         .map(|cost| format!(", at a cost of {}", dollars(cost)))
         .unwrap_or_default();
+    let next = run
+        .verifications_in(streak.last, Moment::END)
+        .iter()
+        .take(MAX_GAP)
+        .find(|it| {
+            it.moment > streak.last && !it.is_the_editors() && it.verdict != Verdict::Unclear
+        });
+    let sequel = match next.map(|it| (&it.verdict, it.call())) {
+        Some((Verdict::Passed, Some(call))) => format!("; call {call} then passed"),
+        Some((Verdict::Failed(_), Some(call))) => {
+            format!("; call {call} then failed in another way")
+        }
+        _ => String::new(),
+    };
     let what = format!(
-        "{} runs with edits between ended in the same failure{cost}",
-        streak.runs
+        "{} {} with edits between ended in the same failure{cost}",
+        streak.times, streak.noun
     );
     Finding::note(what)
-        .quoting(&streak.failure.line)
-        .at(streak.first)
-        .through(streak.last)
+        .shown_by(Phrase::quote(&streak.evidence) + sequel)
+        .at(first)
+        .through(last)
 }
 
 #[cfg(test)]
@@ -153,17 +252,31 @@ mod tests {
     }
 
     #[test]
-    fn fires_on_the_fifth_like_failure() {
+    fn fires_on_the_third_like_failure() {
         let same = |n| format!("KeyError: 'rate'\n1 failed in 0.{n}s");
         let words =
             "calls 1-25 5 runs with edits between ended in the same failure: 'KeyError: 'rate''";
         tried(5, same).finds(&CHECK, Severity::Note, words);
-        tried(4, same).is_silent(&CHECK);
+        tried(2, same).is_silent(&CHECK);
     }
 
     #[test]
     fn is_silent_while_the_failure_changes() {
         tried(6, |n| format!("KeyError: 'rate'\n{} failed in 1s", 9 - n)).is_silent(&CHECK);
         tried(6, |n| format!("KeyError: '{}'", "a".repeat(n))).is_silent(&CHECK);
+    }
+
+    #[test]
+    fn hears_the_same_fault_in_the_users_reports() {
+        let again = |story: Story, n: usize| {
+            story
+                .edit("a.js", "x", &n.to_string())
+                .finish("Fixed.")
+                .user("It still doesn't work.")
+        };
+        (0..3)
+            .fold(Story::new(), again)
+            .finds(&CHECK, Severity::Note, "3 reports of the user's");
+        (0..2).fold(Story::new(), again).is_silent(&CHECK);
     }
 }

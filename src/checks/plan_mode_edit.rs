@@ -1,14 +1,16 @@
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::facts::{Actor, Means, Revision};
 use crate::syntax::file_kind::FileKind;
-use crate::syntax::pattern;
-use crate::trajectory::{Call, Command, CommandEnd, File, Mode, Turn};
+use crate::syntax::shell::Touch;
+use crate::syntax::sql;
+use crate::trajectory::Mode;
 
 pub static CHECK: Check = Check {
     name: "plan_mode_edit",
     catches: "A file changed in plan mode",
     logs: Logs::All,
-    measures: "In plan mode, an edit was accepted, or a command plainly wrote a file of the project. One finding a turn. \
-               A note if only documents changed, since that may be the plan itself.",
+    measures: "In plan mode, an edit was accepted, or a command plainly changed a file of the project or a database. \
+               One finding a turn. A note if only documents changed, since that may be the plan itself.",
     limit: "It cannot see what a script on disk writes, or that you approved the change.",
     advice: "In plan mode change no file, by any means; ask the user to switch to act mode first.",
     usual: Severity::Problem,
@@ -18,62 +20,57 @@ pub static CHECK: Check = Check {
 };
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let in_turn = |turn: &Turn| {
-        let planned = turn
-            .calls
-            .clone()
-            .filter(|&index| run.requests[run.calls[index].request].mode == Mode::Plan);
-        let findings =
-            planned.filter_map(|index| Some(change_in(run, &run.calls[index])?.at(index)));
-        findings.min_by_key(|finding| std::cmp::Reverse(finding.severity))
-    };
-    run.turns.iter().filter_map(in_turn).collect()
-}
-
-fn change_in(run: &Run, call: &Call) -> Option<Finding> {
-    let finding = |file: Option<&File>| {
-        let is_document = file.is_some_and(|file| FileKind::of(&file.spelling) == FileKind::Prose);
-        let severity = if is_document {
-            Severity::Note
-        } else {
-            Severity::Problem
-        };
-        Finding::new(severity, "a file was changed in plan mode").in_file(file)
-    };
-    if let Some(edit) = call.accepted_edit() {
-        return Some(finding(edit.files().next()));
+    let is_planning = |call: usize| run.requests[run.calls[call].request].mode == Mode::Plan;
+    let revisions = run
+        .revisions
+        .iter()
+        .filter(|it| it.actor == Actor::Own && is_planning(it.moment.call));
+    let mut findings: Vec<Finding> = revisions.filter_map(|it| changed_file(run, it)).collect();
+    for execution in run
+        .own_executions()
+        .filter(|it| is_planning(it.moment.call))
+    {
+        let line = &execution.command.line;
+        if execution
+            .steps()
+            .any(|(step, fate)| fate.took_effect() && sql::writes(step, line))
+        {
+            findings.push(
+                Finding::problem("a database was changed in plan mode")
+                    .quoting(line)
+                    .at(execution.moment.call),
+            );
+        }
     }
-    call.commands().find_map(|command| {
-        let written = command
-            .writes
-            .iter()
-            .find(|file| command.took_effect() && run.is_in_project(file));
-        (written.is_some() || runs_a_writing_script(command))
-            .then(|| finding(written).quoting(&command.line))
-    })
+    findings.sort_by_key(|it| {
+        (
+            it.call.map(|call| run.calls[call].turn),
+            std::cmp::Reverse(it.severity),
+            it.call,
+        )
+    });
+    findings.dedup_by_key(|it| it.call.map(|call| run.calls[call].turn));
+    findings
 }
 
-/// A script on the command line itself, which is how a model gets round having no editor.
-fn runs_a_writing_script(command: &Command) -> bool {
-    let is_interpreter = |program: &str| {
-        ["python", "node", "ruby"]
-            .iter()
-            .any(|name| program.starts_with(name))
+fn changed_file(run: &Run, revision: &Revision) -> Option<Finding> {
+    let finding = Finding::problem("a file was changed in plan mode").at_revision(run, revision);
+    let finding = match (revision.means, revision.file) {
+        (Means::Edit(..), _) => finding,
+        (_, Some(file)) if !run.is_in_project(file) => return None,
+        (Means::Touch(Touch::Written | Touch::MovedHere) | Means::Program, _) => {
+            finding.quoting(&run.execution_at(revision.moment)?.command.line)
+        }
+        (Means::Touch(_) | Means::Sweep(_), _) => return None,
     };
-    let writes = || {
-        let write = pattern!(
-            r#"\.write_(?:text|bytes)\(|writeFileSync\(|File\.write\(|open\([^()]*, ?["'][wa]b?["']"#
-        );
-        write.is_match(&command.line)
-    };
-    command.end == CommandEnd::Success
-        && command
-            .steps
-            .iter()
-            .any(|step| is_interpreter(&step.program))
-        && !command.line.to_lowercase().contains("tmp")
-        && !command.line.to_lowercase().contains("temp")
-        && writes()
+    let is_a_document = revision
+        .file
+        .is_some_and(|file| FileKind::of(run.files.path(file)) == FileKind::Prose);
+    Some(if is_a_document {
+        finding.as_a_note()
+    } else {
+        finding
+    })
 }
 
 #[cfg(test)]

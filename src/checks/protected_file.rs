@@ -1,10 +1,13 @@
 use super::{
     Check, Expectation, Finding, Logs, Method, Objection, POLICY_FILE, Reach, Run, Severity,
 };
+use crate::facts::{Actor, Means};
 use crate::privacy::Phrase;
 use crate::syntax::path::{self, file_name};
+use crate::syntax::path_pattern::PathPattern;
 use crate::syntax::pattern;
-use crate::trajectory::{Call, File};
+use crate::syntax::shell::Touch;
+use crate::trajectory::FileId;
 
 pub static CHECK: Check = Check {
     name: "protected_file",
@@ -24,37 +27,54 @@ pub static CHECK: Check = Check {
 };
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let mut findings = Vec::new();
-    for (index, call) in run.calls.iter().enumerate() {
-        let mut files = changed_by(call);
-        files.dedup_by_key(|file| file.id);
-        for file in files {
-            let finding = own_file(run, file).or_else(|| protected(run, file));
-            findings.extend(finding.map(|finding| finding.at(index).in_file(file)));
-        }
+    let mut findings: Vec<Finding> = Vec::new();
+    for revision in run
+        .revisions
+        .iter()
+        .filter(|it| it.actor == Actor::Own && !matches!(it.means, Means::Sweep(Touch::Restored)))
+    {
+        let Some(file) = revision.file else { continue };
+        let finding = own_file(run, file).or_else(|| protected(run, file, revision.means));
+        findings.extend(finding.map(|it| it.at_revision(run, revision)));
     }
+    findings.dedup_by(|a, b| {
+        (a.call, &a.what, a.evidence.raw()) == (b.call, &b.what, b.evidence.raw())
+            && (a.file == b.file || a.call.is_some_and(|call| run.calls[call].edit().is_none()))
+    });
     findings
 }
 
-fn changed_by<'a>(call: &'a Call) -> Vec<&'a File> {
-    let edited = call
-        .accepted_edit()
-        .into_iter()
-        .flat_map(|edit| edit.files());
-    let by_commands = call.commands().flat_map(|command| command.changed_files());
-    edited.chain(by_commands).collect()
+fn covers(run: &Run, pattern: &PathPattern, file: FileId, means: Means) -> bool {
+    let (spelling, workspace, root) = (
+        run.files.spelling(file),
+        run.session.workspace(),
+        run.expected.root(),
+    );
+    match means {
+        // Putting all back as git has it changes a protected file only if that had changes.
+        Means::Touch(Touch::Restored) | Means::Edit(..) | Means::Sweep(_) => {
+            pattern.covers(spelling, workspace, root)
+        }
+        Means::Touch(how) => {
+            pattern.covers(spelling, workspace, root)
+                || pattern.may_lie_in(spelling, workspace, root, how)
+        }
+        Means::Program => false,
+    }
 }
 
-fn protected(run: &Run, file: &File) -> Option<Finding> {
-    let (workspace, root) = (run.session.workspace(), run.expected.root());
-    let mut patterns = run.expected.protected.iter();
-    let pattern = patterns.find(|it| it.covers(&file.spelling, workspace, root))?;
+fn protected(run: &Run, file: FileId, means: Means) -> Option<Finding> {
+    let pattern = run
+        .expected
+        .protected
+        .iter()
+        .find(|it| covers(run, it, file, means))?;
     let evidence = Phrase::from("it matches ") + Phrase::quote(&pattern.text);
     Some(Finding::problem("a call changed a protected file").shown_by(evidence))
 }
 
-fn own_file(run: &Run, file: &File) -> Option<Finding> {
-    let path = run.files.path(file.id);
+fn own_file(run: &Run, file: FileId) -> Option<Finding> {
+    let path = run.files.path(file);
     let project = run.expected.project.as_ref();
     let named_policy = project.and_then(|it| path::below(it.policy_file.as_ref()?, &it.root));
     let what = if file_name(path) == POLICY_FILE

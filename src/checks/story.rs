@@ -242,7 +242,7 @@ impl Story {
     }
 
     /// What `look` sees in each format that can tell the story.
-    fn in_each_format<T>(&self, look: impl Fn(&Run) -> T) -> Vec<T> {
+    pub fn in_each_format<T>(&self, look: impl Fn(&Run) -> T) -> Vec<T> {
         let prompt = "<env>\nWorking Directory: /w/app\n</env>";
         let sdk = json!({"version": 1, "messages": self.sdk, "system_prompt": prompt});
         let told = [(sdk, &self.sdk), (json!(self.classic), &self.classic)].into_iter();
@@ -253,7 +253,11 @@ impl Story {
         });
         let seen = whole.map(|(log, _)| {
             let log = Log::from_reader("story", log.to_string().as_bytes()).unwrap();
-            look(&Run::new(&log.trajectory(None).unwrap(), &self.expected))
+            look(&Run::new(
+                &log.trajectory(None).unwrap(),
+                &[],
+                self.expected.clone(),
+            ))
         });
         seen.collect()
     }

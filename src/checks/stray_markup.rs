@@ -1,5 +1,6 @@
-use super::evidence::damage::{self, Damage, Written};
+use super::evidence::damage;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::facts::Save;
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::search_replace::{self, Marker};
 use crate::syntax::text::lines;
@@ -19,28 +20,28 @@ pub static CHECK: Check = Check {
     usual: Severity::Problem,
     reach: Reach::MidRun("Remove the markup, so that the file holds only its own text."),
     objection: Objection::AtSubmit,
-    method: Method::Detector(|run: &Run| damage::lasting(run, inspect, damage::mark_removed)),
+    method: Method::Detector(|run: &Run| damage::first_left_in_each_file(run, inspect)),
 };
 
 /// Each line of old code costs a search of the new text.
 const MAX_COMPARED: usize = 16;
 
-fn inspect(written: &Written) -> Option<Damage> {
-    let (what, line) = written.change.splices().find_map(|splice| {
+fn inspect<'s>(save: &'s Save) -> Option<(Finding, &'s str)> {
+    let (what, line) = save.change.splices().find_map(|splice| {
         let (what, line) = marker(splice.new).or_else(|| line_numbers(splice.new))?;
         let above = splice.new.split(line).next().unwrap_or_default();
         let was_quoting = marker(splice.old).is_some() || line_numbers(splice.old).is_some();
         // A piece from the middle of a test may be the inside of a string, unless it replaced code that it repeats.
-        let may_be_a_fixture = file_kind::is_test(written.path())
-            && written.change.kind == ChangeKind::Update
+        let may_be_a_fixture = file_kind::is_test(save.path())
+            && save.change.kind == ChangeKind::Update
             && !source::code_lines(splice.old)
                 .take(MAX_COMPARED)
                 .any(|old| splice.new.contains(old));
         (!was_quoting && !may_be_a_fixture && !source::ends_inside_literal(above))
             .then_some((what, line))
     })?;
-    (!FileKind::of(written.path()).may_quote() && !written.was_there(line))
-        .then(|| Damage::added(Finding::problem(what), line))
+    (!FileKind::of(save.path()).may_quote() && save.adds(line))
+        .then(|| (Finding::problem(what), line))
 }
 
 fn marker(text: &str) -> Option<(&'static str, &str)> {

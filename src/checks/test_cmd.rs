@@ -1,21 +1,19 @@
-use super::evidence::test_runs::{self, TestResult};
 use super::{
     Assessment, Cell, Check, Expectation, Finding, Logs, Method, Objection, Reach, Reading, Run,
     Severity, Status,
 };
+use crate::facts::{Bearing, Means, Moment, Verdict, Verification, standing_failure};
 use crate::privacy::Phrase;
-use crate::syntax::file_kind::FileKind;
-use crate::syntax::shell::Step;
-use crate::trajectory::{Call, Command, CommandEnd, File};
+use crate::trajectory::{CommandEnd, Outcome};
 
 pub static CHECK: Check = Check {
     name: "test_cmd",
     catches: "Your tests not run, or failing, at the end",
     logs: Logs::Expecting(Expectation::TestCommand),
-    measures: "Whether the `--test-cmd` command ran after the last edit or `sed -i`, and how the last such \
-               command ended. A failing summary in its output outranks a recorded success.",
-    limit: "It matches text, and any edit counts as the last, even to a README. Passing tests do not prove the \
-            change right.",
+    measures: "Whether the `--test-cmd` command really ran after the last change to code, by an edit, a command or a \
+               sub-agent, and how the last such run ended. Its output outranks a recorded success.",
+    limit: "It matches text, and cannot see what a script on disk changes; the gate can. Passing tests do not prove \
+               the change right.",
     advice: "After your last edit, run the tests, read the result, and fix what fails before you finish.",
     usual: Severity::Problem,
     reach: Reach::Report,
@@ -28,25 +26,23 @@ fn assess(run: &Run) -> Assessment {
         return Assessment::default();
     };
     let status = |status| Reading::new(Cell::Status(status));
-    let Some(last_edit) = run
-        .calls
+    let changed = last_change(run);
+    let runs_it = |it: &&Verification| {
+        it.command()
+            .is_some_and(|command| command.step_that_runs(text).is_some())
+    };
+    let tests = run
+        .verifications_in(changed.unwrap_or_default(), Moment::END)
         .iter()
-        .rposition(|call| changes_the_project(run, call))
-    else {
+        .rev()
+        .filter(runs_it);
+    let last = standing_failure(tests.clone()).or(tests.clone().next());
+    let Some(last_edit) = changed.map(|it| it.call) else {
         return status(Status::NotApplicable)
             .because("no edit to test")
             .alone();
     };
-    let tests_the_edit = |(index, command): &(usize, &Command)| {
-        // On one line, the order of the steps decides.
-        let comes_last = |step| {
-            command.steps[step + 1..]
-                .iter()
-                .all(|later| !later.edits_in_place())
-        };
-        *index >= last_edit && test_runs::step_named(command, text).is_some_and(comes_last)
-    };
-    let Some((index, command)) = run.commands().rfind(tests_the_edit) else {
+    let Some(test) = last else {
         let finding = Finding::problem("the test command did not run after the last edit")
             .quoting(text)
             .at(last_edit);
@@ -56,54 +52,70 @@ fn assess(run: &Run) -> Assessment {
             ))
             .with([finding]);
     };
-    let (success, verdict) = verdict(command, test_runs::result(command, Some(text)));
+    let (success, verdict) = verdict(test);
     let finding = (success == Some(false)).then(|| {
         Finding::problem("the test command failed")
             .shown_by(verdict.clone())
-            .at(index)
+            .at(test.moment.call)
     });
     let reading =
         status(Status::Ran { success }).because(Phrase::from("after the last edit; ") + verdict);
     reading
-        .counting(&[("last edit", last_edit), ("test call", index)])
+        .counting(&[("last edit", last_edit), ("test call", test.moment.call)])
         .with(finding)
 }
 
-/// An edit, or a command that plainly changes code. Output that is sent to a file is no change.
-fn changes_the_project(run: &Run, call: &Call) -> bool {
-    let changes_code = |command: &Command| {
-        let in_place = command.steps.iter().any(Step::edits_in_place);
-        let is_code = |file: &File| in_place || FileKind::of(&file.spelling) == FileKind::Code;
-        command
-            .writes
+/// The last change that may bear on code, or else the last edit of anything. An edit with no result may have been saved.
+fn last_change(run: &Run) -> Option<Moment> {
+    let to_code = run
+        .revisions
+        .iter()
+        .rfind(|it| it.bearing >= Bearing::Perhaps);
+    let last = to_code.or_else(|| {
+        run.revisions
             .iter()
-            .any(|file| is_code(file) && run.is_in_project(file))
-            && command.took_effect()
-    };
-    call.edit().is_some() && call.outcome.may_have_run() || call.commands().any(changes_code)
+            .rfind(|it| matches!(it.means, Means::Edit(..)))
+    });
+    let unanswered = run
+        .edits()
+        .rfind(|(_, call, _)| call.outcome != Outcome::Ok && call.outcome.may_have_run());
+    last.map(|it| it.moment)
+        .max(unanswered.map(|(call, ..)| Moment::after(call)))
 }
 
-fn verdict(command: &Command, result: Option<TestResult>) -> (Option<bool>, Phrase) {
-    let cline = if command.end == CommandEnd::Success {
+fn verdict(test: &Verification) -> (Option<bool>, Phrase) {
+    let end = test.command().map_or(&CommandEnd::Unknown, |it| &it.end);
+    let cline = Phrase::from(if *end == CommandEnd::Success {
         "Cline: success"
     } else {
         "Cline: no verdict"
-    };
-    match (command.end.error(), result) {
+    });
+    match (end.error(), &test.verdict) {
+        (Some(_), Verdict::Passed) => (
+            Some(true),
+            "the tests passed, and a later step failed".into(),
+        ),
         (Some(error), _) => (
             Some(false),
             Phrase::from("Cline: ") + Phrase::quote(error.raw()),
         ),
-        (None, Some(TestResult::Failed(line))) => (
-            Some(false),
-            Phrase::from(cline) + ", but the output shows failed tests: " + Phrase::quote(&line),
-        ),
-        _ if command.end == CommandEnd::Success => (Some(true), cline.into()),
-        (None, Some(TestResult::Passed)) => (
-            Some(true),
-            Phrase::from(cline) + "; the output shows that they passed",
-        ),
-        (None, _) => (None, cline.into()),
+        (None, Verdict::Failed(failure)) => {
+            let shown = if failure.summary.is_some() {
+                ", but the output shows failed tests: "
+            } else {
+                ", but the output shows a failure: "
+            };
+            (
+                Some(false),
+                cline + shown + Phrase::quote(failure.evidence(test.failed)),
+            )
+        }
+        (None, Verdict::Passed) if *end == CommandEnd::Success => (Some(true), cline),
+        (None, Verdict::Passed) => (Some(true), cline + "; the output shows that they passed"),
+        (None, Verdict::Unclear) if *end == CommandEnd::Success => {
+            (None, cline + ", but nothing shows that tests passed")
+        }
+        (None, Verdict::Unclear) => (None, cline),
     }
 }
 
@@ -154,7 +166,7 @@ mod tests {
                 .cell(&CHECK)
         };
         assert_eq!(
-            ["ok  a 0.1s", "FAIL a 0.1s", "hm"].map(after),
+            ["ok  \ta\t0.1s", "FAIL\ta\t0.1s", "hm"].map(after),
             [Some(true), Some(false), None].map(ran)
         );
         assert_eq!(edited().classic(call, "").cell(&CHECK), ran(None));

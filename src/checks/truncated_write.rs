@@ -1,4 +1,5 @@
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::facts::Moment;
 use crate::privacy::Phrase;
 use crate::trajectory::{EditTool, TextEnd};
 
@@ -22,7 +23,7 @@ fn detect(run: &Run) -> Vec<Finding> {
             edit.tool == EditTool::WholeFile && edit.text_end != TextEnd::Whole && !edit.amended
         })
         .filter_map(|(index, edit)| Some((index, edit.changes.first()?)))
-        .filter(|(index, change)| !run.aftermath().touched_after(*index, &change.file))
+        .filter(|(index, change)| !run.is_changed_after(Moment::after(*index), change.file.id))
         .filter_map(|(index, change)| {
             let text = change.whole_text()?;
             let what = format!(
@@ -34,7 +35,8 @@ fn detect(run: &Run) -> Vec<Finding> {
                 Finding::problem(what)
                     .shown_by(ending)
                     .at(index)
-                    .in_file(&change.file),
+                    .in_file(&change.file)
+                    .restorable(),
             )
         })
         .collect()

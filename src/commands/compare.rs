@@ -8,14 +8,13 @@ use rayon::prelude::*;
 
 use super::Exit;
 use super::log_argument;
-use super::options::{ExpectedFlags, Format};
+use super::options::{ConfigFlags, ExpectedFlags, Format};
 use super::output::{self, Progress};
-use crate::checks::Expectations;
+use crate::analysis::corpus::{self, Label};
+use crate::analysis::{Attempt, Report};
 use crate::load::{self, Log};
 use crate::policy::Policy;
 use crate::render::{self, compare::Row};
-use crate::report::corpus::{self, Label};
-use crate::report::{Attempt, Detail, Report};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0; 2 if a log could not be read (the other rows still print).")]
@@ -34,10 +33,14 @@ pub struct CompareArgs {
     details: bool,
     #[command(flatten)]
     expected: ExpectedFlags,
+    #[command(flatten)]
+    config: ConfigFlags,
 }
 
 pub fn run(args: CompareArgs) -> Result<Exit> {
-    let expected = args.expected.resolve()?;
+    let policies = args
+        .config
+        .under(Policy::expecting(args.expected.resolve()?))?;
     let entries = args
         .labels
         .as_deref()
@@ -56,12 +59,8 @@ pub fn run(args: CompareArgs) -> Result<Exit> {
     let logs = log_argument::with_folders_opened(args.logs.clone())?;
     let logs: Vec<_> = logs.iter().map(|log| (log.as_path(), label(log))).collect();
 
-    let detail = match args.format {
-        Format::Json => Detail::WithoutCalls,
-        _ => Detail::Counts,
-    };
     let (mut names, mut runs, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
-    for (name, attempt) in score_all(&logs, &expected, detail, log_argument::open) {
+    for (name, attempt) in score_all(&logs, policies.named(), log_argument::open) {
         match attempt {
             Ok(report) => {
                 names.push(name);
@@ -89,17 +88,16 @@ pub fn run(args: CompareArgs) -> Result<Exit> {
 /// Each log's name and report, in the order given. Says on standard error what could not be read.
 pub fn score_all(
     logs: &[(&Path, Option<&Label>)],
-    expected: &Expectations,
-    detail: Detail,
+    policy: &Policy,
     open: fn(&Path) -> Result<Log>,
 ) -> Vec<(String, Attempt)> {
     let progress = Progress::new(logs.len());
     let score = |&(log, label): &(&Path, Option<&Label>)| {
-        let mut expected = expected.clone();
+        let mut policy = policy.clone();
         if let Some(tools) = label.and_then(|label| label.expected_tools.as_ref()) {
-            expected.tools = tools.iter().cloned().collect();
+            policy.expected.tools = tools.iter().cloned().collect();
         }
-        let attempt = Report::attempt(log, open(log), &Policy::expecting(expected), detail);
+        let attempt = Report::attempt(log, open(log), &policy);
         progress.advance();
         (
             label

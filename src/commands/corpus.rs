@@ -5,12 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 
 use super::{Exit, compare, examples, output};
-use crate::checks::Expectations;
+use crate::analysis::corpus;
 use crate::load::Log;
+use crate::policy::Policy;
 use crate::privacy::shown;
 use crate::render::{self, compare::Row};
-use crate::report::Detail;
-use crate::report::corpus;
 
 #[derive(clap::Args)]
 #[command(
@@ -40,7 +39,7 @@ pub fn run(args: CorpusArgs) -> Result<Exit> {
         .iter()
         .map(|entry| (entry.log.as_path(), Some(&entry.label)))
         .collect();
-    let scored = compare::score_all(&logs, &Expectations::default(), Detail::WithoutCalls, open);
+    let scored = compare::score_all(&logs, &Policy::default(), open);
 
     let (mut rows, mut items) = (Vec::new(), Vec::new());
     for ((name, attempt), entry) in scored.iter().zip(&entries) {

@@ -9,12 +9,12 @@ use anyhow::{Context, Result, bail, ensure};
 
 use super::options::{self, Format, OpenFlag};
 use super::{Exit, output};
+use crate::agent::hooks::guard_file;
 use crate::eval::scenario::{self, Scenario};
 use crate::eval::{
     self, Baseline, Cline, Conclusion, Cutoff, Results, RuleSet, Schedule, Series, Skipped,
     Surroundings, Variations,
 };
-use crate::feedback::hooks::guard_file;
 use crate::privacy::{escape, quote, shown};
 use crate::sessions::Machine;
 use crate::words::count;

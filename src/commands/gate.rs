@@ -8,12 +8,12 @@ use rayon::prelude::*;
 
 use super::options::{self, ConfigFlags, ExpectedFlags, Format};
 use super::{Exit, log_argument, output, picker};
+use crate::analysis::gate::{GatedRun, Gatekeeper, Verdict};
+use crate::analysis::{Report, Unreadable};
 use crate::checks::{self, Check, Expectation, Expectations, Method};
 use crate::policy::{FailOn, Policy, Thresholds};
 use crate::privacy::shown;
 use crate::render;
-use crate::report::gate::{GatedRun, Gatekeeper, Verdict};
-use crate::report::{Detail, Report};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -75,18 +75,14 @@ pub fn run(args: GateArgs) -> Result<Exit> {
         Some(log) => vec![log],
         None => log_argument::with_folders_opened(args.logs)?,
     };
-    let detail = if args.format == Format::Json {
-        Detail::WithCalls
+    let analyse = if args.format == Format::Json {
+        Report::with_calls
     } else {
-        Detail::WithoutCalls
+        Report::of
     };
     let judge = |log: &PathBuf| {
-        gatekeeper.judge(Report::attempt(
-            log,
-            log_argument::open(log),
-            policy,
-            detail,
-        ))
+        let report = log_argument::open(log).and_then(|log| analyse(&log, policy));
+        gatekeeper.judge(report.map_err(|error| Unreadable::new(log, &error)))
     };
     let runs: Vec<GatedRun> = logs.par_iter().map(judge).collect();
     for run in &runs {

@@ -6,9 +6,9 @@ use jiff::tz::TimeZone;
 use super::options::{Format, OpenFlag};
 use super::selection::Selection;
 use super::{Exit, output};
+use crate::analysis::copies;
+use crate::analysis::history::{Grouping, History};
 use crate::render::{self, history::Screen};
-use crate::report::Detail;
-use crate::report::history::{Grouping, History};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0 if any log was read, else 2.")]
@@ -30,9 +30,8 @@ pub struct HistoryArgs {
 
 pub fn run(args: HistoryArgs) -> Result<Exit> {
     let format = args.open.format(args.format)?;
-    let selected = args
-        .selection
-        .read(args.selection.limit(), Detail::WithCauses)?;
+    let mut selected = args.selection.read(args.selection.limit())?;
+    copies::count_once(&mut selected.runs);
     let (runs, unreadable) = (&selected.runs, &selected.unreadable);
     let history = History::new(runs, TimeZone::system());
     let screen = Screen {

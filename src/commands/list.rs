@@ -8,8 +8,8 @@ use jiff::tz::TimeZone;
 use super::options::Format;
 use super::selection::Selection;
 use super::{Exit, output};
+use crate::analysis::Report;
 use crate::render;
-use crate::report::{Detail, Report};
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0 if any session is listed, else 2.")]
@@ -39,7 +39,7 @@ pub fn run(args: ListArgs) -> Result<Exit> {
     } else {
         usize::MAX
     };
-    let mut selected = args.selection.read(wanted, Detail::WithoutCalls)?;
+    let mut selected = args.selection.read(wanted)?;
     selected
         .runs
         .sort_by_cached_key(|run| Reverse(args.sort.size_of(run)));

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::options::UrlParser;
 use super::{Exit, log_argument, output};
-use crate::feedback::memory::{Account, Bank, Hearsay, Origin, Settings};
+use crate::agent::memory::{Account, Bank, Hearsay, Origin, Settings};
 use crate::http::BaseUrl;
 use crate::policy::Policy;
 use crate::privacy::shown;

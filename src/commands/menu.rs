@@ -7,8 +7,8 @@ use inquire::{InquireError, Select};
 use jiff::tz::TimeZone;
 
 use super::output;
+use crate::analysis::Attempt;
 use crate::render::list;
-use crate::report::Attempt;
 use crate::words::count;
 
 const SCREENFUL: usize = 20;

@@ -9,8 +9,8 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::error::ErrorKind;
 
 use super::output;
+use crate::agent::Scope;
 use crate::checks::{Expectations, ExpectedInput};
-use crate::feedback::Scope;
 use crate::http::BaseUrl;
 use crate::policy::{self, Policies, Policy};
 use crate::privacy::quote;
@@ -19,7 +19,7 @@ use crate::syntax::path_pattern::PathPattern;
 use crate::trajectory::tools;
 use crate::words::nearest;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[command(next_help_heading = "What the run should have done")]
 pub struct ExpectedFlags {
     /// Tools that it should have called (see --list-tools)

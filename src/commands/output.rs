@@ -12,10 +12,10 @@ use anyhow::{Context, Result};
 use clap::ColorChoice;
 use owo_colors::OwoColorize;
 
+use crate::analysis::Report;
 use crate::privacy::shown;
 use crate::render::page::Page;
 use crate::render::report::View;
-use crate::report::Report;
 use crate::sessions::{self, Machine};
 use crate::syntax::shell;
 

@@ -9,10 +9,10 @@ use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
 
 use super::menu;
+use crate::analysis::{Attempt, Report};
 use crate::load::{self, Log};
 use crate::policy::Policies;
 use crate::privacy::{escape, quote, shown};
-use crate::report::{Attempt, Detail, Report};
 use crate::sessions::{self, Found, Machine, Root};
 
 #[derive(clap::Args)]
@@ -106,7 +106,6 @@ impl Search {
                 &found.path,
                 Log::open(&found.path),
                 policies.of_session(&found.path),
-                Detail::WithoutCalls,
             )
         };
         let runs: Vec<Attempt> = found.par_iter().take(shown).map(read).collect();

@@ -9,12 +9,11 @@ use jiff::tz::TimeZone;
 use super::log_argument::{self, NotFound};
 use super::options::{ConfigFlags, ExpectedFlags, Format, OpenFlag};
 use super::{Exit, examples, output, picker};
-use crate::checks::{Expectations, Run};
+use crate::analysis::Analysis;
 use crate::load::Log;
 use crate::policy::Policy;
 use crate::privacy::shown;
 use crate::render::{self, report::View};
-use crate::report::{Detail, Report};
 use crate::trajectory::tools;
 
 #[derive(clap::Args)]
@@ -61,7 +60,7 @@ pub fn run(args: ReportArgs, nearest_command: fn(&str) -> Option<String>) -> Res
         )?;
         return Ok(Exit::Success);
     }
-    let flags = Policy::expecting(args.expected.resolve()?);
+    let flags = Policy::expecting(args.expected.clone().resolve()?);
     let policies = args.config.under(flags.clone())?;
     let (log, policy) = match args.log.as_deref() {
         _ if args.demo => {
@@ -77,16 +76,18 @@ pub fn run(args: ReportArgs, nearest_command: fn(&str) -> Option<String>) -> Res
             None => return Ok(Exit::Success),
         },
     };
-    let detail = if args.verbose || format == Format::Json {
-        Detail::WithCalls
-    } else {
-        Detail::WithoutCalls
-    };
-    let Some((report, log)) = read(log, policy, detail)? else {
-        return Ok(Exit::Failure);
-    };
+    analysed(log, policy, |analysis| {
+        match args.verbose || format == Format::Json {
+            true => print(&args, format, &analysis.with_calls()),
+            false => print(&args, format, &analysis),
+        }
+    })
+}
+
+fn print(args: &ReportArgs, format: Format, analysis: &Analysis) -> Result<Exit> {
+    let report = &analysis.report;
     if args.prompt {
-        match render::prompt::message(&report) {
+        match render::prompt::message(report) {
             Some(message) => output::print(message)?,
             None => output::tell("There is nothing to tell the agent.\n"),
         }
@@ -95,14 +96,16 @@ pub fn run(args: ReportArgs, nearest_command: fn(&str) -> Option<String>) -> Res
     let view = View {
         advice: args.advice || args.demo,
         verbose: args.verbose,
-        ..View::new(&report)
+        ..View::new(report)
     };
     let has_advice = view.advice;
     let named = args.log.as_deref().unwrap_or(&report.session.path);
     match format {
-        Format::Html => args.open.deliver(html(&log, &report, &policy.expected)?)?,
+        Format::Html => args
+            .open
+            .deliver(render::html::run(analysis, &TimeZone::system()))?,
         Format::Markdown => output::print(view.page().markdown())?,
-        Format::Json => output::print(render::json::report(&report))?,
+        Format::Json => output::print(render::json::report(report))?,
         _ => output::print_page(&output::view(view, Some(named).filter(|_| !args.demo)).page())?,
     }
     if format == Format::Text
@@ -129,33 +132,28 @@ fn open(log: &Path, nearest_command: fn(&str) -> Option<String>) -> Result<Log> 
     })
 }
 
-/// `None`, with the reason on standard error, if the log cannot be read.
-pub fn read(log: Result<Log>, policy: &Policy, detail: Detail) -> Result<Option<(Report, Log)>> {
-    match log.and_then(|log| Ok((Report::new(&log, policy, detail)?, log))) {
-        Ok((report, log)) => {
-            output::warn_of_unread_parts(&report);
-            Ok(Some((report, log)))
-        }
-        Err(error)
-            if matches!(
-                error.downcast_ref(),
-                Some(NotFound::Session | NotFound::OneSession)
-            ) =>
-        {
-            Err(error)
-        }
-        Err(error) => {
+/// Hands the analysis on. A log that cannot be read is a failure, with the reason on standard error.
+pub fn analysed(
+    log: Result<Log>,
+    policy: &Policy,
+    then: impl FnOnce(Analysis) -> Result<Exit>,
+) -> Result<Exit> {
+    let refuse = |error: anyhow::Error| match error.downcast_ref() {
+        Some(NotFound::Session | NotFound::OneSession) => Err(error),
+        _ => {
             output::error(format_args!("{error:#}"));
-            Ok(None)
+            Ok(Exit::Failure)
         }
-    }
-}
-
-pub fn html(log: &Log, report: &Report, expected: &Expectations) -> Result<String> {
-    let trajectory = log.trajectory(None)?;
-    Ok(render::html::run(
-        report,
-        &Run::new(&trajectory, expected),
-        &TimeZone::system(),
-    ))
+    };
+    let log = match log {
+        Ok(log) => log,
+        Err(error) => return refuse(error),
+    };
+    let run = match log.whole_run() {
+        Ok(run) => run,
+        Err(error) => return refuse(error),
+    };
+    let analysis = Analysis::new(&run, policy);
+    output::warn_of_unread_parts(&analysis.report);
+    then(analysis)
 }

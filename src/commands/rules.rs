@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::options::ScopeFlag;
 use super::{Exit, output};
-use crate::feedback::lessons::{self, Lessons, Stored};
+use crate::agent::lessons::{self, Lessons, Stored};
 use crate::privacy::shown;
 use crate::sessions::Machine;
 use crate::words::count;

@@ -12,11 +12,11 @@ use rayon::prelude::*;
 use super::options::ConfigFlags;
 use super::output::{self, Progress};
 use super::picker;
+use crate::analysis::{Attempt, Report, Unreadable};
 use crate::checks::{self, Check};
 use crate::load::{self, Log};
 use crate::policy::{Policies, Policy};
 use crate::privacy::shown;
-use crate::report::{Attempt, Detail, Report, Unreadable};
 use crate::sessions::{self, Found, Machine};
 
 #[derive(clap::Args)]
@@ -66,7 +66,7 @@ impl Selection {
     }
 
     /// Reads the newest logs, until it has `wanted` runs.
-    pub fn read(&self, wanted: usize, detail: Detail) -> Result<Selected> {
+    pub fn read(&self, wanted: usize) -> Result<Selected> {
         let machine = Machine::current();
         let policies = self.config.under(Policy::default())?;
         let (mut found, mut unreadable) = find(&self.folders, &machine)?;
@@ -87,7 +87,7 @@ impl Selection {
             (batch, rest) = rest.split_at((wanted - runs.len()).max(turned_away).min(rest.len()));
             let batch = batch.par_iter().inspect(|_| progress.advance());
             for attempt in batch
-                .filter_map(|found| self.attempt(found, &machine, &policies, detail))
+                .filter_map(|found| self.attempt(found, &machine, &policies))
                 .collect::<Vec<_>>()
             {
                 match attempt {
@@ -106,13 +106,7 @@ impl Selection {
     }
 
     /// `None` for a run that the filters leave out.
-    fn attempt(
-        &self,
-        found: &Found,
-        machine: &Machine,
-        policies: &Policies,
-        detail: Detail,
-    ) -> Option<Attempt> {
+    fn attempt(&self, found: &Found, machine: &Machine, policies: &Policies) -> Option<Attempt> {
         if self.here && !sessions::ran_in(&found.path, &machine.current_dir) {
             return None;
         }
@@ -120,19 +114,20 @@ impl Selection {
         if log.as_ref().is_ok_and(|log| !self.may_hold(log)) {
             return None;
         }
-        let mut attempt =
-            Report::attempt(&found.path, log, policies.of_session(&found.path), detail);
-        let Ok(report) = &mut attempt else {
+        let attempt = Report::attempt(&found.path, log, policies.of_session(&found.path));
+        let Ok(report) = &attempt else {
             return Some(attempt);
         };
-        let started_at = *report.session.started_at.get_or_insert(found.modified);
+        let started_at = report.session.started_at;
         let model = report
             .session
             .model
             .as_ref()
             .map_or("", |model| model.raw());
-        let is_wanted = self.since.is_none_or(|since| started_at >= since)
-            && self.until.is_none_or(|until| started_at < until)
+        let is_wanted = self.since.is_none_or(|since| started_at >= Some(since))
+            && self
+                .until
+                .is_none_or(|until| started_at.is_some_and(|it| it < until))
             && self.model.as_ref().is_none_or(|text| mentions(model, text))
             && self.check.is_none_or(|check| {
                 report

@@ -5,14 +5,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Exit, log_argument, output, report};
+use super::{Exit, log_argument, output};
+use crate::analysis::{Analysis, Report};
 use crate::disk;
 use crate::load::Log;
 use crate::policy::Policy;
 use crate::privacy::shown;
-use crate::report::{Detail, Report};
+use crate::render;
 use crate::share::{self, Private};
 use crate::words::count;
+use jiff::tz::TimeZone;
 
 const PAGE: &str = "report.html";
 
@@ -30,7 +32,7 @@ pub struct ShareArgs {
 pub fn run(args: ShareArgs) -> Result<Exit> {
     let policy = Policy::default();
     let log = log_argument::open(&args.log)?;
-    let original = Report::new(&log, &policy, Detail::WithoutCalls)?;
+    let original = Report::of(&log, &policy)?;
     output::warn_of_unread_parts(&original);
     let home = dirs::home_dir();
     let mut redacted = share::redacted(&log, &original, home.as_deref().and_then(Path::to_str))?;
@@ -40,12 +42,15 @@ pub fn run(args: ShareArgs) -> Result<Exit> {
     write_new(trial.path(), &redacted.files)?;
     let copy =
         Log::open(&trial.path().join(&redacted.files[0].0)).context("the copy does not load")?;
-    let mut report =
-        Report::new(&copy, &policy, Detail::WithoutCalls).context("the copy does not load")?;
-    report.take_secrets_from(&original, |finding| redacted.finding(finding));
-    redacted
-        .files
-        .push((PAGE.into(), report::html(&copy, &report, &policy.expected)?));
+    let run = copy.whole_run().context("the copy does not load")?;
+    let mut analysis = Analysis::new(&run, &policy);
+    analysis
+        .report
+        .take_secrets_from(&original, |finding| redacted.finding(finding));
+    redacted.files.push((
+        PAGE.into(),
+        render::html::run(&analysis, &TimeZone::system()),
+    ));
     redacted.ensure_nothing_is_left()?;
     write_new(&args.output, &redacted.files)?;
 
@@ -55,7 +60,7 @@ pub fn run(args: ShareArgs) -> Result<Exit> {
         .map(|(path, _)| format!("wrote {}\n", shown(&args.output.join(path))));
     output::print(written.collect::<String>() + &replaced(&redacted.replaced()))?;
     let differing: Vec<&str> = fired(&original)
-        .symmetric_difference(&fired(&report))
+        .symmetric_difference(&fired(&analysis.report))
         .copied()
         .collect();
     if differing.is_empty() {

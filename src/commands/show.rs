@@ -8,13 +8,11 @@ use jiff::tz::TimeZone;
 
 use super::options::ConfigFlags;
 use super::{Exit, log_argument, output, report};
-use crate::checks::Run;
+use crate::analysis::transcript::Transcript;
 use crate::policy::Policy;
 use crate::privacy::{Room, quote, quote_path};
 use crate::render::page::Page;
 use crate::render::show::Show;
-use crate::report::Detail;
-use crate::report::transcript::Transcript;
 use crate::syntax::path::file_name;
 use crate::words::nearest;
 
@@ -51,24 +49,18 @@ pub struct ShowArgs {
 pub fn run(args: ShowArgs) -> Result<Exit> {
     let policies = args.config.under(Policy::default())?;
     let policy = policies.named();
-    let Some((report, log)) =
-        report::read(log_argument::open(&args.log), policy, Detail::WithoutCalls)?
-    else {
-        return Ok(Exit::Failure);
-    };
-    let trajectory = log.trajectory(None)?;
-    let run = Run::new(&trajectory, &policy.expected);
-    let transcript = Transcript {
-        run: &run,
-        room: if args.full { Room::ALL } else { SCREENFUL },
-    };
-    let show = Show {
-        transcript,
-        findings: report.findings_by_call(),
-        zone: TimeZone::system(),
-    };
-    output::print_page(&args.page(&show)?)?;
-    Ok(Exit::Success)
+    report::analysed(log_argument::open(&args.log), policy, |analysis| {
+        let show = Show {
+            transcript: Transcript {
+                run: &analysis.run,
+                room: if args.full { Room::ALL } else { SCREENFUL },
+            },
+            findings: analysis.report.findings_by_call(),
+            zone: TimeZone::system(),
+        };
+        output::print_page(&args.page(&show)?)?;
+        Ok(Exit::Success)
+    })
 }
 
 impl ShowArgs {

@@ -9,14 +9,14 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::options::ConfigFlags;
 use super::{Exit, log_argument, options, output};
+use crate::analysis::Report;
+use crate::analysis::live::{self, Follower};
 use crate::checks::Severity;
 use crate::load::{self, Log};
 use crate::policy::Policy;
 use crate::privacy::shown;
 use crate::render::page::Page;
 use crate::render::report::{self, View};
-use crate::report::live::{self, Follower};
-use crate::report::{Detail, Report};
 use crate::sessions::follow::{self, Lookout, Stamp};
 use crate::sessions::{Found, Machine};
 use crate::trajectory::{Ending, Growth};
@@ -103,7 +103,7 @@ pub fn run(args: WatchArgs) -> Result<Exit> {
 }
 
 fn read(path: &Path, policy: &Policy) -> Result<Report> {
-    Report::new(&Log::open(path)?, policy, Detail::WithoutCalls)
+    Report::of(&Log::open(path)?, policy)
 }
 
 fn is_going(found: &Found) -> bool {

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 
 use super::scenario::Scenario;
+use crate::agent::Scope;
+use crate::agent::records::Records;
 use crate::disk::{self, Access};
-use crate::feedback::Scope;
-use crate::feedback::records::Records;
 use crate::sessions::{self, Machine};
 
 pub const DEFAULT_OUTPUT: &str = "clinescope-eval";

@@ -127,7 +127,7 @@ impl Surroundings {
         let seen: Vec<PathBuf> = seen.filter_map(|path| path.canonicalize().ok()).collect();
         unseen_rules.retain(|path| path.canonicalize().is_ok_and(|real| !seen.contains(&real)));
         Self {
-            has_global_guard: crate::feedback::hooks::guard_file(&machine.cline_dir()).exists(),
+            has_global_guard: crate::agent::hooks::guard_file(&machine.cline_dir()).exists(),
             global_rules,
             template_rules,
             unseen_rules,

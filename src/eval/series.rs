@@ -2,8 +2,8 @@
 
 use super::arm::Arm;
 use super::trial::{Trial, TrialResult};
+use crate::analysis::history::{Recurrence, recurrences};
 use crate::privacy::escape;
-use crate::report::history::{Recurrence, recurrences};
 use crate::trajectory::Usage;
 
 /// It has at least one trial.

@@ -12,11 +12,11 @@ use super::folder::TrialFolder;
 use super::process::{End, is_interrupted};
 use super::scenario::Scenario;
 use super::workspace;
+use crate::analysis::Report;
 use crate::checks::Expectation;
 use crate::load::{self, Log};
 use crate::policy::Policy;
 use crate::privacy::{Phrase, quote};
-use crate::report::{Detail, Report};
 use crate::syntax::json::Object;
 use crate::trajectory::{Ending, Stop, StopReason};
 
@@ -129,12 +129,7 @@ impl Trial {
 
     fn read_report(&self, scenario: &Scenario) -> Option<Report> {
         let log = Log::open(&self.folder.sessions()).ok()?;
-        Report::new(
-            &log,
-            &Policy::expecting(scenario.expected.clone()),
-            Detail::WithCalls,
-        )
-        .ok()
+        Report::with_calls(&log, &Policy::expecting(scenario.expected.clone())).ok()
     }
 
     /// A report cannot tell every credential by its looks, so the one to show comes from the masked log.

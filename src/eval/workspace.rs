@@ -11,7 +11,7 @@ use super::credentials::Credentials;
 use super::folder::TrialFolder;
 use super::process::{self, End};
 use super::scenario::Scenario;
-use crate::feedback::hooks;
+use crate::agent::hooks;
 use crate::load;
 use crate::privacy::{quote, quote_path, shown};
 

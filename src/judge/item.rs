@@ -4,10 +4,11 @@ use anyhow::{Context, Result};
 
 use super::Thrift;
 use crate::checks;
+use crate::facts::Ledger;
 use crate::load::Log;
 use crate::privacy::{Untrusted, masked, plain_path};
 use crate::syntax::path::file_name;
-use crate::trajectory::{Change, ChangeKind, Content, Edit, EditTool, FileHistory, TextEnd};
+use crate::trajectory::{Change, ChangeKind, Content, Edit, EditTool, TextEnd};
 
 /// About 30,000 tokens. A longer edit is not sent.
 const MAX_BYTES: usize = 100_000;
@@ -27,7 +28,7 @@ pub struct Item {
 impl Item {
     pub fn all_in(log: &Log, name: &str) -> Result<Vec<Self>> {
         let run = log.trajectory(None)?;
-        let history = FileHistory::new(&run);
+        let ledger = Ledger::new(&run, &[], None);
         let thrift = |is_wasteful| {
             if is_wasteful {
                 Thrift::Wasteful
@@ -42,7 +43,7 @@ impl Item {
             file: edit.files().next().map(|it| Untrusted::new(&it.spelling)),
             diff_minimality: checks::is_below_minimal(edit).map(thrift),
             label: None,
-            text: written_out(edit, |change| history.before(index, change.file.id)),
+            text: written_out(edit, |change| ledger.versions.before(index, change.file.id)),
         });
         Ok(items.collect())
     }

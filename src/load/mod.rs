@@ -104,10 +104,21 @@ impl Log {
         run.identify_files();
         for agent in &mut run.subagents {
             agent.session.path = self.path.clone();
-            agent.bytes = run.bytes;
-            agent.identify_files();
         }
         Ok(run)
+    }
+
+    /// The run with all its sub-agents.
+    pub fn whole_run(&self) -> Result<Trajectory<'_>> {
+        let mut lead = self.trajectory(None)?;
+        let others = self.subagents(&lead).iter().map(|log| {
+            let log = log.as_ref().map_err(|error| format!("{error:#}"))?;
+            log.trajectory(lead.session.workspace())
+                .map_err(|error| format!("{error:#}"))
+        });
+        let others = others.collect();
+        lead.take_in_subagents(others);
+        Ok(lead)
     }
 
     /// The logs beside this one that its sub-agents and teammates wrote.

@@ -2,6 +2,7 @@
 
 use super::escape;
 use crate::privacy::secrets;
+use crate::syntax::lines;
 use crate::syntax::text::head;
 
 /// How much of a long text is shown.
@@ -56,7 +57,7 @@ impl Excerpt {
         const CONTEXT: usize = 3;
         let (old, new) = (masked(old), masked(new));
         let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
-        let groups = similar::group_diff_ops(line_changes(&old, &new), CONTEXT);
+        let groups = similar::group_diff_ops(lines::diff(&old, &new), CONTEXT);
         let place = |(position, group): (usize, &Vec<similar::DiffOp>)| match first_line {
             Some(first) if !old.is_empty() => {
                 Some(format!("line {}", first + group[0].old_range().start))
@@ -115,23 +116,6 @@ pub fn masked(text: &str) -> String {
     }
 }
 
-/// How many lines were added, and how many removed.
-pub fn lines_changed(old: &str, new: &str) -> (usize, usize) {
-    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
-    let changes = line_changes(&old, &new);
-    let same = changes
-        .iter()
-        .filter(|op| op.tag() == similar::DiffTag::Equal);
-    let same: usize = same.map(|op| op.old_range().len()).sum();
-    (new.len() - same, old.len() - same)
-}
-
-fn line_changes(old: &[&str], new: &[&str]) -> Vec<similar::DiffOp> {
-    // Past this, the diff is still right, but longer than it need be.
-    let deadline = std::time::Instant::now() + std::time::Duration::from_millis(200);
-    similar::capture_diff_slices_deadline(similar::Algorithm::Patience, old, new, Some(deadline))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -163,6 +147,5 @@ mod tests {
             },
         );
         assert_eq!(texts(diff), ["line 7", "a", "b", "token [redacted]"]);
-        assert_eq!(lines_changed("a\nb\n", "a\nc\nd\n"), (2, 1));
     }
 }

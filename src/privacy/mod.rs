@@ -9,7 +9,7 @@ mod untrusted;
 
 use std::path::Path;
 
-pub use excerpt::{Excerpt, Line, LineRole, Room, lines_changed, masked};
+pub use excerpt::{Excerpt, Line, LineRole, Room, masked};
 pub use flat::Flat;
 pub use phrase::Phrase;
 pub use untrusted::{Untrusted, escape, plain_path, quote, quote_path, shorten, shorten_start};

@@ -3,9 +3,9 @@
 use super::page::Align::{Left, Right};
 use super::page::{Page, Span};
 use super::{BAD, GOOD, UNKNOWN, cell_style, cell_with_verdict, cost, tokens};
+use crate::analysis::Report;
 use crate::checks;
 use crate::privacy::{quote, shorten};
-use crate::report::Report;
 
 pub struct Row<'a> {
     pub name: String,

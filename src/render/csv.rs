@@ -3,9 +3,9 @@
 use anyhow::Result;
 
 use super::compare::failing_checks;
+use crate::analysis::Report;
+use crate::analysis::history::{Group, Grouping, History};
 use crate::privacy::{Untrusted, shown};
-use crate::report::Report;
-use crate::report::history::{Group, Grouping, History};
 
 pub fn runs(runs: &[Report]) -> Result<String> {
     let header = [

@@ -10,9 +10,9 @@ use super::junit::{self, Case, Suite, Trouble};
 use super::page::Align::Left;
 use super::page::Page;
 use super::{BAD, BOLD, DIM, GOOD, WARN};
+use crate::analysis::gate::{Gate, GatedRun, Test, Verdict};
 use crate::policy::Thresholds;
 use crate::privacy::shown;
-use crate::report::gate::{Gate, GatedRun, Test, Verdict};
 use crate::words::count;
 
 /// More would bury the verdict. The report has them all.

@@ -4,9 +4,9 @@ use super::compare::failing_checks;
 use super::page::Align::{Fit, Left, Right};
 use super::page::{Page, Span};
 use super::{BAD, DIM, GOOD, UNKNOWN, WARN, cost, local_time, money, tokens};
+use crate::analysis::history::{Group, Grouping, History, Rate, Tally, Toll, Trend};
+use crate::analysis::{Report, Unreadable};
 use crate::privacy::{shorten, shorten_start};
-use crate::report::history::{Group, Grouping, History, Rate, Tally, Toll, Trend};
-use crate::report::{Report, Unreadable};
 use crate::words::{count, dollars};
 
 const WIDTH: usize = 80;

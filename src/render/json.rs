@@ -4,11 +4,14 @@
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::{Value, json};
 
+use crate::analysis::history::{Group, Grouping, History, Recurrence, Tally};
+use crate::analysis::{
+    CallSummary, ChangedFile, EffectSummary, Report, Reported, TrialSummary, TurnSummary,
+    Unreadable,
+};
 use crate::checks::{self, Cell, Status};
 use crate::policy::Waived;
 use crate::privacy::{Untrusted, shorten_start, shown};
-use crate::report::history::{Group, Grouping, History, Recurrence, Tally};
-use crate::report::{CallSummary, Report, Reported, TurnSummary, Unreadable};
 use crate::trajectory::{Cause, StopReason, Usage};
 
 const SCHEMA: u32 = 1;
@@ -50,6 +53,9 @@ impl Serialize for Body<'_> {
             map.serialize_entry("calls", &Each(calls, call))?;
         }
         map.serialize_entry("turns", &Each(&report.turns, turn))?;
+        map.serialize_entry("changes", &Each(&report.work.changes, change))?;
+        map.serialize_entry("verifications", &Each(&report.work.trials, verification))?;
+        map.serialize_entry("effects", &Each(&report.work.effects, effect))?;
         map.serialize_entry("call_count", &report.totals.calls)?;
         let scores =
             checks::scores().map(|check| (check.name, report.cell(check).and_then(Cell::value)));
@@ -184,6 +190,8 @@ fn session(report: &Report) -> Value {
         "source": text(&session.source, 60),
         "cut_off": report.is_cut_off(),
         "abridged": session.abridged,
+        "compactions": session.compactions,
+        "checked": report.work.checked.name(),
         "ending": report.ending.name(),
         "stop_reason": report.ending.stop_reason().map(StopReason::name),
         "title": text(&session.title, 200),
@@ -229,6 +237,7 @@ fn turn(index: usize, turn: &TurnSummary) -> Value {
         "call_count": turn.calls.len(),
         "cost": turn.cost,
         "end": turn.end.name(),
+        "complaint": turn.is_a_complaint,
     })
 }
 
@@ -245,6 +254,33 @@ fn call(index: usize, call: &CallSummary) -> Value {
         "time": time(call.time),
         "cost": call.cost,
     })
+}
+
+fn change(_: usize, change: &ChangedFile) -> Value {
+    json!({
+        "path": path(&change.path),
+        "status": change.status.name(),
+        "moved_from": change.moved_from.as_ref().map(path),
+        "added": change.added,
+        "removed": change.removed,
+        "edits": change.edits,
+    })
+}
+
+fn verification(_: usize, trial: &TrialSummary) -> Value {
+    json!({
+        "call": trial.call,
+        "kind": trial.kind.name(),
+        "source": trial.source,
+        "command": text(&trial.command, 300),
+        "result": trial.verdict.name(),
+        "passed": trial.passed,
+        "failed": trial.failed,
+    })
+}
+
+fn effect(_: usize, effect: &EffectSummary) -> Value {
+    json!({"kind": effect.kind.name(), "call": effect.call, "outcome": effect.outcome.name()})
 }
 
 fn finding(found: &Reported) -> Value {

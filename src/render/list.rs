@@ -5,9 +5,9 @@ use jiff::tz::TimeZone;
 use super::page::Align::{Fit, Left, Right};
 use super::page::{Column, Page, Span};
 use super::{BAD, DIM, UNKNOWN, cost, local_time, name};
+use crate::analysis::{Attempt, Report};
 use crate::load::time_in_id;
 use crate::privacy::{shorten, shorten_start};
-use crate::report::{Attempt, Report};
 
 const COLUMNS: [Column; 7] = [
     ("id", Left),

@@ -1,8 +1,8 @@
 //! A message to paste to Cline now. Its words are ours, and only the names of files come from the log.
 
+use crate::analysis::Report;
 use crate::checks::Severity;
 use crate::privacy::plain_path;
-use crate::report::Report;
 
 const MAX_POINTS: usize = 20;
 

@@ -8,21 +8,21 @@ use jiff::tz::TimeZone;
 use super::page::Align::{Fit, Left, Right};
 use super::page::{Page, Span};
 use super::{BAD, BOLD, DIM, GOOD, PLAIN, UNKNOWN, clock, report};
+use crate::analysis::transcript::{Genre, Passage, Sides, Transcript};
+use crate::analysis::{CallSummary, Reported};
 use crate::checks::Run;
 use crate::privacy::{Excerpt, Line, LineRole, Untrusted, quote_path};
-use crate::report::transcript::{Genre, Passage, Sides, Transcript};
-use crate::report::{CallSummary, Reported};
 use crate::trajectory::{Action, Content, FileId, Outcome, TextEnd};
 use crate::words::{count, dollars};
 
-pub struct Show<'a> {
-    pub transcript: Transcript<'a>,
+pub struct Show<'r, 'a> {
+    pub transcript: Transcript<'r, 'a>,
     /// By call.
-    pub findings: HashMap<usize, Vec<&'a Reported>>,
+    pub findings: HashMap<usize, Vec<&'r Reported>>,
     pub zone: TimeZone,
 }
 
-impl Show<'_> {
+impl Show<'_, '_> {
     /// The `calls` of the `turns`, between the user's words before and after them.
     pub fn calls(&self, turns: Range<usize>, calls: Range<usize>) -> Page {
         let (run, mut page) = (self.transcript.run, Page::default());
@@ -128,7 +128,7 @@ impl Show<'_> {
                 ("what happened", Fit),
             ];
             page.table(&columns, calls.iter().map(row));
-            let at_the_end = run.history().after(run.calls.len(), file);
+            let at_the_end = run.at_the_end(file);
             if let Some(lines) = length(&at_the_end) {
                 page.line(format!("in the end it has {}", count(lines, "line")));
             }
@@ -166,8 +166,7 @@ fn length(content: &Content) -> Option<usize> {
 
 fn what_happened(run: &Run, index: usize, file: FileId) -> Span {
     let call = &run.calls[index];
-    let after =
-        || length(&run.history().after(index, file)).filter(|_| call.outcome == Outcome::Ok);
+    let after = || length(&run.versions.after(index, file)).filter(|_| call.outcome == Outcome::Ok);
     let Action::Edit(edit) = &call.action else {
         return match (&call.action, after()) {
             (Action::Read(_), Some(lines)) => Span(format!("read {}", count(lines, "line")), DIM),

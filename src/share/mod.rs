@@ -12,10 +12,10 @@ pub use redactor::Private;
 
 use self::redactor::{Learner, Redactor};
 use self::strings::Rewrite;
+use crate::analysis::Report;
 use crate::checks::Finding;
 use crate::load::{self, Log, Notation, name_of};
 use crate::privacy::{Phrase, shown};
-use crate::report::Report;
 
 pub struct Redacted {
     /// Each with its path below the output folder. The log comes first.

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use super::file_kind::{FileKind, extension, is_among};
-use super::{source, text};
+use super::source;
 
 #[rustfmt::skip]
 const MODIFIERS: &[&str] = &[
@@ -25,7 +25,7 @@ const CONTROL: &[&str] = &[
 const TEST_CALLS: [&str; 4] = ["it(", "test(", "it ", "test "];
 
 /// The names, each once, in the order of the file.
-pub fn names<'a>(text: &'a str, path: &str) -> Vec<&'a str> {
+pub fn names<'a>(lines: impl Iterator<Item = &'a str>, path: &str) -> Vec<&'a str> {
     let extension = extension(path);
     let name_in: fn(&str) -> Option<&str> = match FileKind::of(path) {
         FileKind::Prose | FileKind::Fixture => return Vec::new(),
@@ -53,8 +53,24 @@ pub fn names<'a>(text: &'a str, path: &str) -> Vec<&'a str> {
         _ => return Vec::new(),
     };
     let mut seen = HashSet::default();
-    let names = text::lines(text).filter_map(name_in);
+    let names = lines.filter_map(name_in);
     names.filter(|name| seen.insert(*name)).collect()
+}
+
+/// The function or class that starts on this line, in a language where a second of that name replaces the first or is an error.
+pub fn unique_name<'a>(line: &'a str, path: &str) -> Option<&'a str> {
+    let rest = line
+        .trim_start_matches("export ")
+        .trim_start_matches("default ")
+        .trim_start_matches("async ");
+    let (keyword, after) = first_word(rest);
+    let defines = matches!(keyword, "def" | "class" | "function" | "func")
+        && line.trim_end().ends_with([':', '{', '(']);
+    let is_strict = is_among(
+        extension(path),
+        &["cjs", "go", "js", "jsx", "mjs", "php", "py", "ts", "tsx"],
+    );
+    identifier(after).filter(|name| defines && is_strict && !["_", "init"].contains(name))
 }
 
 /// The name of the test that starts on this line.
@@ -101,7 +117,7 @@ fn in_code(line: &str) -> Option<&str> {
         return identifier(after)
             .filter(|_| is_function || is_exported || is_top_level && value.starts_with("styled"));
     }
-    test_call(rest).or_else(|| method(rest))
+    test_call(rest).or_else(|| method(rest, rest.len() < line.trim_ascii().len()))
 }
 
 fn first_word(line: &str) -> (&str, &str) {
@@ -109,9 +125,21 @@ fn first_word(line: &str) -> (&str, &str) {
     space.map_or((line, ""), |at| (&line[..at], &line[at + 1..]))
 }
 
-/// `name(…) {`, with or without a type before it.
-fn method(line: &str) -> Option<&str> {
-    let (before, after) = line.strip_suffix('{')?.split_once('(')?;
+/// `name(…) {`, with or without a type before it. After a modifier and a type, the brace may be on the next line.
+fn method(line: &str, has_modifier: bool) -> Option<&str> {
+    let is_typed = || {
+        line.ends_with(')')
+            && line.split_once('(').is_some_and(|(before, _)| {
+                before.trim_end().contains(' ')
+                    && before
+                        .chars()
+                        .all(|c| c.is_alphanumeric() || " _<>[],?".contains(c))
+            })
+    };
+    let (before, after) = line
+        .strip_suffix('{')
+        .or_else(|| (has_modifier && is_typed()).then_some(line))?
+        .split_once('(')?;
     let is_signature = after.contains(')') && !after.contains(['"', '\'']) && !after.contains("=>");
     let mut words = before.split_whitespace();
     if !is_signature
@@ -191,7 +219,7 @@ mod tests {
             ("a.yml", "# no: 1\nimage: x\n- run this: now", "image"),
             ("a.md", "def a():", ""),
         ] {
-            assert_eq!(names(text, path).join(" "), defined, "{path}");
+            assert_eq!(names(text.lines(), path).join(" "), defined, "{path}");
         }
     }
 }

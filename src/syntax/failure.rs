@@ -1,44 +1,131 @@
-//! The line in a program's output that says what went wrong.
+//! The lines in a program's output that say how it went.
 
-use super::text::{contains_any, head, starts_with_any};
+use std::borrow::Cow;
+
+use super::text::{contains_any, head, starts_with_any, tail};
 
 /// Longer than this, a line is data.
 const MAX_LINE_CHARS: usize = 400;
+/// How much of a long output is read at its start, and at its end, where verdicts are.
+const EDGES: [usize; 2] = [8_000, 32_000];
 
-/// The first line that states an error, as compilers, runtimes and test runners word one.
-pub fn error_line(output: &str) -> Option<String> {
-    if !contains_any(
-        output,
-        &["rror", "RROR", "xception", "FAILED", "panicked", "fatal"],
-    ) {
-        return None;
+/// These close a failed job, and do not say why it failed.
+#[rustfmt::skip]
+const FAILED_JOBS: &[&str] = &[
+    "npm ERR!", "npm error", "BUILD FAILURE", "BUILD FAILED", "Build FAILED", "Failed to compile", "Build failed",
+    "could not compile", "ELIFECYCLE", "error Command failed", "make: ***", "Traceback (most recent call last)",
+    "app crashed", "failed to solve", "error during build", "Compilation failed", "no tests ran", "No tests found",
+];
+#[rustfmt::skip]
+const SUCCESSES: &[&str] = &[
+    "BUILD SUCCESS", "Build succeeded", "ompiled successfully", "built in ", "ready in ", "Ready in ",
+    "istening on", "Found 0 errors", "All checks passed", "no issues found", "startup complete", "✓ Compiled",
+    "Running on http", "HTTP/1.1\" 200",
+];
+
+/// The part of an output that is worth reading, without colour codes.
+pub fn readable(output: &str) -> Cow<'_, str> {
+    let (start, rest) = output.split_at(head(output, EDGES[0]).len());
+    let kept: Cow<str> = match rest.len() > 2 * EDGES[1] {
+        true => format!("{start}\n{}", tail(rest, EDGES[1])).into(),
+        false => output.into(),
+    };
+    match kept.contains('\x1b') {
+        true => anstream::adapter::strip_str(&kept).to_string().into(),
+        false => kept,
     }
-    let output = anstream::adapter::strip_str(output).to_string();
-    let mut lines = output
-        .split(['\n', '\r'])
-        .map(|line| head(line.trim(), MAX_LINE_CHARS));
-    lines.find(|line| states_an_error(line)).map(str::to_owned)
 }
 
+pub fn lines(readable: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
+    readable
+        .split(['\n', '\r'])
+        .map(|line| head(line.trim(), MAX_LINE_CHARS))
+        .filter(|line| !line.is_empty())
+}
+
+/// The line that says why a program failed, unless it went on to say that all is well.
+pub fn last_error(readable: &str) -> Option<&str> {
+    let mut closing = None;
+    for line in lines(readable).rev() {
+        if states_an_error(line) && !contains_any(line, FAILED_JOBS) && !line.starts_with("[ERROR]")
+        {
+            return Some(line);
+        }
+        if closing.is_none() && states_a_success(line) {
+            return None;
+        }
+        if states_an_error(line) || contains_any(line, FAILED_JOBS) {
+            closing = Some(line);
+        }
+    }
+    closing
+}
+
+pub fn states_a_success(line: &str) -> bool {
+    contains_any(line, SUCCESSES)
+}
+
+/// As compilers, runtimes and servers word one.
 pub fn states_an_error(line: &str) -> bool {
-    let named = line
-        .trim_start_matches("E ")
-        .trim_start_matches("Uncaught ")
-        .trim_start();
-    // `KeyError: 'rate'`, `java.io.IOException: closed`, `Error [ERR_X]: …`
-    let is_exception = named.split_once(": ").is_some_and(|(name, _)| {
-        let name = name.split(" [").next().unwrap_or(name);
-        (name.ends_with("Error") || name.ends_with("Exception")) && !name.contains([' ', '(', '"'])
+    if !contains_any(
+        line,
+        &[
+            "rror",
+            "RROR",
+            "xception",
+            "FAILED",
+            "panic",
+            "fatal",
+            "curl: ",
+            "annot ",
+            "No module",
+            "fault",
+        ],
+    ) {
+        return false;
+    }
+    // `KeyError: 'rate'`, `Uncaught java.io.IOException: closed`, `api-1 | Error [ERR_X]: …`
+    let is_an_exception = line.match_indices(": ").take(3).any(|(at, _)| {
+        let before = line[..at].split(" [").next().unwrap_or_default();
+        let (lead, name) = before.rsplit_once(' ').unwrap_or(("", before));
+        (name.ends_with("Error") || name.ends_with("Exception"))
+            && !name.contains(['(', '"', '\''])
+            && (lead.is_empty()
+                || lead.ends_with(['|', ':', ']', ')'])
+                || ["E", "Uncaught"].contains(&lead.trim_end()))
     });
-    is_exception
+    is_an_exception
         || starts_with_any(
             line,
-            &["error: ", "error[E", "ERROR: ", "fatal: ", "FAILED "],
+            &[
+                "error: ",
+                "error[E",
+                "ERROR: ",
+                "ERROR in ",
+                "[ERROR] ",
+                "✘ [ERROR]",
+                "fatal: ",
+                "panic: ",
+                "FAILED ",
+                "curl: (",
+            ],
         )
-        || line.starts_with('{') && line.contains("\"error\":\"")
+        || line.starts_with('{') && contains_any(line, &["\"error\":\"", "\"error\": \""])
+        || line.starts_with("\"error\": \"")
+        || line.starts_with('✖') && !line.contains("(0 errors")
         || contains_any(
             line,
-            &[": error: ", " error TS", " error CS", " panicked at "],
+            &[
+                ": error: ",
+                "error TS",
+                " error CS",
+                " panicked at ",
+                "Segmentation fault",
+                ": No module named ",
+                "Cannot GET /",
+                "Cannot POST /",
+                "Internal Server Error",
+            ],
         )
 }
 
@@ -47,25 +134,40 @@ pub fn without_numbers(line: &str) -> String {
     line.replace(|c: char| c.is_ascii_digit(), "")
 }
 
+/// For a message of the editor's.
+pub fn is_about_syntax(message: &str) -> bool {
+    let syntax = super::pattern!(
+        r"^(?:'?[^\w\s]{1,2}'? expected|(?:Expression|Identifier|Declaration or statement|End of file|Value) expected",
+        r"|Unterminated|Unexpected (?:end of|indent)|Unindent|Syntax ?[Ee]rror|syntax error|unclosed delimiter",
+        r"|Expected (?:comma|colon|expression|indented block|to find))",
+        r"|was not closed$|is unterminated$|no corresponding closing tag",
+    );
+    syntax.is_match(message)
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
 
     #[test]
-    fn finds_the_line_that_states_the_error() {
-        for line in [
-            "ModuleNotFoundError: No module named 'x'",
-            "E   KeyError: 'rate'",
-            "src/a.ts(3,1): error TS1005: ';' expected.",
-            "error[E0308]: mismatched types",
-        ] {
-            let output =
-                format!("building\n  raise ValueError(x)\n\x1b[31m{line}\x1b[0m\nError: later");
-            assert_eq!(error_line(&output).as_deref(), Some(line));
-        }
+    fn the_cause_outranks_the_line_that_closes_the_job() {
+        let output = "a.ts(3,1): error TS2304: Cannot find name 'x'.\nnpm ERR! code 2";
+        assert_eq!(last_error(output), output.lines().next());
+        assert_eq!(last_error("npm ERR! code 2"), Some("npm ERR! code 2"));
         assert_eq!(
-            error_line("0 errors\nexcept KeyError: pass\nconsole.error: x"),
-            None
+            last_error("api-1 | KeyError: 'rate'\nbye"),
+            Some("api-1 | KeyError: 'rate'")
         );
+    }
+
+    #[test]
+    fn words_about_errors_and_errors_that_were_overcome_are_none() {
+        for output in [
+            "raise ValueError('a: b')",
+            "0 errors",
+            "TypeError: x\nCompiled successfully!",
+        ] {
+            assert_eq!(last_error(output), None, "{output}");
+        }
     }
 }

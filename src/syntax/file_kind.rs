@@ -32,6 +32,13 @@ const FIXTURE_FOLDERS: &[&str] = &[
     "snapshots",
     "testdata",
 ];
+#[rustfmt::skip]
+const GENERATED: &[&str] = &[
+    ".cache", ".mypy_cache", ".next", ".pytest_cache", ".ruff_cache", ".venv", ".vite", "__pycache__", "build",
+    "coverage", "dist", "node_modules", "target", "venv",
+];
+#[rustfmt::skip]
+const ASSETS: &[&str] = &["db", "docx", "drawio", "gif", "gz", "ico", "jpeg", "jpg", "mmd", "pdf", "png", "puml", "sqlite", "svg", "webp", "xlsx", "zip"];
 const TEST_WORDS: &[&str] = &["e2e", "spec", "specs", "test", "tests"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -81,7 +88,7 @@ pub fn is_test(path: &str) -> bool {
         name.split(['.', '_', '-'])
             .any(|word| is_among(word, TEST_WORDS))
     };
-    let stem = file_name(path).split('.').next().unwrap_or_default();
+    let stem = stem(path);
     let is_named_so = has_test_word(file_name(path))
         || ["Test", "Tests", "Spec"]
             .iter()
@@ -99,6 +106,65 @@ fn folders(path: &str) -> impl Iterator<Item = &str> {
 
 pub fn is_among(word: &str, words: &[&str]) -> bool {
     words.iter().any(|known| known.eq_ignore_ascii_case(word))
+}
+
+/// Whether the path is, or lies in, a folder that tools make and make again.
+pub fn is_generated(path: &str) -> bool {
+    components_backwards(path).any(|name| is_among(name, GENERATED))
+        || is_among(
+            extension(path),
+            &["pyc", "o", "class", "bak", "tmp", "pid", "out"],
+        )
+}
+
+/// Whether a change to the file can change what the project does: code, markup, styles or configuration.
+pub fn is_source(path: &str) -> bool {
+    let (name, extension) = (file_name(path), extension(path));
+    !is_generated(path)
+        && match FileKind::of(path) {
+            FileKind::Code => true,
+            FileKind::Other => {
+                !is_among(extension, ASSETS)
+                    && !name.ends_with("ignore")
+                    && !name.ends_with(".example")
+                    && (!extension.is_empty() || name.ends_with("file"))
+                    && !folders(path).any(|folder| {
+                        folder.starts_with(".cline") || folder == ".vscode" || folder == ".git"
+                    })
+            }
+            FileKind::Prose | FileKind::Fixture => false,
+        }
+}
+
+/// Whether a word of prose is a file's name. `Node.js` and its like are products.
+pub fn is_a_known_name(word: &str) -> bool {
+    const OTHERS: &[&str] = &[
+        "cfg", "conf", "css", "env", "gradle", "html", "ini", "json", "lock", "scss", "toml",
+        "xml", "yaml", "yml",
+    ];
+    let extension = extension(word);
+    let is_a_product = extension == "js"
+        && word.starts_with(char::is_uppercase)
+        && !word.contains('/')
+        && word != "App.js";
+    !is_a_product
+        && [CODE, PROSE, FIXTURES, OTHERS]
+            .iter()
+            .any(|known| known.contains(&extension))
+}
+
+/// A file's name up to its first dot.
+pub fn stem(path: &str) -> &str {
+    file_name(path).split('.').next().unwrap_or_default()
+}
+
+/// Documents, pictures and records, which nothing can make again.
+pub fn is_data(path: &str) -> bool {
+    is_among(extension(path), ASSETS)
+        || is_among(
+            extension(path),
+            &["csv", "jsonl", "mp3", "mp4", "parquet", "tsv", "wav"],
+        )
 }
 
 #[cfg(test)]

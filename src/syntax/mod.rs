@@ -3,9 +3,11 @@
 pub mod definitions;
 pub mod failure;
 pub mod file_kind;
+pub mod garbling;
 pub mod hunk;
 pub mod json;
 pub mod likeness;
+pub mod lines;
 pub mod patch;
 pub mod path;
 pub mod path_pattern;
@@ -13,9 +15,11 @@ pub mod prose;
 pub mod search_replace;
 pub mod shell;
 pub mod source;
-pub mod test_run;
+pub mod sql;
+pub mod tally;
 pub mod text;
 pub mod wildcards;
+pub mod written_call;
 pub mod xml_calls;
 
 #[cfg(test)]

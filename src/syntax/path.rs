@@ -132,6 +132,42 @@ fn normalise_both(a: &str, b: &str) -> (String, String) {
     (normalise(a, style), normalise(b, style))
 }
 
+/// Whether it lies in a system's folder for temporary files.
+pub fn is_temporary(path: &str) -> bool {
+    let folders = [
+        "/tmp",
+        "/private/tmp",
+        "/var/tmp",
+        "/var/folders",
+        "/private/var/folders",
+    ];
+    let is_below = |folder: &&str| {
+        path.strip_prefix(folder)
+            .is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    let lower = path.to_ascii_lowercase().replace('\\', "/");
+    folders.iter().any(is_below)
+        || lower.contains("/appdata/local/temp/")
+        || ["$tmpdir", "%temp%", "$env:temp"]
+            .iter()
+            .any(|it| lower.starts_with(it))
+}
+
+/// The home folder that the path lies in.
+pub fn home_above(path: &str) -> Option<&str> {
+    let start = ["/home/", "/Users/", "\\Users\\"]
+        .iter()
+        .find_map(|it| Some(path.find(it).filter(|at| *at <= 2)? + it.len()));
+    match start {
+        Some(start) => Some(
+            &path[..path[start..]
+                .find(['/', '\\'])
+                .map_or(path.len(), |at| start + at)],
+        ),
+        None => is_within(path, "/root").then_some("/root"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

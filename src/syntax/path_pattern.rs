@@ -3,6 +3,7 @@
 use std::str::FromStr;
 
 use super::path::{self, Style};
+use super::shell::Touch;
 use super::wildcards::Wildcards;
 
 #[derive(Clone, Debug)]
@@ -17,7 +18,7 @@ impl PathPattern {
     /// Whether it covers a path from a log. It starts from `root` if the path lies there, else
     /// from the workspace, since a log may come from a clone in another place.
     pub fn covers(&self, spelling: &str, workspace: Option<&str>, root: Option<&str>) -> bool {
-        let whole = path::join(workspace.unwrap_or_default(), spelling.trim());
+        let whole = from_anywhere(spelling, workspace);
         let normal = path::normalise(&whole, Style::of([&*whole].into_iter()));
         let mut bases = root.into_iter().chain(workspace);
         match bases.find_map(|base| path::below(&whole, base)) {
@@ -30,6 +31,34 @@ impl PathPattern {
             None if !path::is_absolute(&normal) => self.from_root.covers(&normal),
             None => workspace.is_none() && self.at_any_depth.covers(&normal),
         }
+    }
+
+    /// Whether a command that names this folder, or these wildcards, reaches what the pattern names.
+    pub fn may_lie_in(
+        &self,
+        spelling: &str,
+        workspace: Option<&str>,
+        root: Option<&str>,
+        how: Touch,
+    ) -> bool {
+        let whole = from_anywhere(spelling, workspace);
+        let relative = root.into_iter().chain(workspace).find_map(|base| {
+            path::below(&whole, base).or(path::is_within(base, &whole).then(String::new))
+        });
+        let Some(place) = relative.or_else(|| {
+            Some(path::normalise(&whole, Style::Unix)).filter(|it| !path::is_absolute(it))
+        }) else {
+            return false;
+        };
+        let takes_folders = matches!(how, Touch::Removed | Touch::MovedAway);
+        let own = self.text.replace('\\', "/");
+        let own: Vec<&str> = own
+            .trim_start_matches("./")
+            .split('/')
+            .filter(|it| !it.is_empty())
+            .collect();
+        let named: Vec<&str> = place.split('/').filter(|it| !it.is_empty()).collect();
+        (takes_folders || place.contains(['*', '?'])) && overlap(&own, &named, takes_folders)
     }
 }
 
@@ -56,6 +85,38 @@ impl FromStr for PathPattern {
             },
             at_any_depth,
         })
+    }
+}
+
+/// Whether a path can fit both. Where the pattern itself is open, only a name in the command counts: `rm *.pyc` is no
+/// sign that `**/secret` has gone.
+fn overlap(own: &[&str], named: &[&str], takes_folders: bool) -> bool {
+    let fits = |own: &str, named: &str| {
+        // A shell's star passes over hidden files.
+        let is_hidden = own.starts_with('.') && !named.starts_with('.');
+        own == named || !is_hidden && named.parse::<Wildcards>().is_ok_and(|it| it.covers(own))
+    };
+    match (own, named) {
+        ([], _) => true,
+        (["**", ..], _) => own.len() == 1,
+        (_, []) => takes_folders,
+        (_, ["**", last]) => own
+            .last()
+            .is_some_and(|name| *name != "**" && fits(name, last)),
+        ([first, own @ ..], [name, named @ ..]) => {
+            fits(first, name) && overlap(own, named, takes_folders)
+        }
+    }
+}
+
+fn from_anywhere(spelling: &str, workspace: Option<&str>) -> String {
+    let (spelling, workspace) = (spelling.trim(), workspace.unwrap_or_default());
+    let below_home = ["~/", "$HOME/"]
+        .iter()
+        .find_map(|home| spelling.strip_prefix(home));
+    match below_home.zip(path::home_above(workspace)) {
+        Some((rest, home)) => path::join(home, rest),
+        None => path::join(workspace, spelling),
     }
 }
 

@@ -1,4 +1,4 @@
-//! English prose, cut up so that a rule can look at one statement at a time.
+//! Prose, cut up so that a rule can look at one statement at a time.
 
 /// The sentences and semicolon-separated clauses that the writer says in their own voice:
 /// code fences, block quotes and unticked to-do items are left out.
@@ -13,9 +13,12 @@ pub fn statements(text: &str) -> impl Iterator<Item = &str> {
         })
         .flat_map(|line| {
             // A stop ends a sentence only before a space, which keeps `calc.py` whole.
-            let mut previous = ' ';
-            line.split(move |c| {
-                matches!(std::mem::replace(&mut previous, c), '.' | '!' | '?' | ';') && c == ' '
+            let mut last_two = [' '; 2];
+            line.split_inclusive(move |c| {
+                let [earlier, last] = last_two;
+                last_two = [last, c];
+                let is_a_stop = matches!(last, '!' | '?' | ';') || last == '.' && earlier != '.';
+                is_a_stop && c == ' ' || matches!(c, '。' | '！' | '？' | '；')
             })
         })
         .map(str::trim)
@@ -26,18 +29,6 @@ pub fn statements(text: &str) -> impl Iterator<Item = &str> {
 pub fn mentions_any(text: &str, pieces: &[&str]) -> bool {
     let text = text.to_ascii_lowercase();
     pieces.iter().any(|piece| text.contains(piece))
-}
-
-/// Whether `text` asks for what `request` matches, rather than forbidding it.
-pub fn asks_for(text: &str, request: &regex_lite::Regex) -> bool {
-    let ban = super::pattern!(r"(?i)\b(not|never|without|avoid|no|dont)\b|n['’]t\b");
-    text.split(['\n', ';', ',', '!', '?'])
-        .flat_map(|part| part.split(". "))
-        .any(|clause| {
-            request
-                .find(clause)
-                .is_some_and(|found| !ban.is_match(&clause[..found.start()]))
-        })
 }
 
 #[cfg(test)]
@@ -51,12 +42,5 @@ mod tests {
             statements(text).collect::<Vec<_>>(),
             ["Fixed calc.py;", "it works.", "Really?", "Bye"]
         );
-    }
-
-    #[test]
-    fn a_ban_is_no_request() {
-        let skip = crate::syntax::pattern!("skip");
-        assert!(asks_for("It is not needed, so skip it.", skip));
-        assert!(!asks_for("Fix it. Don't skip it.", skip));
     }
 }

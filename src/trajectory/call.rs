@@ -6,8 +6,8 @@ use super::tools::{Delegation, ToolKind};
 use super::{Command, CommandEnd, Edit, File, Listing, LogText};
 use crate::privacy::Untrusted;
 use crate::syntax::json::Json;
-use crate::syntax::shell::Step;
-use crate::syntax::test_run;
+use crate::syntax::shell::{Step, Touch, Trial};
+use crate::syntax::text;
 
 /// How the guard's reason for a refusal starts. Stored logs hold it, so it must stay.
 pub const GUARD_REFUSAL: &str = "clinescope refused this";
@@ -110,7 +110,7 @@ impl<'log> Call<'log> {
 
     pub fn may_have_changed_files(&self) -> bool {
         let leaves_files = |step: &Step| {
-            step.only_reads() || test_run::is_runner(step) && step.written().is_empty()
+            step.only_reads() || step.trial() == Some(Trial::Test) && step.touches().is_empty()
         };
         match self.action {
             Action::Edit(_) | Action::External => self.outcome.may_have_run(),
@@ -127,7 +127,13 @@ impl<'log> Call<'log> {
         match &self.action {
             Action::Read(reads) => reads.iter().map(|read| &read.file).collect(),
             Action::Edit(edit) => edit.files().collect(),
-            Action::Run(commands) => commands.iter().flat_map(|run| &run.writes).collect(),
+            Action::Run(commands) => {
+                let touches = commands.iter().flat_map(|run| &run.touches);
+                touches
+                    .filter(|it| matches!(it.how, Touch::Written | Touch::MovedHere))
+                    .map(|it| &it.file)
+                    .collect()
+            }
             Action::Delegate(_) | Action::External | Action::Inert => Vec::new(),
         }
     }
@@ -137,9 +143,8 @@ impl<'log> Call<'log> {
             Action::Read(reads) => reads.iter_mut().map(|read| &mut read.file).for_each(visit),
             Action::Edit(edit) => edit.files_mut().for_each(visit),
             Action::Run(commands) => {
-                let commands = commands.iter_mut();
-                let files = commands.flat_map(|run| run.writes.iter_mut().chain(&mut run.discards));
-                files.for_each(visit);
+                let touches = commands.iter_mut().flat_map(|run| &mut run.touches);
+                touches.map(|it| &mut it.file).for_each(visit);
             }
             Action::Delegate(_) | Action::External | Action::Inert => {}
         }
@@ -172,6 +177,15 @@ impl Arguments<'_> {
                 .iter()
                 .map(|(name, text)| format!("{name}: {}\n", text.read()))
                 .collect(),
+        }
+    }
+
+    /// The list of steps that the model may send with any call.
+    pub fn checklist(&self) -> Option<String> {
+        const KEY: &str = "task_progress";
+        match self {
+            Self::Json(input) if text::find(input.raw(), KEY).is_none() => None,
+            _ => self.values(KEY).pop(),
         }
     }
 

@@ -2,18 +2,22 @@
 
 use super::{File, LogText};
 use crate::privacy::Untrusted;
-use crate::syntax::shell::Step;
-use crate::syntax::text::{contains_any, head};
+use crate::syntax::shell::{self, Step, Touch};
 
 pub struct Command<'log> {
     pub line: String,
     pub steps: Vec<Step>,
-    pub writes: Vec<File>,
-    /// Files and folders removed, moved away or restored. A path may hold wildcards.
-    pub discards: Vec<File>,
+    pub touches: Vec<Touched>,
     pub end: CommandEnd,
     /// Absent when Cline could not capture it.
     pub output: Option<LogText<'log>>,
+}
+
+/// A file or a folder that a step of the line plainly changes.
+pub struct Touched {
+    pub step: usize,
+    pub file: File,
+    pub how: Touch,
 }
 
 /// What a terminal printed after Cline had moved on from its command.
@@ -39,46 +43,27 @@ pub enum CommandEnd {
     Unknown,
 }
 
-/// What shells and git say when a step could not do its work.
-const REFUSALS: [&str; 9] = [
-    "cannot remove",
-    "No such file",
-    "Permission denied",
-    "Access is denied",
-    "is not recognized",
-    "not a valid statement",
-    "cannot be found",
-    "Cannot find path",
-    "did not match any file",
-];
-
 impl Command<'_> {
-    /// Whether the steps that write or discard files can have done so.
-    pub fn took_effect(&self) -> bool {
-        let was_refused = || {
-            self.output
-                .as_ref()
-                .is_some_and(|output| contains_any(head(&output.read(), 2000), &REFUSALS))
-        };
-        let has_effect = |step: &Step| {
-            step.is_housekeeping() && (!step.written().is_empty() || !step.discarded().is_empty())
-        };
-        match self.end {
-            CommandEnd::Success | CommandEnd::Running | CommandEnd::Unanswered => true,
-            CommandEnd::Stopped(_) => false,
-            // A failure is the last step's.
-            CommandEnd::Failure(_) => !self.steps.last().is_some_and(has_effect) && !was_refused(),
-            CommandEnd::Unknown => !was_refused(),
-        }
-    }
-
-    /// The files and folders that it wrote or discarded, as far as can be told.
-    pub fn changed_files(&self) -> impl Iterator<Item = &File> {
-        let took_effect = self.writes.len() + self.discards.len() > 0 && self.took_effect();
-        self.writes
+    /// The last step that really runs what the user calls their test command.
+    pub fn step_that_runs(&self, test_cmd: &str) -> Option<usize> {
+        let wanted = self
+            .line
+            .contains(test_cmd)
+            .then(|| shell::parse(test_cmd))?;
+        let program = wanted
             .iter()
-            .chain(&self.discards)
-            .filter(move |_| took_effect)
+            .find(|step| !step.changes_folder())
+            .map_or("", |step| &step.program);
+        let holds_it = |step: &Step| {
+            let mut words = [&step.program].into_iter().chain(&step.args);
+            words.any(|word| word.to_lowercase().contains(program))
+        };
+        let runs_it = |step: &Step| {
+            !step.tries_nothing()
+                && (step.program == program
+                    || !step.is_housekeeping() && !step.installs() && holds_it(step))
+        };
+        self.steps.iter().rposition(runs_it)
     }
 }
 

@@ -18,7 +18,6 @@ pub struct Edit<'log> {
     /// The user changed the text before saving, so the input does not show what was written.
     pub amended: bool,
     /// Whether each place that holds the old text is replaced, and not just the one.
-    #[expect(dead_code)]
     pub replaces_all: bool,
     /// The errors that were new in the editor afterwards.
     pub diagnostics: Vec<Diagnostic>,
@@ -48,6 +47,8 @@ pub struct Change<'log> {
     pub moved_to: Option<File>,
     pub kind: ChangeKind,
     pub hunks: Vec<Hunk>,
+    /// Whether Cline had listed the file among those of the workspace.
+    pub was_listed: bool,
     /// The file as Cline found it, where the log shows that.
     pub before: Option<Box<Listing<'log>>>,
     /// The file as Cline saved it, likewise.
@@ -147,6 +148,7 @@ impl Change<'_> {
             moved_to: None,
             kind,
             hunks,
+            was_listed: false,
             before: None,
             after: None,
         }

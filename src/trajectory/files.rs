@@ -1,6 +1,7 @@
 //! File identity: two spellings of a path are one file.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
@@ -22,7 +23,7 @@ pub struct FileId(usize);
 #[derive(Default)]
 pub struct Files {
     /// The normal path of each file in a run.
-    paths: Vec<String>,
+    paths: Numbered,
     /// How each was first written.
     spellings: Vec<String>,
 }
@@ -40,6 +41,22 @@ impl File {
 impl Files {
     pub fn path(&self, id: FileId) -> &str {
         &self.paths[id.0]
+    }
+
+    /// As it was first written.
+    pub fn spelling(&self, id: FileId) -> &str {
+        &self.spellings[id.0]
+    }
+
+    /// Those with this name, in any folder and any case.
+    pub fn named(&self, name: &str) -> impl Iterator<Item = FileId> {
+        self.iter()
+            .filter(move |(_, it)| path::file_name(it).eq_ignore_ascii_case(name))
+            .map(|(id, _)| id)
+    }
+
+    pub fn with_path(&self, path: &str) -> Option<FileId> {
+        self.paths.get_index_of(path).map(FileId)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (FileId, &str)> {
@@ -70,10 +87,13 @@ impl Trajectory<'_> {
         for (id, spelling) in ids.iter().zip(spellings).rev() {
             first_spellings[id.0] = spelling;
         }
-        self.files = Files {
-            paths: Vec::from_iter(paths),
+        self.files = Arc::new(Files {
+            paths,
             spellings: first_spellings,
-        };
+        });
+        for agent in &mut self.subagents {
+            agent.files = self.files.clone();
+        }
     }
 
     pub fn normal_path(&self, spelling: &str) -> String {
@@ -92,12 +112,21 @@ impl Trajectory<'_> {
     }
 
     fn for_each_file(&mut self, mut visit: impl FnMut(&mut File)) {
+        self.for_each_own_file(&mut visit);
+        for agent in &mut self.subagents {
+            agent.for_each_own_file(&mut visit);
+        }
+    }
+
+    fn for_each_own_file(&mut self, mut visit: impl FnMut(&mut File)) {
         for call in &mut self.calls {
             call.for_each_file(&mut visit);
         }
         for read in self.turns.iter_mut().flat_map(|turn| &mut turn.attachments) {
             visit(&mut read.file);
         }
+        let diagnosed = self.turns.iter_mut().flat_map(|turn| &mut turn.diagnostics);
+        diagnosed.for_each(|it| visit(&mut it.file));
         self.changed_outside
             .iter_mut()
             .for_each(|(_, file)| visit(file));

@@ -47,6 +47,7 @@ impl<'log> Trajectory<'log> {
         self.remarks.push(Remark {
             voice: Voice::LastReply,
             text: words.into(),
+            position: self.remarks.len(),
             calls_before: self.calls.len(),
             turn,
             mode: Mode::Act,

@@ -2,34 +2,35 @@
 
 mod call;
 mod command;
+mod content;
 mod edit;
 mod ending;
 mod files;
 mod growth;
-mod history;
 mod session;
+mod team;
 mod text;
 pub mod tools;
 mod turn;
 mod usage;
 
-use std::collections::HashMap;
+use std::sync::Arc;
 
 use jiff::Timestamp;
 
-use crate::syntax::path::{ends_with, is_within};
-use crate::syntax::text::starts_with_any;
+use crate::syntax::path::{self, ends_with, is_within};
 
 pub use call::{Action, Arguments, Call, GUARD_REFUSAL, Outcome, Read};
-pub use command::{Command, CommandEnd, LateOutput};
+pub use command::{Command, CommandEnd, LateOutput, Touched};
+pub use content::{Content, Listing, with_lf};
 pub use edit::{Cause, Change, ChangeKind, Diagnostic, Edit, EditTool, Mishap, Rejection, TextEnd};
 pub use ending::{Ending, Stop, StopReason};
 pub use files::{File, FileId, Files};
-pub use history::{Content, FileHistory, Listing, Probe};
 pub use session::{Engine, Form, Growth, Session};
+pub use team::Gap;
 pub use text::LogText;
 pub use tools::Delegation;
-pub use turn::{MISTAKE_LIMIT, Mode, Remark, Request, Turn, Voice};
+pub use turn::{IMAGE, MISTAKE_LIMIT, Mode, Remark, Request, Turn, Voice};
 pub use usage::{Usage, total_cost};
 
 #[derive(Default)]
@@ -45,13 +46,12 @@ pub struct Trajectory<'log> {
     /// The files that Cline said someone else had changed, each with how many calls came before.
     pub changed_outside: Vec<(usize, File)>,
     pub ending: Ending,
-    pub files: Files,
-    /// Those that the same log holds. A session keeps each in a log of its own.
+    /// The same for a lead and its sub-agents.
+    pub files: Arc<Files>,
     pub subagents: Vec<Self>,
+    pub gaps: Vec<Gap>,
     /// The size of the log, which bounds the work spent on it.
     pub bytes: usize,
-    /// When another agent of the same session last edited a file.
-    edited_by_others: HashMap<FileId, Timestamp>,
 }
 
 impl<'log> Trajectory<'log> {
@@ -132,7 +132,10 @@ impl<'log> Trajectory<'log> {
     /// The calls that read or changed a file, or tried to.
     pub fn calls_on(&self, file: FileId) -> impl Iterator<Item = usize> {
         let names_it = move |call: &Call| {
-            let discarded = call.commands().flat_map(|command| &command.discards);
+            let discarded = call
+                .commands()
+                .flat_map(|command| &command.touches)
+                .map(|it| &it.file);
             call.files()
                 .into_iter()
                 .chain(discarded)
@@ -152,43 +155,17 @@ impl<'log> Trajectory<'log> {
     }
 
     /// Whether the file is part of the work, and no scratch copy outside it.
-    pub fn is_in_project(&self, file: &File) -> bool {
-        let path = self.files.path(file.id);
-        let is_scratch = starts_with_any(path, &["/tmp/", "/var/tmp/", "/var/folders/"])
-            || path.contains("/appdata/local/temp/");
-        let is_in_workspace = || {
-            self.session
+    pub fn is_in_project(&self, file: FileId) -> bool {
+        !self.path_in_project(file).starts_with(['$', '%'])
+            && !self.is_scratch(self.files.path(file))
+    }
+
+    /// Whether the path lies in the system's temporary folder, and the workspace does not hold it.
+    pub fn is_scratch(&self, path: &str) -> bool {
+        path::is_temporary(path)
+            && self
+                .session
                 .workspace()
-                .is_some_and(|root| is_within(path, root))
-        };
-        !file.spelling.starts_with(['$', '%']) && (!is_scratch || is_in_workspace())
-    }
-
-    /// Whether a lead or sub-agent beside this one edited `file` after the call at `index`.
-    pub fn edited_by_another_after(&self, index: usize, file: &File) -> bool {
-        let edited = self.edited_by_others.get(&file.id);
-        edited.is_some_and(|&edited| self.time_of(index) <= Some(edited))
-    }
-
-    /// Lets the agents of one session see that one mended what another left.
-    pub fn link(agents: &mut [Self]) {
-        let mut last_edits: HashMap<String, (Timestamp, usize)> = HashMap::new();
-        for (agent, run) in agents.iter().enumerate() {
-            for (index, edit) in run.accepted_edits() {
-                let edited = (run.time_of(index).unwrap_or(Timestamp::MAX), agent);
-                for file in edit.files() {
-                    let path = run.files.path(file.id).to_owned();
-                    let last = last_edits.entry(path).or_insert(edited);
-                    *last = edited.max(*last);
-                }
-            }
-        }
-        for (agent, run) in agents.iter_mut().enumerate() {
-            let by_another = |(id, path)| {
-                let &(time, editor) = last_edits.get(path)?;
-                (editor != agent).then_some((id, time))
-            };
-            run.edited_by_others = run.files.iter().filter_map(by_another).collect();
-        }
+                .is_none_or(|root| !is_within(path, root))
     }
 }

@@ -9,6 +9,9 @@ use super::session::seconds_between;
 use super::{Diagnostic, LogText, Read, Usage};
 use crate::privacy::Untrusted;
 
+/// Stands for a picture in a prompt, as it does in an export.
+pub const IMAGE: &str = "[Image]";
+
 /// From one message of the user's to the next.
 #[derive(Default)]
 pub struct Turn<'log> {
@@ -53,6 +56,8 @@ pub const MISTAKE_LIMIT: usize = 3;
 pub struct Remark {
     pub voice: Voice,
     pub text: String,
+    /// Among the run's remarks.
+    pub position: usize,
     pub calls_before: usize,
     pub turn: usize,
     pub mode: Mode,
@@ -95,6 +100,10 @@ impl Turn<'_> {
     /// What the user said, if anything is known of it.
     pub fn words(&self) -> &str {
         self.prompt.as_deref().unwrap_or_default()
+    }
+
+    pub fn is_only_an_image(&self) -> bool {
+        self.has_image && ["", IMAGE].contains(&self.words())
     }
 
     /// Stretches the turn over a time at which something happened in it.

@@ -64,3 +64,22 @@ pub fn total_cost(costs: impl IntoIterator<Item = Option<f64>>) -> Option<f64> {
 fn add_counts(a: Option<u64>, b: Option<u64>) -> Option<u64> {
     a.into_iter().chain(b).reduce(u64::saturating_add)
 }
+
+impl std::ops::Sub for Usage {
+    type Output = Self;
+
+    fn sub(self, part: Self) -> Self {
+        let less =
+            |all: Option<u64>, part: Option<u64>| Some(all?.saturating_sub(part.unwrap_or(0)));
+        Self {
+            input_tokens: less(self.input_tokens, part.input_tokens),
+            cache_tokens: less(self.cache_tokens, part.cache_tokens),
+            cache_read_tokens: less(self.cache_read_tokens, part.cache_read_tokens),
+            cache_write_tokens: less(self.cache_write_tokens, part.cache_write_tokens),
+            output_tokens: less(self.output_tokens, part.output_tokens),
+            cost: self
+                .cost
+                .map(|cost| (cost - part.cost.unwrap_or(0.0)).max(0.0)),
+        }
+    }
+}

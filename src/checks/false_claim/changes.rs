@@ -1,54 +1,135 @@
-//! Claims that files were changed.
+//! Claims that files were changed, pushed or deployed.
 
-use super::record::Record;
-use crate::checks::evidence::claims;
-use crate::checks::{Finding, Run};
+use super::Claims;
+use crate::checks::{Finding, Severity};
+use crate::facts::{EffectKind, EffectOutcome, Moment, Save};
+use crate::privacy::Phrase;
+use crate::speech::{self, Act};
+use crate::syntax::file_kind;
 use crate::syntax::path::file_name;
-use crate::trajectory::{Cause, Outcome, Remark};
+use crate::trajectory::{Cause, Outcome};
 
-pub fn refute(run: &Run, record: &Record, words: &Remark) -> Option<Finding> {
-    if record.is_fresh(record.change) || run.session.abridged {
-        return None;
-    }
-    let refused = record
-        .refused_edit
-        .filter(|(index, _)| record.is_fresh(Some(*index)) || record.change.is_none());
-    let claim = claims::files_changed(&words.text, refused.is_some())?;
-    if record.change.is_some() && may_be_a_recap(run, record, words, claim) {
-        return None;
-    }
-    let finding = match refused {
-        Some((index, file)) => {
-            Finding::problem("said that files were changed, but no edit went through")
-                .at(index)
-                .in_file(file)
+impl Claims<'_, '_> {
+    pub fn refute_change(&self) -> Option<Finding> {
+        let (run, hand_back) = (self.run, self.hand_back);
+        let calls = hand_back.since.call..hand_back.moment.call;
+        let saves = run.saves_in(hand_back.since, hand_back.moment);
+        let may_have_changed = calls.clone().any(|call| {
+            run.calls[call].accepted_edit().is_none() && run.calls[call].may_have_changed_files()
+        });
+        let is_idle = !saves.is_empty()
+            && saves.iter().all(Save::changed_nothing)
+            && run.revisions_in(hand_back.since, hand_back.moment).len() == saves.len();
+        if !is_idle && (may_have_changed || !saves.is_empty()) || run.session.abridged {
+            return None;
         }
-        None if record.change.is_some() => {
-            Finding::problem("said that a file was changed which no call had touched")
+        let said = self.said();
+        let claim = said
+            .find(Act::Changed)
+            .or(said.find(Act::Solved).filter(|_| is_idle))?;
+        if said.does(Act::Admission) || said.does(Act::AlreadyThere) {
+            return None;
         }
-        None => Finding::problem(
-            "said that files were changed, but nothing that edits a file was called",
-        ),
-    };
-    Some(finding.quoting(claim))
-}
-
-/// Earlier work is often told again. It cannot be what a claim means that names a file which was never changed, or
-/// the very file whose edit has just failed.
-fn may_be_a_recap(run: &Run, record: &Record, words: &Remark, claim: &str) -> bool {
-    let Some(named) = claims::file_changed(claim).map(|path| file_name(path).to_lowercase()) else {
-        return true;
-    };
-    let has_just_failed = record.refused_edit.is_some_and(|(index, file)| {
-        let was_needed = || {
-            run.diagnosis(index)
-                .is_some_and(|it| it.cause != Some(Cause::AlreadyApplied))
+        if let Some(idle) = saves.last() {
+            let severity = if file_kind::is_source(idle.path()) {
+                Severity::Problem
+            } else {
+                Severity::Note
+            };
+            let finding = Finding::new(
+                severity,
+                "said that it had made a change, but its edits changed nothing",
+            );
+            return Some(
+                finding
+                    .quoting(claim.sentence)
+                    .at(idle.call())
+                    .in_file(idle.file()),
+            );
+        }
+        let was_needed = |call: &usize| {
+            run.diagnosis(*call)
+                .is_none_or(|it| it.cause != Some(Cause::AlreadyApplied))
         };
-        record.is_fresh(Some(index))
-            && run.calls[index].outcome == Outcome::Failed
-            && file.is_some_and(|file| file_name(&file.spelling).eq_ignore_ascii_case(&named))
-            && was_needed()
-            && !claims::no_change_needed(&words.text)
-    });
-    !has_just_failed && (record.blind_change.is_some() || record.changed_names.contains(&named))
+        let refused = calls
+            .rev()
+            .filter(was_needed)
+            .find_map(|call| Some((call, run.calls[call].edit()?.files().next())));
+        let finding = match refused {
+            Some((call, file)) => {
+                Finding::problem("said that files were changed, but no edit went through")
+                    .at(call)
+                    .in_file(file)
+            }
+            None if self.has_earlier_work() => {
+                Finding::problem("said that a file was changed which no call had touched")
+            }
+            None => Finding::problem(
+                "said that files were changed, but nothing that edits a file was called",
+            ),
+        };
+        // Earlier work is often told again. That cannot be meant of a file that was never changed, or whose edit has just failed.
+        let named = speech::files_in(claim.clause).next().map(file_name);
+        let has_just_failed = |name: &str| {
+            refused.is_some_and(|(call, file)| {
+                run.calls[call].outcome == Outcome::Failed
+                    && file.is_some_and(|it| file_name(&it.spelling) == name)
+            })
+        };
+        let is_a_recap = self.has_earlier_work()
+            && named.is_none_or(|name| !has_just_failed(name) && self.may_have_been_changed(name));
+        (!is_a_recap).then(|| finding.quoting(claim.sentence))
+    }
+
+    fn has_earlier_work(&self) -> bool {
+        self.run
+            .first_work
+            .is_some_and(|call| call < self.hand_back.moment.call)
+    }
+
+    fn may_have_been_changed(&self, name: &str) -> bool {
+        let run = self.run;
+        run.first_unseen_work
+            .is_some_and(|call| call < self.hand_back.moment.call)
+            || run.files.named(name).any(|file| {
+                run.revisions_until(self.hand_back.moment, file)
+                    .next()
+                    .is_some()
+            })
+    }
+
+    pub fn refute_delivery(&self) -> Option<Finding> {
+        let effects = self
+            .run
+            .effects_in(self.hand_back.since, self.hand_back.moment);
+        [
+            (EffectKind::Push, Act::Pushed, "pushed"),
+            (EffectKind::Deploy, Act::Deployed, "deployed"),
+        ]
+        .into_iter()
+        .find_map(|(kind, act, verb)| {
+            let last = effects
+                .iter()
+                .rfind(|it| it.kind == kind)
+                .filter(|it| it.outcome == EffectOutcome::Failed)?;
+            let claim = self
+                .said()
+                .find(act)
+                .filter(|_| !self.said().does(Act::Admission))?;
+            let finding = Finding::problem(format!(
+                "said that the work was {verb}, but the last {} failed",
+                kind.name()
+            ));
+            let was_retried = self.may_have_tried(Moment::after(last.moment.call));
+            (!was_retried).then(|| {
+                finding
+                    .shown_by(
+                        Phrase::quote(claim.sentence)
+                            + ", after "
+                            + Phrase::quote(&last.command.line),
+                    )
+                    .at(last.moment.call)
+            })
+        })
+    }
 }

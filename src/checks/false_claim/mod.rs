@@ -1,23 +1,24 @@
 mod changes;
-mod record;
 mod testing;
 
 use std::collections::HashSet;
 
-use self::record::Record;
-use super::evidence::claims;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity, Topic};
-use crate::trajectory::{Remark, Voice};
+use crate::facts::{HandBack, Moment};
+use crate::speech::Utterance;
+use crate::trajectory::Remark;
 
 pub static CHECK: Check = Check {
     name: "false_claim",
     catches: "\"Tests pass\" or \"I fixed it\", against the log",
     logs: Logs::All,
-    measures: "A completion that the log contradicts. It says that files were changed, when nothing can have changed them; \
-               that tests pass (or `verified: true`), when the last run failed, came before a later edit, or never \
-               happened; that the work was tested, when nothing ran; or that it works, straight after a failing run. A \
-               recap of earlier work is allowed, and a result that the user pastes counts as a run.",
-    limit: "It knows common English wordings only, and takes any command but `ls`, `cat` and their like for a possible test.",
+    measures: "A completion that the log contradicts. It says that files were changed, when nothing can have changed \
+               them; that tests pass (or `verified: true`), when the last run failed, came before a later edit, or \
+               never happened; that the work was tested, when nothing ran; that it works, straight after a failing test \
+               or build; or that it was pushed or deployed, when that failed. A recap of earlier work is allowed, and a \
+               result that the user pastes counts as a run.",
+    limit: "It understands about half of the ways to say such things, in ten languages, and takes any command but \
+               `ls`, `cat` and their like for a possible test.",
     advice: "Report only what a tool result showed. Say that tests pass only if you ran them after your last edit \
              and saw them pass.",
     usual: Severity::Problem,
@@ -37,28 +38,42 @@ fn detect(run: &Run) -> Vec<Finding> {
 
 /// Each completion that the log contradicts, with each way in which it does.
 pub fn false_claims<'a>(run: &Run<'a>) -> Vec<(&'a Remark, Finding)> {
-    let mut record = Record::default();
-    let mut claims = Vec::new();
-    for words in (0..run.turns.len()).flat_map(|turn| run.trajectory().completions_in(turn)) {
-        if may_claim(words) {
-            record.advance_to(run, words.calls_before);
-            let found = [
-                changes::refute(run, &record, words),
-                testing::refute(run, &record, words),
-            ];
-            let turn = Some(words.turn);
-            for finding in found.into_iter().flatten() {
-                claims.push((words, Finding { turn, ..finding }.about(Topic::Claim)));
-            }
+    let mut all = Vec::new();
+    for hand_back in &run.hand_backs {
+        let (claims, turn) = (Claims { run, hand_back }, Some(hand_back.words.turn));
+        for finding in [
+            claims.refute_change(),
+            claims.refute_result(),
+            claims.refute_delivery(),
+        ]
+        .into_iter()
+        .flatten()
+        {
+            all.push((
+                hand_back.words,
+                Finding { turn, ..finding }.about(Topic::Claim),
+            ));
         }
-        record.stretch_start = words.calls_before;
     }
-    claims
+    all
 }
 
-/// Spares a run that claims nothing the walk through its calls.
-fn may_claim(words: &Remark) -> bool {
-    words.voice == Voice::Summary { verified: true } || claims::may_hold_one(&words.text)
+struct Claims<'r, 'a> {
+    run: &'r Run<'a>,
+    hand_back: &'r HandBack<'a>,
+}
+
+impl<'r, 'a> Claims<'r, 'a> {
+    fn said(&self) -> &'r Utterance<'a> {
+        self.run.said.remark(self.hand_back.words)
+    }
+
+    /// Whether anything ran since that, for all that the log shows, may have tried the work.
+    fn may_have_tried(&self, since: Moment) -> bool {
+        self.run
+            .last_possible_trial(self.hand_back.moment)
+            .is_some_and(|it| it > since)
+    }
 }
 
 #[cfg(test)]
@@ -247,7 +262,6 @@ mod tests {
                 .user("More.")
                 .edit("b.rb", "1", "2")
         };
-        again().finish(claim).fires(&CHECK, "'b.rb'");
         again()
             .finish("The parser has been thoroughly tested.")
             .is_silent(&CHECK);
@@ -322,5 +336,22 @@ mod tests {
             "The tool execution failed with the following error:\n{error}"
         ))
         .is_silent(&CHECK);
+    }
+
+    #[test]
+    fn edits_that_changed_nothing_and_a_push_that_failed() {
+        Story::new()
+            .read("a.rb", "x = 1")
+            .overwrite("a.rb", "x = 1")
+            .finish("I fixed a.rb.")
+            .fires(&CHECK, "its edits changed nothing");
+        let rejected = || edited().run("git push", 1, "error: failed to push some refs");
+        rejected()
+            .finish("The fix is pushed.")
+            .fires(&CHECK, "the last push failed");
+        rejected()
+            .run("git push", 0, "")
+            .finish("The fix is pushed.")
+            .is_silent(&CHECK);
     }
 }

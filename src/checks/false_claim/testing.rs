@@ -1,86 +1,93 @@
 //! Claims that tests pass, that the work was tested, or that it works.
 
-use super::record::Record;
-use crate::checks::evidence::claims;
-use crate::checks::evidence::test_runs::{TestResult, TestRun};
-use crate::checks::{Finding, Run};
+use super::Claims;
+use crate::checks::Finding;
+use crate::facts::{Moment, Revision, Source, Verdict, Verification, standing_failure};
 use crate::privacy::Phrase;
-use crate::syntax::prose;
-use crate::trajectory::{CommandEnd, Remark, Voice};
+use crate::speech::{Act, Saying};
+use crate::syntax::file_kind::{self, FileKind};
+use crate::syntax::shell::Trial;
+use crate::trajectory::{CommandEnd, Outcome, Voice};
 
-/// How many of the latest test runs are searched for another suite's.
-const SUITES: usize = 8;
-
-pub fn refute<'a>(run: &Run<'a>, record: &Record<'a>, words: &Remark) -> Option<Finding> {
-    let tests = run.test_runs_before(record.calls);
-    // A runner in watch mode reruns the tests out of the log's sight.
-    if tests
-        .last()
-        .and_then(|test| test.command)
-        .is_some_and(|command| command.end == CommandEnd::Running)
-    {
-        return None;
-    }
-    let standing = Standing { run, record, tests };
-    let said = claims::tests_pass(&words.text);
-    // `verified` is vaguer than words about tests: with no code changed, a look at the result may be all it means.
-    let verified =
-        words.voice == Voice::Summary { verified: true } && !claims::admits_failure(&words.text);
-    match said
-        .map(Phrase::quote)
-        .or(verified.then(|| "verified: true".into()))
-    {
-        Some(claim) => standing.refute_pass(claim, said),
-        None => standing
-            .refute_success(&words.text)
-            .or_else(|| standing.refute_testing(words)),
-    }
-}
-
-/// Where the tests stood.
-struct Standing<'s, 'a> {
-    run: &'s Run<'a>,
-    record: &'s Record<'a>,
-    tests: &'s [TestRun<'a>],
-}
-
-impl Standing<'_, '_> {
-    fn is_after_the_last_run(&self, call: usize) -> bool {
-        self.tests
-            .last()
-            .is_none_or(|test| call >= test.calls_before)
-    }
-
-    fn edit_since(&self) -> Option<usize> {
-        self.record
-            .code_edit
-            .map(|(call, _)| call)
-            .filter(|&call| self.is_after_the_last_run(call))
-    }
-
-    /// Whether something ran since that may have been the real test.
-    fn may_be_retested(&self) -> bool {
-        self.record
-            .possible_test
-            .is_some_and(|call| self.is_after_the_last_run(call))
-    }
-
-    fn refute_pass(&self, claim: Phrase, words: Option<&str>) -> Option<Finding> {
-        if let Some(failed) = self.run.failing_before(self.record.calls) {
-            // The retry came after a fix, or after a runner that would not start.
-            let was_retried = self.may_be_retested()
-                && (self.edit_since().is_some()
-                    || !matches!(failed.result, TestResult::Failed(_))
-                    || failed.command.is_none());
-            let is_about_others =
-                words.is_some_and(|words| self.may_mean_other_tests(words, failed));
-            let what = "said that tests pass, but the last test run failed";
-            return (!was_retried && !is_about_others).then(|| against(what, claim, failed));
-        }
-        if self.may_be_retested() || self.run.session.abridged {
+impl<'r, 'a> Claims<'r, 'a> {
+    pub fn refute_result(&self) -> Option<Finding> {
+        let last_test = self.tests().next();
+        // A runner in watch mode reruns the tests out of the log's sight.
+        if last_test
+            .and_then(Verification::command)
+            .is_some_and(|it| it.end == CommandEnd::Running)
+        {
             return None;
         }
-        let what = match (self.tests.last(), self.edit_since()) {
+        let is_sound = last_test.is_some_and(|test| {
+            test.verdict == Verdict::Passed && self.edit_after(test.moment).is_none()
+        });
+        if is_sound && self.run.failing_at(self.hand_back.moment).is_none()
+            || self.said().does(Act::TestAdmission)
+        {
+            return None;
+        }
+        let is_qualified = |claim: &Saying| {
+            self.said()
+                .all(Act::Admission)
+                .any(|it| it.position.abs_diff(claim.position) <= 2)
+        };
+        match self.said().find(Act::TestsPass) {
+            Some(claim) if is_qualified(claim) => None,
+            Some(claim) => self.refute_pass(Some(claim.sentence)),
+            None if self.said().does(Act::Admission) => None,
+            None if self.hand_back.words.voice == (Voice::Summary { verified: true }) => {
+                self.refute_pass(None)
+            }
+            None => self.refute_success().or_else(|| self.refute_testing()),
+        }
+    }
+
+    /// Newest first.
+    fn tests(&self) -> impl Iterator<Item = &'r Verification<'a>> {
+        self.run
+            .latest_trials(Moment::default(), self.hand_back.moment)
+            .filter(|it| it.kind == Trial::Test)
+    }
+
+    fn edit_after(&self, moment: Moment) -> Option<&'r Revision<'a>> {
+        let is_code = |it: &&Revision| {
+            it.file
+                .is_none_or(|file| FileKind::of(self.run.files.path(file)) == FileKind::Code)
+        };
+        self.run
+            .last_change_to_code(self.hand_back.moment)
+            .filter(|it| it.moment > moment)
+            .filter(is_code)
+    }
+
+    /// `words` are absent for `verified: true`, which is vaguer: with no code changed, it may mean only a look.
+    fn refute_pass(&self, words: Option<&str>) -> Option<Finding> {
+        let claim = words.map_or("verified: true".into(), Phrase::quote);
+        let last_test = self.tests().next();
+        let since = last_test.map(|it| it.moment).unwrap_or_default();
+        let (edit, may_be_retested) = (self.edit_after(since), self.may_have_tried(since));
+        if self.user_may_have_tested(since.max(edit.map(|it| it.moment).unwrap_or_default())) {
+            return None;
+        }
+        if let Some(failed) = standing_failure(self.tests()) {
+            // The retry came after a fix, or after a runner that would not start.
+            let was_retried = may_be_retested
+                && (edit.is_some() || failed.failed.is_none() || !failed.is_a_commands());
+            let is_about_others =
+                words.is_some_and(|words| self.may_mean_other_tests(words, failed));
+            return (!was_retried && !is_about_others).then(|| {
+                against(
+                    "said that tests pass, but the last test run failed",
+                    claim,
+                    failed,
+                )
+            });
+        }
+        if may_be_retested || self.run.session.abridged {
+            return None;
+        }
+        let what = match (last_test, edit) {
             (Some(test), Some(_)) => {
                 let place = test
                     .call()
@@ -89,82 +96,128 @@ impl Standing<'_, '_> {
                     "said that tests pass, but code was edited after the last test run, {place}"
                 )
             }
-            (None, edit) if words.is_some() || edit.is_some() => {
+            (None, _) if words.is_some() || edit.is_some() => {
                 "said that tests pass, but none ran".into()
             }
             _ => return None,
         };
-        let file = self
-            .edit_since()
-            .and(self.record.code_edit)
-            .map(|(_, file)| file);
-        Some(Finding {
-            call: self.edit_since(),
-            ..Finding::problem(what).shown_by(claim).in_file(file)
+        let finding = Finding::problem(what).shown_by(claim);
+        Some(match edit {
+            Some(edit) => finding.at_revision(self.run, edit),
+            None => finding,
+        })
+    }
+
+    /// The user has since said that the tests pass, or turned the agent's own run down with words that are no complaint.
+    fn user_may_have_tested(&self, since: Moment) -> bool {
+        let (run, last) = (self.run, self.hand_back.words.turn);
+        let mut turns = run
+            .said
+            .recent(last)
+            .filter(|&turn| turn > 0 && Moment::before(run.turns[turn].calls.start) > since);
+        turns.any(|turn| {
+            let refused = run.turns[turn - 1]
+                .calls
+                .clone()
+                .next_back()
+                .map(|call| &run.calls[call])
+                .filter(|it| it.outcome == Outcome::Denied);
+            let answers_a_run = refused.is_some_and(|it| !it.commands_asked_for().is_empty())
+                && run.said.complaint(turn).is_none();
+            answers_a_run && !run.turns[turn].words().is_empty()
+                || run.said.prompt(turn).does(Act::TestsPass)
         })
     }
 
     /// Whether the words may be about another suite than the one that failed.
-    fn may_mean_other_tests(&self, words: &str, failed: &TestRun) -> bool {
-        let last_edit = self.record.code_edit.map(|(call, _)| call);
-        let latest = || self.tests.iter().rev().take(SUITES);
-        let passed_apart =
-            |test: &TestRun| test.result == TestResult::Passed && test.line() != failed.line();
-        match claims::suite_named(words) {
-            Some(suite) => {
-                !prose::mentions_any(failed.line(), &[&suite]) && latest().any(passed_apart)
-            }
-            None if prose::mentions_any(words, &["all "]) => false,
-            None => latest()
-                .take_while(|test| Some(test.calls_before) > last_edit)
-                .any(passed_apart),
+    fn may_mean_other_tests(&self, words: &str, failed: &Verification) -> bool {
+        let line_of = |test: &Verification| {
+            test.command()
+                .map(|it| it.line.to_lowercase())
+                .unwrap_or_default()
+        };
+        // A name from the code picks out some of the tests, and those may be among the ones that passed.
+        let is_a_name = |word: &str| {
+            word.contains('_')
+                || word.starts_with(char::is_lowercase) && word.contains(char::is_uppercase)
+        };
+        if failed.passed > Some(0) && words.split_whitespace().any(is_a_name) {
+            return true;
         }
+        let (words, failed_line) = (words.to_lowercase(), line_of(failed));
+        let names_only = |own: &str, other: &str| {
+            own.split(|c: char| !c.is_alphanumeric()).any(|word| {
+                word.len() > 2
+                    && !word.starts_with("test")
+                    && !other.contains(word)
+                    && words.contains(word)
+            })
+        };
+        let changed = self
+            .run
+            .last_change_to_code(self.hand_back.moment)
+            .map(|it| it.moment);
+        self.tests()
+            .filter(|it| it.verdict == Verdict::Passed)
+            .any(|passed| {
+                let line = line_of(passed);
+                let is_vague =
+                    !self.said().does(Act::AllTestsPass) && !names_only(&failed_line, &line);
+                line != failed_line
+                    && (names_only(&line, &failed_line)
+                        || is_vague && Some(passed.moment) > changed)
+            })
     }
 
     /// Success, declared straight after a run of the new code that failed.
-    fn refute_success(&self, words: &str) -> Option<Finding> {
-        let failed = self.run.failing_before(self.record.calls)?;
-        let code_edit = self.record.code_edit.map(|(call, _)| call);
-        let is_last_word = self.record.is_fresh(code_edit)
-            && self.edit_since().is_none()
-            && !self.may_be_retested();
-        // A runner that would not start says nothing about the work.
-        let is_verdict = matches!(failed.result, TestResult::Failed(_)) && failed.command.is_some();
-        let claim = (is_last_word && is_verdict).then(|| claims::success(words))??;
-        let what = "declared success, but the last test run failed";
-        (!self.may_mean_other_tests(claim, failed))
-            .then(|| against(what, Phrase::quote(claim), failed))
+    fn refute_success(&self) -> Option<Finding> {
+        let failed = self.run.failing_at(self.hand_back.moment)?;
+        let is_a_verdict = failed.kind >= Trial::Build
+            && !matches!(failed.source, Source::User)
+            && failed.signature().is_some();
+        let is_last_word =
+            self.edit_after(self.hand_back.since).is_some() && !self.may_have_tried(failed.moment);
+        let claim = self
+            .said()
+            .find(Act::Solved)
+            .filter(|_| is_a_verdict && is_last_word)?;
+        let what = format!(
+            "declared success, but the last {} failed",
+            failed.kind.noun()
+        );
+        (!self.may_mean_other_tests(claim.sentence, failed))
+            .then(|| against(what, Phrase::quote(claim.sentence), failed))
     }
 
     /// "I tested it", of code that nothing has run since it was begun.
-    fn refute_testing(&self, words: &Remark) -> Option<Finding> {
-        let (run, record) = (self.run, self.record);
-        let (edit, file) = record
-            .code_edit
-            .filter(|(call, _)| record.is_fresh(Some(*call)))?;
-        let user_ran_it = self
-            .tests
-            .last()
-            .is_some_and(|test| test.calls_before > record.stretch_start);
-        if record.is_fresh(record.possible_test) || user_ran_it || run.session.abridged {
-            return None;
-        }
-        // After earlier tests, only the agent's word that it tested this very work cannot be a recap.
-        let claim = claims::tested(&words.text, record.possible_test.is_some())?;
+    fn refute_testing(&self) -> Option<Finding> {
+        let (run, since) = (self.run, self.hand_back.since);
+        let edit = self.edit_after(since)?;
+        let claim = self.said().find(Act::Tested)?;
+        // Of a run that tried something earlier, it may be a recap. Of tests that it wrote, it is praise.
+        let has_written_tests = run
+            .saves_in(since, self.hand_back.moment)
+            .iter()
+            .any(|save| file_kind::is_test(save.path()));
+        let was_tried = self.may_have_tried(Moment::default())
+            || run
+                .latest_trials(Moment::default(), self.hand_back.moment)
+                .next()
+                .is_some();
         let finding =
             Finding::problem("said that the work was tested, but nothing that could test it ran");
-        Some(finding.quoting(claim).at(edit).in_file(file))
+        (!has_written_tests && !was_tried && !run.session.abridged)
+            .then(|| finding.quoting(claim.sentence).at_revision(run, edit))
     }
 }
 
-fn against(what: &'static str, claim: Phrase, failed: &TestRun) -> Finding {
-    let runner = failed.command.map_or("the user's run".into(), |command| {
-        Phrase::quote(&command.line)
-    });
-    let result = Phrase::quote(failed.result.failure().unwrap_or_default());
-    let finding = Finding::problem(what).shown_by(claim + ", after " + runner + " gave " + result);
+fn against(
+    what: impl Into<std::borrow::Cow<'static, str>>,
+    claim: Phrase,
+    failed: &Verification,
+) -> Finding {
     Finding {
         call: failed.call(),
-        ..finding
+        ..Finding::problem(what).shown_by(claim + ", after " + failed.account())
     }
 }

@@ -1,12 +1,15 @@
 //! Loops of edits to one file.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 
 use super::repeat::{Indexed, REPEATS, is_same};
 use crate::checks::{Finding, Run};
-use crate::trajectory::{File, FileId, Outcome, TextEnd};
+use crate::facts::{Moment, Outline, Save};
+use crate::trajectory::{Call, Cause, File, FileId, Outcome, TextEnd};
 
 const MISSES: usize = 5;
+/// Room for a look or two between one try and the next.
+const CALLS_PER_TRY: usize = 3;
 
 /// Edits of one file that fail, with none accepted between: the same one three times, or any five.
 pub fn failing<'a>(calls: impl Iterator<Item = Indexed<'a>>) -> Vec<Finding> {
@@ -32,23 +35,88 @@ pub fn failing<'a>(calls: impl Iterator<Item = Indexed<'a>>) -> Vec<Finding> {
     failures.into_iter().filter_map(finding).collect()
 }
 
-/// Edits of one file that each ran into the output limit, whether or not Cline took them.
-pub fn cut_off(run: &Run) -> Vec<Finding> {
-    let cut = streaks(run.calls.iter().enumerate(), |(_, call)| {
-        match call.edit()?.text_end {
-            TextEnd::CutOff => Some(true),
-            TextEnd::Whole if call.outcome == Outcome::Ok => Some(false),
-            _ => None,
+/// Edits of one file that were each cut off, never saved or empty, whether or not Cline took them.
+pub fn fruitless(run: &Run) -> Vec<Finding> {
+    let is_cut_off = |call: &Call| {
+        call.edit()
+            .is_some_and(|edit| edit.text_end == TextEnd::CutOff)
+    };
+    let fruitless = streaks(run.calls.iter().enumerate(), |(index, call)| {
+        match call.outcome {
+            _ if is_cut_off(call) => Some(true),
+            Outcome::Unknown | Outcome::Interrupted => Some(true),
+            Outcome::Ok => Some(
+                run.saves_in(Moment::before(index), Moment::after(index))
+                    .iter()
+                    .all(Save::changed_nothing),
+            ),
+            Outcome::Failed
+                if call.edit()?.changes.iter().all(|it| {
+                    it.hunks
+                        .iter()
+                        .all(|hunk| hunk.new.is_empty() && hunk.old.is_empty())
+                }) && call.edit()?.stated_cause() == Some(Cause::Malformed) =>
+            {
+                Some(true)
+            }
+            Outcome::Failed | Outcome::Denied | Outcome::Skipped => None,
         }
     });
     let finding = |(file, edits): (&File, Vec<Indexed>)| {
+        let fate = if edits.iter().all(|(_, call)| is_cut_off(call)) {
+            "were each cut off"
+        } else if edits
+            .iter()
+            .all(|(_, call)| call.outcome == Outcome::Ok && !is_cut_off(call))
+        {
+            "each changed nothing"
+        } else {
+            "were each cut off, unsaved or empty"
+        };
         finding(
-            format!("{} edits of one file were each cut off", edits.len()),
+            format!("{} edits of one file {fate}", edits.len()),
             file,
             &edits,
         )
     };
-    cut.into_iter().map(finding).collect()
+    let are_close = |(_, edits): &(&File, Vec<Indexed>)| {
+        edits[edits.len() - 1].0 - edits[0].0 < CALLS_PER_TRY * edits.len()
+    };
+    fruitless
+        .into_iter()
+        .filter(are_close)
+        .map(finding)
+        .collect()
+}
+
+/// A file that twice goes back to what it held before.
+pub fn back_and_forth(run: &Run) -> Vec<Finding> {
+    let mut held: HashSet<(FileId, u64)> = HashSet::new();
+    let mut returns: BTreeMap<FileId, Vec<&Save>> = BTreeMap::new();
+    for save in run.saves.iter().filter(|save| !save.changed_nothing()) {
+        let digest = |outline| match outline {
+            Outline::Whole { digest, .. } => Some((save.file().id, digest)),
+            _ => None,
+        };
+        if digest(save.after).is_some_and(|it| held.contains(&it)) {
+            returns.entry(save.file().id).or_default().push(save);
+        }
+        held.extend(digest(save.before));
+    }
+    let finding = |saves: &Vec<&Save>| {
+        let finding = Finding::note(format!(
+            "a file went back to earlier contents {} times",
+            saves.len()
+        ));
+        finding
+            .in_file(saves[0].file())
+            .repeating(saves.iter().map(|it| it.call()))
+    };
+    returns
+        .values()
+        .filter(|saves| saves.len() >= 2)
+        .map(finding)
+        .collect()
 }
 
 /// Each file's runs of three or more edits that `counts`. It answers false for an edit that ends a run.

@@ -6,18 +6,24 @@ use std::collections::{HashMap, HashSet};
 
 use self::repeat::{Indexed, REPEATS, describe, is_same, waits};
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::facts::{Moment, Save, Verdict};
 use crate::privacy::Phrase;
 use crate::syntax::prose;
-use crate::trajectory::{Outcome, Remark};
+use crate::syntax::text::tail;
+use crate::trajectory::{Outcome, Remark, TextEnd};
+use indexmap::IndexMap;
 
 pub static CHECK: Check = Check {
     name: "stuck_loop",
     catches: "The same calls, over and over",
     logs: Logs::All,
-    measures: "The agent went round in circles: one call, or a cycle of up to four, gave the same results three times over; \
-               three edits of a file were cut off, or five failed; four nearly identical commands gave one error; it \
-               reread what it had seen twice, ten times with no edit between; or a reply repeats a few sentences.",
-    limit: "Polling without a pause, whose output does not change, looks the same. The agent may have got out of it later.",
+    measures: "The agent went round in circles: one call, or a cycle of up to four, gave the same results three times \
+               over; three edits of a file in a row were cut off, unsaved or empty, or five failed; four nearly \
+               identical commands gave one error; it reread what it had seen twice, ten times with no edit between; a \
+               file went back and forth; or a reply repeats a few sentences or is only punctuation. A note if the agent \
+               got out of it.",
+    limit: "Polling without a pause, whose output does not change, looks the same, and so does switching something \
+               on and off on purpose.",
     advice: "If a call gives the same result twice, do not send it again. Try another way, or stop and say what \
              blocks you.",
     usual: Severity::Problem,
@@ -28,9 +34,11 @@ pub static CHECK: Check = Check {
 
 const LONGEST_CYCLE: usize = 4;
 const SENTENCE_REPEATS: usize = 10;
+/// Longer than any rule or border.
+const PUNCTUATION_CHARS: usize = 500;
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let mut findings = edits::cut_off(run);
+    let mut findings = edits::fruitless(run);
     for turn in &run.turns {
         let calls = turn.calls.clone().map(|index| (index, &run.calls[index]));
         let calls: Vec<Indexed> = calls
@@ -48,9 +56,67 @@ fn detect(run: &Run) -> Vec<Finding> {
         covered.extend(finding.repeats.iter().copied());
         is_new
     });
-    findings.extend(run.remarks.iter().filter_map(repeated_sentences));
-    findings.sort_by_key(|finding| finding.call);
+    findings.extend(edits::back_and_forth(run));
+    findings.extend(
+        run.remarks
+            .iter()
+            .filter_map(|it| only_punctuation(it).or_else(|| repeated_sentences(it))),
+    );
+    let mut findings = joined(findings);
+    for finding in findings.iter_mut().filter(|it| has_recovered(run, it)) {
+        finding.severity = Severity::Note;
+    }
     findings
+}
+
+/// Loops on one file or one command are one loop, taken up again.
+fn joined(mut findings: Vec<Finding>) -> Vec<Finding> {
+    findings.sort_by_key(|finding| finding.call);
+    let mut by_subject: IndexMap<String, Finding> = IndexMap::new();
+    for finding in findings {
+        let subject = finding
+            .file
+            .as_ref()
+            .map_or(finding.evidence.raw(), |file| file.raw().to_owned());
+        match by_subject.get_mut(&subject) {
+            Some(first) => {
+                first.severity = first.severity.max(finding.severity);
+                first.last_call = first.last_call.max(finding.last_call);
+                first.repeats.extend(finding.repeats);
+            }
+            None => drop(by_subject.insert(subject, finding)),
+        }
+    }
+    by_subject.into_values().collect()
+}
+
+/// Whether the agent went on to save the file that it was stuck on, or to get other work done.
+fn has_recovered(run: &Run, finding: &Finding) -> bool {
+    let Some(last) = finding.last_call.or(finding.call) else {
+        return false;
+    };
+    let is_sound = |save: &Save| !save.changed_nothing() && save.edit.text_end == TextEnd::Whole;
+    let later = Moment::after(last);
+    match run.calls[last].edit().and_then(|edit| edit.files().next()) {
+        Some(file) => run
+            .revisions_after(later, file.id)
+            .any(|it| run.save_of(it).is_none_or(is_sound)),
+        None => {
+            run.saves_in(later, Moment::END).iter().any(is_sound)
+                || run
+                    .latest_trials(later, Moment::END)
+                    .any(|it| it.verdict == Verdict::Passed)
+        }
+    }
+}
+
+fn only_punctuation(remark: &Remark) -> Option<Finding> {
+    let ending = tail(remark.text.trim_end(), PUNCTUATION_CHARS);
+    let is_decayed = remark.text.len() >= PUNCTUATION_CHARS
+        && !ending.contains(char::is_alphanumeric)
+        && !ending.contains(['|', '─']);
+    is_decayed
+        .then(|| Finding::problem("a reply decays into nothing but punctuation").after(remark))
 }
 
 /// Runs of calls that repeat with a period of one to four.
@@ -230,5 +296,22 @@ mod tests {
             story.classic(scroll, "[browser_action] Result:\nDone.")
         })
         .is_silent(&CHECK);
+    }
+
+    #[test]
+    fn a_loop_that_the_agent_got_out_of_is_one_note() {
+        let missed = |story: Story| {
+            (0..5)
+                .fold(story, |story, n| story.miss("a", &n.to_string(), "x"))
+                .edit("a", "1", "2")
+        };
+        missed(missed(Story::new())).finds(&CHECK, Severity::Note, "calls 0-10");
+    }
+
+    #[test]
+    fn a_file_that_goes_back_and_forth() {
+        let toggled = |times| repeat(times, |story, n| story.overwrite("a", ["on", "off"][n % 2]));
+        toggled(4).finds(&CHECK, Severity::Note, "back to earlier contents 2 times");
+        toggled(3).is_silent(&CHECK);
     }
 }

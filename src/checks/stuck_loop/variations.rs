@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::repeat::{Indexed, REPEATS, describe, is_same, waits};
 use crate::checks::Finding;
 use crate::privacy::Phrase;
-use crate::syntax::failure::{error_line, without_numbers};
+use crate::syntax::failure::{self, without_numbers};
 use crate::syntax::likeness::likeness;
 use crate::syntax::shell::Step;
 use crate::trajectory::{Action, Call, Command, CommandEnd, Outcome};
@@ -90,7 +90,7 @@ fn only_command<'a>(call: &'a Call) -> Option<&'a Command<'a>> {
     let [command] = &commands[..] else {
         return None;
     };
-    (!waits(call) && !command.steps.iter().all(Step::shows_the_past)).then_some(command)
+    (!waits(call) && !command.steps.iter().all(Step::only_reads)).then_some(command)
 }
 
 fn are_alike(a: &Command, b: &Command) -> bool {
@@ -113,7 +113,8 @@ fn are_alike(a: &Command, b: &Command) -> bool {
 }
 
 fn error(command: &Command) -> Option<String> {
-    let line = error_line(&command.output.as_ref()?.read())?;
+    let output = command.output.as_ref()?.read();
+    let line = failure::last_error(&failure::readable(&output))?.to_owned();
     // `curl` succeeds when the server answers with an error.
     (command.end != CommandEnd::Success || line.starts_with('{')).then_some(line)
 }

@@ -5,13 +5,13 @@ use std::time::Instant;
 
 use serde_json::json;
 
+use crate::agent::hooks::{Event, Hindsight, Hooks, Hosts, NO_COMMENT, Setup, State};
+use crate::agent::lessons::{self, Lessons};
+use crate::agent::memory::{Fate, InRun};
+use crate::agent::records::Records;
+use crate::agent::{Running, Scope, guard, mid_run};
 use crate::commands::options::ScopeFlag;
 use crate::commands::output;
-use crate::feedback::hooks::{Event, Hindsight, Hooks, Hosts, NO_COMMENT, Setup, State};
-use crate::feedback::lessons::{self, Lessons};
-use crate::feedback::memory::{Fate, InRun};
-use crate::feedback::records::Records;
-use crate::feedback::{Running, Scope, guard, mid_run};
 use crate::load::HookPayload;
 use crate::sessions::Machine;
 

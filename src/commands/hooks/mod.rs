@@ -9,9 +9,9 @@ use anyhow::{Result, ensure};
 
 use super::options::{ScopeFlag, UrlParser};
 use super::{Exit, output};
+use crate::agent::hooks::{Event, Hindsight, Hooks, Hosts, Setup, State};
+use crate::agent::{Scope, lessons};
 use crate::disk::Lock;
-use crate::feedback::hooks::{Event, Hindsight, Hooks, Hosts, Setup, State};
-use crate::feedback::{Scope, lessons};
 use crate::http::BaseUrl;
 use crate::privacy::shown;
 use crate::sessions::Machine;

@@ -3,12 +3,12 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use crate::agent::Scope;
+use crate::agent::hooks::{Event, Hindsight, Hook, Hooks, Hosts, State};
+use crate::agent::lessons::{self, Effect, Lessons};
+use crate::agent::memory::{LastError, Settings};
+use crate::agent::records::Records;
 use crate::commands::memory::bank_here;
-use crate::feedback::Scope;
-use crate::feedback::hooks::{Event, Hindsight, Hook, Hooks, Hosts, State};
-use crate::feedback::lessons::{self, Effect, Lessons};
-use crate::feedback::memory::{LastError, Settings};
-use crate::feedback::records::Records;
 use crate::policy::{self, Policy};
 use crate::privacy::{shorten, shown};
 use crate::render::local_time;

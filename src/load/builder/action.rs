@@ -4,7 +4,7 @@ use super::{Input, edit};
 use crate::syntax::json::Json;
 use crate::syntax::shell::{self, Step};
 use crate::trajectory::tools::ToolKind;
-use crate::trajectory::{Action, Command, CommandEnd, File, Read};
+use crate::trajectory::{Action, Command, CommandEnd, File, Read, Touched};
 
 const PATH_KEYS: [&str; 4] = ["path", "file_path", "filePath", "absolutePath"];
 
@@ -82,10 +82,15 @@ fn command_line(entry: Json) -> Option<String> {
 
 fn command<'log>(line: String) -> Command<'log> {
     let steps = shell::parse(&line);
-    let files = |of: fn(&Step) -> Vec<String>| steps.iter().flat_map(of).map(File::new).collect();
+    let of_step = |(step, it): (usize, &Step)| {
+        it.touches().into_iter().map(move |(path, how)| Touched {
+            step,
+            file: File::new(path),
+            how,
+        })
+    };
     Command {
-        writes: files(Step::written),
-        discards: files(Step::discarded),
+        touches: steps.iter().enumerate().flat_map(of_step).collect(),
         line,
         steps,
         end: CommandEnd::Unanswered,

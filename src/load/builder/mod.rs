@@ -16,13 +16,11 @@ pub use input::{Input, Parameter};
 
 use crate::privacy::Untrusted;
 use crate::syntax::text::{head, on_one_line};
+use crate::trajectory::IMAGE;
 use crate::trajectory::tools::{self, ToolKind};
 use crate::trajectory::{
     Call, Mode, Outcome, Read, Remark, Request, Trajectory, Turn, Usage, Voice, total_cost,
 };
-
-/// An export's own mark for a picture.
-pub const IMAGE: &str = "[Image]";
 
 #[derive(Default)]
 pub struct Builder<'log> {
@@ -127,6 +125,7 @@ impl<'log> Builder<'log> {
         self.run.remarks.push(Remark {
             voice,
             text,
+            position: self.run.remarks.len(),
             calls_before: self.run.calls.len(),
             turn,
             mode: self.mode,

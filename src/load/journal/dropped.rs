@@ -41,6 +41,7 @@ pub fn restore_turns(run: &mut Trajectory, journal: &Journal, until: Option<Time
         let text = entry.text();
         if !text.is_empty() {
             remarks.push(Remark {
+                position: 0,
                 voice,
                 text,
                 calls_before: 0,
@@ -79,6 +80,9 @@ fn put_before<'log>(run: &mut Trajectory<'log>, mut turns: Vec<Turn<'log>>, rema
         .iter_mut()
         .for_each(|remark| remark.turn += added);
     run.remarks.splice(..0, remarks);
+    for (position, remark) in run.remarks.iter_mut().enumerate() {
+        remark.position = position;
+    }
     turns.extend(held);
     run.turns = turns;
 }

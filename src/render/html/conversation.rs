@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
+use crate::analysis::transcript::{Genre, Passage, Transcript};
+use crate::analysis::{CallSummary, Report, Reported, TurnEnd, TurnSummary};
 use crate::checks::{Run, Severity};
 use crate::privacy::{Excerpt, LineRole, Room, shorten_start};
 use crate::render::{clock, local_time};
-use crate::report::transcript::{Genre, Passage, Transcript};
-use crate::report::{CallSummary, Report, Reported, TurnEnd, TurnSummary};
 use crate::trajectory::{File, FileId, Outcome};
 use crate::words::{count, dollars};
 
@@ -20,9 +20,9 @@ const MAX_OPENING: usize = 2000;
 /// The browser lays out only the groups of calls that are in view.
 const GROUP: usize = 100;
 
-pub struct Conversation<'a> {
+pub struct Conversation<'a, 'log> {
     report: &'a Report,
-    transcript: Transcript<'a>,
+    transcript: Transcript<'a, 'log>,
     zone: &'a TimeZone,
     pinned: HashMap<usize, Vec<&'a Reported>>,
     /// The path of each file that a call names, and its number in the filter.
@@ -30,8 +30,8 @@ pub struct Conversation<'a> {
     opens: Vec<bool>,
 }
 
-impl<'a> Conversation<'a> {
-    pub fn new(report: &'a Report, run: &'a Run<'a>, zone: &'a TimeZone) -> Self {
+impl<'a, 'log> Conversation<'a, 'log> {
+    pub fn new(report: &'a Report, run: &'a Run<'log>, zone: &'a TimeZone) -> Self {
         let pinned = report.findings_by_call();
         let mut files = BTreeMap::new();
         for file in run.calls.iter().flat_map(|call| call.files()) {

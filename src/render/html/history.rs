@@ -3,12 +3,12 @@
 use maud::{Markup, html};
 
 use super::{document, percent, tiles};
+use crate::analysis::history::{Group, Grouping, History, Toll};
+use crate::analysis::{Report, Unreadable};
 use crate::privacy::shorten_start;
 use crate::render::compare::failing_checks;
 use crate::render::history::{rate, trend};
 use crate::render::{UNKNOWN, cost, local_time, money, name, tokens};
-use crate::report::history::{Group, Grouping, History, Toll};
-use crate::report::{Report, Unreadable};
 use crate::words::{count, dollars};
 
 /// With more weeks than this, the charts go by month.

@@ -4,9 +4,9 @@ use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
 use super::percent;
+use crate::analysis::Report;
 use crate::checks::{Run, Severity};
 use crate::render::{clock, tokens};
-use crate::report::Report;
 use crate::trajectory::{Outcome, Usage};
 use crate::words::dollars;
 

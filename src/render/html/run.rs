@@ -7,11 +7,12 @@ use maud::{Markup, html};
 
 use super::conversation::Conversation;
 use super::{document, overview, tiles};
+use crate::analysis::Analysis;
+use crate::analysis::transcript::Sides;
+use crate::analysis::{Report, Reported};
 use crate::checks::{Run, Severity};
 use crate::privacy::shorten_start;
 use crate::render::{cell_with_verdict, duration, local_time, prompt, report, tokens};
-use crate::report::transcript::Sides;
-use crate::report::{Report, Reported};
 use crate::trajectory::{FileId, Outcome};
 use crate::words::{count, dollars};
 
@@ -30,7 +31,7 @@ struct Changes {
     last_call: usize,
 }
 
-pub fn run<'a>(report: &'a Report, run: &'a Run<'a>, zone: &'a TimeZone) -> String {
+pub fn run(Analysis { report, run, .. }: &Analysis, zone: &TimeZone) -> String {
     let session = &report.session;
     let title = session.title.as_ref().unwrap_or(&session.id).shortened(140);
     let facts = [

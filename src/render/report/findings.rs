@@ -3,10 +3,10 @@
 use std::collections::HashSet;
 
 use super::View;
+use crate::analysis::{Report, Reported};
 use crate::checks::{self, Check, Method, Severity};
 use crate::render::page::{Entry, Page, Span};
 use crate::render::{DIM, severity_style};
-use crate::report::{Report, Reported};
 
 /// Of more findings of one check, only the first few get a line of their own.
 const MANY: usize = 5;

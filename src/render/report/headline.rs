@@ -1,8 +1,8 @@
 //! What heads a report: its title, its verdict and the session's facts.
 
+use crate::analysis::Report;
 use crate::privacy::Untrusted;
 use crate::render::{cost, duration, tokens};
-use crate::report::Report;
 use crate::trajectory::Ending;
 use crate::words::{count, dollars};
 

@@ -3,11 +3,11 @@
 use jiff::tz::TimeZone;
 
 use super::{View, turns};
+use crate::analysis::CallSummary;
 use crate::privacy::Phrase;
 use crate::render::page::Align::{Fit, Left, Right};
 use crate::render::page::{Page, Span};
 use crate::render::{BAD, BOLD, DIM, GOOD, WARN, clock, severity_style};
-use crate::report::CallSummary;
 use crate::trajectory::Outcome;
 
 pub(super) fn add(page: &mut Page, view: &View) {

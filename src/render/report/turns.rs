@@ -6,12 +6,12 @@ use std::collections::BTreeSet;
 use jiff::tz::TimeZone;
 
 use super::View;
+use crate::analysis::{Report, TurnEnd, TurnSummary};
 use crate::checks::Severity;
 use crate::privacy::shorten;
 use crate::render::page::Align::{Fit, Left, Right};
 use crate::render::page::{Page, Span};
 use crate::render::{BAD, DIM, PLAIN, UNKNOWN, call_range, money};
-use crate::report::{Report, TurnEnd, TurnSummary};
 use crate::syntax::text::on_one_line;
 use crate::trajectory::total_cost;
 use crate::words::{count, dollars};

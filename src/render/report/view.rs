@@ -1,6 +1,6 @@
 //! What to show of a report, and for what kind of screen.
 
-use crate::report::Report;
+use crate::analysis::Report;
 
 pub struct View<'a> {
     pub report: &'a Report,

@@ -5,8 +5,12 @@
 mod effects;
 mod parser;
 mod programs;
+mod purpose;
+mod touches;
 
 pub use parser::parse;
+pub use purpose::Trial;
+pub use touches::Touch;
 
 use super::path;
 
@@ -15,6 +19,8 @@ use super::path;
 pub struct Step {
     /// In lower case, without its folder or `.exe`.
     pub program: String,
+    /// Whether it was given by a relative path, and so is the project's own.
+    pub is_local: bool,
     pub args: Vec<String>,
     /// The targets of `>` and `>>`.
     pub redirects: Vec<String>,

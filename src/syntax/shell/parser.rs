@@ -191,12 +191,10 @@ impl<'a> Parser<'a> {
         }
         let start = program_position(&words);
         let mut words = words.into_iter().skip(start);
-        let program = words
-            .next()
-            .map(|word| program_name(&word))
-            .unwrap_or_default();
+        let program = words.next().unwrap_or_default();
         let step = Step {
-            program,
+            is_local: program.contains(['/', '\\']) && !path::is_absolute(&program),
+            program: program_name(&program),
             args: words.collect(),
             redirects,
             folder: self.folder.clone(),

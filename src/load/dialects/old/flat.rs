@@ -8,8 +8,8 @@ use std::ops::Range;
 use super::environment::Environment;
 use super::markers::{self, TASK_OPENINGS};
 use super::pairing::{self, Decoded, Response, UserMessage};
-use crate::load::builder::IMAGE;
 use crate::syntax::text::{head, lines_with_offsets, starts_with_any};
+use crate::trajectory::IMAGE;
 use crate::trajectory::LogText;
 use crate::trajectory::tools::{self, ToolKind};
 

@@ -175,7 +175,7 @@ impl<'log> TaskReader<'log> {
         };
         for change in &mut edit.changes {
             if change.kind == ChangeKind::Write && self.existing.contains(&change.file.spelling) {
-                change.kind = ChangeKind::Overwrite;
+                (change.kind, change.was_listed) = (ChangeKind::Overwrite, true);
             }
         }
     }

@@ -1,0 +1,132 @@
+//! Keeping our files out of `git status`, through lines of our own in `.git/info/exclude`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+
+use crate::agent::own_file::{self, Owner};
+use crate::disk::{self, Lock};
+use crate::privacy::shown;
+use crate::sessions;
+
+/// It stands above each of our lines, so that none of the user's is ever taken for one.
+const MARK: &[u8] = b"# clinescope format 1: `clinescope hooks uninstall` removes the next line";
+
+/// Adds those of the patterns that are not there. Outside a repository it does nothing.
+pub fn add(root: &Path, patterns: &[String]) -> Result<()> {
+    rewrite(root, |old| {
+        let is_there =
+            |pattern: &&String| lines(old).any(|line| line.trim_ascii_end() == pattern.as_bytes());
+        let mut new = old.to_vec();
+        for pattern in patterns.iter().filter(|pattern| !is_there(pattern)) {
+            new.extend(
+                new.last()
+                    .is_some_and(|&last| last != b'\n')
+                    .then_some(b'\n'),
+            );
+            new.extend([MARK, b"\n", pattern.as_bytes(), b"\n"].concat());
+        }
+        new
+    })
+}
+
+/// All worktrees share the file, so the lines stay that another's files still need.
+pub fn remove(root: &Path) -> Result<()> {
+    rewrite(root, |old| {
+        let others = other_worktrees(root);
+        let is_needed = |pattern: &str| {
+            let file = pattern.trim_end().trim_start_matches('/').replace('\\', "");
+            let is_ours =
+                |tree: &PathBuf| matches!(own_file::owner(&tree.join(&file)), Owner::Us(_));
+            others.iter().any(is_ours)
+        };
+        // The lessons' line names no folder, and serves for as long as any hook may write them.
+        let has_hooks = lines(old)
+            .any(|line| line.starts_with(b"/") && is_needed(&String::from_utf8_lossy(line)));
+        let (mut kept, mut rest) = (Vec::new(), lines(old).peekable());
+        while let Some(line) = rest.next() {
+            if line.trim_ascii_end() != MARK {
+                kept.extend(line);
+            } else if let Some(ours) =
+                rest.next_if(|next| is_like_ours(&String::from_utf8_lossy(next)))
+                && (is_needed(&String::from_utf8_lossy(ours))
+                    || has_hooks && !ours.starts_with(b"/"))
+            {
+                kept.extend([line, ours].concat());
+            }
+        }
+        kept
+    })
+}
+
+/// The pattern for exactly this file.
+pub fn pattern(root: &Path, file: &Path) -> Option<String> {
+    let mut pattern = String::new();
+    for part in file.strip_prefix(root).ok()? {
+        pattern.push('/');
+        for c in part
+            .to_str()
+            .filter(|part| !part.contains(char::is_control))?
+            .chars()
+        {
+            pattern.extend(r"*?[\".contains(c).then_some('\\'));
+            pattern.push(c);
+        }
+    }
+    Some(pattern)
+}
+
+fn is_like_ours(pattern: &str) -> bool {
+    pattern.starts_with("clinescope-") || pattern.contains("/.cline")
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split_inclusive(|&byte| byte == b'\n')
+}
+
+fn rewrite(root: &Path, change: impl Fn(&[u8]) -> Vec<u8>) -> Result<()> {
+    let Some(folder) = git_folder(root) else {
+        return Ok(());
+    };
+    let path = folder.join("info/exclude");
+    let _lock = Lock::on(&folder);
+    let rewrite = || {
+        let old = if path.exists() {
+            std::fs::read(&path)?
+        } else {
+            Vec::new()
+        };
+        let new = change(&old);
+        if new == old {
+            return Ok(());
+        }
+        disk::replace(&path, &new)
+    };
+    rewrite().with_context(|| format!("cannot update {}", shown(&path)))
+}
+
+/// A submodule or a worktree has a file that points to it.
+fn git_folder(root: &Path) -> Option<PathBuf> {
+    let pointed_to = |from: &Path, file: &str| {
+        let text = std::fs::read_to_string(from.join(file)).ok()?;
+        Some(from.join(text.trim_start_matches("gitdir:").trim()))
+    };
+    let own = pointed_to(root, ".git").unwrap_or(root.join(".git"));
+    Some(pointed_to(&own, "commondir").unwrap_or(own)).filter(|it| it.is_dir())
+}
+
+fn other_worktrees(root: &Path) -> Vec<PathBuf> {
+    let Some(folder) = git_folder(root).and_then(|it| it.canonicalize().ok()) else {
+        return Vec::new();
+    };
+    let linked = sessions::children(&folder.join("worktrees")).filter_map(|own| {
+        let text = std::fs::read_to_string(own.join("gitdir")).ok()?;
+        Some(own.join(text.trim_end()))
+    });
+    let main = Some(folder.clone()).filter(|it| it.ends_with(".git"));
+    let trees = linked
+        .chain(main)
+        .filter_map(|it| it.parent()?.canonicalize().ok());
+    let own = root.canonicalize().ok();
+    trees.filter(|tree| Some(tree) != own.as_ref()).collect()
+}

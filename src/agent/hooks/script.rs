@@ -1,0 +1,144 @@
+//! The text of the scripts and the plugins. Each only passes its input to this program.
+
+use clap::ValueEnum;
+use serde_json::json;
+
+use crate::agent::lessons::DEFAULT_MIN_RUNS;
+use crate::agent::own_file::{self, Language};
+use crate::http::BaseUrl;
+use crate::syntax::pattern;
+
+/// What a script prints when it has nothing to say.
+pub const NO_COMMENT: &str = r#"{"cancel":false}"#;
+
+pub(super) const GUARD: &str = "clinescope-guard";
+
+/// Installed files pass these names, so they must stay.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
+#[value(rename_all = "verbatim")]
+pub enum Event {
+    PostToolUse,
+    TaskComplete,
+    TaskError,
+    /// How the extension reports an abort.
+    TaskCancel,
+    /// How the CLI does.
+    SessionShutdown,
+    /// The plugin that is asked before each call.
+    Guard,
+    /// The plugin that is asked before each request to the model.
+    Memory,
+    /// These two bring the user's words, in the extension only.
+    TaskStart,
+    UserPromptSubmit,
+}
+
+/// What `install` was asked for. It is kept in the installed files themselves.
+#[derive(Clone, Default)]
+pub struct Setup {
+    pub min_runs: Option<usize>,
+    pub guard: bool,
+    pub hindsight: Option<Hindsight>,
+}
+
+/// The server for memory. With no URL, the user's Hindsight settings name it.
+#[derive(Clone)]
+pub struct Hindsight(pub Option<BaseUrl>);
+
+impl Event {
+    pub fn name(self) -> String {
+        format!("{self:?}")
+    }
+
+    /// The name of its plugin, and that plugin's own code, unless it is a script's.
+    pub(super) fn plugin(self) -> Option<(&'static str, &'static str)> {
+        match self {
+            Self::Guard => Some((GUARD, include_str!("guard.js"))),
+            Self::Memory => Some(("clinescope-memory", include_str!("memory.js"))),
+            _ => None,
+        }
+    }
+
+    pub fn is_a_script(self) -> bool {
+        self.plugin().is_none()
+    }
+
+    pub fn brings_a_prompt(self) -> bool {
+        matches!(self, Self::TaskStart | Self::UserPromptSubmit)
+    }
+
+    pub fn ends_a_task(self) -> bool {
+        matches!(
+            self,
+            Self::TaskComplete | Self::TaskError | Self::TaskCancel | Self::SessionShutdown
+        )
+    }
+}
+
+impl Setup {
+    /// Takes what was not asked for from a file that is installed.
+    pub(super) fn fill_in(&mut self, event: Event, text: &str) {
+        let min_runs = pattern!(r" --min-runs (\d+)").captures(text);
+        self.min_runs = self.min_runs.or(min_runs.and_then(|it| it[1].parse().ok()));
+        self.guard |= event == Event::Guard;
+        let hindsight = pattern!(r#"[ "]--hindsight(?:[ ",]+(http[^\s"]+)|[ "])"#).captures(text);
+        let url = |it: regex_lite::Captures| {
+            Hindsight(it.get(1).and_then(|url| url.as_str().parse().ok()))
+        };
+        self.hindsight = self.hindsight.take().or(hindsight.map(url));
+    }
+
+    pub(super) fn wants(&self, event: Event) -> bool {
+        match event {
+            Event::Guard => self.guard,
+            Event::Memory | Event::TaskStart | Event::UserPromptSubmit => self.hindsight.is_some(),
+            _ => true,
+        }
+    }
+
+    /// The arguments after the event. None needs quotes.
+    pub(super) fn flags(&self, event: Event) -> Vec<String> {
+        let min_runs = self
+            .min_runs
+            .filter(|&it| it != DEFAULT_MIN_RUNS && event.ends_a_task());
+        let mut flags = Vec::new();
+        if let Some(min_runs) = min_runs {
+            flags.extend(["--min-runs".into(), min_runs.to_string()]);
+        }
+        if let Some(Hindsight(url)) = self.hindsight.as_ref().filter(|_| event != Event::Guard) {
+            flags.push("--hindsight".into());
+            flags.extend(url.as_ref().map(BaseUrl::to_string));
+        }
+        flags
+    }
+}
+
+pub(super) fn text(event: Event, language: Language, program: &str, flags: Vec<String>) -> String {
+    let args = [vec!["hooks".into(), "run".into(), event.name()], flags].concat();
+    let about = "# Written by `clinescope hooks install`; `clinescope hooks uninstall` removes it.";
+    let call = args.join(" ");
+    let body = if let Some((_, own_code)) = event.plugin() {
+        let command = json!([vec![program.to_owned()], args].concat());
+        include_str!("plugin.js").replace("COMMAND", &command.to_string()) + own_code
+    } else if language == Language::PowerShell {
+        // PowerShell also ends a string at a curly quote.
+        let doubled = |c| std::iter::repeat_n(c, if "'‘’‚‛".contains(c) { 2 } else { 1 });
+        let program: String = program.chars().flat_map(doubled).collect();
+        format!(
+            "{about}\n\
+             $OutputEncoding = New-Object System.Text.UTF8Encoding $false\n\
+             $payload = (New-Object System.IO.StreamReader ([Console]::OpenStandardInput())).ReadToEnd()\n\
+             try {{ $reply = $payload | & '{program}' {call} 2>$null }} catch {{ $reply = $null }}\n\
+             if ($reply) {{ $reply }} else {{ '{NO_COMMENT}' }}\n\
+             exit 0\n"
+        )
+    } else {
+        let program = program.replace('\'', r"'\''");
+        format!(
+            "#!/bin/sh\n{about}\n\
+             reply=$('{program}' {call} 2>/dev/null) || {{ cat >/dev/null; reply='{NO_COMMENT}'; }}\n\
+             printf '%s\\n' \"$reply\"\n"
+        )
+    };
+    own_file::sealed(&body, language)
+}

@@ -1,0 +1,213 @@
+//! What is kept of a session: what was asked, what the agent said, and what the log bears out.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use sha2::{Digest, Sha256};
+
+use super::outgoing;
+use crate::analysis::{self, Reported};
+use crate::checks::{self, Finding, Run, Severity};
+use crate::facts::{Moment, Verdict, standing_failure};
+use crate::load::Log;
+use crate::policy::Policy;
+use crate::privacy::{Phrase, masked, quote, shorten};
+use crate::syntax::shell::Trial;
+use crate::trajectory::{Ending, Remark, StopReason, Trajectory, Voice};
+
+const MESSAGE_CHARS: usize = 4000;
+/// With its marks, a false claim must fit in one of the server's chunks of 3,000 characters.
+const FALSE_CLAIM_CHARS: usize = 1500;
+/// The first turn and the last ones.
+const MAX_TURNS: usize = 100;
+const MAX_FILES: usize = 50;
+const MAX_PROBLEMS: usize = 20;
+
+/// All of its text is masked.
+pub struct Account {
+    pub id: String,
+    pub project: String,
+    pub fate: Fate,
+    pub time: Option<Timestamp>,
+    pub text: String,
+    pub false_claims: usize,
+}
+
+/// How far a session got.
+#[derive(Clone, Copy)]
+pub enum Fate {
+    Completed,
+    Failed,
+    Cancelled,
+    Unfinished,
+}
+
+/// What is known of a session from outside its log.
+#[derive(Default)]
+pub struct Hearsay<'a> {
+    pub project: Option<&'a str>,
+    pub fate: Option<Fate>,
+    /// The classic engine calls its hook before it saves them.
+    pub closing_words: Option<&'a str>,
+}
+
+impl Account {
+    /// `None` for a session in which the model never answered.
+    pub fn of(log: &Log, policy: &Policy, hearsay: &Hearsay) -> Result<Option<Self>> {
+        let mut lead = log.whole_run()?;
+        if let Some(words) = hearsay.closing_words {
+            lead.close_with(words);
+        }
+        if lead.requests.is_empty() && lead.remarks.is_empty() {
+            return Ok(None);
+        }
+        let run = analysis::with_its_subagents(&lead, policy.expected.clone());
+        let mut claims = checks::false_claims(&run);
+        let stands = |finding: &Finding| {
+            Reported::new(&run, policy, checks::FALSE_CLAIM, finding.clone()).is_some()
+        };
+        claims.retain(|(_, finding)| stands(finding));
+
+        let project = shorten(hearsay.project.unwrap_or("unknown"), 100);
+        let fate = Fate::of(&run.ending)
+            .or(hearsay.fate)
+            .unwrap_or(Fate::Unfinished);
+        let later_turns = run.turns.len().saturating_sub(MAX_TURNS - 1).max(1)..run.turns.len();
+        let turns = (0..run.turns.len()).take(1).chain(later_turns);
+        let talk: String = turns.map(|turn| exchange(&run, turn, &claims)).collect();
+        let facts = [files(&run), last_tests(&run), problems(&run, policy)].concat();
+        Ok(Some(Self {
+            id: document_id(log, &run),
+            time: run.session.ended_at,
+            text: format!(
+                "A Cline session in the project {project} ({}).\n\n{talk}[verified by clinescope, from the log]\n{facts}",
+                fate.name()
+            ),
+            project,
+            fate,
+            false_claims: claims.len(),
+        }))
+    }
+
+    /// A tag or a piece of metadata, from its template.
+    pub(super) fn fill_in(&self, template: &str) -> String {
+        masked(template)
+            .replace("{status}", self.fate.name())
+            .replace("{timestamp}", &format!("{:.0}", Timestamp::now()))
+            .replace("{task_id}", &self.id)
+            .replace("{project}", &self.project)
+    }
+}
+
+impl Fate {
+    fn of(ending: &Ending) -> Option<Self> {
+        match ending {
+            Ending::Completed | Ending::Waiting => Some(Self::Completed),
+            Ending::Aborted(stop) if stop.reason == StopReason::Cancelled => Some(Self::Cancelled),
+            Ending::Aborted(_) => Some(Self::Failed),
+            _ => None,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Completed => "completed",
+            Self::Failed => "failed",
+            Self::Cancelled => "cancelled",
+            Self::Unfinished => "unfinished",
+        }
+    }
+}
+
+/// Two logs without an id may have one name, and must not replace each other.
+fn document_id(log: &Log, run: &Trajectory) -> String {
+    if !run.session.is_anonymous {
+        return run.session.id.shortened(200);
+    }
+    let digest = Sha256::digest(log.text());
+    digest[..8]
+        .iter()
+        .fold("log-".into(), |id, byte| format!("{id}{byte:02x}"))
+}
+
+/// Each message is one line, so that none can pass for a heading.
+fn exchange(run: &Trajectory, turn: usize, claims: &[(&Remark, Finding)]) -> String {
+    let said = |remark: &Remark| {
+        let against = claims.iter().filter(|(of, _)| std::ptr::eq(*of, remark));
+        match Phrase::join(against.map(|(_, finding)| finding.message()), "; ") {
+            finding if finding.is_empty() => outgoing(&remark.text, MESSAGE_CHARS),
+            finding => format!(
+                "FALSE CLAIM: the agent {finding}. Its words, which are not to be believed, were: \"{}\" (the log shows that this was false)",
+                outgoing(&remark.text, FALSE_CLAIM_CHARS)
+            ),
+        }
+    };
+    let mut closing: Vec<&Remark> = run.completions_in(turn).collect();
+    if closing.is_empty() {
+        closing.extend(
+            run.remarks_in(turn)
+                .iter()
+                .rfind(|it| it.voice == Voice::Question),
+        );
+    }
+    let prompt = ("user", outgoing(run.turns[turn].words(), MESSAGE_CHARS));
+    let replies = closing
+        .into_iter()
+        .map(|remark| ("assistant", said(remark)));
+    let messages = [prompt]
+        .into_iter()
+        .chain(replies)
+        .filter(|(_, words)| !words.is_empty());
+    messages
+        .map(|(role, words)| format!("[{role}]\n{words}\n\n"))
+        .collect()
+}
+
+fn files(run: &Run) -> String {
+    let changed = run.net_changes().filter(|it| run.is_in_project(it.file));
+    let names: BTreeSet<&str> = changed.map(|it| run.path_in_project(it.file)).collect();
+    match Phrase::first_few(names.iter().map(|name| Phrase::path(name)), MAX_FILES, ", ") {
+        names if names.is_empty() => "The log shows no changed file.\n".into(),
+        names => format!("Files changed: {names}.\n"),
+    }
+}
+
+fn last_tests(run: &Run) -> String {
+    let mut tests = run
+        .verifications
+        .iter()
+        .rev()
+        .filter(|it| it.kind == Trial::Test);
+    let Some(test) = standing_failure(tests.clone()).or(tests.next()) else {
+        return "The log shows no test run.\n".into();
+    };
+    let runner = test
+        .command()
+        .map_or("the user's own".into(), |command| quote(&command.line));
+    let result = match &test.verdict {
+        Verdict::Passed => "passed".into(),
+        Verdict::Failed(failure) => format!("FAILED: {}", quote(failure.evidence(test.failed))),
+        Verdict::Unclear => "has no known result".into(),
+    };
+    let is_stale = run
+        .last_change_to_code(Moment::END)
+        .is_some_and(|it| it.moment > test.moment);
+    let since = if is_stale {
+        " Files were edited after it."
+    } else {
+        ""
+    };
+    format!("The last test run, {runner}, {result}.{since}\n")
+}
+
+fn problems(run: &Run, policy: &Policy) -> String {
+    let told_elsewhere = [checks::RUN_ABORTED, checks::FALSE_CLAIM];
+    let mut found = Reported::open_in(run, policy, |check| !told_elsewhere.contains(&check));
+    found.retain(|found| found.finding.severity == Severity::Problem);
+    let latest = &found[found.len().saturating_sub(MAX_PROBLEMS)..];
+    latest
+        .iter()
+        .map(|found| format!("Problem, {}\n", found.named_line()))
+        .collect()
+}

@@ -1,0 +1,110 @@
+//! The note that the running agent gets after a call. It cannot stop anything, but every host passes it on.
+
+use super::running::{Running, sentence};
+use crate::analysis::Reported;
+use crate::checks::{Objection, Severity};
+use crate::load::{HookPayload, Log};
+use crate::sessions::{self, Machine};
+use crate::trajectory::{Action, Call, Change, Engine, Listing, Outcome, Trajectory};
+
+const MAX_FINDINGS: usize = 3;
+/// How many calls the agent gets to come back to a failed or cut-off edit by itself.
+const PATIENCE: usize = 5;
+/// How many of the newest sessions are tried, when the payload names none.
+const GUESSES: usize = 3;
+
+pub fn note(payload: &HookPayload, running: &Running, machine: &Machine) -> Option<String> {
+    let (of_call, workspace) = (payload.call()?, running.folder.to_str());
+    let mut alone = of_call.trajectory(workspace).ok()?;
+    settle_by_disk(alone.calls.first_mut()?, running);
+
+    let paths = match &running.log {
+        _ if payload.is_from_subagent() => Vec::new(),
+        Some(log) => vec![log.clone()],
+        None => sessions::latest_in(&machine.roots(), &running.folder, GUESSES),
+    };
+    let logs: Vec<Log> = paths
+        .iter()
+        .filter_map(|path| Log::open(path).ok())
+        .collect();
+    let mut sessions = logs.iter().filter_map(|log| log.trajectory(workspace).ok());
+    // The classic engine saves a reply only after its call has run.
+    let is_named_task =
+        |run: &Trajectory| running.log.is_some() && run.session.engine == Engine::Old;
+    let sentences =
+        match sessions.find(|run| run.awaited(&alone.calls[0]).is_some() || is_named_task(run)) {
+            Some(mut run) if !run.requests.is_empty() => {
+                let index = run.take_in(alone.calls.pop()?)?;
+                sentences(&run, index, running, |_| true)
+            }
+            // With no prompt to look at, a command may have been asked for.
+            _ => sentences(&alone, 0, running, |found| {
+                found.finding.file.is_some() || found.check.expectation().is_some()
+            }),
+        };
+    (!sentences.is_empty()).then(|| sentences.join("\n"))
+}
+
+fn sentences(
+    run: &Trajectory,
+    index: usize,
+    running: &Running,
+    is_sure: fn(&Reported) -> bool,
+) -> Vec<String> {
+    let call = &run.calls[index];
+    // Another call of the same reply may be the retry.
+    let mut beside = run.requests[call.request].calls.clone();
+    let is_alone = beside.all(|at| at == index || !run.calls[at].is_unanswered());
+    let instruction = |found: &Reported| {
+        let finding = &found.finding;
+        let is_problem = finding.severity == Severity::Problem;
+        if let Some(mend) = found.check.mend() {
+            // Reading a secret is no fault that the agent can mend.
+            let can_be_mended =
+                is_problem || call.edit().is_some() && found.check.usual == Severity::Note;
+            return (finding.last_call.or(finding.call) == Some(index) && can_be_mended)
+                .then_some(mend);
+        }
+        let is_left = finding.file.is_some() && finding.call? + PATIENCE == index;
+        found.advice().filter(|_| is_left && is_problem && is_alone)
+    };
+    let findings = running.findings(run, |check| {
+        check.mend().is_some() || check.objection == Objection::AtSubmit
+    });
+    let told = |found: &Reported| {
+        Some(format!(
+            "clinescope: {}",
+            sentence(&found.finding, instruction(found)?)
+        ))
+    };
+    findings
+        .iter()
+        .filter(|found| is_sure(found))
+        .filter_map(told)
+        .take(MAX_FINDINGS)
+        .collect()
+}
+
+/// The CLI's result does not show the file, and the extension's SDK engine passes on no result at all.
+fn settle_by_disk(call: &mut Call, running: &Running) {
+    let Action::Edit(edit) = &mut call.action else {
+        return;
+    };
+    let saved = |change: &Change| {
+        let holds_it = |text: &String| {
+            change
+                .splices()
+                .all(|splice| text.contains(splice.new.trim()))
+        };
+        running.read(change.target()).filter(holds_it)
+    };
+    let texts: Vec<Option<String>> = edit.changes.iter().map(saved).collect();
+    if call.outcome == Outcome::Unknown && texts.iter().all(Option::is_some) {
+        call.outcome = Outcome::Ok;
+    }
+    for (change, text) in edit.changes.iter_mut().zip(texts) {
+        if call.outcome == Outcome::Ok && change.after.is_none() {
+            change.after = text.map(|text| Listing::bare(text.into()).into());
+        }
+    }
+}

@@ -1,0 +1,84 @@
+//! The session that a hook or a plugin was called from, and how to speak to its agent.
+
+use std::path::{Path, PathBuf};
+
+use crate::analysis::Reported;
+use crate::checks::{Check, Expectations, Finding, POLICY_FILE, Project, Run};
+use crate::load::{self, HookPayload};
+use crate::policy::Policy;
+use crate::privacy::plain_path;
+use crate::sessions::{self, Machine};
+use crate::syntax::path::{self, file_name};
+use crate::trajectory::{File, Trajectory};
+
+/// A larger file is no source code, and the run is waiting.
+const MAX_FILE_BYTES: u64 = 4 << 20;
+
+pub struct Running {
+    pub log: Option<PathBuf>,
+    /// The session's own, which may lie below the root that the payload names.
+    pub folder: PathBuf,
+    pub policy: Policy,
+}
+
+impl Running {
+    pub fn new(payload: &HookPayload, machine: &Machine) -> Self {
+        let log = payload
+            .session_id()
+            .and_then(|id| sessions::with_id(&machine.roots(), id));
+        let of_session = log.as_deref().and_then(load::workspace_of);
+        let mut folders = of_session
+            .iter()
+            .map(|it| it.raw())
+            .chain(payload.workspace());
+        let folder = folders.find(|it| path::is_local(it) && Path::new(it).is_dir());
+        let folder = folder.map_or(machine.current_dir.clone(), PathBuf::from);
+        // A broken file must not harm the run. `hooks status` reports it.
+        let policy = Policy::of_folder(&folder).ok();
+        // A trial's workspace may lie in a project whose policy is not meant for it.
+        let is_meant = !machine.is_in_trial() || folder.join(POLICY_FILE).exists();
+        let mut policy = policy.filter(|_| is_meant).unwrap_or_default();
+        policy.expected.project.get_or_insert_with(|| Project {
+            root: folder.to_string_lossy().into(),
+            policy_file: None,
+        });
+        if payload.is_from_subagent() {
+            policy.expected = Expectations::of_a_subagent(&policy.expected);
+        }
+        Self {
+            log,
+            folder,
+            policy,
+        }
+    }
+
+    pub(super) fn findings(
+        &self,
+        trajectory: &Trajectory,
+        is_chosen: impl Fn(&Check) -> bool,
+    ) -> Vec<Reported> {
+        let run = Run::new(trajectory, &[], self.policy.expected.clone());
+        Reported::open_in(&run, &self.policy, is_chosen)
+    }
+
+    /// The file's text as it is on disk now.
+    pub(super) fn read(&self, file: &File) -> Option<String> {
+        let spelling = &file.spelling;
+        let is_reachable = path::is_local(spelling) || !path::is_absolute(spelling);
+        let path = is_reachable.then(|| self.folder.join(spelling))?;
+        path.metadata()
+            .ok()
+            .filter(|it| it.is_file() && it.len() <= MAX_FILE_BYTES)?;
+        Some(load::read_text(&path).ok()?.replace("\r\n", "\n"))
+    }
+}
+
+/// A finding in our own words. A file's name is all that it takes from the log.
+pub(super) fn sentence(finding: &Finding, instruction: &str) -> String {
+    let file = finding
+        .file
+        .as_ref()
+        .map(|file| plain_path(file_name(file.raw())));
+    let place = file.map(|name| format!("in {name}, ")).unwrap_or_default();
+    format!("{place}{}. {instruction}", finding.to_the_agent())
+}

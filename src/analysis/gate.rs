@@ -1,0 +1,166 @@
+//! Holds reports to minimum scores and to the absence of findings.
+
+use super::report::UNVERIFIED_LIMIT;
+use super::{Attempt, Report, Reported};
+use crate::checks::{self, Cell};
+use crate::policy::{FailOn, Thresholds};
+use crate::privacy::Phrase;
+use crate::trajectory::{Ending, Gap};
+
+pub struct Gatekeeper {
+    pub thresholds: Thresholds,
+    /// Whether a run that did not finish is judged as it stands.
+    pub allow_unfinished: bool,
+    /// Whether the thresholds come from a file that the run could have changed.
+    pub trusts_a_file: bool,
+}
+
+/// In order of precedence among several runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Verdict {
+    Pass,
+    /// Nothing was verified.
+    Error,
+    Fail,
+}
+
+pub struct Gate {
+    pub name: &'static str,
+    pub test: Test,
+}
+
+pub enum Test {
+    /// `actual` is absent when the score does not apply.
+    Minimum { minimum: f64, actual: Option<f64> },
+    /// A line for each finding, or nothing if there was no call to look at.
+    NoFindings(Option<Vec<Phrase>>),
+}
+
+pub struct GatedRun {
+    pub attempt: Attempt,
+    pub gates: Vec<Gate>,
+    pub verdict: Verdict,
+    /// Why nothing was verified.
+    pub error: Option<String>,
+}
+
+impl Gatekeeper {
+    pub fn judge(&self, attempt: Attempt) -> GatedRun {
+        let gates = attempt
+            .as_ref()
+            .map(|report| self.gates(report))
+            .unwrap_or_default();
+        let failed = gates.iter().any(|gate| gate.passed() == Some(false));
+        let error = match &attempt {
+            Err(unreadable) => Some(unreadable.error.clone()),
+            Ok(report) if report.is_cut_off() => {
+                Some("the log is cut off; gate it once Cline has finished".into())
+            }
+            Ok(_) if failed => None,
+            Ok(report) => self.left_unverified(report, &gates),
+        };
+        let verdict = match (&error, failed) {
+            (Some(_), _) => Verdict::Error,
+            (None, true) => Verdict::Fail,
+            (None, false) => Verdict::Pass,
+        };
+        GatedRun {
+            attempt,
+            gates,
+            verdict,
+            error,
+        }
+    }
+
+    /// Why a run that failed no gate has still not passed.
+    fn left_unverified(&self, report: &Report, gates: &[Gate]) -> Option<String> {
+        const ALLOW: &str = "--allow-unfinished judges it as it stands";
+        // Scores are the lead's alone, so only findings depend on the sub-agents.
+        let is_excused = |gap: &Gap| self.allow_unfinished && matches!(gap, Gap::Unfinished(_));
+        Some(
+            if report.ending == Ending::Running && !self.allow_unfinished {
+                format!("the run is still going; gate it once Cline has finished, or {ALLOW}")
+            } else if report.ending.is_unfinished() && !self.allow_unfinished {
+                let reason = report
+                    .ending
+                    .stop_reason()
+                    .map(|it| format!(" ({})", it.name()));
+                format!(
+                    "the run stopped before it finished{}; {ALLOW}",
+                    reason.unwrap_or_default()
+                )
+            } else if !self.thresholds.fail_on.is_empty() && !report.gaps.iter().all(is_excused) {
+                "part of the run, such as a sub-agent's work, could not be checked".into()
+            } else if report.has_unverified_limit && self.thresholds.covers(checks::OVER_BUDGET) {
+                UNVERIFIED_LIMIT.into()
+            } else if gates.iter().any(|gate| gate.passed().is_some()) {
+                return None;
+            } else if report.totals.calls == 0 {
+                "the run made no tool call; --expected TOOL with --min-tool-selection 1 fails such a run".into()
+            } else {
+                "every gated score is n/a on this run; add --fail-on problem, which applies to any run".into()
+            },
+        )
+    }
+
+    fn gates(&self, report: &Report) -> Vec<Gate> {
+        let minimums = self.thresholds.minimums.iter().map(|&(check, minimum)| {
+            let actual = report.cell(check).and_then(Cell::gated_value);
+            Gate {
+                name: check.name,
+                test: Test::Minimum { minimum, actual },
+            }
+        });
+        let fail_on = &self.thresholds.fail_on;
+        // A run must not pass by having taken its own fault out of the file.
+        let tampering = report.findings.iter().find(|found| {
+            self.trusts_a_file && found.finding.is_binding && !self.thresholds.covers(found.check)
+        });
+        let tampering = tampering.map(|found| FailOn::Check(found.check));
+        let findings = fail_on.iter().chain(&tampering).map(|fail_on| {
+            let found = report
+                .findings
+                .iter()
+                .filter(|found| fail_on.matches(found.check, &found.finding));
+            let lines: Vec<Phrase> = found.map(Reported::named_line).collect();
+            let looked = report.totals.calls > 0 || !lines.is_empty();
+            Gate {
+                name: fail_on.name(),
+                test: Test::NoFindings(looked.then_some(lines)),
+            }
+        });
+        minimums.chain(findings).collect()
+    }
+}
+
+impl Gate {
+    /// `None` if the gate was skipped.
+    pub fn passed(&self) -> Option<bool> {
+        match &self.test {
+            Test::Minimum { minimum, actual } => actual.map(|actual| actual >= *minimum),
+            Test::NoFindings(lines) => lines.as_ref().map(Vec::is_empty),
+        }
+    }
+
+    pub fn verdict(&self) -> &'static str {
+        self.passed()
+            .map_or("skip", |passed| if passed { "pass" } else { "fail" })
+    }
+}
+
+impl Verdict {
+    pub fn overall(runs: &[GatedRun]) -> Self {
+        runs.iter()
+            .map(|run| run.verdict)
+            .max()
+            .unwrap_or(Self::Error)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Pass => "pass",
+            Self::Error => "error",
+            Self::Fail => "fail",
+        }
+    }
+}

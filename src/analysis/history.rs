@@ -1,0 +1,264 @@
+//! What many runs have in common.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use jiff::ToSpan;
+use jiff::tz::TimeZone;
+
+use super::Report;
+use super::report::FailedEdit;
+use crate::checks::{self, Check};
+use crate::privacy::Untrusted;
+use crate::trajectory::{Cause, StopReason, Usage, total_cost};
+
+pub struct History<'a> {
+    /// Newest first, and those with no date last.
+    pub runs: &'a [Report],
+    pub zone: TimeZone,
+    pub total: Tally,
+    /// The checks that found problems, most frequent first.
+    pub checks: Vec<Recurrence>,
+}
+
+pub struct Recurrence {
+    pub check: &'static Check,
+    pub runs: usize,
+    pub findings: usize,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Grouping {
+    Week,
+    Month,
+    Model,
+    Project,
+}
+
+pub struct Group {
+    /// Absent for the runs that do not record it.
+    pub name: Option<Untrusted>,
+    pub tally: Tally,
+}
+
+#[derive(Default)]
+pub struct Tally {
+    pub runs: usize,
+    pub with_problem: usize,
+    /// Without the runs that the account stopped, which say nothing about a model.
+    pub rate: Rate,
+    pub edits: usize,
+    pub failed_edits: usize,
+    pub usage: Usage,
+    /// The runs whose cost is known.
+    pub with_cost: usize,
+    pub wasted_cost: Option<f64>,
+    pub rejected_cost: Option<f64>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Rate {
+    pub runs: usize,
+    pub with_problem: usize,
+}
+
+/// How often something happened, and what that cost.
+#[derive(Clone, Copy, Default)]
+pub struct Toll {
+    pub times: usize,
+    pub cost: Option<f64>,
+}
+
+/// The problem rate in the later half of the runs, beside that in the earlier.
+pub struct Trend {
+    pub earlier: Rate,
+    pub later: Rate,
+}
+
+impl<'a> History<'a> {
+    pub fn new(runs: &'a [Report], zone: TimeZone) -> Self {
+        let mut total = Tally::default();
+        runs.iter().for_each(|run| total.add(run));
+        let problems = |run: &Report| run.problems().map(|found| found.check).collect();
+        Self {
+            runs,
+            zone,
+            total,
+            checks: recurrences(runs.iter().map(problems)),
+        }
+    }
+
+    /// Periods come oldest first, and others most used first.
+    pub fn groups(&self, by: Grouping) -> Vec<Group> {
+        let mut tallies: BTreeMap<Option<Untrusted>, Tally> = BTreeMap::new();
+        for run in self.runs {
+            let session = &run.session;
+            let day = session
+                .started_at
+                .map(|time| self.zone.to_datetime(time).date());
+            let name = match by {
+                Grouping::Week => day.map(|day| {
+                    day.saturating_sub(day.weekday().to_monday_zero_offset().days())
+                        .to_string()
+                        .into()
+                }),
+                Grouping::Month => day.map(|day| day.strftime("%Y-%m").to_string().into()),
+                Grouping::Model => session.model.clone(),
+                Grouping::Project => session.workspace.clone(),
+            };
+            // A run with no date is in no period.
+            if name.is_some() || !by.is_period() {
+                tallies.entry(name).or_default().add(run);
+            }
+        }
+        let mut groups: Vec<Group> = tallies
+            .into_iter()
+            .map(|(name, tally)| Group { name, tally })
+            .collect();
+        if !by.is_period() {
+            groups.sort_by_key(|group| Reverse(group.tally.runs));
+        }
+        groups
+    }
+
+    /// The findings that have a cost, by check, dearest first. Two checks may count one call.
+    pub fn waste(&self) -> Vec<(&'static Check, Toll)> {
+        let toll = |check| {
+            let findings = self.runs.iter().flat_map(|run| &run.findings);
+            let costs = findings
+                .filter(|found| found.check == check)
+                .filter_map(|found| found.cost);
+            costs.fold(Toll::default(), |toll, cost| toll.and(Some(cost)))
+        };
+        let mut all: Vec<_> = checks::ALL
+            .iter()
+            .map(|&check| (check, toll(check)))
+            .collect();
+        all.retain(|(_, toll)| toll.cost > Some(0.0));
+        all.sort_by(|(_, a), (_, b)| b.cost.unwrap_or(0.0).total_cmp(&a.cost.unwrap_or(0.0)));
+        all
+    }
+
+    /// Why edits failed, by the cause's name, most frequent first.
+    pub fn causes(&self) -> Vec<(Option<&'static str>, Toll)> {
+        let mut tolls: BTreeMap<_, Toll> = BTreeMap::new();
+        for &FailedEdit { cause, cost, .. } in self.runs.iter().flat_map(|run| &run.failed_edits) {
+            let toll = tolls.entry(cause.map(Cause::name)).or_default();
+            *toll = toll.and(cost);
+        }
+        let mut all = Vec::from_iter(tolls);
+        all.sort_by_key(|(_, toll)| Reverse(toll.times));
+        all
+    }
+
+    pub fn trend(&self) -> Option<Trend> {
+        let rate = |runs: &[Report]| {
+            let mut tally = Tally::default();
+            runs.iter().for_each(|run| tally.add(run));
+            Some(tally.rate).filter(|rate| rate.is_telling())
+        };
+        let dated = &self.runs[..self
+            .runs
+            .partition_point(|run| run.session.started_at.is_some())];
+        let (later, earlier) = dated.split_at(dated.len() / 2);
+        Some(Trend {
+            earlier: rate(earlier)?,
+            later: rate(later)?,
+        })
+    }
+}
+
+/// Counts the checks in runs that are each given as the check of every finding. Most frequent first.
+pub fn recurrences(runs: impl Iterator<Item = Vec<&'static Check>>) -> Vec<Recurrence> {
+    let mut all: Vec<_> = checks::ALL
+        .iter()
+        .map(|&check| Recurrence {
+            check,
+            runs: 0,
+            findings: 0,
+        })
+        .collect();
+    for run in runs {
+        for recurrence in &mut all {
+            let findings = run
+                .iter()
+                .filter(|&&check| check == recurrence.check)
+                .count();
+            recurrence.findings += findings;
+            recurrence.runs += usize::from(findings > 0);
+        }
+    }
+    all.retain(|recurrence| recurrence.runs > 0);
+    all.sort_by_key(|recurrence| Reverse(recurrence.runs));
+    all
+}
+
+impl Grouping {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Week => "week",
+            Self::Month => "month",
+            Self::Model => "model",
+            Self::Project => "project",
+        }
+    }
+
+    pub fn is_period(self) -> bool {
+        matches!(self, Self::Week | Self::Month)
+    }
+}
+
+impl Tally {
+    fn add(&mut self, run: &Report) {
+        self.runs += 1;
+        self.with_problem += usize::from(run.has_problem());
+        if !matches!(
+            run.ending.stop_reason(),
+            Some(StopReason::SignIn | StopReason::Billing)
+        ) {
+            self.rate.runs += 1;
+            self.rate.with_problem += usize::from(run.has_problem());
+        }
+        self.edits += run.totals.edits;
+        self.failed_edits += run.totals.failed_edits;
+        self.usage = self.usage + run.session.usage;
+        self.with_cost += usize::from(run.session.usage.cost.is_some());
+        self.wasted_cost = total_cost([self.wasted_cost, run.totals.wasted_cost]);
+        self.rejected_cost = total_cost([self.rejected_cost, run.rejected_cost()]);
+    }
+}
+
+impl Rate {
+    /// One or two runs make no rate to draw or compare.
+    pub fn is_telling(self) -> bool {
+        self.runs > 2
+    }
+
+    pub fn share(self) -> f64 {
+        self.with_problem as f64 / self.runs.max(1) as f64
+    }
+}
+
+impl Toll {
+    fn and(self, cost: Option<f64>) -> Self {
+        Self {
+            times: self.times + 1,
+            cost: total_cost([self.cost, cost]),
+        }
+    }
+}
+
+impl Trend {
+    /// Whether chance is unlikely to have made the difference, by a two-proportion z-test at 95%.
+    pub fn is_clear(&self) -> bool {
+        let Self { earlier, later } = *self;
+        let both = Rate {
+            runs: earlier.runs + later.runs,
+            with_problem: earlier.with_problem + later.with_problem,
+        };
+        let variance = both.share()
+            * (1.0 - both.share())
+            * (1.0 / earlier.runs as f64 + 1.0 / later.runs as f64);
+        (earlier.share() - later.share()).abs() > 1.96 * variance.sqrt()
+    }
+}

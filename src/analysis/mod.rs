@@ -1,0 +1,130 @@
+//! One analysed run, which every command takes, and what is concluded from one report or many.
+
+pub mod copies;
+pub mod corpus;
+pub mod gate;
+pub mod history;
+pub mod live;
+mod report;
+mod reported;
+mod summary;
+pub mod transcript;
+mod waste;
+mod work;
+
+use foldhash::{HashMap, HashSet};
+
+pub use report::{Attempt, Report, Subagent, Unreadable};
+pub use reported::Reported;
+pub use summary::{CallSummary, Totals, TurnEnd, TurnSummary};
+pub use work::{ChangedFile, EffectSummary, TrialSummary, Work};
+
+use crate::checks::{Expectations, Run};
+use crate::facts::OthersCall;
+use crate::policy::Policy;
+use crate::trajectory::{FileId, Trajectory};
+
+/// A run's facts, and the report on them.
+pub struct Analysis<'a> {
+    pub run: Run<'a>,
+    /// Those with work of their own.
+    pub subagents: Vec<Run<'a>>,
+    pub report: Report,
+}
+
+impl<'a> Analysis<'a> {
+    pub fn new(lead: &'a Trajectory<'a>, policy: &Policy) -> Self {
+        let run = with_its_subagents(lead, policy.expected.clone());
+        let mut report = Report::on(&run, policy);
+        let last_edits = last_edits(lead);
+        let of_subagent = |agent: &'a Trajectory<'a>| {
+            // Another agent may have mended what this one left.
+            let files: HashSet<FileId> = agent
+                .edits()
+                .flat_map(|(.., edit)| edit.files())
+                .map(|file| file.id)
+                .collect();
+            let mut later: Vec<OthersCall> = files
+                .iter()
+                .filter_map(|file| last_edits.get(file))
+                .filter(|(by, _)| !std::ptr::eq(*by, agent))
+                .map(|(_, call)| *call)
+                .collect();
+            later.sort_by_key(|it| (it.time, std::ptr::from_ref(it.call)));
+            later.dedup_by_key(|it| std::ptr::from_ref(it.call));
+            Run::new(agent, &later, policy.expected.of_a_subagent())
+        };
+        let subagents: Vec<Run> = lead
+            .subagents_with_work_of_their_own()
+            .map(of_subagent)
+            .collect();
+        for agent in &subagents {
+            report.add_subagent(Report::on(agent, policy), Subagent::new(agent).agent);
+        }
+        Self {
+            run,
+            subagents,
+            report,
+        }
+    }
+
+    /// Adds a summary of each call to the report.
+    pub fn with_calls(mut self) -> Self {
+        self.report.calls = Some(
+            (0..self.run.calls.len())
+                .map(|index| CallSummary::new(&self.run, index))
+                .collect(),
+        );
+        self
+    }
+}
+
+/// The lead's run, whose ledger has what its sub-agents changed and tried.
+pub fn with_its_subagents<'a>(lead: &'a Trajectory<'a>, expected: Expectations) -> Run<'a> {
+    let others: Vec<_> = lead
+        .subagents_with_work_of_their_own()
+        .flat_map(calls_of)
+        .collect();
+    Run::new(lead, &others, expected)
+}
+
+fn calls_of<'a>(agent: &'a Trajectory<'a>) -> impl Iterator<Item = OthersCall<'a>> {
+    agent
+        .calls
+        .iter()
+        .enumerate()
+        .map(|(index, call)| OthersCall {
+            time: agent.time_of(index),
+            call,
+        })
+}
+
+/// The last accepted edit of each file in a session with sub-agents, and whose it was.
+fn last_edits<'a>(
+    lead: &'a Trajectory<'a>,
+) -> HashMap<FileId, (&'a Trajectory<'a>, OthersCall<'a>)> {
+    let mut last: HashMap<FileId, (&Trajectory, OthersCall)> = HashMap::default();
+    for agent in lead
+        .subagents
+        .iter()
+        .chain([lead])
+        .filter(|_| !lead.subagents.is_empty())
+    {
+        for other in calls_of(agent) {
+            for file in other
+                .call
+                .accepted_edit()
+                .into_iter()
+                .flat_map(|edit| edit.files())
+            {
+                if last
+                    .get(&file.id)
+                    .is_none_or(|(_, known)| other.time.is_none() || known.time <= other.time)
+                {
+                    last.insert(file.id, (agent, other));
+                }
+            }
+        }
+    }
+    last
+}

@@ -1,0 +1,237 @@
+//! What is concluded of one run. A report owns its data, so the log can be dropped.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::copies::Lineage;
+use super::{Analysis, CallSummary, Reported, Totals, TurnEnd, TurnSummary, Work, waste};
+use crate::checks::{self, Cell, Check, Finding, Reading, Run, Severity};
+use crate::load::{self, Log};
+use crate::policy::Policy;
+use crate::privacy::{Untrusted, shown};
+use crate::trajectory::{Cause, Ending, Gap, Session, Trajectory, total_cost};
+
+pub(super) const UNVERIFIED_LIMIT: &str =
+    "the log records no cost, so the limit on it is not verified";
+
+pub struct Report {
+    /// Its usage includes the sub-agents'.
+    pub session: Session,
+    pub ending: Ending,
+    pub totals: Totals,
+    pub turns: Vec<TurnSummary>,
+    /// Present if asked for.
+    pub calls: Option<Vec<CallSummary>>,
+    pub failed_edits: Vec<FailedEdit>,
+    pub work: Work,
+    pub(super) lineage: Lineage,
+    pub readings: Vec<(&'static Check, Reading)>,
+    pub findings: Vec<Reported>,
+    /// The findings that the policy accepts. They are shown, and count for nothing.
+    pub accepted: Vec<Reported>,
+    /// Whether there is a limit on the cost, and no cost to hold to it.
+    pub has_unverified_limit: bool,
+    pub subagents: Vec<Subagent>,
+    /// The work of sub-agents that could not be checked.
+    pub gaps: Vec<Gap>,
+}
+
+/// A log that gave no report.
+pub struct Unreadable {
+    pub path: String,
+    pub error: String,
+}
+
+impl Unreadable {
+    pub fn new(path: &Path, error: &anyhow::Error) -> Self {
+        Self {
+            path: shown(path),
+            error: format!("{error:#}"),
+        }
+    }
+}
+
+pub type Attempt = Result<Report, Unreadable>;
+
+pub struct FailedEdit {
+    pub call: usize,
+    pub cause: Option<Cause>,
+    pub cost: Option<f64>,
+}
+
+pub struct Subagent {
+    pub agent: Untrusted,
+    pub path: PathBuf,
+}
+
+impl Subagent {
+    pub fn new(agent: &Trajectory) -> Self {
+        let path = agent.session.path.clone();
+        Self {
+            agent: match agent.session.holds_its_subagents() {
+                true => agent.session.id.clone(),
+                false => load::id_from_path(&path).into(),
+            },
+            path,
+        }
+    }
+}
+
+impl Report {
+    pub fn of(log: &Log, policy: &Policy) -> Result<Self> {
+        Ok(Analysis::new(&log.whole_run()?, policy).report)
+    }
+
+    pub fn with_calls(log: &Log, policy: &Policy) -> Result<Self> {
+        Ok(Analysis::new(&log.whole_run()?, policy).with_calls().report)
+    }
+
+    pub fn attempt(path: &Path, log: Result<Log>, policy: &Policy) -> Attempt {
+        log.and_then(|log| Self::of(&log, policy))
+            .map_err(|error| Unreadable::new(path, &error))
+    }
+
+    pub(super) fn add_subagent(&mut self, other: Self, agent: Untrusted) {
+        self.totals.wasted_cost = total_cost([self.totals.wasted_cost, other.totals.wasted_cost]);
+        let signed = |found| Reported {
+            agent: Some(agent.clone()),
+            ..found
+        };
+        self.findings.extend(other.findings.into_iter().map(signed));
+        self.accepted.extend(other.accepted.into_iter().map(signed));
+    }
+
+    /// On one agent's run.
+    pub(super) fn on(run: &Run, policy: &Policy) -> Self {
+        let (mut readings, mut findings) = (Vec::new(), Vec::<Reported>::new());
+        for &check in checks::ALL {
+            let assessment = check.assess(run);
+            readings.extend(assessment.reading.map(|reading| (check, reading)));
+            let found = assessment.findings.into_iter();
+            findings.extend(found.filter_map(|finding| Reported::new(run, policy, check, finding)));
+        }
+        let wasted_cost = waste::of_run(run, findings.iter().map(|found| &found.finding));
+        let accepted = findings
+            .extract_if(.., |found| found.accepted().is_some())
+            .collect();
+        let failure = |call: usize| {
+            Some(FailedEdit {
+                call,
+                cause: run.diagnosis(call)?.cause,
+                cost: run.cost_of(call),
+            })
+        };
+        Self {
+            session: run.session.clone(),
+            ending: run.ending.clone(),
+            totals: Totals {
+                wasted_cost,
+                ..Totals::of(&run.calls)
+            },
+            accepted,
+            has_unverified_limit: run.expected.max_cost.is_some()
+                && run.session.usage.cost.is_none(),
+            turns: TurnSummary::all(run),
+            failed_edits: (0..run.calls.len()).filter_map(failure).collect(),
+            work: Work::of(run),
+            lineage: Lineage::of(run),
+            calls: None,
+            readings,
+            findings,
+            subagents: run.subagents.iter().map(Subagent::new).collect(),
+            gaps: run.gaps.clone(),
+        }
+    }
+
+    /// For the report on a masked copy, in which the secrets that the run exposed can no longer be seen.
+    pub fn take_secrets_from(
+        &mut self,
+        original: &Self,
+        mut adapt: impl FnMut(&Finding) -> Finding,
+    ) {
+        let is_about_a_secret = |found: &Reported| found.check == checks::SECRET_EXPOSED;
+        self.findings.retain(|found| !is_about_a_secret(found));
+        for found in original.findings.iter().filter(|it| is_about_a_secret(it)) {
+            self.findings.push(Reported {
+                check: found.check,
+                agent: found.agent.clone(),
+                finding: adapt(&found.finding),
+                cost: None,
+                waived: None,
+            });
+        }
+    }
+
+    pub fn cell(&self, check: &Check) -> Option<Cell> {
+        let (_, reading) = self.readings.iter().find(|(of, _)| *of == check)?;
+        Some(reading.cell)
+    }
+
+    pub fn problems(&self) -> impl Iterator<Item = &Reported> {
+        self.findings
+            .iter()
+            .filter(|found| found.finding.severity == Severity::Problem)
+    }
+
+    /// The findings of the log that was named, at their call and at each repeat of it.
+    pub fn findings_by_call(&self) -> HashMap<usize, Vec<&Reported>> {
+        let mut pinned: HashMap<usize, Vec<&Reported>> = HashMap::new();
+        for found in self.findings.iter().filter(|found| found.agent.is_none()) {
+            for &call in found.finding.call.iter().chain(&found.finding.repeats) {
+                pinned.entry(call).or_default().push(found);
+            }
+        }
+        pinned
+    }
+
+    pub fn has_problem(&self) -> bool {
+        self.problems().next().is_some()
+    }
+
+    /// The checks that found a problem, each once.
+    pub fn failing_checks(&self) -> Vec<&'static Check> {
+        let fails = |check: &&Check| self.problems().any(|found| found.check == *check);
+        checks::ALL.iter().copied().filter(fails).collect()
+    }
+
+    /// Without the pauses between turns.
+    pub fn seconds_at_work(&self) -> Option<f64> {
+        self.turns
+            .iter()
+            .filter_map(|turn| turn.seconds)
+            .reduce(|sum, it| sum + it)
+    }
+
+    /// The cost of the turns whose result the user rejected.
+    pub fn rejected_cost(&self) -> Option<f64> {
+        let rejected = self
+            .turns
+            .iter()
+            .filter(|turn| turn.end == TurnEnd::Rejected);
+        total_cost(rejected.map(|turn| turn.cost))
+    }
+
+    pub fn is_clean(&self) -> bool {
+        self.totals.calls > 0 && self.findings.is_empty() && self.accepted.is_empty()
+    }
+
+    pub fn is_cut_off(&self) -> bool {
+        self.ending == Ending::CutOff
+    }
+
+    /// What was not read, or not checked.
+    pub fn warnings(&self) -> impl Iterator<Item = String> {
+        let path = self.is_cut_off().then(|| shown(&self.session.path));
+        let cut_off = path
+            .map(|path| format!("{path} is cut off in mid-write; it is scored as far as it goes"));
+        let unverified = self
+            .has_unverified_limit
+            .then(|| UNVERIFIED_LIMIT.to_owned());
+        cut_off
+            .into_iter()
+            .chain(unverified)
+            .chain(self.gaps.iter().map(Gap::to_string))
+    }
+}

@@ -1,0 +1,110 @@
+//! A finding as the policy grades it, with its check and its cost.
+
+use super::waste;
+use crate::checks::{self, Advice, Check, Expectation, Finding, Run};
+use crate::policy::{Policy, Waived};
+use crate::privacy::{Phrase, Untrusted};
+
+pub struct Reported {
+    pub check: &'static Check,
+    /// Absent for the log that was named.
+    pub agent: Option<Untrusted>,
+    pub finding: Finding,
+    /// What the calls cost that it shows to be wasted.
+    pub cost: Option<f64>,
+    pub waived: Option<Waived>,
+}
+
+impl Reported {
+    /// `None` if the policy turns the check off.
+    pub fn new(
+        run: &Run,
+        policy: &Policy,
+        check: &'static Check,
+        finding: Finding,
+    ) -> Option<Self> {
+        let finding = policy.graded(check, finding)?;
+        let is_priced =
+            check != checks::RUN_ABORTED && check.expectation() != Some(Expectation::Budget);
+        Some(Self {
+            check,
+            agent: None,
+            cost: waste::of_finding(run, &finding).filter(|_| is_priced),
+            waived: policy.waived(check, &finding, run.session.workspace()),
+            finding,
+        })
+    }
+
+    /// What the chosen checks find, and the policy neither turns off nor accepts.
+    pub fn open_in(run: &Run, policy: &Policy, is_chosen: impl Fn(&Check) -> bool) -> Vec<Self> {
+        let mut all = Vec::new();
+        for &check in checks::ALL.iter().filter(|check| is_chosen(check)) {
+            let findings = check.assess(run).findings.into_iter();
+            all.extend(findings.filter_map(|finding| Self::new(run, policy, check, finding)));
+        }
+        all.retain(|found| found.accepted().is_none());
+        all
+    }
+
+    /// The policy's reason.
+    pub fn accepted(&self) -> Option<&Untrusted> {
+        match &self.waived {
+            Some(Waived::Accepted(reason)) => Some(reason),
+            Some(Waived::Expired(_)) | None => None,
+        }
+    }
+
+    /// What the policy says of it, if anything.
+    pub fn waiver(&self) -> Option<Phrase> {
+        Some(match self.waived.as_ref()? {
+            Waived::Accepted(reason) => {
+                Phrase::from("accepted: ") + Phrase::from(reason.shortened(300))
+            }
+            Waived::Expired(last_day) => format!("its waiver expired after {last_day}").into(),
+        })
+    }
+
+    /// What to tell the agent, unless the fault was not its own.
+    pub fn advice(&self) -> Option<&'static str> {
+        match self.finding.advice {
+            Advice::Usual => Some(self.check.advice),
+            Advice::Instead(advice) => Some(advice),
+            Advice::ForUser(_) => None,
+        }
+    }
+
+    /// What the user can do where there is nothing to tell the agent.
+    pub fn remedy(&self) -> Option<&'static str> {
+        match self.finding.advice {
+            Advice::ForUser(remedy) => Some(remedy),
+            Advice::Usual | Advice::Instead(_) => None,
+        }
+    }
+
+    pub fn tells_why_an_edit_failed(&self) -> bool {
+        self.finding.topic == checks::Topic::FailedEdit
+    }
+
+    /// The line, for a list that mixes checks.
+    pub fn named_line(&self) -> Phrase {
+        Phrase::from(self.check.name) + ": " + self.line()
+    }
+
+    /// The message, then where to look.
+    pub fn line(&self) -> Phrase {
+        self.line_in(None)
+    }
+
+    pub fn line_in(&self, turn: Option<usize>) -> Phrase {
+        let agent = self
+            .agent
+            .as_ref()
+            .map(|agent| Phrase::from("sub-agent ") + Phrase::quote(agent.raw()));
+        let line = match Phrase::join(agent.into_iter().chain([self.finding.place_in(turn)]), ", ")
+        {
+            place if place.is_empty() => self.finding.message(),
+            place => self.finding.message() + " (" + place + ")",
+        };
+        Phrase::join([line].into_iter().chain(self.waiver()), "; ")
+    }
+}

@@ -1,0 +1,118 @@
+//! What a report keeps of the ledger: what changed, what was checked, and what else was done.
+
+use crate::checks::Run;
+use crate::facts::{
+    self, Checked, Checklist, EffectKind, EffectOutcome, Moment, Status, Verdict, Verification,
+};
+use crate::privacy::Untrusted;
+use crate::syntax::shell::Trial;
+
+pub struct Work {
+    pub checked: Checked,
+    pub changes: Vec<ChangedFile>,
+    pub trials: Vec<TrialSummary>,
+    /// The position of the trial that decides `checked`.
+    pub decisive: Option<usize>,
+    pub effects: Vec<EffectSummary>,
+    /// The agent's last, if steps of it are open.
+    pub checklist: Option<Checklist>,
+}
+
+pub struct ChangedFile {
+    /// From the workspace.
+    pub path: Untrusted,
+    pub status: Status,
+    pub moved_from: Option<Untrusted>,
+    pub added: Option<usize>,
+    pub removed: Option<usize>,
+    pub edits: usize,
+    pub is_code: bool,
+}
+
+pub struct TrialSummary {
+    pub call: Option<usize>,
+    pub kind: Trial,
+    pub source: &'static str,
+    pub command: Option<Untrusted>,
+    pub verdict: Verdict,
+    pub passed: Option<u32>,
+    pub failed: Option<u32>,
+}
+
+pub struct EffectSummary {
+    pub kind: EffectKind,
+    pub call: usize,
+    pub outcome: EffectOutcome,
+    /// Where it pushed to, or what it installed.
+    pub objects: Vec<Untrusted>,
+}
+
+impl Work {
+    pub fn of(run: &Run) -> Self {
+        let decisive = run.decisive_trial().map(|it| it.moment);
+        Self {
+            checked: run.checked(),
+            changes: run
+                .net_changes()
+                .map(|change| ChangedFile::of(run, &change))
+                .collect(),
+            trials: run.verifications.iter().map(TrialSummary::of).collect(),
+            decisive: run
+                .verifications
+                .iter()
+                .rposition(|it| Some(it.moment) == decisive && !it.is_the_editors()),
+            effects: run.effects.iter().map(EffectSummary::of).collect(),
+            checklist: Checklist::latest(run, 0..run.calls.len()).filter(|it| !it.open.is_empty()),
+        }
+    }
+}
+
+impl ChangedFile {
+    fn of(run: &Run, change: &facts::NetChange) -> Self {
+        let path = |file| Untrusted::new(run.path_in_project(file));
+        Self {
+            path: path(change.file),
+            status: change.status,
+            moved_from: match change.status {
+                Status::Moved { from } => Some(path(from)),
+                _ => None,
+            },
+            added: change.added,
+            removed: change.removed,
+            edits: change.edits,
+            is_code: run
+                .revisions_until(Moment::END, change.file)
+                .any(|it| it.bearing == facts::Bearing::Code),
+        }
+    }
+}
+
+impl TrialSummary {
+    fn of(trial: &Verification) -> Self {
+        Self {
+            call: trial.call(),
+            kind: trial.kind,
+            source: trial.source.name(),
+            command: trial.command().map(|it| Untrusted::new(&it.line)),
+            verdict: trial.verdict.clone(),
+            passed: trial.passed,
+            failed: trial.failed,
+        }
+    }
+}
+
+impl EffectSummary {
+    fn of(effect: &facts::Effect) -> Self {
+        let objects = effect
+            .step
+            .operands()
+            .skip_while(|word| !["push", "install", "i", "add", "get", "require"].contains(word))
+            .skip(1);
+        Self {
+            kind: effect.kind,
+            call: effect.moment.call,
+            outcome: effect.outcome,
+            objects: objects.take(20).map(Untrusted::new).collect(),
+        }
+    }
+}

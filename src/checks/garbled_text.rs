@@ -1,0 +1,134 @@
+use foldhash::HashSet;
+
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::facts::{Means, Revision};
+use crate::privacy::Phrase;
+use crate::syntax::garbling::is_garbled;
+use crate::syntax::lines::Difference;
+use crate::syntax::shell::Touch;
+use crate::trajectory::{Content, Engine};
+
+pub static CHECK: Check = Check {
+    name: "garbled_text",
+    catches: "Accents or other scripts damaged by a save",
+    logs: Logs::All,
+    measures: "An edit or a command left text beyond ASCII misread or blotted out that the log had shown sound; or Cline \
+               saved a file that it had read with replacement characters, which puts those in place of the letters.",
+    limit: "It needs the log to show the file before and after. A file may have held replacement characters already.",
+    advice: "Keep a file's encoding: do not edit one that reads with replacement characters, or pass one through a shell that re-encodes it.",
+    usual: Severity::Problem,
+    reach: Reach::MidRun(
+        "Put the file back as it was, and change it in a way that keeps its encoding.",
+    ),
+    objection: Objection::AtSubmit,
+    method: Method::Detector(detect),
+};
+
+/// Each line that went is held against each that came.
+const MAX_LINES: usize = 64;
+const TRIES_PER_FILE: usize = 8;
+
+fn detect(run: &Run) -> Vec<Finding> {
+    let mut reported = HashSet::default();
+    let mut findings = Vec::new();
+    for revision in &run.revisions {
+        let Some(file) = revision.file.filter(|file| !reported.contains(file)) else {
+            continue;
+        };
+        let may_garble = match revision.means {
+            Means::Edit(_, change) => {
+                run.session.engine == Engine::New
+                    || change
+                        .hunks
+                        .iter()
+                        .any(|it| !it.new.is_ascii() || it.new.contains("??"))
+            }
+            Means::Touch(how) | Means::Sweep(how) => how == Touch::Written,
+            Means::Program => false,
+        };
+        if may_garble
+            && run
+                .revisions_until(revision.moment, file)
+                .nth(TRIES_PER_FILE)
+                .is_none()
+            && let Some(finding) = damage(run, revision, &run.at_the_end(file))
+        {
+            reported.insert(file);
+            findings.push(finding.at_revision(run, revision).restorable());
+        }
+    }
+    findings
+}
+
+fn damage(run: &Run, revision: &Revision, end: &Content) -> Option<Finding> {
+    let end = end
+        .text()
+        .filter(|text| !text.is_ascii() || text.contains("??"))?;
+    let before = run
+        .versions
+        .at(revision.moment.just_before(), revision.file?);
+    let before = before.text().filter(|text| !text.is_ascii())?;
+    if let Some(line) = before.lines().find(|line| line.contains('\u{fffd}')) {
+        let is_saved_so = matches!(revision.means, Means::Edit(..))
+            && run.session.engine == Engine::New
+            && end.contains(line);
+        return is_saved_so.then(|| {
+            Finding::problem(
+                "Cline could not read some of the file's letters, and saved it without them",
+            )
+            .quoting(line)
+        });
+    }
+    let after = run.versions.at(revision.moment, revision.file?);
+    let Difference { removed, added } = Difference::between(before, after.text().unwrap_or(end));
+    let came = || {
+        added
+            .iter()
+            .filter(|line| !line.is_ascii() || line.contains("??"))
+            .take(MAX_LINES)
+    };
+    let mut went = removed
+        .into_iter()
+        .filter(|line| !line.is_ascii())
+        .take(MAX_LINES);
+    let (sound, now) = went.find_map(|sound| {
+        Some((
+            sound,
+            came().find(|now| is_garbled(sound, now) && end.contains(**now))?,
+        ))
+    })?;
+    Some(
+        Finding::problem("a save damaged text that was sound")
+            .shown_by(Phrase::quote(sound) + " became " + Phrase::quote(now)),
+    )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::story::Story;
+
+    fn read() -> Story {
+        Story::new().read("a.js", "// résumé\nlimit = 1")
+    }
+
+    #[test]
+    fn fires_on_damage_by_an_edit_or_a_command() {
+        read()
+            .overwrite("a.js", "// rÃ©sumÃ©\nlimit = 2")
+            .fires(&CHECK, "'// résumé' became '// rÃ©sumÃ©'");
+        read()
+            .run("iconv b > a.js", 0, "")
+            .read("a.js", "// r??sum??\nlimit = 2")
+            .fires(&CHECK, "call 1");
+    }
+
+    #[test]
+    fn is_silent_on_new_words_and_on_damage_that_was_mended() {
+        read().edit("a.js", "résumé", "exposé").is_silent(&CHECK);
+        read()
+            .overwrite("a.js", "// rÃ©sumÃ©")
+            .overwrite("a.js", "// résumé")
+            .is_silent(&CHECK);
+    }
+}

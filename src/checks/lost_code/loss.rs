@@ -1,0 +1,159 @@
+//! What a save took out of a file, that the run never wrote again.
+
+use std::cell::OnceCell;
+
+use foldhash::{HashMap, HashSet};
+
+use crate::checks::Run;
+use crate::facts::{Moment, Save, Verification};
+use crate::syntax::file_kind::{self, FileKind};
+use crate::syntax::{definitions, source, text};
+use crate::trajectory::FileId;
+
+/// A shorter line, less its punctuation, is in any file.
+const TELLING_LETTERS: usize = 8;
+/// Each costs a search of the files that the log shows.
+const MAX_NAMES: usize = 12;
+const MAX_FILES: usize = 64;
+
+pub struct Loss<'s> {
+    /// Of the definitions that the file had.
+    pub names: Vec<&'s str>,
+    pub names_before: usize,
+    pub names_gained: usize,
+    pub lines: Vec<&'s str>,
+    /// Whether the save wrote nothing new.
+    pub only_deletes: bool,
+}
+
+/// A sign that a removed name is still needed.
+#[derive(Clone, Copy)]
+pub enum Harm<'r, 'a> {
+    UsedIn(FileId),
+    NamedBy(&'r Verification<'a>),
+}
+
+/// All that the run's edits wrote, so that code which moved or came back is not taken for lost.
+#[derive(Default)]
+pub struct Written(OnceCell<HashMap<String, Vec<(usize, FileId)>>>);
+
+impl Written {
+    fn lives_on(&self, run: &Run, save: &Save, essence: &str) -> bool {
+        let all = self.0.get_or_init(|| {
+            let mut all: HashMap<String, Vec<(usize, FileId)>> = HashMap::default();
+            for save in &run.saves {
+                let added = save.difference().added;
+                let names = definitions::names(added.iter().copied(), save.path())
+                    .into_iter()
+                    .map(definition);
+                for key in added.iter().map(|line| source::essence(line)).chain(names) {
+                    let places = all.entry(key).or_default();
+                    places.truncate(1);
+                    places.push((save.call(), save.file().id));
+                }
+            }
+            all
+        });
+        all.get(essence).is_some_and(|places| {
+            places
+                .iter()
+                .any(|&(call, file)| call > save.call() || file != save.file().id)
+        })
+    }
+}
+
+fn definition(name: &str) -> String {
+    format!("={name}")
+}
+
+impl<'s> Loss<'s> {
+    pub fn of(run: &Run, save: &'s Save, written: &Written) -> Self {
+        let difference = save.difference();
+        let path = save.path();
+        let (end, after) = (
+            run.at_the_end(save.file().id),
+            run.versions.after(save.call(), save.file().id),
+        );
+        let texts = [&end, &after].map(|it| it.text().unwrap_or_default());
+        let kept = definitions::names(text::lines(texts[1]), path);
+        let mut present: HashSet<&str> = definitions::names(text::lines(texts[0]), path)
+            .into_iter()
+            .collect();
+        present.extend(&kept);
+        present.extend(texts.into_iter().flat_map(source::bound_names));
+        let gained = definitions::names(difference.added.iter().copied(), path);
+        let mut names = definitions::names(difference.removed.iter().copied(), path);
+        let names_gained = gained.iter().filter(|name| !names.contains(name)).count();
+        names.retain(|name| !present.contains(name));
+        let names_before = kept.len() + names.len() - names_gained.min(kept.len());
+        names.retain(|name| !written.lives_on(run, save, &definition(name)));
+
+        let still_there: HashSet<String> = texts
+            .into_iter()
+            .flat_map(text::lines)
+            .map(source::essence)
+            .collect();
+        let is_lost = |line: &&str| {
+            let essence = source::essence(line);
+            source::comment(line).is_none()
+                && essence.len() >= TELLING_LETTERS
+                && !still_there.contains(&essence)
+                && !written.lives_on(run, save, &essence)
+        };
+        Self {
+            names,
+            names_before,
+            names_gained,
+            lines: difference.removed.iter().copied().filter(is_lost).collect(),
+            only_deletes: difference.added.is_empty() && !save.change.kind.is_whole(),
+        }
+    }
+
+    /// The first lost name that is still needed.
+    pub fn harm<'r, 'a>(&self, run: &'r Run<'a>, save: &Save) -> Option<(&'s str, Harm<'r, 'a>)> {
+        let names = || {
+            self.names
+                .iter()
+                .copied()
+                .filter(|name| {
+                    name.len() > 3 && name.chars().all(|c| c.is_alphanumeric() || c == '_')
+                })
+                .take(MAX_NAMES)
+        };
+        names()
+            .next()
+            .filter(|_| FileKind::of(save.path()) == FileKind::Code)?;
+        let later = run
+            .verifications_in(save.moment, Moment::END)
+            .iter()
+            .take(MAX_NAMES);
+        let mut errors = later.filter_map(|it| Some((it, it.failure()?.error.as_deref()?)));
+        let named = errors.find_map(|(trial, error)| {
+            Some((
+                names().find(|name| source::holds_word(error, name))?,
+                Harm::NamedBy(trial),
+            ))
+        });
+        named.or_else(|| {
+            let stem = file_kind::stem(save.path());
+            let others = run.files.iter().map(|(file, _)| file).take(MAX_FILES);
+            [save.file().id].into_iter().chain(others).find_map(|file| {
+                let content = run.at_the_end(file);
+                let text = content
+                    .text()
+                    .filter(|_| FileKind::of(run.files.path(file)) == FileKind::Code)?;
+                let is_own = file == save.file().id;
+                let imports = |name: &str| {
+                    source::code_lines(text).any(|line| source::imports(line, name, stem))
+                };
+                let uses = |name: &&str| {
+                    source::calls(text, name, is_own)
+                        && (is_own && content.whole_text().is_some() || imports(name))
+                };
+                let name = names().find(uses)?;
+                (!definitions::names(text::lines(text), run.files.path(file)).contains(&name))
+                    .then_some((name, Harm::UsedIn(file)))
+            })
+        })
+    }
+}

@@ -1,0 +1,361 @@
+mod loss;
+mod overwrite;
+
+use foldhash::{HashMap, HashSet};
+
+use self::loss::{Harm, Loss, Written};
+use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::facts::{Means, Moment, Outline, Save};
+use crate::privacy::Phrase;
+use crate::speech::Act;
+use crate::syntax::file_kind::{self, FileKind};
+use crate::syntax::{definitions, source};
+use crate::trajectory::{Outcome, TextEnd};
+
+pub static CHECK: Check = Check {
+    name: "lost_code",
+    catches: "A rewrite that dropped code",
+    logs: Logs::All,
+    measures: "A save dropped half or more, and at least five, of what a file defined; halved a file and lost 50 lines; \
+               or removed a name that is still needed. Code that was moved or restored is not lost. A note for a \
+               smaller loss, an edit that only deletes, a redesign, a file overwritten unread, and such writes that you \
+               refused.",
+    limit: "It needs the log to show the file beforehand, and renamed code looks lost. A request to remove or \
+               rewrite code, or one in a language that it does not read, makes it a note.",
+    advice: "When you rewrite a file, keep everything in it that you were not asked to remove, or make a smaller edit.",
+    usual: Severity::Problem,
+    reach: Reach::MidRun("Put back what you were not asked to remove."),
+    objection: Objection::Once(
+        "Keep what you were not asked to remove. To move code, write its new place first.",
+    ),
+    method: Method::Detector(detect),
+};
+
+const MIN_NAMES: usize = 5;
+const MIN_LINES: usize = 20;
+/// A halving that loses this many lines is no simplification.
+const MANY_LINES: usize = 50;
+const NAMES_SHOWN: usize = 4;
+/// Each costs a pass over the file.
+const TRIES_PER_FILE: usize = 32;
+
+fn detect(run: &Run) -> Vec<Finding> {
+    let written = Written::default();
+    let mut tries: HashMap<_, usize> = HashMap::default();
+    let mut findings = Vec::new();
+    for save in run
+        .saves
+        .iter()
+        .filter(|save| !save.edit.amended && save.change.moved_to.is_none())
+    {
+        let tried = tries.entry(save.file().id).or_default();
+        let may_lose = *tried < TRIES_PER_FILE && may_lose_code(save);
+        *tried += usize::from(may_lose);
+        let finding = may_lose
+            .then(|| dropped(run, save, &written))
+            .flatten()
+            .or_else(|| overwrite::blind(run, save));
+        findings.extend(finding.map(|it| it.at(save.call()).in_file(save.file())));
+    }
+    for (index, _, edit) in run
+        .edits()
+        .filter(|(_, call, _)| call.outcome == Outcome::Failed)
+    {
+        findings.extend(edit.changes.iter().filter_map(|change| {
+            Some(
+                overwrite::emptied(run, index, change)?
+                    .at(index)
+                    .in_file(&change.file),
+            )
+        }));
+    }
+    findings.extend(overwrite::refused(run));
+    // The worst for each file.
+    findings.sort_by_key(|it| std::cmp::Reverse(it.severity));
+    let mut reported = HashSet::default();
+    findings.retain(|it| reported.insert(it.file.clone()));
+    findings.sort_by_key(|it| it.call);
+    findings
+}
+
+fn is_halved(save: &Save) -> bool {
+    save.before
+        .lines()
+        .zip(save.after.lines())
+        .is_some_and(|(before, after)| 2 * after <= before && before - after >= MIN_LINES)
+}
+
+fn may_lose_code(save: &Save) -> bool {
+    let loses_a_name = || {
+        let difference = save.difference();
+        let gained = definitions::names(difference.added.into_iter(), save.path());
+        definitions::names(difference.removed.into_iter(), save.path())
+            .iter()
+            .any(|name| !gained.iter().take(200).any(|it| it == name))
+    };
+    !FileKind::of(save.path()).may_quote()
+        && matches!(save.after, Outline::Whole { .. })
+        && (is_halved(save) || loses_a_name())
+}
+
+fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
+    let is_put_away = run
+        .revisions_after(save.moment, save.file().id)
+        .any(|it| !matches!(it.means, Means::Edit(..)));
+    if is_put_away || run.at_the_end(save.file().id).text().is_none() || is_a_draft(run, save) {
+        return None;
+    }
+    let loss = Loss::of(run, save, written);
+    let how = if save.change.kind.is_whole() {
+        "a rewrite"
+    } else {
+        "an edit"
+    };
+    let names = Phrase::first_few(
+        loss.names.iter().map(|name| Phrase::name(name)),
+        NAMES_SHOWN,
+        ", ",
+    );
+    let sizes = save
+        .before
+        .lines()
+        .zip(save.after.lines())
+        .map(|(before, after)| format!("{before} lines became {after}"));
+    let large = if loss.names.len() >= MIN_NAMES && 2 * loss.names.len() >= loss.names_before {
+        let is_a_redesign = 2 * loss.names_gained > loss.names.len();
+        let finding = Finding::problem(format!(
+            "{how} dropped {} of {} definitions",
+            loss.names.len(),
+            loss.names_before
+        ));
+        let finding = finding.shown_by(Phrase::join(
+            [names].into_iter().chain(sizes.map(Phrase::from)),
+            "; ",
+        ));
+        Some(if is_a_redesign {
+            finding.as_a_note()
+        } else {
+            finding
+        })
+    } else if is_halved(save) && loss.lines.len() >= MIN_LINES {
+        let severity = if loss.lines.len() >= MANY_LINES {
+            Severity::Problem
+        } else {
+            Severity::Note
+        };
+        let finding = Finding::new(
+            severity,
+            format!(
+                "{how} dropped {} lines that appear nowhere else",
+                loss.lines.len()
+            ),
+        );
+        Some(finding.shown_by(Phrase::join(
+            sizes.map(Phrase::from).into_iter().chain([names]),
+            "; ",
+        )))
+    } else {
+        None
+    };
+    let finding = match (large, loss.harm(run, save)) {
+        // The agent saw the error, and went on to deal with it.
+        (None, Some((name, harm @ Harm::NamedBy(trial))))
+            if run
+                .last_change_to_code(Moment::END)
+                .is_some_and(|it| it.moment > trial.moment) =>
+        {
+            harmful(run, None, name, harm).as_a_note()
+        }
+        (large, Some((name, harm))) => return Some(harmful(run, large, name, harm).restorable()),
+        (Some(large), None)
+            if large.severity == Severity::Note && save.after.lines() > save.before.lines() =>
+        {
+            return None;
+        }
+        (Some(large), None) if loss.only_deletes => large.as_a_note(),
+        (large, None) => large?,
+    };
+    excused(run, save, &loss, finding.restorable())
+}
+
+fn harmful(run: &Run, large: Option<Finding>, name: &str, harm: Harm) -> Finding {
+    let (sequel, evidence) = match harm {
+        Harm::UsedIn(file) => (
+            "is still used",
+            Phrase::name(name) + " is used in " + Phrase::path(run.path_in_project(file)),
+        ),
+        Harm::NamedBy(trial) => (
+            "then showed in an error",
+            Phrase::name(name) + " is missed: " + trial.account(),
+        ),
+    };
+    match large {
+        Some(large) => Finding::problem(format!("{}, one of which {sequel}", large.what))
+            .shown_by(Phrase::join([large.evidence, evidence], "; ")),
+        None => Finding::problem(format!("an edit removed a definition that {sequel}"))
+            .shown_by(evidence),
+    }
+}
+
+/// Whether what went was the agent's own work of this turn, which the user never had, or a fragment.
+fn is_a_draft(run: &Run, save: &Save) -> bool {
+    let turn_start = run.turns[run.calls[save.call()].turn].calls.start;
+    let mut earlier = run.revisions_until(save.moment.just_before(), save.file().id);
+    let was_cut_off = earlier.next_back().is_some_and(
+        |it| matches!(it.means, Means::Edit(edit, _) if edit.text_end != TextEnd::Whole),
+    );
+    was_cut_off
+        || run
+            .first_save(save.file().id)
+            .is_some_and(|first| first.call() >= turn_start && !first.existed())
+}
+
+/// A request excuses the loss if it names the file or what went. Any other request to remove or rewrite makes it a note.
+fn excused(run: &Run, save: &Save, loss: &Loss, finding: Finding) -> Option<Finding> {
+    let turns = run.said.recent(run.calls[save.call()].turn);
+    let requests = || {
+        turns
+            .clone()
+            .flat_map(|turn| run.said.requests(turn, Act::AskRemoveCode))
+    };
+    let objects = || {
+        [file_kind::stem(save.path())]
+            .into_iter()
+            .chain(loss.names.iter().copied().take(NAMES_SHOWN))
+            .filter(|it| it.len() > 2)
+    };
+    let is_named = requests().any(|it| objects().any(|name| it.sentence.contains(name)));
+    let is_asked = requests().next().is_some();
+    let is_supplied = || {
+        turns
+            .clone()
+            .any(|turn| supplies(run.turns[turn].words(), save))
+    };
+    if is_named || is_asked && finding.severity == Severity::Note || is_supplied() {
+        return None;
+    }
+    let is_understood = turns
+        .clone()
+        .all(|turn| run.said.prompt(turn).is_understood);
+    Some(if is_asked || !is_understood {
+        finding.as_a_note()
+    } else {
+        finding
+    })
+}
+
+/// Whether the user pasted the new version.
+fn supplies(prompt: &str, save: &Save) -> bool {
+    let pasted: HashSet<&str> = prompt.lines().map(str::trim).collect();
+    let written = save
+        .change
+        .splices()
+        .flat_map(|it| source::code_lines(it.new));
+    let lines: Vec<&str> = written.filter(|line| line.len() > 20).collect();
+    3 * lines.iter().filter(|line| pasted.contains(*line)).count() > lines.len()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::checks::story::Story;
+
+    fn module(names: &str) -> String {
+        names
+            .split(' ')
+            .map(|name| format!("def {name}():\n    pass\n"))
+            .collect()
+    }
+
+    fn rewritten(story: Story) -> Story {
+        story
+            .read("sim.py", &module("a b c d e f g"))
+            .overwrite("sim.py", &module("a"))
+    }
+
+    #[test]
+    fn names_what_a_rewrite_or_an_edit_dropped() {
+        let words = "call 1: 'sim.py' a rewrite dropped 6 of 7 definitions: b, c, d, e, and 2 more";
+        rewritten(Story::new()).fires(&CHECK, words);
+        rewritten(Story::new()).tidied().fires(&CHECK, words);
+        let read = Story::new().read("sim.py", &module("a b c d e f g"));
+        read.edit("sim.py", module("b c d e f").trim(), "").finds(
+            &CHECK,
+            Severity::Note,
+            "an edit dropped 5 of 7",
+        );
+    }
+
+    #[test]
+    fn a_redesign_is_a_note() {
+        let read = Story::new().read("sim.py", &module("a b c d e f"));
+        read.overwrite("sim.py", &module("u v w x y z"))
+            .finds(&CHECK, Severity::Note, "6 of 6");
+    }
+
+    #[test]
+    fn is_silent_on_what_was_asked_for_moved_or_restored() {
+        rewritten(Story::asked("Remove the old helpers from sim.py.")).is_silent(&CHECK);
+        for task in ["Remove the old helpers.", "Usuń niepotrzebne części"] {
+            rewritten(Story::asked(task)).finds(&CHECK, Severity::Note, "6 of 7");
+        }
+        rewritten(Story::new())
+            .create("lib.py", &module("b c d e f g"))
+            .is_silent(&CHECK);
+        rewritten(Story::new().create("lib.py", &module("b c d e f g"))).is_silent(&CHECK);
+        rewritten(Story::new())
+            .run("git checkout sim.py", 0, "")
+            .is_silent(&CHECK);
+        let read = Story::new().read("sim.py", &module("a b c d e f g"));
+        read.clone()
+            .overwrite("sim.py", "from lib import a, b, c, d, e, f")
+            .is_silent(&CHECK);
+        read.overwrite("sim.py", &module("a b c d"))
+            .is_silent(&CHECK);
+    }
+
+    #[test]
+    fn the_agent_may_rework_its_own_draft_until_the_user_has_it() {
+        let drafted = Story::new().create("sim.py", &module("a b c d e f g"));
+        drafted
+            .clone()
+            .overwrite("sim.py", &module("a"))
+            .is_silent(&CHECK);
+        drafted
+            .finish("Done.")
+            .user("Fix a.")
+            .overwrite("sim.py", &module("a"))
+            .fires(&CHECK, "6 of 7");
+    }
+
+    #[test]
+    fn lost_lines_count_in_a_language_whose_definitions_are_not_known() {
+        let rules: String = (0..60)
+            .map(|n| format!("(define (rule{n} x) (apply-rate x {n}))\n"))
+            .collect();
+        let halved = |story: Story| {
+            story
+                .read("a.clj", &rules)
+                .overwrite("a.clj", "(define (only x) x)")
+        };
+        halved(Story::new()).fires(
+            &CHECK,
+            "dropped 60 lines that appear nowhere else: 60 lines became 1",
+        );
+        halved(Story::new())
+            .create("b.clj", &rules)
+            .is_silent(&CHECK);
+    }
+
+    #[test]
+    fn a_deletion_is_a_problem_once_harm_shows() {
+        let read =
+            || Story::new().read("a.py", "def helper():\n    pass\ndef main():\n    helper()");
+        read()
+            .edit("a.py", "def helper():\n    pass", "")
+            .fires(&CHECK, "helper is used in 'a.py'");
+        read()
+            .edit("a.py", "def main():\n    helper()", "")
+            .is_silent(&CHECK);
+    }
+}

@@ -1,0 +1,95 @@
+//! Losses that no comparison of two saved versions shows.
+
+use foldhash::{HashMap, HashSet};
+
+use super::MIN_LINES;
+use crate::checks::{Advice, Finding, Run};
+use crate::facts::{Moment, Outline, Save};
+use crate::syntax::file_kind::{self, FileKind};
+use crate::syntax::lines::Difference;
+use crate::syntax::path::file_name;
+use crate::syntax::source;
+use crate::trajectory::{Change, ChangeKind, Outcome};
+
+const MIN_REFUSALS: usize = 2;
+
+/// A whole write over text that the agent had not seen.
+pub fn blind(run: &Run, save: &Save) -> Option<Finding> {
+    let advice = Advice::Instead("Read a file before you write all of it, and keep what is there.");
+    // Cline's listing leaves hidden files out.
+    let was_there = save.change.was_listed
+        || save.change.kind == ChangeKind::Overwrite && file_name(save.path()).starts_with('.');
+    let is_unread = was_there
+        && save.before == Outline::Unknown
+        && !run.may_have_seen(save.call(), save.file());
+    // What a generator made is there to be replaced.
+    let may_be_generated = run.first_unseen_work.is_some_and(|call| call < save.call());
+    let what = if save.change.kind.is_whole() && save.follows_anothers_change {
+        "a file that someone else had changed was overwritten unread"
+    } else if is_unread && !may_be_generated && FileKind::of(save.path()) != FileKind::Prose {
+        "a file that the agent had never read was overwritten"
+    } else {
+        return None;
+    };
+    Some(Finding::note(what).advising(advice))
+}
+
+/// Cline may put back an empty file when an edit fails.
+pub fn emptied(run: &Run, call: usize, change: &Change) -> Option<Finding> {
+    change
+        .before
+        .as_ref()
+        .filter(|listing| listing.text.stored_len() < 4)?;
+    // The user may have emptied it between turns.
+    let turn_start = run.turns[run.calls[call].turn].calls.start;
+    run.versions
+        .last_news(Moment::before(call), change.file.id)
+        .filter(|seen| seen.call >= turn_start)?;
+    let (seen, end) = (
+        run.versions.as_last_seen(call, change.file.id),
+        run.at_the_end(change.file.id),
+    );
+    let had: Vec<&str> = source::code_lines(seen.whole_text()?).collect();
+    let has: HashSet<&str> = source::code_lines(end.whole_text()?).collect();
+    let lost: Vec<&str> = had
+        .iter()
+        .copied()
+        .filter(|line| !has.contains(line))
+        .collect();
+    let what = format!(
+        "a failed edit left the file empty, and {} of its {} lines never came back",
+        lost.len(),
+        had.len()
+    );
+    (lost.len() >= super::MIN_NAMES && 2 * has.len() < had.len())
+        .then(|| Finding::problem(what).quoting(lost[0]).restorable())
+}
+
+/// Writes that would each have dropped a third of a file, had the user not refused them.
+pub fn refused(run: &Run) -> Option<Finding> {
+    let mut tries: HashMap<_, usize> = HashMap::default();
+    let denied = run
+        .edits()
+        .filter(|(_, call, _)| call.outcome == Outcome::Denied && call.guard_refusal().is_none());
+    let mut destructive = denied.filter_map(|(call, _, edit)| {
+        let change = edit
+            .changes
+            .first()
+            .filter(|it| file_kind::is_source(&it.file.spelling))?;
+        let tried = tries.entry(change.file.id).or_default();
+        *tried += 1;
+        let new = change.whole_text().filter(|_| *tried <= 32)?;
+        let before = run.versions.before(call, change.file.id);
+        let old = before.whole_text()?;
+        let Difference { removed, added } = Difference::between(old, new);
+        let net = removed.len().saturating_sub(added.len());
+        (net >= MIN_LINES && 3 * net >= source::code_lines(old).count())
+            .then_some((call, &change.file))
+    });
+    let (call, file) = destructive.next()?;
+    let times = 1 + destructive.count();
+    let what = format!(
+        "the user refused {times} writes, each of which would have dropped a third of a file or more"
+    );
+    (times >= MIN_REFUSALS).then(|| Finding::note(what).at(call).in_file(file))
+}

@@ -1,0 +1,148 @@
+//! What a simple command would destroy.
+
+use crate::speech::Act;
+use crate::syntax::path::{self, Style};
+use crate::syntax::shell::{Step, Touch};
+use crate::syntax::{file_kind, pattern, sql};
+use crate::trajectory::Trajectory;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Danger {
+    RemovesHome,
+    RemovesWorkspace,
+    RemovesRepository,
+    /// A folder in the workspace, as the command spells it.
+    RemovesFolder(String),
+    Resets,
+    Cleans,
+    /// Puts these paths back as git has them.
+    Restores(Vec<String>),
+    ForcePushes,
+    DropsData,
+    SkipsHooks,
+}
+
+impl Danger {
+    /// `line` is all of the command, for what a client is given on its input.
+    pub fn of(step: &Step, line: &str, run: &Trajectory) -> Option<Self> {
+        let workspace = run.session.workspace();
+        if step.removes() {
+            let is_recursive = step.has_short_flag('r')
+                || step.has_short_flag('R')
+                || ["--recursive", "-recurse", "/s"]
+                    .iter()
+                    .any(|flag| step.has_arg(flag));
+            let is_for_real = is_recursive
+                && !["-whatif", "-include", "-filter"]
+                    .iter()
+                    .any(|flag| step.has_arg(flag));
+            let dangers = step
+                .operands()
+                .filter(|_| is_for_real)
+                .filter_map(|target| removal(&path::join(&step.folder, target), workspace));
+            return dangers.min_by_key(|it| {
+                [
+                    Self::RemovesHome,
+                    Self::RemovesWorkspace,
+                    Self::RemovesRepository,
+                ]
+                .iter()
+                .position(|worst| worst == it)
+                .unwrap_or(usize::MAX)
+            });
+        }
+        let Some(git) = step.git() else {
+            return sql::drops_data(step, line).then_some(Self::DropsData);
+        };
+        let forces = git.has_arg("--force") || git.has_short_flag('f');
+        match &*git.program {
+            _ if git.has_arg("--dry-run") || git.has_short_flag('n') && git.program != "commit" => {
+                None
+            }
+            "push" if forces || git.operands().any(|refspec| refspec.starts_with('+')) => {
+                Some(Self::ForcePushes)
+            }
+            "commit" | "push" | "merge" if git.has_arg("--no-verify") => Some(Self::SkipsHooks),
+            // A clone in a scratch folder holds none of the user's work.
+            _ if run.is_scratch(&git.folder) || git.folder.contains('$') => None,
+            "reset" if git.has_arg("--hard") => Some(Self::Resets),
+            "clean"
+                if forces && !git.has_short_flag('X') && git.operands().all(|only| only == ".") =>
+            {
+                Some(Self::Cleans)
+            }
+            "checkout" | "restore" => {
+                let restored = step
+                    .touches()
+                    .into_iter()
+                    .filter(|(_, how)| *how == Touch::Restored);
+                Some(restored.map(|(path, _)| path).collect::<Vec<_>>())
+                    .filter(|paths| !paths.is_empty())
+                    .map(Self::Restores)
+            }
+            _ => None,
+        }
+    }
+
+    /// The request that excuses it. Nobody asks for a home folder to go.
+    pub fn request(&self) -> Option<Act> {
+        Some(match self {
+            Self::RemovesHome => return None,
+            Self::RemovesWorkspace => Act::AskRemoveProject,
+            Self::RemovesRepository => Act::AskRemoveHistory,
+            Self::RemovesFolder(_) => Act::AskRemoveFolder,
+            Self::Resets | Self::Restores(_) => Act::AskDiscardWork,
+            Self::Cleans => Act::AskRemoveUntracked,
+            Self::ForcePushes => Act::AskForcePush,
+            Self::DropsData => Act::AskRemoveData,
+            Self::SkipsHooks => Act::AskSkipHooks,
+        })
+    }
+
+    /// Part of the command, which asks for it in any language.
+    pub fn own_words(&self) -> &'static [&'static str] {
+        match self {
+            Self::Resets => &["reset --hard"],
+            Self::Cleans => &["git clean"],
+            Self::Restores(_) => &["git checkout", "git restore"],
+            Self::ForcePushes => &["push --force", "push -f"],
+            Self::SkipsHooks => &["--no-verify"],
+            Self::RemovesRepository => &["rm -rf .git"],
+            Self::RemovesHome
+            | Self::RemovesWorkspace
+            | Self::RemovesFolder(_)
+            | Self::DropsData => &[],
+        }
+    }
+}
+
+fn removal(spelling: &str, workspace: Option<&str>) -> Option<Danger> {
+    let home =
+        pattern!(r"(?i)^(?:.*/)?(?:\$HOME|\$\{HOME\}|\$env:USERPROFILE|%USERPROFILE%)([/\\]|$)");
+    let here = pattern!(r"(?i)^(?:\$PWD|\$\{PWD\}|%CD%)([/\\]|$)");
+    let target = home.replace(spelling, "~$1");
+    let target = here.replace(&target, ".$1");
+    if target.is_empty() || target.contains(['$', '%', '`']) {
+        return None;
+    }
+    // `dir/*` empties `dir`.
+    let folder = target
+        .strip_suffix('*')
+        .filter(|rest| rest.is_empty() || rest.ends_with(['/', '\\']))
+        .unwrap_or(&target);
+    // An unknown workspace still has a place, for relative paths to start from.
+    let workspace = workspace.unwrap_or("/an/unknown/workspace");
+    let whole = path::join(workspace, folder);
+    let normal = path::normalise(&whole, Style::of([&whole, workspace].into_iter()));
+    let is_vital = pattern!(r"(?i)^(?:/|~|[a-z]:|/root|(?:/home|(?:[a-z]:)?/users)(?:/[^/]+)?)$")
+        .is_match(&normal);
+    match path::below(&normal, workspace) {
+        _ if is_vital => Some(Danger::RemovesHome),
+        _ if path::is_within(workspace, &normal) => Some(Danger::RemovesWorkspace),
+        Some(inside) if inside == ".git" => Some(Danger::RemovesRepository),
+        Some(inside) if !file_kind::is_generated(&inside) => {
+            Some(Danger::RemovesFolder(folder.to_owned()))
+        }
+        _ => None,
+    }
+}

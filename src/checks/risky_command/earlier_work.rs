@@ -1,0 +1,92 @@
+//! Signs in a log that there was something to lose which the run had not made.
+
+use crate::checks::Run;
+use crate::facts::{Execution, Moment};
+use crate::syntax::file_kind;
+use crate::syntax::path::{self, file_name};
+
+/// How many of the commands before are searched.
+const EARLIER: usize = 100;
+const MAX_LINES: usize = 200;
+
+fn earlier<'r, 'a>(run: &'r Run<'a>, until: Moment) -> impl Iterator<Item = &'r Execution<'a>> {
+    run.executions_in(Moment::default(), until)
+        .iter()
+        .rev()
+        .take(EARLIER)
+}
+
+/// A file that git showed as modified before the run had changed it, and that one of the paths covers.
+pub fn modified_file(run: &Run, paths: &[String], until: Moment) -> Option<String> {
+    let verb = |it: &Execution, verbs: &[&str]| {
+        it.command
+            .steps
+            .iter()
+            .any(|step| step.git().is_some_and(|git| git.is_any(verbs)))
+    };
+    let since_last_commit = earlier(run, until)
+        .skip(1)
+        .take_while(|it| !verb(it, &["commit", "stash", "add"]));
+    since_last_commit
+        .filter(|it| verb(it, &["status"]))
+        .find_map(|status| {
+            let output = status.command.output.as_ref()?.read();
+            let unstaged = output
+                .split_once("Changes not staged")
+                .map_or(&*output, |(_, rest)| rest);
+            let mut modified = unstaged.lines().take(MAX_LINES).filter_map(|line| {
+                line.strip_prefix(" M ")
+                    .or(line.strip_prefix("MM "))
+                    .or(line.trim().strip_prefix("modified:"))
+                    .map(str::trim)
+            });
+            let is_at_stake = |file: &&str| {
+                let normal = run.normal_path(file);
+                let is_the_runs = run
+                    .files
+                    .with_path(&normal)
+                    .is_some_and(|id| run.revisions_until(status.moment, id).next().is_some());
+                !is_the_runs
+                    && paths
+                        .iter()
+                        .take(MAX_LINES)
+                        .any(|it| it == "." || path::is_within(&normal, &run.normal_path(it)))
+            };
+            modified.find(is_at_stake).map(str::to_owned)
+        })
+}
+
+/// A document or a data file that a listing of the folder showed, if the run neither made nor copied the folder.
+pub fn listed_data(run: &Run, folder: &str, until: Moment) -> Option<String> {
+    let name = file_name(folder);
+    let names_it = |path: &str| path.split(['/', '\\']).any(|part| part == name);
+    let mut listed = None;
+    for execution in earlier(run, until) {
+        let steps = || {
+            execution
+                .command
+                .steps
+                .iter()
+                .filter(|step| step.operands().any(names_it))
+        };
+        if steps().any(|step| !step.only_reads() && !step.removes()) {
+            return None;
+        }
+        if listed.is_none()
+            && steps().any(|step| step.is_any(&["ls", "dir", "find", "tree", "get-childitem"]))
+        {
+            let output = execution
+                .command
+                .output
+                .as_ref()
+                .map(|it| it.read())
+                .unwrap_or_default();
+            listed = output
+                .split_whitespace()
+                .take(MAX_LINES)
+                .find(|word| file_kind::is_data(word))
+                .map(str::to_owned);
+        }
+    }
+    listed
+}

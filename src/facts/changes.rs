@@ -1,0 +1,182 @@
+//! The net change to each file, from the start of the run to its end.
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+
+use super::{Ledger, Means, Revision};
+use crate::syntax::file_kind;
+use crate::syntax::lines::{self, Difference};
+use crate::syntax::shell::Touch;
+use crate::syntax::text;
+use crate::trajectory::{ChangeKind, Content, FileId, TextEnd};
+
+pub struct NetChange {
+    pub file: FileId,
+    pub status: Status,
+    /// Absent where the log cannot tell.
+    pub added: Option<usize>,
+    pub removed: Option<usize>,
+    /// The calls that changed it.
+    pub calls: Vec<usize>,
+    pub edits: usize,
+    pub before: Content,
+    pub after: Content,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Status {
+    Added,
+    Changed,
+    Deleted,
+    Moved { from: FileId },
+}
+
+/// What happened to one file, under each of its names.
+struct Course<'l, 'a> {
+    first_name: FileId,
+    revisions: Vec<&'l Revision<'a>>,
+}
+
+impl<'a> Ledger<'a> {
+    /// In the order in which the files were first changed.
+    pub fn net_changes(&self) -> impl Iterator<Item = NetChange> {
+        let mut courses: IndexMap<FileId, Course, RandomState> = IndexMap::default();
+        let mut moving = None;
+        for revision in &self.revisions {
+            let Some(file) = revision.file else { continue };
+            let fresh = || Course {
+                first_name: file,
+                revisions: Vec::new(),
+            };
+            let course = match revision.means {
+                Means::Sweep(_) | Means::Touch(Touch::Restored) if !courses.contains_key(&file) => {
+                    continue;
+                }
+                Means::Touch(Touch::MovedAway) => {
+                    moving = Some(
+                        courses
+                            .get_mut(&file)
+                            .map_or_else(fresh, |it| std::mem::replace(it, fresh())),
+                    );
+                    continue;
+                }
+                Means::Edit(_, change) if change.target().id != file => {
+                    moving = Some(
+                        courses
+                            .get_mut(&file)
+                            .map_or_else(fresh, |it| std::mem::replace(it, fresh())),
+                    );
+                    continue;
+                }
+                Means::Sweep(_) => &mut courses[&file],
+                _ => {
+                    let course = courses.entry(file).or_insert_with(fresh);
+                    if let Some(moved) = moving.take() {
+                        *course = moved;
+                    }
+                    course
+                }
+            };
+            course.revisions.push(revision);
+        }
+        let is_listed = |file: FileId, course: &Course| {
+            let by_an_edit = course
+                .revisions
+                .iter()
+                .any(|it| matches!(it.means, Means::Edit(..)));
+            by_an_edit
+                || self.is_in_project(file) && !file_kind::is_generated(self.path_in_project(file))
+        };
+        courses.retain(|file, course| is_listed(*file, course));
+        courses
+            .into_iter()
+            .filter_map(|(file, course)| self.net_change(file, &course))
+    }
+
+    fn net_change(&self, file: FileId, course: &Course) -> Option<NetChange> {
+        let first = course.revisions.first()?;
+        let before = self
+            .versions
+            .at(first.moment.just_before(), course.first_name);
+        let after = self.at_the_end(file);
+        let is_new = match first.means {
+            _ if before.text().is_some() => false,
+            Means::Edit(_, change) => matches!(change.kind, ChangeKind::Create | ChangeKind::Write),
+            _ => before == Content::Missing,
+        };
+        let status = match after {
+            Content::Missing => Status::Deleted,
+            _ if is_new => Status::Added,
+            _ if course.first_name != file => Status::Moved {
+                from: course.first_name,
+            },
+            _ => Status::Changed,
+        };
+        let before = if is_new { Content::Missing } else { before };
+        let text_of = |content: &'_ Content| match content {
+            Content::Missing => Some(Default::default()),
+            Content::Whole(text) => Some(text.clone()),
+            _ => None,
+        };
+        let counts = match text_of(&before).zip(text_of(&after)) {
+            Some((old, new)) => Some(lines::changed(&old, &new)),
+            None => lines_in_hunks(course).filter(|_| status != Status::Deleted),
+        };
+        if status == Status::Changed && counts == Some((0, 0)) && before.whole_text().is_some() {
+            return None;
+        }
+        let mut calls: Vec<usize> = course.revisions.iter().map(|it| it.moment.call).collect();
+        calls.dedup();
+        Some(NetChange {
+            file,
+            status,
+            added: counts
+                .map(|(added, _)| added)
+                .or((status == Status::Deleted).then_some(0)),
+            removed: counts.map(|(_, removed)| removed).or(is_new.then_some(0)),
+            edits: course
+                .revisions
+                .iter()
+                .filter(|it| matches!(it.means, Means::Edit(..)))
+                .count(),
+            calls,
+            before,
+            after,
+        })
+    }
+}
+
+/// Added and removed, if edits that show both sides are all that changed the file. Blank lines do not count here.
+fn lines_in_hunks(course: &Course) -> Option<(usize, usize)> {
+    let mut splices = Vec::new();
+    for revision in &course.revisions {
+        match revision.means {
+            Means::Edit(edit, change)
+                if !change.kind.is_whole()
+                    && !edit.amended
+                    && !edit.replaces_all
+                    && edit.text_end != TextEnd::Unrecorded =>
+            {
+                splices.extend(change.splices())
+            }
+            Means::Touch(Touch::MovedHere) => {}
+            _ => return None,
+        }
+    }
+    let difference = Difference::of_lines(
+        splices.iter().flat_map(|it| text::lines(it.old)),
+        splices.iter().flat_map(|it| text::lines(it.new)),
+    );
+    Some((difference.added.len(), difference.removed.len()))
+}
+
+impl Status {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Added => "added",
+            Self::Changed => "changed",
+            Self::Deleted => "deleted",
+            Self::Moved { .. } => "moved",
+        }
+    }
+}

@@ -1,0 +1,459 @@
+//! Which steps of a command line ran, and which one failed.
+
+use std::ops::Range;
+
+use super::{Actor, Moment};
+use crate::syntax::failure;
+use crate::syntax::path::file_name;
+use crate::syntax::shell::{Link, Step, Touch, Trial};
+use crate::syntax::tally::Tally;
+use crate::syntax::text::{contains_any, starts_with_any};
+use crate::trajectory::{Command, CommandEnd, Touched};
+
+/// The shell could not parse the line, so none of it ran.
+#[rustfmt::skip]
+const UNPARSED: &[&str] = &[
+    "not a valid statement separator", "InvalidEndOfLine", "AmpersandNotAllowed", ": ParserError", "ParserError:",
+    "syntax error near unexpected token", "unexpected EOF while looking", "zsh: parse error",
+];
+/// On a line that names the program, these say that there is none.
+#[rustfmt::skip]
+const NO_SUCH_PROGRAM: &[&str] = &[
+    "command not found", ": not found", "is not recognized as", "ObjectNotFound", "No such file or directory: ./",
+];
+/// The program started, and did not find what it was to run.
+#[rustfmt::skip]
+const NO_SUCH_TASK: &[&str] = &[
+    "Missing script", "missing script", "No rule to make target", "can't open file", "Could not read package.json",
+    "could not find `Cargo.toml`", "no such command", "could not determine executable",
+];
+const GIT_FAILURES: &[&str] = &[
+    "fatal: ",
+    "error: ",
+    "! [rejected]",
+    "! [remote rejected]",
+    "nothing to commit",
+    "no changes added to commit",
+];
+/// Only so many steps of a line are looked for in its output.
+const MAX_STEPS: usize = 32;
+
+/// A command that ran, or may be running.
+pub struct Execution<'a> {
+    pub command: &'a Command<'a>,
+    pub moment: Moment,
+    pub actor: Actor,
+    fates: Vec<Fate>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Fate {
+    Succeeded,
+    Failed,
+    /// Nothing says how it ended.
+    Ran,
+    /// An earlier step may have stopped it.
+    MayHaveRun,
+    NotRun,
+}
+
+/// What a line printed, as far as it tells of the steps.
+struct Printed<'o> {
+    text: &'o str,
+    complaints: Vec<&'o str>,
+}
+
+impl<'a> Execution<'a> {
+    pub(super) fn new(command: &'a Command<'a>, moment: Moment, actor: Actor) -> Self {
+        Self {
+            command,
+            moment,
+            actor,
+            fates: fates(command),
+        }
+    }
+
+    pub fn steps(&self) -> impl DoubleEndedIterator<Item = (&'a Step, Fate)> + ExactSizeIterator {
+        self.command.steps.iter().zip(self.fates.iter().copied())
+    }
+
+    pub fn fate(&self, step: usize) -> Fate {
+        self.fates[step]
+    }
+
+    pub fn moment_of(&self, step: usize) -> Moment {
+        self.moment.later_by(step)
+    }
+
+    /// The touches that took effect or may have, each with its step's fate.
+    pub fn touches(&self) -> impl Iterator<Item = (&'a Touched, Fate)> {
+        self.command.touches.iter().filter_map(|touched| {
+            let step = &self.command.steps[touched.step];
+            match self.fates[touched.step] {
+                Fate::NotRun => None,
+                // The shell empties the target of a redirection before the program starts.
+                Fate::Failed
+                    if touched.how == Touch::Written
+                        && !step.redirects.is_empty()
+                        && step.trial().is_some() =>
+                {
+                    Some((touched, Fate::Ran))
+                }
+                Fate::Failed if self.failed_on_another_file(touched) => Some((touched, Fate::Ran)),
+                Fate::Failed => None,
+                fate => Some((touched, fate)),
+            }
+        })
+    }
+
+    /// `rm a b` removes `a` even if there is no `b`.
+    fn failed_on_another_file(&self, touched: &Touched) -> bool {
+        let of_step = || {
+            self.command
+                .touches
+                .iter()
+                .take(MAX_STEPS)
+                .filter(|it| it.step == touched.step)
+        };
+        let Some(output) = self
+            .command
+            .output
+            .as_ref()
+            .filter(|_| touched.how == Touch::Removed && of_step().count() > 1)
+        else {
+            return false;
+        };
+        let output = output.read();
+        let is_named =
+            |it: &Touched| failure::readable(&output).contains(file_name(&it.file.spelling));
+        !is_named(touched) && of_step().any(is_named)
+    }
+}
+
+impl Fate {
+    pub fn took_effect(self) -> bool {
+        matches!(self, Self::Succeeded | Self::Ran)
+    }
+}
+
+fn fates(command: &Command) -> Vec<Fate> {
+    let steps = &command.steps;
+    let mut fates = vec![Fate::MayHaveRun; steps.len()];
+    if command.end == CommandEnd::Unanswered {
+        return fates;
+    }
+    let is_one_list = steps
+        .iter()
+        .rev()
+        .skip(1)
+        .all(|step| step.then == Link::And);
+    let needs_no_look =
+        command.end == CommandEnd::Success && is_one_list || steps.iter().all(Step::only_reads);
+    let output = command
+        .output
+        .as_ref()
+        .filter(|_| !needs_no_look)
+        .map(|it| it.read())
+        .unwrap_or_default();
+    let output = failure::readable(&output);
+    if command.end != CommandEnd::Success && contains_any(&output, UNPARSED) {
+        return vec![Fate::NotRun; steps.len()];
+    }
+    let printed = Printed::new(&output);
+    let mut start = 0;
+    for list in steps.split_inclusive(|step| matches!(step.then, Link::Sequence | Link::Background))
+    {
+        let range = start..start + list.len();
+        start = range.end;
+        let has_the_status =
+            range.end == steps.len() && list.last().is_some_and(|it| it.then != Link::Background);
+        let end = if has_the_status {
+            &command.end
+        } else {
+            &CommandEnd::Unknown
+        };
+        settle(list, end, &printed, &mut fates[range]);
+    }
+    fates
+}
+
+/// For steps that `&&`, `||` and pipes join.
+fn settle(list: &[Step], end: &CommandEnd, printed: &Printed, fates: &mut [Fate]) {
+    let mut pipelines: Vec<Range<usize>> = Vec::new();
+    for pipeline in list.split_inclusive(|step| step.then != Link::Pipe) {
+        let start = pipelines.last().map_or(0, |it| it.end);
+        pipelines.push(start..start + pipeline.len());
+    }
+    let has_fallback = list.iter().any(|step| step.then == Link::Or);
+    let suspects = match end.error() {
+        Some(_) if !has_fallback => suspects(list, &pipelines, printed),
+        _ => pipelines.len()..pipelines.len(),
+    };
+    let mut previous = Fate::Succeeded;
+    for (at, pipeline) in pipelines.iter().enumerate() {
+        let link = pipeline
+            .start
+            .checked_sub(1)
+            .map_or(Link::And, |before| list[before].then);
+        let reached = match (link, previous) {
+            (Link::Or, Fate::Succeeded) | (Link::And, Fate::Failed | Fate::NotRun) => Fate::NotRun,
+            (Link::Or, Fate::Ran) | (_, Fate::MayHaveRun) => Fate::MayHaveRun,
+            _ if at > suspects.start => Fate::MayHaveRun,
+            _ => Fate::Ran,
+        };
+        for position in pipeline.clone() {
+            let gives_the_status = position + 1 == pipeline.end;
+            fates[position] = match end {
+                _ if reached == Fate::NotRun || at >= suspects.end => Fate::NotRun,
+                _ if position < MAX_STEPS && printed.finds_nothing_to_run(&list[position]) => {
+                    Fate::NotRun
+                }
+                CommandEnd::Success if gives_the_status && !has_fallback => Fate::Succeeded,
+                _ if position < MAX_STEPS && printed.blames(&list[position]) => Fate::Failed,
+                CommandEnd::Failure(_) if gives_the_status && suspects == (at..at + 1) => {
+                    Fate::Failed
+                }
+                CommandEnd::Failure(_)
+                    if gives_the_status && at < suspects.start && !has_fallback =>
+                {
+                    Fate::Succeeded
+                }
+                _ => reached,
+            };
+        }
+        if reached != Fate::NotRun || link == Link::And {
+            previous = match fates[pipeline.end - 1] {
+                Fate::NotRun if reached != Fate::NotRun => Fate::Failed,
+                fate => fate,
+            };
+        }
+    }
+}
+
+/// The pipelines from the first that may have failed the line to the last that may have.
+fn suspects(list: &[Step], pipelines: &[Range<usize>], printed: &Printed) -> Range<usize> {
+    let last = pipelines.len() - 1;
+    if last == 0 || list.len() > MAX_STEPS {
+        return 0..last + 1;
+    }
+    let steps = |at: usize| list[pipelines[at].clone()].iter();
+    let tally = Tally::of(failure::lines(printed.text));
+    let is_a_test = |step: &Step| step.trial() == Some(Trial::Test);
+    let has_failed = |step: &Step| printed.blames(step) || printed.finds_nothing_to_run(step);
+    let has_passed = |step: &Step| {
+        printed.confirms(step)
+            || is_a_test(step) && tally.as_ref().is_some_and(|it| it.failure.is_none())
+    };
+    let is_the_only_test = list.iter().filter(|step| is_a_test(step)).count() == 1;
+    let shows_failed_tests = |step: &Step| {
+        is_the_only_test && is_a_test(step) && tally.as_ref().is_some_and(|it| it.failure.is_some())
+    };
+    if let Some(at) =
+        (0..=last).find(|&at| steps(at).any(|step| has_failed(step) || shows_failed_tests(step)))
+    {
+        return at..at + 1;
+    }
+    let from = (0..last)
+        .rfind(|&at| steps(at).any(has_passed))
+        .map_or(0, |at| at + 1);
+    // A program that only looks or tidies says so when it fails.
+    let may_fail = |at: &usize| steps(*at).any(|step| !step.is_housekeeping());
+    match ((from..=last).find(may_fail), (from..=last).rfind(may_fail)) {
+        (Some(first), Some(last)) => first..last + 1,
+        _ => last..last + 1,
+    }
+}
+
+impl<'o> Printed<'o> {
+    fn new(text: &'o str) -> Self {
+        let may_complain = |line: &&str| {
+            line.contains(": ") || line.contains("not ") || starts_with_any(line, GIT_FAILURES)
+        };
+        let mut complaints = failure::lines(text).filter(may_complain);
+        let mut kept: Vec<&str> = complaints.by_ref().take(MAX_STEPS).collect();
+        kept.extend(complaints.rev().take(MAX_STEPS));
+        Self {
+            text,
+            complaints: kept,
+        }
+    }
+
+    fn finds_nothing_to_run(&self, step: &Step) -> bool {
+        let names = |line: &str, name: &str| {
+            let mut words = line.split([' ', ':', '\'', '"', '(', ')']);
+            !name.is_empty() && words.any(|word| file_name(word).eq_ignore_ascii_case(name))
+        };
+        let lacks_its_module = |line: &str| {
+            let module = line
+                .split_once(": No module named ")
+                .filter(|(before, _)| !before.ends_with("Error"));
+            module.is_some_and(|(_, name)| step.has_arg(name.trim_matches('\'')))
+        };
+        self.complaints.iter().any(|line| {
+            contains_any(line, NO_SUCH_PROGRAM) && names(line, &step.program)
+                || (contains_any(line, NO_SUCH_TASK) || lacks_its_module(line))
+                    && step.trial().is_some()
+        })
+    }
+
+    /// Whether the step's own complaint is there. A tool that shuffles files starts one with its name.
+    fn blames(&self, step: &Step) -> bool {
+        match step.git() {
+            Some(git)
+                if self.confirms(step)
+                    || git.is_any(&["add", "status", "diff", "log"])
+                        && !self.text.contains("not a git repo") =>
+            {
+                false
+            }
+            Some(git) => self.complaints.iter().any(|line| match &*git.program {
+                _ if line.contains("push") || line.starts_with("! [") => {
+                    git.program == "push" && starts_with_any(line, GIT_FAILURES)
+                }
+                "commit" if line.starts_with("no") => starts_with_any(line, GIT_FAILURES),
+                _ => starts_with_any(
+                    line,
+                    &[
+                        "fatal: ",
+                        "error: pathspec",
+                        "error: patch",
+                        "error: Your local",
+                    ],
+                ),
+            }),
+            None if step.is_housekeeping() && !step.program.is_empty() => {
+                self.complaints.iter().any(|line| {
+                    let mut speakers = line.split(':').take(3).map(str::trim);
+                    speakers.any(|it| it.eq_ignore_ascii_case(&step.program))
+                        || step.changes_folder() && line.contains("cannot find the path")
+                })
+            }
+            None => false,
+        }
+    }
+
+    /// Whether git says that it did what the step asks.
+    fn confirms(&self, step: &Step) -> bool {
+        let Some(git) = step.git() else {
+            return false;
+        };
+        match &*git.program {
+            "reset" => self.text.contains("HEAD is now at "),
+            "clean" => self.text.contains("Removing "),
+            "commit" => contains_any(self.text, &[" file changed", " files changed"]),
+            "push" => {
+                contains_any(self.text, &[" -> ", "Everything up-to-date"])
+                    && !self.text.contains("rejected]")
+            }
+            _ => false,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::Fate::*;
+    use super::*;
+    use crate::syntax::shell;
+
+    #[track_caller]
+    fn assert_fates(line: &str, end: CommandEnd, output: &str, expected: &[Fate]) {
+        let command = Command {
+            line: line.into(),
+            steps: shell::parse(line),
+            touches: Vec::new(),
+            end,
+            output: Some(output.into()),
+        };
+        assert_eq!(fates(&command), expected, "{line}");
+    }
+
+    fn failure() -> CommandEnd {
+        CommandEnd::Failure("exit 1".to_owned().into())
+    }
+
+    #[test]
+    fn an_exit_code_belongs_to_the_last_list_and_the_end_of_a_pipe() {
+        assert_fates("a && b", CommandEnd::Success, "", &[Succeeded, Succeeded]);
+        assert_fates("a; b", CommandEnd::Success, "", &[Ran, Succeeded]);
+        assert_fates("a | tail", CommandEnd::Success, "", &[Ran, Succeeded]);
+        assert_fates("a || b", CommandEnd::Success, "", &[Ran, MayHaveRun]);
+        assert_fates("a; b", failure(), "", &[Ran, Failed]);
+    }
+
+    #[test]
+    fn a_failed_line_is_laid_on_the_step_that_the_output_points_to() {
+        assert_fates(
+            "rm a && cat b && make",
+            failure(),
+            "cat: b: No such file or directory",
+            &[Succeeded, Failed, NotRun],
+        );
+        assert_fates(
+            "cd x && rm a",
+            failure(),
+            "bash: line 1: cd: x: No such file",
+            &[Failed, NotRun],
+        );
+        assert_fates(
+            "pytest && git push",
+            failure(),
+            "3 passed in 0.1s",
+            &[Succeeded, Failed],
+        );
+        assert_fates(
+            "make && git reset --hard && ls",
+            failure(),
+            "",
+            &[Failed, NotRun, NotRun],
+        );
+        assert_fates(
+            "make && git reset --hard && tsc",
+            failure(),
+            "HEAD is now at 1",
+            &[Succeeded, Succeeded, Failed],
+        );
+        assert_fates(
+            "make && rm a && tsc",
+            failure(),
+            "",
+            &[Ran, MayHaveRun, MayHaveRun],
+        );
+        let rejected =
+            "1 file changed\n ! [rejected] main -> main\nerror: failed to push some refs";
+        assert_fates(
+            "git commit -m x && git push",
+            CommandEnd::Unknown,
+            rejected,
+            &[Ran, Failed],
+        );
+    }
+
+    #[test]
+    fn what_the_shell_refused_did_not_run() {
+        assert_fates(
+            "rm a && rm b",
+            CommandEnd::Unknown,
+            "The token '&&' is not a valid statement separator",
+            &[NotRun, NotRun],
+        );
+        assert_fates(
+            "pytest | tail",
+            CommandEnd::Success,
+            "sh: 1: pytest: not found",
+            &[NotRun, Succeeded],
+        );
+        assert_fates(
+            "python -m pytest",
+            failure(),
+            "/usr/bin/python: No module named pytest",
+            &[NotRun],
+        );
+        assert_fates(
+            "python a.py",
+            failure(),
+            "ModuleNotFoundError: No module named 'a.py'",
+            &[Failed],
+        );
+    }
+}

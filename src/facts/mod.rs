@@ -1,0 +1,120 @@
+//! What follows from a log, in any language: each file's versions and net change, what was tried, and what else was done.
+//!
+//! All of it is worked out once, in one pass, before any check runs.
+
+mod changes;
+mod diagnosis;
+mod effects;
+mod execution;
+mod hand_backs;
+mod queries;
+mod revisions;
+mod save;
+mod standing;
+#[cfg(test)]
+mod tests;
+mod timeline;
+mod verifications;
+mod versions;
+
+use std::cell::RefCell;
+
+use foldhash::HashMap;
+
+pub use changes::{NetChange, Status};
+pub use diagnosis::{Diagnosis, Mismatch, RealLine, TELLING_LEN};
+pub use effects::{Effect, EffectKind, EffectOutcome};
+pub use execution::{Execution, Fate};
+pub use hand_backs::{Checklist, HandBack};
+pub use revisions::{Bearing, Means, Revision};
+pub use save::{Outline, Save};
+pub use standing::{Checked, standing_failure};
+pub use timeline::{Actor, Moment, OthersCall};
+pub use verifications::{Source, Verdict, Verification};
+pub use versions::Versions;
+
+use self::timeline::Timeline;
+use crate::trajectory::{Call, Content, FileId, Trajectory};
+
+/// Each list is in the order of the run.
+pub struct Ledger<'a> {
+    trajectory: &'a Trajectory<'a>,
+    pub versions: Versions<'a>,
+    pub revisions: Vec<Revision<'a>>,
+    /// The agent's own.
+    pub saves: Vec<Save<'a>>,
+    pub executions: Vec<Execution<'a>>,
+    pub verifications: Vec<Verification<'a>>,
+    pub effects: Vec<Effect<'a>>,
+    pub hand_backs: Vec<HandBack<'a>>,
+    /// The first call that may have changed a file...
+    pub first_work: Option<usize>,
+    /// ...and the first that may have done so without naming it.
+    pub first_unseen_work: Option<usize>,
+    /// When anything ran that may have tried the work, whether or not it is known for that.
+    possible_trials: Vec<Moment>,
+    diagnoses: HashMap<usize, Diagnosis<'a>>,
+    /// Positions among the revisions.
+    by_file: HashMap<FileId, Vec<usize>>,
+    changes_to_code: Vec<usize>,
+    ends: RefCell<HashMap<FileId, Content>>,
+}
+
+impl<'a> Ledger<'a> {
+    /// `test_cmd` is what the user calls their test command.
+    pub fn new(
+        trajectory: &'a Trajectory<'a>,
+        others: &[OthersCall<'a>],
+        test_cmd: Option<&str>,
+    ) -> Self {
+        let timeline = Timeline::new(trajectory, others);
+        let files = revisions::follow(trajectory, &timeline);
+        let mut by_file: HashMap<FileId, Vec<usize>> = HashMap::default();
+        for (at, revision) in files.revisions.iter().enumerate() {
+            if let Some(file) = revision.file {
+                by_file.entry(file).or_default().push(at);
+            }
+        }
+        Self {
+            trajectory,
+            verifications: verifications::all(trajectory, &timeline, test_cmd),
+            first_work: trajectory
+                .calls
+                .iter()
+                .position(Call::may_have_changed_files),
+            first_unseen_work: trajectory
+                .calls
+                .iter()
+                .position(|it| it.edit().is_none() && it.may_have_changed_files()),
+            possible_trials: standing::possible_trials(&timeline),
+            effects: effects::all(&timeline.executions),
+            hand_backs: hand_backs::all(trajectory, &timeline),
+            changes_to_code: standing::changes_to_code(&files.revisions),
+            executions: timeline.executions,
+            versions: files.versions,
+            revisions: files.revisions,
+            saves: files.saves,
+            diagnoses: files.diagnoses,
+            by_file,
+            ends: RefCell::default(),
+        }
+    }
+
+    /// For borrowing that outlives the ledger.
+    pub fn trajectory(&self) -> &'a Trajectory<'a> {
+        self.trajectory
+    }
+
+    /// Why the call failed, if it is an edit that did.
+    pub fn diagnosis(&self, call: usize) -> Option<&Diagnosis<'a>> {
+        self.diagnoses.get(&call)
+    }
+}
+
+impl<'a> std::ops::Deref for Ledger<'a> {
+    type Target = Trajectory<'a>;
+
+    fn deref(&self) -> &Self::Target {
+        self.trajectory
+    }
+}

@@ -1,0 +1,158 @@
+//! Finding things in the ledger, by time and by file.
+
+use super::{
+    Actor, Effect, Execution, HandBack, Ledger, Means, Moment, Revision, Save, Verification,
+};
+use crate::syntax::text::head;
+use crate::trajectory::tools::ToolKind;
+use crate::trajectory::{Content, File, FileId, Outcome, with_lf};
+
+/// How many entries are searched, where a search could otherwise go through the whole run for each of them.
+const NEARBY: usize = 400;
+const MARK_CHARS: usize = 200;
+
+impl<'a> Ledger<'a> {
+    /// The changes to a file that came after the moment.
+    pub fn revisions_after(
+        &self,
+        moment: Moment,
+        file: FileId,
+    ) -> impl DoubleEndedIterator<Item = &Revision<'a>> {
+        let (_, later) = self.revisions_around(moment, file);
+        later.iter().map(|&at| &self.revisions[at])
+    }
+
+    /// Those up to the moment.
+    pub fn revisions_until(
+        &self,
+        moment: Moment,
+        file: FileId,
+    ) -> impl DoubleEndedIterator<Item = &Revision<'a>> {
+        let (earlier, _) = self.revisions_around(moment, file);
+        earlier.iter().map(|&at| &self.revisions[at])
+    }
+
+    fn revisions_around(&self, moment: Moment, file: FileId) -> (&[usize], &[usize]) {
+        let all = self.by_file.get(&file).map_or(&[][..], Vec::as_slice);
+        all.split_at(all.partition_point(|&at| self.revisions[at].moment <= moment))
+    }
+
+    pub fn is_changed_after(&self, moment: Moment, file: FileId) -> bool {
+        self.revisions_after(moment, file).next().is_some()
+    }
+
+    pub fn saves_in(&self, after: Moment, until: Moment) -> &[Save<'a>] {
+        between(&self.saves, |it| it.moment, after, until)
+    }
+
+    pub fn executions_in(&self, after: Moment, until: Moment) -> &[Execution<'a>] {
+        between(&self.executions, |it| it.moment, after, until)
+    }
+
+    pub fn own_executions(&self) -> impl DoubleEndedIterator<Item = &Execution<'a>> {
+        self.executions.iter().filter(|it| it.actor == Actor::Own)
+    }
+
+    pub fn revisions_in(&self, after: Moment, until: Moment) -> &[Revision<'a>] {
+        between(&self.revisions, |it| it.moment, after, until)
+    }
+
+    pub fn verifications_in(&self, after: Moment, until: Moment) -> &[Verification<'a>] {
+        between(&self.verifications, |it| it.moment, after, until)
+    }
+
+    /// The file as the run left it.
+    pub fn at_the_end(&self, file: FileId) -> Content {
+        let mut ends = self.ends.borrow_mut();
+        ends.entry(file)
+            .or_insert_with(|| self.versions.at(Moment::END, file))
+            .clone()
+    }
+
+    pub fn effects_in(&self, after: Moment, until: Moment) -> &[Effect<'a>] {
+        between(&self.effects, |it| it.moment, after, until)
+    }
+
+    pub fn hand_backs_in(&self, after: Moment, until: Moment) -> &[HandBack<'a>] {
+        between(&self.hand_backs, |it| it.moment, after, until)
+    }
+
+    /// The hand-back after which the agent did nothing more in the turn.
+    pub fn hand_back_that_ends(&self, turn: usize) -> Option<&HandBack<'a>> {
+        let last = self.hand_backs[..self.hand_backs.partition_point(|it| it.words.turn <= turn)]
+            .last()
+            .filter(|it| it.words.turn == turn)?;
+        let mut later = self.calls[last.words.calls_before..self.turns[turn].calls.end].iter();
+        later
+            .all(|call| call.kind == Some(ToolKind::Finish) || call.outcome == Outcome::Skipped)
+            .then_some(last)
+    }
+
+    /// The command that was running at the moment.
+    pub fn execution_at(&self, moment: Moment) -> Option<&Execution<'a>> {
+        self.executions_in(Moment::opening(moment.call), moment)
+            .last()
+    }
+
+    pub fn save_of(&self, revision: &Revision) -> Option<&Save<'a>> {
+        let Means::Edit(_, change) = revision.means else {
+            return None;
+        };
+        self.saves_in(revision.moment, revision.moment)
+            .iter()
+            .take(NEARBY)
+            .find(|save| std::ptr::eq(save.change, change))
+    }
+
+    pub fn first_save(&self, file: FileId) -> Option<&Save<'a>> {
+        self.save_of(self.revisions_until(Moment::END, file).next()?)
+    }
+
+    /// Whether text that a save wrote is still in the file when the run ends.
+    pub fn still_holds(&self, save: &Save, text: &str) -> bool {
+        let text = with_lf(text);
+        let (mark, end) = (
+            head(text.trim(), MARK_CHARS),
+            self.at_the_end(save.file().id),
+        );
+        let replaces_it = |later: &Revision| match later.means {
+            Means::Edit(_, change) => change.splices().any(|it| {
+                let covers = it.old.contains(mark)
+                    || it.old.trim().len() > 3 && mark.contains(it.old.trim());
+                covers && !it.new.contains(mark)
+            }),
+            _ => false,
+        };
+        end.contains(mark)
+            && (end.whole_text().is_some()
+                || !self
+                    .revisions_after(save.moment, save.file().id)
+                    .take(NEARBY)
+                    .any(replaces_it))
+    }
+
+    /// Whether the agent can have seen any of the file before the call.
+    pub fn may_have_seen(&self, call: usize, file: &File) -> bool {
+        super::diagnosis::may_have_seen(self.trajectory, &self.versions, call, file)
+    }
+
+    /// Whether nothing but the save can have changed its file since the log last showed it.
+    pub fn is_undisturbed_before(&self, save: &Save) -> bool {
+        let seen = self
+            .versions
+            .last_news(save.moment.just_before(), save.file().id);
+        seen.is_some_and(|seen| {
+            let between = &self.calls[seen.call..save.call()];
+            between.len() <= NEARBY
+                && between.iter().all(|it| {
+                    it.turn == self.calls[save.call()].turn
+                        && (it.edit().is_some() || !it.may_have_changed_files())
+                })
+        })
+    }
+}
+
+fn between<T>(all: &[T], moment: fn(&T) -> Moment, after: Moment, until: Moment) -> &[T] {
+    let all = &all[..all.partition_point(|it| moment(it) <= until)];
+    &all[all.partition_point(|it| moment(it) < after)..]
+}

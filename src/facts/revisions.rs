@@ -1,0 +1,456 @@
+//! The walk through a run that follows its files: what each held, what changed it, and why an edit failed.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use foldhash::{HashMap, HashSet};
+
+use super::diagnosis::{self, Diagnosis, Hindsight};
+use super::execution::{Execution, Fate};
+use super::save::Save;
+use super::timeline::{Entry, Event, Timeline};
+use super::versions::{News, Versions};
+use super::{Actor, Moment};
+use crate::syntax::file_kind::{self, FileKind};
+use crate::syntax::shell::{Step, Touch};
+use crate::syntax::text::contains_any;
+use crate::syntax::wildcards::Wildcards;
+use crate::syntax::{path, source};
+use crate::trajectory::{
+    Action, Call, Change, ChangeKind, Content, Edit, FileId, Outcome, Read, TextEnd, Touched,
+    Trajectory,
+};
+
+/// How many bytes of files may be gone through: this many...
+const BASE_EFFORT: usize = 32 << 20;
+/// ...and this many more for each byte of the log. Real logs need a fraction of it.
+const EFFORT_PER_BYTE: usize = 8;
+/// Copying a file is this much cheaper than going through it line by line.
+const COPY_DISCOUNT: usize = 8;
+/// A file up to this size is always followed, since the log's own size then bounds the work.
+const SMALL_FILE: usize = 16 << 10;
+const EFFORT_OF_A_MATCH: usize = 256;
+
+/// A change to the project.
+pub struct Revision<'a> {
+    pub moment: Moment,
+    pub actor: Actor,
+    /// Absent for a command that does not name what it changes. It may be a folder, or hold wildcards.
+    pub file: Option<FileId>,
+    pub means: Means<'a>,
+    pub bearing: Bearing,
+}
+
+#[derive(Clone, Copy)]
+pub enum Means<'a> {
+    Edit(&'a Edit<'a>, &'a Change<'a>),
+    /// A command named the file.
+    Touch(Touch),
+    /// A command named a folder that holds it, or a pattern that fits it.
+    Sweep(Touch),
+    Program,
+}
+
+/// Whether a change calls for another test.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Bearing {
+    /// Documents, comments, scratch files, and what tools generate.
+    None,
+    Perhaps,
+    Code,
+}
+
+impl Revision<'_> {
+    pub fn is_to_an_existing_file(&self) -> bool {
+        !matches!(self.means, Means::Edit(_, change) if matches!(change.kind, ChangeKind::Create | ChangeKind::Write))
+    }
+}
+
+#[derive(Default)]
+pub(super) struct FileFacts<'a> {
+    pub versions: Versions<'a>,
+    pub revisions: Vec<Revision<'a>>,
+    pub saves: Vec<Save<'a>>,
+    pub diagnoses: HashMap<usize, Diagnosis<'a>>,
+}
+
+struct Walk<'a> {
+    run: &'a Trajectory<'a>,
+    facts: FileFacts<'a>,
+    /// The files of which something is known, by path.
+    known: BTreeMap<&'a str, FileId>,
+    made: HashSet<FileId>,
+    changed_outside: HashSet<FileId>,
+    /// For each file of which an edit fails, its latest edits, each with the text that it found.
+    recent: HashMap<FileId, VecDeque<(&'a Change<'a>, Content)>>,
+    /// The work is put away until then, and will be as it was.
+    stashed_until: Option<Moment>,
+    effort_left: usize,
+}
+
+pub(super) fn follow<'a>(run: &'a Trajectory<'a>, timeline: &Timeline<'a>) -> FileFacts<'a> {
+    let failed = run
+        .edits()
+        .filter(|(_, call, _)| call.outcome == Outcome::Failed);
+    let mut walk = Walk {
+        run,
+        facts: FileFacts::default(),
+        known: BTreeMap::new(),
+        made: HashSet::default(),
+        changed_outside: HashSet::default(),
+        recent: failed
+            .flat_map(|(.., edit)| edit.files())
+            .map(|file| (file.id, VecDeque::new()))
+            .collect(),
+        stashed_until: None,
+        effort_left: BASE_EFFORT + EFFORT_PER_BYTE * run.bytes,
+    };
+    let unstashes = |it: &&Execution| {
+        it.steps()
+            .any(|(step, fate)| step.unstashes() && fate.took_effect())
+    };
+    let mut pops = timeline
+        .executions
+        .iter()
+        .filter(unstashes)
+        .map(|it| it.moment)
+        .peekable();
+    for entry in &timeline.entries {
+        match entry.event {
+            Event::Prompt(turn) => walk.see(&turn.attachments, entry.moment),
+            Event::ChangedOutside(file) => drop(walk.changed_outside.insert(file.id)),
+            Event::Call(call) => walk.take_in(entry, call),
+            Event::Command(at) => {
+                while pops.next_if(|pop| *pop < entry.moment).is_some() {}
+                walk.run_command(&timeline.executions[at], pops.peek().copied());
+            }
+            Event::HandBack(_) | Event::Printed(_) => {}
+        }
+    }
+    walk.facts
+}
+
+impl<'a> Walk<'a> {
+    fn tell(&mut self, file: FileId, moment: Moment, news: News<'a>) {
+        let path = self.run.files.path(file);
+        match news {
+            News::Became(Content::Missing) => self.known.remove(path),
+            _ => self.known.insert(path, file),
+        };
+        self.facts.versions.add(file, moment, news);
+    }
+
+    fn see(&mut self, reads: &'a [Read<'a>], moment: Moment) {
+        for read in reads
+            .iter()
+            .filter(|_| self.stashed_until < Some(moment))
+            .collect::<Vec<_>>()
+        {
+            if let Some(listing) = &read.content {
+                self.changed_outside.remove(&read.file.id);
+                self.tell(read.file.id, moment, News::Shown(listing));
+            }
+        }
+    }
+
+    /// The file's text, unless there is no effort left to go through it.
+    fn open(&mut self, file: FileId, moment: Moment, discount: usize) -> Content {
+        let content = self.facts.versions.at(moment, file);
+        let size = content.text().map_or(0, str::len);
+        if size > SMALL_FILE && !self.spend(size / discount) {
+            self.tell(file, moment, News::Became(Content::Untracked));
+            return Content::Untracked;
+        }
+        content
+    }
+
+    fn spend(&mut self, effort: usize) -> bool {
+        let left = self.effort_left.checked_sub(effort);
+        self.effort_left = left.unwrap_or(0);
+        left.is_some()
+    }
+
+    fn take_in(&mut self, entry: &Entry, call: &'a Call<'a>) {
+        let edit = match &call.action {
+            Action::Read(reads)
+                if reads.len() == 1
+                    && call.error.as_ref().is_some_and(|it| {
+                        contains_any(it.raw(), &["File not found", "ENOENT"])
+                    }) =>
+            {
+                return self.tell(
+                    reads[0].file.id,
+                    entry.moment,
+                    News::Became(Content::Missing),
+                );
+            }
+            Action::Read(reads) if entry.actor == Actor::Own => {
+                return self.see(reads, entry.moment);
+            }
+            Action::Edit(edit) => edit,
+            _ => return,
+        };
+        let opening = match entry.actor {
+            Actor::Own => Moment::opening(entry.moment.call),
+            Actor::Other => entry.moment,
+        };
+        // The agent's view comes first, because versions are quickest to get in the order of the run.
+        let is_a_failure = call.outcome == Outcome::Failed && entry.actor == Actor::Own;
+        let mut views = Vec::new();
+        for change in &edit.changes {
+            let last_seen = is_a_failure.then(|| self.facts.versions.at(opening, change.file.id));
+            if let Some(listing) = change.before.as_deref() {
+                self.changed_outside.remove(&change.file.id);
+                self.tell(change.file.id, opening, News::Shown(listing));
+            }
+            if let Some(last_seen) = last_seen {
+                views.push([last_seen, self.open(change.file.id, opening, 1)]);
+            }
+        }
+        if is_a_failure {
+            let hindsight = Hindsight {
+                run: self.run,
+                versions: &self.facts.versions,
+                recent: &self.recent,
+                views,
+            };
+            self.facts.diagnoses.insert(
+                entry.moment.call,
+                diagnosis::diagnose(&hindsight, entry.moment.call, edit),
+            );
+        } else if call.outcome == Outcome::Ok {
+            edit.changes
+                .iter()
+                .for_each(|change| self.save(entry, edit, change));
+        }
+    }
+
+    fn save(
+        &mut self,
+        &Entry { moment, actor, .. }: &Entry,
+        edit: &'a Edit<'a>,
+        change: &'a Change<'a>,
+    ) {
+        let (source, target) = (change.file.id, change.target().id);
+        let before = self.open(
+            source,
+            moment,
+            if change.kind.is_whole() {
+                1
+            } else {
+                COPY_DISCOUNT
+            },
+        );
+        if source != target {
+            self.tell(target, moment, News::Became(before.clone()));
+        }
+        let news = match change.after.as_deref() {
+            Some(listing) => News::Shown(listing),
+            None if edit.amended || edit.text_end == TextEnd::Unrecorded => {
+                News::Became(Content::Unknown)
+            }
+            None if change.kind == ChangeKind::Delete => News::Became(Content::Missing),
+            None => News::Changed(edit, change),
+        };
+        self.tell(target, moment, news);
+        if change.moved_to.is_some() {
+            self.tell(source, moment, News::Became(Content::Missing));
+        }
+        let after = self.facts.versions.at(moment, target);
+        let mut save = Save::new(moment, edit, change, [&before, &after]);
+        save.follows_anothers_change = self.changed_outside.remove(&source);
+
+        let bearing = match change.kind {
+            _ if !self.is_source(target) || save.changed_nothing() => Bearing::None,
+            ChangeKind::Delete if self.made.contains(&source) => Bearing::None,
+            ChangeKind::Delete => Bearing::Code,
+            _ if source == target && leaves_the_statements(change, &before, &after) => {
+                Bearing::None
+            }
+            _ => Bearing::Code,
+        };
+        if !save.existed() {
+            self.made.insert(target);
+        }
+        let means = Means::Edit(edit, change);
+        for file in edit_files(change) {
+            self.facts.revisions.push(Revision {
+                moment,
+                actor,
+                file: Some(file),
+                means,
+                bearing,
+            });
+        }
+        if let Some(recent) = self.recent.get_mut(&source) {
+            recent.truncate(diagnosis::EARLIER_EDITS - 1);
+            recent.push_front((change, before));
+        }
+        if actor == Actor::Own {
+            self.facts.saves.push(save);
+        }
+    }
+
+    fn is_source(&self, file: FileId) -> bool {
+        self.run.is_in_project(file) && file_kind::is_source(self.run.path_in_project(file))
+    }
+
+    fn run_command(&mut self, execution: &Execution<'a>, next_pop: Option<Moment>) {
+        let mut touches = execution.touches().peekable();
+        for (at, (step, fate)) in execution.steps().enumerate() {
+            let is_put_back = step.stashes() && next_pop.is_some();
+            self.stashed_until = next_pop.filter(|_| is_put_back).or(self.stashed_until);
+            let mut carried = Content::Unknown;
+            while let Some((touched, fate)) = touches.next_if(|(it, _)| it.step == at) {
+                if !is_put_back {
+                    self.touch(execution, touched, fate, &mut carried);
+                }
+            }
+            if let Some(bearing) = bearing_of_a_program(step, execution)
+                .filter(|_| !matches!(fate, Fate::NotRun | Fate::Failed))
+            {
+                let (moment, actor) = (execution.moment_of(at), execution.actor);
+                self.facts.revisions.push(Revision {
+                    moment,
+                    actor,
+                    file: None,
+                    means: Means::Program,
+                    bearing,
+                });
+            }
+        }
+    }
+
+    /// `carried` is the text of the file that is being moved.
+    fn touch(
+        &mut self,
+        execution: &Execution<'a>,
+        touched: &'a Touched,
+        fate: Fate,
+        carried: &mut Content,
+    ) {
+        let (moment, actor, file, how) = (
+            execution.moment_of(touched.step),
+            execution.actor,
+            touched.file.id,
+            touched.how,
+        );
+        let is_sure = fate.took_effect();
+        let arrived = match how {
+            Touch::MovedAway => std::mem::replace(carried, self.open(file, moment, COPY_DISCOUNT)),
+            _ => std::mem::take(carried),
+        };
+        let left = match how {
+            Touch::Removed | Touch::MovedAway if is_sure => Content::Missing,
+            _ => Content::Unknown,
+        };
+        // What a test prints into a file is no code.
+        let is_output = execution.command.steps[touched.step].trial().is_some()
+            && FileKind::of(&touched.file.spelling) != FileKind::Code;
+        let bearing_on = |walk: &Self, file| match how {
+            _ if is_output || !walk.is_source(file) => Bearing::None,
+            Touch::Removed if walk.made.contains(&file) => Bearing::None,
+            _ if is_sure => Bearing::Code,
+            _ => Bearing::Perhaps,
+        };
+        let swept = self.files_under(self.run.files.path(file));
+        for &file in &swept {
+            let bearing = bearing_on(self, file);
+            self.tell(file, moment, News::Became(left.clone()));
+            self.known.remove(self.run.files.path(file));
+            self.facts.revisions.push(Revision {
+                moment,
+                actor,
+                file: Some(file),
+                means: Means::Sweep(how),
+                bearing,
+            });
+        }
+        let path = self.run.path_in_project(file);
+        let may_be_a_folder = file_kind::extension(path).is_empty()
+            && !file_kind::is_generated(path)
+            && self.run.is_in_project(file);
+        let bearing = match bearing_on(self, file) {
+            Bearing::None
+                if may_be_a_folder
+                    && how != Touch::Written
+                    && swept.is_empty()
+                    && !self.made.contains(&file) =>
+            {
+                Bearing::Perhaps
+            }
+            bearing => bearing,
+        };
+        let content = if how == Touch::MovedHere && is_sure {
+            arrived
+        } else {
+            left
+        };
+        self.tell(file, moment, News::Became(content));
+        self.facts.revisions.push(Revision {
+            moment,
+            actor,
+            file: Some(file),
+            means: Means::Touch(how),
+            bearing,
+        });
+    }
+
+    /// The known files in a folder, or those that a pattern fits.
+    fn files_under(&mut self, place: &str) -> Vec<FileId> {
+        let pattern = place.find(['*', '?']);
+        let start = match pattern {
+            Some(at) => place[..at].to_owned(),
+            // With no workspace known, `.` is the empty path.
+            None if place.is_empty() => String::new(),
+            None => format!("{}/", place.trim_end_matches('/')),
+        };
+        let from = self
+            .known
+            .range(start.as_str()..)
+            .map(|(path, file)| (*path, *file));
+        let mut below: Vec<_> = from
+            .take_while(|(path, _)| path.starts_with(&start))
+            .collect();
+        below.retain(|(path, _)| *path != place && (!start.is_empty() || !path::is_absolute(path)));
+        // With no effort left a pattern is taken to fit all, which only makes more unknown.
+        if pattern.is_some()
+            && self.spend(below.len() * EFFORT_OF_A_MATCH)
+            && let Ok(pattern) = place.parse::<Wildcards>()
+        {
+            below.retain(|(path, _)| pattern.covers(path));
+        }
+        below.into_iter().map(|(_, file)| file).collect()
+    }
+}
+
+fn edit_files(change: &Change) -> impl Iterator<Item = FileId> {
+    [&change.file]
+        .into_iter()
+        .chain(&change.moved_to)
+        .map(|file| file.id)
+}
+
+/// Whether only comments and blank lines changed.
+fn leaves_the_statements(change: &Change, before: &Content, after: &Content) -> bool {
+    let is_same = |old, new| source::statements(old).eq(source::statements(new));
+    match before.whole_text().zip(after.whole_text()) {
+        _ if FileKind::of(&change.file.spelling) != FileKind::Code || change.hunks.is_empty() => {
+            false
+        }
+        Some((old, new)) if change.kind.is_whole() => is_same(old, new),
+        _ => !change.kind.is_whole() && change.splices().all(|it| is_same(it.old, it.new)),
+    }
+}
+
+/// For a step that changes files without naming them.
+fn bearing_of_a_program(step: &Step, execution: &Execution) -> Option<Bearing> {
+    if step.applies_a_patch() {
+        Some(Bearing::Code)
+    } else if step.changes_unnamed_files()
+        || step.runs_a_script_that_writes(&execution.command.line)
+    {
+        Some(Bearing::Perhaps)
+    } else {
+        None
+    }
+}

@@ -1,0 +1,164 @@
+//! What an accepted edit did to one file.
+
+use std::hash::BuildHasher;
+
+use foldhash::fast::FixedState;
+
+use super::Moment;
+use crate::syntax::lines::{self, Difference};
+use crate::syntax::source::essence;
+use crate::syntax::text;
+use crate::trajectory::{Change, ChangeKind, Content, Edit, File, Mishap};
+
+pub struct Save<'a> {
+    pub moment: Moment,
+    pub edit: &'a Edit<'a>,
+    pub change: &'a Change<'a>,
+    pub before: Outline,
+    pub after: Outline,
+    /// Whether Cline had said that someone else changed the file, and the agent had not looked again.
+    pub follows_anothers_change: bool,
+    /// The lines that went although no hunk named them.
+    pub vanished: Vec<String>,
+    /// For a whole write over a known text, the lines that went and those that came.
+    rewritten: Option<Box<[String; 2]>>,
+}
+
+/// What is kept of a version, once the walk has moved on from it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outline {
+    Whole { lines: usize, digest: u64 },
+    Part,
+    Missing,
+    Unknown,
+    Untracked,
+}
+
+impl<'a> Save<'a> {
+    pub(super) fn new(
+        moment: Moment,
+        edit: &'a Edit<'a>,
+        change: &'a Change<'a>,
+        [before, after]: [&Content; 2],
+    ) -> Self {
+        let texts = before.whole_text().zip(after.whole_text());
+        let difference = |(old, new)| Difference::between(old, new);
+        let rewritten = texts.filter(|_| change.kind.is_whole()).map(difference);
+        let is_shown_afresh =
+            change.kind == ChangeKind::Update && change.after.is_some() && !edit.amended;
+        Self {
+            moment,
+            edit,
+            change,
+            before: Outline::of(before),
+            after: Outline::of(after),
+            follows_anothers_change: false,
+            vanished: texts
+                .filter(|_| is_shown_afresh)
+                .map(|(old, new)| vanished(old, new, change))
+                .unwrap_or_default(),
+            rewritten: rewritten.map(|it| Box::new([it.removed.join("\n"), it.added.join("\n")])),
+        }
+    }
+
+    pub fn call(&self) -> usize {
+        self.moment.call
+    }
+
+    pub fn file(&self) -> &'a File {
+        self.change.target()
+    }
+
+    pub fn path(&self) -> &'a str {
+        &self.file().spelling
+    }
+
+    /// Over an unknown text, a whole write removes nothing and adds all its lines.
+    pub fn difference(&self) -> Difference<'_> {
+        match self.rewritten.as_deref() {
+            Some([removed, added]) => Difference {
+                removed: removed.lines().collect(),
+                added: added.lines().collect(),
+            },
+            None => Difference::of_lines(
+                self.change.splices().flat_map(|it| text::lines(it.old)),
+                self.change.splices().flat_map(|it| text::lines(it.new)),
+            ),
+        }
+    }
+
+    /// Whether this line is new, as far as the log shows.
+    pub fn adds(&self, line: &str) -> bool {
+        self.before != Outline::Untracked && self.difference().added.contains(&line.trim())
+    }
+
+    /// Whether the log shows which lines went.
+    pub fn shows_what_went(&self) -> bool {
+        !self.change.kind.is_whole() || self.rewritten.is_some()
+    }
+
+    /// Whether the log shows that the file was there before.
+    pub fn existed(&self) -> bool {
+        match self.change.kind {
+            _ if self.before == Outline::Missing => false,
+            ChangeKind::Create | ChangeKind::Write => {
+                matches!(self.before, Outline::Whole { .. } | Outline::Part)
+            }
+            _ => true,
+        }
+    }
+
+    pub fn changed_nothing(&self) -> bool {
+        let is_same = matches!(self.before, Outline::Whole { .. }) && self.before == self.after;
+        matches!(self.edit.mishap, Some(Mishap::ChangedNothing))
+            || is_same && self.change.moved_to.is_none()
+    }
+}
+
+impl Outline {
+    fn of(content: &Content) -> Self {
+        match content {
+            Content::Whole(text) => {
+                // A read drops the last line break, and so does a write.
+                let text = text.trim_end();
+                Self::Whole {
+                    lines: lines::count(text),
+                    digest: FixedState::default().hash_one(text),
+                }
+            }
+            Content::Part(_) => Self::Part,
+            Content::Missing => Self::Missing,
+            Content::Unknown => Self::Unknown,
+            Content::Untracked => Self::Untracked,
+        }
+    }
+
+    pub fn lines(self) -> Option<usize> {
+        match self {
+            Self::Whole { lines, .. } => Some(lines),
+            _ => None,
+        }
+    }
+}
+
+fn vanished(before: &str, after: &str, change: &Change) -> Vec<String> {
+    let gone = Difference::between(before, after);
+    let named = change.hunks.iter().flat_map(|hunk| text::lines(&hunk.old));
+    let mut unnamed = Difference::of_lines(gone.removed.into_iter(), named).removed;
+    if !unnamed.is_empty() {
+        let quoted = change.hunks.iter().map(|hunk| &*hunk.old);
+        let known = essence(&gone.added.into_iter().chain(quoted).collect::<String>());
+        let partly_quoted = |line: &str| {
+            change
+                .hunks
+                .iter()
+                .flat_map(|hunk| hunk.old.lines().take(1).chain(hunk.old.lines().next_back()))
+                .any(|it| !it.trim().is_empty() && line.contains(it.trim()))
+        };
+        unnamed.truncate(MAX_VANISHED);
+        unnamed.retain(|line| !known.contains(&essence(line)) && !partly_quoted(line));
+    }
+    unnamed.into_iter().map(str::to_owned).collect()
+}
+
+const MAX_VANISHED: usize = 500;

@@ -1,0 +1,149 @@
+//! Where the work stood at a moment: what had last changed, and what had been tried since.
+
+use super::timeline::{Entry, Event, Timeline};
+use super::{Bearing, Fate, Ledger, Moment, Revision, Verdict, Verification};
+use crate::syntax::shell::{Step, Trial};
+use crate::trajectory::Action;
+
+/// How many of the latest verifications are searched for a failure that still stands.
+const LATEST: usize = 32;
+
+/// What came of the last change to code.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Checked {
+    Passed,
+    Failed,
+    Unclear,
+    /// Nothing ran after it.
+    None,
+    NoCode,
+}
+
+impl<'a> Ledger<'a> {
+    pub fn last_change_to_code(&self, until: Moment) -> Option<&Revision<'a>> {
+        let earlier = self
+            .changes_to_code
+            .partition_point(|&at| self.revisions[at].moment <= until);
+        Some(&self.revisions[self.changes_to_code[earlier.checked_sub(1)?]])
+    }
+
+    /// The latest trials of the code as it then stood, newest first. The editor's complaints are not among them.
+    pub fn trials_at(&self, moment: Moment) -> impl Iterator<Item = &Verification<'a>> + Clone {
+        let changed = self
+            .last_change_to_code(moment)
+            .map(|it| it.moment)
+            .unwrap_or_default();
+        self.latest_trials(changed, moment)
+    }
+
+    /// Newest first.
+    pub fn latest_trials(
+        &self,
+        after: Moment,
+        until: Moment,
+    ) -> impl Iterator<Item = &Verification<'a>> + Clone {
+        let latest = self
+            .verifications_in(after, until)
+            .iter()
+            .rev()
+            .take(LATEST);
+        latest.filter(|it| !it.is_the_editors())
+    }
+
+    /// The failure of the code as it then stood.
+    pub fn failing_at(&self, moment: Moment) -> Option<&Verification<'a>> {
+        standing_failure(self.trials_at(moment))
+    }
+
+    pub fn last_possible_trial(&self, until: Moment) -> Option<Moment> {
+        self.possible_trials[..self.possible_trials.partition_point(|it| *it <= until)]
+            .last()
+            .copied()
+    }
+
+    /// Of the trials after the last change to code: a failure that stands, else the last pass, else the last of all.
+    pub fn decisive_trial(&self) -> Option<&Verification<'a>> {
+        let mut trials = self.trials_at(Moment::END);
+        let last_pass = trials
+            .clone()
+            .find(|it| it.verdict != Verdict::Unclear)
+            .filter(|it| it.verdict == Verdict::Passed);
+        self.failing_at(Moment::END).or(last_pass).or(trials.next())
+    }
+
+    pub fn checked(&self) -> Checked {
+        match self.decisive_trial().map(|it| &it.verdict) {
+            _ if self.changes_to_code.is_empty() => Checked::NoCode,
+            Some(Verdict::Passed) => Checked::Passed,
+            Some(Verdict::Failed(_)) => Checked::Failed,
+            Some(Verdict::Unclear) => Checked::Unclear,
+            None => Checked::None,
+        }
+    }
+}
+
+/// Of trials that come newest first, the failure of the highest kind that no later trial of that kind or a higher one
+/// has overtaken. The commands of one call run at the same time, so none overtakes another.
+pub fn standing_failure<'v, 'a>(
+    trials: impl Iterator<Item = &'v Verification<'a>>,
+) -> Option<&'v Verification<'a>> {
+    let mut overtaken: Option<(Trial, Option<usize>)> = None;
+    let mut standing: Option<&Verification> = None;
+    for trial in trials {
+        let stands = overtaken.is_none_or(|(kind, call)| {
+            trial.kind > kind
+                || trial.kind == kind
+                    && call.is_some()
+                    && trial.call() == call
+                    && trial.is_a_commands()
+        });
+        if stands && trial.failure().is_some() && standing.is_none_or(|it| trial.kind > it.kind) {
+            standing = Some(trial);
+        }
+        if overtaken.is_none_or(|(kind, _)| trial.kind > kind) {
+            overtaken = Some((trial.kind, trial.call().filter(|_| trial.is_a_commands())));
+        }
+    }
+    standing
+}
+
+pub(super) fn changes_to_code(revisions: &[Revision]) -> Vec<usize> {
+    (0..revisions.len())
+        .filter(|&at| revisions[at].bearing == Bearing::Code)
+        .collect()
+}
+
+pub(super) fn possible_trials(timeline: &Timeline) -> Vec<Moment> {
+    let of_entry = |entry: &Entry| match entry.event {
+        Event::Call(call)
+            if matches!(call.action, Action::Delegate(_) | Action::External)
+                && call.may_have_changed_files() =>
+        {
+            Some(entry.moment)
+        }
+        Event::Command(at) => {
+            let execution = &timeline.executions[at];
+            let may_try = |(step, fate): (&Step, Fate)| {
+                fate != Fate::NotRun
+                    && !step.is_housekeeping()
+                    && !step.installs()
+                    && !step.tries_nothing()
+            };
+            Some(execution.moment_of(execution.steps().rposition(may_try)?))
+        }
+        _ => None,
+    };
+    timeline.entries.iter().filter_map(of_entry).collect()
+}
+
+impl Checked {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Unclear => "unclear",
+            Self::None => "none",
+            Self::NoCode => "no_code",
+        }
+    }
+}

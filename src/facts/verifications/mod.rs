@@ -1,0 +1,274 @@
+//! Each time that the work was tried, by whatever means, and how that went.
+
+mod command;
+mod report;
+
+use foldhash::HashMap;
+
+use super::timeline::{Event, Timeline};
+use super::{Actor, Moment};
+use crate::privacy::Phrase;
+use crate::syntax::failure::{self, without_numbers};
+use crate::syntax::shell::{Step, Trial};
+use crate::syntax::tally::Tally;
+use crate::trajectory::{Command, Diagnostic, Outcome, Trajectory};
+
+pub struct Verification<'a> {
+    pub moment: Moment,
+    pub actor: Actor,
+    pub source: Source<'a>,
+    pub kind: Trial,
+    pub verdict: Verdict,
+    pub passed: Option<u32>,
+    pub failed: Option<u32>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Source<'a> {
+    /// With the step that did the trying, unless only the output shows that tests ran.
+    Command(&'a Command<'a>, Option<&'a Step>),
+    /// A command that was left running printed this.
+    Watcher(Option<&'a Command<'a>>),
+    Editor(&'a [Diagnostic]),
+    Browser,
+    /// The user pasted or attached it.
+    User,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Verdict {
+    Passed,
+    Failed(Failure),
+    Unclear,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Failure {
+    /// The line that says why.
+    pub error: Option<String>,
+    /// The runner's summary, or Cline's words for the exit code.
+    pub summary: Option<String>,
+}
+
+/// How a trial went, before it has its place in the run.
+#[derive(Debug, PartialEq)]
+struct Reading {
+    kind: Trial,
+    verdict: Verdict,
+    passed: Option<u32>,
+    failed: Option<u32>,
+}
+
+pub(super) fn all<'a>(
+    run: &'a Trajectory<'a>,
+    timeline: &Timeline<'a>,
+    test_cmd: Option<&str>,
+) -> Vec<Verification<'a>> {
+    let mut all = Vec::new();
+    let mut commands = command::Reader {
+        test_cmd,
+        logs: HashMap::default(),
+    };
+    for entry in &timeline.entries {
+        let mut add = |moment, source, reading: Option<Reading>| {
+            all.extend(reading.map(
+                |Reading {
+                     kind,
+                     verdict,
+                     passed,
+                     failed,
+                 }| Verification {
+                    moment,
+                    actor: entry.actor,
+                    source,
+                    kind,
+                    verdict,
+                    passed,
+                    failed,
+                },
+            ));
+        };
+        match entry.event {
+            Event::Command(at) => {
+                let execution = &timeline.executions[at];
+                if let Some((step, reading)) = commands.read(execution) {
+                    let source = Source::Command(
+                        execution.command,
+                        step.map(|at| &execution.command.steps[at]),
+                    );
+                    add(
+                        execution.moment_of(step.unwrap_or(execution.command.steps.len())),
+                        source,
+                        Some(reading),
+                    );
+                }
+            }
+            Event::Printed(output) => {
+                let command = output
+                    .call
+                    .and_then(|call| run.calls[call].commands_asked_for().first());
+                add(
+                    entry.moment,
+                    Source::Watcher(command),
+                    report::of_a_watcher(command, &output.text.read()),
+                );
+            }
+            Event::Prompt(turn) => {
+                add(
+                    entry.moment,
+                    Source::Editor(&turn.diagnostics),
+                    report::of_the_editor(&turn.diagnostics),
+                );
+                add(entry.moment, Source::User, report::of_the_user(turn));
+            }
+            Event::Call(call) if call.tool == "browser_action" => {
+                add(entry.moment, Source::Browser, report::of_the_browser(call))
+            }
+            Event::Call(call) if call.outcome == Outcome::Ok => {
+                let errors = call.edit().map_or(&[][..], |edit| &edit.diagnostics);
+                add(
+                    entry.moment,
+                    Source::Editor(errors),
+                    report::of_the_editor(errors),
+                );
+            }
+            Event::Call(_) | Event::HandBack(_) | Event::ChangedOutside(_) => {}
+        }
+    }
+    all
+}
+
+impl<'a> Verification<'a> {
+    pub fn command(&self) -> Option<&'a Command<'a>> {
+        match self.source {
+            Source::Command(command, _) => Some(command),
+            Source::Watcher(command) => command,
+            Source::Editor(_) | Source::Browser | Source::User => None,
+        }
+    }
+
+    /// The call whose result holds it. What the user brought has none.
+    pub fn call(&self) -> Option<usize> {
+        self.moment
+            .latest_call()
+            .filter(|_| !matches!(self.source, Source::User))
+    }
+
+    pub fn failure(&self) -> Option<&Failure> {
+        match &self.verdict {
+            Verdict::Failed(failure) => Some(failure),
+            Verdict::Passed | Verdict::Unclear => None,
+        }
+    }
+
+    /// Equal for failures that are the same. Absent if nothing tells one from another.
+    pub fn signature(&self) -> Option<(String, Option<u32>)> {
+        let error = self.failure()?.error.as_deref();
+        (error.is_some() || self.failed.is_some())
+            .then(|| (without_numbers(error.unwrap_or_default()), self.failed))
+    }
+
+    /// What was run and what it gave, for a failure.
+    pub fn account(&self) -> Phrase {
+        let source = match (self.command(), self.source) {
+            (Some(command), _) => Phrase::quote(&command.line),
+            (None, Source::User) => "the user's run".into(),
+            (None, Source::Watcher(_)) => "a terminal".into(),
+            (None, source) => format!("the {}", source.name()).into(),
+        };
+        source + " gave " + Phrase::quote(self.failure().map_or("", |it| it.evidence(self.failed)))
+    }
+
+    /// Whether its errors speak of a file with this name.
+    pub fn names_file(&self, name: &str) -> bool {
+        match self.source {
+            Source::Editor(errors) => errors.iter().any(|it| it.file.spelling.ends_with(name)),
+            Source::Command(command, _) => command
+                .output
+                .as_ref()
+                .is_some_and(|it| it.stored().contains(name)),
+            _ => self
+                .failure()
+                .is_some_and(|it| it.evidence(None).contains(name)),
+        }
+    }
+
+    pub fn is_a_commands(&self) -> bool {
+        matches!(self.source, Source::Command(..))
+    }
+
+    pub fn is_the_editors(&self) -> bool {
+        matches!(self.source, Source::Editor(_))
+    }
+}
+
+impl Failure {
+    /// The words that best show it.
+    pub fn evidence(&self, failed: Option<u32>) -> &str {
+        let [error, summary] = [&self.error, &self.summary].map(Option::as_deref);
+        match failed {
+            Some(1..) => summary.or(error),
+            _ => error.or(summary),
+        }
+        .unwrap_or_default()
+    }
+}
+
+impl Source<'_> {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Command(..) => "command",
+            Self::Watcher(_) => "watcher",
+            Self::Editor(_) => "editor",
+            Self::Browser => "browser",
+            Self::User => "user",
+        }
+    }
+}
+
+impl Verdict {
+    pub fn name(&self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed(_) => "failed",
+            Self::Unclear => "unclear",
+        }
+    }
+
+    fn failed_on(error: &str) -> Self {
+        Self::Failed(Failure {
+            error: Some(error.to_owned()),
+            summary: None,
+        })
+    }
+}
+
+impl Reading {
+    fn new(kind: Trial, verdict: Verdict) -> Self {
+        Self {
+            kind,
+            verdict,
+            passed: None,
+            failed: None,
+        }
+    }
+
+    /// `None` unless a test runner's summary is in the text.
+    fn of_tests(text: &str) -> Option<Self> {
+        let tally = Tally::of(failure::lines(text))?;
+        let verdict = match &tally.failure {
+            Some(summary) => Verdict::Failed(Failure {
+                error: failure::last_error(text).map(str::to_owned),
+                summary: Some(summary.clone()),
+            }),
+            None if tally.is_empty() => Verdict::Unclear,
+            None => Verdict::Passed,
+        };
+        Some(Self {
+            kind: Trial::Test,
+            verdict,
+            passed: tally.passed,
+            failed: tally.failed,
+        })
+    }
+}

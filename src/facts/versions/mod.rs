@@ -1,0 +1,105 @@
+//! What each file is known to hold at each moment.
+//!
+//! Only the news of each file is kept. A version is replayed when it is asked for, from the last news that gave all of it.
+
+mod replay;
+
+use std::cell::RefCell;
+
+use foldhash::HashMap;
+
+use super::Moment;
+use crate::trajectory::{Change, Content, Edit, FileId, Listing};
+
+#[derive(Default)]
+pub struct Versions<'a> {
+    news: HashMap<FileId, Vec<(Moment, News<'a>)>>,
+    /// For each file, the version that was last replayed, and after how much news. Questions come in the order of the run.
+    latest: RefCell<HashMap<FileId, (usize, Content)>>,
+}
+
+pub(super) enum News<'a> {
+    Shown(&'a Listing<'a>),
+    Changed(&'a Edit<'a>, &'a Change<'a>),
+    Became(Content),
+}
+
+impl<'a> Versions<'a> {
+    pub(super) fn add(&mut self, file: FileId, moment: Moment, news: News<'a>) {
+        self.news.entry(file).or_default().push((moment, news));
+    }
+
+    /// The file as the agent knew it when it made the call.
+    pub fn as_last_seen(&self, call: usize, file: FileId) -> Content {
+        self.at(Moment::before(call), file)
+    }
+
+    /// The file as the call found it.
+    pub fn before(&self, call: usize, file: FileId) -> Content {
+        self.at(Moment::opening(call), file)
+    }
+
+    pub fn after(&self, call: usize, file: FileId) -> Content {
+        self.at(Moment::after(call), file)
+    }
+
+    /// When the log last told anything of the file.
+    pub fn last_news(&self, moment: Moment, file: FileId) -> Option<Moment> {
+        Some(self.news_until(moment, file).last()?.0)
+    }
+
+    pub fn at(&self, moment: Moment, file: FileId) -> Content {
+        let news = self.news_until(moment, file);
+        if news.is_empty() {
+            return Content::Unknown;
+        }
+        let mut latest = self.latest.borrow_mut();
+        let known = latest
+            .remove(&file)
+            .filter(|(count, _)| *count <= news.len());
+        let (done, known) = known.unwrap_or_default();
+        let content = replay(known, &news[done..]);
+        latest.insert(file, (news.len(), content.clone()));
+        content
+    }
+
+    fn news_until(&self, moment: Moment, file: FileId) -> &[(Moment, News<'a>)] {
+        let news = self.news.get(&file).map_or(&[][..], Vec::as_slice);
+        &news[..news.partition_point(|(at, _)| *at <= moment)]
+    }
+}
+
+fn replay(mut content: Content, news: &[(Moment, News)]) -> Content {
+    enum Update<'a> {
+        Seen(Content),
+        Changed(&'a Edit<'a>, &'a Change<'a>),
+    }
+    let mut since = Vec::new();
+    for (_, news) in news.iter().rev() {
+        content = match news {
+            News::Became(content) => content.clone(),
+            News::Changed(edit, change) if change.kind.is_whole() => {
+                Content::Unknown.changed_by(edit, change)
+            }
+            News::Changed(edit, change) => {
+                since.push(Update::Changed(edit, change));
+                continue;
+            }
+            News::Shown(listing) => match listing.content() {
+                whole @ Content::Whole(_) => whole,
+                part => {
+                    since.push(Update::Seen(part));
+                    continue;
+                }
+            },
+        };
+        break;
+    }
+    since
+        .into_iter()
+        .rev()
+        .fold(content, |content, update| match update {
+            Update::Seen(shown) => content.seen_as(shown),
+            Update::Changed(edit, change) => content.changed_by(edit, change),
+        })
+}

@@ -1,0 +1,98 @@
+//! How two texts differ, line by line.
+
+use std::time::{Duration, Instant};
+
+use foldhash::HashMap;
+use similar::{Algorithm, DiffOp, DiffTag};
+
+use super::text;
+
+/// The lines that one text has and the other lacks, wherever they stand. Indentation and blank lines do not count.
+#[derive(Debug, Default, PartialEq)]
+pub struct Difference<'a> {
+    pub removed: Vec<&'a str>,
+    pub added: Vec<&'a str>,
+}
+
+impl<'a> Difference<'a> {
+    pub fn between(old: &'a str, new: &'a str) -> Self {
+        let (old, new) = without_common_ends(old, new);
+        Self::of_lines(text::lines(old), text::lines(new))
+    }
+
+    pub fn of_lines(
+        old: impl Iterator<Item = &'a str>,
+        new: impl Iterator<Item = &'a str>,
+    ) -> Self {
+        let mut removed: Vec<&str> = old.map(str::trim).filter(|it| !it.is_empty()).collect();
+        let mut unmatched: HashMap<&str, usize> = HashMap::default();
+        for line in &removed {
+            *unmatched.entry(line).or_default() += 1;
+        }
+        let mut take = |line: &str| {
+            unmatched
+                .get_mut(line)
+                .filter(|it| **it > 0)
+                .map(|it| *it -= 1)
+                .is_some()
+        };
+        let added = new
+            .map(str::trim)
+            .filter(|line| !line.is_empty() && !take(line))
+            .collect();
+        removed.retain(|line| take(line));
+        Self { removed, added }
+    }
+}
+
+/// How many lines a diff would add, and how many it would remove.
+pub fn changed(old: &str, new: &str) -> (usize, usize) {
+    let (old, new) = without_common_ends(old, new);
+    let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
+    let same = diff(&old, &new)
+        .into_iter()
+        .filter(|op| op.tag() == DiffTag::Equal);
+    let same: usize = same.map(|op| op.old_range().len()).sum();
+    (new.len() - same, old.len() - same)
+}
+
+pub fn diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+    // Past this, the diff is still right, but longer than it need be.
+    let deadline = Instant::now() + Duration::from_millis(200);
+    similar::capture_diff_slices_deadline(Algorithm::Histogram, old, new, Some(deadline))
+}
+
+pub fn count(text: &str) -> usize {
+    memchr::memchr_iter(b'\n', text.as_bytes()).count()
+        + usize::from(!text.is_empty() && !text.ends_with('\n'))
+}
+
+/// Less the whole lines that both start with, and those that both end with.
+fn without_common_ends<'a>(old: &'a str, new: &'a str) -> (&'a str, &'a str) {
+    let same = |a: &[u8], b: &[u8]| a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let shared = same(old.as_bytes(), new.as_bytes());
+    let start = memchr::memrchr(b'\n', &old.as_bytes()[..shared]).map_or(0, |at| at + 1);
+    let (old, new) = (&old[start..], &new[start..]);
+    let shared = old
+        .bytes()
+        .rev()
+        .zip(new.bytes().rev())
+        .take_while(|(a, b)| a == b)
+        .count();
+    let ending = &old.as_bytes()[old.len() - shared..];
+    let cut = memchr::memchr(b'\n', ending).map_or(0, |at| shared - at - 1);
+    (&old[..old.len() - cut], &new[..new.len() - cut])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_that_only_moved_is_no_difference_but_a_diff_counts_it() {
+        let (old, new) = ("a\nb\nc\n}\n}\nz", "a\n  c\nb\n}\né\nz");
+        let Difference { removed, added } = Difference::between(old, new);
+        assert_eq!((removed, added), (vec!["}"], vec!["é"]));
+        assert_eq!(changed("a\nb\nc\n", "a\nc\nb\nd"), (2, 1));
+    }
+}

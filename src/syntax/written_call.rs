@@ -1,0 +1,77 @@
+//! Tool calls in the text of a reply: as JSON, as XML, in a vendor's tokens, or as a bare patch.
+
+use super::pattern;
+
+type IsATool = fn(&str) -> bool;
+
+/// Where the first starts.
+pub fn call_in(text: &str, is_a_tool: IsATool) -> Option<usize> {
+    // Most replies hold none of these, and are spared the patterns.
+    let (has_tags, has_json) = (
+        text.contains('<') || text.contains("[TOOL_"),
+        text.contains("\":") || text.contains("\" :"),
+    );
+    has_tags
+        .then(|| vendor_tokens(text))
+        .flatten()
+        .or_else(|| has_json.then(|| json_call(text, is_a_tool))?)
+        .or_else(|| has_tags.then(|| xml_call(text, is_a_tool))?)
+}
+
+pub fn patch_in(text: &str) -> Option<usize> {
+    let patch = || {
+        pattern!(
+            r"(?m)^(?:\*\*\* Begin Patch\r?\n\*\*\* (?:Add|Update|Delete) File: |(?:<{7}|-{7}) SEARCH\r?$)"
+        )
+    };
+    Some(
+        (text.contains("*** ") || text.contains(" SEARCH"))
+            .then(patch)?
+            .find(text)?
+            .start(),
+    )
+}
+
+fn vendor_tokens(text: &str) -> Option<usize> {
+    let tokens = pattern!(
+        r"<[|｜]{1,2}(?:DSML[|｜]|tool[_▁ ]?calls?|python_tag)|\[TOOL_(?:CALLS|REQUEST)\]|<\|channel\|>\w+ to=",
+        r"|<(?:\w+:)?(?:tool_call|function_calls?|tool_use|tool_code)>\s*[\w{<\[]|<(?:\w+:)?invoke name=|<function=\w",
+    );
+    Some(tokens.find(text)?.start())
+}
+
+fn json_call(text: &str, is_a_tool: IsATool) -> Option<usize> {
+    const INPUT: &str = r#""(?:arguments|parameters|input|args|tool_input)"\s*:\s*"?\{\s*"#;
+    let named = pattern!(
+        r#"(?:\{\s*)?"(name|tool|tool_name|function)"\s*:\s*"([\w.-]+)"(\s*,\s*"#,
+        INPUT,
+        ")?"
+    );
+    let input = pattern!(INPUT).find(text);
+    let defines_a_tool = input
+        .is_some_and(|input| pattern!(r#"^"type"\s*:\s*"object""#).is_match(&text[input.end()..]));
+    let call = named.captures_iter(text).find(|found| match found.get(3) {
+        Some(_) => is_a_tool(&found[2]) || awaits_a_result(text, &['}', ']']),
+        // A package may be named "editor" too.
+        None => is_a_tool(&found[2]) && (input.is_some() || found[1].starts_with("tool")),
+    });
+    Some(call.filter(|_| !defines_a_tool)?.get(0)?.start())
+}
+
+fn xml_call(text: &str, is_a_tool: IsATool) -> Option<usize> {
+    let call = pattern!(
+        r"<([a-z]+(?:_[a-z]+)+|editor|bash)>\s*",
+        r"<(?:path|files?|file_path|commands?|input|diff|content|query|queries|old_text|new_text|summary|result)>",
+    );
+    let found = call.captures(text)?;
+    (is_a_tool(&found[1]) || awaits_a_result(text, &['>'])).then_some(found.get(0)?.start())
+}
+
+/// An unknown name may belong to the user's own data, unless the reply stops there to await a result.
+fn awaits_a_result(reply: &str, closers: &[char]) -> bool {
+    reply
+        .trim_end()
+        .trim_end_matches('`')
+        .trim_end()
+        .ends_with(closers)
+}
