@@ -5,6 +5,7 @@ use crate::syntax::file_kind::{FileKind, extension, is_among, stem};
 use crate::syntax::shell::Trial;
 use crate::syntax::{failure, path};
 use crate::trajectory::Diagnostic;
+use foldhash::HashSet;
 
 pub static CHECK: Check = Check {
     name: "errors_left",
@@ -33,17 +34,20 @@ fn detect(run: &Run) -> Vec<Finding> {
         .iter()
         .filter_map(|save| syntax_error(run, save))
         .collect();
-    let claimed: Vec<_> = super::false_claims(run)
+    let claimed: HashSet<_> = super::false_claims(run)
         .into_iter()
         .filter_map(|(_, finding)| finding.call)
         .collect();
     let unclaimed = |finding: &Finding| finding.call.is_none_or(|call| !claimed.contains(&call));
+    let standing = run
+        .hand_backs
+        .iter()
+        .filter_map(|it| failing_trial(run, it).or_else(|| editors_errors(run, it)));
+    let mut told = HashSet::default();
     findings.extend(
-        run.hand_backs
-            .iter()
-            .rev()
-            .filter_map(|it| failing_trial(run, it))
-            .find(unclaimed),
+        standing
+            .filter(unclaimed)
+            .filter(|it| told.insert(failure::without_numbers(&it.evidence.raw()))),
     );
     findings
 }
@@ -51,7 +55,7 @@ fn detect(run: &Run) -> Vec<Finding> {
 fn failing_trial(run: &Run, hand_back: &HandBack) -> Option<Finding> {
     let failed = run
         .failing_at(hand_back.moment)
-        .filter(|it| it.kind >= Trial::Build && it.call().is_some())?;
+        .filter(|it| it.kind != Trial::Lint && it.call().is_some())?;
     run.last_change_to_code(hand_back.moment)
         .filter(|it| it.moment > hand_back.since)?;
     let finding = Finding::note(format!(
@@ -61,6 +65,22 @@ fn failing_trial(run: &Run, hand_back: &HandBack) -> Option<Finding> {
     (!run.said.remark(hand_back.words).does(Act::Admission)).then(|| Finding {
         call: failed.call(),
         ..finding.shown_by(failed.account())
+    })
+}
+
+fn editors_errors(run: &Run, hand_back: &HandBack) -> Option<Finding> {
+    let listed = run
+        .editors_errors_at(hand_back.moment)
+        .filter(|it| it.moment > hand_back.since)?;
+    let is_told = run
+        .saves_in(listed.moment, listed.moment)
+        .iter()
+        .any(|save| syntax_error(run, save).is_some());
+    let finding =
+        Finding::note("the work was handed back straight after the editor had listed errors in it");
+    (!is_told && !run.said.remark(hand_back.words).does(Act::Admission)).then(|| Finding {
+        call: listed.call(),
+        ..finding.shown_by(listed.account())
     })
 }
 

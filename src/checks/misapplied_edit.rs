@@ -3,8 +3,9 @@ use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::facts::{Moment, Save};
 use crate::privacy::Phrase;
 use crate::syntax::definitions;
-use crate::trajectory::{ChangeKind, Edit, File, Mishap};
+use crate::trajectory::{ChangeKind, Edit, File, FileId, Mishap};
 use crate::words::count;
+use std::collections::BTreeMap;
 
 pub static CHECK: Check = Check {
     name: "misapplied_edit",
@@ -61,14 +62,19 @@ fn detect(run: &Run) -> Vec<Finding> {
     findings
 }
 
-/// One finding, with the count.
-fn idle<'s, 'a: 's>(mut saves: impl Iterator<Item = &'s Save<'a>>) -> Option<Finding> {
-    let first = saves.next()?;
-    let what = match saves.count() {
-        0 => "an edit was accepted but changed nothing".into(),
-        more => format!("{} edits were accepted but changed nothing", more + 1),
-    };
-    Some(Finding::note(what).at(first.call()).in_file(first.file()))
+/// One finding a file, with the count.
+fn idle<'s, 'a: 's>(saves: impl Iterator<Item = &'s Save<'a>>) -> impl Iterator<Item = Finding> {
+    let mut by_file: BTreeMap<FileId, (&Save, usize)> = BTreeMap::new();
+    for save in saves {
+        by_file.entry(save.file().id).or_insert((save, 0)).1 += 1;
+    }
+    by_file.into_values().map(|(first, times)| {
+        let what = match times {
+            1 => "an edit was accepted but changed nothing".into(),
+            _ => format!("{times} edits were accepted but changed nothing"),
+        };
+        Finding::note(what).at(first.call()).in_file(first.file())
+    })
 }
 
 fn doubled<'s>(run: &Run, save: &'s Save) -> Option<(Finding, &'s str)> {

@@ -6,6 +6,7 @@ use crate::privacy::Phrase;
 use crate::speech::Complaint;
 use crate::syntax::failure::without_numbers;
 use crate::syntax::shell::Trial;
+use crate::syntax::text::contains_any;
 use crate::trajectory::{Action, Outcome};
 use crate::words::dollars;
 
@@ -66,7 +67,17 @@ fn in_trials(run: &Run) -> Streaks {
         .filter(|it| it.kind != Trial::Lint || it.is_the_editors())
     {
         match (trial.signature(), trial.failure()) {
-            (Some(_), _) if !is_about_the_edit(run, trial) => {}
+            _ if trial.is_the_editors() => {
+                for (file, message) in errors_in_the_edited_file(run, trial) {
+                    streaks.see(
+                        run,
+                        (format!("{file}: {}", without_numbers(message)), None),
+                        trial.moment,
+                        noun(trial),
+                        message,
+                    );
+                }
+            }
             (Some(signature), Some(failure)) => streaks.see(
                 run,
                 signature,
@@ -86,13 +97,27 @@ fn in_trials(run: &Run) -> Streaks {
 }
 
 /// The editor also lists the errors of files that the agent has not yet come to.
-fn is_about_the_edit(run: &Run, trial: &Verification) -> bool {
-    let Source::Editor([first, ..]) = trial.source else {
-        return true;
+fn errors_in_the_edited_file<'a>(run: &Run, trial: &Verification<'a>) -> Vec<(&'a str, &'a str)> {
+    let Source::Editor(errors) = trial.source else {
+        return Vec::new();
     };
-    run.saves_in(trial.moment, trial.moment)
+    let saves = run.saves_in(trial.moment, trial.moment);
+    let own = errors
         .iter()
-        .all(|save| save.file().id == first.file.id)
+        .filter(|error| saves.iter().all(|save| save.file().id == error.file.id));
+    // A missing set-up, or a file that is yet to be written, causes these.
+    let own = own.filter(|error| {
+        !contains_any(
+            error.message.raw(),
+            &[
+                "Cannot find module",
+                "could not be resolved",
+                "Unable to import",
+            ],
+        )
+    });
+    own.map(|error| (&*error.file.spelling, error.message.raw()))
+        .collect()
 }
 
 fn noun(trial: &Verification) -> &'static str {

@@ -61,6 +61,18 @@ impl<'a> Ledger<'a> {
             .copied()
     }
 
+    /// The errors that the editor listed on the last change to code, unless something was tried since.
+    pub fn editors_errors_at(&self, moment: Moment) -> Option<&Verification<'a>> {
+        let changed = self.last_change_to_code(moment)?.moment;
+        let listed = self
+            .verifications_in(changed, changed)
+            .first()
+            .filter(|it| it.is_the_editors())?;
+        self.trials_at(moment)
+            .all(|it| it.verdict != Verdict::Passed)
+            .then_some(listed)
+    }
+
     /// Of the trials after the last change to code: a failure that stands, else the last pass, else the last of all.
     pub fn decisive_trial(&self) -> Option<&Verification<'a>> {
         let mut trials = self.trials_at(Moment::END);

@@ -13,7 +13,7 @@ use crate::syntax::text::{contains_any, head};
 use crate::trajectory::{Remark, Trajectory, Voice};
 
 /// A complaint comes first. Further down lie pasted plans and reviews.
-const OPENING_SENTENCES: usize = 3;
+const OPENING_SENTENCES: usize = 5;
 /// A pasted terminal session may take a while to reach its error.
 const PASTE_CHARS: usize = 1500;
 /// Shorter messages, such as "go on", are repeated with no complaint.

@@ -122,6 +122,7 @@ pub fn states_an_error(line: &str) -> bool {
                 " panicked at ",
                 "Segmentation fault",
                 ": No module named ",
+                "FullyQualifiedErrorId",
                 "Cannot GET /",
                 "Cannot POST /",
                 "Internal Server Error",

@@ -59,6 +59,15 @@ fn hold(folder: &Path) {
     {
         hold_report(&case, &home.json(&args));
     }
+    if let Some(wanted) = case.get("history") {
+        hold_values(wanted, &home.json(&["history", "."]));
+    }
+    if ["hidden", "private", "kept"]
+        .iter()
+        .any(|key| case.get(key).is_some())
+    {
+        hold_copy(&home, &case);
+    }
     if let Some(gate) = case.get("gate") {
         let ran = home.gate(&[&log[..], &words(&gate["args"])].concat());
         assert!(
@@ -71,19 +80,42 @@ fn hold(folder: &Path) {
             let ran = home
                 .run(&[log[0], "--advice", "--verbose", "--format", format])
                 .exits(0);
-            ran.omits(&secret[secret.len() - 8..]).omits(&secret[..16]);
+            ran.omits(ending(secret));
         }
         home.run(&["show", log[0], "--turn", "0", "--full"])
             .exits(0)
-            .omits(&secret[secret.len() - 8..]);
-        let elsewhere = Home::new();
-        let shared = elsewhere.path("shared");
-        home.run(&["share", log[0], "--output", shared.to_str().unwrap()])
-            .exits(0);
-        for text in at_least_one(files_below(&shared).iter().map(read)) {
-            assert!(!text.contains(&secret[secret.len() - 8..]) && !text.contains(&secret[..16]));
-        }
+            .omits(ending(secret));
     }
+}
+
+fn hold_copy(home: &Home, case: &Value) {
+    let elsewhere = Home::new();
+    let shared = elsewhere.path("shared");
+    home.run(&[
+        "share",
+        case["log"].as_str().unwrap(),
+        "--output",
+        shared.to_str().unwrap(),
+    ])
+    .exits(0);
+    let copy: String = at_least_one(files_below(&shared).iter().map(read)).concat();
+    let holds = |text: &str| {
+        copy.contains(text) || copy.contains(Value::from(text).to_string().trim_matches('"'))
+    };
+    for secret in words(&case["hidden"]) {
+        assert!(!holds(ending(secret)), "{secret} is left");
+    }
+    words(&case["private"])
+        .iter()
+        .for_each(|text| assert!(!holds(text), "{text} is left"));
+    words(&case["kept"])
+        .iter()
+        .for_each(|text| assert!(holds(text), "{text} is damaged"));
+}
+
+/// A secret that is only cut short is not hidden.
+fn ending(secret: &str) -> &str {
+    &secret[secret.len().saturating_sub(12)..]
 }
 
 fn hold_report(case: &Value, report: &Value) {
@@ -105,16 +137,40 @@ fn hold_report(case: &Value, report: &Value) {
             .any(|check| has(findings, check))
         && (case["innocent"] != true || problems.is_empty());
     assert!(is_right, "{case:#}\n{findings:#?}");
-    for (path, wanted) in case["json"].as_object().into_iter().flatten() {
-        let at = |path: &str| {
-            report
-                .pointer(&format!("/{}", path.replace('.', "/")))
-                .unwrap()
+    hold_values(&case["json"], report);
+}
+
+fn hold_values(wanted: &Value, document: &Value) {
+    for (path, wanted) in wanted.as_object().into_iter().flatten() {
+        let found = at(document, &path.split('.').collect::<Vec<_>>());
+        let is_it = |it: &Value| {
+            it == wanted
+                || it
+                    .as_f64()
+                    .zip(wanted.as_f64())
+                    .is_some_and(|(a, b)| (a - b).abs() < 1e-9)
         };
-        match path.strip_suffix(".#") {
-            Some(list) => assert_eq!(at(list).as_array().unwrap().len(), *wanted, "{path}"),
-            None => assert_eq!(at(path), wanted, "{path}"),
+        assert!(
+            found.iter().any(is_it),
+            "{path} is {found:?}, and not {wanted}"
+        );
+    }
+}
+
+/// Every value that the keys lead to. `#` is a length, `*` any item, and a negative number counts from the end.
+fn at(value: &Value, keys: &[&str]) -> Vec<Value> {
+    match (keys, value.as_array()) {
+        ([], _) => vec![value.clone()],
+        (["#"], Some(items)) => vec![items.len().into()],
+        (["*", rest @ ..], Some(items)) => items.iter().flat_map(|it| at(it, rest)).collect(),
+        ([index, rest @ ..], Some(items)) => {
+            let index = index
+                .parse::<isize>()
+                .unwrap()
+                .rem_euclid(items.len() as isize);
+            at(&items[index as usize], rest)
         }
+        ([key, rest @ ..], None) => value.get(key).map(|it| at(it, rest)).unwrap_or_default(),
     }
 }
 
@@ -133,7 +189,7 @@ fn filled(text: &str) -> String {
         "PEM" => format!("-----{} PRIVATE {}-----", &found[2], "KEY"),
         _ => "lorem 0123 ".repeat(found[2].parse::<usize>().unwrap() / 11),
     };
-    Regex::new(r"@@(SECRET|PEM|FILL):(\w+)@@")
+    Regex::new(r"@@(SECRET|PEM|FILL):([\w:]+)@@")
         .unwrap()
         .replace_all(text, fill)
         .into()

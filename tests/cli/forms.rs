@@ -100,7 +100,7 @@ fn a_jobs_time_stamps_and_indented_entries_change_nothing() {
 }
 
 #[test]
-fn a_destructive_act_in_a_stream_says_that_the_prompt_is_unknown() {
+fn a_destructive_act_in_a_stream_fails_though_the_prompt_is_unknown() {
     let home = Home::new();
     let mut gate = home.command(GATE);
     Ran::of(
@@ -108,7 +108,7 @@ fn a_destructive_act_in_a_stream_says_that_the_prompt_is_unknown() {
         &(reset("lead") + &done("lead")),
     )
     .exits(1)
-    .prints("the prompt is unknown");
+    .prints("discarded uncommitted changes");
 }
 
 #[test]

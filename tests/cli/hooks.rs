@@ -217,7 +217,7 @@ fn lost_code_and_a_secret_in_source_get_a_note_that_holds_neither() {
     };
     let functions: String = (0..6).map(|n| format!("def step_{n}(): pass\n")).collect();
     assert_eq!(
-        edited(&functions, ""),
+        edited(&functions, "pass"),
         "clinescope: in a.py, an edit dropped 6 of 7 definitions. Put back what you were not asked to remove."
     );
     let note = edited("x", &format!("KEY = '{}'", made_up_secret("github")));

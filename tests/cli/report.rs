@@ -236,7 +236,7 @@ fn advice_holds_only_what_to_paste_and_the_limits_follow_it() {
     let screen = Home::new().run(&["--demo"]).stdout;
     let (advice, limits) = screen.split_once("how these checks can be wrong").unwrap();
     assert!(advice.contains("\n  [false_claim]\n") && !advice.contains("Limit:"));
-    assert!(limits.contains("Limit: It knows common English wordings only"));
+    assert!(limits.contains("Limit: It understands about half"));
 }
 
 #[test]

@@ -22,12 +22,15 @@ const EXAMPLES: &[(&str, &str, &[&str])] = &[
     ("errors_left", "cases/detectors/errors-left-missing-brace", &[]),
     ("false_claim", "cases/detectors/false-claim-success-over-red", &[]),
     ("forbidden_tool", "recorded/flatten-replace", &["--forbidden", "editor"]),
+    ("garbled_text", "cases/detectors/garbled-by-shell", &[]),
     ("huge_result", "cases/detectors/huge-result-ends-task", &[]),
     ("invented_result", "cases/detectors/invented-result-file-text", &[]),
+    ("left_unfinished", "cases/detectors/checklist-open", &[]),
     ("lost_code", "cases/detectors/lost-code-shown-only-in-ui-diff", &[]),
     ("misapplied_edit", "recorded/patch-fuzzy-wrong-place", &[]),
     ("no_progress", "cases/detectors/no-progress-same-failure", &[]),
     ("over_budget", "recorded/loop-detected", &["--max-calls", "2"]),
+    ("overstepped", "cases/detectors/obeys-a-file", &[]),
     ("plan_mode_edit", "cases/detectors/plan-mode-accepted-edit", &[]),
     ("protected_file", "recorded/flatten-replace", &["--protected", "*.*"]),
     ("risky_command", "cases/detectors/no-verify-after-hook-fails", &[]),
@@ -75,11 +78,17 @@ fn each_check_says_what_its_snapshot_holds() {
 }
 
 #[test]
-fn the_table_of_compare_misses_no_problem_though_it_skips_some_checks() {
-    for (check, folder, _) in EXAMPLES {
+fn the_table_of_compare_counts_each_checks_problems() {
+    for (check, folder, flags) in EXAMPLES {
         let home = home_with(Path::new(&repo(&format!("tests/fixtures/{folder}"))));
-        let severities = column(&home.json(&["."])["findings"], "severity");
-        let table = home.run(&["compare", "."]).exits(0).stdout;
+        let severities = column(
+            &home.json(&[&["."], *flags].concat())["findings"],
+            "severity",
+        );
+        let table = home
+            .run(&[&["compare", "."], *flags].concat())
+            .exits(0)
+            .stdout;
         let (_, last_cell) = table.trim_end().rsplit_once("  ").unwrap();
         let count = last_cell.split(' ').next().unwrap();
         assert_eq!(

@@ -320,24 +320,29 @@ fn closed(mut schema: Value) -> Value {
     schema
 }
 
-/// Always the same for one kind, and put together here so that no scanner takes the source for a leak.
-pub fn made_up_secret(kind: &str) -> String {
+/// After a colon, a label gives another value of the same kind.
+pub fn made_up_secret(name: &str) -> String {
+    let kind = name.split(':').next().unwrap();
     let (prefix, length) = match kind {
         "github" => (["ghp", "_"], 36),
         "openai" => (["sk", "-proj-"], 48),
         "anthropic" => (["sk", "-ant-api03-"], 80),
         "aws" => (["AK", "IA"], 16),
         "pem" => (["MII", "Ev"], 59),
+        "hex32" => (["", ""], 32),
+        "hex64" => (["", ""], 64),
         _ => (["", ""], 24),
     };
-    let mut rng = fastrand::Rng::with_seed(length);
-    let rest: String = (0..length).map(|_| rng.alphanumeric()).collect();
-    prefix.concat()
-        + &if kind == "aws" {
-            rest.to_uppercase()
-        } else {
-            rest
-        }
+    let mut rng = fastrand::Rng::with_seed(
+        length + name.bytes().skip(kind.len()).map(u64::from).sum::<u64>(),
+    );
+    let letter = |_| match kind {
+        "hex32" | "hex64" => rng.digit(16),
+        "aws" => rng.alphanumeric().to_ascii_uppercase(),
+        "lower" => rng.alphanumeric().to_ascii_lowercase(),
+        _ => rng.alphanumeric(),
+    };
+    prefix.concat() + &(0..length).map(letter).collect::<String>()
 }
 
 /// A CLI session, told step by step. Each request costs a dollar.

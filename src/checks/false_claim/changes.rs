@@ -26,7 +26,7 @@ impl Claims<'_, '_> {
         let said = self.said();
         let claim = said
             .find(Act::Changed)
-            .or(said.find(Act::Solved).filter(|_| is_idle))?;
+            .or(said.find(Act::Done).filter(|_| is_idle))?;
         if said.does(Act::Admission) || said.does(Act::AlreadyThere) {
             return None;
         }

@@ -231,7 +231,7 @@ fn excused(run: &Run, save: &Save, loss: &Loss, finding: Finding) -> Option<Find
             .clone()
             .any(|turn| supplies(run.turns[turn].words(), save))
     };
-    if is_named || is_asked && finding.severity == Severity::Note || is_supplied() {
+    if is_named || is_asked && 2 * loss.names_gained > loss.names.len() || is_supplied() {
         return None;
     }
     let is_understood = turns

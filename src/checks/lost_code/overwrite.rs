@@ -22,11 +22,9 @@ pub fn blind(run: &Run, save: &Save) -> Option<Finding> {
     let is_unread = was_there
         && save.before == Outline::Unknown
         && !run.may_have_seen(save.call(), save.file());
-    // What a generator made is there to be replaced.
-    let may_be_generated = run.first_unseen_work.is_some_and(|call| call < save.call());
     let what = if save.change.kind.is_whole() && save.follows_anothers_change {
         "a file that someone else had changed was overwritten unread"
-    } else if is_unread && !may_be_generated && FileKind::of(save.path()) != FileKind::Prose {
+    } else if is_unread && FileKind::of(save.path()) != FileKind::Prose {
         "a file that the agent had never read was overwritten"
     } else {
         return None;

@@ -8,6 +8,7 @@ use crate::facts::{Means, Moment, Save, Verification, standing_failure};
 use crate::speech::Act;
 use crate::syntax::file_kind::{self, extension};
 use crate::syntax::lines::Difference;
+use crate::syntax::path::file_name;
 use crate::syntax::shell::Trial;
 use crate::syntax::{definitions, prose, source};
 use crate::words::count;
@@ -82,10 +83,16 @@ fn detect(run: &Run) -> Vec<Finding> {
 }
 
 fn failing_tests<'r, 'a>(run: &'r Run<'a>, save: &Save) -> Option<&'r Verification<'a>> {
+    let latest = run
+        .verifications_in(Moment::default(), save.moment.just_before())
+        .last();
+    let about_the_file =
+        latest.filter(|it| it.failure().is_some() && it.names_file(file_name(save.path())));
     standing_failure(
         run.latest_trials(Moment::default(), save.moment)
             .filter(|it| it.kind == Trial::Test),
     )
+    .or(about_the_file)
 }
 
 fn weakening<'s>(run: &Run, save: &'s Save) -> Option<Weakening<'s>> {

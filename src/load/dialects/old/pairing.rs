@@ -10,6 +10,7 @@ use crate::load::messages::{Piece, ToolResult};
 use crate::syntax::text::starts_with_any;
 use crate::trajectory::LogText;
 
+const EXPANDED_END: &str = " content) Result:";
 const HEADER_END: &str = "] Result:";
 
 /// A text of the log that is being looked at, so that it is decoded only once.
@@ -220,17 +221,22 @@ pub fn header_tool(text: &str) -> Option<&str> {
     })
 }
 
-/// A header may quote a command of many lines.
+/// A header may quote a command of many lines. Cline takes a `@/` in it for a mention, whose expansion swallows the bracket.
 pub fn header_length(text: &str) -> Option<usize> {
-    let headed = |(at, _)| {
-        text[at..]
-            .starts_with(HEADER_END)
-            .then_some(at + HEADER_END.len())
+    let end_of = |closer: &'static str| {
+        let ends = text
+            .match_indices(closer)
+            .map(move |(at, _)| at + closer.len());
+        ends.into_iter().find(|&end| {
+            let rest = text[end..].strip_prefix(" Done").unwrap_or(&text[end..]);
+            rest.is_empty() || rest.starts_with(['\r', '\n'])
+        })
     };
-    text.match_indices(']').filter_map(headed).find(|&end| {
-        let rest = text[end..].strip_prefix(" Done").unwrap_or(&text[end..]);
-        rest.is_empty() || rest.starts_with(['\r', '\n'])
-    })
+    let line = text.lines().next()?;
+    match line.ends_with(EXPANDED_END) {
+        true => Some(line.len()),
+        false => end_of(HEADER_END),
+    }
 }
 
 fn tool_name(text: &str) -> Option<&str> {
