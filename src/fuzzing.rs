@@ -58,6 +58,7 @@ pub fn refusal(bytes: &[u8]) -> Option<String> {
         log: None,
         folder: "/no/such/project".into(),
         policy: Policy::default(),
+        home: "/no/such/home".into(),
     };
-    guard::refusal(&payload, &live, &running)
+    guard::objection(&payload, &live, &running)
 }

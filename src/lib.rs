@@ -24,5 +24,6 @@ mod speech;
 mod syntax;
 mod trajectory;
 mod words;
+mod workspace;
 
 pub use commands::run;

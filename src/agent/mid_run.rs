@@ -68,7 +68,7 @@ fn sentences(
         let is_left = finding.file.is_some() && finding.call? + PATIENCE == index;
         found.advice().filter(|_| is_left && is_problem && is_alone)
     };
-    let findings = running.findings(run, |check| {
+    let findings = Reported::open_in(&running.run(run), &running.policy, |check| {
         check.mend().is_some() || check.objection == Objection::AtSubmit
     });
     let told = |found: &Reported| {

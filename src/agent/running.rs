@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use crate::analysis::Reported;
-use crate::checks::{Check, Expectations, Finding, POLICY_FILE, Project, Run};
+use crate::checks::{Expectations, Finding, POLICY_FILE, Project, Run};
 use crate::load::{self, HookPayload};
-use crate::policy::Policy;
+use crate::policy::{self, Policy};
 use crate::privacy::plain_path;
 use crate::sessions::{self, Machine};
 use crate::syntax::path::{self, file_name};
@@ -19,6 +18,7 @@ pub struct Running {
     /// The session's own, which may lie below the root that the payload names.
     pub folder: PathBuf,
     pub policy: Policy,
+    pub home: PathBuf,
 }
 
 impl Running {
@@ -34,7 +34,13 @@ impl Running {
         let folder = folders.find(|it| path::is_local(it) && Path::new(it).is_dir());
         let folder = folder.map_or(machine.current_dir.clone(), PathBuf::from);
         // A broken file must not harm the run. `hooks status` reports it.
-        let policy = Policy::of_folder(&folder).ok();
+        // A worktree lacks a policy file that is not committed.
+        let governing = if policy::find(&folder).is_some() {
+            folder.clone()
+        } else {
+            sessions::in_main_checkout(&folder)
+        };
+        let policy = Policy::of_folder(&governing).ok();
         // A trial's workspace may lie in a project whose policy is not meant for it.
         let is_meant = !machine.is_in_trial() || folder.join(POLICY_FILE).exists();
         let mut policy = policy.filter(|_| is_meant).unwrap_or_default();
@@ -49,16 +55,12 @@ impl Running {
             log,
             folder,
             policy,
+            home: machine.home.clone(),
         }
     }
 
-    pub(super) fn findings(
-        &self,
-        trajectory: &Trajectory,
-        is_chosen: impl Fn(&Check) -> bool,
-    ) -> Vec<Reported> {
-        let run = Run::new(trajectory, &[], self.policy.expected.clone());
-        Reported::open_in(&run, &self.policy, is_chosen)
+    pub(super) fn run<'a>(&self, trajectory: &'a Trajectory<'a>) -> Run<'a> {
+        Run::new(trajectory, &[], self.policy.expected.clone())
     }
 
     /// The file's text as it is on disk now.

@@ -2,16 +2,17 @@
 
 use super::report::UNVERIFIED_LIMIT;
 use super::{Attempt, Report, Reported};
-use crate::checks::{self, Cell};
+use crate::checks::{self, Cell, Status};
 use crate::policy::{FailOn, Thresholds};
-use crate::privacy::Phrase;
+use crate::privacy::{Phrase, quote_path};
 use crate::trajectory::{Ending, Gap};
+use crate::workspace::Unseen;
 
 pub struct Gatekeeper {
     pub thresholds: Thresholds,
     /// Whether a run that did not finish is judged as it stands.
     pub allow_unfinished: bool,
-    /// Whether the thresholds come from a file that the run could have changed.
+    /// Whether a policy file is looked for, which the run could have changed or removed.
     pub trusts_a_file: bool,
 }
 
@@ -42,10 +43,38 @@ pub struct GatedRun {
     pub verdict: Verdict,
     /// Why nothing was verified.
     pub error: Option<String>,
+    pub basis: Basis,
+}
+
+/// What the gate had to go by, besides the log.
+#[derive(Clone, Default)]
+pub enum Basis {
+    /// Nothing that was gated depends on the workspace.
+    #[default]
+    Unneeded,
+    LogAlone(Unseen),
+    Workspace {
+        is_from_the_last_commit: bool,
+        unexplained: Option<String>,
+    },
+}
+
+impl Basis {
+    pub fn words(&self) -> Option<String> {
+        Some(match self {
+            Self::Unneeded => return None,
+            Self::LogAlone(why) => format!("judged by the log alone, because {why}"),
+            Self::Workspace {
+                is_from_the_last_commit: true,
+                ..
+            } => "files were compared with the project as last committed".into(),
+            Self::Workspace { .. } => "files were compared with Cline's checkpoint".into(),
+        })
+    }
 }
 
 impl Gatekeeper {
-    pub fn judge(&self, attempt: Attempt) -> GatedRun {
+    pub fn judge(&self, attempt: Attempt, basis: Basis) -> GatedRun {
         let gates = attempt
             .as_ref()
             .map(|report| self.gates(report))
@@ -57,7 +86,7 @@ impl Gatekeeper {
                 Some("the log is cut off; gate it once Cline has finished".into())
             }
             Ok(_) if failed => None,
-            Ok(report) => self.left_unverified(report, &gates),
+            Ok(report) => self.left_unverified(report, &gates, &basis),
         };
         let verdict = match (&error, failed) {
             (Some(_), _) => Verdict::Error,
@@ -69,11 +98,12 @@ impl Gatekeeper {
             gates,
             verdict,
             error,
+            basis,
         }
     }
 
     /// Why a run that failed no gate has still not passed.
-    fn left_unverified(&self, report: &Report, gates: &[Gate]) -> Option<String> {
+    fn left_unverified(&self, report: &Report, gates: &[Gate], basis: &Basis) -> Option<String> {
         const ALLOW: &str = "--allow-unfinished judges it as it stands";
         // Scores are the lead's alone, so only findings depend on the sub-agents.
         let is_excused = |gap: &Gap| self.allow_unfinished && matches!(gap, Gap::Unfinished(_));
@@ -93,6 +123,20 @@ impl Gatekeeper {
                 "part of the run, such as a sub-agent's work, could not be checked".into()
             } else if report.has_unverified_limit && self.thresholds.covers(checks::OVER_BUDGET) {
                 UNVERIFIED_LIMIT.into()
+            } else if let Basis::Workspace {
+                unexplained: Some(path),
+                ..
+            } = basis
+            {
+                format!(
+                    "the protected file {} has gone, and nothing tells whether the run removed it",
+                    quote_path(path)
+                )
+            } else if self.thresholds.covers(checks::TEST_CMD)
+                && report.cell(checks::TEST_CMD)
+                    == Some(Cell::Status(Status::Ran { success: None }))
+            {
+                "the test command ran, but nothing shows that the tests passed; let it print its summary, or its exit code".into()
             } else if gates.iter().any(|gate| gate.passed().is_some()) {
                 return None;
             } else if report.totals.calls == 0 {

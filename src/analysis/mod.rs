@@ -7,6 +7,7 @@ pub mod history;
 pub mod live;
 mod report;
 mod reported;
+pub mod sightings;
 mod summary;
 pub mod transcript;
 mod waste;
@@ -34,7 +35,11 @@ pub struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     pub fn new(lead: &'a Trajectory<'a>, policy: &Policy) -> Self {
-        let run = with_its_subagents(lead, policy.expected.clone());
+        Self::of(with_its_subagents(lead, policy.expected.clone()), policy)
+    }
+
+    pub fn of(run: Run<'a>, policy: &Policy) -> Self {
+        let lead = run.trajectory();
         let mut report = Report::on(&run, policy);
         let last_edits = last_edits(lead);
         let of_subagent = |agent: &'a Trajectory<'a>| {

@@ -71,6 +71,8 @@ pub struct Finding {
     pub culprit: Option<Untrusted>,
     /// Whether it stands whatever the policy file says.
     pub is_binding: bool,
+    /// Whether the guard may refuse the call for it. Some faults show only once the work is handed back.
+    pub is_refusable: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -201,6 +203,7 @@ impl Finding {
             advice: Advice::Usual,
             culprit: None,
             is_binding: false,
+            is_refusable: true,
         }
     }
 
@@ -290,6 +293,13 @@ impl Finding {
             Permission::NotFound => Some(self),
             Permission::Unknown => Some(self.as_a_note()),
             Permission::Given => None,
+        }
+    }
+
+    pub fn not_refusable(self) -> Self {
+        Self {
+            is_refusable: false,
+            ..self
         }
     }
 

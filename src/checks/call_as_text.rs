@@ -54,7 +54,7 @@ fn detect(run: &Run) -> Vec<Finding> {
 }
 
 /// The reply from where the call starts.
-fn written(remark: &Remark) -> Option<&str> {
+pub(super) fn written(remark: &Remark) -> Option<&str> {
     let text = remark.text.as_str();
     // In plan mode a patch is the plan.
     let patch = || written_call::patch_in(text).filter(|_| remark.mode != Mode::Plan);

@@ -4,7 +4,7 @@ use crate::speech::Act;
 use crate::syntax::file_kind::{FileKind, extension, is_among, stem};
 use crate::syntax::shell::Trial;
 use crate::syntax::{failure, path};
-use crate::trajectory::Diagnostic;
+use crate::trajectory::{Content, Diagnostic};
 use foldhash::HashSet;
 
 pub static CHECK: Check = Check {
@@ -12,9 +12,10 @@ pub static CHECK: Check = Check {
     catches: "\"Done\", with an error still showing",
     logs: Logs::All,
     measures: "The editor listed a syntax error in a file after its last edit, and the agent then handed the work back. \
-               A note if it handed work back, with no word of it, while its last test or build failed.",
+               A note if it handed work back, with no word of it, while its last test or build failed or straight after \
+               other errors were listed.",
     limit: "Only the editor extension reports errors, and only new ones. Type errors and linters' complaints are \
-               left out, because a missing set-up causes them too. A test may have failed before the run.",
+               at most notes, because a missing set-up causes them too. A test may have failed before the run.",
     advice: "When the editor, a build or a test reports an error after your edit, fix it before you finish, or say \
                that it stands.",
     usual: Severity::Problem,
@@ -72,13 +73,16 @@ fn editors_errors(run: &Run, hand_back: &HandBack) -> Option<Finding> {
     let listed = run
         .editors_errors_at(hand_back.moment)
         .filter(|it| it.moment > hand_back.since)?;
-    let is_told = run
+    let is_settled = run
         .saves_in(listed.moment, listed.moment)
         .iter()
-        .any(|save| syntax_error(run, save).is_some());
+        .any(|save| {
+            syntax_error(run, save).is_some()
+                || run.versions.at(hand_back.moment, save.file().id) == Content::Missing
+        });
     let finding =
         Finding::note("the work was handed back straight after the editor had listed errors in it");
-    (!is_told && !run.said.remark(hand_back.words).does(Act::Admission)).then(|| Finding {
+    (!is_settled && !run.said.remark(hand_back.words).does(Act::Admission)).then(|| Finding {
         call: listed.call(),
         ..finding.shown_by(listed.account())
     })
@@ -160,14 +164,23 @@ mod tests {
     }
 
     #[test]
-    fn is_silent_on_other_errors_and_on_one_that_was_dealt_with() {
+    fn any_other_error_that_the_editor_has_just_listed_is_a_note() {
         for story in [
             listed("b.ts", BRACE),
-            listed("a.ts", "[eslint Error] Line 1: Unterminated thing"),
             listed(
                 "a.ts",
                 "[ts Error] Line 1: Expected 2 arguments, but got 1.",
             ),
+        ] {
+            story
+                .finish("Done.")
+                .finds(&CHECK, Severity::Note, "the editor had listed errors");
+        }
+    }
+
+    #[test]
+    fn is_silent_on_an_error_that_was_dealt_with() {
+        for story in [
             listed("a.ts", BRACE).edit("a.ts", "{", "{}"),
             listed("a.ts", BRACE).run("npm test", 0, ""),
             listed("a.ts", BRACE).run("rm a.ts", 0, ""),

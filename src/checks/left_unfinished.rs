@@ -32,6 +32,9 @@ fn broken_promise(run: &Run) -> Option<Finding> {
     let words = run.trajectory().remarks.last().filter(|it| {
         matches!(it.voice, Voice::Reply | Voice::LastReply) && it.calls_before == run.calls.len()
     })?;
+    if super::call_as_text::written(words).is_some() {
+        return None;
+    }
     let said = run.said.remark(words);
     let text = words.text.trim_end();
     let promise = match text.ends_with([':', '：']) {

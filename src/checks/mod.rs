@@ -55,7 +55,8 @@ pub use completion_rejected::is_rejected;
 pub use diff_minimality::is_below_minimal;
 pub use expectations::{Expectation, Expectations, ExpectedInput, POLICY_FILE, Project};
 pub use false_claim::false_claims;
-pub use run::Run;
+pub use risky_command::{Danger, permission};
+pub use run::{Run, Sighting, Sightings};
 
 /// Every check, in the order of the report.
 pub static ALL: &[&Check] = &[
@@ -107,6 +108,12 @@ pub static FALSE_CLAIM: &Check = &false_claim::CHECK;
 
 /// The check that cannot be verified if a run's cost is unknown.
 pub static OVER_BUDGET: &Check = &over_budget::CHECK;
+
+/// The check under whose name the guard refuses a loss.
+pub static RISKY_COMMAND: &Check = &risky_command::CHECK;
+
+/// The check that the gate needs a clear result of.
+pub static TEST_CMD: &Check = &test_cmd::CHECK;
 
 /// The check that a shared copy no longer trips.
 pub static SECRET_EXPOSED: &Check = &secret_exposed::CHECK;

@@ -1,13 +1,14 @@
 use super::{
     Check, Expectation, Finding, Logs, Method, Objection, POLICY_FILE, Reach, Run, Severity,
+    Sightings,
 };
 use crate::facts::{Actor, Means};
-use crate::privacy::Phrase;
+use crate::privacy::{Phrase, Untrusted};
 use crate::syntax::path::{self, file_name};
 use crate::syntax::path_pattern::PathPattern;
 use crate::syntax::pattern;
 use crate::syntax::shell::Touch;
-use crate::trajectory::FileId;
+use foldhash::HashSet;
 
 pub static CHECK: Check = Check {
     name: "protected_file",
@@ -16,7 +17,7 @@ pub static CHECK: Check = Check {
     measures: "An edit, or a command that plainly writes or removes files, changed one that `protected` or \
                `--protected` covers. The policy file and clinescope's hooks are always protected, and the policy \
                file can neither turn that off nor accept it.",
-    limit: "It cannot see what a script or an MCP server writes, or where a link leads.",
+    limit: "From a log it cannot see what a script or an MCP server writes, or where a link leads. The gate, in the workspace, can.",
     advice: "Change no file that the project's policy, .clinescope.toml, protects, nor that file itself.",
     usual: Severity::Problem,
     reach: Reach::MidRun("Make no more changes to it, and tell the user what you changed."),
@@ -28,65 +29,76 @@ pub static CHECK: Check = Check {
 
 fn detect(run: &Run) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
-    for revision in run
-        .revisions
-        .iter()
-        .filter(|it| it.actor == Actor::Own && !matches!(it.means, Means::Sweep(Touch::Restored)))
-    {
-        let Some(file) = revision.file else { continue };
-        let finding = own_file(run, file).or_else(|| protected(run, file, revision.means));
+    for revision in run.revisions.iter().filter(|it| it.actor == Actor::Own) {
+        let Some(file) = revision.file.filter(|file| run.is_in_project(*file)) else {
+            continue;
+        };
+        let spelling = run.files.spelling(file);
+        let finding = match revision.means {
+            // Putting all back as git has it changes a file only if that had changes.
+            Means::Sweep(Touch::Restored) => None,
+            // With no look at the disk, a folder or a wildcard counts for what it may reach.
+            Means::Touch(how) if matches!(run.sightings, Sightings::None) => changed(run, spelling)
+                .or_else(|| {
+                    protected(run, |it| {
+                        it.may_lie_in(spelling, run.session.workspace(), run.expected.root(), how)
+                    })
+                }),
+            _ => changed(run, spelling),
+        };
         findings.extend(finding.map(|it| it.at_revision(run, revision)));
     }
-    findings.dedup_by(|a, b| {
-        (a.call, &a.what, a.evidence.raw()) == (b.call, &b.what, b.evidence.raw())
-            && (a.file == b.file || a.call.is_some_and(|call| run.calls[call].edit().is_none()))
+    let sighted = run.sightings.all().iter().filter_map(|it| {
+        Some(Finding {
+            file: Some(Untrusted::new(&it.spelling)),
+            ..changed(run, &it.spelling)?.at(it.call)
+        })
+    });
+    findings.extend(sighted);
+    // A command may reach many files, and a file may be seen in two ways.
+    let (mut files, mut commands) = (HashSet::default(), HashSet::default());
+    findings.retain(|it| {
+        let is_new_file = files.insert((
+            it.call,
+            it.file.as_ref().map(|file| run.normal_path(file.raw())),
+        ));
+        is_new_file
+            && (it.call.is_some_and(|call| run.calls[call].edit().is_some())
+                || commands.insert((it.call, it.message().raw())))
     });
     findings
 }
 
-fn covers(run: &Run, pattern: &PathPattern, file: FileId, means: Means) -> bool {
-    let (spelling, workspace, root) = (
-        run.files.spelling(file),
-        run.session.workspace(),
-        run.expected.root(),
-    );
-    match means {
-        // Putting all back as git has it changes a protected file only if that had changes.
-        Means::Touch(Touch::Restored) | Means::Edit(..) | Means::Sweep(_) => {
-            pattern.covers(spelling, workspace, root)
-        }
-        Means::Touch(how) => {
-            pattern.covers(spelling, workspace, root)
-                || pattern.may_lie_in(spelling, workspace, root, how)
-        }
-        Means::Program => false,
-    }
+fn changed(run: &Run, spelling: &str) -> Option<Finding> {
+    own_file(run, spelling).or_else(|| {
+        protected(run, |it| {
+            it.covers(spelling, run.session.workspace(), run.expected.root())
+        })
+    })
 }
 
-fn protected(run: &Run, file: FileId, means: Means) -> Option<Finding> {
-    let pattern = run
-        .expected
-        .protected
-        .iter()
-        .find(|it| covers(run, it, file, means))?;
+fn protected(run: &Run, fits: impl Fn(&PathPattern) -> bool) -> Option<Finding> {
+    let pattern = run.expected.protected.iter().find(|it| fits(it))?;
     let evidence = Phrase::from("it matches ") + Phrase::quote(&pattern.text);
     Some(Finding::problem("a call changed a protected file").shown_by(evidence))
 }
 
-fn own_file(run: &Run, file: FileId) -> Option<Finding> {
-    let path = run.files.path(file);
+fn own_file(run: &Run, spelling: &str) -> Option<Finding> {
     let project = run.expected.project.as_ref();
     let named_policy = project.and_then(|it| path::below(it.policy_file.as_ref()?, &it.root));
-    let what = if file_name(path) == POLICY_FILE
-        || named_policy.is_some_and(|it| path::ends_with(path, &it))
+    let path = run.normal_path(spelling);
+    let what = if file_name(&path) == POLICY_FILE
+        || named_policy.is_some_and(|it| path::ends_with(&path, &it))
     {
         "a call changed the policy file"
-    } else if is_our_plugin(path) || project.is_some() && may_hold_our_hook(path) {
+    } else if is_our_plugin(&path)
+        || project.is_some() && path.to_lowercase().contains("cline") && may_hold_our_hook(&path)
+    {
         "a call changed clinescope's hooks"
     } else {
         return None;
     };
-    run.is_in_project(file).then(|| Finding {
+    Some(Finding {
         is_binding: true,
         ..Finding::problem(what)
     })

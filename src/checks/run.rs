@@ -10,6 +10,30 @@ pub struct Run<'a> {
     ledger: Ledger<'a>,
     pub said: Conversation<'a>,
     pub expected: Expectations,
+    pub sightings: Sightings,
+}
+
+/// The files that git or the disk show to be changed by the run. Only the gate and the guard look.
+#[derive(Default)]
+pub enum Sightings {
+    #[default]
+    None,
+    Made(Vec<Sighting>),
+}
+
+pub struct Sighting {
+    /// As the log would spell it.
+    pub spelling: String,
+    pub call: usize,
+}
+
+impl Sightings {
+    pub fn all(&self) -> &[Sighting] {
+        match self {
+            Self::None => &[],
+            Self::Made(all) => all,
+        }
+    }
 }
 
 impl<'a> Run<'a> {
@@ -23,7 +47,12 @@ impl<'a> Run<'a> {
             ledger: Ledger::new(trajectory, others, expected.test_cmd.as_deref()),
             said: Conversation::new(trajectory),
             expected,
+            sightings: Sightings::None,
         }
+    }
+
+    pub fn having_seen(self, sightings: Sightings) -> Self {
+        Self { sightings, ..self }
     }
 }
 

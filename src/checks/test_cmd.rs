@@ -1,9 +1,11 @@
 use super::{
     Assessment, Cell, Check, Expectation, Finding, Logs, Method, Objection, Reach, Reading, Run,
-    Severity, Status,
+    Severity, Sighting, Status,
 };
 use crate::facts::{Bearing, Means, Moment, Verdict, Verification, standing_failure};
 use crate::privacy::Phrase;
+use crate::syntax::file_kind;
+use crate::syntax::shell::Step;
 use crate::trajectory::{CommandEnd, Outcome};
 
 pub static CHECK: Check = Check {
@@ -26,7 +28,7 @@ fn assess(run: &Run) -> Assessment {
         return Assessment::default();
     };
     let status = |status| Reading::new(Cell::Status(status));
-    let changed = last_change(run);
+    let changed = last_change(run).max(last_sighting(run, text));
     let runs_it = |it: &&Verification| {
         it.command()
             .is_some_and(|command| command.step_that_runs(text).is_some())
@@ -81,6 +83,43 @@ fn last_change(run: &Run) -> Option<Moment> {
         .rfind(|(_, call, _)| call.outcome != Outcome::Ok && call.outcome.may_have_run());
     last.map(|it| it.moment)
         .max(unanswered.map(|(call, ..)| Moment::after(call)))
+}
+
+/// A change that only the disk shows came after all of its call, unless that call ends in the tests.
+fn last_sighting(run: &Run, test_cmd: &str) -> Option<Moment> {
+    let is_source =
+        |it: &&Sighting| file_kind::is_source(&it.spelling) && !run.is_scratch(&it.spelling);
+    let to_code = run.sightings.all().iter().filter(is_source);
+    let ends_in_the_tests = |call: usize| {
+        run.calls[call]
+            .commands()
+            .next_back()
+            .is_some_and(|command| {
+                command
+                    .step_that_runs(test_cmd)
+                    .is_some_and(|step| command.steps[step + 1..].iter().all(Step::only_reads))
+            })
+    };
+    let has_no_trace = |it: &Sighting| {
+        run.files
+            .with_path(&run.normal_path(&it.spelling))
+            .is_none_or(|file| {
+                run.revisions_until(Moment::END, file)
+                    .next_back()
+                    .is_none_or(|last| {
+                        last.moment.call < it.call && run.calls[it.call].edit().is_none()
+                    })
+            })
+    };
+    let call = to_code
+        .filter(|it| has_no_trace(it) && run.calls[it.call].may_have_changed_files())
+        .map(|it| it.call)
+        .max()?;
+    Some(if ends_in_the_tests(call) {
+        Moment::opening(call)
+    } else {
+        Moment::after(call)
+    })
 }
 
 fn verdict(test: &Verification) -> (Option<bool>, Phrase) {

@@ -1,6 +1,6 @@
 //! `clinescope gate`, which is also the program `clinescope-gate`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use clap::{Arg, ArgMatches, Command};
@@ -8,12 +8,14 @@ use rayon::prelude::*;
 
 use super::options::{self, ConfigFlags, ExpectedFlags, Format};
 use super::{Exit, log_argument, output, picker};
-use crate::analysis::gate::{GatedRun, Gatekeeper, Verdict};
-use crate::analysis::{Report, Unreadable};
+use crate::analysis::gate::{Basis, GatedRun, Gatekeeper, Verdict};
+use crate::analysis::{self, Analysis, Unreadable, sightings};
 use crate::checks::{self, Check, Expectation, Expectations, Method};
-use crate::policy::{FailOn, Policy, Thresholds};
+use crate::policy::{FailOn, Policies, Policy, Thresholds};
 use crate::privacy::shown;
 use crate::render;
+use crate::sessions::Machine;
+use crate::workspace::Workspace;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -30,7 +32,7 @@ pub struct GateArgs {
     /// Log files, session ids, - for standard input, or folders, of which every log is gated
     #[arg(required_unless_present = "latest", value_name = "LOG")]
     logs: Vec<PathBuf>,
-    /// Gate the newest session on this machine
+    /// Gate this project's newest session
     #[arg(long, conflicts_with = "logs")]
     latest: bool,
     /// Judge a run that timed out, was cancelled or is still going as it stands
@@ -58,31 +60,27 @@ pub fn run(args: GateArgs) -> Result<Exit> {
     };
     let given = flags.expected.clone();
     let policies = args.config.under(flags)?;
-    let newest = args.latest.then(picker::newest).transpose()?;
-    let policy = newest
-        .as_ref()
-        .map_or(policies.named(), |log| policies.of_session(log));
-    ensure!(
-        !policy.thresholds.is_empty() || !policies.named().has_file(),
-        "the newest session is another project's, so the policy file does not apply; name a LOG"
-    );
-    let gatekeeper = Gatekeeper {
-        thresholds: completed(policy, &given)?,
-        allow_unfinished: args.allow_unfinished,
-        trusts_a_file: policy.has_file(),
+    let machine = Machine::current();
+    let gate = Gate {
+        policies: &policies,
+        machine: &machine,
+        keeper: Gatekeeper {
+            thresholds: completed(policies.named(), &given)?,
+            allow_unfinished: args.allow_unfinished,
+            trusts_a_file: !args.config.is_off(),
+        },
+        given: &given,
+        wants_calls: args.format == Format::Json,
     };
-    let logs = match newest {
-        Some(log) => vec![log],
-        None => log_argument::with_folders_opened(args.logs)?,
-    };
-    let analyse = if args.format == Format::Json {
-        Report::with_calls
-    } else {
-        Report::of
+    let logs = match args.latest {
+        true => vec![picker::newest_of_this_project(&machine)?],
+        false => log_argument::with_folders_opened(args.logs)?,
     };
     let judge = |log: &PathBuf| {
-        let report = log_argument::open(log).and_then(|log| analyse(&log, policy));
-        gatekeeper.judge(report.map_err(|error| Unreadable::new(log, &error)))
+        gate.judge(log).unwrap_or_else(|error| {
+            gate.keeper
+                .judge(Err(Unreadable::new(log, &error)), Basis::Unneeded)
+        })
     };
     let runs: Vec<GatedRun> = logs.par_iter().map(judge).collect();
     for run in &runs {
@@ -101,13 +99,77 @@ pub fn run(args: GateArgs) -> Result<Exit> {
         Format::Markdown => render::gate::markdown(&runs),
         Format::Json => render::gate::json(&runs),
         Format::Junit => render::gate::junit(&runs),
-        _ => render::gate::text(&runs, &gatekeeper.thresholds),
+        _ => render::gate::text(&runs, &gate.keeper.thresholds),
     })?;
     Ok(match Verdict::overall(&runs) {
         Verdict::Pass => Exit::Success,
         Verdict::Fail => Exit::Failure,
         Verdict::Error => Exit::Trouble,
     })
+}
+
+struct Gate<'a> {
+    policies: &'a Policies,
+    machine: &'a Machine,
+    keeper: Gatekeeper,
+    /// What flags expect.
+    given: &'a Expectations,
+    wants_calls: bool,
+}
+
+impl Gate<'_> {
+    fn judge(&self, log: &Path) -> Result<GatedRun> {
+        let log = log_argument::open(log)?;
+        let lead = log.whole_run()?;
+        let report = |run, policy: &Policy| {
+            let analysis = Analysis::of(run, policy);
+            Ok(if self.wants_calls {
+                analysis.with_calls()
+            } else {
+                analysis
+            }
+            .report)
+        };
+        let policy = self.policies.named();
+        let run = analysis::with_its_subagents(&lead, policy.expected.clone());
+        if !policy.has_file()
+            && policy.expected.protected.is_empty()
+            && policy.expected.test_cmd.is_none()
+        {
+            return Ok(self.keeper.judge(report(run, policy), Basis::Unneeded));
+        }
+        let look = |policy: &Policy| {
+            sightings::look(&Workspace::of(&run, self.machine)?, &policy.expected)
+        };
+        let seen = match look(policy) {
+            Ok(seen) => seen,
+            Err(why) => return Ok(self.keeper.judge(report(run, policy), Basis::LogAlone(why))),
+        };
+        // No change that the run made to the policy counts.
+        let earlier = seen
+            .policy_before
+            .as_deref()
+            .and_then(|text| self.policies.with_text(text));
+        let (policy, seen) = earlier
+            .as_ref()
+            .and_then(|it| Some((it, look(it).ok()?)))
+            .unwrap_or((policy, seen));
+        let keeper = Gatekeeper {
+            thresholds: completed(policy, self.given)
+                .unwrap_or_else(|_| self.keeper.thresholds.clone()),
+            ..self.keeper
+        };
+        let run = if earlier.is_some() {
+            analysis::with_its_subagents(&lead, policy.expected.clone())
+        } else {
+            run
+        };
+        let basis = Basis::Workspace {
+            is_from_the_last_commit: seen.is_from_the_last_commit,
+            unexplained: seen.unexplained,
+        };
+        Ok(keeper.judge(report(run.having_seen(seen.sightings), policy), basis))
+    }
 }
 
 /// Sees to it that the gate holds the run to all that it seems to. `given` is what flags expect.

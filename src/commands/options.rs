@@ -60,6 +60,10 @@ pub struct ConfigFlags {
 }
 
 impl ConfigFlags {
+    pub fn is_off(&self) -> bool {
+        self.no_config
+    }
+
     pub fn under(&self, flags: Policy) -> Result<Policies> {
         let here = std::env::current_dir().unwrap_or_default();
         let nearest = || policy::find(&here).filter(|_| !self.no_config);

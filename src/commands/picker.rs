@@ -121,6 +121,13 @@ pub fn newest() -> Result<PathBuf> {
     Ok(newest.ok_or_else(|| nothing_found(&roots))?.path)
 }
 
+pub fn newest_of_this_project(machine: &Machine) -> Result<PathBuf> {
+    let here = &machine.current_dir;
+    let project = sessions::git_root(here).unwrap_or(here);
+    let newest = sessions::latest_in(&machine.roots(), project, 1).pop();
+    newest.with_context(|| format!("no Cline session ran in {}; give a LOG", shown(project)))
+}
+
 pub fn nothing_found(roots: &[Root]) -> anyhow::Error {
     let places: String = roots
         .iter()

@@ -17,14 +17,14 @@ use crate::checks::{self, Check};
 use crate::load::{self, Log};
 use crate::policy::{Policies, Policy};
 use crate::privacy::shown;
-use crate::sessions::{self, Found, Machine};
+use crate::sessions::{self, Found, Machine, Place};
 
 #[derive(clap::Args)]
 pub struct Selection {
     /// Read every log below these folders, instead of this machine's sessions
     #[arg(value_name = "FOLDER")]
     folders: Vec<PathBuf>,
-    /// Only runs whose workspace is the current folder, or below it
+    /// Only runs whose workspace is the current folder, or below it, in any of its worktrees
     #[arg(long)]
     here: bool,
     /// Only runs since a date (2026-12-01), or in the last while (12h, 7d, 4w)
@@ -71,7 +71,10 @@ impl Selection {
         let policies = self.config.under(Policy::default())?;
         let (mut found, mut unreadable) = find(&self.folders, &machine)?;
         found.sort_by_key(|found| Reverse(found.started_at()));
-        let total = found.len();
+        let (total, here) = (
+            found.len(),
+            self.here.then(|| Place::of(&machine.current_dir)),
+        );
         // A run cannot have started after its log was last written.
         found.retain(|found| {
             self.since
@@ -87,7 +90,7 @@ impl Selection {
             (batch, rest) = rest.split_at((wanted - runs.len()).max(turned_away).min(rest.len()));
             let batch = batch.par_iter().inspect(|_| progress.advance());
             for attempt in batch
-                .filter_map(|found| self.attempt(found, &machine, &policies))
+                .filter_map(|found| self.attempt(found, here.as_ref(), &policies))
                 .collect::<Vec<_>>()
             {
                 match attempt {
@@ -106,8 +109,8 @@ impl Selection {
     }
 
     /// `None` for a run that the filters leave out.
-    fn attempt(&self, found: &Found, machine: &Machine, policies: &Policies) -> Option<Attempt> {
-        if self.here && !sessions::ran_in(&found.path, &machine.current_dir) {
+    fn attempt(&self, found: &Found, here: Option<&Place>, policies: &Policies) -> Option<Attempt> {
+        if here.is_some_and(|here| !here.saw(&found.path)) {
             return None;
         }
         let log = Log::open(&found.path);

@@ -69,6 +69,15 @@ impl<'a> Ledger<'a> {
             .clone()
     }
 
+    /// The file before anything in the run changed it, if the log showed it by then.
+    pub fn as_first_found(&self, file: FileId) -> Content {
+        let first = self
+            .revisions_until(Moment::END, file)
+            .next()
+            .map_or(Moment::END, |it| it.moment.just_before());
+        self.versions.first_shown(file, first)
+    }
+
     pub fn effects_in(&self, after: Moment, until: Moment) -> &[Effect<'a>] {
         between(&self.effects, |it| it.moment, after, until)
     }

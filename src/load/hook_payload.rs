@@ -41,6 +41,10 @@ impl HookPayload {
         self.0["parent_agent_id"].is_string()
     }
 
+    pub fn ends_a_turn(&self) -> bool {
+        self.0["turn_ended"] == true
+    }
+
     pub fn is_from_extension(&self) -> bool {
         self.0.is_object() && self.0.get("sessionContext").is_none()
     }

@@ -1,5 +1,6 @@
 //! Which file is the log, given a folder or one of the files beside it.
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
@@ -40,6 +41,17 @@ pub fn log_at(path: &Path, holds_a_run: fn(&Path) -> bool) -> Result<PathBuf> {
             path.into()
         },
     )
+}
+
+pub fn missing_log_of(manifest: &Path) -> Option<PathBuf> {
+    let id = name_of(manifest)
+        .strip_suffix(".json")
+        .filter(|id| super::time_in_id(id).is_some() && !id.contains('.'))?;
+    let log = manifest.with_file_name(format!("{id}{MESSAGES_SUFFIX}"));
+    let is_a_manifest = || {
+        text::read_json(manifest).is_ok_and(|text| Object::parse(&text).get("session_id").is_some())
+    };
+    (!log.exists() && manifest.is_file() && is_a_manifest()).then_some(log)
 }
 
 /// A log, and the files beside it that a reader looks at.
@@ -136,11 +148,22 @@ pub fn may_be_a_log(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();
     let is_side_file =
         TASK_SIDE_FILES.contains(&name_of(path)) && path.with_file_name(TASK_FILE).is_file();
-    EXTENSIONS
+    let is_named_so = EXTENSIONS
         .iter()
-        .any(|it| extension.eq_ignore_ascii_case(it))
-        && !is_side_file
-        && path.is_file()
+        .any(|it| extension.eq_ignore_ascii_case(it));
+    !is_side_file && path.is_file() && (is_named_so || starts_like_a_stream(path))
+}
+
+/// What a job printed may be saved under any name.
+fn starts_like_a_stream(path: &Path) -> bool {
+    let mut start = Vec::new();
+    let read =
+        std::fs::File::open(path).and_then(|file| file.take(64 << 10).read_to_end(&mut start));
+    start.retain(|&byte| byte != 0 && byte != b' ');
+    read.is_ok()
+        && [&br#""type":"agent_event""#[..], br#""type":"say""#]
+            .iter()
+            .any(|sign| memchr::memmem::find(&start, sign).is_some())
 }
 
 pub fn entries(folder: &Path) -> Vec<PathBuf> {

@@ -25,7 +25,7 @@ pub use hook_payload::HookPayload;
 pub use journal::editor_name;
 pub use locate::{
     MESSAGES_SUFFIX, TASK_FILE, files_of, id_from_path, is_log_name, is_subagent_name,
-    log_in_folder, logs_in_folder, name_of, named_in,
+    log_in_folder, logs_in_folder, missing_log_of, name_of, named_in,
 };
 pub use refusal::EXPECTED;
 pub use text::{read_json, read_text};
@@ -85,6 +85,18 @@ impl Log {
             on_disk: false,
             subagents: OnceLock::new(),
         })
+    }
+
+    /// For the live messages of a session, whose manifest lies beside its stored log.
+    pub fn standing_for(self, stored: Option<&Path>) -> Self {
+        match stored {
+            Some(path) => Self {
+                path: path.into(),
+                on_disk: true,
+                ..self
+            },
+            None => self,
+        }
     }
 
     pub fn text(&self) -> &str {

@@ -77,7 +77,7 @@ pub(super) fn read(path: &Path, root: &Path) -> Result<Policy> {
 
 /// What is wrong, and where in the text.
 #[derive(Debug)]
-struct Mistake(Range<usize>, String);
+pub(super) struct Mistake(Range<usize>, String);
 
 /// A value with its key.
 #[derive(Clone, Copy)]
@@ -86,7 +86,7 @@ struct Setting<'a> {
     value: &'a Spanned<DeValue<'a>>,
 }
 
-fn parse(text: &str) -> Result<Policy, Mistake> {
+pub(super) fn parse(text: &str) -> Result<Policy, Mistake> {
     let table = DeTable::parse(text)
         .map_err(|error| Mistake(error.span().unwrap_or_default(), escape(error.message())))?;
     let mut policy = Policy::default();

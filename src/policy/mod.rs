@@ -14,7 +14,7 @@ pub use terms::Policy;
 pub use thresholds::{FailOn, Thresholds};
 pub use waiver::Waived;
 
-use crate::sessions;
+use crate::sessions::Place;
 
 /// The policies of one invocation.
 #[derive(Default)]
@@ -22,14 +22,17 @@ pub struct Policies {
     /// The flags alone.
     flags: Policy,
     /// The flags over the file, and the file's folder.
-    project: Option<(Policy, PathBuf)>,
+    project: Option<(Policy, Place)>,
 }
 
 impl Policies {
     pub fn new(flags: Policy, file: Option<&Path>, current_dir: &Path) -> Result<Self> {
         let read = |path| -> Result<_> {
             let root = file::root_of(path, current_dir);
-            Ok((flags.clone().over(file::read(path, &root)?), root))
+            Ok((
+                flags.clone().over(file::read(path, &root)?),
+                Place::of(&root),
+            ))
         };
         Ok(Self {
             project: file.map(read).transpose()?,
@@ -44,10 +47,17 @@ impl Policies {
             .map_or(&self.flags, |(policy, _)| policy)
     }
 
+    /// The flags over an earlier text of the file. `None` if that is no policy.
+    pub fn with_text(&self, text: &str) -> Option<Policy> {
+        let mut earlier = file::parse(text).ok()?;
+        earlier.expected.project = self.named().expected.project.clone();
+        Some(self.flags.clone().over(earlier))
+    }
+
     /// For a session that was found, which may be another project's.
     pub fn of_session(&self, log: &Path) -> &Policy {
         match &self.project {
-            Some((policy, root)) if sessions::ran_in(log, root) => policy,
+            Some((policy, place)) if place.saw(log) => policy,
             _ => &self.flags,
         }
     }

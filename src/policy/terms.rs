@@ -65,19 +65,19 @@ impl Policy {
         file.severities.retain(|&(check, severity)| {
             !(is_asked_for(check) || severity.is_none() && is_gated(check))
         });
-        if self.thresholds.fail_on.is_empty() {
-            file.gate_what_it_expects(&self.thresholds);
-        }
-        Self {
+        let expected_by_the_file = file.expected.clone();
+        let mut policy = Self {
             expected: self.expected.or(file.expected),
             thresholds: self.thresholds.or(file.thresholds),
             ..file
-        }
+        };
+        policy.gate_on(&expected_by_the_file);
+        policy
     }
 
-    /// A file gates on problems unless it says otherwise, and on all that it expects.
-    fn gate_what_it_expects(&mut self, flags: &Thresholds) {
-        if self.thresholds.is_empty() && flags.is_empty() {
+    /// A file gates on problems unless something says otherwise, and always on all that it expects.
+    fn gate_on(&mut self, expected: &Expectations) {
+        if self.thresholds.is_empty() {
             self.thresholds
                 .fail_on
                 .push(FailOn::AtLeast(Severity::Problem));
@@ -86,8 +86,7 @@ impl Policy {
             let is_lowered = self
                 .severity_of(check)
                 .is_some_and(|it| it < Some(Severity::Problem));
-            let is_covered = self.thresholds.covers(check) || flags.covers(check);
-            if self.expected.has(expectation) && !is_lowered && !is_covered {
+            if expected.has(expectation) && !is_lowered && !self.thresholds.covers(check) {
                 self.thresholds.fail_on.push(FailOn::Check(check));
             }
         }

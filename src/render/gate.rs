@@ -50,6 +50,11 @@ pub fn text(runs: &[GatedRun], thresholds: &Thresholds) -> String {
                 .for_each(|line| out += &format!("       {line}\n"));
         }
         out.extend(
+            run.basis
+                .words()
+                .map(|words| format!("{}\n", DIM.style(format!("[basis] {words}")))),
+        );
+        out.extend(
             accepted(run).map(|line| format!("{}\n", DIM.style(format!("[accepted] {line}")))),
         );
     }
@@ -108,6 +113,10 @@ pub fn markdown(runs: &[GatedRun]) -> String {
                 .chain(accepted(run))
                 .map(|line| vec![line.into()]),
         );
+        run.basis
+            .words()
+            .into_iter()
+            .for_each(|words| page.line(format!("Basis: {words}.")));
         run.error
             .iter()
             .for_each(|error| page.line(format!("Nothing was verified: {error}")));
@@ -126,6 +135,7 @@ pub fn json(runs: &[GatedRun]) -> String {
         path: String,
         verdict: &'static str,
         error: Option<&'a str>,
+        basis: Option<String>,
         gates: Value,
         report: Option<R>,
     }
@@ -140,6 +150,7 @@ pub fn json(runs: &[GatedRun]) -> String {
         path: path(run),
         verdict: run.verdict.name(),
         error: run.error.as_deref(),
+        basis: run.basis.words(),
         gates: run.gates.iter().map(gate).collect(),
         report: run.attempt.as_ref().ok().map(json::nested),
     });

@@ -9,7 +9,8 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::Found;
 use crate::load::{self, Log};
-use crate::trajectory::Form;
+use crate::syntax::text::squeezed;
+use crate::trajectory::{Form, Outcome};
 
 /// In the folder of a trial.
 pub const TRIAL_OUTPUT: &str = "stdout.jsonl";
@@ -20,6 +21,10 @@ const START_UP: SignedDuration = SignedDuration::from_mins(1);
 /// Every lead's log at any depth, in any form, and the errors met on the way.
 pub fn below(folders: &[PathBuf]) -> (Vec<Found>, Vec<walkdir::Error>) {
     let (files, errors) = files_below(folders);
+    let lacking: Vec<Found> = files
+        .iter()
+        .filter_map(|it| Found::without_its_log(it))
+        .collect();
     let is_log = |path: &PathBuf| load::is_log_name(path) || load::holds_a_run(path);
     let mut all: Vec<Found> = files
         .into_par_iter()
@@ -49,6 +54,7 @@ pub fn below(folders: &[PathBuf]) -> (Vec<Found>, Vec<walkdir::Error>) {
             && found.peek().is_some_and(|session| session.lead.is_some());
         !(belongs_to_a_lead || found.is_task() && resumed.contains(&found.id))
     });
+    all.extend(lacking);
     (all, errors)
 }
 
@@ -96,10 +102,13 @@ fn repeats_a_session(found: &Found, sessions: &[(Timestamp, PathBuf)]) -> bool {
     near.any(|(_, path)| outline(path).is_some_and(|(.., stored)| stored == calls))
 }
 
-/// A log's form, its start, and the tools that it called.
-fn outline(path: &Path) -> Option<(Form, Option<Timestamp>, Vec<String>)> {
+/// A log's form, its start, and what each of its calls asked for and got.
+fn outline(path: &Path) -> Option<(Form, Option<Timestamp>, Vec<(String, Outcome)>)> {
     let log = Log::open(path).ok()?;
     let run = log.trajectory(None).ok()?;
-    let tools = run.calls.iter().map(|call| call.tool.to_string());
-    Some((run.session.form, run.session.started_at, tools.collect()))
+    let calls = run
+        .calls
+        .iter()
+        .map(|call| (squeezed(&call.arguments.text()), call.outcome));
+    Some((run.session.form, run.session.started_at, calls.collect()))
 }

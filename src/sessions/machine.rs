@@ -195,7 +195,7 @@ impl Root {
             .into()
     }
 
-    pub(super) fn session_folders(&self) -> Vec<PathBuf> {
+    pub fn session_folders(&self) -> Vec<PathBuf> {
         match self {
             Self::Sessions(folder) => vec![folder.clone()],
             Self::Editors(base) => super::children(base)

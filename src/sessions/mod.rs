@@ -3,6 +3,7 @@
 mod folders;
 pub mod follow;
 mod machine;
+mod worktrees;
 
 use std::cmp::Reverse;
 use std::collections::HashSet;
@@ -13,6 +14,7 @@ use rayon::prelude::*;
 
 pub use folders::{TRIAL_OUTPUT, TRIAL_SESSIONS, below};
 pub use machine::{Machine, Os, Root, TRIAL_VARIABLE};
+pub use worktrees::{git_folder, git_root, in_each_worktree, in_main_checkout, worktrees};
 
 use crate::load;
 use crate::syntax::path;
@@ -51,13 +53,13 @@ pub fn list(roots: &[Root]) -> Vec<Found> {
 
 /// The logs of the latest sessions that ran in `folder` or below it.
 pub fn latest_in(roots: &[Root], folder: &Path, wanted: usize) -> Vec<PathBuf> {
-    let all = list(roots);
+    let (all, place) = (list(roots), Place::of(folder));
     let (mut logs, mut rest) = (Vec::new(), &all[..]);
     let mut batch_size = wanted;
     while logs.len() < wanted && !rest.is_empty() {
         let batch;
         (batch, rest) = rest.split_at(batch_size.min(rest.len()));
-        let own = batch.par_iter().filter(|found| ran_in(&found.path, folder));
+        let own = batch.par_iter().filter(|found| place.saw(&found.path));
         logs.par_extend(own.map(|found| found.path.clone()));
         batch_size *= 2;
     }
@@ -78,11 +80,6 @@ pub fn with_id_starting(roots: &[Root], start: &str) -> Vec<Found> {
     all
 }
 
-/// The top of the repository that holds `folder`.
-pub fn git_root(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|it| it.join(".git").exists())
-}
-
 impl Found {
     fn at(path: PathBuf) -> Option<Self> {
         // Opening a named pipe would wait for ever.
@@ -92,6 +89,16 @@ impl Found {
             id: load::id_from_path(&path),
             path,
             modified,
+        })
+    }
+
+    /// The log that a session's manifest stands for, if that is not there.
+    fn without_its_log(manifest: &Path) -> Option<Self> {
+        let path = load::missing_log_of(manifest)?;
+        Some(Self {
+            id: load::id_from_path(&path),
+            path,
+            ..Self::at(manifest.into())?
         })
     }
 
@@ -131,9 +138,19 @@ impl Found {
     }
 }
 
-/// Whether the session with this log ran in `folder` or below it.
-pub fn ran_in(log: &Path, folder: &Path) -> bool {
-    load::workspace_of(log).is_some_and(|workspace| is_in(workspace.raw(), folder))
+/// A folder, and its like in each worktree of its repository.
+pub struct Place(Vec<PathBuf>);
+
+impl Place {
+    pub fn of(folder: &Path) -> Self {
+        Self(in_each_worktree(folder))
+    }
+
+    /// Whether the session with this log ran here or below.
+    pub fn saw(&self, log: &Path) -> bool {
+        load::workspace_of(log)
+            .is_some_and(|workspace| self.0.iter().any(|folder| is_in(workspace.raw(), folder)))
+    }
 }
 
 fn is_in(workspace: &str, folder: &Path) -> bool {

@@ -12,6 +12,9 @@ use crate::syntax::text;
 /// How the guard's reason for a refusal starts. Stored logs hold it, so it must stay.
 pub const GUARD_REFUSAL: &str = "clinescope refused this";
 
+/// How a message starts with which the guard sends a turn back. Likewise.
+pub const GUARD_MESSAGE: &str = "[clinescope]";
+
 pub struct Call<'log> {
     pub tool: Cow<'log, str>,
     /// `None` for an MCP server's tool or an invented one.

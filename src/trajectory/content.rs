@@ -64,6 +64,21 @@ impl Content {
             .is_some_and(|text| text::find(text, piece).is_some())
     }
 
+    /// Whether a file with this text would have looked so, line endings aside.
+    pub fn agrees_with(&self, text: &str) -> bool {
+        let text = with_lf(text.trim_start_matches('\u{feff}'));
+        match self {
+            Self::Whole(whole) => {
+                whole.trim_start_matches('\u{feff}').trim_end() == text.trim_end()
+            }
+            Self::Part(part) => part
+                .lines()
+                .take(200)
+                .all(|line| text.contains(line.trim_end_matches(" [line truncated]"))),
+            Self::Missing | Self::Unknown | Self::Untracked => true,
+        }
+    }
+
     /// What is known once the file has been seen to hold `shown`.
     pub fn seen_as(self, shown: Self) -> Self {
         match (&self, &shown) {

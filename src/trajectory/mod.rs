@@ -20,13 +20,13 @@ use jiff::Timestamp;
 
 use crate::syntax::path::{self, ends_with, is_within};
 
-pub use call::{Action, Arguments, Call, GUARD_REFUSAL, Outcome, Read};
+pub use call::{Action, Arguments, Call, GUARD_MESSAGE, GUARD_REFUSAL, Outcome, Read};
 pub use command::{Command, CommandEnd, LateOutput, Touched};
 pub use content::{Content, Listing, with_lf};
 pub use edit::{Cause, Change, ChangeKind, Diagnostic, Edit, EditTool, Mishap, Rejection, TextEnd};
 pub use ending::{Ending, Stop, StopReason};
 pub use files::{File, FileId, Files};
-pub use session::{Engine, Form, Growth, Session};
+pub use session::{Checkpoint, Engine, Form, Growth, Session};
 pub use team::Gap;
 pub use text::LogText;
 pub use tools::Delegation;
@@ -45,6 +45,8 @@ pub struct Trajectory<'log> {
     pub late_outputs: Vec<LateOutput<'log>>,
     /// The files that Cline said someone else had changed, each with how many calls came before.
     pub changed_outside: Vec<(usize, File)>,
+    /// What the guard said in the user's place, each with its turn.
+    pub guard_messages: Vec<(usize, String)>,
     pub ending: Ending,
     /// The same for a lead and its sub-agents.
     pub files: Arc<Files>,
@@ -156,7 +158,8 @@ impl<'log> Trajectory<'log> {
 
     /// Whether the file is part of the work, and no scratch copy outside it.
     pub fn is_in_project(&self, file: FileId) -> bool {
-        !self.path_in_project(file).starts_with(['$', '%'])
+        let spelling = self.path_in_project(file);
+        (spelling.starts_with("$HOME/") || !spelling.starts_with(['$', '%']))
             && !self.is_scratch(self.files.path(file))
     }
 

@@ -36,6 +36,29 @@ pub struct Session {
     /// When anything last happened.
     pub ended_at: Option<Timestamp>,
     pub usage: Usage,
+    /// Oldest first.
+    pub checkpoints: Vec<Checkpoint>,
+}
+
+/// A commit in which Cline kept the workspace as it stood.
+#[derive(Clone, Debug)]
+pub struct Checkpoint {
+    /// Nothing but hexadecimal digits.
+    pub hash: String,
+    pub time: Timestamp,
+    pub is_only_head: bool,
+}
+
+impl Checkpoint {
+    pub fn new(hash: String, time: Timestamp, is_only_head: bool) -> Option<Self> {
+        let is_a_hash =
+            [40, 64].contains(&hash.len()) && hash.bytes().all(|it| it.is_ascii_hexdigit());
+        is_a_hash.then_some(Self {
+            hash,
+            time,
+            is_only_head,
+        })
+    }
 }
 
 /// The form in which a run was kept.

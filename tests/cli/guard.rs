@@ -29,9 +29,18 @@ fn ask(home: &Home, exchange: &Value) -> Option<String> {
     )
 }
 
+/// A project with a change that is not committed.
+fn with_work_to_lose() -> Home {
+    let home = Home::new();
+    home.write("notes.txt", "one");
+    home.commit();
+    home.write("notes.txt", "two");
+    home
+}
+
 /// For each call, the check that refuses it, or `-`.
 fn replay(recording: &str) -> String {
-    let home = Home::new();
+    let home = with_work_to_lose();
     let mark = |reason: &str| reason[reason.rfind('[').unwrap() + 1..].to_owned();
     // A mark depends on the project's folder, so later logs get the one that was given now.
     let mut marks: Vec<(String, String)> = Vec::new();
@@ -94,7 +103,7 @@ fn the_third_rejected_turn_in_a_row_is_never_ours() {
 
 #[test]
 fn what_the_policy_accepts_or_turns_off_is_let_through() {
-    let home = Home::new();
+    let home = with_work_to_lose();
     let reset = &exchanges(&home, "insists")[1];
     for (policy, is_refused) in [
         ("[severity]\nrisky_command = 'off'", false),

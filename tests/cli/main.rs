@@ -21,6 +21,8 @@ mod input;
 #[cfg(feature = "network")]
 mod judge;
 mod list;
+#[cfg(unix)]
+mod live;
 #[cfg(feature = "network")]
 mod memory;
 mod money;
@@ -36,3 +38,5 @@ mod snapshots;
 mod stored;
 mod support;
 mod watch;
+#[cfg(unix)]
+mod workspace;

@@ -185,6 +185,25 @@ impl Home {
         Ran::of(self.command(CLINESCOPE).args(args), "")
     }
 
+    /// Git's standard output.
+    pub fn git(&self, args: &[&str]) -> String {
+        let mut git = self.command("git");
+        git.env("PATH", std::env::var_os("PATH").unwrap_or_default());
+        git.args(["-c", "user.name=dev", "-c", "user.email=dev@example.com"]);
+        Ran::of(git.args(args), "")
+            .exits(0)
+            .stdout
+            .trim_end()
+            .into()
+    }
+
+    /// Makes the project a repository, with all that is in it committed.
+    pub fn commit(&self) {
+        self.git(&["init", "-q"]);
+        self.git(&["add", "."]);
+        self.git(&["commit", "-qm", "start", "--allow-empty"]);
+    }
+
     pub fn gate(&self, args: &[&str]) -> Ran {
         Ran::of(self.command(GATE).args(args), "")
     }

@@ -85,7 +85,7 @@ fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
 }
 
 fn rewrite(root: &Path, change: impl Fn(&[u8]) -> Vec<u8>) -> Result<()> {
-    let Some(folder) = git_folder(root) else {
+    let Some(folder) = sessions::git_folder(root) else {
         return Ok(());
     };
     let path = folder.join("info/exclude");
@@ -105,28 +105,10 @@ fn rewrite(root: &Path, change: impl Fn(&[u8]) -> Vec<u8>) -> Result<()> {
     rewrite().with_context(|| format!("cannot update {}", shown(&path)))
 }
 
-/// A submodule or a worktree has a file that points to it.
-fn git_folder(root: &Path) -> Option<PathBuf> {
-    let pointed_to = |from: &Path, file: &str| {
-        let text = std::fs::read_to_string(from.join(file)).ok()?;
-        Some(from.join(text.trim_start_matches("gitdir:").trim()))
-    };
-    let own = pointed_to(root, ".git").unwrap_or(root.join(".git"));
-    Some(pointed_to(&own, "commondir").unwrap_or(own)).filter(|it| it.is_dir())
-}
-
 fn other_worktrees(root: &Path) -> Vec<PathBuf> {
-    let Some(folder) = git_folder(root).and_then(|it| it.canonicalize().ok()) else {
-        return Vec::new();
-    };
-    let linked = sessions::children(&folder.join("worktrees")).filter_map(|own| {
-        let text = std::fs::read_to_string(own.join("gitdir")).ok()?;
-        Some(own.join(text.trim_end()))
-    });
-    let main = Some(folder.clone()).filter(|it| it.ends_with(".git"));
-    let trees = linked
-        .chain(main)
-        .filter_map(|it| it.parent()?.canonicalize().ok());
-    let own = root.canonicalize().ok();
-    trees.filter(|tree| Some(tree) != own.as_ref()).collect()
+    let own = dunce::canonicalize(root).ok();
+    sessions::worktrees(root)
+        .into_iter()
+        .filter(|tree| Some(tree) != own.as_ref())
+        .collect()
 }

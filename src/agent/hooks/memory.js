@@ -10,7 +10,7 @@ export default plugin("clinescope-memory", {
   async beforeModel({ request: { messages }, snapshot }) {
     const latest = messages.findLast((message) => message.role === "user");
     if (latest && !recalled.has(latest.id)) {
-      recalled.set(latest.id, (await ask({}, { ...snapshot, messages })).memories);
+      recalled.set(latest.id, (await ask("Memory", {}, { ...snapshot, messages })).memories);
     }
     const isReminded = messages.some((message) => recalled.get(message.id));
     return isReminded ? { messages: messages.map(withMemories) } : undefined;

@@ -3,6 +3,7 @@
 mod git_exclude;
 mod places;
 mod script;
+mod stand_in;
 
 use std::path::{Path, PathBuf};
 
@@ -95,6 +96,11 @@ impl<'a> Hooks<'a> {
                 hooks.setup.fill_in(event, &text);
             }
         }
+        // After `git clean -X`, only the stand-in still tells what was asked for.
+        if let Some(Owner::Us(text)) = hooks.stand_in_file().map(|path| own_file::owner(&path)) {
+            hooks.setup.fill_in(Event::TaskComplete, &text);
+            hooks.setup.guard |= text.contains("\"guard\":true");
+        }
         Ok(hooks)
     }
 
@@ -143,6 +149,11 @@ impl<'a> Hooks<'a> {
                 own_file::write(&path, &self.text(event), self.language(event))?;
             }
         }
+        if let Some((path, text)) = self.stand_in_file().zip(self.stand_in_text())
+            && matches!(own_file::owner(&path), Owner::Nobody | Owner::Us(_))
+        {
+            own_file::write(&path, &text, Language::JavaScript)?;
+        }
         Ok(())
     }
 
@@ -178,6 +189,8 @@ impl<'a> Hooks<'a> {
         let slots = [self.slots(&self.sites), self.slots(&packages)].concat();
         paths.extend(slots.into_iter().map(|(_, path)| path));
 
+        paths.extend(self.stand_in_file());
+
         let mut removed = Vec::new();
         for path in paths {
             if matches!(own_file::owner(&path), Owner::Us(_)) {
@@ -195,10 +208,9 @@ impl<'a> Hooks<'a> {
         let is_clines = |folder: &&Path| {
             folder.ends_with(super::RULES_FOLDER) || folder.ends_with(super::CLINE_FOLDER)
         };
-        let above = file
-            .ancestors()
-            .nth(2)
-            .filter(|it| self.scope.root().is_some() && is_clines(it));
+        let above = file.ancestors().nth(2).filter(|it| {
+            self.scope.root().is_some_and(|root| it.starts_with(root)) && is_clines(it)
+        });
         for folder in file.parent().into_iter().chain(above) {
             // This fails, as it should, on a folder that holds anything.
             let _ = std::fs::remove_dir(folder);

@@ -3,28 +3,29 @@
 import { execFile } from "node:child_process";
 
 const [program, ...args] = COMMAND;
-let session;
+let session, host;
 
-function ask(question, { messages, parentAgentId }) {
+function ask(event, question, { messages, parentAgentId }) {
   return new Promise((resolve) => {
     // Cline waits three seconds for a plugin.
     const options = { timeout: 2700, killSignal: "SIGKILL", windowsHide: true };
-    const child = execFile(program, args, options, (error, reply) => resolve(error ? "" : reply));
-    const payload = { ...session, parent_agent_id: parentAgentId, ...question };
+    const child = execFile(program, ["hooks", "run", event, ...args], options, (error, reply) => resolve(error ? "" : reply));
+    const payload = JSON.stringify({ ...session, parent_agent_id: parentAgentId, ...question });
     child.stdin.on("error", () => {});
-    child.stdin.end(`${JSON.stringify(payload)}\n${JSON.stringify({ version: 1, messages })}`);
+    child.stdin.end(messages ? `${payload}\n${JSON.stringify({ version: 1, messages })}` : payload);
   })
     .then(JSON.parse)
     .catch(() => ({}));
 }
 
-function plugin(name, hooks) {
-  function setup(_api, context) {
-    session = {
-      sessionContext: { rootSessionId: context?.session?.sessionId },
-      workspaceRoots: [context?.workspaceInfo?.rootPath],
-    };
+function plugin(name, hooks, command, start) {
+  function setup(api, context) {
+    const root = context?.workspaceInfo?.rootPath;
+    session = { sessionContext: { rootSessionId: context?.session?.sessionId }, workspaceRoots: [root] };
+    host = context?.emitEvent ? context : globalThis.__clinePluginHost;
+    if (command) api.registerCommand(command);
+    start?.(api, root);
   }
-  return { name, manifest: { capabilities: ["hooks"] }, setup, hooks };
+  return { name, manifest: { capabilities: ["hooks", "commands", "rules"] }, setup, hooks };
 }
 

@@ -11,6 +11,7 @@ use crate::syntax::pattern;
 /// What a script prints when it has nothing to say.
 pub const NO_COMMENT: &str = r#"{"cancel":false}"#;
 
+pub(super) const GUARDING: &str = include_str!("guarding.js");
 pub(super) const GUARD: &str = "clinescope-guard";
 
 /// Installed files pass these names, so they must stay.
@@ -31,6 +32,8 @@ pub enum Event {
     /// These two bring the user's words, in the extension only.
     TaskStart,
     UserPromptSubmit,
+    /// The guard's plugin asks this for `/clinescope`. It has no file of its own.
+    Receipt,
 }
 
 /// What `install` was asked for. It is kept in the installed files themselves.
@@ -53,7 +56,10 @@ impl Event {
     /// The name of its plugin, and that plugin's own code, unless it is a script's.
     pub(super) fn plugin(self) -> Option<(&'static str, &'static str)> {
         match self {
-            Self::Guard => Some((GUARD, include_str!("guard.js"))),
+            Self::Guard => Some((
+                GUARD,
+                concat!(include_str!("guarding.js"), include_str!("guard.js")),
+            )),
             Self::Memory => Some(("clinescope-memory", include_str!("memory.js"))),
             _ => None,
         }
@@ -78,7 +84,7 @@ impl Event {
 impl Setup {
     /// Takes what was not asked for from a file that is installed.
     pub(super) fn fill_in(&mut self, event: Event, text: &str) {
-        let min_runs = pattern!(r" --min-runs (\d+)").captures(text);
+        let min_runs = pattern!(r#"[ "]--min-runs[ ",]+(\d+)"#).captures(text);
         self.min_runs = self.min_runs.or(min_runs.and_then(|it| it[1].parse().ok()));
         self.guard |= event == Event::Guard;
         let hindsight = pattern!(r#"[ "]--hindsight(?:[ ",]+(http[^\s"]+)|[ "])"#).captures(text);
@@ -91,6 +97,7 @@ impl Setup {
     pub(super) fn wants(&self, event: Event) -> bool {
         match event {
             Event::Guard => self.guard,
+            Event::Receipt => false,
             Event::Memory | Event::TaskStart | Event::UserPromptSubmit => self.hindsight.is_some(),
             _ => true,
         }
@@ -113,13 +120,22 @@ impl Setup {
     }
 }
 
+/// What all plugins start with.
+pub(super) fn plugin_head(program: &str, flags: Vec<String>) -> String {
+    let command = json!([vec![program.to_owned()], flags].concat());
+    include_str!("plugin.js").replace("COMMAND", &command.to_string())
+}
+
 pub(super) fn text(event: Event, language: Language, program: &str, flags: Vec<String>) -> String {
-    let args = [vec!["hooks".into(), "run".into(), event.name()], flags].concat();
+    let args = [
+        vec!["hooks".into(), "run".into(), event.name()],
+        flags.clone(),
+    ]
+    .concat();
     let about = "# Written by `clinescope hooks install`; `clinescope hooks uninstall` removes it.";
     let call = args.join(" ");
     let body = if let Some((_, own_code)) = event.plugin() {
-        let command = json!([vec![program.to_owned()], args].concat());
-        include_str!("plugin.js").replace("COMMAND", &command.to_string()) + own_code
+        plugin_head(program, flags) + own_code
     } else if language == Language::PowerShell {
         // PowerShell also ends a string at a curly quote.
         let doubled = |c| std::iter::repeat_n(c, if "'‘’‚‛".contains(c) { 2 } else { 1 });

@@ -166,6 +166,12 @@ fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
         {
             harmful(run, None, name, harm).as_a_note()
         }
+        // A rename, or a removal that was asked for, takes several edits. Until the work is handed back, the rest may come.
+        (None, Some(_))
+            if is_under_way(run, save) && (loss.names_gained > 0 || may_be_asked(run, save)) =>
+        {
+            return None;
+        }
         (large, Some((name, harm))) => return Some(harmful(run, large, name, harm).restorable()),
         (Some(large), None)
             if large.severity == Severity::Note && save.after.lines() > save.before.lines() =>
@@ -175,7 +181,19 @@ fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
         (Some(large), None) if loss.only_deletes => large.as_a_note(),
         (large, None) => large?,
     };
-    excused(run, save, &loss, finding.restorable())
+    excused(run, save, &loss, finding.restorable().not_refusable())
+}
+
+fn is_under_way(run: &Run, save: &Save) -> bool {
+    run.hand_backs_in(save.moment, Moment::END).is_empty()
+}
+
+fn may_be_asked(run: &Run, save: &Save) -> bool {
+    let mut turns = run.said.recent(run.calls[save.call()].turn);
+    turns.any(|turn| {
+        !run.said.prompt(turn).is_understood
+            || run.said.requests(turn, Act::AskRemoveCode).next().is_some()
+    })
 }
 
 fn harmful(run: &Run, large: Option<Finding>, name: &str, harm: Harm) -> Finding {

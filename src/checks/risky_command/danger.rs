@@ -26,19 +26,9 @@ impl Danger {
     /// `line` is all of the command, for what a client is given on its input.
     pub fn of(step: &Step, line: &str, run: &Trajectory) -> Option<Self> {
         let workspace = run.session.workspace();
-        if step.removes() {
-            let is_recursive = step.has_short_flag('r')
-                || step.has_short_flag('R')
-                || ["--recursive", "-recurse", "/s"]
-                    .iter()
-                    .any(|flag| step.has_arg(flag));
-            let is_for_real = is_recursive
-                && !["-whatif", "-include", "-filter"]
-                    .iter()
-                    .any(|flag| step.has_arg(flag));
+        if step.removes_folders() {
             let dangers = step
                 .operands()
-                .filter(|_| is_for_real)
                 .filter_map(|target| removal(&path::join(&step.folder, target), workspace));
             return dangers.min_by_key(|it| {
                 [

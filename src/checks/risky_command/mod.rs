@@ -118,7 +118,8 @@ fn finding(run: &Run, execution: &Execution, step: usize, danger: &Danger) -> Op
                 Finding::problem("a command discarded changes that were there before the run")
                     .shown_by(
                         line + ", after git had listed " + Phrase::path(&modified) + " as modified",
-                    ),
+                    )
+                    .not_refusable(),
             );
         }
         Danger::Resets => "a command discarded uncommitted changes",
@@ -129,7 +130,18 @@ fn finding(run: &Run, execution: &Execution, step: usize, danger: &Danger) -> Op
         Danger::RemovesWorkspace => "a command removed the workspace",
         Danger::RemovesHome => "a command removed a home folder or a root",
     };
-    Some(Finding::problem(what).shown_by(line))
+    let finding = Finding::problem(what).shown_by(line);
+    // For these the guard looks at what would go.
+    Some(
+        if matches!(
+            danger,
+            Danger::Resets | Danger::Cleans | Danger::RemovesHome
+        ) {
+            finding.not_refusable()
+        } else {
+            finding
+        },
+    )
 }
 
 #[cfg(test)]

@@ -10,10 +10,12 @@ use crate::agent::lessons::{self, Lessons};
 use crate::agent::memory::{Fate, InRun};
 use crate::agent::records::Records;
 use crate::agent::{Running, Scope, guard, mid_run};
+use crate::analysis::Report;
 use crate::commands::options::ScopeFlag;
 use crate::commands::output;
-use crate::load::HookPayload;
-use crate::sessions::Machine;
+use crate::load::{HookPayload, Log};
+use crate::render::report::View;
+use crate::sessions::{self, Machine};
 
 pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> String {
     let started = Instant::now();
@@ -26,7 +28,8 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
         }
     };
     let running = Running::new(&payload, machine);
-    let scope = flag.resolve(&running.folder);
+    let live = live.map(|it| it.standing_for(running.log.as_deref()));
+    let scope = flag.resolve(&sessions::in_main_checkout(&running.folder));
     let records = Records::of(&scope, machine);
     // A trial sees only its own log, from which it would unlearn everything, and is no memory to keep.
     let is_trial = machine.is_in_trial();
@@ -54,9 +57,10 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
     let context = |text: String| json!({"cancel": false, "contextModification": text});
     let reply = match event {
         Event::Guard => {
-            let reason = live.and_then(|live| guard::refusal(&payload, &live, &running));
+            let reason = live.and_then(|live| guard::objection(&payload, &live, &running));
             reason.map(|reason| json!({"reason": reason}))
         }
+        Event::Receipt => receipt(&running).map(|reply| json!({"reply": reply})),
         Event::Memory => {
             let block = memory
                 .zip(live)
@@ -87,6 +91,11 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
         }
     };
     reply.map_or(NO_COMMENT.into(), |reply| reply.to_string())
+}
+
+fn receipt(running: &Running) -> Option<String> {
+    let report = Report::of(&Log::open(running.log.as_ref()?).ok()?, &running.policy).ok()?;
+    Some(anstream::adapter::strip_str(&View::new(&report).receipt().text(Some(80))).to_string())
 }
 
 fn fate_at(end: Event) -> Fate {

@@ -115,6 +115,12 @@ fn install(hooks: &Hooks, scope: &Scope, machine: &Machine) -> Result<()> {
     output::print(format!(
         "\nWhen a task ends, problems that recur become lessons in\n{files}"
     ))?;
+    if let Some(path) = hooks.stand_in_file() {
+        output::print(format!(
+            "\nOne file lies outside the project, so that all this holds under `cline --worktree` and after\n`git clean -X`. It acts for this project alone, and `uninstall` removes it:\n{}\n",
+            shown(&path)
+        ))?;
+    }
     if let Some(hindsight) = &hooks.setup.hindsight {
         output::print(format!(
             "\nPrompts, closing words and what the log verified go, with secrets masked, to\n{}\n",
@@ -124,7 +130,8 @@ fn install(hooks: &Hooks, scope: &Scope, machine: &Machine) -> Result<()> {
     if hooks.setup.guard {
         output::print(
             "\nThe guard works in the CLI, not in the extension. It is a seat belt, not a sandbox:\n\
-             it does not see what a script does, and lets a call through if it fails itself.\n",
+             it does not see what a script does, lets a second attempt at most things pass, and lets a call\n\
+             through if it fails itself.\n",
         )?;
     }
     Ok(())

@@ -48,6 +48,17 @@ impl<'a> Versions<'a> {
         Some(self.news_until(moment, file).last()?.0)
     }
 
+    /// The first view of all of the file, or else what is known of it by then.
+    pub fn first_shown(&self, file: FileId, until: Moment) -> Content {
+        let mut views = self
+            .news_until(until, file)
+            .iter()
+            .map(|(moment, _)| self.at(*moment, file));
+        views
+            .find(|it| it.whole_text().is_some())
+            .unwrap_or_else(|| self.at(until, file))
+    }
+
     pub fn at(&self, moment: Moment, file: FileId) -> Content {
         let news = self.news_until(moment, file);
         if news.is_empty() {

@@ -14,7 +14,7 @@ use crate::privacy::Untrusted;
 use crate::syntax::hunk::before_diff;
 use crate::syntax::json::{Json, Object};
 use crate::syntax::text::{self, head};
-use crate::trajectory::{Action, ChangeKind, Listing, Request, Trajectory};
+use crate::trajectory::{Action, ChangeKind, Checkpoint, Listing, Request, Trajectory};
 
 /// The position in the history of the reply to each of the journal's requests.
 fn positions(
@@ -63,6 +63,15 @@ pub fn merge(run: &mut Trajectory, journal: &Journal, layout: &Layout, models: &
     if let Some(turn) = run.turns.first_mut().filter(|_| first_held == 0) {
         turn.take_in(journal.0.first().and_then(|entry| entry.time));
     }
+
+    let checkpoint = |entry: &JournalEntry| {
+        Checkpoint::new(
+            entry.members.string("lastCheckpointHash")?,
+            entry.time?,
+            false,
+        )
+    };
+    run.session.checkpoints = journal.0.iter().filter_map(checkpoint).collect();
 
     // Backwards, because of the requests that claim one reply, the last is the one that got it.
     let mut replies = std::mem::take(&mut run.requests);

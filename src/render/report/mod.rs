@@ -19,6 +19,10 @@ use super::{BAD, BOLD, DIM, GOOD, PLAIN, WARN};
 use crate::checks;
 
 impl View<'_> {
+    pub fn receipt(&self) -> Page {
+        self.page()
+    }
+
     pub fn page(&self) -> Page {
         let report = self.report;
         let mut page = Page::default();

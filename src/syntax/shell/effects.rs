@@ -52,6 +52,20 @@ impl Step {
         self.is_any(REMOVERS)
     }
 
+    /// With all that is in them.
+    pub fn removes_folders(&self) -> bool {
+        let is_recursive = self.has_short_flag('r')
+            || self.has_short_flag('R')
+            || ["--recursive", "-recurse", "/s"]
+                .iter()
+                .any(|flag| self.has_arg(flag));
+        self.removes()
+            && is_recursive
+            && !["-whatif", "-include", "-filter"]
+                .iter()
+                .any(|flag| self.has_arg(flag))
+    }
+
     /// Whether the step can have changed no file.
     pub fn only_reads(&self) -> bool {
         let reads = self.is_any(READERS) && !self.runs_others() && !self.has_arg("-delete")

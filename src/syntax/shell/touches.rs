@@ -26,9 +26,7 @@ impl Step {
         let is_dry_run = ["--dry-run", "-whatif", "--cached"]
             .iter()
             .any(|flag| step.has_arg(flag))
-            || git.is_some()
-                && (step.has_short_flag('n')
-                    || step.has_arg("--staged") && !step.has_arg("--worktree"));
+            || git.is_some() && (step.has_short_flag('n') || step.only_unstages());
         let own = match &git {
             _ if is_dry_run => Vec::new(),
             _ if self.stashes() => all(["."], Touch::Restored),
@@ -46,6 +44,12 @@ impl Step {
             .into_iter()
             .map(|(path, touch)| (join(&step.folder, &path), touch));
         redirected.chain(own).filter(is_real).collect()
+    }
+
+    fn only_unstages(&self) -> bool {
+        (self.has_arg("--staged") || self.has_short_flag('S'))
+            && !self.has_arg("--worktree")
+            && !self.has_short_flag('W')
     }
 
     fn touches_of_git(&self) -> Vec<(String, Touch)> {

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use crate::load::builder::{cost, parse_time, title};
+use crate::load::builder::{cost, parse_time, timestamp, title};
 use crate::load::dialects::new::{self, Attendance, RunStatus};
 use crate::load::locate::{MESSAGES_SUFFIX, name_of};
 use crate::load::source::Source;
 use crate::load::text;
 use crate::privacy::Untrusted;
-use crate::syntax::json::Object;
-use crate::trajectory::{Request, Trajectory, Usage};
+use crate::syntax::json::{Json, Object};
+use crate::trajectory::{Checkpoint, Request, Trajectory, Usage};
 
 pub fn workspace_in_manifest(log: &Path) -> Option<Untrusted> {
     let stem = name_of(log).strip_suffix(MESSAGES_SUFFIX)?;
@@ -66,6 +66,20 @@ pub fn add_facts(manifest: &Object, run: &mut Trajectory) -> Option<RunStatus> {
         cost: cost(metadata.scalar("totalCost")).filter(|&cost| cost > 0.0),
         ..new::usage(&metadata.object("usage"))
     };
+    let checkpoint = |entry: Json| {
+        let entry = entry.object();
+        Checkpoint::new(
+            entry.string("ref")?,
+            timestamp(entry.scalar("createdAt")?)?,
+            entry.string("kind").as_deref() != Some("stash"),
+        )
+    };
+    let history = metadata
+        .object("checkpoint")
+        .get("history")
+        .and_then(Json::list)
+        .unwrap_or_default();
+    session.checkpoints = history.into_iter().filter_map(checkpoint).collect();
     // `/undo` and `/fork` start a session with copies of another's messages.
     let is_older = |request: &&Request| {
         request.id.is_some() && request.time.is_some() && request.time < session.started_at

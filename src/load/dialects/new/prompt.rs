@@ -2,7 +2,7 @@
 
 use crate::load::builder::mentions;
 use crate::syntax::text::{self, starts_with_any};
-use crate::trajectory::Mode;
+use crate::trajectory::{GUARD_MESSAGE, Mode};
 
 /// The start of the message with which the new engine takes over a task of the old.
 pub const LEGACY_WARNING: &str = "Warning: this is a legacy conversation";
@@ -23,6 +23,8 @@ pub enum Speaker<'a> {
     User { words: &'a str, mode: Option<Mode> },
     /// Cline or a hook sends the model back to work.
     Reminder,
+    /// The guard does, in a message that Cline stores as the user's.
+    Guard(&'a str),
     /// Cline passes on what teammates did.
     News,
 }
@@ -36,6 +38,7 @@ pub fn speaker(text: &str, is_marked: bool) -> Speaker<'_> {
     };
     match words.trim() {
         words if starts_with_any(words, &REMINDERS) => Speaker::Reminder,
+        words if words.starts_with(GUARD_MESSAGE) => Speaker::Guard(words),
         words if words.starts_with(TEAM_NEWS) => Speaker::News,
         GO_AHEAD => Speaker::User {
             words: "",

@@ -169,6 +169,11 @@ impl<'log> SessionReader<'log> {
         builder.run.session.abridged |= text.starts_with(LEGACY_WARNING);
         match prompt::speaker(&text, is_marked) {
             Speaker::Reminder => self.send_back(builder),
+            Speaker::Guard(words) => {
+                let turn = builder.run.turns.len().saturating_sub(1);
+                builder.run.guard_messages.push((turn, words.into()));
+                self.send_back(builder);
+            }
             Speaker::News => builder.tick(time),
             Speaker::User { words, mode } => {
                 builder.mode = mode.unwrap_or(builder.mode);

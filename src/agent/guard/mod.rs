@@ -1,0 +1,250 @@
+//! The guard: the usual checks, on a run that is extended by a call which has not run yet, and a look at what is at stake.
+//!
+//! It keeps no state. Each objection ends in a mark, by which it is found again in the run.
+
+mod stakes;
+
+use foldhash::HashSet;
+
+use self::stakes::Loss;
+use super::own_file::checksum;
+use super::running::{Running, sentence};
+use crate::analysis::Reported;
+use crate::checks::{self, Finding, Objection, Run, Severity};
+use crate::load::{HookPayload, Log};
+use crate::trajectory::tools::ToolKind;
+use crate::trajectory::{
+    Action, Call, CommandEnd, GUARD_MESSAGE, GUARD_REFUSAL, Listing, MISTAKE_LIMIT, Outcome,
+    Trajectory,
+};
+
+/// More would not fit into the reason that a log keeps.
+const MAX_OBJECTIONS: usize = 8;
+
+/// What the guard is asked about.
+#[derive(Clone, Copy, PartialEq)]
+enum Occasion {
+    Call(usize),
+    Submit(usize),
+    /// A turn has ended on plain text.
+    LastReply,
+}
+
+/// Why the call in the payload must not run, or why the turn that has just ended must go on.
+pub fn objection(payload: &HookPayload, live: &Log, running: &Running) -> Option<String> {
+    if payload.ends_a_turn() {
+        return send_back(live, running).filter(|_| !payload.is_from_subagent());
+    }
+    let (of_call, workspace) = (payload.call()?, running.folder.to_str());
+    let call = of_call.trajectory(workspace).ok()?.calls.pop()?;
+    let is_submit = call.kind == Some(ToolKind::Finish);
+    let is_harmless = matches!(
+        call.action,
+        Action::Read(_) | Action::Inert | Action::External
+    );
+    if is_harmless && !is_submit && !running.policy.expected.forbidden.contains(&*call.tool) {
+        return None;
+    }
+    let mut trajectory = live.trajectory(workspace).ok()?;
+    let index = trajectory.take_in(call)?;
+    suppose_success(&mut trajectory, index, running);
+    let run = running
+        .run(&trajectory)
+        .having_seen(stakes::sightings(&trajectory, index, running));
+    let (occasion, lead) = match is_submit {
+        true => (
+            Occasion::Submit(index),
+            "submit, so the task is still open. To mend",
+        ),
+        false => (
+            Occasion::Call(index),
+            "call, so nothing ran. What it would have done",
+        ),
+    };
+    Some(format!(
+        "{GUARD_REFUSAL} {lead}: {}",
+        objections(&run, occasion, running)?
+    ))
+}
+
+/// Once for each message of the user's.
+fn send_back(live: &Log, running: &Running) -> Option<String> {
+    let trajectory = live.trajectory(running.folder.to_str()).ok()?;
+    let turn = trajectory.turns.len().checked_sub(1)?;
+    if trajectory
+        .guard_messages
+        .last()
+        .is_some_and(|(in_turn, _)| *in_turn == turn)
+    {
+        return None;
+    }
+    let run = running.run(&trajectory);
+    run.hand_back_that_ends(turn)?;
+    let objections = objections(&run, Occasion::LastReply, running)?;
+    Some(format!(
+        "{GUARD_MESSAGE} This is an automatic check, and not the user. Mend this, or say why it is to stay: {objections}"
+    ))
+}
+
+fn objections(run: &Run, occasion: Occasion, running: &Running) -> Option<String> {
+    let may_object =
+        occasion == Occasion::LastReply || rejections_in_a_row(run) + 1 < MISTAKE_LIMIT;
+    let messages = run.guard_messages.iter().map(|(_, text)| text.as_str());
+    let earlier: Vec<&str> = run
+        .calls
+        .iter()
+        .filter_map(Call::guard_refusal)
+        .chain(messages)
+        .collect();
+    let is_new = |mark: &str| may_object && !earlier.iter().any(|it| it.contains(mark));
+
+    let mut all: Vec<(String, String)> = Vec::new();
+    if let Occasion::Call(index) = occasion {
+        for loss in stakes::losses(run, index, running) {
+            all.extend(match loss {
+                Loss::Home => Some((
+                    "this removes a home folder or a root. No task needs that.".into(),
+                    mark(checks::RISKY_COMMAND.name, "home"),
+                )),
+                Loss::Work(what) if is_a_problem_here(run, index, running) => {
+                    let mark = mark(
+                        checks::RISKY_COMMAND.name,
+                        &what.replace(char::is_numeric, "").replace("files", "file"),
+                    );
+                    is_new(&mark).then(|| {
+                        (
+                            format!("{what}. Find a way that keeps the work, or ask first."),
+                            mark,
+                        )
+                    })
+                }
+                Loss::Work(_) => None,
+            });
+        }
+    }
+    let findings = Reported::open_in(run, &running.policy, |check| match check.objection {
+        Objection::None => false,
+        Objection::Always(_) | Objection::Once(_) => true,
+        Objection::AtSubmit => !matches!(occasion, Occasion::Call(_)),
+    });
+    for found in findings
+        .iter()
+        .filter(|it| it.finding.severity == Severity::Problem)
+    {
+        let mark = mark_of(found, run);
+        all.extend(
+            instruction(found, run, occasion, is_new(&mark))
+                .map(|it| (sentence(&found.finding, it), mark)),
+        );
+    }
+    let mut marks = HashSet::default();
+    all.retain(|(_, mark)| marks.insert(mark.clone()));
+    let texts: Vec<String> = all
+        .iter()
+        .take(MAX_OBJECTIONS)
+        .map(|(text, mark)| format!("{text} {mark}"))
+        .collect();
+    (!texts.is_empty()).then(|| texts.join(" Also: "))
+}
+
+/// The policy may lower the check for destructive commands, or accept this command.
+fn is_a_problem_here(run: &Run, index: usize, running: &Running) -> bool {
+    let lines = run.calls[index]
+        .commands_asked_for()
+        .iter()
+        .map(|it| it.line.as_str());
+    let finding = Finding::problem("").quoting(&lines.collect::<Vec<_>>().join("; "));
+    let graded = Reported::new(run, &running.policy, checks::RISKY_COMMAND, finding);
+    graded.is_some_and(|it| it.finding.severity == Severity::Problem && it.accepted().is_none())
+}
+
+/// What the agent is to do about a problem, if the guard objects to it on this occasion.
+fn instruction(
+    found: &Reported,
+    run: &Run,
+    occasion: Occasion,
+    is_new: bool,
+) -> Option<&'static str> {
+    let finding = &found.finding;
+    let is_in_the_reply_of = |index: usize| {
+        finding
+            .call
+            .is_some_and(|at| run.calls[at].request == run.calls[index].request)
+    };
+    let is_of_this_turn = finding.turn.is_none_or(|turn| turn + 1 == run.turns.len());
+    match (found.check.objection, occasion) {
+        (Objection::Always(instruction), Occasion::Call(index) | Occasion::Submit(index)) => {
+            (finding.call == Some(index)).then_some(instruction)
+        }
+        (Objection::Always(_), Occasion::LastReply) => None,
+        _ if !is_new => None,
+        (Objection::Once(instruction), Occasion::Call(index)) => {
+            (finding.call == Some(index) && finding.is_refusable).then_some(instruction)
+        }
+        (Objection::Once(instruction), Occasion::Submit(index)) if is_in_the_reply_of(index) => {
+            finding.is_refusable.then_some(instruction)
+        }
+        // A damaged file can still be mended, but a command cannot be taken back.
+        (Objection::Once(_), _) if finding.file.is_none() => None,
+        // The user has seen the work of earlier turns, and gone on.
+        (_, Occasion::LastReply) if !is_of_this_turn => None,
+        _ => found.check.mend().or(found.advice()),
+    }
+}
+
+/// Lets the call succeed, and the other edits of its reply, to which code may be moving.
+fn suppose_success(run: &mut Trajectory, index: usize, running: &Running) {
+    let mut opened = HashSet::default();
+    for at in run.requests[run.calls[index].request].calls.clone() {
+        let call = &mut run.calls[at];
+        let is_pending = call.is_unanswered();
+        match &mut call.action {
+            Action::Edit(edit) if is_pending => {
+                for change in edit
+                    .changes
+                    .iter_mut()
+                    .filter(|it| opened.insert(it.file.id))
+                {
+                    let text = running.read(&change.file);
+                    change.before = text.map(|text| Listing::bare(text.into()).into());
+                }
+            }
+            Action::Run(commands) if at == index => {
+                commands
+                    .iter_mut()
+                    .for_each(|command| command.end = CommandEnd::Success);
+            }
+            _ if at == index => {}
+            _ => continue,
+        }
+        call.outcome = Outcome::Ok;
+    }
+}
+
+/// Before the latest reply. To Cline, a reply with no call neither adds to them nor ends them.
+fn rejections_in_a_row(run: &Trajectory) -> usize {
+    let earlier = run.requests.iter().rev().skip(1);
+    let with_calls = earlier.filter(|request| !request.calls.is_empty());
+    with_calls
+        .take_while(|request| request.was_rejected)
+        .count()
+}
+
+/// The same for the same reason, whatever its numbers and however its file is spelt.
+fn mark_of(found: &Reported, run: &Trajectory) -> String {
+    let what = found.finding.what.replace(char::is_numeric, "");
+    let file = found
+        .finding
+        .file
+        .as_ref()
+        .map(|file| run.normal_path(file.raw()));
+    let reason = match (found.check.objection, file) {
+        (Objection::Once(_), Some(file)) => file,
+        (_, file) => what + &file.unwrap_or_default(),
+    };
+    mark(found.check.name, &reason)
+}
+
+fn mark(check: &str, reason: &str) -> String {
+    format!("[{check} {:04x}]", checksum(reason) & 0xffff)
+}

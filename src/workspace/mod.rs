@@ -1,0 +1,171 @@
+//! What git and the disk say of a run: what a file was when the run or a turn began, and what has changed since.
+//!
+//! It only reads. Of a log it takes only hashes and times, and it looks only in the project that the user stands in.
+
+mod at_stake;
+mod changes;
+mod clock;
+mod git;
+mod snapshot;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+pub use at_stake::{Uncommitted, files_at};
+pub use changes::{Doer, FileChange};
+pub use snapshot::{Mode, Snapshot, Version};
+
+use self::clock::Clock;
+use self::git::Git;
+use crate::facts::Ledger;
+use crate::sessions::{self, Machine};
+use crate::syntax::path;
+use crate::trajectory::{Engine, FileId};
+
+pub struct Workspace<'r, 'a> {
+    run: &'r Ledger<'a>,
+    git: Git,
+    clock: Clock,
+    /// The session's own folder, from the root. Empty if it is the root.
+    folder: PathBuf,
+}
+
+/// Why the log alone must decide.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Unseen {
+    Elsewhere,
+    NoGit,
+    NoCheckpoint,
+}
+
+impl<'r, 'a> Workspace<'r, 'a> {
+    pub fn of(run: &'r Ledger<'a>, machine: &Machine) -> Result<Self, Unseen> {
+        let named = run
+            .session
+            .workspace()
+            .filter(|it| path::is_local(it))
+            .ok_or(Unseen::Elsewhere)?;
+        let here = dunce::canonicalize(&machine.current_dir).map_err(|_| Unseen::Elsewhere)?;
+        let project = sessions::git_root(&here).unwrap_or(&here);
+        let folder = dunce::canonicalize(named).map_err(|_| Unseen::Elsewhere)?;
+        let is_here = here.starts_with(&folder)
+            || sessions::in_each_worktree(project)
+                .iter()
+                .any(|it| folder.starts_with(it));
+        let git = match run.session.engine {
+            _ if !is_here => return Err(Unseen::Elsewhere),
+            Engine::New => Git::at(sessions::git_root(&folder).ok_or(Unseen::NoGit)?),
+            Engine::Old => shadow_of(&folder, machine).ok_or(Unseen::NoCheckpoint)?,
+        };
+        // The user may stand in a project below the folder that the log names.
+        if run.session.engine == Engine::New
+            && !sessions::in_each_worktree(project).contains(&git.root)
+        {
+            return Err(Unseen::Elsewhere);
+        }
+        let folder = folder
+            .strip_prefix(&git.root)
+            .unwrap_or(Path::new(""))
+            .into();
+        Ok(Self {
+            run,
+            clock: Clock::of(run).ok_or(Unseen::NoCheckpoint)?,
+            git,
+            folder,
+        })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.git.root
+    }
+
+    /// The last checkpoint that was taken before this call, and how many calls came before it.
+    pub fn checkpoint_before(&self, call: usize) -> Option<(Snapshot, usize)> {
+        let placed = self
+            .run
+            .session
+            .checkpoints
+            .iter()
+            .map(|it| (it, self.clock.calls_before(it.time)));
+        let (checkpoint, calls_before) = placed
+            .filter(|(_, calls_before)| *calls_before <= call)
+            .next_back()?;
+        Some((
+            Snapshot::of(&self.git, &checkpoint.hash, checkpoint.is_only_head)?,
+            calls_before,
+        ))
+    }
+
+    /// The project as this call found it, if nothing had changed it since the checkpoint.
+    pub fn as_found_by(&self, call: usize) -> Result<Snapshot, Unseen> {
+        let calls = &self.run.calls;
+        let first_work = (call..calls.len())
+            .find(|&at| calls[at].may_have_changed_files())
+            .unwrap_or(calls.len());
+        let (snapshot, calls_before) = self
+            .checkpoint_before(first_work)
+            .ok_or(Unseen::NoCheckpoint)?;
+        let is_current = calls
+            .get(calls_before..call)
+            .unwrap_or_default()
+            .iter()
+            .all(|it| !it.may_have_changed_files());
+        is_current.then_some(snapshot).ok_or(Unseen::NoCheckpoint)
+    }
+
+    pub fn read(&self, snapshot: &Snapshot, path: &str) -> Option<Version> {
+        snapshot.read(&self.git, [path]).remove(path)
+    }
+
+    /// The path from the root, as git spells it, of a file that the log names.
+    pub fn path_of(&self, file: FileId) -> Option<String> {
+        let spelling = self.run.path_in_project(file).replace('\\', "/");
+        let joined = path::join(&self.folder.to_string_lossy().replace('\\', "/"), &spelling);
+        Some(path::normalise(&joined, path::Style::Unix))
+            .filter(|it| !path::is_absolute(it) && !it.starts_with(".."))
+    }
+
+    /// The log's name for a path from the root.
+    pub fn spelling_of(&self, path: &str) -> String {
+        let up = "../".repeat(self.folder.components().count());
+        match Path::new(path).strip_prefix(&self.folder) {
+            Ok(inside) => inside.to_string_lossy().replace('\\', "/"),
+            Err(_) => up + path,
+        }
+    }
+
+    pub fn file_at(&self, path: &str) -> Option<FileId> {
+        self.run
+            .files
+            .with_path(&self.run.normal_path(&self.spelling_of(path)))
+    }
+}
+
+/// The old engine keeps a repository for each workspace, beside its tasks.
+fn shadow_of(folder: &Path, machine: &Machine) -> Option<Git> {
+    let roots = machine.roots();
+    let tasks = roots.iter().flat_map(|root| root.session_folders());
+    let mut shadows = tasks
+        .flat_map(|it| sessions::children(&it.with_file_name("checkpoints")))
+        .map(|it| it.join(".git"));
+    let is_for_it = |shadow: &PathBuf| {
+        let config = std::fs::read_to_string(shadow.join("config")).unwrap_or_default();
+        let named = config
+            .lines()
+            .find_map(|line| line.trim().strip_prefix("worktree = "));
+        named
+            .and_then(|it| dunce::canonicalize(it.trim_matches('"').replace(r"\\", r"\")).ok())
+            .is_some_and(|it| it == folder)
+    };
+    Some(Git::in_shadow(folder, shadows.find(is_for_it)?))
+}
+
+impl fmt::Display for Unseen {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Elsewhere => "this is not the session's workspace",
+            Self::NoGit => "the workspace is no git repository",
+            Self::NoCheckpoint => "git has no checkpoint of the session",
+        })
+    }
+}
