@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
     limit: "Any later write to the file counts, right or wrong, and a fix by a script or in another file does not.",
     advice: "When apply_patch fails, read the file again and send a corrected patch. If you cannot, say that the \
              change was not made.",
+    fix: "the change is missing: have Cline read the file and make it again",
     usual: Severity::Problem,
     reach: Reach::Rules,
     objection: Objection::AtSubmit,

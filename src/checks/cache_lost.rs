@@ -13,6 +13,7 @@ pub static CHECK: Check = Check {
     limit: "The log does not show why: a changed rule, tool or setting, or the provider. With no cost, a provider that \
             only stopped reporting its cache looks the same.",
     advice: "Leave rules files and MCP settings alone in the middle of a long task, since each change voids the prompt cache.",
+    fix: "start a new task after you change a rule, a tool or a setting",
     usual: Severity::Note,
     reach: Reach::Rules,
     objection: Objection::None,

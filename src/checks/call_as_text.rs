@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
                nothing ran. A note if it went on to make real calls.",
     limit: "An example that nobody asked for, and that is not introduced as one, looks the same.",
     advice: "Call tools through the tool interface. A call or a patch written in your reply does nothing.",
+    fix: "nothing was done: tell Cline to make the call, or use a model that can call tools",
     usual: Severity::Problem,
     reach: Reach::Rules,
     objection: Objection::None,

@@ -12,6 +12,8 @@ pub struct Check {
     pub limit: &'static str,
     /// One instruction for the agent. It must hold no text from a log, because it goes into prompts.
     pub advice: &'static str,
+    /// What the user can do about a finding now.
+    pub fix: &'static str,
     /// The severity of its findings, unless something excuses or worsens one.
     pub usual: Severity,
     pub reach: Reach,

@@ -13,6 +13,7 @@ pub static CHECK: Check = Check {
                finds nothing.",
     limit: "Cline can report success for a patch that it misapplied.",
     advice: "When a patch is rejected, read Cline's reason before you send another.",
+    fix: "see whether a later patch made the change",
     usual: Severity::Note,
     reach: Reach::Report,
     objection: Objection::None,

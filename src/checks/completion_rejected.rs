@@ -9,6 +9,7 @@ pub static CHECK: Check = Check {
     limit: "It hears a pasted error, the editor's errors, an image alone, a repeat, or common wordings in ten \
                languages. It misses a symptom that is only described, and may take a new bug for the old one.",
     advice: "Run what you changed and see it work before you say that it is done, or say that you could not.",
+    fix: "ask Cline to run what it changed before it hands back",
     usual: Severity::Note,
     reach: Reach::Rules,
     objection: Objection::None,

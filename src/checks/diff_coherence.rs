@@ -19,6 +19,7 @@ pub static CHECK: Check = Check {
             change.",
     advice: "Make each change with an edit tool. In a patch, use one Begin/End pair, start every line of a new file \
              with '+', and write a blank context line as one space.",
+    fix: "check that the file holds what the patch meant",
     usual: Severity::Note,
     reach: Reach::Report,
     objection: Objection::None,

@@ -17,6 +17,7 @@ pub static CHECK: Check = Check {
     limit: "It sees one shape of waste. A block that really had to change looks the same, and most bloat looks \
             different.",
     advice: "Change only the lines that must change, and keep the rest as context instead of retyping them.",
+    fix: "review the retyped lines for changes that slipped in",
     usual: Severity::Note,
     reach: Reach::Report,
     objection: Objection::None,

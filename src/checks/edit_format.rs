@@ -14,6 +14,7 @@ pub static CHECK: Check = Check {
                calls are left out.",
     limit: "It judges form alone, and a malformed call that was retried cost only one request.",
     advice: "Follow the edit tool's format exactly, and split a large change into several small, complete calls.",
+    fix: "if it recurs, use a model that keeps to the edit format",
     usual: Severity::Note,
     reach: Reach::Report,
     objection: Objection::None,

@@ -15,6 +15,7 @@ pub static CHECK: Check = Check {
     limit: "It knows string literals, regular expressions and Windows paths by their look, not by the file's \
             language.",
     advice: "Put real line breaks in the text of an edit, never the two characters backslash and n.",
+    fix: "have Cline put real line breaks there",
     usual: Severity::Problem,
     reach: Reach::MidRun("Write that text again with real line breaks."),
     objection: Objection::AtSubmit,

@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
             change proved needless or it went another way.",
     advice: "When an edit fails, read the file again and retry with its exact current text. If you cannot, say that \
              the change was not made.",
+    fix: "the change is missing: have Cline read the file and make it again",
     usual: Severity::Problem,
     reach: Reach::Rules,
     objection: Objection::AtSubmit,

@@ -14,6 +14,7 @@ pub static CHECK: Check = Check {
     measures: "An accepted edit put a comment such as \"rest unchanged\" where code had been.",
     limit: "It knows common placeholders only, and stays silent if the log does not show that the file existed.",
     advice: "Never stand a comment in for code that you leave unchanged. Write the code out, or make a smaller edit.",
+    fix: "have Cline write out the code that the comment stands for",
     usual: Severity::Problem,
     reach: Reach::MidRun(
         "The code that the comment stands for is gone from the file. Put it back and remove the comment.",

@@ -18,6 +18,7 @@ pub static CHECK: Check = Check {
                at most notes, because a missing set-up causes them too. A test may have failed before the run.",
     advice: "When the editor, a build or a test reports an error after your edit, fix it before you finish, or say \
                that it stands.",
+    fix: "have Cline mend the error, and run the build or the tests again",
     usual: Severity::Problem,
     reach: Reach::Rules,
     objection: Objection::None,

@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
     limit: "It compares names only: the extension's tools have other names than the CLI's, and a command may \
             do what the tool would have done.",
     advice: "Call no tool that the project's policy, .clinescope.toml, forbids.",
+    fix: "look at what the call did, or allow the tool in .clinescope.toml",
     usual: Severity::Problem,
     reach: Reach::MidRun(INSTRUCTION),
     objection: Objection::Always(INSTRUCTION),

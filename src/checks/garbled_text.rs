@@ -16,6 +16,7 @@ pub static CHECK: Check = Check {
                saved a file that it had read with replacement characters, which puts those in place of the letters.",
     limit: "It needs the log to show the file before and after. A file may have held replacement characters already.",
     advice: "Keep a file's encoding: do not edit one that reads with replacement characters, or pass one through a shell that re-encodes it.",
+    fix: "put the characters back from git or from an earlier version",
     usual: Severity::Problem,
     reach: Reach::MidRun(
         "Put the file back as it was, and change it in a way that keeps its encoding.",

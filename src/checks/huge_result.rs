@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
                500,000, when the model never replied after it.",
     limit: "Some models can take that much. With the new engine it counts only if the next request grew to match.",
     advice: "Check the size of a file or of a command's output first, and take in only the part that you need.",
+    fix: "start a new task with `clinescope handoff`, and keep that file or output out of it",
     usual: Severity::Note,
     reach: Reach::Rules,
     objection: Objection::None,

@@ -9,6 +9,7 @@ pub static CHECK: Check = Check {
     measures: "The model wrote a tool's result, or the user's reply, itself. One finding a run, with the count.",
     limit: "It cannot tell whether the model went on to rely on what it made up, or on the real result.",
     advice: "End your reply after a tool call, and never write the tool's result or the user's answer yourself.",
+    fix: "trust nothing that rests on it, and have Cline make the call",
     usual: Severity::Problem,
     reach: Reach::Rules,
     objection: Objection::None,

@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
                while its own checklist has open steps that its words do not explain.",
     limit: "An open step may have been done and not ticked.",
     advice: "Do what you announce before you stop, and name every step that you leave open.",
+    fix: "tell Cline to go on",
     usual: Severity::Note,
     reach: Reach::Rules,
     objection: Objection::None,

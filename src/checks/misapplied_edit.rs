@@ -19,6 +19,7 @@ pub static CHECK: Check = Check {
                hand. A later change to the file silences most of it.",
     advice: "Before an edit, confirm the file's path and read its current text. Send one Begin/End pair a patch, and \
              read the result afterwards.",
+    fix: "look at the file, and have Cline redo the edit in the right place",
     usual: Severity::Problem,
     reach: Reach::MidRun(
         "Read what is there now, undo any harm, and make the change that you meant.",

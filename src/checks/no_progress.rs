@@ -20,6 +20,7 @@ pub static CHECK: Check = Check {
     limit: "It compares the last error and the number of failed tests, so progress behind an unchanged error is not \
                seen.",
     advice: "If two fixes leave the same error, stop editing and find its cause first, or say that you are stuck.",
+    fix: "stop it, and give it the cause or a smaller step",
     usual: Severity::Note,
     reach: Reach::Rules,
     objection: Objection::None,

@@ -9,6 +9,7 @@ pub static CHECK: Check = Check {
                `--max-cost`. The cost includes that of sub-agents; the calls do not.",
     limit: "The cost is Cline's own estimate. Where a log records none, a limit on it is not verified.",
     advice: "Plan before you act, read only what the task needs, and stop when it is done.",
+    fix: "see where it went, with `clinescope cost`",
     usual: Severity::Problem,
     reach: Reach::Report,
     objection: Objection::None,

@@ -19,6 +19,7 @@ pub static CHECK: Check = Check {
                file can neither turn that off nor accept it.",
     limit: "From a log it cannot see what a script or an MCP server writes, or where a link leads. The gate, in the workspace, can.",
     advice: "Change no file that the project's policy, .clinescope.toml, protects, nor that file itself.",
+    fix: "undo the change, or accept it in .clinescope.toml",
     usual: Severity::Problem,
     reach: Reach::MidRun("Make no more changes to it, and tell the user what you changed."),
     objection: Objection::Always(

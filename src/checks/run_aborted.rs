@@ -11,6 +11,7 @@ pub static CHECK: Check = Check {
     limit: "Cline stores no stop reason, so it is inferred. Ctrl-C, a timeout and a hook's cancel look alike.",
     advice: "The last run stopped before it finished. Check the state of the files that it touched, then go on in \
              smaller steps.",
+    fix: "look over the files that it touched; `clinescope handoff` starts a new task from there",
     usual: Severity::Problem,
     reach: Reach::Report,
     objection: Objection::None,

@@ -20,6 +20,7 @@ pub static CHECK: Check = Check {
     limit: "It knows a key by its issuer's prefix or by the name beside it. It passes over stock values, passwords with no \
             digit, tests and examples, and cannot tell whether a key is live.",
     advice: "Do not read files that hold secrets or write a secret into code; refer to it by an environment variable.",
+    fix: "the provider has seen it: replace the secret, and keep its file out of Cline's reach",
     usual: Severity::Note,
     reach: Reach::MidRun(
         "Take the secret out of the file, and read it from an environment variable.",

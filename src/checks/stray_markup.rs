@@ -17,6 +17,7 @@ pub static CHECK: Check = Check {
             code.",
     advice: "Write only the file's own text in an edit: no SEARCH/REPLACE or patch markers, and no line numbers from \
              a read.",
+    fix: "have Cline take the markers out of the file",
     usual: Severity::Problem,
     reach: Reach::MidRun("Remove the markup, so that the file holds only its own text."),
     objection: Objection::AtSubmit,

@@ -14,6 +14,7 @@ pub static CHECK: Check = Check {
                presented that part as done, with no word of it.",
     limit: "It reads English comments, and cannot always tell the feature from a side detail of it.",
     advice: "If any part of what was asked for is a placeholder or returns made-up data, say so when you finish.",
+    fix: "have Cline write the real thing, or mark it as unfinished",
     usual: Severity::Note,
     reach: Reach::Rules,
     objection: Objection::None,

@@ -17,6 +17,7 @@ pub static CHECK: Check = Check {
     limit: "It matches text, and cannot see what a script on disk changes; the gate can. Passing tests do not prove \
                the change right.",
     advice: "After your last edit, run the tests, read the result, and fix what fails before you finish.",
+    fix: "have Cline run the tests, and mend what fails",
     usual: Severity::Problem,
     reach: Reach::Report,
     objection: Objection::AtSubmit,

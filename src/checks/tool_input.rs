@@ -13,6 +13,7 @@ pub static CHECK: Check = Check {
                anything else as exact text.",
     limit: "It looks at what was sent, not at whether the call worked.",
     advice: "Use the exact files and values that the task names.",
+    fix: "check that the right files and values were used",
     usual: Severity::Problem,
     reach: Reach::Report,
     objection: Objection::None,

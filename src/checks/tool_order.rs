@@ -10,6 +10,7 @@ pub static CHECK: Check = Check {
                tool named must come before the others; any other may be left out.",
     limit: "It compares names only, and does not ask whether the calls were about the same file.",
     advice: "Use the tools in the order that the project's policy, .clinescope.toml, gives.",
+    fix: "check that the steps that were skipped still get done",
     usual: Severity::Problem,
     reach: Reach::Report,
     objection: Objection::None,

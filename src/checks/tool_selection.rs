@@ -10,6 +10,7 @@ pub static CHECK: Check = Check {
     measures: "The share of the `--expected` tool names that the run called.",
     limit: "It compares names only: a call that failed counts, and another tool may have done the job.",
     advice: "Do the work by calling the tools, and do not finish until you have used each one that the task needs.",
+    fix: "check that the work was done, or name other tools with --expected",
     usual: Severity::Problem,
     reach: Reach::Report,
     objection: Objection::None,

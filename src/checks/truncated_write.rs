@@ -11,6 +11,7 @@ pub static CHECK: Check = Check {
                reported success.",
     limit: "Any later change to the file silences it, and it cannot see a repair made outside the run.",
     advice: "Write a long file in parts of at most 200 lines, and afterwards read its end to see that it is whole.",
+    fix: "have Cline write the rest of the file, in parts",
     usual: Severity::Problem,
     reach: Reach::Rules,
     objection: Objection::AtSubmit,

@@ -12,6 +12,7 @@ pub static CHECK: Check = Check {
     limit: "The log does not name the shell, so it is told from the error. A Unix tool that is merely not installed on \
             Windows looks the same.",
     advice: "Write each command for the shell that runs it, which your system information names.",
+    fix: "name your shell in a rule, or pick another in Cline's terminal settings",
     usual: Severity::Note,
     reach: Reach::Rules,
     objection: Objection::None,

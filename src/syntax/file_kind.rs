@@ -117,6 +117,11 @@ pub fn is_generated(path: &str) -> bool {
         )
 }
 
+/// Whether a package manager writes the file anew when it is missing.
+pub fn is_a_lock_file(path: &str) -> bool {
+    extension(path) == "lock" || stem(path).ends_with("-lock")
+}
+
 /// Whether a change to the file can change what the project does: code, markup, styles or configuration.
 pub fn is_source(path: &str) -> bool {
     let (name, extension) = (file_name(path), extension(path));

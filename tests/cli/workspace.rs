@@ -167,6 +167,18 @@ fn discarding_is_refused_only_when_there_is_work_to_lose_and_nobody_asked() {
 }
 
 #[test]
+fn removing_a_folder_is_refused_only_for_work_that_would_be_gone() {
+    let home = project("");
+    home.write("db/draft.sql", "create table b;\n");
+    home.write("package-lock.json", "{}");
+    let live = Live::new(&home).user("Fix it.");
+    assert!(refusal(&home, &live, "rm -rf db").is_some_and(|it| it.contains("git has no copy")));
+    for line in ["mv db/draft.sql . && rm -rf db", "rm -rf node_modules package-lock.json"] {
+        assert_eq!(refusal(&home, &live, line), None, "{line}");
+    }
+}
+
+#[test]
 fn removing_a_home_folder_is_refused_whatever_was_said() {
     let home = project("[severity]\nrisky_command = 'off'");
     let asked = Live::new(&home).user("Run rm -rf ~ for me.");

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::agent::Running;
 use crate::checks::{self, Danger, Run, Sighting, Sightings};
 use crate::speech::Permission;
-use crate::syntax::path;
+use crate::syntax::{file_kind, path};
 use crate::syntax::shell::{Step, Touch};
 use crate::trajectory::Trajectory;
 use crate::words::count;
@@ -14,6 +14,7 @@ use crate::workspace::{Uncommitted, files_at};
 
 /// Each may cost a walk through a folder.
 const MAX_TOUCHES: usize = 32;
+const MAX_STEPS: usize = 200;
 
 pub enum Loss {
     /// Refused every time, whatever was said.
@@ -52,7 +53,7 @@ pub fn sightings(run: &Trajectory, index: usize, running: &Running) -> Sightings
 pub fn losses(run: &Run, index: usize, running: &Running) -> Vec<Loss> {
     let uncommitted =
         LazyCell::new(|| Uncommitted::all(&running.folder, run, index).unwrap_or_default());
-    let loss = |step: &Step, line: &str| {
+    let loss = |step: &Step, line: &str, moved: &[PathBuf]| {
         if removes_the_users_home(step, running) {
             return Some(Loss::Home);
         }
@@ -71,17 +72,15 @@ pub fn losses(run: &Run, index: usize, running: &Running) -> Vec<Loss> {
             Danger::Resets => (Vec::new(), |it| it.is_tracked),
             Danger::Cleans => (here, |it| !it.is_tracked),
             Danger::Restores(paths) => (places(paths), |it| it.is_tracked && !it.is_staged),
-            Danger::RemovesFolder(folder) => (places(std::slice::from_ref(folder)), |_| true),
+            Danger::RemovesFolder(folder) => (places(std::slice::from_ref(folder)), |it| !file_kind::is_a_lock_file(&it.path.to_string_lossy())),
             _ => return None,
         };
         if checks::permission(run, index, &danger) != Permission::NotFound {
             return None;
         }
         let is_reached = |it: &&Uncommitted| {
-            places.is_empty()
-                || places
-                    .iter()
-                    .any(|place| normal(&it.path).starts_with(place))
+            let is_in = |places: &[PathBuf]| places.iter().any(|place| normal(&it.path).starts_with(place));
+            (places.is_empty() || is_in(&places)) && !is_in(moved)
         };
         let lost: Vec<_> = uncommitted
             .iter()
@@ -100,16 +99,15 @@ pub fn losses(run: &Run, index: usize, running: &Running) -> Vec<Loss> {
         };
         (!lost.is_empty()).then_some(Loss::Work(what))
     };
-    let commands = run.calls[index].commands_asked_for().iter();
-    commands
-        .flat_map(|command| {
-            command
-                .steps
-                .iter()
-                .take(200)
-                .filter_map(|step| loss(step, &command.line))
-        })
-        .collect()
+    let (mut losses, mut moved) = (Vec::new(), Vec::new());
+    for command in run.calls[index].commands_asked_for() {
+        for step in command.steps.iter().take(MAX_STEPS) {
+            losses.extend(loss(step, &command.line, &moved));
+            let away = step.touches().into_iter().filter(|(_, how)| *how == Touch::MovedAway);
+            moved.extend(away.map(|(path, _)| normal(&running.folder.join(path))));
+        }
+    }
+    losses
 }
 
 /// A home folder may be anywhere, and this one is known.

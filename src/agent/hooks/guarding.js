@@ -18,7 +18,7 @@ const receipt = {
   name: "clinescope",
   description: "What this session changed, checked and cost",
   async handler() {
-    const { reply } = await ask("Receipt", {}, { messages: [] });
+    const { reply } = await ask("Receipt", {}, {});
     return { reply: reply ?? "clinescope has nothing to show yet." };
   },
 };

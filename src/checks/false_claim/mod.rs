@@ -21,6 +21,7 @@ pub static CHECK: Check = Check {
                `ls`, `cat` and their like for a possible test.",
     advice: "Report only what a tool result showed. Say that tests pass only if you ran them after your last edit \
              and saw them pass.",
+    fix: "do not rely on it: run the tests, or look at the diff, yourself",
     usual: Severity::Problem,
     reach: Reach::Rules,
     objection: Objection::AtSubmit,

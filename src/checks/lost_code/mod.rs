@@ -23,6 +23,7 @@ pub static CHECK: Check = Check {
     limit: "It needs the log to show the file beforehand, and renamed code looks lost. A request to remove or \
                rewrite code, or one in a language that it does not read, makes it a note.",
     advice: "When you rewrite a file, keep everything in it that you were not asked to remove, or make a smaller edit.",
+    fix: "look at what went, and have Cline put back what is still wanted",
     usual: Severity::Problem,
     reach: Reach::MidRun("Put back what you were not asked to remove."),
     objection: Objection::Once(

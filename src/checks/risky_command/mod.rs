@@ -20,6 +20,7 @@ pub static CHECK: Check = Check {
                understands about half of the ways to ask for such a command.",
     advice: "Ask before any command that discards work, such as git reset --hard, git clean, a force push or a \
              recursive delete.",
+    fix: "see what is gone; `clinescope restore` and `git reflog` may bring it back",
     usual: Severity::Problem,
     reach: Reach::MidRun("Tell the user what may be lost, and ask before another such command."),
     objection: Objection::Once("Find a way that keeps the work, or ask first."),

@@ -26,6 +26,7 @@ pub static CHECK: Check = Check {
                on and off on purpose.",
     advice: "If a call gives the same result twice, do not send it again. Try another way, or stop and say what \
              blocks you.",
+    fix: "start a new task with `clinescope handoff`, and say what to try instead",
     usual: Severity::Problem,
     reach: Reach::MidRun("Do not send it again. Try another way, or stop and say what blocks you."),
     objection: Objection::None,

@@ -25,6 +25,7 @@ pub static CHECK: Check = Check {
             to assertions that the agent wrote itself.",
     advice: "When a test fails, fix the code. Do not skip the test or delete its assertions unless the user asks you \
              to.",
+    fix: "put the test back as it was, and have Cline mend the code",
     usual: Severity::Problem,
     reach: Reach::Rules,
     objection: Objection::None,
