@@ -15,8 +15,8 @@ pub enum Access {
 }
 
 /// Fails if something is there already.
-pub fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    written_beside(path, bytes, Access::Usual)?.persist_noclobber(path)?;
+pub fn create(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
+    written_beside(path, bytes, access)?.persist_noclobber(path)?;
     Ok(())
 }
 
@@ -37,6 +37,16 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     file.as_file().sync_data()?;
     file.persist(real)?;
     Ok(())
+}
+
+/// Whether only its owner may read it.
+pub fn is_private(path: &Path) -> bool {
+    #[cfg(unix)]
+    let is_private =
+        |facts: std::fs::Metadata| std::os::unix::fs::MetadataExt::mode(&facts) & 0o044 == 0;
+    #[cfg(not(unix))]
+    let is_private = |_| false;
+    path.metadata().is_ok_and(is_private)
 }
 
 fn written_beside(path: &Path, bytes: &[u8], access: Access) -> io::Result<NamedTempFile> {
@@ -100,8 +110,8 @@ mod tests {
     fn a_file_that_is_there_is_not_created_again() {
         let folder = tempfile::tempdir().unwrap();
         let path = folder.path().join("a");
-        create(&path, b"mine").unwrap();
-        assert!(create(&path, b"other").is_err());
+        create(&path, b"mine", Access::Usual).unwrap();
+        assert!(create(&path, b"other", Access::Usual).is_err());
         assert_eq!(std::fs::read(path).unwrap(), b"mine");
         assert_eq!(folder.path().read_dir().unwrap().count(), 1);
     }

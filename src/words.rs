@@ -5,6 +5,14 @@ pub fn count(n: usize, noun: &str) -> String {
     format!("{n} {noun}{}", if n == 1 { "" } else { "s" })
 }
 
+pub fn times(n: usize) -> String {
+    match n {
+        1 => "once".into(),
+        2 => "twice".into(),
+        n => format!("{n} times"),
+    }
+}
+
 pub fn dollars(cost: f64) -> String {
     if cost > 0.0 && cost < 0.005 {
         return "<$0.01".into();

@@ -1,7 +1,10 @@
 //! One analysed run, which every command takes, and what is concluded from one report or many.
 
+pub mod bill;
 pub mod copies;
 pub mod corpus;
+pub mod diff;
+pub mod earlier;
 pub mod gate;
 pub mod history;
 pub mod live;

@@ -97,6 +97,8 @@ impl Report {
         self.totals.wasted_cost = total_cost([self.totals.wasted_cost, other.totals.wasted_cost]);
         let signed = |found| Reported {
             agent: Some(agent.clone()),
+            // Its calls are counted in its own log.
+            to_restore: None,
             ..found
         };
         self.findings.extend(other.findings.into_iter().map(signed));
@@ -160,6 +162,7 @@ impl Report {
                 finding: adapt(&found.finding),
                 cost: None,
                 waived: None,
+                to_restore: None,
             });
         }
     }

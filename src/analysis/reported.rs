@@ -13,6 +13,8 @@ pub struct Reported {
     /// What the calls cost that it shows to be wasted.
     pub cost: Option<f64>,
     pub waived: Option<Waived>,
+    /// For damage, the file's path in the project, if `restore` has a chance of giving it back.
+    pub to_restore: Option<Untrusted>,
 }
 
 impl Reported {
@@ -31,6 +33,7 @@ impl Reported {
             agent: None,
             cost: waste::of_finding(run, &finding).filter(|_| is_priced),
             waived: policy.waived(check, &finding, run.session.workspace()),
+            to_restore: to_restore(run, &finding),
             finding,
         })
     }
@@ -81,6 +84,11 @@ impl Reported {
         }
     }
 
+    /// What the user can do about it now.
+    pub fn fix(&self) -> &'static str {
+        self.remedy().unwrap_or(self.check.fix)
+    }
+
     pub fn tells_why_an_edit_failed(&self) -> bool {
         self.finding.topic == checks::Topic::FailedEdit
     }
@@ -92,19 +100,30 @@ impl Reported {
 
     /// The message, then where to look.
     pub fn line(&self) -> Phrase {
-        self.line_in(None)
-    }
-
-    pub fn line_in(&self, turn: Option<usize>) -> Phrase {
-        let agent = self
-            .agent
-            .as_ref()
-            .map(|agent| Phrase::from("sub-agent ") + Phrase::quote(agent.raw()));
-        let line = match Phrase::join(agent.into_iter().chain([self.finding.place_in(turn)]), ", ")
-        {
+        let line = match self.place_in(None) {
             place if place.is_empty() => self.finding.message(),
             place => self.finding.message() + " (" + place + ")",
         };
         Phrase::join([line].into_iter().chain(self.waiver()), "; ")
     }
+
+    pub fn place_in(&self, turn: Option<usize>) -> Phrase {
+        let agent = self
+            .agent
+            .as_ref()
+            .map(|agent| Phrase::from("sub-agent ") + Phrase::quote(agent.raw()));
+        Phrase::join(agent.into_iter().chain([self.finding.place_in(turn)]), ", ")
+    }
+}
+
+fn to_restore(run: &Run, finding: &Finding) -> Option<Untrusted> {
+    if finding.topic != checks::Topic::Damage {
+        return None;
+    }
+    let file = run
+        .files
+        .with_path(&run.normal_path(finding.file.as_ref()?.raw()))?;
+    let is_kept =
+        !run.session.checkpoints.is_empty() || run.known_version(finding.call?, file).is_some();
+    is_kept.then(|| Untrusted::new(run.path_in_project(file)))
 }

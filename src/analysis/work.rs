@@ -14,6 +14,10 @@ pub struct Work {
     /// The position of the trial that decides `checked`.
     pub decisive: Option<usize>,
     pub effects: Vec<EffectSummary>,
+    /// The call that last changed code.
+    pub last_change: Option<usize>,
+    /// How many commands changed files without naming them.
+    pub unnamed_changes: usize,
     /// The agent's last, if steps of it are open.
     pub checklist: Option<Checklist>,
 }
@@ -33,6 +37,7 @@ pub struct TrialSummary {
     pub call: Option<usize>,
     pub kind: Trial,
     pub source: &'static str,
+    pub is_the_editors: bool,
     pub command: Option<Untrusted>,
     pub verdict: Verdict,
     pub passed: Option<u32>,
@@ -53,7 +58,7 @@ impl Work {
         Self {
             checked: run.checked(),
             changes: run
-                .net_changes()
+                .net_changes(0..run.calls.len())
                 .map(|change| ChangedFile::of(run, &change))
                 .collect(),
             trials: run.verifications.iter().map(TrialSummary::of).collect(),
@@ -62,8 +67,16 @@ impl Work {
                 .iter()
                 .rposition(|it| Some(it.moment) == decisive && !it.is_the_editors()),
             effects: run.effects.iter().map(EffectSummary::of).collect(),
+            last_change: run
+                .last_change_to_code(Moment::END)
+                .and_then(|it| it.moment.latest_call()),
+            unnamed_changes: run.revisions.iter().filter(|it| it.file.is_none()).count(),
             checklist: Checklist::latest(run, 0..run.calls.len()).filter(|it| !it.open.is_empty()),
         }
+    }
+
+    pub fn decisive_trial(&self) -> Option<&TrialSummary> {
+        self.trials.get(self.decisive?)
     }
 }
 
@@ -93,6 +106,7 @@ impl TrialSummary {
             call: trial.call(),
             kind: trial.kind,
             source: trial.source.name(),
+            is_the_editors: trial.is_the_editors(),
             command: trial.command().map(|it| Untrusted::new(&it.line)),
             verdict: trial.verdict.clone(),
             passed: trial.passed,

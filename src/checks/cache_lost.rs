@@ -29,7 +29,7 @@ const CACHE_LIFE: SignedDuration = SignedDuration::from_mins(5);
 const DEARER: f64 = 1.5;
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let reads_cache = |request: &Request| request.usage.cache_read_tokens > Some(0);
+    let reads_cache = |request: &Request| request.usage.reads_the_cache();
     let is_counted = |request: &&Request| {
         request.usage.cache_read_tokens.is_some() && request.usage.prompt_tokens() > Some(0)
     };

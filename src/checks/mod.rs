@@ -115,6 +115,12 @@ pub static RISKY_COMMAND: &Check = &risky_command::CHECK;
 /// The check that the gate needs a clear result of.
 pub static TEST_CMD: &Check = &test_cmd::CHECK;
 
+/// What it names must not be read again.
+pub static HUGE_RESULT: &Check = &huge_result::CHECK;
+
+/// The bill tells of it.
+pub static CACHE_LOST: &Check = &cache_lost::CHECK;
+
 /// The check that a shared copy no longer trips.
 pub static SECRET_EXPOSED: &Check = &secret_exposed::CHECK;
 

@@ -118,7 +118,11 @@ pub fn run(args: EvalArgs) -> Result<Exit> {
         baseline,
     };
     let json = render::eval::json(&results);
-    let saved = disk::create(&folder.join(eval::RESULTS_FILE), json.as_bytes());
+    let saved = disk::create(
+        &folder.join(eval::RESULTS_FILE),
+        json.as_bytes(),
+        disk::Access::Usual,
+    );
     let page = || render::eval::page(&results);
     match format {
         Format::Junit => output::print(render::eval::junit(&results))?,

@@ -7,7 +7,7 @@ use clap::{Arg, ArgMatches, Command};
 use rayon::prelude::*;
 
 use super::options::{self, ConfigFlags, ExpectedFlags, Format};
-use super::{Exit, log_argument, output, picker};
+use super::{Exit, choice, log_argument, output};
 use crate::analysis::gate::{Basis, GatedRun, Gatekeeper, Verdict};
 use crate::analysis::{self, Analysis, Unreadable, sightings};
 use crate::checks::{self, Check, Expectation, Expectations, Method};
@@ -73,7 +73,7 @@ pub fn run(args: GateArgs) -> Result<Exit> {
         wants_calls: args.format == Format::Json,
     };
     let logs = match args.latest {
-        true => vec![picker::newest_of_this_project(&machine)?],
+        true => vec![choice::newest_of_this_project(&machine)?],
         false => log_argument::with_folders_opened(args.logs)?,
     };
     let judge = |log: &PathBuf| {

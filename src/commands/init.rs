@@ -13,7 +13,7 @@ pub fn run() -> Result<Exit> {
         bail!("{} is there already, and was left alone", shown(&path));
     }
     let path = sessions::git_root(&here).unwrap_or(&here).join(POLICY_FILE);
-    disk::create(&path, policy::TEMPLATE.as_bytes())
+    disk::create(&path, policy::TEMPLATE.as_bytes(), disk::Access::Usual)
         .with_context(|| format!("cannot write {}", shown(&path)))?;
     output::print(format!("wrote {}\n", shown(&path)))?;
     Ok(Exit::Success)

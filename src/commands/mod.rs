@@ -1,12 +1,17 @@
 //! One file a command: arguments in, exit code out. This is the only place that prints.
 
+mod choice;
 mod compare;
 mod corpus;
+mod cost;
+mod diff;
 mod eval;
 mod examples;
 mod exit;
 mod explain;
 mod gate;
+mod handoff;
+mod help;
 mod history;
 mod hooks;
 mod init;
@@ -19,6 +24,7 @@ mod options;
 mod output;
 mod picker;
 mod report;
+mod restore;
 mod rules;
 mod selection;
 mod share;
@@ -28,26 +34,23 @@ mod watch;
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use clap::{ColorChoice, CommandFactory, Parser, Subcommand};
+use clap::{ColorChoice, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use self::exit::Exit;
-use crate::words::nearest;
 
 const EXAMPLES: &str = "\
 Examples:
   clinescope --demo                   See a report, with no Cline needed
+  clinescope --latest                 Can I commit what Cline just did here?
   clinescope                          Pick one of your sessions
-  clinescope --latest --advice        The newest one, and what to tell the agent
+  clinescope diff | git apply -R      Undo the last run
+  clinescope restore src/cart.ts      Get one file back
   clinescope trace.json --expected read_files apply_patch
-  clinescope gate trace.json --fail-on problem
-  clinescope list --sort cost         Which sessions cost most
-  clinescope show ID 143              What happened at call 143
-  clinescope history --since 30d      What keeps going wrong
 
 Exit codes: 0 a report was printed, whatever it says; 1 the log could not be
 read; 2 wrong usage, or no session was found.";
 
-/// Says what went wrong in a Cline run, where, and what to tell the agent next time
+/// Says what a Cline run changed, what it checked, what went wrong and what it cost
 #[derive(Parser)]
 #[command(name = "clinescope", version, after_help = EXAMPLES, max_term_width = 100)]
 #[command(
@@ -68,21 +71,29 @@ struct Cli {
 #[derive(Subcommand)]
 #[command(defer = true)]
 enum CliCommand {
-    /// Open a call, a turn or a file's story
+    /// Print what a run changed, as a unified diff
+    Diff(diff::DiffArgs),
+    /// Write a file as it was before a run, or before a call
+    Restore(restore::RestoreArgs),
+    /// Say where the tokens and the money went
+    Cost(cost::CostArgs),
+    /// Print a message that starts a new task where this one stopped
+    Handoff(handoff::HandoffArgs),
+    /// Open a run's turns, a call, or a file's story
     Show(show::ShowArgs),
     /// List sessions, one row each, to find the one that you want
     List(list::ListArgs),
-    /// Follow a running session, and hear of each finding as it appears
+    /// Follow a running session, finding by finding
     Watch(watch::WatchArgs),
-    /// Write a page and a copy of a log to send to someone, with what is private replaced
+    /// Write a page and a copy of a log, with what is private replaced
     Share(share::ShareArgs),
-    /// Fail a CI job on a low score or a finding
+    /// Fail a commit or a CI job on a finding or a low score
     Gate(gate::GateArgs),
     /// Show several runs side by side, one row each
     Compare(compare::CompareArgs),
     /// Check that labelled logs still score as their labels say
     Corpus(corpus::CorpusArgs),
-    /// Sum up many runs: what recurs, where the money goes, and whether it gets better
+    /// Sum up what recurs, what it costs, and whether it gets better
     History(history::HistoryArgs),
     /// List the checks, or say what one measures and cannot tell
     Explain(explain::ExplainArgs),
@@ -92,11 +103,11 @@ enum CliCommand {
     Rules(rules::RulesArgs),
     /// Have Cline learn from its runs, and stop a fault while it runs
     Hooks(hooks::HooksArgs),
-    /// Run scenarios against Cline several times, unattended, and say why trials fail
+    /// Run scenarios against Cline many times, and say why trials fail
     Eval(eval::EvalArgs),
-    /// Ask a model whether each edit rewrites more than it needs (uses a server)
+    /// Ask a model whether edits rewrite too much (uses a server)
     Judge(judge::JudgeArgs),
-    /// Recall from a Hindsight memory, or store sessions in it (uses a server)
+    /// Recall from a Hindsight memory, or add to it (uses a server)
     Memory(memory::MemoryArgs),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
@@ -104,27 +115,37 @@ enum CliCommand {
 
 /// Runs the program on its arguments, the first of which is its name.
 pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
-    let exit = match Cli::try_parse_from(args) {
-        Ok(cli) => dispatch(cli).unwrap_or_else(|error| {
-            output::error(format_args!("{error:#}"));
-            Exit::Trouble
-        }),
-        Err(usage) => {
-            let _ = usage.print();
-            if usage.use_stderr() {
-                Exit::Trouble
-            } else {
-                Exit::Success
+    let args: Vec<OsString> = args.into_iter().collect();
+    let parsed = help::grouped(Cli::command()).try_get_matches_from(&args);
+    let result = match parsed.and_then(|it| Cli::from_arg_matches(&it)) {
+        Ok(cli) => dispatch(cli),
+        Err(usage) => match args.get(1).and_then(help::suggestion) {
+            Some(suggestion) => Err(anyhow::anyhow!(suggestion)),
+            None => {
+                let _ = usage.print();
+                Ok(if usage.use_stderr() {
+                    Exit::Trouble
+                } else {
+                    Exit::Success
+                })
             }
-        }
+        },
     };
+    let exit = result.unwrap_or_else(|error| {
+        output::error(format_args!("{error:#}"));
+        Exit::Trouble
+    });
     ExitCode::from(exit as u8)
 }
 
 fn dispatch(cli: Cli) -> anyhow::Result<Exit> {
     output::set_color(cli.color);
     match cli.command {
-        None => report::run(cli.report, nearest_command),
+        None => report::run(cli.report),
+        Some(CliCommand::Diff(args)) => diff::run(args),
+        Some(CliCommand::Restore(args)) => restore::run(args),
+        Some(CliCommand::Cost(args)) => cost::run(args),
+        Some(CliCommand::Handoff(args)) => handoff::run(args),
         Some(CliCommand::Show(args)) => show::run(args),
         Some(CliCommand::List(args)) => list::run(args),
         Some(CliCommand::Watch(args)) => watch::run(args),
@@ -146,11 +167,6 @@ fn dispatch(cli: Cli) -> anyhow::Result<Exit> {
             output::print(String::from_utf8_lossy(&script)).map(|()| Exit::Success)
         }
     }
-}
-
-fn nearest_command(word: &str) -> Option<String> {
-    let cli = Cli::command();
-    nearest(word, cli.get_subcommands().map(clap::Command::get_name)).map(str::to_owned)
 }
 
 #[cfg(test)]

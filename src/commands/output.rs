@@ -27,20 +27,31 @@ pub fn set_color(choice: ColorChoice) {
     }
 }
 
-/// A reader that has gone is no error, and must not change a verdict.
 pub fn print(text: impl AsRef<str>) -> Result<()> {
     let (text, stdout) = (text.as_ref(), std::io::stdout());
-    // Stripped on the way, each line would be a write of its own.
-    let written = match AutoStream::choice(&stdout) {
-        anstream::ColorChoice::Never => stdout
-            .lock()
-            .write_all(strip_str(text).to_string().as_bytes()),
-        choice => AutoStream::new(stdout.lock(), choice).write_all(text.as_bytes()),
-    };
-    match written.and_then(|()| stdout.lock().flush()) {
+    match AutoStream::choice(&stdout) {
+        // Stripped on the way, each line would be a write of its own.
+        anstream::ColorChoice::Never => print_bytes(strip_str(text).to_string().as_bytes()),
+        choice => write(AutoStream::new(stdout.lock(), choice), text.as_bytes()),
+    }
+}
+
+pub fn print_bytes(bytes: &[u8]) -> Result<()> {
+    write(std::io::stdout().lock(), bytes)
+}
+
+/// A reader that has gone is no error, and must not change a verdict.
+fn write(mut stdout: impl Write, bytes: &[u8]) -> Result<()> {
+    match stdout.write_all(bytes).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
         result => result.context("cannot write to standard output"),
     }
+}
+
+/// Whether standard output is a terminal, or colour was asked for.
+pub fn is_for_people() -> bool {
+    std::io::stdout().is_terminal()
+        || anstream::ColorChoice::global() == anstream::ColorChoice::Always
 }
 
 pub fn print_page(page: &Page) -> Result<()> {
@@ -81,7 +92,7 @@ pub fn view<'a>(view: View<'a>, log: Option<&Path>) -> View<'a> {
         width: width(),
         log: log
             .filter(|log| *log != Path::new("-"))
-            .map(|log| shell::quoted(&name(log))),
+            .map(|log| shell::quoted_path(&name(log))),
         ..view
     }
 }
@@ -113,6 +124,10 @@ pub fn tell(text: impl Display) {
 
 pub fn error(message: impl Display) {
     tell(format_args!("{} {message}\n", "error:".red().bold()));
+}
+
+pub fn note(message: impl Display) {
+    tell(format_args!("{} {message}\n", "note:".bold()));
 }
 
 pub fn warn(message: impl Display) {

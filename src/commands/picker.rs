@@ -4,10 +4,11 @@ use std::collections::BTreeSet;
 use std::io::{IsTerminal, stdin};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 
 use rayon::prelude::*;
 
+use super::choice::{self, nothing_found};
 use super::menu;
 use crate::analysis::{Attempt, Report};
 use crate::load::{self, Log};
@@ -18,7 +19,7 @@ use crate::sessions::{self, Found, Machine, Root};
 #[derive(clap::Args)]
 #[command(next_help_heading = "Finding a session")]
 pub struct Search {
-    /// Take the newest session without asking
+    /// Take this project's newest session, or else the machine's
     #[arg(long)]
     latest: bool,
     /// List every session, not only the newest
@@ -77,14 +78,10 @@ impl Search {
             );
         }
         let is_wanted = |found: &Found| !self.vscode || found.is_from_extension();
-        if self.latest {
-            return found
-                .into_iter()
-                .find(is_wanted)
-                .map(|found| Some(found.path))
-                .ok_or_else(|| nothing_found(&roots));
-        }
         let found: Vec<Found> = found.into_par_iter().filter(is_wanted).collect();
+        if self.latest {
+            return choice::newest(found, &roots).map(Some);
+        }
         if found.is_empty() {
             return Err(nothing_found(&roots));
         }
@@ -112,29 +109,4 @@ impl Search {
         let chosen = menu::choose(&runs, found.len())?;
         Ok(chosen.map(|position| found[position].path.clone()))
     }
-}
-
-/// The session on this machine that was written to last.
-pub fn newest() -> Result<PathBuf> {
-    let roots = Machine::current().roots();
-    let newest = sessions::list(&roots).into_iter().next();
-    Ok(newest.ok_or_else(|| nothing_found(&roots))?.path)
-}
-
-pub fn newest_of_this_project(machine: &Machine) -> Result<PathBuf> {
-    let here = &machine.current_dir;
-    let project = sessions::git_root(here).unwrap_or(here);
-    let newest = sessions::latest_in(&machine.roots(), project, 1).pop();
-    newest.with_context(|| format!("no Cline session ran in {}; give a LOG", shown(project)))
-}
-
-pub fn nothing_found(roots: &[Root]) -> anyhow::Error {
-    let places: String = roots
-        .iter()
-        .map(|root| format!("  {}\n", shown(&root.pattern())))
-        .collect();
-    anyhow!(
-        "no Cline session was found in:\n{places}\
-         Run a task in Cline first, give the path of a log, or try `clinescope --demo`."
-    )
 }

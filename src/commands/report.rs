@@ -1,19 +1,21 @@
 //! `clinescope [LOG]`: the report on one run.
 
-use std::io::IsTerminal;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use jiff::tz::TimeZone;
 
+use super::choice::analysed;
 use super::log_argument::{self, NotFound};
 use super::options::{ConfigFlags, ExpectedFlags, Format, OpenFlag};
-use super::{Exit, examples, output, picker};
+use super::{Exit, examples, help, output, picker};
 use crate::analysis::Analysis;
 use crate::load::Log;
 use crate::policy::Policy;
-use crate::privacy::shown;
-use crate::render::{self, report::View};
+use crate::render::{
+    self,
+    report::{Length, View},
+};
 use crate::trajectory::tools;
 
 #[derive(clap::Args)]
@@ -49,7 +51,7 @@ pub struct ReportArgs {
     search: picker::Search,
 }
 
-pub fn run(args: ReportArgs, nearest_command: fn(&str) -> Option<String>) -> Result<Exit> {
+pub fn run(args: ReportArgs) -> Result<Exit> {
     let format = args.open.format(args.format)?;
     if args.list_tools {
         output::print(
@@ -69,7 +71,7 @@ pub fn run(args: ReportArgs, nearest_command: fn(&str) -> Option<String>) -> Res
             );
             (examples::open(examples::DEMO.as_ref()), &flags)
         }
-        Some(log) => (open(log, nearest_command), policies.named()),
+        Some(log) => (open(log), policies.named()),
         None => match args.search.choose(&policies)? {
             Some(path) if args.search.names_a_path() => (Log::open(&path), policies.named()),
             Some(path) => (Log::open(&path), policies.of_session(&path)),
@@ -86,74 +88,46 @@ pub fn run(args: ReportArgs, nearest_command: fn(&str) -> Option<String>) -> Res
 
 fn print(args: &ReportArgs, format: Format, analysis: &Analysis) -> Result<Exit> {
     let report = &analysis.report;
-    if args.prompt {
-        match render::prompt::message(report) {
-            Some(message) => output::print(message)?,
-            None => output::tell("There is nothing to tell the agent.\n"),
-        }
-        return Ok(Exit::Success);
-    }
     let view = View {
         advice: args.advice || args.demo,
         verbose: args.verbose,
+        files: if args.verbose || format == Format::Markdown {
+            Length::Whole
+        } else {
+            Length::Short
+        },
         ..View::new(report)
     };
-    let has_advice = view.advice;
     let named = args.log.as_deref().unwrap_or(&report.session.path);
+    let view = output::view(view, Some(named).filter(|_| !args.demo));
     match format {
+        _ if args.prompt => match render::prompt::message(&view) {
+            Some(message) => output::print(message)?,
+            None => output::tell("There is nothing to tell the agent.\n"),
+        },
         Format::Html => args
             .open
             .deliver(render::html::run(analysis, &TimeZone::system()))?,
-        Format::Markdown => output::print(view.page().markdown())?,
+        // A pull request's readers do not have the log.
+        Format::Markdown => output::print(
+            View {
+                log: None,
+                width: None,
+                ..view
+            }
+            .page()
+            .markdown(),
+        )?,
         Format::Json => output::print(render::json::report(report))?,
-        _ => output::print_page(&output::view(view, Some(named).filter(|_| !args.demo)).page())?,
-    }
-    if format == Format::Text
-        && !has_advice
-        && !report.findings.is_empty()
-        && std::io::stdout().is_terminal()
-    {
-        output::tell(
-            "Add --prompt for a message to paste to Cline, or --verbose for every call.\n",
-        );
+        _ => output::print_page(&view.page())?,
     }
     Ok(Exit::Success)
 }
 
 /// A word that names no log may be a mistyped command.
-fn open(log: &Path, nearest_command: fn(&str) -> Option<String>) -> Result<Log> {
-    log_argument::open(log).map_err(|error| {
-        let is_missing = error.downcast_ref() == Some(&NotFound::File);
-        let word = log.to_str().filter(|word| is_missing && !word.contains(['.', '/']));
-        match word.and_then(nearest_command) {
-            Some(command) => anyhow!("{}: no such file or session; did you mean `clinescope {command}`, with its options after it?", shown(log)),
-            None => error,
-        }
+fn open(log: &Path) -> Result<Log> {
+    log_argument::open(log).map_err(|error| match help::suggestion(&log) {
+        Some(suggestion) if error.downcast_ref() == Some(&NotFound::File) => anyhow!(suggestion),
+        _ => error,
     })
-}
-
-/// Hands the analysis on. A log that cannot be read is a failure, with the reason on standard error.
-pub fn analysed(
-    log: Result<Log>,
-    policy: &Policy,
-    then: impl FnOnce(Analysis) -> Result<Exit>,
-) -> Result<Exit> {
-    let refuse = |error: anyhow::Error| match error.downcast_ref() {
-        Some(NotFound::Session | NotFound::OneSession) => Err(error),
-        _ => {
-            output::error(format_args!("{error:#}"));
-            Ok(Exit::Failure)
-        }
-    };
-    let log = match log {
-        Ok(log) => log,
-        Err(error) => return refuse(error),
-    };
-    let run = match log.whole_run() {
-        Ok(run) => run,
-        Err(error) => return refuse(error),
-    };
-    let analysis = Analysis::new(&run, policy);
-    output::warn_of_unread_parts(&analysis.report);
-    then(analysis)
 }

@@ -9,9 +9,9 @@ use jiff::civil::{Date, DateTime};
 use jiff::{Span, Timestamp, ZonedDateTime};
 use rayon::prelude::*;
 
+use super::choice;
 use super::options::ConfigFlags;
 use super::output::{self, Progress};
-use super::picker;
 use crate::analysis::{Attempt, Report, Unreadable};
 use crate::checks::{self, Check};
 use crate::load::{self, Log};
@@ -185,7 +185,7 @@ fn find(folders: &[PathBuf], machine: &Machine) -> Result<(Vec<Found>, Vec<Unrea
         let roots = machine.roots();
         let found = sessions::list(&roots);
         return if found.is_empty() {
-            Err(picker::nothing_found(&roots))
+            Err(choice::nothing_found(&roots))
         } else {
             Ok((found, Vec::new()))
         };

@@ -5,7 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{Exit, log_argument, output};
+use super::choice::Choice;
+use super::{Exit, output};
 use crate::analysis::{Analysis, Report};
 use crate::disk;
 use crate::load::Log;
@@ -22,8 +23,8 @@ const PAGE: &str = "report.html";
 #[command(after_help = "Nothing is uploaded or overwritten.\n\n\
     Exit codes: 0; 1 the copy was written, but other checks fire on it; 2 nothing could be written.")]
 pub struct ShareArgs {
-    /// A log file, its folder, a session id, or - for standard input
-    log: PathBuf,
+    #[command(flatten)]
+    choice: Choice,
     /// The folder to write to. It is made if need be
     #[arg(long, value_name = "DIR")]
     output: PathBuf,
@@ -31,7 +32,7 @@ pub struct ShareArgs {
 
 pub fn run(args: ShareArgs) -> Result<Exit> {
     let policy = Policy::default();
-    let log = log_argument::open(&args.log)?;
+    let log = args.choice.resolve()?.open()?;
     let original = Report::of(&log, &policy)?;
     output::warn_of_unread_parts(&original);
     let home = dirs::home_dir();
@@ -111,7 +112,7 @@ fn write_new(folder: &Path, files: &[(PathBuf, String)]) -> Result<()> {
     }
     for (done, (path, text)) in files.iter().enumerate() {
         let path = folder.join(path);
-        if let Err(error) = disk::create(&path, text.as_bytes()) {
+        if let Err(error) = disk::create(&path, text.as_bytes(), disk::Access::Usual) {
             // They would stand in the way of the next try.
             for (written, _) in &files[..done] {
                 let _ = std::fs::remove_file(folder.join(written));

@@ -1,20 +1,19 @@
 //! `clinescope show`: what happened at a call, in a turn, or to a file.
 
 use std::ops::Range;
-use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::Result;
 use jiff::tz::TimeZone;
 
+use super::choice::{Choice, ensure_among, no_such_file};
 use super::options::ConfigFlags;
-use super::{Exit, log_argument, output, report};
+use super::{Exit, output};
 use crate::analysis::transcript::Transcript;
 use crate::policy::Policy;
-use crate::privacy::{Room, quote, quote_path};
+use crate::privacy::Room;
 use crate::render::page::Page;
+use crate::render::report::View;
 use crate::render::show::Show;
-use crate::syntax::path::file_name;
-use crate::words::nearest;
 
 const SCREENFUL: Room = Room {
     lines: 30,
@@ -23,13 +22,13 @@ const SCREENFUL: Room = Room {
 
 #[derive(clap::Args)]
 #[command(
-    group = clap::ArgGroup::new("part").required(true),
-    override_usage = "clinescope show [OPTIONS] <LOG> <CALL|--turn <N>|--file <PATH>>",
-    after_help = "Exit codes: 0; 1 the log could not be read; 2 it has no such call, turn or file."
+    group = clap::ArgGroup::new("part"),
+    override_usage = "clinescope show [OPTIONS] [LOG|--latest] [CALL|--turn <N>|--file <PATH>]",
+    after_help = "With no call, turn or file, it lists the turns.\n\nExit codes: 0; 1 the log could not be read; 2 it has no such call, turn or file."
 )]
 pub struct ShowArgs {
-    /// A log file, its folder, a session id, or - for standard input
-    log: PathBuf,
+    #[command(flatten)]
+    choice: Choice,
     /// A call, such as 143, or a range, such as 188-193. Calls are counted from 0
     #[arg(group = "part", value_name = "CALL", value_parser = range)]
     calls: Option<Range<usize>>,
@@ -46,10 +45,24 @@ pub struct ShowArgs {
     config: ConfigFlags,
 }
 
-pub fn run(args: ShowArgs) -> Result<Exit> {
+pub fn run(mut args: ShowArgs) -> Result<Exit> {
+    // With --latest, the first word is the call.
+    if let Some(word) = args
+        .choice
+        .log
+        .take_if(|_| args.choice.latest && args.calls.is_none())
+    {
+        args.calls = Some(range(&word.to_string_lossy()).map_err(anyhow::Error::msg)?);
+    }
     let policies = args.config.under(Policy::default())?;
-    let policy = policies.named();
-    report::analysed(log_argument::open(&args.log), policy, |analysis| {
+    args.choice.resolve()?.analysed(&policies, |analysis| {
+        if args.calls.is_none() && args.turn.is_none() && args.file.is_none() {
+            let view = View {
+                verbose: true,
+                ..View::new(&analysis.report)
+            };
+            return output::print_page(&view.turns()).map(|()| Exit::Success);
+        }
         let show = Show {
             transcript: Transcript {
                 run: &analysis.run,
@@ -69,14 +82,7 @@ impl ShowArgs {
         if let Some(path) = &self.file {
             let files = run.files_named(path);
             if files.is_empty() {
-                let known = run.files.iter().map(|(_, path)| file_name(path));
-                let hint = nearest(file_name(path), known)
-                    .map(|name| format!("; did you mean {}?", quote_path(name)));
-                bail!(
-                    "no call of this run names {}{}",
-                    quote(path),
-                    hint.unwrap_or_default()
-                );
+                return Err(no_such_file(run, path));
             }
             return Ok(show.files(&files, self.full));
         }
@@ -91,16 +97,6 @@ impl ShowArgs {
             calls,
         ))
     }
-}
-
-fn ensure_among(noun: &str, index: usize, all: usize) -> Result<()> {
-    ensure!(all > 0, "this run has no {noun}s");
-    ensure!(
-        index < all,
-        "there is no {noun} {index}; this run has {noun}s 0-{}",
-        all - 1
-    );
-    Ok(())
 }
 
 fn range(text: &str) -> Result<Range<usize>, &'static str> {

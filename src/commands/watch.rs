@@ -170,7 +170,7 @@ impl Watch {
             .iter()
             .any(|found| found.finding.severity == Severity::Problem);
         let entry = |found| {
-            let mut entry = report::entry(found, false);
+            let mut entry = report::entry(found);
             entry
                 .text
                 .0

@@ -70,7 +70,7 @@ pub fn new_run_folder(output: &Path, scenarios: &[Scenario], machine: &Machine) 
         .rand_bytes(3)
         .tempdir_in(&output)?
         .keep();
-    disk::create(&folder.join(".gitignore"), IGNORE_ALL)?;
+    disk::create(&folder.join(".gitignore"), IGNORE_ALL, disk::Access::Usual)?;
 
     let records = Records::of(&Scope::Global, machine);
     let _lock = records.lock();

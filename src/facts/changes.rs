@@ -1,9 +1,11 @@
-//! The net change to each file, from the start of the run to its end.
+//! The net change to each file, over the run or a stretch of it.
+
+use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::{Ledger, Means, Revision};
+use super::{Ledger, Means, Moment, Revision};
 use crate::syntax::file_kind;
 use crate::syntax::lines::{self, Difference};
 use crate::syntax::shell::Touch;
@@ -38,11 +40,21 @@ struct Course<'l, 'a> {
 }
 
 impl<'a> Ledger<'a> {
-    /// In the order in which the files were first changed.
-    pub fn net_changes(&self) -> impl Iterator<Item = NetChange> {
+    /// Of these calls, in the order in which the files were first changed.
+    pub fn net_changes(&self, calls: Range<usize>) -> impl Iterator<Item = NetChange> {
+        let end = if calls.end < self.calls.len() {
+            Moment::before(calls.end)
+        } else {
+            Moment::END
+        };
+        let start = if calls.start > 0 {
+            Moment::before(calls.start)
+        } else {
+            Moment::default()
+        };
         let mut courses: IndexMap<FileId, Course, RandomState> = IndexMap::default();
         let mut moving = None;
-        for revision in &self.revisions {
+        for revision in self.revisions_in(start, end) {
             let Some(file) = revision.file else { continue };
             let fresh = || Course {
                 first_name: file,
@@ -90,15 +102,18 @@ impl<'a> Ledger<'a> {
         courses.retain(|file, course| is_listed(*file, course));
         courses
             .into_iter()
-            .filter_map(|(file, course)| self.net_change(file, &course))
+            .filter_map(move |(file, course)| self.net_change(file, &course, end))
     }
 
-    fn net_change(&self, file: FileId, course: &Course) -> Option<NetChange> {
+    fn net_change(&self, file: FileId, course: &Course, end: Moment) -> Option<NetChange> {
         let first = course.revisions.first()?;
         let before = self
             .versions
             .at(first.moment.just_before(), course.first_name);
-        let after = self.at_the_end(file);
+        let after = match end {
+            Moment::END => self.at_the_end(file),
+            _ => self.versions.at(end, file),
+        };
         let is_new = match first.means {
             _ if before.text().is_some() => false,
             Means::Edit(_, change) => matches!(change.kind, ChangeKind::Create | ChangeKind::Write),

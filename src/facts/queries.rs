@@ -78,6 +78,41 @@ impl<'a> Ledger<'a> {
         self.versions.first_shown(file, first)
     }
 
+    /// The file as the call found it, if the log shows all of it and holds no sign of another change. With the call that showed it.
+    pub fn known_version(&self, call: usize, file: FileId) -> Option<(Content, Option<usize>)> {
+        let moment = Moment::opening(call);
+        let next_change = self
+            .revisions_after(moment, file)
+            .next()
+            .map_or(Moment::END, |it| it.moment.just_before());
+        let by_then = self
+            .versions
+            .last_news(moment, file)
+            .map(|seen| (seen, seen, moment));
+        let afterwards = self
+            .versions
+            .news_between(moment, next_change, file)
+            .map(|seen| (seen, moment, seen));
+        by_then
+            .into_iter()
+            .chain(afterwards)
+            .find_map(|(seen, from, until)| {
+                let is_changed_unseen = self
+                    .revisions_in(from, until)
+                    .iter()
+                    .any(|it| it.file.is_none())
+                    || self.changed_outside.iter().any(|(before, it)| {
+                        it.id == file && from.call < *before && *before <= until.call
+                    });
+                let content = self.versions.at(seen, file);
+                // A byte that was not text to Cline is lost.
+                let is_whole = content
+                    .whole_text()
+                    .is_some_and(|it| !it.contains(char::REPLACEMENT_CHARACTER));
+                (is_whole && !is_changed_unseen).then(|| (content, seen.latest_call()))
+            })
+    }
+
     pub fn effects_in(&self, after: Moment, until: Moment) -> &[Effect<'a>] {
         between(&self.effects, |it| it.moment, after, until)
     }

@@ -26,7 +26,9 @@ fn changes(story: Story) -> Vec<String> {
         )
     };
     seen(story, |run| {
-        run.net_changes().map(|it| line(run, it)).collect()
+        run.net_changes(0..run.calls.len())
+            .map(|it| line(run, it))
+            .collect()
     })
 }
 

@@ -181,7 +181,7 @@ pub fn recurrences(all: &[Recurrence]) -> Value {
         .collect()
 }
 
-fn session(report: &Report) -> Value {
+pub fn session(report: &Report) -> Value {
     let (session, usage) = (&report.session, report.session.usage);
     let facts = json!({
         "id": (!session.is_anonymous).then(|| session.id.shortened(200)),
@@ -295,6 +295,7 @@ fn finding(found: &Reported) -> Value {
         "message": found.finding.message().to_string(),
         "advice": found.advice(),
         "remedy": found.remedy(),
+    "fix": found.fix(),
         "cost": found.cost,
         "accepted": found.accepted().map(|reason| reason.shortened(300)),
         "waiver_expired": match found.waived {

@@ -3,10 +3,13 @@
 //! Text always carries its colours; the stream that prints it strips them where they are unwanted.
 
 pub mod compare;
+pub mod cost;
 pub mod csv;
+pub mod diff;
 pub mod eval;
 pub mod explain;
 pub mod gate;
+pub mod handoff;
 pub mod history;
 pub mod html;
 pub mod json;
@@ -89,6 +92,17 @@ fn token_count(n: u64) -> String {
         ..1000 => n.to_string(),
         1000..999_950 => format!("{:.1}k", n as f64 / 1e3),
         _ => format!("{:.1}M", n as f64 / 1e6),
+    }
+}
+
+/// How much of the input came from the prompt cache.
+fn cache_use(usage: Usage) -> String {
+    match (usage.cache_read_tokens, usage.prompt_tokens()) {
+        (Some(read @ 1..), Some(all)) => format!(
+            "{}% from the cache",
+            read.saturating_mul(100) / all.max(read)
+        ),
+        _ => "none recorded as cached".into(),
     }
 }
 

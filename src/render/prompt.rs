@@ -1,31 +1,21 @@
 //! A message to paste to Cline now. Its words are ours, and only the names of files come from the log.
 
-use crate::analysis::Report;
-use crate::checks::Severity;
+use super::report::View;
+use crate::analysis::Reported;
+use crate::checks::{self, Severity, Topic};
 use crate::privacy::plain_path;
 
 const MAX_POINTS: usize = 20;
 
 /// `None` if there is nothing that the agent could do.
-pub fn message(report: &Report) -> Option<String> {
+pub fn message(view: &View) -> Option<String> {
     let (mut faults, mut habits) = (Vec::new(), Vec::new());
-    for found in &report.findings {
+    for found in &view.report.findings {
         let Some(advice) = found.advice() else {
             continue;
         };
-        let finding = &found.finding;
-        let place = finding.file.as_ref().map_or("Earlier,".into(), |file| {
-            format!("`{}`:", plain_path(file.raw()))
-        });
-        let (list, point) = match finding.severity {
-            Severity::Problem => (
-                &mut faults,
-                format!(
-                    "- {place} {}. {}\n",
-                    finding.to_the_agent(),
-                    found.check.mend().unwrap_or(advice)
-                ),
-            ),
+        let (list, point) = match found.finding.severity {
+            Severity::Problem => (&mut faults, fault(found, advice, view)),
             Severity::Note => (&mut habits, format!("- {advice}\n")),
         };
         if list.len() < MAX_POINTS && !list.contains(&point) {
@@ -34,7 +24,7 @@ pub fn message(report: &Report) -> Option<String> {
     }
     let sections = [
         (
-            "A review of this task's log found these faults. Read each file named here as it is on disk now, and mend it.",
+            "A review of this task's log found these faults. Mend each.",
             faults,
         ),
         ("From here on:", habits),
@@ -44,4 +34,28 @@ pub fn message(report: &Report) -> Option<String> {
         .map(|(lead, points)| format!("{lead}\n{}", points.concat()))
         .collect();
     (!sections.is_empty()).then(|| sections.join("\n"))
+}
+
+/// Only a file that needs mending is to be read: another may be huge, or hold a secret.
+fn fault(found: &Reported, advice: &str, view: &View) -> String {
+    let file = found.finding.file.as_ref().map(|it| plain_path(it.raw()));
+    let reading = match found.finding.topic {
+        _ if file.is_none() => "",
+        _ if found.check == checks::HUGE_RESULT => " Do not read it whole again.",
+        Topic::Damage | Topic::FailedEdit => " Read it as it is on disk now.",
+        Topic::Claim | Topic::Other => "",
+    };
+    // A name that needs quotes is not put into a prompt.
+    let restore = view.restore_command(found).filter(|it| !it.contains('\''));
+    let restore =
+        restore.map(|it| format!(" `{it}` writes its earlier version beside it, as `.restored`."));
+    let place = file.map_or("Earlier,".into(), |file| format!("`{file}`:"));
+    let (what, mend) = (
+        found.finding.to_the_agent(),
+        found.check.mend().unwrap_or(advice),
+    );
+    format!(
+        "- {place} {what}.{reading} {mend}{}\n",
+        restore.unwrap_or_default()
+    )
 }

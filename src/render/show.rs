@@ -81,9 +81,7 @@ impl Show<'_, '_> {
         if let Some(why) = call.why.filter(|_| !is_told) {
             page.line(Span(format!("  why it failed: {why}"), BAD));
         }
-        let findings = self
-            .findings_at(index)
-            .map(|found| report::entry(found, false));
+        let findings = self.findings_at(index).map(|found| report::entry(found));
         page.entries(["finding", "", "what and where"], findings.collect());
     }
 
@@ -146,7 +144,7 @@ impl Show<'_, '_> {
             let findings: Vec<_> = calls
                 .iter()
                 .flat_map(about_it)
-                .map(|it| report::entry(it, false))
+                .map(|it| report::entry(it))
                 .collect();
             if !findings.is_empty() {
                 page.heading("findings");

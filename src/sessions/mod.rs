@@ -53,18 +53,12 @@ pub fn list(roots: &[Root]) -> Vec<Found> {
 
 /// The logs of the latest sessions that ran in `folder` or below it.
 pub fn latest_in(roots: &[Root], folder: &Path, wanted: usize) -> Vec<PathBuf> {
-    let (all, place) = (list(roots), Place::of(folder));
-    let (mut logs, mut rest) = (Vec::new(), &all[..]);
-    let mut batch_size = wanted;
-    while logs.len() < wanted && !rest.is_empty() {
-        let batch;
-        (batch, rest) = rest.split_at(batch_size.min(rest.len()));
-        let own = batch.par_iter().filter(|found| place.saw(&found.path));
-        logs.par_extend(own.map(|found| found.path.clone()));
-        batch_size *= 2;
-    }
-    logs.truncate(wanted);
-    logs
+    let all = list(roots);
+    Place::of(folder)
+        .latest_of(&all, wanted)
+        .into_iter()
+        .map(|it| it.path.clone())
+        .collect()
 }
 
 pub fn with_id(roots: &[Root], id: &str) -> Option<PathBuf> {
@@ -144,6 +138,19 @@ pub struct Place(Vec<PathBuf>);
 impl Place {
     pub fn of(folder: &Path) -> Self {
         Self(in_each_worktree(folder))
+    }
+
+    /// The first of these sessions that ran here. No more logs are opened than that takes.
+    pub fn latest_of<'f>(&self, mut all: &'f [Found], wanted: usize) -> Vec<&'f Found> {
+        let (mut own, mut batch_size) = (Vec::new(), wanted);
+        while own.len() < wanted && !all.is_empty() {
+            let batch;
+            (batch, all) = all.split_at(batch_size.min(all.len()));
+            own.par_extend(batch.par_iter().filter(|found| self.saw(&found.path)));
+            batch_size *= 2;
+        }
+        own.truncate(wanted);
+        own
     }
 
     /// Whether the session with this log ran here or below.

@@ -43,6 +43,15 @@ pub fn lines(readable: &str) -> impl DoubleEndedIterator<Item = &str> + Clone {
         .filter(|line| !line.is_empty())
 }
 
+/// Whether a line names an error, or a test that failed.
+pub fn tells_of_a_failure(line: &str) -> bool {
+    states_an_error(line)
+        || starts_with_any(
+            line,
+            &["FAIL", "ERROR", "not ok", "--- FAIL", "●", "✕", "✗", "×"],
+        )
+}
+
 /// The line that says why a program failed, unless it went on to say that all is well.
 pub fn last_error(readable: &str) -> Option<&str> {
     let mut closing = None;

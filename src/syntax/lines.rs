@@ -56,7 +56,7 @@ pub fn changed(old: &str, new: &str) -> (usize, usize) {
     (new.len() - same, old.len() - same)
 }
 
-pub fn diff(old: &[&str], new: &[&str]) -> Vec<DiffOp> {
+pub fn diff<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
     // Past this, the diff is still right, but longer than it need be.
     let deadline = Instant::now() + Duration::from_millis(200);
     similar::capture_diff_slices_deadline(Algorithm::Histogram, old, new, Some(deadline))

@@ -22,6 +22,10 @@ impl Usage {
         add_counts(self.prompt_tokens(), self.output_tokens)
     }
 
+    pub fn reads_the_cache(self) -> bool {
+        self.cache_read_tokens > Some(0)
+    }
+
     /// Reads and writes together.
     pub fn through_cache(self) -> Option<u64> {
         add_counts(self.cache_read_tokens, self.cache_write_tokens)

@@ -190,6 +190,12 @@ impl Workspace<'_, '_> {
         let mode = stored.as_ref().map_or(super::Mode::Plain, |it| it.mode);
         let shown = self
             .file_at(path)
+            .filter(|&file| {
+                self.run
+                    .revisions_until(Moment::before(snapshot.calls_before), file)
+                    .next()
+                    .is_none()
+            })
             .map(|file| self.run.as_first_found(file))
             .unwrap_or_default();
         let was_there = || {
@@ -205,10 +211,7 @@ impl Workspace<'_, '_> {
             {
                 stored
             }
-            (Content::Whole(text), _) => Some(Version {
-                mode,
-                bytes: Some(text.as_bytes().to_vec()),
-            }),
+            (Content::Whole(text), _) => Some(Version::of_lines(text, stored.as_ref())),
             (Content::Part(_), _) => Some(Version { mode, bytes: None }),
             (_, None) if was_there() => Some(Version { mode, bytes: None }),
             _ => stored,

@@ -26,8 +26,19 @@ pub struct Workspace<'r, 'a> {
     run: &'r Ledger<'a>,
     git: Git,
     clock: Clock,
+    /// Where the user stands.
+    here: PathBuf,
     /// The session's own folder, from the root. Empty if it is the root.
     folder: PathBuf,
+}
+
+/// What a version of a file was taken from.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Origin {
+    Checkpoint,
+    /// A checkpoint that lacks what was not committed.
+    LastCommit,
+    Log(Unseen),
 }
 
 /// Why the log alone must decide.
@@ -72,6 +83,7 @@ impl<'r, 'a> Workspace<'r, 'a> {
             clock: Clock::of(run).ok_or(Unseen::NoCheckpoint)?,
             git,
             folder,
+            here,
         })
     }
 
@@ -79,21 +91,26 @@ impl<'r, 'a> Workspace<'r, 'a> {
         &self.git.root
     }
 
-    /// The last checkpoint that was taken before this call, and how many calls came before it.
-    pub fn checkpoint_before(&self, call: usize) -> Option<(Snapshot, usize)> {
-        let placed = self
-            .run
-            .session
-            .checkpoints
-            .iter()
-            .map(|it| (it, self.clock.calls_before(it.time)));
-        let (checkpoint, calls_before) = placed
-            .filter(|(_, calls_before)| *calls_before <= call)
-            .next_back()?;
-        Some((
-            Snapshot::of(&self.git, &checkpoint.hash, checkpoint.is_only_head)?,
+    /// The last checkpoint that was taken before this call.
+    pub fn checkpoint_before(&self, call: usize) -> Option<Snapshot> {
+        let all = &self.run.session.checkpoints;
+        let mut placed = all.iter().map(|it| (it, self.clock.calls_before(it.time)));
+        let (checkpoint, calls_before) = placed.rfind(|(_, calls_before)| *calls_before <= call)?;
+        // A commit that is older than the run lacks what the run had changed by then.
+        let is_stale = checkpoint.is_only_head
+            && checkpoint.hash == all[0].hash
+            && self
+                .run
+                .revisions
+                .first()
+                .is_some_and(|it| it.moment.call < calls_before);
+        if is_stale {
+            return None;
+        }
+        Some(Snapshot {
             calls_before,
-        ))
+            ..Snapshot::of(&self.git, &checkpoint.hash, checkpoint.is_only_head)?
+        })
     }
 
     /// The project as this call found it, if nothing had changed it since the checkpoint.
@@ -102,11 +119,11 @@ impl<'r, 'a> Workspace<'r, 'a> {
         let first_work = (call..calls.len())
             .find(|&at| calls[at].may_have_changed_files())
             .unwrap_or(calls.len());
-        let (snapshot, calls_before) = self
+        let snapshot = self
             .checkpoint_before(first_work)
             .ok_or(Unseen::NoCheckpoint)?;
         let is_current = calls
-            .get(calls_before..call)
+            .get(snapshot.calls_before..call)
             .unwrap_or_default()
             .iter()
             .all(|it| !it.may_have_changed_files());
@@ -123,6 +140,28 @@ impl<'r, 'a> Workspace<'r, 'a> {
         let joined = path::join(&self.folder.to_string_lossy().replace('\\', "/"), &spelling);
         Some(path::normalise(&joined, path::Style::Unix))
             .filter(|it| !path::is_absolute(it) && !it.starts_with(".."))
+    }
+
+    /// The path from the root of a file that the user names, which may have gone.
+    pub fn path_from_here(&self, file: &Path) -> Option<String> {
+        let slashed = |path: &Path| path.to_string_lossy().replace('\\', "/");
+        let [whole, root] = [&self.here.join(file), self.root()]
+            .map(|it| path::normalise(&slashed(it), path::Style::Unix));
+        Some(whole.strip_prefix(&root)?.strip_prefix('/')?.into())
+    }
+
+    /// Whether the disk or the run's first checkpoint has such a file.
+    pub fn has_ever_had(&self, path: &str) -> bool {
+        self.root().join(path).is_file()
+            || self
+                .as_found_by(0)
+                .is_ok_and(|it| it.files.contains_key(path))
+    }
+
+    pub fn ignores(&self, path: &str) -> bool {
+        self.git
+            .ask(&["check-ignore", "--stdin", "-z"], &format!("./{path}\0"))
+            .is_some()
     }
 
     /// The log's name for a path from the root.

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::Path;
 
+use super::Origin;
 use super::git::Git;
 
 /// In bytes. A larger file is known to be there, and is not read.
@@ -13,6 +14,8 @@ pub struct Snapshot {
     pub files: BTreeMap<String, Stored>,
     /// Whether it is only the last commit, and so lacks what was not committed.
     pub is_only_head: bool,
+    /// How many of the run's calls came before it.
+    pub calls_before: usize,
 }
 
 #[derive(Clone, PartialEq)]
@@ -48,7 +51,16 @@ impl Snapshot {
         Some(Self {
             files: entries.iter().filter_map(|it| parse_entry(it)).collect(),
             is_only_head,
+            calls_before: 0,
         })
+    }
+
+    pub fn origin(&self) -> Origin {
+        if self.is_only_head {
+            Origin::LastCommit
+        } else {
+            Origin::Checkpoint
+        }
     }
 
     /// Each of these files that it has, as a checkout would write it.
@@ -159,6 +171,31 @@ impl Version {
             mode: mode_of(&facts),
             bytes: (facts.len() <= MAX_FILE).then(bytes).flatten(),
         })
+    }
+
+    /// A log keeps lines and not their endings, so those are taken from another version of the file.
+    pub fn of_lines(text: &str, model: Option<&Self>) -> Self {
+        let of_model = model
+            .and_then(|it| it.bytes.as_deref())
+            .filter(|it| !it.is_empty());
+        let mut bytes = text.as_bytes().to_vec();
+        match (
+            of_model.is_none_or(|it| it.ends_with(b"\n")),
+            text.ends_with('\n'),
+        ) {
+            (true, false) if !text.is_empty() => bytes.push(b'\n'),
+            (false, true) => drop(bytes.pop()),
+            _ => {}
+        }
+        let has_crlf = of_model.is_some_and(|it| {
+            it.split(|&byte| byte == b'\n')
+                .next()
+                .is_some_and(|line| line.ends_with(b"\r"))
+        });
+        Self {
+            mode: model.map_or(Mode::Plain, |it| it.mode),
+            bytes: Some(if has_crlf { with_crlf(&bytes) } else { bytes }),
+        }
     }
 
     /// Whether git would see no change. It may store either line ending as LF.

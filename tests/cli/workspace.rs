@@ -173,7 +173,10 @@ fn removing_a_folder_is_refused_only_for_work_that_would_be_gone() {
     home.write("package-lock.json", "{}");
     let live = Live::new(&home).user("Fix it.");
     assert!(refusal(&home, &live, "rm -rf db").is_some_and(|it| it.contains("git has no copy")));
-    for line in ["mv db/draft.sql . && rm -rf db", "rm -rf node_modules package-lock.json"] {
+    for line in [
+        "mv db/draft.sql . && rm -rf db",
+        "rm -rf node_modules package-lock.json",
+    ] {
         assert_eq!(refusal(&home, &live, line), None, "{line}");
     }
 }

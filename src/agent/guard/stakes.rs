@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use crate::agent::Running;
 use crate::checks::{self, Danger, Run, Sighting, Sightings};
 use crate::speech::Permission;
-use crate::syntax::{file_kind, path};
 use crate::syntax::shell::{Step, Touch};
+use crate::syntax::{file_kind, path};
 use crate::trajectory::Trajectory;
 use crate::words::count;
 use crate::workspace::{Uncommitted, files_at};
@@ -72,14 +72,20 @@ pub fn losses(run: &Run, index: usize, running: &Running) -> Vec<Loss> {
             Danger::Resets => (Vec::new(), |it| it.is_tracked),
             Danger::Cleans => (here, |it| !it.is_tracked),
             Danger::Restores(paths) => (places(paths), |it| it.is_tracked && !it.is_staged),
-            Danger::RemovesFolder(folder) => (places(std::slice::from_ref(folder)), |it| !file_kind::is_a_lock_file(&it.path.to_string_lossy())),
+            Danger::RemovesFolder(folder) => (places(std::slice::from_ref(folder)), |it| {
+                !file_kind::is_a_lock_file(&it.path.to_string_lossy())
+            }),
             _ => return None,
         };
         if checks::permission(run, index, &danger) != Permission::NotFound {
             return None;
         }
         let is_reached = |it: &&Uncommitted| {
-            let is_in = |places: &[PathBuf]| places.iter().any(|place| normal(&it.path).starts_with(place));
+            let is_in = |places: &[PathBuf]| {
+                places
+                    .iter()
+                    .any(|place| normal(&it.path).starts_with(place))
+            };
             (places.is_empty() || is_in(&places)) && !is_in(moved)
         };
         let lost: Vec<_> = uncommitted
@@ -103,7 +109,10 @@ pub fn losses(run: &Run, index: usize, running: &Running) -> Vec<Loss> {
     for command in run.calls[index].commands_asked_for() {
         for step in command.steps.iter().take(MAX_STEPS) {
             losses.extend(loss(step, &command.line, &moved));
-            let away = step.touches().into_iter().filter(|(_, how)| *how == Touch::MovedAway);
+            let away = step
+                .touches()
+                .into_iter()
+                .filter(|(_, how)| *how == Touch::MovedAway);
             moved.extend(away.map(|(path, _)| normal(&running.folder.join(path))));
         }
     }

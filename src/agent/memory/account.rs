@@ -165,7 +165,9 @@ fn exchange(run: &Trajectory, turn: usize, claims: &[(&Remark, Finding)]) -> Str
 }
 
 fn files(run: &Run) -> String {
-    let changed = run.net_changes().filter(|it| run.is_in_project(it.file));
+    let changed = run
+        .net_changes(0..run.calls.len())
+        .filter(|it| run.is_in_project(it.file));
     let names: BTreeSet<&str> = changed.map(|it| run.path_in_project(it.file)).collect();
     match Phrase::first_few(names.iter().map(|name| Phrase::path(name)), MAX_FILES, ", ") {
         names if names.is_empty() => "The log shows no changed file.\n".into(),

@@ -95,7 +95,7 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
 
 fn receipt(running: &Running) -> Option<String> {
     let report = Report::of(&Log::open(running.log.as_ref()?).ok()?, &running.policy).ok()?;
-    Some(anstream::adapter::strip_str(&View::new(&report).receipt().text(Some(80))).to_string())
+    Some(anstream::adapter::strip_str(&View::new(&report).receipt().text(Some(76))).to_string())
 }
 
 fn fate_at(end: Event) -> Fate {

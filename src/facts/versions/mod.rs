@@ -48,6 +48,19 @@ impl<'a> Versions<'a> {
         Some(self.news_until(moment, file).last()?.0)
     }
 
+    pub fn news_between(
+        &self,
+        after: Moment,
+        until: Moment,
+        file: FileId,
+    ) -> impl Iterator<Item = Moment> {
+        let moments = self
+            .news_until(until, file)
+            .iter()
+            .map(|(moment, _)| *moment);
+        moments.skip_while(move |moment| *moment <= after)
+    }
+
     /// The first view of all of the file, or else what is known of it by then.
     pub fn first_shown(&self, file: FileId, until: Moment) -> Content {
         let mut views = self
@@ -72,6 +85,15 @@ impl<'a> Versions<'a> {
         let content = replay(known, &news[done..]);
         latest.insert(file, (news.len(), content.clone()));
         content
+    }
+
+    /// What the edits between two moments make of this text, if nothing else is told of the file and each can be followed.
+    pub fn replayed_on(&self, text: &str, after: Moment, until: Moment, file: FileId) -> Content {
+        let news = self.news_until(until, file);
+        replay(
+            Content::whole(text),
+            &news[news.partition_point(|(at, _)| *at <= after)..],
+        )
     }
 
     fn news_until(&self, moment: Moment, file: FileId) -> &[(Moment, News<'a>)] {

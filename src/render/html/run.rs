@@ -204,7 +204,7 @@ fn advice(report: &Report) -> Markup {
         section #advice {
             h2 { "Advice" }
             @for remedy in remedies { p { b { "For you: " } (remedy) } }
-            @if let Some(message) = prompt::message(report) {
+            @if let Some(message) = prompt::message(&report::View::new(report)) {
                 .card {
                     .bar { span { "A message to paste to Cline" } button #copy type="button" hidden { "Copy" } }
                     pre #prompt .prose { (message.trim_end()) }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::{Align, Block, Page, Span};
+use super::{Align, Block, Detail, Item, Page, Span};
 use crate::render::{BAD, DIM, GOOD, WARN};
 
 impl Page {
@@ -13,6 +13,17 @@ impl Page {
                 Block::Heading(text) => h2.later { (text) },
                 Block::Line(line) => p.line.indented[line.0.starts_with("    ")] { (span(line)) },
                 Block::Gap => {},
+                Block::Command(label, line) => p.line { (label) " " (command(line)) },
+                Block::List(items) => dl.list { @for Item { entry, details } in items {
+                    dt { (span(&entry.name)) }
+                    dd {
+                        (span(&entry.value)) " " (span(&entry.text))
+                        @for detail in details { @match detail {
+                            Detail::Text(label, text) => div { span.muted { (label) } " " (span(text)) },
+                            Detail::Command(label, line) => div { span.muted { (label) } " " (command(line)) },
+                        } }
+                    }
+                } },
                 Block::Quote(lines) => pre { @for line in lines { (span(line)) "\n" } },
                 Block::Table(columns, rows) => .scroll { table.sortable {
                     thead { tr { @for (name, align) in columns { th.n[*align == Align::Right] { (name) } } } }
@@ -26,6 +37,11 @@ impl Page {
             }
         } }
     }
+}
+
+/// The page's script shows the button.
+pub fn command(line: &str) -> Markup {
+    html! { span.command { code { (line) } button.copy type="button" hidden { "Copy" } } }
 }
 
 fn span(Span(text, style): &Span) -> Markup {

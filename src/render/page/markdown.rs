@@ -1,6 +1,6 @@
 //! A page as Markdown.
 
-use super::{Align, Block, Entry, Page, Span};
+use super::{Align, Block, Detail, Entry, Item, Page, Span};
 
 impl Page {
     pub fn markdown(&self) -> String {
@@ -11,6 +11,8 @@ impl Page {
             }
             Block::Line(Span(text, _)) => format!("{}\n", escape(text.trim_start())),
             Block::Gap => String::new(),
+            Block::Command(label, line) => format!("{label} {}\n", code(line)),
+            Block::List(items) => items.iter().map(item).collect(),
             Block::Quote(lines) => lines
                 .iter()
                 .map(|Span(text, _)| format!("    {text}\n"))
@@ -40,6 +42,34 @@ impl Entry {
     fn cells(&self) -> Vec<&str> {
         vec![&self.name.0, &self.value.0, &self.text.0]
     }
+}
+
+fn item(Item { entry, details }: &Item) -> String {
+    let (indent, name) = match entry.name.0.trim() {
+        "" => ("  ", String::new()),
+        name => ("", format!("**{}** ", escape(name))),
+    };
+    let words = format!("{} {}", entry.value.0.trim(), entry.text.0);
+    let detail = |detail: &Detail| match detail {
+        Detail::Text("", text) => format!("{indent}  - {}\n", escape(&text.0)),
+        Detail::Text(label, text) => format!("{indent}  - {label}: {}\n", escape(&text.0)),
+        Detail::Command(label, line) => format!("{indent}  - {label}: {}\n", code(line)),
+    };
+    format!("{indent}- {name}{}\n", escape(words.trim()))
+        + &details.iter().map(detail).collect::<String>()
+}
+
+fn code(line: &str) -> String {
+    match fence_for(line, 1).as_str() {
+        "`" => format!("`{line}`"),
+        fence => format!("{fence} {line} {fence}"),
+    }
+}
+
+/// More backticks than any run of them in the text, so that nothing in it can close the fence.
+pub fn fence_for(text: &str, at_least: usize) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(at_least.max(longest + 1))
 }
 
 fn table<'a>(columns: &[(&str, Align)], rows: impl Iterator<Item = Vec<&'a str>>) -> String {

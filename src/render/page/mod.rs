@@ -6,6 +6,9 @@ mod text;
 
 use owo_colors::Style;
 
+pub use html::command;
+pub use markdown::fence_for;
+
 use super::PLAIN;
 
 #[derive(Default)]
@@ -15,11 +18,14 @@ enum Block {
     Heading(String),
     Line(Span),
     Gap,
+    /// With the words that lead to it.
+    Command(&'static str, String),
     /// Lines of a log, set off from ours.
     Quote(Vec<Span>),
     Table(Vec<Column>, Vec<Vec<Span>>),
     /// With the names of an entry's three parts.
     Entries([&'static str; 3], Vec<Entry>),
+    List(Vec<Item>),
 }
 
 pub type Column = (&'static str, Align);
@@ -42,6 +48,28 @@ pub struct Entry {
     pub text: Span,
 }
 
+/// An entry with its particulars below it. One with no name belongs to the last that has one.
+pub struct Item {
+    pub entry: Entry,
+    pub details: Vec<Detail>,
+}
+
+pub enum Detail {
+    /// With a label of a few letters.
+    Text(&'static str, Span),
+    /// To be copied, so it is never wrapped.
+    Command(&'static str, String),
+}
+
+impl From<Entry> for Item {
+    fn from(entry: Entry) -> Self {
+        Self {
+            entry,
+            details: Vec::new(),
+        }
+    }
+}
+
 impl<T: ToString> From<T> for Span {
     fn from(text: T) -> Self {
         Self(text.to_string(), PLAIN)
@@ -49,6 +77,13 @@ impl<T: ToString> From<T> for Span {
 }
 
 impl Entry {
+    pub fn new(name: impl Into<Span>, text: impl Into<Span>) -> Self {
+        Self {
+            name: name.into(),
+            ..Self::continued(text)
+        }
+    }
+
     /// More about the entry above.
     pub fn continued(text: impl Into<Span>) -> Self {
         Self {
@@ -82,6 +117,17 @@ impl Page {
         if !rows.is_empty() {
             self.0.push(Block::Table(columns.to_vec(), rows));
         }
+    }
+
+    pub fn list(&mut self, items: impl IntoIterator<Item = impl Into<Item>>) {
+        let items: Vec<Item> = items.into_iter().map(Into::into).collect();
+        if !items.is_empty() {
+            self.0.push(Block::List(items));
+        }
+    }
+
+    pub fn command(&mut self, label: &'static str, line: String) {
+        self.0.push(Block::Command(label, line));
     }
 
     pub fn entries(&mut self, names: [&'static str; 3], entries: Vec<Entry>) {

@@ -5,11 +5,13 @@ use std::borrow::Cow;
 use textwrap::{Options, WordSplitter};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::{Align, Block, Column, Entry, Page, Span};
+use super::{Align, Block, Column, Detail, Entry, Item, Page, Span};
 use crate::render::{BOLD, DIM};
 
 /// The width of an entry's name. The Python tool's is the same.
 const NAME: usize = 15;
+/// The width of a detail's label, with the space after it.
+const LABEL: usize = 5;
 const GUTTER: &str = "  ";
 /// No column is cut to less.
 const NARROWEST: usize = 8;
@@ -27,6 +29,8 @@ impl Page {
                 hanging("", 0, line, &" ".repeat(indent.max(2)), width)
             }
             Block::Gap => "\n".into(),
+            Block::Command(label, line) => format!("{} {line}\n", DIM.style(label)),
+            Block::List(items) => items.iter().map(|it| item(it, width)).collect(),
             Block::Quote(lines) => lines.iter().map(|line| quoted(line, width)).collect(),
             Block::Table(columns, rows) => table(columns, rows, width),
             Block::Entries(_, entries) => entries.iter().map(|it| entry(it, width)).collect(),
@@ -91,6 +95,20 @@ fn entry(Entry { name, value, text }: &Entry, width: Option<usize>) -> String {
         &" ".repeat(NAME + 1),
         width,
     )
+}
+
+fn item(item: &Item, width: Option<usize>) -> String {
+    let margin = " ".repeat(NAME + 1);
+    let lead = |label: &str| format!("{margin}{}", DIM.style(format!("{label:LABEL$}")));
+    let detail = |detail: &Detail| match detail {
+        Detail::Text("", text) => hanging(&margin, margin.len(), text, &margin, width),
+        Detail::Text(label, text) => {
+            let indent = " ".repeat(margin.len() + LABEL);
+            hanging(&lead(label), indent.len(), text, &indent, width)
+        }
+        Detail::Command(label, line) => format!("{}{line}\n", lead(label)),
+    };
+    entry(&item.entry, width) + &item.details.iter().map(detail).collect::<String>()
 }
 
 fn quoted(line: &Span, width: Option<usize>) -> String {

@@ -1,88 +1,125 @@
-//! The problems and the notes, and the advice for them.
+//! The problems and the notes, laid out as a compiler would: what, where, the evidence and the fix.
 
-use std::collections::HashSet;
+use std::cmp::Reverse;
 
-use super::View;
+use super::{View, scores};
 use crate::analysis::{Report, Reported};
-use crate::checks::{self, Check, Method, Severity};
-use crate::render::page::{Entry, Page, Span};
+use crate::checks::{self, Check, Severity};
+use crate::privacy::Phrase;
+use crate::render::page::{Detail, Entry, Item, Page, Span};
 use crate::render::{DIM, severity_style};
+use crate::words::dollars;
 
-/// Of more findings of one check, only the first few get a line of their own.
-const MANY: usize = 5;
+/// Of more findings of one check, only the first few are laid out.
+const MANY: usize = 4;
 const FEW: usize = 3;
 /// How many calls the line for the rest names.
 const CALLS_NAMED: usize = 60;
 
 pub(super) fn add(page: &mut Page, view: &View) {
-    let has_turns = view.report.turns.len() > 1;
-    // A score that only a sub-agent has gets no row, so its name starts its first finding.
-    let mut started: HashSet<&str> = view
-        .report
-        .readings
+    let of_check = |check: &&Check| {
+        let mut all: Vec<&Reported> = view
+            .report
+            .findings
+            .iter()
+            .filter(|it| it.check == *check)
+            .collect();
+        all.sort_by_key(|it| Reverse(it.finding.severity));
+        all
+    };
+    let mut groups: Vec<Vec<&Reported>> = checks::ALL
         .iter()
-        .map(|(check, _)| check.name)
+        .map(of_check)
+        .filter(|it| !it.is_empty())
         .collect();
-    for (severity, heading) in [(Severity::Problem, "problems"), (Severity::Note, "notes")] {
-        let mut entries = Vec::new();
-        for &check in checks::ALL {
-            let is_wanted =
-                |found: &&Reported| found.check == check && found.finding.severity == severity;
-            let all: Vec<&Reported> = view.report.findings.iter().filter(is_wanted).collect();
-            let (shown, rest) = all.split_at(if view.verbose || all.len() <= MANY {
-                all.len()
-            } else {
-                FEW
-            });
-            for found in shown {
-                let mut entry = entry(found, has_turns);
-                if started.insert(check.name) {
-                    entry.name.0 = check.name.into();
-                }
-                entries.push(entry);
-            }
-            entries.extend(grouped(rest));
-        }
-        if !entries.is_empty() {
-            page.heading(heading);
-            page.entries(["finding", "", "what and where"], entries);
-        }
+    groups.sort_by_key(|it| Reverse(it[0].finding.severity));
+    if !groups.is_empty() {
+        page.gap();
+        page.list(groups.iter().flat_map(|group| items(group, view)));
     }
     // Indented, so that a script which looks for a check's name does not take them for findings.
-    let accepted = |found: &Reported| Entry {
-        name: Span(format!("  {}", found.check.name), DIM),
-        value: "".into(),
-        ..entry(found, has_turns)
-    };
+    let accepted =
+        |found: &Reported| Entry::new(Span(format!("  {}", found.check.name), DIM), found.line());
     if !view.report.accepted.is_empty() {
         page.heading("accepted by the policy");
-        page.entries(
-            ["finding", "", "what and where"],
-            view.report.accepted.iter().map(accepted).collect(),
-        );
+        page.list(view.report.accepted.iter().map(accepted));
     }
 }
 
-pub fn entry(found: &Reported, with_turn: bool) -> Entry {
-    let (check, severity) = (found.check, found.finding.severity);
-    let indent = if matches!(check.method, Method::Detector(_)) {
-        ""
+/// A score's row heads its findings, so that its name starts one line only.
+fn items(group: &[&Reported], view: &View) -> Vec<Item> {
+    let row = scores::row_of(view.report, group[0].check);
+    let is_scored = checks::scores().any(|it| it == group[0].check);
+    let (shown, rest) = group.split_at(if view.verbose || group.len() <= MANY {
+        group.len()
     } else {
-        "  "
-    };
-    let turn = found
-        .finding
-        .turn
-        .filter(|_| with_turn && found.agent.is_none());
-    Entry {
-        name: Span(format!("{indent}{}", check.name), severity_style(severity)),
-        value: if severity == Severity::Note {
-            "note:"
-        } else {
-            ""
+        FEW
+    });
+    let mut items = Vec::from_iter(row.map(Item::from));
+    for (position, found) in shown.iter().enumerate() {
+        let mut item = item(found, view);
+        if !items.is_empty() && (is_scored || items.len() > position) {
+            item.entry.name = "".into();
         }
-        .into(),
-        text: found.line_in(turn).into(),
+        // The same words are given once, after the last finding that they fit.
+        let is_repeated = shown
+            .get(position + 1)
+            .is_some_and(|next| next.fix() == found.fix() && has_a_fix(next));
+        match view.restore_command(found) {
+            Some(command) => item.details.push(Detail::Command("fix", command)),
+            None if has_a_fix(found) && !is_repeated => {
+                item.details.push(Detail::Text("fix", found.fix().into()))
+            }
+            None => {}
+        }
+        items.push(item);
+    }
+    items.extend(grouped(rest).map(Item::from));
+    items
+}
+
+/// A note asks for nothing, unless only the user can help.
+fn has_a_fix(found: &Reported) -> bool {
+    found.finding.severity == Severity::Problem || found.remedy().is_some()
+}
+
+fn item(found: &Reported, view: &View) -> Item {
+    let finding = &found.finding;
+    let turn = finding
+        .turn
+        .filter(|_| view.report.turns.len() > 1 && found.agent.is_none());
+    let cost = found
+        .cost
+        .filter(|&it| it > 0.0)
+        .map(|it| format!("it cost {}", dollars(it)).into());
+    let place = Phrase::join(
+        [found.place_in(turn)]
+            .into_iter()
+            .chain(cost)
+            .chain(found.waiver()),
+        "; ",
+    );
+    let details = [("at", place), ("log", finding.evidence.clone())]
+        .into_iter()
+        .filter(|(_, it)| !it.is_empty());
+    Item {
+        entry: Entry {
+            text: (&finding.what).into(),
+            ..entry(found)
+        },
+        details: details
+            .map(|(label, text)| Detail::Text(label, text.into()))
+            .collect(),
+    }
+}
+
+/// A finding on one line.
+pub fn entry(found: &Reported) -> Entry {
+    let style = severity_style(found.finding.severity);
+    Entry {
+        name: Span(found.check.name.into(), style.bold()),
+        value: Span(format!("{}:", found.finding.severity.name()), style),
+        text: found.line().into(),
     }
 }
 

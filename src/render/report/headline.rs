@@ -1,10 +1,16 @@
-//! What heads a report: its title, its verdict and the session's facts.
+//! What opens and closes a report: its title, the task, the verdict and the session's facts.
 
+use super::receipt;
 use crate::analysis::Report;
-use crate::privacy::Untrusted;
-use crate::render::{cost, duration, tokens};
+use crate::facts::Checked;
+use crate::privacy::{Untrusted, shorten};
+use crate::render::page::Span;
+use crate::render::{GOOD, WARN, cost, duration, tokens};
+use crate::syntax::path::file_name;
 use crate::trajectory::Ending;
 use crate::words::{count, dollars};
+
+const TITLE_CHARS: usize = 70;
 
 pub fn title(report: &Report) -> String {
     let kind = match report.session.is_an_editors_task() {
@@ -32,25 +38,82 @@ pub fn verdict(report: &Report) -> String {
         0 => found,
         _ => format!("{accepted} accepted, {found}"),
     };
-    ending(&report.ending).map_or(found.clone(), |ending| format!("{found}; {ending}"))
+    let failing = report
+        .work
+        .decisive_trial()
+        .filter(|_| report.work.checked == Checked::Failed);
+    match (ending(&report.ending), failing) {
+        (Some(ending), Some(trial)) => format!(
+            "{found}; {ending}, with its last {} failing",
+            trial.kind.noun()
+        ),
+        (None, Some(trial)) => format!("{found}; its last {} failed", trial.kind.noun()),
+        (Some(ending), None) => format!("{found}; {ending}"),
+        (None, None) => found,
+    }
 }
 
-pub fn summary(report: &Report) -> String {
-    let mut figures = vec![count(report.turns.len(), "turn")];
-    figures.extend(
+/// `'Make the tests pass' in shop: 3 turns, 22 min, $4.10`.
+pub fn task(report: &Report) -> String {
+    let session = &report.session;
+    let title = session
+        .title
+        .as_ref()
+        .map(|it| format!("'{}'", it.shortened(TITLE_CHARS)));
+    let project = session.workspace().map(|it| {
+        format!(
+            "in {}",
+            shorten(file_name(it.trim_end_matches(['/', '\\'])), 40)
+        )
+    });
+    let figures = [
+        Some(count(report.turns.len(), "turn")),
         report
             .seconds_at_work()
             .filter(|&it| it >= 1.0)
             .map(duration),
-    );
-    figures.extend(report.session.usage.cost.map(dollars));
-    let wasted = report.totals.wasted_cost.filter(|&cost| cost > 0.0);
-    figures
-        .extend(wasted.map(|it| format!("of which {} on failed or repeated calls", dollars(it))));
-    let refused = report.totals.refused_by_guard;
-    figures
-        .extend((refused > 0).then(|| format!("{} refused by the guard", count(refused, "call"))));
-    format!("{}. {}", verdict(report), figures.join(", "))
+        session.usage.cost.map(dollars),
+    ];
+    let joined = |parts: &[Option<String>], joint| {
+        parts
+            .iter()
+            .flatten()
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join(joint)
+    };
+    match joined(&[title, project], " ").as_str() {
+        "" => joined(&figures, ", "),
+        name => format!("{name}: {}", joined(&figures, ", ")),
+    }
+}
+
+/// The last line of a report with no finding. It says that there is nothing to fix only where facts show that.
+pub fn all_clear(report: &Report) -> Option<Span> {
+    if !report.findings.is_empty() {
+        return None;
+    }
+    let work = &report.work;
+    let changed = match work.changes.len() {
+        0 => "code changed".to_owned(),
+        n => format!("{} changed", count(n, "file")),
+    };
+    let doubt = match (work.checked, work.decisive_trial()) {
+        (Checked::Failed, Some(trial)) => Some(format!("the last {} failed", trial.kind.noun())),
+        (Checked::NoCode | Checked::Passed, _) => receipt::unseen(report).into_iter().next(),
+        (_, Some(_)) => Some(format!("{changed} and what ran afterwards shows no result")),
+        (_, None) => Some(format!("{changed} and nothing was run afterwards")),
+    };
+    Some(match (report.accepted.is_empty(), doubt) {
+        _ if report.totals.calls == 0 => Span("no tool calls - nothing was checked".into(), WARN),
+        (true, None) => Span("clean run - nothing to fix".into(), GOOD),
+        (true, Some(doubt)) => Span(format!("clean run - no fault found, but {doubt}"), WARN),
+        (false, None) => Span("nothing to fix but what the policy accepts".into(), GOOD),
+        (false, Some(doubt)) => Span(
+            format!("no fault but what the policy accepts; {doubt}"),
+            WARN,
+        ),
+    })
 }
 
 pub fn ending(ending: &Ending) -> Option<String> {

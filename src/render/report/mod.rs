@@ -1,48 +1,65 @@
-//! The report on one run: the diagnosis first, then the turns, then the scores.
+//! The report on one run: the findings, then the receipt, the turns and the scores.
 //!
 //! People grep its lines, so each starts as the Python tool's does, and a score's name starts only its own.
 
 mod findings;
 mod headline;
+pub mod receipt;
 mod scores;
 mod timeline;
 mod turns;
 mod view;
 
 pub use findings::{advice, entry};
-pub use headline::{ending, facts, verdict};
+pub use headline::{all_clear, ending, facts, task, verdict};
 pub use timeline::outcome;
-pub use view::View;
+pub use view::{Length, View};
 
 use super::page::{Entry, Page, Span};
-use super::{BAD, BOLD, DIM, GOOD, PLAIN, WARN};
+use super::{BAD, BOLD, DIM, PLAIN};
 use crate::checks;
 
 impl View<'_> {
+    /// The report without its turns and scores.
     pub fn receipt(&self) -> Page {
-        self.page()
+        let mut page = self.diagnosis();
+        headline::all_clear(self.report)
+            .into_iter()
+            .for_each(|line| page.line(line));
+        page
     }
 
-    pub fn page(&self) -> Page {
+    fn diagnosis(&self) -> Page {
         let report = self.report;
         let mut page = Page::default();
         page.heading(headline::title(report));
+        page.line(headline::task(report));
         page.line(Span(
-            headline::summary(report),
+            verdict(report),
             if report.has_problem() { BAD } else { PLAIN },
         ));
         if self.verbose {
-            let fact = |(name, value): (_, String)| Entry {
-                name: Span(format!("  {name}"), DIM),
-                ..Entry::continued(value)
-            };
+            let fact =
+                |(name, value): (_, String)| Entry::new(Span(format!("  {name}"), DIM), value);
             page.entries(
                 ["session", "", ""],
                 facts(report).into_iter().map(fact).collect(),
             );
         }
         findings::add(&mut page, self);
-        turns::add(&mut page, self);
+        let lines = receipt::items(report, self.files);
+        if !lines.is_empty() {
+            page.gap();
+            page.list(lines);
+        }
+        page
+    }
+
+    pub fn page(&self) -> Page {
+        let mut page = self.diagnosis();
+        if self.report.turns.len() > 1 {
+            turns::add(&mut page, self);
+        }
         scores::add(&mut page, self);
         if self.verbose {
             timeline::add(&mut page, self);
@@ -51,6 +68,14 @@ impl View<'_> {
             self.add_advice(&mut page);
         }
         self.add_footer(&mut page);
+        page
+    }
+
+    /// For `show` with no call.
+    pub fn turns(&self) -> Page {
+        let mut page = Page::default();
+        page.heading(headline::task(self.report));
+        turns::add(&mut page, self);
         page
     }
 
@@ -85,21 +110,18 @@ impl View<'_> {
         let call = worst_first
             .filter(|found| found.agent.is_none())
             .find_map(|found| found.finding.call);
-        if report.is_clean() {
-            page.line(Span("clean run - nothing to fix".into(), GOOD));
-        } else if report.findings.is_empty() && !report.accepted.is_empty() {
-            page.line(Span(
-                "nothing to fix but what the policy accepts".into(),
-                GOOD,
-            ));
-        } else if report.findings.is_empty() {
-            page.line(Span("no tool calls - nothing was checked".into(), WARN));
-        } else if let (Some(log), Some(call)) = (&self.log, call) {
+        let next = self.log.as_ref().and_then(|log| match call {
+            Some(call) if report.has_problem() || report.work.changes.is_empty() => {
+                Some(format!("clinescope show {log} {call}"))
+            }
+            _ => (!report.work.changes.is_empty()).then(|| format!("clinescope diff {log}")),
+        });
+        if let Some(next) = next {
             page.gap();
-            let next = |log: &str| format!("next: clinescope show {log} {call}");
-            // A command that is wrapped cannot be copied.
-            let fits = self.width.is_none_or(|width| next(log).len() <= width);
-            page.line(Span(next(if fits { log } else { "LOG" }), DIM));
+            page.command("next:", next);
+        }
+        if let Some(line) = headline::all_clear(report) {
+            page.line(line);
         }
     }
 }

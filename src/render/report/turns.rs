@@ -22,9 +22,7 @@ const DEAREST: usize = 4;
 
 pub(super) fn add(page: &mut Page, view: &View) {
     let turns = &view.report.turns;
-    if turns.len() < 2 {
-        return;
-    }
+
     let problems = problems_by_turn(view.report);
     let shown = if view.verbose {
         (0..turns.len()).collect()

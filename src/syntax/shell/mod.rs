@@ -107,3 +107,9 @@ pub fn quoted(word: &str) -> String {
     }
     format!("'{}'", word.replace('\'', r"'\''"))
 }
+
+/// A path as one word, which no program takes for an option.
+pub fn quoted_path(path: &str) -> String {
+    let lead = if path.starts_with('-') { "./" } else { "" };
+    quoted(&format!("{lead}{path}"))
+}

@@ -1,0 +1,172 @@
+//! The one run that a command is about: the LOG that was given, or else the newest session.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, anyhow, ensure};
+
+use super::log_argument::{self, NotFound};
+use super::{Exit, output};
+use crate::analysis::{self, Analysis};
+use crate::facts::Ledger;
+use crate::load::{self, Log};
+use crate::policy::{Policies, Policy};
+use crate::privacy::{quote, quote_path, shorten, shown};
+use crate::sessions::{self, Found, Machine, Place, Root};
+use crate::syntax::path::file_name;
+use crate::trajectory::Trajectory;
+use crate::words::nearest;
+
+#[derive(clap::Args, Clone)]
+pub struct Choice {
+    /// A log file, its folder, a session id, or - for standard input [default: the newest session]
+    pub log: Option<PathBuf>,
+    /// Take this project's newest session, or else the machine's
+    #[arg(long)]
+    pub latest: bool,
+}
+
+pub enum Chosen {
+    Named(PathBuf),
+    /// One of this machine's, which its own project's policy governs.
+    Stored(PathBuf),
+}
+
+impl Choice {
+    pub fn resolve(&self) -> Result<Chosen> {
+        ensure!(
+            !self.latest || self.log.is_none(),
+            "give a LOG or --latest, not both"
+        );
+        match &self.log {
+            Some(log) => Ok(Chosen::Named(log.clone())),
+            None => {
+                let roots = Machine::current().roots();
+                newest(sessions::list(&roots), &roots).map(Chosen::Stored)
+            }
+        }
+    }
+
+    /// For a command that needs no check to run.
+    pub fn with_facts(&self, then: impl FnOnce(&Ledger) -> Result<Exit>) -> Result<Exit> {
+        with_run(self.resolve()?.open(), |lead| {
+            then(&analysis::with_its_subagents(lead, Default::default()))
+        })
+    }
+}
+
+impl Chosen {
+    pub fn path(&self) -> &Path {
+        let (Self::Named(path) | Self::Stored(path)) = self;
+        path
+    }
+
+    pub fn open(&self) -> Result<Log> {
+        log_argument::open(self.path())
+    }
+
+    pub fn policy<'p>(&self, policies: &'p Policies) -> &'p Policy {
+        match self {
+            Self::Named(_) => policies.named(),
+            Self::Stored(path) => policies.of_session(path),
+        }
+    }
+
+    pub fn analysed(
+        &self,
+        policies: &Policies,
+        then: impl FnOnce(Analysis) -> Result<Exit>,
+    ) -> Result<Exit> {
+        analysed(self.open(), self.policy(policies), then)
+    }
+}
+
+pub fn analysed(
+    log: Result<Log>,
+    policy: &Policy,
+    then: impl FnOnce(Analysis) -> Result<Exit>,
+) -> Result<Exit> {
+    with_run(log, |run| {
+        let analysis = Analysis::new(run, policy);
+        output::warn_of_unread_parts(&analysis.report);
+        then(analysis)
+    })
+}
+
+/// A log that cannot be read is a failure, with the reason on standard error.
+fn with_run(
+    log: Result<Log>,
+    then: impl for<'a> FnOnce(&'a Trajectory<'a>) -> Result<Exit>,
+) -> Result<Exit> {
+    let refuse = |error: anyhow::Error| match error.downcast_ref() {
+        Some(NotFound::Session | NotFound::OneSession) => Err(error),
+        _ => {
+            output::error(format_args!("{error:#}"));
+            Ok(Exit::Failure)
+        }
+    };
+    match log {
+        Ok(log) => log.whole_run().map_or_else(refuse, |run| then(&run)),
+        Err(error) => refuse(error),
+    }
+}
+
+/// Of these sessions, this project's newest, or else the newest of all. It says which.
+pub fn newest(found: Vec<Found>, roots: &[Root]) -> Result<PathBuf> {
+    let place = Place::of(project(&Machine::current()));
+    let own = place.latest_of(&found, 1).pop();
+    let chosen = own.or(found.first()).ok_or_else(|| nothing_found(roots))?;
+    let id = shorten(&chosen.id, 100);
+    output::note(match load::workspace_of(&chosen.path) {
+        _ if own.is_some() => format!("this project's newest session is {id}"),
+        Some(folder) => format!(
+            "no session ran in this project; the machine's newest is {id}, in {}",
+            quote_path(folder.raw())
+        ),
+        None => {
+            format!("no session is known to have run in this project; the machine's newest is {id}")
+        }
+    });
+    Ok(chosen.path.clone())
+}
+
+pub fn newest_of_this_project(machine: &Machine) -> Result<PathBuf> {
+    let project = project(machine);
+    let newest = sessions::latest_in(&machine.roots(), project, 1).pop();
+    newest.with_context(|| format!("no Cline session ran in {}; give a LOG", shown(project)))
+}
+
+fn project(machine: &Machine) -> &Path {
+    sessions::git_root(&machine.current_dir).unwrap_or(&machine.current_dir)
+}
+
+pub fn nothing_found(roots: &[Root]) -> anyhow::Error {
+    let places: String = roots
+        .iter()
+        .map(|root| format!("  {}\n", shown(&root.pattern())))
+        .collect();
+    anyhow!(
+        "no Cline session was found in:\n{places}\
+         Run a task in Cline first, give the path of a log, or try `clinescope --demo`."
+    )
+}
+
+pub fn ensure_among(noun: &str, index: usize, all: usize) -> Result<usize> {
+    ensure!(all > 0, "this run has no {noun}s");
+    ensure!(
+        index < all,
+        "there is no {noun} {index}; this run has {noun}s 0-{}",
+        all - 1
+    );
+    Ok(index)
+}
+
+pub fn no_such_file(run: &Trajectory, path: &str) -> anyhow::Error {
+    let known = run.files.iter().map(|(_, path)| file_name(path));
+    let hint =
+        nearest(file_name(path), known).map(|name| format!("; did you mean {}?", quote_path(name)));
+    anyhow!(
+        "no call of this run names {}{}",
+        quote(path),
+        hint.unwrap_or_default()
+    )
+}

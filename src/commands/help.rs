@@ -1,0 +1,89 @@
+//! The first page of help, with the commands grouped by job, and the answer to a mistyped command.
+
+use std::ffi::OsStr;
+use std::path::Path;
+
+use clap::Command;
+
+use crate::privacy::escape;
+use crate::words::nearest;
+
+const GROUPS: [(&str, &[&str]); 5] = [
+    (
+        "After a run",
+        &["diff", "restore", "cost", "handoff", "show", "watch"],
+    ),
+    ("Many runs", &["list", "history", "compare"]),
+    (
+        "Stop it happening",
+        &["gate", "init", "hooks", "rules", "memory"],
+    ),
+    ("Measure", &["eval", "judge", "corpus"]),
+    ("More", &["explain", "share", "completions"]),
+];
+
+/// Clap has one heading for all commands, so they are hidden from it and listed here.
+pub fn grouped(cli: Command) -> Command {
+    let (heading, name) = (
+        *cli.get_styles().get_header(),
+        *cli.get_styles().get_literal(),
+    );
+    let line = |word: &&str| {
+        let about = cli.find_subcommand(word).and_then(Command::get_about);
+        format!(
+            "  {name}{word:12}{name:#} {}\n",
+            about.map(ToString::to_string).unwrap_or_default()
+        )
+    };
+    let group = |(title, words): &(&str, &[&str])| {
+        format!(
+            "{heading}{title}:{heading:#}\n{}\n",
+            words.iter().map(line).collect::<String>()
+        )
+    };
+    let groups: String = GROUPS.iter().map(group).collect();
+    cli.mut_subcommands(|it| it.hide(true))
+        .override_usage(
+            "clinescope [OPTIONS] [LOG]    The report on a run\n       clinescope <COMMAND> ...",
+        )
+        .help_template(format!(
+            "{{about}}\n\n{{usage-heading}} {{usage}}\n\n{groups}{{all-args}}{{after-help}}"
+        ))
+}
+
+/// What to say of a first argument that is no command and no file, if it is like a command.
+pub fn suggestion(word: &impl AsRef<OsStr>) -> Option<String> {
+    let word = word
+        .as_ref()
+        .to_str()
+        .filter(|it| !it.contains(['.', '/', '-']) && !Path::new(it).exists())?;
+    let mut all = GROUPS.iter().flat_map(|(_, words)| *words).copied();
+    let meant = nearest(word, all.clone()).filter(|_| !all.any(|it| it == word))?;
+    Some(format!(
+        "{}: no such command, file or session; did you mean `clinescope {meant}`?",
+        escape(word)
+    ))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn every_command_is_in_a_group() {
+        let cli = crate::commands::Cli::command();
+        let grouped: BTreeSet<&str> = GROUPS
+            .iter()
+            .flat_map(|(_, words)| *words)
+            .copied()
+            .collect();
+        assert_eq!(
+            grouped,
+            cli.get_subcommands().map(Command::get_name).collect()
+        );
+    }
+}

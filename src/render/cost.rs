@@ -1,0 +1,274 @@
+//! The bill: its totals, its estimated shares, and those ways to spend less that the run's facts support.
+
+use serde_json::{Value, json};
+
+use super::page::Align::{Fit, Left, Right};
+use super::page::{Page, Span};
+use super::{DIM, cache_use, json, token_count};
+use crate::analysis::bill::{Bill, Piece, Source};
+use crate::analysis::{Analysis, CallSummary};
+use crate::checks;
+use crate::words::{count, dollars, times};
+
+const HEAVIEST: usize = 5;
+/// A share of the total below which a saving is not worth a user's trouble.
+const WORTH_A_WORD: f64 = 0.1;
+/// A run with less input has little to gain from a cache.
+const WORTH_A_CACHE: u64 = 200_000;
+const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+const GRAPH_WIDTH: usize = 60;
+
+pub struct Explained<'r, 'a> {
+    pub bill: Option<Bill>,
+    pub analysis: &'r Analysis<'a>,
+}
+
+impl Explained<'_, '_> {
+    pub fn page(&self) -> Page {
+        let mut page = Page::default();
+        page.heading(format!(
+            "clinescope cost - {}",
+            super::report::task(&self.analysis.report)
+        ));
+        let Some(bill) = &self.bill else {
+            page.line("This log records no tokens and no cost. A task's own folder does, where an export does not.");
+            return page;
+        };
+        let usage = bill.usage;
+        let requests = if bill.requests > 0 {
+            format!(" in {}", count(bill.requests, "request"))
+        } else {
+            String::new()
+        };
+        let [input, output] =
+            [usage.prompt_tokens(), usage.output_tokens].map(|it| token_count(it.unwrap_or(0)));
+        let total = usage.cost.map_or("no cost recorded".into(), dollars);
+        page.line(format!(
+            "{total}{requests}: {input} tokens in ({}), {output} out",
+            cache_use(usage)
+        ));
+        if let (Some(first), Some(peak), true) = (
+            bill.contexts.first(),
+            bill.contexts.iter().max(),
+            bill.requests > 1,
+        ) {
+            let cuts = if bill.cuts > 0 {
+                format!(", and was cut {}", times(bill.cuts))
+            } else {
+                String::new()
+            };
+            page.line(format!(
+                "the context grew from {} to {} tokens{cuts}",
+                token_count(*first),
+                token_count(*peak)
+            ));
+            page.line(Span(graph(&bill.contexts, *peak), DIM));
+        }
+        self.add_shares(&mut page, bill);
+        let ways = self.ways_to_spend_less(bill);
+        if !ways.is_empty() {
+            page.heading("to spend less");
+            ways.into_iter()
+                .for_each(|(_, way)| page.line(format!("  {way}")));
+        }
+        page
+    }
+
+    fn add_shares(&self, page: &mut Page, bill: &Bill) {
+        let unit = if bill.is_priced() { "cost" } else { "tokens" };
+        let amounts = || bill.shares.iter().map(|it| it.1);
+        let cents = rounded_to_add_up(amounts().map(|it| it * 100.0));
+        let percents = rounded_to_add_up(amounts().map(|it| it * 100.0 / bill.total()));
+        let row = |(at, (source, share)): (usize, &(Source, f64))| {
+            let amount = if bill.is_priced() && bill.total() >= 0.1 {
+                cents[at] / 100.0
+            } else {
+                *share
+            };
+            (amount > 0.0).then(|| {
+                vec![
+                    shown(bill, amount).into(),
+                    format!("{}%", percents[at]).into(),
+                    words_for(*source).into(),
+                ]
+            })
+        };
+        page.heading("estimated shares");
+        page.table(
+            &[(unit, Right), ("", Right), ("went on", Fit)],
+            bill.shares.iter().enumerate().filter_map(row),
+        );
+
+        let row = |piece: &Piece| {
+            let call = piece.call.unwrap_or_default();
+            vec![
+                shown(bill, piece.amount).into(),
+                call.into(),
+                token_count(piece.tokens as u64).into(),
+                times(piece.sendings).into(),
+                self.subject(call).into(),
+            ]
+        };
+        if heaviest(bill).next().is_some() {
+            page.heading("the results that cost most to carry");
+            page.table(
+                &[
+                    (unit, Right),
+                    ("call", Right),
+                    ("size", Right),
+                    ("sent", Left),
+                    ("", Fit),
+                ],
+                heaviest(bill).map(row),
+            );
+        }
+    }
+
+    fn subject(&self, call: usize) -> String {
+        let call = CallSummary::new(&self.analysis.run, call);
+        format!("{} {}", call.tool.shortened(26), call.subject())
+            .trim_end()
+            .into()
+    }
+
+    /// Each with a name, for JSON.
+    fn ways_to_spend_less(&self, bill: &Bill) -> Vec<(&'static str, String)> {
+        let (usage, report) = (bill.usage, &self.analysis.report);
+        let matters = |amount: f64| {
+            amount >= WORTH_A_WORD * bill.total() && usage.prompt_tokens() >= Some(WORTH_A_CACHE)
+        };
+        let mut ways = Vec::new();
+        let resent: u64 = bill
+            .contexts
+            .windows(2)
+            .map(|pair| pair[0].min(pair[1]))
+            .fold(0, u64::saturating_add);
+        if !usage.reads_the_cache() && resent >= WORTH_A_CACHE {
+            let resent = token_count(resent);
+            ways.push(("cache", format!("No request records a read from the prompt cache, and {resent} of the tokens had been sent before. Choose a provider and a model that cache.")));
+        }
+        for found in &report.findings {
+            let cost = found.cost.filter(|&cost| bill.is_priced() && matters(cost));
+            if found.check == checks::CACHE_LOST {
+                ways.push((
+                    "cache",
+                    format!(
+                        "{} ({}): {}.",
+                        found.finding.what,
+                        found.place_in(None),
+                        found.fix()
+                    ),
+                ));
+            } else if let (Some(cost), Some(_)) = (cost, found.finding.last_call) {
+                ways.push((
+                    "waste",
+                    format!(
+                        "{} went on {}: {}. `clinescope watch` tells you while it happens.",
+                        dollars(cost),
+                        found.place_in(None),
+                        found.finding.what
+                    ),
+                ));
+            }
+        }
+        if matters(bill.on_earlier_turns / 2.0) {
+            let amount = shown(bill, bill.on_earlier_turns);
+            ways.push(("new_task", format!("About {amount} went on sending earlier turns along with later ones. Start a new task for new work; `clinescope handoff` writes its first message.")));
+        }
+        if let Some(piece) = heaviest(bill)
+            .next()
+            .filter(|it| matters(it.amount) && it.source != Source::Echoes)
+        {
+            let (call, amount) = (piece.call.unwrap_or_default(), shown(bill, piece.amount));
+            ways.push(("large_result", format!("The result of call {call} alone cost about {amount}. Have Cline take only a part of such a file or output.")));
+        }
+        if matters(bill.share_of(Source::Echoes) / 2.0) {
+            let amount = shown(bill, bill.share_of(Source::Echoes));
+            ways.push(("edits", format!("About {amount} went on files that Cline repeated after edits. Ask for all changes to a file in one edit, and keep files small.")));
+        }
+        ways
+    }
+
+    pub fn json(&self) -> String {
+        let usage = self.analysis.report.session.usage;
+        let bill = self.bill.as_ref();
+        let unit = bill.map(|it| if it.is_priced() { "dollars" } else { "tokens" });
+        let shares = bill
+            .into_iter()
+            .flat_map(|it| &it.shares)
+            .map(|(source, amount)| json!({"source": source.name(), "amount": amount}));
+        let result = |piece: &Piece| {
+            let subject = piece.call.map(|call| self.subject(call));
+            json!({"call": piece.call, "subject": subject, "tokens": piece.tokens.round() as u64, "sendings": piece.sendings, "amount": piece.amount})
+        };
+        let ways = bill
+            .into_iter()
+            .flat_map(|it| self.ways_to_spend_less(it))
+            .map(|(kind, text)| json!({"kind": kind, "text": text}));
+        json::document(json!({
+            "session": json::session(&self.analysis.report),
+            "contexts": bill.map_or(&[][..], |it| &it.contexts),
+            "cuts": bill.map(|it| it.cuts),
+            "uses_cache": usage.prompt_tokens().map(|_| usage.reads_the_cache()),
+            "unit": unit,
+            "shares": shares.collect::<Value>(),
+            "results": bill.into_iter().flat_map(heaviest).map(result).collect::<Value>(),
+            "savings": ways.collect::<Value>(),
+        }))
+    }
+}
+
+fn heaviest(bill: &Bill) -> impl Iterator<Item = &Piece> {
+    bill.heaviest
+        .iter()
+        .take(HEAVIEST)
+        .filter(|it| it.amount >= bill.total() / 100.0)
+}
+
+fn shown(bill: &Bill, amount: f64) -> String {
+    if bill.is_priced() {
+        dollars(amount)
+    } else {
+        token_count(amount.round() as u64)
+    }
+}
+
+/// Whole numbers whose sum is the rounded sum.
+fn rounded_to_add_up(parts: impl Iterator<Item = f64>) -> Vec<f64> {
+    let step = |sum: &mut f64, part: f64| {
+        let before = sum.round();
+        *sum += part;
+        Some(sum.round() - before)
+    };
+    parts.scan(0.0, step).collect()
+}
+
+fn graph(contexts: &[u64], peak: u64) -> String {
+    let bar = |sizes: &[u64]| {
+        BARS[(sizes
+            .iter()
+            .max()
+            .map_or(0.0, |&it| it as f64 / peak as f64)
+            * 7.0)
+            .round() as usize]
+    };
+    contexts
+        .chunks(contexts.len().div_ceil(GRAPH_WIDTH))
+        .map(bar)
+        .collect()
+}
+
+fn words_for(source: Source) -> &'static str {
+    match source {
+        Source::Start => "the system prompt, the rules and your first message",
+        Source::Reads => "files that it read",
+        Source::Echoes => "what Cline sent back after edits, often the whole file",
+        Source::Commands => "the output of commands",
+        Source::OtherResults => "searches, listings and other tools' results",
+        Source::User => "your later messages",
+        Source::Writing => "what the model wrote, and was sent again",
+        Source::Additions => "what Cline adds to each message, and images",
+        Source::Subagents => "sub-agents",
+        Source::Unitemised => "requests that the log has only as a sum",
+    }
+}

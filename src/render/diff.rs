@@ -1,0 +1,229 @@
+//! A run's net change as a unified diff, in the form that `git apply` takes.
+
+use owo_colors::Style;
+use similar::ChangeTag;
+
+use super::{BAD, BOLD, GOOD, PLAIN};
+use crate::analysis::diff::{Diff, FileDiff, Omission, Side};
+use crate::privacy::{Phrase, escape, secrets, shorten_start};
+use crate::render::page::Align::{Fit, Right};
+use crate::render::page::{Page, Span};
+use crate::syntax::lines;
+use crate::words::count;
+use crate::workspace::Mode;
+
+const CONTEXT: usize = 3;
+const PLACE: Style = Style::new().cyan();
+const NAMES_SHOWN: usize = 20;
+
+/// The lines of a diff, with its secrets masked and its other bytes as they were.
+#[derive(Default)]
+pub struct Patch {
+    lines: Vec<(Style, Vec<u8>)>,
+    /// The files in which a secret was masked.
+    pub masked: Vec<String>,
+}
+
+impl Patch {
+    pub fn of(files: &[FileDiff]) -> Self {
+        let mut patch = Self::default();
+        for FileDiff {
+            path,
+            before,
+            after,
+        } in files
+        {
+            let is_a_link = |side: &Option<Side>| side.as_ref().map(|it| it.mode == Mode::Link);
+            let (before, after) = match is_a_link(before).zip(is_a_link(after)) {
+                // Git takes a change of type only as a deletion and a new file.
+                Some((was, is)) if was != is => {
+                    patch.add(path, before.as_ref(), None);
+                    (None, after.as_ref())
+                }
+                _ => (before.as_ref(), after.as_ref()),
+            };
+            patch.add(path, before, after);
+        }
+        patch
+    }
+
+    /// For a pipe or a file.
+    pub fn bytes(&self) -> Vec<u8> {
+        self.lines
+            .iter()
+            .flat_map(|(_, line)| line.iter().chain(b"\n"))
+            .copied()
+            .collect()
+    }
+
+    /// For people: in colour, and with nothing that a terminal would act on.
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
+        self.lines.iter().map(|(style, line)| {
+            let text = String::from_utf8_lossy(line);
+            Span(
+                escape(&text.trim_end_matches('\r').replace('\t', "    ")),
+                *style,
+            )
+        })
+    }
+
+    fn say(&mut self, style: Style, line: String) {
+        self.lines.push((style, line.into_bytes()));
+    }
+
+    fn add(&mut self, path: &str, before: Option<&Side>, after: Option<&Side>) {
+        let path = secrets::mask(path);
+        let [old_name, new_name] =
+            ["a", "b"].map(|side| in_quotes_if_needed(&format!("{side}/{path}")));
+        self.say(BOLD, format!("diff --git {old_name} {new_name}"));
+        match (
+            before.map(|it| it.mode.in_git()),
+            after.map(|it| it.mode.in_git()),
+        ) {
+            (None, Some(mode)) => self.say(BOLD, format!("new file mode {mode}")),
+            (Some(mode), None) => self.say(BOLD, format!("deleted file mode {mode}")),
+            (Some(old), Some(new)) if old != new => {
+                self.say(BOLD, format!("old mode {old}"));
+                self.say(BOLD, format!("new mode {new}"));
+            }
+            _ => {}
+        }
+        let bytes = [before, after].map(bytes_of);
+        if bytes[0] == bytes[1] {
+            return;
+        }
+        for (mark, name, side) in [("---", old_name, before), ("+++", new_name, after)] {
+            self.say(
+                BOLD,
+                format!("{mark} {}", side.map_or("/dev/null", |_| &name)),
+            );
+        }
+        if self.add_hunks(bytes) {
+            self.masked.push(path.into());
+        }
+    }
+
+    /// Whether a line had to be masked. The real lines are compared, so a changed secret shows as a change.
+    fn add_hunks(&mut self, bytes: [&[u8]; 2]) -> bool {
+        let real = bytes.map(split);
+        let texts = bytes.map(String::from_utf8_lossy);
+        let masked = [0, 1].map(|side| secrets::mask(&texts[side]));
+        let [plain, safe] =
+            [&texts, &masked].map(|both| [0, 1].map(|side| split(both[side].as_bytes())));
+        let mut has_masked = false;
+        for group in similar::group_diff_ops(lines::diff(&real[0], &real[1]), CONTEXT) {
+            let (first, last) = (&group[0], &group[group.len() - 1]);
+            let place = |start: usize, end: usize| {
+                format!("{},{}", start + usize::from(end > start), end - start)
+            };
+            let (old, new) = (
+                place(first.old_range().start, last.old_range().end),
+                place(first.new_range().start, last.new_range().end),
+            );
+            self.say(PLACE, format!("@@ -{old} +{new} @@"));
+            for change in group
+                .iter()
+                .flat_map(|op| op.iter_changes(&real[0], &real[1]))
+            {
+                let (mark, style, side, index) = match change.tag() {
+                    ChangeTag::Equal => (b' ', PLAIN, 0, change.old_index()),
+                    ChangeTag::Delete => (b'-', BAD, 0, change.old_index()),
+                    ChangeTag::Insert => (b'+', GOOD, 1, change.new_index()),
+                };
+                let at = index.unwrap_or_default();
+                let safe = safe[side].get(at).copied().unwrap_or_default();
+                let is_masked = safe != plain[side][at];
+                has_masked |= is_masked;
+                let line = if is_masked { safe } else { change.value() };
+                self.lines.push((
+                    style,
+                    [&[mark], line.strip_suffix(b"\n").unwrap_or(line)].concat(),
+                ));
+                if !change.value().ends_with(b"\n") {
+                    self.say(PLAIN, r"\ No newline at end of file".into());
+                }
+            }
+        }
+        has_masked
+    }
+}
+
+fn bytes_of(side: Option<&Side>) -> &[u8] {
+    side.map_or(&[], |it| &it.bytes)
+}
+
+fn split(bytes: &[u8]) -> Vec<&[u8]> {
+    bytes.split_inclusive(|&byte| byte == b'\n').collect()
+}
+
+/// As git quotes a name.
+fn in_quotes_if_needed(name: &str) -> String {
+    let is_odd = |c: char| c.is_control() || "\"\\".contains(c);
+    let escaped = |c: char| match c {
+        _ if is_odd(c) => c
+            .to_string()
+            .bytes()
+            .map(|byte| format!("\\{byte:03o}"))
+            .collect(),
+        _ => c.to_string(),
+    };
+    match name.contains(is_odd) || name.contains(' ') {
+        true => format!("\"{}\"", name.chars().map(escaped).collect::<String>()),
+        false => name.into(),
+    }
+}
+
+pub fn stat(diff: &Diff) -> Page {
+    let counts = |file: &FileDiff| {
+        let [old, new] = [&file.before, &file.after]
+            .map(|side| String::from_utf8_lossy(bytes_of(side.as_ref())));
+        lines::changed(&old, &new)
+    };
+    let all: Vec<(usize, usize)> = diff.files.iter().map(counts).collect();
+    let row = |(file, (added, removed)): (&FileDiff, &(usize, usize))| {
+        let remark = match (&file.before, &file.after) {
+            (None, _) => " (new)",
+            (_, None) => " (deleted)",
+            _ => "",
+        };
+        vec![
+            Span(format!("+{added}"), GOOD),
+            Span(format!("-{removed}"), BAD),
+            (shorten_start(&file.path, 200) + remark).into(),
+        ]
+    };
+    let mut page = Page::default();
+    page.table(
+        &[("added", Right), ("removed", Right), ("file", Fit)],
+        diff.files.iter().zip(&all).map(row),
+    );
+    let (added, removed) = all
+        .iter()
+        .fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
+    page.line(format!("{}, +{added} -{removed}", count(all.len(), "file")));
+    page
+}
+
+/// A sentence for each reason.
+pub fn omissions(diff: &Diff) -> impl Iterator<Item = String> {
+    diff.omissions.chunk_by(|a, b| a.0 == b.0).map(|same| {
+        let reason = match same[0].0 {
+            Omission::ChangedLater => {
+                "what changed here after the run, or between its turns, is left out"
+            }
+            Omission::Vanished => "left out, since nothing tells whether the run removed them",
+            Omission::NotShown => "changed, but left out, since a version is not known whole",
+            Omission::Binary => "changed, but left out as binary",
+            Omission::Outside => "changed, but left out, since they lie outside the project",
+            Omission::Command => "the log does not show what these commands changed",
+        };
+        let name = |(why, name): &(Omission, String)| match why {
+            Omission::Command => Phrase::quote(name),
+            _ => Phrase::path(name),
+        };
+        format!(
+            "{reason}: {}",
+            Phrase::first_few(same.iter().map(name), NAMES_SHOWN, ", ")
+        )
+    })
+}
