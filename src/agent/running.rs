@@ -80,7 +80,7 @@ pub(super) fn sentence(finding: &Finding, instruction: &str) -> String {
     let file = finding
         .file
         .as_ref()
-        .map(|file| plain_path(file_name(file.raw())));
+        .map(|file| file_name(&plain_path(file.raw())).to_owned());
     let place = file.map(|name| format!("in {name}, ")).unwrap_or_default();
     format!("{place}{}. {instruction}", finding.to_the_agent())
 }

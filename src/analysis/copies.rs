@@ -2,7 +2,7 @@
 
 use foldhash::HashSet;
 
-use super::{Report, Totals, waste};
+use super::{Report, Totals, Waste};
 use crate::checks::Run;
 use crate::trajectory::Usage;
 
@@ -31,7 +31,7 @@ impl Lineage {
                 calls_end: request.calls.end,
                 usage: request.usage,
                 totals: Totals {
-                    wasted_cost: waste::of_calls(run, request.calls.clone()),
+                    waste: Waste::of(run, request.calls.clone(), &HashSet::default()),
                     ..Totals::of(&run.calls[request.calls.clone()])
                 },
             });
@@ -93,9 +93,6 @@ impl Report {
         self.session.usage = self.session.usage - copy.usage;
         self.totals.edits -= copy.totals.edits;
         self.totals.failed_edits -= copy.totals.failed_edits;
-        self.totals.wasted_cost = self
-            .totals
-            .wasted_cost
-            .map(|cost| (cost - copy.totals.wasted_cost.unwrap_or(0.0)).max(0.0));
+        self.totals.waste = self.totals.waste - copy.totals.waste;
     }
 }

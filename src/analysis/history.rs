@@ -6,8 +6,8 @@ use std::collections::BTreeMap;
 use jiff::ToSpan;
 use jiff::tz::TimeZone;
 
-use super::Report;
 use super::report::FailedEdit;
+use super::{Report, Waste};
 use crate::checks::{self, Check};
 use crate::privacy::Untrusted;
 use crate::trajectory::{Cause, StopReason, Usage, total_cost};
@@ -52,7 +52,9 @@ pub struct Tally {
     pub usage: Usage,
     /// The runs whose cost is known.
     pub with_cost: usize,
-    pub wasted_cost: Option<f64>,
+    pub waste: Waste,
+    /// Of the runs that record no read from the prompt cache.
+    pub uncached_cost: Option<f64>,
     pub rejected_cost: Option<f64>,
 }
 
@@ -223,7 +225,12 @@ impl Tally {
         self.failed_edits += run.totals.failed_edits;
         self.usage = self.usage + run.session.usage;
         self.with_cost += usize::from(run.session.usage.cost.is_some());
-        self.wasted_cost = total_cost([self.wasted_cost, run.totals.wasted_cost]);
+        self.waste = self.waste + run.totals.waste;
+        let usage = run.session.usage;
+        let uncached = usage
+            .cost
+            .filter(|_| usage.prompt_tokens().is_some() && !usage.reads_the_cache());
+        self.uncached_cost = total_cost([self.uncached_cost, uncached]);
         self.rejected_cost = total_cost([self.rejected_cost, run.rejected_cost()]);
     }
 }

@@ -21,6 +21,7 @@ use foldhash::{HashMap, HashSet};
 pub use report::{Attempt, Report, Subagent, Unreadable};
 pub use reported::Reported;
 pub use summary::{CallSummary, Totals, TurnEnd, TurnSummary};
+pub use waste::Waste;
 pub use work::{ChangedFile, EffectSummary, TrialSummary, Work};
 
 use crate::checks::{Expectations, Run};

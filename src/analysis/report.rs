@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::copies::Lineage;
-use super::{Analysis, CallSummary, Reported, Totals, TurnEnd, TurnSummary, Work, waste};
+use super::{Analysis, CallSummary, Reported, Totals, TurnEnd, TurnSummary, Waste, Work};
 use crate::checks::{self, Cell, Check, Finding, Reading, Run, Severity};
 use crate::load::{self, Log};
 use crate::policy::Policy;
@@ -94,7 +94,7 @@ impl Report {
     }
 
     pub(super) fn add_subagent(&mut self, other: Self, agent: Untrusted) {
-        self.totals.wasted_cost = total_cost([self.totals.wasted_cost, other.totals.wasted_cost]);
+        self.totals.waste = self.totals.waste + other.totals.waste;
         let signed = |found| Reported {
             agent: Some(agent.clone()),
             // Its calls are counted in its own log.
@@ -114,7 +114,7 @@ impl Report {
             let found = assessment.findings.into_iter();
             findings.extend(found.filter_map(|finding| Reported::new(run, policy, check, finding)));
         }
-        let wasted_cost = waste::of_run(run, findings.iter().map(|found| &found.finding));
+        let waste = Waste::of_run(run, findings.iter().map(|found| &found.finding));
         let accepted = findings
             .extract_if(.., |found| found.accepted().is_some())
             .collect();
@@ -129,7 +129,7 @@ impl Report {
             session: run.session.clone(),
             ending: run.ending.clone(),
             totals: Totals {
-                wasted_cost,
+                waste,
                 ..Totals::of(&run.calls)
             },
             accepted,

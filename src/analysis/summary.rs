@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use jiff::Timestamp;
 
+use super::Waste;
 use crate::checks::{self, Run};
 use crate::privacy::{Phrase, Untrusted};
 use crate::trajectory::{Call, Cause, Outcome, Turn, Voice};
@@ -15,7 +16,7 @@ pub struct Totals {
     pub failed_edits: usize,
     pub refused_by_guard: usize,
     /// With the sub-agents'.
-    pub wasted_cost: Option<f64>,
+    pub waste: Waste,
 }
 
 pub struct TurnSummary {
@@ -64,7 +65,7 @@ impl Totals {
                 .filter(|call| call.outcome == Outcome::Failed)
                 .count(),
             refused_by_guard: calls.iter().filter_map(Call::guard_refusal).count(),
-            wasted_cost: None,
+            waste: Waste::default(),
         }
     }
 }

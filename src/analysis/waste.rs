@@ -1,29 +1,95 @@
 //! What mistakes cost. A request with several calls counts with a share for each.
 
-use std::collections::HashSet;
+use std::ops::{Add, Range, Sub};
 
-use crate::checks::{Finding, Run};
-use crate::trajectory::{Call, Outcome, TextEnd, total_cost};
+use foldhash::HashSet;
 
-/// The cost of the calls that failed, were cut off, were skipped or repeated a loop. `None` if no call's is known.
-pub fn of_run<'a>(run: &Run, findings: impl Iterator<Item = &'a Finding>) -> Option<f64> {
-    let repeats: HashSet<usize> = findings.flat_map(|it| it.repeats.iter().copied()).collect();
-    let is_wasted = |&index: &usize| repeats.contains(&index) || came_to_nothing(&run.calls[index]);
-    let is_priced = run
-        .requests
-        .iter()
-        .any(|request| request.usage.cost.is_some());
-    let wasted = (0..run.calls.len()).filter(is_wasted);
-    total_cost(wasted.map(|index| run.cost_of(index))).or(is_priced.then_some(0.0))
+use crate::checks::{Finding, Run, Topic};
+use crate::trajectory::{Action, Call, Outcome, TextEnd, total_cost};
+
+/// The cost of the calls that failed, were cut off, were skipped or repeated a loop. Each call counts under one kind.
+#[derive(Clone, Copy, Default)]
+pub struct Waste([Option<f64>; 4]);
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum WasteKind {
+    Repeats,
+    Edits,
+    Commands,
+    Other,
 }
 
-/// Of those of the calls that came to nothing.
-pub fn of_calls(run: &Run, calls: std::ops::Range<usize>) -> Option<f64> {
-    total_cost(
-        calls
-            .filter(|&index| came_to_nothing(&run.calls[index]))
-            .map(|index| run.cost_of(index)),
-    )
+impl Waste {
+    pub fn of(run: &Run, calls: Range<usize>, repeats: &HashSet<usize>) -> Self {
+        let mut waste = Self::default();
+        for index in calls {
+            let kind = match run.calls[index].action {
+                _ if repeats.contains(&index) => WasteKind::Repeats,
+                _ if !came_to_nothing(&run.calls[index]) => continue,
+                Action::Edit(_) => WasteKind::Edits,
+                Action::Run(_) => WasteKind::Commands,
+                _ => WasteKind::Other,
+            };
+            waste.0[kind as usize] = total_cost([waste.0[kind as usize], run.cost_of(index)]);
+        }
+        waste
+    }
+
+    /// Zero, and not unknown, in a priced run that wasted nothing.
+    pub fn of_run<'a>(run: &Run, findings: impl Iterator<Item = &'a Finding>) -> Self {
+        let repeats = findings.flat_map(|it| it.repeats.iter().copied()).collect();
+        let is_priced = run
+            .requests
+            .iter()
+            .any(|request| request.usage.cost.is_some());
+        Self::of(run, 0..run.calls.len(), &repeats) + Self([is_priced.then_some(0.0); 4])
+    }
+
+    pub fn total(self) -> Option<f64> {
+        total_cost(self.0)
+    }
+
+    /// The kinds that cost anything, dearest first.
+    pub fn parts(self) -> Vec<(WasteKind, f64)> {
+        use WasteKind::*;
+        let parts = [Repeats, Edits, Commands, Other].into_iter();
+        let mut parts: Vec<_> = parts
+            .filter_map(|kind| Some((kind, self.0[kind as usize].filter(|&it| it > 0.0)?)))
+            .collect();
+        parts.sort_by(|a, b| b.1.total_cmp(&a.1));
+        parts
+    }
+}
+
+impl Add for Waste {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self(std::array::from_fn(|kind| {
+            total_cost([self.0[kind], other.0[kind]])
+        }))
+    }
+}
+
+impl Sub for Waste {
+    type Output = Self;
+
+    fn sub(self, part: Self) -> Self {
+        Self(std::array::from_fn(|kind| {
+            Some((self.0[kind]? - part.0[kind].unwrap_or(0.0)).max(0.0))
+        }))
+    }
+}
+
+impl WasteKind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Repeats => "repeats in a loop",
+            Self::Edits => "edits that failed",
+            Self::Commands => "commands that failed",
+            Self::Other => "other calls that failed",
+        }
+    }
 }
 
 /// The cost of a loop's repeats, of a stretch without progress, or of a call that came to nothing.
@@ -34,6 +100,8 @@ pub fn of_finding(run: &Run, finding: &Finding) -> Option<f64> {
             total_cost(finding.repeats.iter().map(|&at| run.cost_of(at)))
         }
         Some(last) if last > call => run.cost_between(call + 1, last),
+        // Its call is only the one before the words.
+        _ if matches!(finding.topic, Topic::Claim | Topic::Words) => None,
         _ => run
             .cost_of(call)
             .filter(|_| came_to_nothing(&run.calls[call])),

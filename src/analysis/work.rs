@@ -4,8 +4,9 @@ use crate::checks::Run;
 use crate::facts::{
     self, Checked, Checklist, EffectKind, EffectOutcome, Moment, Status, Verdict, Verification,
 };
-use crate::privacy::Untrusted;
+use crate::privacy::{Phrase, Untrusted, masked, secrets};
 use crate::syntax::shell::Trial;
+use crate::trajectory::Content;
 
 pub struct Work {
     pub checked: Checked,
@@ -16,6 +17,8 @@ pub struct Work {
     pub effects: Vec<EffectSummary>,
     /// The call that last changed code.
     pub last_change: Option<usize>,
+    /// The last call after that which ran something that is not known as a test, a build or a run of the project.
+    pub later_command: Option<usize>,
     /// How many commands changed files without naming them.
     pub unnamed_changes: usize,
     /// The agent's last, if steps of it are open.
@@ -31,6 +34,8 @@ pub struct ChangedFile {
     pub removed: Option<usize>,
     pub edits: usize,
     pub is_code: bool,
+    /// Whether the run both made it and deleted it.
+    pub came_and_went: bool,
 }
 
 pub struct TrialSummary {
@@ -39,6 +44,7 @@ pub struct TrialSummary {
     pub source: &'static str,
     pub is_the_editors: bool,
     pub command: Option<Untrusted>,
+    pub subject: Phrase,
     pub verdict: Verdict,
     pub passed: Option<u32>,
     pub failed: Option<u32>,
@@ -54,6 +60,7 @@ pub struct EffectSummary {
 
 impl Work {
     pub fn of(run: &Run) -> Self {
+        let changed = run.last_change_to_code(Moment::END).map(|it| it.moment);
         let decisive = run.decisive_trial().map(|it| it.moment);
         Self {
             checked: run.checked(),
@@ -67,9 +74,11 @@ impl Work {
                 .iter()
                 .rposition(|it| Some(it.moment) == decisive && !it.is_the_editors()),
             effects: run.effects.iter().map(EffectSummary::of).collect(),
-            last_change: run
-                .last_change_to_code(Moment::END)
-                .and_then(|it| it.moment.latest_call()),
+            last_change: changed.and_then(Moment::latest_call),
+            later_command: run
+                .last_possible_trial(Moment::END)
+                .filter(|it| Some(*it) > changed)
+                .and_then(Moment::latest_call),
             unnamed_changes: run.revisions.iter().filter(|it| it.file.is_none()).count(),
             checklist: Checklist::latest(run, 0..run.calls.len()).filter(|it| !it.open.is_empty()),
         }
@@ -93,6 +102,7 @@ impl ChangedFile {
             added: change.added,
             removed: change.removed,
             edits: change.edits,
+            came_and_went: change.status == Status::Deleted && change.before == Content::Missing,
             is_code: run
                 .revisions_until(Moment::END, change.file)
                 .any(|it| it.bearing == facts::Bearing::Code),
@@ -108,6 +118,7 @@ impl TrialSummary {
             source: trial.source.name(),
             is_the_editors: trial.is_the_editors(),
             command: trial.command().map(|it| Untrusted::new(&it.line)),
+            subject: trial.subject(),
             verdict: trial.verdict.clone(),
             passed: trial.passed,
             failed: trial.failed,
@@ -117,9 +128,11 @@ impl TrialSummary {
 
 impl EffectSummary {
     fn of(effect: &facts::Effect) -> Self {
-        let objects = effect
-            .step
-            .operands()
+        // A secret may be known only by the flag before it.
+        let words = masked(&effect.step.args.join(" "));
+        let objects = words
+            .split(' ')
+            .filter(|word| !word.starts_with('-') && *word != secrets::MASK)
             .skip_while(|word| !["push", "install", "i", "add", "get", "require"].contains(word))
             .skip(1);
         Self {

@@ -65,6 +65,8 @@ pub struct Finding {
     pub repeats: Vec<usize>,
     /// The call's, unless the check says otherwise.
     pub turn: Option<usize>,
+    /// The position of the agent's words that it is about.
+    pub remark: Option<usize>,
     pub file: Option<Untrusted>,
     pub advice: Advice,
     /// The part of the evidence that is at fault, where the rest may be harmless.
@@ -87,6 +89,8 @@ pub enum Severity {
 pub enum Topic {
     /// Something that the agent said. `what` leaves out who.
     Claim,
+    /// Other words, the agent's or the user's.
+    Words,
     /// An edit that failed, with all that is known of why.
     FailedEdit,
     /// A file that was sound before the call.
@@ -199,6 +203,7 @@ impl Finding {
             last_call: None,
             repeats: Vec::new(),
             turn: None,
+            remark: None,
             file: None,
             advice: Advice::Usual,
             culprit: None,
@@ -249,6 +254,12 @@ impl Finding {
         Self {
             call: remark.calls_before.checked_sub(1),
             turn: Some(remark.turn),
+            remark: Some(remark.position),
+            topic: if self.topic == Topic::Other {
+                Topic::Words
+            } else {
+                self.topic
+            },
             ..self
         }
     }
@@ -325,7 +336,7 @@ impl Finding {
     pub fn to_the_agent(&self) -> String {
         match self.topic {
             Topic::Claim => format!("you {}", self.what),
-            Topic::FailedEdit | Topic::Damage | Topic::Other => self.what.to_string(),
+            _ => self.what.to_string(),
         }
     }
 

@@ -31,6 +31,7 @@ fn detect(run: &Run) -> Vec<Finding> {
     vec![Finding {
         call,
         turn: Some(first),
+        topic: super::Topic::Words,
         ..Finding::note(what).quoting(run.turns[first + 1].words())
     }]
 }

@@ -8,7 +8,6 @@ use crate::syntax::failure::without_numbers;
 use crate::syntax::shell::Trial;
 use crate::syntax::text::contains_any;
 use crate::trajectory::{Action, Outcome};
-use crate::words::dollars;
 
 pub static CHECK: Check = Check {
     name: "no_progress",
@@ -231,13 +230,6 @@ impl Streaks {
 
 fn finding(run: &Run, streak: &Streak) -> Finding {
     let [first, last] = [streak.first, streak.last].map(|it| it.latest_call().unwrap_or(0));
-    let cost = (first < last)
-        .then(|| run.cost_between(first + 1, last))
-        .flatten()
-        .filter(|&cost| cost > 0.0);
-    let cost = cost
-        .map(|cost| format!(", at a cost of {}", dollars(cost)))
-        .unwrap_or_default();
     let next = run
         .verifications_in(streak.last, Moment::END)
         .iter()
@@ -253,7 +245,7 @@ fn finding(run: &Run, streak: &Streak) -> Finding {
         _ => String::new(),
     };
     let what = format!(
-        "{} {} with edits between ended in the same failure{cost}",
+        "{} {} with edits between ended in the same failure",
         streak.times, streak.noun
     );
     Finding::note(what)

@@ -41,7 +41,7 @@ pub fn runs(runs: &[Report]) -> Result<String> {
             run.totals.calls.to_string(),
             run.problems().count().to_string(),
             fact(&session.title),
-            money(run.totals.wasted_cost),
+            money(run.totals.waste.total()),
             failing_checks(run),
             fact(&session.workspace),
             text(shown(&session.path)),
@@ -72,7 +72,7 @@ pub fn groups(history: &History, by: Grouping) -> Result<String> {
             tally.failed_edits.to_string(),
             tally.with_cost.to_string(),
             money(tally.usage.cost),
-            money(tally.wasted_cost),
+            money(tally.waste.total()),
         ]
     };
     table(header, history.groups(by).into_iter().map(row))

@@ -5,7 +5,7 @@
 use super::page::fence_for;
 use crate::analysis::{Analysis, ChangedFile, Reported};
 use crate::checks::{self, Run};
-use crate::facts::{Checked, Moment, Source, Verification};
+use crate::facts::{Checked, Moment, Source, Verdict, Verification};
 use crate::privacy::{escape, masked, plain_path};
 use crate::syntax::failure;
 use crate::syntax::text::{head, on_one_line};
@@ -90,13 +90,17 @@ fn instructions(all: &[&str]) -> String {
 }
 
 fn last_check(run: &Run) -> Option<String> {
-    let decisive = run.decisive_trial();
+    let is_clear = |it: &&Verification| it.verdict != Verdict::Unclear;
+    let decisive = run.decisive_trial().filter(is_clear);
     let stale = match run.checked() {
         Checked::None => "Nothing was run after the last change to code.\n",
+        Checked::Unclear => "What ran after the last change to code showed no result.\n",
         _ => "",
     };
-    let Some(trial) = decisive.or_else(|| run.latest_trials(Moment::default(), Moment::END).next())
-    else {
+    let Some(trial) = decisive.or_else(|| {
+        run.latest_trials(Moment::default(), Moment::END)
+            .find(is_clear)
+    }) else {
         return Some(stale.into());
     };
     let lines: Vec<String> = trial
@@ -115,7 +119,7 @@ fn last_check(run: &Run) -> Option<String> {
     } else {
         "Before that, the last"
     };
-    let result = trial.verdict.name().replace("unclear", "showed no result");
+    let result = trial.verdict.name();
     Some(format!(
         "{stale}{when} {} {result}.\n{data}",
         trial.kind.noun()

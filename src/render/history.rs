@@ -122,7 +122,7 @@ impl Screen<'_> {
                     runs,
                     rate,
                     usage,
-                    wasted_cost,
+                    waste,
                     ..
                 } = group.tally;
                 let bar = if rate.is_telling() {
@@ -134,7 +134,7 @@ impl Screen<'_> {
                     name(group).into(),
                     runs.into(),
                     cost(usage).into(),
-                    money(wasted_cost).into(),
+                    money(waste.total()).into(),
                     self::rate(rate).into(),
                     bar,
                 ]
@@ -239,7 +239,7 @@ pub fn spending(total: &Tally) -> Vec<String> {
         return vec!["the cost is known for no run".into()];
     };
     let parts = [
-        (total.wasted_cost, "failed or repeated calls"),
+        (total.waste.total(), "failed or repeated calls"),
         (total.rejected_cost, "turns whose result you rejected"),
     ];
     let part = |(cost, what): (Option<f64>, _)| {

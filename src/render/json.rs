@@ -170,7 +170,7 @@ fn tally(tally: &Tally) -> Value {
         "edits": tally.edits,
         "failed_edits": tally.failed_edits,
         "runs_with_cost": tally.with_cost,
-        "wasted_cost": tally.wasted_cost,
+        "wasted_cost": tally.waste.total(),
     });
     with_usage(tally.usage, counts)
 }
@@ -199,7 +199,7 @@ pub fn session(report: &Report) -> Value {
         "workspace": text(&session.workspace, 1000),
         "started_at": time(session.started_at),
         "seconds": session.seconds(),
-        "wasted_cost": report.totals.wasted_cost,
+        "wasted_cost": report.totals.waste.total(),
         "prompt_tokens": usage.prompt_tokens(),
         "cache_read_tokens": usage.cache_read_tokens,
         "cache_write_tokens": usage.cache_write_tokens,

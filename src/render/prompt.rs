@@ -43,7 +43,7 @@ fn fault(found: &Reported, advice: &str, view: &View) -> String {
         _ if file.is_none() => "",
         _ if found.check == checks::HUGE_RESULT => " Do not read it whole again.",
         Topic::Damage | Topic::FailedEdit => " Read it as it is on disk now.",
-        Topic::Claim | Topic::Other => "",
+        Topic::Claim | Topic::Words | Topic::Other => "",
     };
     // A name that needs quotes is not put into a prompt.
     let restore = view.restore_command(found).filter(|it| !it.contains('\''));

@@ -125,8 +125,11 @@ pub fn is_a_lock_file(path: &str) -> bool {
 /// Whether a change to the file can change what the project does: code, markup, styles or configuration.
 pub fn is_source(path: &str) -> bool {
     let (name, extension) = (file_name(path), extension(path));
+    let lists_dependencies =
+        name == "CMakeLists.txt" || name.starts_with("requirements") && extension == "txt";
     !is_generated(path)
         && match FileKind::of(path) {
+            _ if lists_dependencies => true,
             FileKind::Code => true,
             FileKind::Other => {
                 !is_among(extension, ASSETS)

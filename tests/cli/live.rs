@@ -76,6 +76,16 @@ impl<'a> Live<'a> {
         })
     }
 
+    pub fn read(self, path: &str) -> Self {
+        let text = read(self.home.path(path));
+        let lines = text
+            .lines()
+            .enumerate()
+            .map(|(at, line)| format!("{} | {line}\n", at + 1));
+        let item = json!([{"query": path, "result": lines.collect::<String>().trim_end(), "success": true}]);
+        self.call("read_files", json!({"files": [{"path": path}]}), || item)
+    }
+
     pub fn edit(self, path: &str, old: &str, new: &str) -> Self {
         let home = self.home;
         self.call(

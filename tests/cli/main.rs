@@ -6,6 +6,8 @@ mod action;
 mod arms;
 mod cases;
 mod compare;
+#[cfg(unix)]
+mod daily;
 mod discovery;
 mod docs;
 #[cfg(unix)]
@@ -27,6 +29,7 @@ mod live;
 mod memory;
 mod money;
 mod policy;
+mod receipt;
 mod report;
 mod rules;
 mod secrets;

@@ -25,7 +25,15 @@ fn all_output(home: &Home) -> Vec<String> {
     let outputs = commands
         .map(|command| ["text", "json", "markdown"].map(|format| in_format(command, format)));
     let junit = in_format(commands[1], "junit");
-    outputs.into_iter().flatten().chain([junit]).collect()
+    let daily =
+        ["diff", "cost", "handoff", "show"].map(|command| home.run(&[command, "a.messages.json"]));
+    let daily = daily.map(|ran| ran.stdout + &ran.stderr);
+    outputs
+        .into_iter()
+        .flatten()
+        .chain([junit])
+        .chain(daily)
+        .collect()
 }
 
 /// A log with `text` in every place that holds text.

@@ -15,8 +15,11 @@ fn the_report_leads_with_the_verdict_the_money_and_the_turns() {
     let ran = after_a_bad_day().run(&[ID]).exits(0);
     let lines: Vec<&str> = ran.stdout.lines().collect();
     assert_eq!(
-        lines[1],
-        "1 problem, 1 note; completed. 2 turns, $6.00, of which $1.00 on failed or repeated calls"
+        lines[1..3],
+        [
+            "'Make the map load.': 2 turns, $6.00",
+            "1 problem, 1 note; completed"
+        ]
     );
     assert_eq!(
         lines
@@ -27,7 +30,7 @@ fn the_report_leads_with_the_verdict_the_money_and_the_turns() {
     );
     ran.prints("$3.00  rejected")
         .prints("'The map is still blank.'")
-        .prints("(call 3, turn 1: 'src/map.py')")
+        .prints("at   call 3, turn 1: 'src/map.py'; it cost $1.00")
         .prints(&format!("next: clinescope show {ID} 3"));
 }
 
@@ -76,7 +79,7 @@ fn a_failed_edit_is_shown_against_the_nearest_real_lines() {
     let ran = after_a_bad_day().run(&["show", ID, "--turn", "1"]).exits(0);
     ran.prints("call 2: run_commands, ok, $1.00")
         .prints("│ line 3\n  │ - def load(path):\n  │ + def load(name):\n")
-        .prints("editor_recovery an edit failed because it misquoted the file");
+        .prints("editor_recovery problem: an edit failed because it misquoted the file");
 }
 
 #[test]

@@ -5,17 +5,19 @@ mod report;
 
 use foldhash::HashMap;
 
+use super::Moment;
 use super::timeline::{Event, Timeline};
-use super::{Actor, Moment};
-use crate::privacy::Phrase;
+use crate::privacy::{Phrase, secrets};
 use crate::syntax::failure::{self, without_numbers};
 use crate::syntax::shell::{Step, Trial};
 use crate::syntax::tally::Tally;
 use crate::trajectory::{Command, Diagnostic, Outcome, Trajectory};
 
+/// In bytes.
+const LONG_LINE: usize = 60;
+
 pub struct Verification<'a> {
     pub moment: Moment,
-    pub actor: Actor,
     pub source: Source<'a>,
     pub kind: Trial,
     pub verdict: Verdict,
@@ -79,7 +81,6 @@ pub(super) fn all<'a>(
                      failed,
                  }| Verification {
                     moment,
-                    actor: entry.actor,
                     source,
                     kind,
                     verdict,
@@ -168,15 +169,32 @@ impl<'a> Verification<'a> {
             .then(|| (without_numbers(error.unwrap_or_default()), self.failed))
     }
 
-    /// What was run and what it gave, for a failure.
-    pub fn account(&self) -> Phrase {
-        let source = match (self.command(), self.source) {
+    /// What was run. Of a long line, only the step that did the trying.
+    pub fn subject(&self) -> Phrase {
+        match (self.command(), self.source) {
+            (_, Source::Command(command, Some(step)))
+                if command.line.len() > LONG_LINE
+                    && command.steps.len() > 1
+                    && secrets::find(&command.line).is_empty() =>
+            {
+                Phrase::quote(
+                    &[std::slice::from_ref(&step.program), &step.args]
+                        .concat()
+                        .join(" "),
+                )
+            }
             (Some(command), _) => Phrase::quote(&command.line),
             (None, Source::User) => "the user's run".into(),
             (None, Source::Watcher(_)) => "a terminal".into(),
             (None, source) => format!("the {}", source.name()).into(),
-        };
-        source + " gave " + Phrase::quote(self.failure().map_or("", |it| it.evidence(self.failed)))
+        }
+    }
+
+    /// What was run and what it gave, for a failure.
+    pub fn account(&self) -> Phrase {
+        self.subject()
+            + " gave "
+            + Phrase::quote(self.failure().map_or("", |it| it.evidence(self.failed)))
     }
 
     /// Whether its errors speak of a file with this name.

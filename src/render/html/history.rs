@@ -51,7 +51,7 @@ pub fn history(history: &History, unreadable: &[Unreadable], by: Option<Grouping
             (tiles([
                 ("Cost", total.usage.cost.map(dollars)),
                 ("Cost known for", Some(format!("{} of {}", total.with_cost, total.runs))),
-                ("Failed or repeated", total.wasted_cost.map(dollars)),
+                ("Failed or repeated", total.waste.total().map(dollars)),
                 ("Turns you rejected", total.rejected_cost.map(dollars)),
                 ("Edits failed", Some(format!("{} of {}", total.failed_edits, total.edits))),
                 ("Tokens", total.usage.tokens().map(|_| tokens(total.usage))),
@@ -96,11 +96,11 @@ fn over_time(all: &[Group], period: Grouping) -> Markup {
     };
     let spent = |Group { tally, .. }: &Group| Bar {
         height: share(tally.usage.cost),
-        marked: share(tally.wasted_cost),
+        marked: share(tally.waste.total()),
         label: format!(
             "{}, of which {} wasted",
             cost(tally.usage),
-            money(tally.wasted_cost)
+            money(tally.waste.total())
         ),
     };
     let troubled = |Group { tally, .. }: &Group| Bar {
@@ -204,7 +204,7 @@ fn groups(groups: &[Group], by: Grouping) -> Markup {
                 (figure(Some(tally.failed_edits as f64), format!("{} of {}", tally.failed_edits, tally.edits)))
                 (figure(tally.usage.tokens().map(|it| it as f64), tokens(tally.usage)))
                 (figure(tally.usage.cost, cost(tally.usage)))
-                (figure(tally.wasted_cost, money(tally.wasted_cost)))
+                (figure(tally.waste.total(), money(tally.waste.total())))
             } } }
         } }
     }
@@ -219,7 +219,7 @@ fn runs(history: &History) -> Markup {
             td { (name(session.model.as_ref(), 28)) }
             td.n { (run.totals.calls) }
             (figure(session.usage.cost, cost(session.usage)))
-            (figure(run.totals.wasted_cost, money(run.totals.wasted_cost)))
+            (figure(run.totals.waste.total(), money(run.totals.waste.total())))
             td.wrap.bad[problems > 0] data-key=(problems) { (failing_checks(run)) }
         } }
     };

@@ -75,7 +75,7 @@ fn figures(report: &Report) -> Markup {
     let (usage, totals) = (report.session.usage, report.totals);
     tiles([
         ("Cost", usage.cost.map(dollars)),
-        ("Failed or repeated", totals.wasted_cost.map(dollars)),
+        ("Failed or repeated", totals.waste.total().map(dollars)),
         (
             "At work",
             report

@@ -8,6 +8,7 @@ use owo_colors::Style;
 
 pub use html::command;
 pub use markdown::fence_for;
+pub use text::cut;
 
 use super::PLAIN;
 

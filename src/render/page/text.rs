@@ -164,7 +164,8 @@ fn table(columns: &[Column], rows: &[Vec<Span>], width: Option<usize>) -> String
     rows().map(line).collect()
 }
 
-fn cut(text: &str, width: usize) -> Cow<'_, str> {
+/// To so many columns.
+pub fn cut(text: &str, width: usize) -> Cow<'_, str> {
     if text.len() <= width || text.width() <= width {
         return text.into();
     }

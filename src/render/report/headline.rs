@@ -2,15 +2,16 @@
 
 use super::receipt;
 use crate::analysis::Report;
-use crate::facts::Checked;
-use crate::privacy::{Untrusted, shorten};
-use crate::render::page::Span;
+use crate::facts::{Checked, Verdict};
+use crate::privacy::{Untrusted, shorten_start};
+use crate::render::page::{self, Span};
 use crate::render::{GOOD, WARN, cost, duration, tokens};
 use crate::syntax::path::file_name;
+use crate::syntax::shell::Trial;
 use crate::trajectory::Ending;
 use crate::words::{count, dollars};
 
-const TITLE_CHARS: usize = 70;
+const TITLE_COLUMNS: usize = 48;
 
 pub fn title(report: &Report) -> String {
     let kind = match report.session.is_an_editors_task() {
@@ -38,10 +39,10 @@ pub fn verdict(report: &Report) -> String {
         0 => found,
         _ => format!("{accepted} accepted, {found}"),
     };
-    let failing = report
-        .work
-        .decisive_trial()
-        .filter(|_| report.work.checked == Checked::Failed);
+    let failing = report.work.decisive_trial().filter(|it| {
+        matches!(it.verdict, Verdict::Failed(_))
+            && (it.kind == Trial::Test || report.work.checked == Checked::Failed)
+    });
     match (ending(&report.ending), failing) {
         (Some(ending), Some(trial)) => format!(
             "{found}; {ending}, with its last {} failing",
@@ -59,11 +60,14 @@ pub fn task(report: &Report) -> String {
     let title = session
         .title
         .as_ref()
-        .map(|it| format!("'{}'", it.shortened(TITLE_CHARS)));
+        .map(|it| format!("'{}'", page::cut(&it.shortened(200), TITLE_COLUMNS)));
     let project = session.workspace().map(|it| {
         format!(
             "in {}",
-            shorten(file_name(it.trim_end_matches(['/', '\\'])), 40)
+            page::cut(
+                file_name(shorten_start(it, 1000).trim_end_matches(['/', '\\'])),
+                40
+            )
         )
     });
     let figures = [
@@ -102,6 +106,9 @@ pub fn all_clear(report: &Report) -> Option<Span> {
         (Checked::Failed, Some(trial)) => Some(format!("the last {} failed", trial.kind.noun())),
         (Checked::NoCode | Checked::Passed, _) => receipt::unseen(report).into_iter().next(),
         (_, Some(_)) => Some(format!("{changed} and what ran afterwards shows no result")),
+        _ if work.later_command.is_some() => Some(format!(
+            "{changed} and no known test or build ran afterwards"
+        )),
         (_, None) => Some(format!("{changed} and nothing was run afterwards")),
     };
     Some(match (report.accepted.is_empty(), doubt) {

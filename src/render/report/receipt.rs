@@ -10,7 +10,6 @@ use crate::privacy::{Phrase, Untrusted, shorten, shorten_start};
 use crate::render::page::{Detail, Entry, Item, Span};
 use crate::render::{BAD, BOLD, GOOD, PLAIN, WARN, cache_use, token_count};
 use crate::syntax::shell::Trial;
-use crate::syntax::text::on_one_line;
 use crate::words::{count, dollars, times};
 
 const FILES_NAMED: usize = 3;
@@ -92,10 +91,17 @@ fn changed(work: &Work, length: Length) -> Vec<String> {
 }
 
 fn file(change: &ChangedFile, width: usize) -> String {
-    let path = |path: &Untrusted| shorten_start(path.raw(), width);
+    // A cut falls between folders, where it can.
+    let path = |path: &Untrusted| match shorten_start(path.raw(), width) {
+        cut if cut.starts_with('…') => cut
+            .find('/')
+            .map_or(cut.clone(), |at| format!("…{}", &cut[at..])),
+        whole => whole,
+    };
     let remark = match (change.status, &change.moved_from) {
         (_, Some(from)) => format!(" (was {})", path(from)),
         (Status::Added, _) => " (new)".into(),
+        _ if change.came_and_went => " (made and deleted)".into(),
         (Status::Deleted, _) => " (deleted)".into(),
         _ if change.edits > 2 => format!(" ({} edits)", change.edits),
         _ => String::new(),
@@ -124,7 +130,12 @@ fn checked(work: &Work) -> Option<Span> {
         let earlier = earlier
             .map(|it| format!("; before it, {}", trial(it)))
             .unwrap_or_default();
-        let text = format!("nothing ran after the last change to code{change}{earlier}");
+        let text = match work.later_command {
+            Some(call) => format!(
+                "no known test or build ran after the last change to code{change}, though call {call} ran something{earlier}"
+            ),
+            None => format!("nothing ran after the last change to code{change}{earlier}"),
+        };
         return (work.checked != Checked::NoCode).then_some(Span(text, WARN));
     };
     let mut parts = vec![match work.checked {
@@ -148,12 +159,6 @@ fn checked(work: &Work) -> Option<Span> {
 
 /// `'npm test': 2 failed, 50 passed (call 58)`.
 fn trial(trial: &TrialSummary) -> String {
-    let what = match (&trial.command, trial.source) {
-        (Some(line), _) => format!("'{}'", shorten(&on_one_line(line.raw()), 60)),
-        (None, "user") => "your own run".into(),
-        (None, "watcher") => "a terminal".into(),
-        (None, source) => format!("the {source}"),
-    };
     let counts = [(trial.failed, "failed"), (trial.passed, "passed")].into_iter();
     let counts: Vec<String> = counts
         .filter_map(|(n, word)| Some(format!("{} {word}", n.filter(|&n| n > 0)?)))
@@ -167,11 +172,12 @@ fn trial(trial: &TrialSummary) -> String {
         }
         Verdict::Unclear => "no clear result".into(),
         _ if !counts.is_empty() => counts.join(", "),
-        _ if trial.kind == Trial::Run => "ran without an error".into(),
+        _ if trial.kind == Trial::Run => "no error shown".into(),
         _ => "passed".into(),
     };
     format!(
-        "{what}: {result}{}",
+        "{}: {result}{}",
+        trial.subject,
         trial
             .call
             .map(|call| format!(" (call {call})"))
@@ -233,13 +239,14 @@ fn effects(all: &[&EffectSummary]) -> Option<String> {
         .iter()
         .filter(|it| it.outcome == EffectOutcome::Ok)
         .collect();
+    let which = if all.len() > 1 { "the last" } else { "its" };
     let attempt = match (last.outcome, last.kind.name()) {
         (EffectOutcome::Ok, _) => None,
         (EffectOutcome::Failed, noun) => {
-            Some(format!("the last {noun} failed (call {})", last.call))
+            Some(format!("{which} {noun} failed (call {})", last.call))
         }
         (EffectOutcome::Unknown, noun) => Some(format!(
-            "the last {noun} shows no result (call {})",
+            "{which} {noun} shows no result (call {})",
             last.call
         )),
     };
@@ -292,7 +299,7 @@ fn cost(report: &Report) -> Vec<String> {
             token_count(usage.output_tokens.unwrap_or(0))
         )
     });
-    let wasted = report.totals.wasted_cost.filter(|&cost| cost > 0.0);
+    let wasted = report.totals.waste.total().filter(|&cost| cost > 0.0);
     let wasted = wasted.map(|it| format!("{} on failed or repeated calls", dollars(it)));
     let cuts = report.session.compactions;
     let cuts = (cuts > 0).then(|| format!("Cline cut the context {}", times(cuts)));
