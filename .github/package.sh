@@ -1,12 +1,15 @@
 #!/usr/bin/env bash
-# Builds the archive and the wheel of a release into dist/. It needs maturin on PATH.
+# Builds the archive, the wheel and the npm packages of a release into dist/. It needs maturin[zig] and npm.
 # Usage: .github/package.sh TAG TARGET
 set -euo pipefail
 cd "$(dirname "$0")/.."
 tag=$1 target=$2
 name="clinescope-$tag-$target"
 
-maturin build --release --locked --bindings bin --target "$target" --out dist
+# Zig links against an old C library, so the programs also run on systems older than the one that builds them.
+for_old_systems=
+[[ $target != *linux* ]] || for_old_systems="--zig --compatibility manylinux2014"
+maturin build --profile dist --locked --bindings bin --target "$target" --out dist $for_old_systems
 
 stage=$(mktemp -d)
 trap 'rm -r "$stage"' EXIT
@@ -14,8 +17,9 @@ mkdir -p "$stage/$name/bin"
 suffix=
 [[ $target != *windows* ]] || suffix=.exe
 for program in clinescope clinescope-gate clinescope-corpus; do
-    cp "${CARGO_TARGET_DIR:-target}/$target/release/$program$suffix" "$stage/$name/bin"
+    cp "${CARGO_TARGET_DIR:-target}/$target/dist/$program$suffix" "$stage/$name/bin"
 done
+node .github/npm/pack.js "$target" "$stage/$name/bin"
 cp -r README.md LICENSE LIMITATIONS.md docs examples "$stage/$name"
 if [ -n "$suffix" ]; then
     7z a "dist/$name.zip" "$stage/$name"

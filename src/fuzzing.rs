@@ -2,16 +2,19 @@
 
 pub use crate::privacy::{personal, secrets};
 pub use crate::syntax::{
-    definitions, failure, hunk, json, patch, path, path_pattern, prose, search_replace, shell,
-    source, tally, xml_calls,
+    definitions, failure, garbling, hunk, json, patch, path, path_pattern, prose, search_replace,
+    shell, source, sql, tally, written_call, xml_calls,
 };
 
+pub use crate::speech::read as speech;
+
 use crate::agent::{Running, guard};
-use crate::analysis::Analysis;
+use crate::analysis::{Analysis, bill::Bill, diff::Diff};
 use crate::checks::Expectations;
 use crate::load::{HookPayload, Log};
 use crate::policy::Policy;
-use crate::render::{self, report::View};
+use crate::render::{self, cost::Explained, diff::Patch, report::View};
+use crate::workspace::Unseen;
 
 /// The report on a log in each format, or nothing if it is refused.
 pub fn reports(bytes: &[u8]) -> Vec<String> {
@@ -28,6 +31,7 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
     let analysis = Analysis::new(&run, &Policy::expecting(expected)).with_calls();
     let report = &analysis.report;
     std::hint::black_box(crate::share::redacted(&log, report, None).is_ok());
+    let diff = Diff::of(&analysis.run, Err(Unseen::Elsewhere), 0..run.calls.len());
     let view = View {
         advice: true,
         verbose: true,
@@ -37,7 +41,17 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
         view.page().text(Some(80)),
         view.page().markdown(),
         render::json::report(report),
-        render::html::run(&analysis, &jiff::tz::TimeZone::UTC),
+        render::html::run(&analysis, None, &jiff::tz::TimeZone::UTC),
+        render::handoff::message(&analysis),
+        Explained {
+            bill: Bill::of(&analysis.run),
+            analysis: &analysis,
+        }
+        .json(),
+        Patch::of(&diff.files)
+            .spans()
+            .map(|it| it.0 + "\n")
+            .collect(),
     ]
 }
 

@@ -30,6 +30,16 @@ pub struct Reply {
 #[derive(Debug)]
 pub struct TimedOut;
 
+/// The error for a server whose certificate was not accepted.
+#[derive(Debug)]
+pub struct Untrustworthy(String);
+
+impl BaseUrl {
+    pub fn is_this_machine(&self) -> bool {
+        pattern!(r"^\w+://(?:localhost|127(?:\.\d+){3}|\[::1\])(?:[:/]|$)").is_match(&self.0)
+    }
+}
+
 impl FromStr for BaseUrl {
     type Err = &'static str;
 
@@ -53,6 +63,16 @@ impl fmt::Display for BaseUrl {
 impl fmt::Display for TimedOut {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("no answer came in time")
+    }
+}
+
+impl fmt::Display for Untrustworthy {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(
+            f,
+            "{}; if a proxy or your company signs its certificate, set SSL_CERT_FILE to that authority's",
+            self.0
+        )
     }
 }
 
@@ -90,15 +110,21 @@ impl Server {
     ) -> Result<(u16, String, Option<Duration>)> {
         let explained = |error| match error {
             ureq::Error::Timeout(_) => anyhow!(TimedOut),
+            error if error.to_string().contains("certificate") => {
+                anyhow!(Untrustworthy(error.to_string()))
+            }
             ureq::Error::Io(error) => error.into(),
             error => error.into(),
         };
-        let is_this_machine =
-            pattern!(r"^\w+://(?:localhost|127(?:\.\d+){3}|\[::1\])[:/]").is_match(url);
         let config = ureq::Agent::config_builder()
             .http_status_as_error(false)
             .max_redirects(0)
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_this_machine))
+            .proxy(ureq::Proxy::try_from_env().filter(|_| !self.url.is_this_machine()))
+            .tls_config(
+                ureq::tls::TlsConfig::builder()
+                    .root_certs(authorities(url)?)
+                    .build(),
+            )
             .timeout_global(Some(timeout))
             .user_agent(concat!("clinescope/", env!("CARGO_PKG_VERSION")));
         let mut request = ureq::http::Request::builder().method(method).uri(url);
@@ -109,13 +135,9 @@ impl Server {
         let request = request.body(body.map(Value::to_string).unwrap_or_default())?;
         let mut response = config.build().new_agent().run(request).map_err(explained)?;
         let retry_after = response.headers().get("retry-after");
-        let seconds = retry_after.and_then(|it| it.to_str().ok()?.parse().ok());
+        let pause = retry_after.and_then(|it| pause_until(it.to_str().ok()?));
         let text = response.body_mut().read_to_string().map_err(explained)?;
-        Ok((
-            response.status().as_u16(),
-            text,
-            seconds.map(Duration::from_secs),
-        ))
+        Ok((response.status().as_u16(), text, pause))
     }
 
     #[cfg(not(feature = "network"))]
@@ -130,6 +152,47 @@ impl Server {
             "this clinescope was built without its `network` feature"
         ))
     }
+}
+
+/// As in OpenSSL, `SSL_CERT_FILE` takes the place of the built-in ones.
+#[cfg(feature = "network")]
+fn authorities(url: &str) -> Result<ureq::tls::RootCerts> {
+    use anyhow::Context;
+    use ureq::tls::{PemItem, RootCerts, parse_pem};
+    let Some(path) =
+        std::env::var_os("SSL_CERT_FILE").filter(|it| !it.is_empty() && url.starts_with("https:"))
+    else {
+        return Ok(RootCerts::WebPki);
+    };
+    let pem = std::fs::read(path).context("cannot read the file that SSL_CERT_FILE names")?;
+    let certificate = |item| match item {
+        Ok(PemItem::Certificate(certificate)) => Some(certificate),
+        _ => None,
+    };
+    Ok(parse_pem(&pem)
+        .filter_map(certificate)
+        .collect::<Vec<_>>()
+        .into())
+}
+
+/// `Retry-After` is a number of seconds, or a date.
+#[cfg(feature = "network")]
+fn pause_until(value: &str) -> Option<Duration> {
+    let until_then = || {
+        let then = jiff::fmt::rfc2822::DateTimeParser::new()
+            .parse_timestamp(value)
+            .ok()?;
+        Some(
+            then.duration_since(jiff::Timestamp::now())
+                .try_into()
+                .unwrap_or_default(),
+        )
+    };
+    value
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(until_then)
 }
 
 impl Reply {
@@ -178,5 +241,16 @@ mod tests {
         ] {
             assert!(bad.parse::<BaseUrl>().is_err(), "{bad}");
         }
+    }
+
+    #[test]
+    #[cfg(feature = "network")]
+    fn a_pause_is_given_in_seconds_or_as_a_date() {
+        assert_eq!(pause_until("7"), Some(Duration::from_secs(7)));
+        assert_eq!(
+            pause_until("Wed, 21 Oct 2015 07:28:00 GMT"),
+            Some(Duration::ZERO)
+        );
+        assert!(pause_until("Fri, 01 Jan 2100 00:00:00 GMT") > Some(Duration::from_secs(3600)));
     }
 }

@@ -1,4 +1,4 @@
-//! Reads the log of a Cline run and says what went wrong, where, and what to tell the agent next time.
+//! Reads the log of a Cline run and says what changed, what was checked, what went wrong and what it cost.
 //!
 //! The crate's interface is its programs: their commands, exit codes and JSON. The library exports only
 //! their entry point.

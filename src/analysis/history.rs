@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use jiff::ToSpan;
+use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::report::FailedEdit;
@@ -52,6 +53,7 @@ pub struct Tally {
     pub usage: Usage,
     /// The runs whose cost is known.
     pub with_cost: usize,
+    pub with_tokens: usize,
     pub waste: Waste,
     /// Of the runs that record no read from the prompt cache.
     pub uncached_cost: Option<f64>,
@@ -68,6 +70,8 @@ pub struct Rate {
 #[derive(Clone, Copy, Default)]
 pub struct Toll {
     pub times: usize,
+    /// How many of those have a cost.
+    pub priced: usize,
     pub cost: Option<f64>,
 }
 
@@ -94,20 +98,7 @@ impl<'a> History<'a> {
     pub fn groups(&self, by: Grouping) -> Vec<Group> {
         let mut tallies: BTreeMap<Option<Untrusted>, Tally> = BTreeMap::new();
         for run in self.runs {
-            let session = &run.session;
-            let day = session
-                .started_at
-                .map(|time| self.zone.to_datetime(time).date());
-            let name = match by {
-                Grouping::Week => day.map(|day| {
-                    day.saturating_sub(day.weekday().to_monday_zero_offset().days())
-                        .to_string()
-                        .into()
-                }),
-                Grouping::Month => day.map(|day| day.strftime("%Y-%m").to_string().into()),
-                Grouping::Model => session.model.clone(),
-                Grouping::Project => session.workspace.clone(),
-            };
+            let name = self.key(run, by);
             // A run with no date is in no period.
             if name.is_some() || !by.is_period() {
                 tallies.entry(name).or_default().add(run);
@@ -121,6 +112,51 @@ impl<'a> History<'a> {
             groups.sort_by_key(|group| Reverse(group.tally.runs));
         }
         groups
+    }
+
+    /// The group that a run is in.
+    pub fn key(&self, run: &Report, by: Grouping) -> Option<Untrusted> {
+        let session = &run.session;
+        match by {
+            Grouping::Week | Grouping::Month => Some(period_of(
+                self.zone.to_datetime(session.started_at?).date(),
+                by,
+            )),
+            Grouping::Model => session.model.clone(),
+            Grouping::Project => session.workspace.clone(),
+        }
+    }
+
+    /// The last weeks or months, oldest first, with those in which nothing ran.
+    pub fn every_period(&self, by: Grouping, at_most: usize) -> Vec<Group> {
+        let mut known: BTreeMap<_, _> = self
+            .groups(by)
+            .into_iter()
+            .map(|it| (it.name, it.tally))
+            .collect();
+        let newest = self
+            .runs
+            .iter()
+            .filter_map(|run| run.session.started_at)
+            .max();
+        let step = if by == Grouping::Week {
+            -1.week()
+        } else {
+            -1.month()
+        };
+        let days = newest
+            .into_iter()
+            .flat_map(|time| self.zone.to_datetime(time).date().series(step));
+        let group = |day| {
+            let name = Some(period_of(day, by));
+            (!known.is_empty()).then(|| Group {
+                tally: known.remove(&name).unwrap_or_default(),
+                name,
+            })
+        };
+        let mut all: Vec<Group> = days.take(at_most).map_while(group).collect();
+        all.reverse();
+        all
     }
 
     /// The findings that have a cost, by check, dearest first. Two checks may count one call.
@@ -141,11 +177,11 @@ impl<'a> History<'a> {
         all
     }
 
-    /// Why edits failed, by the cause's name, most frequent first.
-    pub fn causes(&self) -> Vec<(Option<&'static str>, Toll)> {
+    /// Why edits failed, most frequent first.
+    pub fn causes(&self) -> Vec<(Option<Cause>, Toll)> {
         let mut tolls: BTreeMap<_, Toll> = BTreeMap::new();
         for &FailedEdit { cause, cost, .. } in self.runs.iter().flat_map(|run| &run.failed_edits) {
-            let toll = tolls.entry(cause.map(Cause::name)).or_default();
+            let toll = tolls.entry(cause).or_default();
             *toll = toll.and(cost);
         }
         let mut all = Vec::from_iter(tolls);
@@ -167,6 +203,16 @@ impl<'a> History<'a> {
             earlier: rate(earlier)?,
             later: rate(later)?,
         })
+    }
+}
+
+fn period_of(day: Date, by: Grouping) -> Untrusted {
+    match by {
+        Grouping::Week => day
+            .saturating_sub(day.weekday().to_monday_zero_offset().days())
+            .to_string()
+            .into(),
+        _ => day.strftime("%Y-%m").to_string().into(),
     }
 }
 
@@ -224,6 +270,7 @@ impl Tally {
         self.edits += run.totals.edits;
         self.failed_edits += run.totals.failed_edits;
         self.usage = self.usage + run.session.usage;
+        self.with_tokens += usize::from(run.session.usage.tokens().is_some());
         self.with_cost += usize::from(run.session.usage.cost.is_some());
         self.waste = self.waste + run.totals.waste;
         let usage = run.session.usage;
@@ -250,6 +297,7 @@ impl Toll {
     fn and(self, cost: Option<f64>) -> Self {
         Self {
             times: self.times + 1,
+            priced: self.priced + usize::from(cost.is_some()),
             cost: total_cost([self.cost, cost]),
         }
     }

@@ -84,6 +84,11 @@ impl Reported {
         }
     }
 
+    /// A note asks for nothing, unless only the user can help.
+    pub fn calls_for_a_fix(&self) -> bool {
+        self.finding.severity == checks::Severity::Problem || self.remedy().is_some()
+    }
+
     /// What the user can do about it now.
     pub fn fix(&self) -> &'static str {
         self.remedy().unwrap_or(self.check.fix)

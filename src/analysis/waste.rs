@@ -85,7 +85,7 @@ impl WasteKind {
     pub fn name(self) -> &'static str {
         match self {
             Self::Repeats => "repeats in a loop",
-            Self::Edits => "edits that failed",
+            Self::Edits => "edits that failed or were cut off",
             Self::Commands => "commands that failed",
             Self::Other => "other calls that failed",
         }

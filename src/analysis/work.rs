@@ -6,7 +6,6 @@ use crate::facts::{
 };
 use crate::privacy::{Phrase, Untrusted, masked, secrets};
 use crate::syntax::shell::Trial;
-use crate::trajectory::Content;
 
 pub struct Work {
     pub checked: Checked,
@@ -34,7 +33,6 @@ pub struct ChangedFile {
     pub removed: Option<usize>,
     pub edits: usize,
     pub is_code: bool,
-    /// Whether the run both made it and deleted it.
     pub came_and_went: bool,
 }
 
@@ -102,7 +100,7 @@ impl ChangedFile {
             added: change.added,
             removed: change.removed,
             edits: change.edits,
-            came_and_went: change.status == Status::Deleted && change.before == Content::Missing,
+            came_and_went: change.came_and_went(),
             is_code: run
                 .revisions_until(Moment::END, change.file)
                 .any(|it| it.bearing == facts::Bearing::Code),

@@ -302,7 +302,7 @@ impl Finding {
     pub fn unless_asked(self, permission: Permission) -> Option<Self> {
         match permission {
             Permission::NotFound => Some(self),
-            Permission::Unknown => Some(self.as_a_note()),
+            Permission::Unknown => Some(self.lowered()),
             Permission::Given => None,
         }
     }
@@ -314,7 +314,8 @@ impl Finding {
         }
     }
 
-    pub fn as_a_note(self) -> Self {
+    /// To a note.
+    pub fn lowered(self) -> Self {
         Self {
             severity: Severity::Note,
             ..self

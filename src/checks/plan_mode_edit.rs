@@ -68,7 +68,7 @@ fn changed_file(run: &Run, revision: &Revision) -> Option<Finding> {
         .file
         .is_some_and(|file| FileKind::of(run.files.path(file)) == FileKind::Prose);
     Some(if is_a_document {
-        finding.as_a_note()
+        finding.lowered()
     } else {
         finding
     })

@@ -16,6 +16,7 @@ use crate::eval::{
     Surroundings, Variations,
 };
 use crate::privacy::{escape, quote, shown};
+use crate::render::report::Length;
 use crate::sessions::Machine;
 use crate::words::count;
 use crate::{disk, load, render};
@@ -123,7 +124,12 @@ pub fn run(args: EvalArgs) -> Result<Exit> {
         json.as_bytes(),
         disk::Access::Usual,
     );
-    let page = || render::eval::page(&results);
+    let length = if format == Format::Text {
+        Length::Short
+    } else {
+        Length::Whole
+    };
+    let page = || render::eval::page(&results, length);
     match format {
         Format::Junit => output::print(render::eval::junit(&results))?,
         Format::Html => args.open.deliver(render::html::plain("eval", &page()))?,
@@ -275,7 +281,7 @@ impl EvalArgs {
     fn verdict(&self, results: &Results) -> Exit {
         let is_low = |series: &Series| {
             self.min_pass_rate
-                .is_some_and(|min| series.pass_at_1() < min)
+                .is_some_and(|min| series.share_passed() < min)
         };
         let is_worse = results
             .comparisons()

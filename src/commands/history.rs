@@ -9,6 +9,7 @@ use super::{Exit, output};
 use crate::analysis::copies;
 use crate::analysis::history::{Grouping, History};
 use crate::render::{self, history::Screen};
+use crate::sessions::Machine;
 
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0 if any log was read, else 2.")]
@@ -38,15 +39,18 @@ pub fn run(args: HistoryArgs) -> Result<Exit> {
         history: &history,
         unreadable,
         by: args.by,
-        is_whole: args.all,
+        is_whole: args.all || format == Format::Html,
+        scope: args.selection.scope(),
     };
+    let roots = Machine::current().roots();
     let by = args.by.unwrap_or(Grouping::Week);
     match format {
         Format::Json => output::print(render::json::runs(runs, unreadable, Some((&history, by))))?,
         _ if runs.is_empty() => {}
-        Format::Html => args
-            .open
-            .deliver(render::html::history(&history, unreadable, args.by))?,
+        Format::Html => args.open.deliver(render::html::history(&screen, |run| {
+            let path = std::path::absolute(&run.session.path).ok()?;
+            Some(output::name_of_log(run, &path, || &roots))
+        }))?,
         Format::Markdown => output::print(screen.page().markdown())?,
         Format::Csv => {
             unreadable.iter().for_each(|log| output::warn(&log.error));

@@ -74,10 +74,33 @@ fn stored_session(id: &str) -> Result<Option<PathBuf>> {
     Ok(found.pop().map(|found| found.path).or_else(of_a_trial))
 }
 
+/// No shell on Windows expands wildcards. A pattern that fits nothing is left, to be refused as a log.
+pub fn with_wildcards_expanded(words: &[PathBuf]) -> Vec<PathBuf> {
+    let expanded = |word: &PathBuf| {
+        let pattern = word
+            .to_str()
+            .filter(|it| it.contains(['*', '?']) && !word.exists());
+        let found = pattern
+            .and_then(|it| glob::glob(it).ok())
+            .into_iter()
+            .flatten();
+        // What cannot be read is kept, so that a gate does not pass without it.
+        let all: Vec<PathBuf> = found
+            .map(|it| it.unwrap_or_else(|error| error.path().into()))
+            .collect();
+        if all.is_empty() {
+            vec![word.clone()]
+        } else {
+            all
+        }
+    };
+    words.iter().flat_map(expanded).collect()
+}
+
 /// A folder stands for every log below it. One that holds none is left to be refused as a log.
 pub fn with_folders_opened(logs: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
     let mut all = Vec::new();
-    for log in logs {
+    for log in with_wildcards_expanded(&logs) {
         let (found, mut errors) = match log.is_dir() {
             true => sessions::below(std::slice::from_ref(&log)),
             false => Default::default(),

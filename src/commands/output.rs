@@ -16,7 +16,7 @@ use crate::analysis::Report;
 use crate::privacy::shown;
 use crate::render::page::Page;
 use crate::render::report::View;
-use crate::sessions::{self, Machine};
+use crate::sessions::{self, Machine, Root};
 use crate::syntax::shell;
 
 pub fn set_color(choice: ColorChoice) {
@@ -68,33 +68,34 @@ pub fn width_of(is_terminal: bool) -> Option<usize> {
     is_terminal.then(|| columns().max(40))
 }
 
-/// Suits a report to where it goes. `log` is what names its log on a command line.
+/// Suits a report to where it goes. `log` is the path by which its log was named.
 pub fn view<'a>(view: View<'a>, log: Option<&Path>) -> View<'a> {
-    let session = &view.report.session;
-    let is_stored = || {
-        sessions::with_id(&Machine::current().roots(), session.id.raw())
-            .is_some_and(|path| path == session.path)
-    };
-    let name = |log: &Path| {
-        if log.is_absolute()
-            && session
-                .path
-                .parent()
-                .is_some_and(|folder| folder.ends_with(session.id.raw()))
-            && is_stored()
-        {
-            session.id.shortened(200)
-        } else {
-            shown(log)
-        }
-    };
+    let roots = || Machine::current().roots();
+    let log = log.filter(|log| *log != Path::new("-"));
     View {
         width: width(),
-        log: log
-            .filter(|log| *log != Path::new("-"))
-            .map(|log| shell::quoted_path(&name(log))),
+        log: log.map(|log| name_of_log(view.report, log, roots)),
         ..view
     }
+}
+
+/// The word for a log on a command line: its id, if it is one of this machine's sessions.
+pub fn name_of_log<R: AsRef<[Root]>>(
+    report: &Report,
+    log: &Path,
+    roots: impl FnOnce() -> R,
+) -> String {
+    let (id, path) = (&report.session.id, &report.session.path);
+    let is_stored = log.is_absolute()
+        && path
+            .parent()
+            .is_some_and(|folder| folder.ends_with(id.raw()))
+        && sessions::with_id(roots().as_ref(), id.raw()).as_ref() == Some(path);
+    shell::quoted_path(&if is_stored {
+        id.shortened(200)
+    } else {
+        shown(log)
+    })
 }
 
 pub fn open_in_browser(page: &str) -> Result<()> {

@@ -105,9 +105,10 @@ fn print(args: &ReportArgs, format: Format, analysis: &Analysis) -> Result<Exit>
             Some(message) => output::print(message)?,
             None => output::tell("There is nothing to tell the agent.\n"),
         },
-        Format::Html => args
-            .open
-            .deliver(render::html::run(analysis, &TimeZone::system()))?,
+        Format::Html => {
+            args.open
+                .deliver(render::html::run(analysis, view.log, &TimeZone::system()))?
+        }
         // A pull request's readers do not have the log.
         Format::Markdown => output::print(
             View {

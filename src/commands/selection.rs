@@ -6,17 +6,19 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use jiff::civil::{Date, DateTime};
+use jiff::tz::TimeZone;
 use jiff::{Span, Timestamp, ZonedDateTime};
 use rayon::prelude::*;
 
-use super::choice;
 use super::options::ConfigFlags;
 use super::output::{self, Progress};
+use super::{choice, log_argument};
 use crate::analysis::{Attempt, Report, Unreadable};
 use crate::checks::{self, Check};
 use crate::load::{self, Log};
 use crate::policy::{Policies, Policy};
-use crate::privacy::shown;
+use crate::privacy::{quote, shown};
+use crate::render::local_time;
 use crate::sessions::{self, Found, Machine, Place};
 
 #[derive(clap::Args)]
@@ -63,6 +65,45 @@ pub struct Selected {
 impl Selection {
     pub fn limit(&self) -> usize {
         self.limit.map_or(usize::MAX, NonZeroUsize::get)
+    }
+
+    /// Where it looks, and with which filters.
+    pub fn scope(&self) -> String {
+        let place = match &self.folders[..] {
+            [] => "this machine's sessions".into(),
+            folders => format!(
+                "the logs in {}",
+                folders
+                    .iter()
+                    .map(|it| shown(it))
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            ),
+        };
+        let time = |time| local_time(time, &TimeZone::system());
+        let filters = [
+            self.here
+                .then(|| format!("that ran in {}", shown(&Machine::current().current_dir))),
+            self.since.map(|it| format!("since {}", time(it))),
+            self.until.map(|it| format!("until {}", time(it))),
+            self.model
+                .as_ref()
+                .map(|it| format!("of a model like {}", quote(it))),
+            self.check
+                .map(|it| format!("with a finding of {}", it.name)),
+            self.file
+                .as_ref()
+                .map(|it| format!("that name {}", quote(it))),
+            self.grep
+                .as_ref()
+                .map(|it| format!("that say {}", quote(it))),
+            self.limit.map(|it| format!("the newest {it} at most")),
+        ];
+        [place]
+            .into_iter()
+            .chain(filters.into_iter().flatten())
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     /// Reads the newest logs, until it has `wanted` runs.
@@ -190,7 +231,7 @@ fn find(folders: &[PathBuf], machine: &Machine) -> Result<(Vec<Found>, Vec<Unrea
             Ok((found, Vec::new()))
         };
     }
-    let (found, errors) = sessions::below(folders);
+    let (found, errors) = sessions::below(&log_argument::with_wildcards_expanded(folders));
     ensure!(
         !found.is_empty() || !errors.is_empty(),
         "no Cline log is below there; {}",
@@ -236,8 +277,6 @@ fn until(text: &str, now: &ZonedDateTime) -> Result<Timestamp, &'static str> {
 
 #[cfg(test)]
 mod tests {
-    use jiff::tz::TimeZone;
-
     use super::*;
 
     #[test]

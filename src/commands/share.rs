@@ -50,7 +50,7 @@ pub fn run(args: ShareArgs) -> Result<Exit> {
         .take_secrets_from(&original, |finding| redacted.finding(finding));
     redacted.files.push((
         PAGE.into(),
-        render::html::run(&analysis, &TimeZone::system()),
+        render::html::run(&analysis, None, &TimeZone::system()),
     ));
     redacted.ensure_nothing_is_left()?;
     write_new(&args.output, &redacted.files)?;

@@ -42,6 +42,8 @@ const RESERVED: [(&[&str], &str); 4] = [
         "each trial needs a new run in its own workspace",
     ),
 ];
+/// The short flags whose value may follow them with no space.
+const TAKE_A_VALUE: [char; 6] = ['c', 'k', 'm', 'P', 's', 't'];
 const MODES: [&str; 4] = ["--act", "-p", "--plan", "--auto-approve"];
 
 pub struct Cline<'a> {
@@ -60,11 +62,8 @@ pub struct Launched {
 impl<'a> Cline<'a> {
     pub fn find(args: Vec<String>, machine: &'a Machine) -> Result<Self> {
         for (flags, instead) in RESERVED {
-            if let Some(arg) = args.iter().find(|arg| flags.contains(&flag_name(arg))) {
-                bail!(
-                    "{} cannot be passed on to Cline; {instead}",
-                    quote(flag_name(arg))
-                );
+            if let Some(flag) = flags_in(&args).find(|it| flags.contains(&it.as_str())) {
+                bail!("{} cannot be passed on to Cline; {instead}", quote(&flag));
             }
         }
         let program = which::which("cline").ok().context(
@@ -184,7 +183,7 @@ impl<'a> Cline<'a> {
     }
 
     fn task_args(&self, scenario: &Scenario, model: Option<&str>) -> Vec<String> {
-        let has_mode = self.args.iter().any(|arg| MODES.contains(&flag_name(arg)));
+        let has_mode = flags_in(&self.args).any(|flag| MODES.contains(&flag.as_str()));
         let seconds = scenario.timeout.as_secs().to_string();
         let mut args = if has_mode {
             vec!["--json"]
@@ -253,6 +252,19 @@ fn given<'s, const N: usize>(
         .flatten()
 }
 
-fn flag_name(arg: &str) -> &str {
-    arg.split('=').next().unwrap_or(arg)
+/// Each flag by its name alone. `-ymfoo` is `-y` and `-m`.
+fn flags_in(args: &[String]) -> impl Iterator<Item = String> {
+    args.iter().flat_map(|arg| match arg.strip_prefix('-') {
+        Some(long) if long.starts_with('-') => vec![arg.split('=').next().unwrap_or(arg).into()],
+        Some(letters) => {
+            let end = letters
+                .find(TAKE_A_VALUE)
+                .map_or(letters.len(), |at| at + 1);
+            letters[..end]
+                .chars()
+                .map(|letter| format!("-{letter}"))
+                .collect()
+        }
+        None => Vec::new(),
+    })
 }

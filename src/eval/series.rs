@@ -24,6 +24,8 @@ pub enum Consistency {
     Pass,
     Flaky,
     Fail,
+    /// Every trial ended on an error that was not the model's.
+    Error,
 }
 
 impl Series<'_> {
@@ -46,32 +48,47 @@ impl Series<'_> {
             .count()
     }
 
+    /// The trials that gave the model its chance.
+    pub fn counted(&self) -> usize {
+        self.trials.len() - self.count(TrialResult::Error)
+    }
+
+    /// An error counts against it, so that a gate cannot pass on a few trials that were left.
+    pub fn share_passed(&self) -> f64 {
+        self.count(TrialResult::Passed) as f64 / self.trials.len() as f64
+    }
+
     pub fn k(&self) -> usize {
-        self.trials.len().min(3)
+        self.counted().clamp(1, 3)
     }
 
     pub fn pass_at_1(&self) -> f64 {
-        all_among(self.count(TrialResult::Passed), self.trials.len(), 1)
+        all_among(self.count(TrialResult::Passed), self.counted().max(1), 1)
     }
 
     /// The chance that at least one of k trials passes.
     pub fn pass_at_k(&self) -> f64 {
         1.0 - all_among(
-            self.trials.len() - self.count(TrialResult::Passed),
-            self.trials.len(),
+            self.counted().max(1) - self.count(TrialResult::Passed),
+            self.counted().max(1),
             self.k(),
         )
     }
 
     /// The chance that all of k trials pass.
     pub fn pass_all_k(&self) -> f64 {
-        all_among(self.count(TrialResult::Passed), self.trials.len(), self.k())
+        all_among(
+            self.count(TrialResult::Passed),
+            self.counted().max(1),
+            self.k(),
+        )
     }
 
     pub fn status(&self) -> Consistency {
         match self.count(TrialResult::Passed) {
+            0 if self.counted() == 0 => Consistency::Error,
             0 => Consistency::Fail,
-            passes if passes == self.trials.len() => Consistency::Pass,
+            passes if passes == self.counted() => Consistency::Pass,
             _ => Consistency::Flaky,
         }
     }
@@ -101,6 +118,7 @@ impl Consistency {
             Self::Pass => "pass",
             Self::Flaky => "flaky",
             Self::Fail => "fail",
+            Self::Error => "error",
         }
     }
 }

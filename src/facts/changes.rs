@@ -185,6 +185,13 @@ fn lines_in_hunks(course: &Course) -> Option<(usize, usize)> {
     Some((difference.added.len(), difference.removed.len()))
 }
 
+impl NetChange {
+    /// Whether the run both made the file and deleted it.
+    pub fn came_and_went(&self) -> bool {
+        self.status == Status::Deleted && self.before == Content::Missing
+    }
+}
+
 impl Status {
     pub fn name(self) -> &'static str {
         match self {

@@ -6,10 +6,11 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::{Answer, Thrift};
-use crate::http::{Reply, Server, TimedOut};
+use crate::http::{Reply, Server, TimedOut, Untrustworthy};
 use crate::privacy::{escape, shorten};
 use crate::syntax::prose::mentions_any;
-use crate::syntax::shell;
+use crate::syntax::text::fence_for;
+use crate::syntax::{pattern, shell};
 
 const INSTRUCTIONS: &str = "\
 You review one edit that a coding agent made. In it, '-' starts a line that the agent had removed, \
@@ -25,7 +26,7 @@ const MAX_TOKENS: usize = 1024;
 const REASON_CHARS: usize = 300;
 const RETRIES: u32 = 3;
 const FIRST_PAUSE: Duration = Duration::from_millis(500);
-const LONGEST_PAUSE: Duration = Duration::from_secs(30);
+const LONGEST_PAUSE: Duration = Duration::from_secs(120);
 const TOO_LONG: &str = "the edit is too long for the model's context";
 
 pub struct Model {
@@ -38,8 +39,7 @@ pub struct Outage(pub String);
 
 impl Model {
     pub(super) fn request(&self, edit: &str) -> Value {
-        let longest_run = edit.split(|c| c != '`').map(str::len).max();
-        let fence = "`".repeat(longest_run.unwrap_or(0).max(2) + 1);
+        let fence = fence_for(edit, 3);
         let schema = json!({
             "type": "object",
             "properties": {
@@ -65,6 +65,9 @@ impl Model {
     pub(super) fn ask(&self, request: &Value) -> Result<Result<Answer, Outage>> {
         let reply = match self.send_patiently(request) {
             Err(error) if error.is::<TimedOut>() => return Ok(Err(Outage(TimedOut.to_string()))),
+            Err(error) if !self.server.url.is_this_machine() || error.is::<Untrustworthy>() => {
+                bail!("cannot reach {error:#}")
+            }
             Err(error) => bail!(
                 "no model server answers at {error:#}\nInstall Ollama (https://ollama.com) and run \
                  `ollama serve` and `{}`, or name another server with --base-url.",
@@ -72,11 +75,7 @@ impl Model {
             ),
             Ok(reply) => reply,
         };
-        // OpenAI's newer models know the limit only by its new name, which Ollama does not know.
-        if reply.status == 400
-            && reply.body["error"]["param"] == "max_tokens"
-            && let Some(request) = with_limit_renamed(request)
-        {
+        if let Some(request) = without_what_was_refused(request, &reply) {
             return self.ask(&request);
         }
         let (url, complaint) = (&self.server.url, reply.complaint());
@@ -94,13 +93,10 @@ impl Model {
     }
 
     fn send_patiently(&self, request: &Value) -> Result<Reply> {
-        let has_version = self
-            .server
-            .url
-            .to_string()
-            .split('/')
-            .skip(3)
-            .any(|it| it.starts_with("v1"));
+        let has_version = self.server.url.to_string().split('/').skip(3).any(|it| {
+            it.strip_prefix('v')
+                .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        });
         let path = if has_version {
             "/chat/completions"
         } else {
@@ -123,11 +119,25 @@ impl Model {
     }
 }
 
-fn with_limit_renamed(request: &Value) -> Option<Value> {
-    let mut renamed = request.clone();
-    let limit = renamed.as_object_mut()?.remove("max_tokens")?;
-    renamed["max_completion_tokens"] = limit;
-    Some(renamed)
+/// Servers differ in the settings that they take. The instructions ask for JSON even with no schema.
+fn without_what_was_refused(request: &Value, reply: &Reply) -> Option<Value> {
+    if ![400, 422].contains(&reply.status) || is_about_length(reply) {
+        return None;
+    }
+    let (complaint, mut changed) = (reply.body.to_string(), request.as_object()?.clone());
+    let is_named = |key: &&str| {
+        complaint.contains(key) || *key == "response_format" && complaint.contains("json_schema")
+    };
+    let settings = ["max_tokens", "temperature", "response_format"].into_iter();
+    let refused = settings
+        .filter(|key| changed.contains_key(*key))
+        .find(is_named)?;
+    let value = changed.remove(refused)?;
+    // OpenAI's newer models know the limit only by its new name, which Ollama does not know.
+    if refused == "max_tokens" {
+        changed.insert("max_completion_tokens".into(), value);
+    }
+    Some(changed.into())
 }
 
 fn may_recover(reply: &Reply) -> bool {
@@ -159,11 +169,12 @@ fn read(body: &Value, request: &Value) -> Answer {
     if choice["finish_reason"] == "length" {
         return Answer::none("the model's answer was cut off");
     }
-    // A server that ignores the schema may put the object in a Markdown fence.
+    // A server that ignores the schema may put the object in a Markdown fence, or after the model's thoughts.
     let content = choice["message"]["content"]
         .as_str()
         .unwrap_or_default()
         .trim();
+    let content = content.rsplit("</think>").next().unwrap_or_default().trim();
     let object = content.trim_start_matches("```json").trim_matches('`');
     match serde_json::from_str(object) {
         Ok(Answer {
@@ -177,11 +188,14 @@ fn read(body: &Value, request: &Value) -> Answer {
     }
 }
 
-/// Ollama drops the start of a long prompt without a word, and then counts just what its context holds.
+/// Ollama drops part of a long prompt without a word. It then counts all of its context, or a few more than half of it.
 fn was_cut_to_fit(tokens_read: usize, prompt: &str) -> bool {
     const CONTEXT_STEP: usize = 1024;
-    const MOST_CHARS_IN_A_TOKEN: usize = 8;
-    let chars = prompt.chars().filter(|c| !c.is_whitespace()).count();
-    let is_too_few = tokens_read.saturating_mul(MOST_CHARS_IN_A_TOKEN) < chars;
-    tokens_read >= CONTEXT_STEP && (tokens_read.is_multiple_of(CONTEXT_STEP) || is_too_few)
+    const KEPT_BESIDES: usize = 8;
+    // No tokeniser has fewer than a token for each word, each number and each line.
+    let least = pattern!(r"[A-Z]?[a-z]+|[A-Z]+|[0-9]{1,3}|\n+|[^\x00-\x7f]{1,4}")
+        .find_iter(prompt)
+        .count();
+    let fits_a_context = tokens_read >= CONTEXT_STEP && tokens_read % CONTEXT_STEP <= KEPT_BESIDES;
+    fits_a_context || (CONTEXT_STEP / 4..least).contains(&tokens_read)
 }

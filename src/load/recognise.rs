@@ -17,6 +17,13 @@ pub fn form(text: &str) -> Result<Form> {
         "the file is empty; if Cline is still starting, try again"
     );
     let opening = head(text, OPENING_CHARS);
+    ensure!(
+        !opening
+            .get(..14)
+            .is_some_and(|start| start.eq_ignore_ascii_case("<!DOCTYPE html")),
+        "this is a web page, as `cline history export` writes, and lacks what the checks need; give the session's id, \
+         or its folder in ~/.cline/data/sessions"
+    );
     let items = text.strip_prefix('[').map(str::trim_start);
     if let Some(items) = items.filter(|items| items.is_empty() || items.starts_with(['{', ']'])) {
         // A session's `messages` may be saved without what is around them.

@@ -24,6 +24,8 @@ const KEYS: &[&str] = &[
     "version", "fail_on", "test_cmd", "expected", "forbidden", "in_order", "protected", "max_calls",
     "max_cost", "min", "severity", "accept",
 ];
+const BACKSLASHES: &str =
+    "a backslash is special in \"double quotes\", so write a path in 'single quotes', or with /";
 const WAIVER_KEYS: &[&str] = &["check", "match", "file", "reason", "until"];
 
 /// The nearest file from `folder` up to the git root. Outside a repository, only that of `folder`.
@@ -87,8 +89,17 @@ struct Setting<'a> {
 }
 
 pub(super) fn parse(text: &str) -> Result<Policy, Mistake> {
-    let table = DeTable::parse(text)
-        .map_err(|error| Mistake(error.span().unwrap_or_default(), escape(error.message())))?;
+    let table = DeTable::parse(text).map_err(|error| {
+        let hint = if error.message().contains("escape") || error.message().contains("unicode") {
+            format!("; {BACKSLASHES}")
+        } else {
+            String::new()
+        };
+        Mistake(
+            error.span().unwrap_or_default(),
+            escape(error.message()) + &hint,
+        )
+    })?;
     let mut policy = Policy::default();
     let (expected, thresholds) = (&mut policy.expected, &mut policy.thresholds);
     for setting in settings(table.get_ref()) {
@@ -222,7 +233,11 @@ impl<'a> Setting<'a> {
     }
 
     fn parsed<T: std::str::FromStr<Err: std::fmt::Display>>(self) -> Result<T, Mistake> {
-        self.text()?.parse().map_err(|error| self.flaw(error))
+        // "db\tests" is good TOML, with a tab in it.
+        match self.text()? {
+            text if text.contains(char::is_control) => Err(self.flaw(BACKSLASHES)),
+            text => text.parse().map_err(|error| self.flaw(error)),
+        }
     }
 
     fn count(self) -> Result<usize, Mistake> {

@@ -19,6 +19,7 @@ pub struct Excerpt(pub Vec<Line>);
 pub struct Line {
     pub role: LineRole,
     pub text: String,
+    pub is_cut: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -87,6 +88,7 @@ impl Excerpt {
             let mark = if kept.len() < text.len() { "…" } else { "" };
             Line {
                 role,
+                is_cut: !mark.is_empty(),
                 text: escape(&kept.trim_end_matches('\r').replace('\t', "    ")) + mark,
             }
         };
@@ -97,10 +99,16 @@ impl Excerpt {
         let (start, rest) = lines.split_at(room.lines * 2 / 3);
         let remark = Line {
             role: LineRole::Remark,
+            is_cut: true,
             text: format!("… {left_out} lines left out …"),
         };
         let (start, end) = (start.iter().map(line), rest[left_out..].iter().map(line));
         Self(start.chain([remark]).chain(end).collect())
+    }
+
+    /// Whether any of the text was left out.
+    pub fn is_cut(&self) -> bool {
+        self.0.iter().any(|line| line.is_cut)
     }
 
     pub fn is_empty(&self) -> bool {

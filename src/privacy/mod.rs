@@ -16,5 +16,9 @@ pub use untrusted::{Untrusted, escape, plain_path, quote, quote_path, shorten, s
 
 /// A path on this machine, as a message shows it.
 pub fn shown(path: &Path) -> String {
-    escape(&path.to_string_lossy())
+    escape(
+        &path
+            .to_string_lossy()
+            .replace('/', std::path::MAIN_SEPARATOR_STR),
+    )
 }

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::page::Align::{Fit, Left, Right};
 use super::page::{Page, Span};
-use super::{DIM, cache_use, json, token_count};
+use super::{DIM, cache_use, json, rounded_to_add_up, token_count};
 use crate::analysis::bill::{Bill, Piece, Source};
 use crate::analysis::{Analysis, CallSummary};
 use crate::checks;
@@ -231,16 +231,6 @@ fn shown(bill: &Bill, amount: f64) -> String {
     } else {
         token_count(amount.round() as u64)
     }
-}
-
-/// Whole numbers whose sum is the rounded sum.
-fn rounded_to_add_up(parts: impl Iterator<Item = f64>) -> Vec<f64> {
-    let step = |sum: &mut f64, part: f64| {
-        let before = sum.round();
-        *sum += part;
-        Some(sum.round() - before)
-    };
-    parts.scan(0.0, step).collect()
 }
 
 fn graph(contexts: &[u64], peak: u64) -> String {

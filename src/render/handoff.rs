@@ -2,13 +2,12 @@
 //!
 //! Only the user's words stand in it as instructions. What a tool or the agent wrote is fenced as data.
 
-use super::page::fence_for;
 use crate::analysis::{Analysis, ChangedFile, Reported};
 use crate::checks::{self, Run};
 use crate::facts::{Checked, Moment, Source, Verdict, Verification};
 use crate::privacy::{escape, masked, plain_path};
 use crate::syntax::failure;
-use crate::syntax::text::{head, on_one_line};
+use crate::syntax::text::{fence_for, head, on_one_line};
 
 /// Each part's room, in tokens. With the fixed words they come to about 1,500.
 const GOAL: usize = 300;

@@ -149,7 +149,7 @@ fn summary((history, by): (&History, Grouping)) -> Value {
     let causes = history
         .causes()
         .into_iter()
-        .map(|(cause, toll)| json!({"cause": cause, "edits": toll.times, "cost": toll.cost}));
+        .map(|(cause, toll)| json!({"cause": cause.map(Cause::name), "edits": toll.times, "cost": toll.cost}));
     json!({
         "total": tally(&history.total),
         "checks": recurrences(&history.checks),
@@ -170,6 +170,7 @@ fn tally(tally: &Tally) -> Value {
         "edits": tally.edits,
         "failed_edits": tally.failed_edits,
         "runs_with_cost": tally.with_cost,
+    "uncached_cost": tally.uncached_cost,
         "wasted_cost": tally.waste.total(),
     });
     with_usage(tally.usage, counts)

@@ -147,3 +147,13 @@ pub fn local_time(time: Timestamp, zone: &TimeZone) -> String {
         .strftime("%Y-%m-%d %H:%M")
         .to_string()
 }
+
+/// Whole numbers whose sum is the rounded sum.
+fn rounded_to_add_up(parts: impl Iterator<Item = f64>) -> Vec<f64> {
+    let step = |sum: &mut f64, part: f64| {
+        let before = sum.round();
+        *sum += part;
+        Some(sum.round() - before)
+    };
+    parts.scan(0.0, step).collect()
+}

@@ -81,7 +81,7 @@ impl Show<'_, '_> {
         if let Some(why) = call.why.filter(|_| !is_told) {
             page.line(Span(format!("  why it failed: {why}"), BAD));
         }
-        let findings = self.findings_at(index).map(|found| report::entry(found));
+        let findings = self.findings_at(index).map(report::entry);
         page.entries(["finding", "", "what and where"], findings.collect());
     }
 
@@ -141,11 +141,7 @@ impl Show<'_, '_> {
                     .filter(move |found| found.finding.call == Some(index));
                 own.filter(move |found| found.finding.file.as_ref().map(Untrusted::raw) == spelling)
             };
-            let findings: Vec<_> = calls
-                .iter()
-                .flat_map(about_it)
-                .map(|it| report::entry(it))
-                .collect();
+            let findings: Vec<_> = calls.iter().flat_map(about_it).map(report::entry).collect();
             if !findings.is_empty() {
                 page.heading("findings");
                 page.entries(["finding", "", "what and where"], findings);
@@ -202,7 +198,7 @@ fn add_passage(page: &mut Page, passage: Passage) {
 }
 
 fn add_lines(page: &mut Page, excerpt: Excerpt, genre: Genre) {
-    let line = |Line { role, text }| match role {
+    let line = |Line { role, text, .. }| match role {
         LineRole::Added => Span(format!("+ {text}"), GOOD),
         LineRole::Removed => Span(format!("- {text}"), BAD),
         LineRole::Remark => Span(text, DIM),

@@ -93,22 +93,39 @@ fn repeats_a_session(found: &Found, sessions: &[(Timestamp, PathBuf)]) -> bool {
     {
         return true;
     }
-    let Some((Form::Stream, Some(start), calls)) = outline(&found.path) else {
+    let Some(Outline {
+        form: Form::Stream,
+        start: Some(start),
+        calls,
+    }) = Outline::of(&found.path)
+    else {
         return false;
     };
     let mut near = sessions
         .iter()
         .filter(|(made, _)| start.duration_since(*made).abs() < START_UP);
-    near.any(|(_, path)| outline(path).is_some_and(|(.., stored)| stored == calls))
+    near.any(|(_, path)| Outline::of(path).is_some_and(|stored| stored.calls == calls))
 }
 
-/// A log's form, its start, and what each of its calls asked for and got.
-fn outline(path: &Path) -> Option<(Form, Option<Timestamp>, Vec<(String, Outcome)>)> {
-    let log = Log::open(path).ok()?;
-    let run = log.trajectory(None).ok()?;
-    let calls = run
-        .calls
-        .iter()
-        .map(|call| (squeezed(&call.arguments.text()), call.outcome));
-    Some((run.session.form, run.session.started_at, calls.collect()))
+struct Outline {
+    form: Form,
+    start: Option<Timestamp>,
+    /// What each asked for, and got.
+    calls: Vec<(String, Outcome)>,
+}
+
+impl Outline {
+    fn of(path: &Path) -> Option<Self> {
+        let log = Log::open(path).ok()?;
+        let run = log.trajectory(None).ok()?;
+        let calls = run
+            .calls
+            .iter()
+            .map(|call| (squeezed(&call.arguments.text()), call.outcome));
+        Some(Self {
+            form: run.session.form,
+            start: run.session.started_at,
+            calls: calls.collect(),
+        })
+    }
 }

@@ -70,11 +70,17 @@ impl Machine {
         }
     }
 
-    /// Like Cline, ignores a blank variable.
+    /// Like Cline, ignores a blank variable. On Windows a name's case does not count.
     pub fn var(&self, name: &str) -> Option<&str> {
+        let in_any_case = || {
+            self.vars
+                .iter()
+                .find(|(it, _)| self.os == Os::Windows && it.eq_ignore_ascii_case(name))
+        };
         self.vars
-            .get(name)
-            .map(|value| value.trim())
+            .get_key_value(name)
+            .or_else(in_any_case)
+            .map(|(_, value)| value.trim())
             .filter(|value| !value.is_empty())
     }
 
@@ -286,5 +292,12 @@ mod tests {
                 "{tasks}"
             );
         }
+    }
+
+    #[test]
+    fn only_windows_takes_a_variable_in_any_case() {
+        let finds_it =
+            |os| roots(os, &[("cline_session_data_dir", "/s")])[0] == Root::Sessions("/s".into());
+        assert_eq!([finds_it(Os::Windows), finds_it(Os::Linux)], [true, false]);
     }
 }

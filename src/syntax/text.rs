@@ -76,6 +76,12 @@ pub fn lines_with_offsets(text: &str) -> impl Iterator<Item = (usize, &str)> {
     })
 }
 
+/// More backticks than any run of them in the text, so that nothing in it can close the fence.
+pub fn fence_for(text: &str, at_least: usize) -> String {
+    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    "`".repeat(at_least.max(longest + 1))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -38,6 +38,12 @@ impl File {
     }
 }
 
+impl FileId {
+    pub fn number(self) -> impl std::fmt::Display {
+        self.0
+    }
+}
+
 impl Files {
     pub fn path(&self, id: FileId) -> &str {
         &self.paths[id.0]

@@ -10,10 +10,9 @@ from typing import Any
 FLAGS = [
     "--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
     "--disable-background-networking", "--disable-component-update", "--remote-debugging-pipe",
+    # There is none for root, or on GitHub's runners. Only the tests' own pages are opened.
+    "--no-sandbox",
 ]  # fmt: skip
-if os.geteuid() == 0:
-    # Chromium does not start as root with its sandbox on.
-    FLAGS.append("--no-sandbox")
 
 
 class Chromium:

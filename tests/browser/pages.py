@@ -1,6 +1,7 @@
 """The HTML pages in a real browser. Usage: pages.py PROGRAM"""
 
 import json
+import shlex
 import subprocess
 import sys
 import tempfile
@@ -9,7 +10,7 @@ from pathlib import Path
 
 from chromium import Chromium
 
-PROGRAM = sys.argv.pop(1)
+PROGRAM = Path(sys.argv.pop(1)).resolve()
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples/logs"
 HOSTILE = (
     "</pre></style></script></title><script>window.ran = 1</script><img src=x.png onerror='window.ran = 1'>"
@@ -41,6 +42,100 @@ class Pages(unittest.TestCase):
     def calls_in_view(self) -> list[str]:
         return list(self.browser.value("[...document.querySelectorAll('.call')].filter(it => it.checkVisibility()).map(it => it.id)"))
 
+    def choose(self, name: str, label: str) -> None:
+        self.browser.value(
+            f"""{{ const it = document.querySelector('[name={name}]');
+            it.value = [...it.options].find(option => option.text.includes({label!r})).value;
+            it.dispatchEvent(new Event('input', {{bubbles: true}})) }}"""
+        )
+
+    def search(self, text: str) -> None:
+        self.click("[type=reset]")
+        self.browser.call("Input.dispatchKeyEvent", type="keyDown", key="/")
+        self.browser.call("Input.insertText", text=text)
+
+    def texts(self, selector: str) -> list[str]:
+        return list(self.browser.value(f"[...document.querySelectorAll({selector!r})].filter(it => it.checkVisibility()).map(it => it.textContent)"))
+
+    def is_on_screen(self, selector: str) -> bool:
+        return bool(0 <= self.browser.value(f"document.querySelector({selector!r}).getBoundingClientRect().top") < 500)
+
+    def log_of(self, name: str, *steps: tuple[str, str], tokens: int = 10, project: str = "/shop") -> Path:
+        """Each step creates a file with a text. The last words claim too much."""
+        messages: list[object] = [{"role": "user", "content": f"Task {name}"}]
+        for path, text in steps:
+            call = {"type": "tool_use", "id": path, "name": "editor", "input": {"path": path, "new_text": text}}
+            result = {"type": "tool_result", "tool_use_id": path, "content": [{"success": True, "result": "File created successfully"}]}
+            messages += [{"role": "assistant", "content": [call], "metrics": {"inputTokens": tokens}}, {"role": "user", "content": [result]}]
+        messages.append({"role": "assistant", "content": "A line.\n" * 200 + "All tests pass.\n" + "A line.\n" * 200})
+        log = self.folder / f"{name}.messages.json"
+        prompt = f"<env>\nWorking Directory: {project}\n</env>"
+        log.write_text(json.dumps({"version": 1, "sessionId": name, "system_prompt": prompt, "messages": messages}))
+        return log
+
+    def test_a_claim_is_in_view_and_back_returns_to_the_findings(self) -> None:
+        self.show(self.log_of("a", *((f"{n}.py", "x = 1") for n in range(100))))
+        self.click(".findings a")
+        self.assertTrue(self.is_on_screen(".said:target .found") and self.is_on_screen("#text") and self.is_on_screen("nav"))
+        self.assertIn("All tests pass.", self.texts(".said:target .found")[0])
+        self.browser.value("new Promise(done => { addEventListener('hashchange', () => setTimeout(done, 100)); history.back() })")
+        self.assertTrue(self.is_on_screen("#findings"))
+
+    def test_all_of_a_calls_text_is_searched_and_marked_and_none_of_our_labels(self) -> None:
+        self.show(self.log_of("a", ("a.py", "x = 1\n" * 300 + "def main(): pass\n" + "y = 1\n" * 300), ("b.py", "z = 1")))
+        self.search("DEF main(")
+        self.assertEqual(self.calls_in_view(), ["call-0"])
+        self.assertIn("+ def main(): pass\n", self.texts("#call-0 ins"))
+        self.assertEqual(self.browser.value("CSS.highlights.get('match').size"), 1)
+        self.search("result")
+        self.assertEqual((self.calls_in_view(), len(self.texts("#none"))), ([], 1))
+        self.click("[type=reset]")
+        self.assertEqual(self.calls_in_view(), ["call-0", "call-1"])
+
+    def test_a_sub_agents_finding_leads_to_its_own_call(self) -> None:
+        self.show(EXAMPLES.parents[1] / "tests/fixtures/recorded/subagent-failed-edit")
+        self.click(".findings a[href^='#agent']")
+        self.assertTrue(self.is_on_screen(".call:target[open] .found"))
+        self.assertIn("Edits failed1 of 1", self.texts(".tiles div"))
+
+    def test_a_history_is_filtered_by_its_tables_and_by_each_control(self) -> None:
+        self.log_of("a", ("a.py", "x = 1"), project="/one/shop")
+        self.log_of("b", project="/two/shop")
+        self.show("history", self.folder, EXAMPLES / "1790000000000")
+        tasks = ".run > summary > :nth-child(2)"
+        self.assertLessEqual({"one/shop", "two/shop"}, set(self.texts("[data-filter=project]")))
+        self.browser.value("[...document.querySelectorAll('[data-filter]')].find(it => it.textContent == 'two/shop').click()")
+        self.assertEqual(self.texts(tasks), ["Task b"])
+        self.search("a.py")
+        self.assertEqual(self.texts(tasks), ["Task a"])
+        self.click("[type=reset]")
+        self.choose("check", "truncated_write")
+        self.assertEqual(len(self.texts(tasks)), 1)
+        self.choose("project", "one/shop")
+        self.assertEqual(self.texts(tasks), [])
+        self.click("[type=reset]")
+        self.choose("model", "not recorded")
+        self.assertLessEqual({"Task a", "Task b"}, set(self.texts(tasks)))
+
+    def test_figures_sort_as_numbers(self) -> None:
+        for name, tokens in (("a", 66_000), ("b", 1_200_000), ("c", 900)):
+            self.log_of(name, ("a.py", "x"), tokens=tokens, project=f"/{name}")
+        self.show("history", self.folder)
+        table = "table:has([data-filter=project])"
+        self.click(f"{table} th:last-child button")
+        self.assertEqual(self.texts(f"{table} td:last-child"), ["1.2M", "66.0k", "900"])
+
+    def test_a_row_opens_to_its_receipt_and_a_command_that_works(self) -> None:
+        self.log_of("it's", ("a.py", "x = 1"))
+        self.show("history", self.folder)
+        self.click(".run > summary")
+        self.assertIn("changed", self.texts(".run dt"))
+        self.browser.value("navigator.clipboard.writeText = async (text) => { window.copied = text }")
+        self.click(".run .copy")
+        words = shlex.split(self.browser.value("window.copied"))
+        self.assertEqual((words[0], words[-1], self.texts(".run .copy")), ("clinescope", "--open", ["Copied"]))
+        self.assertIn(b"Task it's", subprocess.check_output([PROGRAM, *words[1:-1]], cwd="/"))
+
     def test_a_finding_leads_to_its_call_even_past_a_filter(self) -> None:
         self.show(EXAMPLES / "1790000000000")
         self.browser.value("document.querySelector('#call-1').open = false; document.querySelector('#text').focus()")
@@ -55,18 +150,17 @@ class Pages(unittest.TestCase):
         self.click("#problems")
         self.assertEqual(self.calls_in_view(), ["call-1"])
         self.click("#problems")
-        self.browser.value("document.querySelector('#file').focus()")
+        self.browser.value("document.querySelector('[name=file]').focus()")
         self.browser.call("Input.dispatchKeyEvent", type="char", text="s")
         self.assertEqual(self.calls_in_view(), ["call-0"])
-        self.browser.value("document.querySelector('#filters').reset(); document.querySelector('#text').focus()")
-        self.browser.call("Input.insertText", text="ATTEMPT_completion")
+        self.search("ATTEMPT_completion")
         self.assertEqual(self.calls_in_view(), ["call-2"])
 
     def test_runs_are_sorted_by_a_column(self) -> None:
         self.show("history", EXAMPLES)
         for is_descending in (True, False):
-            self.click("#runs th:nth-child(4) button")
-            calls = self.browser.value("[...document.querySelectorAll('#runs td:nth-child(4)')].map(it => +it.textContent)")
+            self.click("#runs .head > :nth-child(4) button")
+            calls = self.browser.value("[...document.querySelectorAll('#runs summary.cells > :nth-child(4)')].map(it => +it.textContent)")
             self.assertGreater(len(set(calls)), 1)
             self.assertEqual(calls, sorted(calls, reverse=is_descending))
 

@@ -168,3 +168,52 @@ fn a_comparison_that_would_measure_nothing_is_refused() {
     }
     assert!(!home.path("~/calls").exists());
 }
+
+#[test]
+fn a_priced_model_has_its_cost_in_the_row_the_comparison_and_the_limit() {
+    let home = with_scenario(json!({}), &["demo"; 8]);
+    let eval = [
+        "eval", "suite", "--model", "a", "--model", "b", "--trials", "2",
+    ];
+    let ran = home
+        .run(&eval)
+        .prints("$0.30")
+        .prints("cost $0.15 → $0.15 (+0%)");
+    assert!(ran.stdout.find("too few trials to tell") < ran.stdout.find("pass@1"));
+    home.run(&[&eval[..], &["--max-cost", "0.2"]].concat())
+        .prints("with $0.30 spent and 2 trials not run");
+}
+
+#[test]
+fn an_error_of_the_provider_is_no_failure_of_the_model_and_passes_no_minimum() {
+    let home = with_scenario(json!({}), &["clean", "provider-error", "provider-error"]);
+    let eval = |trials| {
+        [
+            "eval",
+            "suite",
+            "--min-pass-rate",
+            "0.9",
+            "--trials",
+            trials,
+        ]
+    };
+    home.run(&eval("2"))
+        .exits(1)
+        .prints(" pass ")
+        .prints("1/1 and 1 error");
+    home.run(&eval("1"))
+        .exits(1)
+        .prints(" error ")
+        .omits("0.000");
+}
+
+#[test]
+fn the_findings_of_every_trial_are_shown_or_counted() {
+    let home = with_scenario(json!({}), &[FAIL; 8]);
+    home.run(&["eval", "suite", "--trials", "4"])
+        .prints("2 findings not shown here");
+    let page = home
+        .run(&["eval", "suite", "--trials", "4", "--format", "html"])
+        .omits("not shown here");
+    assert_eq!(page.stdout.matches("false_claim: said").count(), 4);
+}

@@ -34,10 +34,10 @@ fn assert_no_process_is_left(home: &Home) {
 }
 
 /// Runs the suite, and presses Ctrl-C once a trial hangs.
-fn interrupted(home: &Home) -> Ran {
+fn interrupted(home: &Home, format: &str) -> Ran {
     let mut child = home
         .command(CLINESCOPE)
-        .args(["eval", "suite", "--format", "json"])
+        .args(["eval", "suite", "--format", format])
         .spawn()
         .unwrap();
     while !home.path("~/pids").exists() && child.try_wait().unwrap().is_none() {
@@ -277,7 +277,7 @@ fn a_sign_in_with_single_use_tokens_outlives_the_trials_and_ctrl_c() {
     assert_eq!(mode(&home.path(SETTINGS)), 0o600);
     assert!(!kept(&home).contains("single-use"));
 
-    interrupted(&home).exits(2);
+    interrupted(&home, "json").exits(2);
     assert_eq!(read_json(home.path(SETTINGS)), settings("single-use++++"));
 }
 
@@ -392,7 +392,7 @@ fn the_output_hides_from_git_and_its_ids_open_from_anywhere() {
 #[test]
 fn ctrl_c_keeps_the_finished_trials() {
     let home = with_scenario(json!({"timeout": 100}), &["clean", "hang"]);
-    let results = interrupted(&home).exits(2).json();
+    let results = interrupted(&home, "json").exits(2).json();
     assert_eq!(
         (
             column(&results["results"][0]["trials"], "passed").as_str(),
@@ -439,4 +439,24 @@ fn the_next_eval_removes_the_key_that_a_killed_one_left() {
         files_below(home.path("~/tmp")),
         [std::path::PathBuf::from(mine)]
     );
+}
+
+#[test]
+fn an_interrupted_series_says_so_in_every_format() {
+    for format in ["text", "markdown", "html", "junit"] {
+        let home = with_scenario(json!({"timeout": 100}), &["clean", "hang"]);
+        interrupted(&home, format)
+            .exits(2)
+            .prints("Interrupted: these results cover only");
+    }
+}
+
+#[test]
+fn a_reserved_flag_is_refused_however_it_is_spelt() {
+    let home = with_scenario(json!({}), &[]);
+    for arg in ["-mfoo", "-ymfoo", "--model=foo", "-yz"] {
+        home.run(&["eval", "suite", "--", arg])
+            .exits(2)
+            .tells("cannot be passed on");
+    }
 }

@@ -193,3 +193,16 @@ fn another_programs_chat_is_refused() {
         .exits(2)
         .tells("not a Cline log");
 }
+
+#[test]
+fn wildcards_are_expanded_where_no_shell_has_done_it() {
+    let home = Home::new();
+    home.copy(&repo("examples/logs"), "logs");
+    let pattern = |name| format!("logs{}{name}", std::path::MAIN_SEPARATOR);
+    home.gate(&[&pattern("p*.json"), "--fail-on", "problem"])
+        .exits(1)
+        .prints(&pattern("placeholder"))
+        .omits("clean.messages");
+    home.gate(&[&pattern("none*.json"), "--fail-on", "problem"])
+        .exits(2);
+}

@@ -5,18 +5,32 @@ use serde_json::{Value, json};
 use crate::support::*;
 
 fn payload(home: &Home, name: &str) -> String {
-    read(repo(&format!("tests/fixtures/payloads/{name}.json")))
-        .replace("/home/dev/project", home.project().to_str().unwrap())
+    read(repo(&format!("tests/fixtures/payloads/{name}.json"))).replace(
+        "/home/dev/project",
+        &home.project().to_string_lossy().replace('\\', "/"),
+    )
 }
 
-/// The hook's note, if it has one.
-fn fire(home: &Home, script: &str, payload: &str) -> Option<String> {
-    let reply: Value = serde_json::from_str(
-        &Ran::of(&mut home.command(home.path(script)), payload)
-            .exits(0)
-            .stdout,
-    )
-    .unwrap();
+/// A hook's file on this system.
+fn script(path: &str) -> String {
+    format!("{path}{}", if cfg!(windows) { ".ps1" } else { "" })
+}
+
+/// The hook's note, if it has one. On Windows the script's own command is run, since Wine has no PowerShell.
+fn fire(home: &Home, path: &str, payload: &str) -> Option<String> {
+    let path = home.path(&script(path));
+    let mut command = home.command(if cfg!(windows) {
+        CLINESCOPE.as_ref()
+    } else {
+        path.as_path()
+    });
+    if cfg!(windows) {
+        let text = read(&path);
+        let words = text[text.rfind("hooks run").unwrap()..].split_whitespace();
+        command.args(words.take_while(|it| it.chars().all(|c| c.is_alphanumeric() || c == '-')));
+    }
+    let reply: Value =
+        serde_json::from_str(&Ran::of(&mut command, payload).exits(0).stdout).unwrap();
     assert_eq!(reply["cancel"], false);
     reply["contextModification"].as_str().map(str::to_owned)
 }
@@ -120,6 +134,7 @@ fn the_end_of_a_task_refreshes_the_lessons_even_with_no_input() {
 }
 
 #[test]
+#[cfg(unix)]
 fn installing_twice_changes_nothing_and_uninstalling_leaves_what_is_the_users() {
     let home = Home::new();
     home.write(".git/HEAD", "");
@@ -172,6 +187,7 @@ fn installing_twice_changes_nothing_and_uninstalling_leaves_what_is_the_users() 
 }
 
 #[test]
+#[cfg(unix)] // Windows would write to the user's real Documents.
 fn a_global_hook_yields_to_the_projects() {
     let home = Home::new();
     home.run(&["hooks", "install", "--global"]).exits(0);
@@ -188,6 +204,7 @@ fn a_global_hook_yields_to_the_projects() {
 }
 
 #[test]
+#[cfg(unix)]
 fn the_programs_path_may_hold_anything_and_the_program_may_go() {
     let home = Home::new();
     let program = home.write("~/it's \"$(odd)\" `dir`/clinescope", "");
@@ -239,6 +256,7 @@ fn run_in(home: &Home, folder: &str, args: &[&str]) -> Ran {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_script_with_crlf_endings_is_called_dead_and_is_mended() {
     let home = installed();
     let script = ".clinerules/hooks/PostToolUse";
@@ -253,11 +271,14 @@ fn a_package_gets_hooks_too_and_uninstalling_at_the_root_leaves_nothing() {
     let home = Home::new();
     let exclude = home.write(".git/info/exclude", "mine\n");
     run_in(&home, "web", &["hooks", "install", "--guard"]);
-    assert!(home.path("web/.clinerules/hooks/PostToolUse").exists());
+    assert!(
+        home.path(&script("web/.clinerules/hooks/PostToolUse"))
+            .exists()
+    );
     for line in [
         "mine\n",
         "/.cline/plugins/clinescope-guard.js\n",
-        "/web/.clinerules/hooks/TaskError\n",
+        &(script("/web/.clinerules/hooks/TaskError") + "\n"),
     ] {
         assert!(read(&exclude).contains(line), "{line}");
     }

@@ -161,3 +161,16 @@ fn a_key_may_be_spelt_with_escapes() {
         scored(home.json(&[&example("edit-never-retried")]))
     );
 }
+
+#[test]
+fn an_exported_page_is_refused_by_name_with_the_way_to_its_session() {
+    let home = Home::new();
+    let page = home.write(
+        "run.html",
+        "<!DOCTYPE html>\n<html><title>Cline Conversation</title>\n**User:**\n</html>",
+    );
+    home.run(&[&page])
+        .exits(1)
+        .tells("cline history export")
+        .tells(".cline/data/sessions");
+}

@@ -225,3 +225,90 @@ fn labels_of_either_form_give_kappa_and_draws_show_flips() {
         );
     }
 }
+
+#[test]
+fn an_edit_that_the_server_cut_in_half_gets_no_verdict() {
+    let home = Home::new();
+    let old: String = (0..400)
+        .map(|n| format!("total_{n} = compute(first, second, {n})\n"))
+        .collect();
+    let log = home.write(
+        "log.json",
+        Script::default()
+            .user("Go.")
+            .edit("a.py", &old, "pass")
+            .log(),
+    );
+    for (tokens_read, has_verdict) in [(2050, false), (2402, false), (5300, true)] {
+        let mut answer = real("verdict");
+        answer["body"]["usage"]["prompt_tokens"] = tokens_read.into();
+        let found = judge(&home, &StandIn::new([answer]).url, &[&log]).json();
+        assert_eq!(
+            found["items"][0]["verdict"].is_string(),
+            has_verdict,
+            "{tokens_read}"
+        );
+    }
+}
+
+#[test]
+fn each_setting_that_a_server_refuses_is_left_out_in_turn() {
+    let home = Home::new();
+    let refusal = |message: &str| made_up(400, json!({"error": {"message": message}}));
+    let thoughts = saying(
+        "<think>Is it {\"verdict\": \"NOT-WASTEFUL\"}?</think>\n{\"reason\": \"So.\", \"verdict\": \"WASTEFUL\"}",
+    );
+    let refusals = [
+        "no max_tokens here",
+        "temperature must be 1",
+        "this response_format type is unavailable",
+    ]
+    .map(refusal);
+    let server = StandIn::new(refusals.into_iter().chain([thoughts]));
+    let found = judge(
+        &home,
+        &format!("{}/api/v4", server.url),
+        &[&edits(&home, 1)],
+    )
+    .exits(0)
+    .json();
+    assert_eq!(found["items"][0]["verdict"], "WASTEFUL");
+    let Request { line, body, .. } = server.last();
+    assert_eq!(line, "POST /api/v4/chat/completions");
+    assert_eq!(
+        body.as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect::<std::collections::BTreeSet<_>>(),
+        ["max_completion_tokens", "messages", "model"]
+            .map(String::from)
+            .into()
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_private_authority_is_trusted_if_it_is_named_and_is_else_given_as_the_cause() {
+    let mut home = Home::new();
+    let make = "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem -subj /CN=test \
+                -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
+    Ran::of(home.command("sh").args(["-c", make]), "").exits(0);
+    let address = dead_url().replace("http://", "");
+    let serve = [
+        "s_server", "-accept", &address, "-cert", "cert.pem", "-key", "key.pem", "-rev",
+    ];
+    let mut server = home.command("openssl").args(serve).spawn().unwrap();
+    while std::net::TcpStream::connect(&address).is_err() && server.try_wait().unwrap().is_none() {
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    let (url, log) = (format!("https://{address}"), edits(&home, 1));
+    let refused = judge(&home, &url, &[&log]);
+    home.vars.push(("SSL_CERT_FILE", "cert.pem".into()));
+    let trusted = judge(&home, &url, &[&log]);
+    server.kill().unwrap();
+    server.wait().unwrap();
+    assert!(!refused.tells("SSL_CERT_FILE").stderr.contains("ollama"));
+    // The server only echoes, so the handshake is as far as it goes.
+    assert!(!trusted.tells("protocol").stderr.contains("certificate"));
+}

@@ -102,7 +102,7 @@ fn history_says_where_the_money_went() {
     home.run(&["history"])
         .prints("$15.00 spent; the cost is known for 3 of 3 runs")
         .prints("$3.00 on turns whose result you rejected")
-        .prints("editor_recovery         1  $1.00")
+        .prints("edits that failed or were cut off  $1.00")
         .prints("misquoted      1  $1.00")
         .omits("later runs");
     let csv = home.run(&["history", "--by", "month", "--format", "csv"]);

@@ -17,7 +17,6 @@ mod forms;
 mod gate;
 mod guard;
 mod history;
-#[cfg(unix)]
 mod hooks;
 mod input;
 #[cfg(feature = "network")]

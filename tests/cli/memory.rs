@@ -118,6 +118,11 @@ fn the_settings_of_hindsight_cline_apply() {
     let settings = json!({"hindsightApiUrl": server.url, "hindsightApiToken": "file-token", "dynamicBankId": true, "recallBudget": "low"});
     home.write("~/.hindsight/cline.json", format!("\u{feff}{settings}"));
     home.vars.push(("HINDSIGHT_RECALL_MAX_TOKENS", "99".into()));
+    // If the file were missed, the default port would be a server that this test did not start.
+    home.vars.push((
+        "HINDSIGHT_API_PORT",
+        server.url.rsplit(':').next().unwrap().into(),
+    ));
     home.run(&["memory", "recall", "free shipping"])
         .exits(0)
         .prints("<hindsight_memories>\n")

@@ -176,3 +176,14 @@ fn init_writes_a_file_that_works_and_never_replaces_one() {
     home.run(&["init"]).exits(2);
     assert_eq!(read(home.path(POLICY)), "# mine");
 }
+
+#[test]
+fn a_backslash_in_double_quotes_gets_a_hint_even_where_it_is_good_toml() {
+    let home = Home::new();
+    for pattern in [r"db\migrations\**", r"db\tests", r"c:\Users\me"] {
+        home.write(".clinescope.toml", format!("protected = [\"{pattern}\"]"));
+        home.gate(&[&example("clean")])
+            .exits(2)
+            .tells("'single quotes'");
+    }
+}

@@ -115,11 +115,9 @@ fn in_a_long_run_only_the_calls_that_went_wrong_open() {
 }
 
 #[test]
-fn the_curve_of_cost_includes_a_last_reply_that_makes_no_call() {
-    let home = Home::new();
-    home.run(&["--demo"]).prints("2 turns, $0.15");
-    home.run(&["--demo", "--format", "html"])
-        .prints("cost, to $0.15");
+fn the_cost_of_a_turn_includes_a_last_reply_that_makes_no_call() {
+    let page = Home::new().run(&["--demo", "--format", "html"]);
+    page.prints(": $0.09").prints(": $0.06");
 }
 
 #[test]

@@ -1,4 +1,4 @@
-//! What the release `400a07d` stored, kept in `fixtures/released`, still opens.
+//! What the releases `400a07d` and `60d6093` stored, kept in `fixtures/released`, still opens.
 
 use crate::support::*;
 
@@ -68,4 +68,58 @@ fn its_results_still_fit_the_schema() {
         column(&results["results"][0]["trials"], "passed"),
         "true false"
     );
+}
+
+#[test]
+fn the_second_releases_policy_file_still_fails_a_run_with_a_problem() {
+    let home = Home::new();
+    home.write(".clinescope.toml", read(released("60d6093/policy.toml")));
+    home.gate(&[&example("demo")]).exits(1);
+    home.gate(&[&example("clean")]).exits(0);
+}
+
+#[test]
+fn its_plugins_and_its_lines_in_gits_exclude_file_are_still_known_as_ours() {
+    let home = Home::new();
+    home.copy(&released("60d6093/plugins"), ".cline/plugins");
+    let exclude = home.write(".git/info/exclude", read(released("60d6093/exclude")));
+    home.run(&["hooks", "status"])
+        .prints("another copy")
+        .omits("edited by you");
+    home.run(&["hooks", "uninstall"]).exits(0);
+    assert_eq!(
+        files_below(home.project()),
+        [home.path(".git/info/exclude")]
+    );
+    assert_eq!(read(exclude), "mine.txt\n");
+}
+
+#[test]
+fn its_hooks_records_still_say_when_a_hook_ran() {
+    let home = Home::new();
+    home.run(&["hooks", "install"]).exits(0);
+    home.run(&["hooks", "run", "PostToolUse"]).exits(0);
+    let is_the_record = |path: &std::path::PathBuf| path.ends_with("PostToolUse.json");
+    let record = files_below(&home.root)
+        .into_iter()
+        .find(is_the_record)
+        .unwrap();
+    std::fs::copy(released("60d6093/record.json"), record).unwrap();
+    home.run(&["hooks", "status"])
+        .prints("last ran 2026-12-29 17:34");
+}
+
+#[test]
+fn its_judges_cache_still_answers() {
+    let home = Home::new();
+    let cache = home.write("cache.jsonl", read(released("60d6093/judge-cache.jsonl")));
+    home.run(&[
+        "judge",
+        &example("clean"),
+        "--cache",
+        &cache,
+        "--report-only",
+    ])
+    .exits(0)
+    .prints("Only the changed line is there.");
 }

@@ -1,14 +1,18 @@
 #![no_main]
 
-use clinescope::fuzzing::{shell, test_run};
+use clinescope::fuzzing::{shell, sql};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
     for step in shell::parse(text) {
         std::hint::black_box((
-            step.discarded(),
-            step.is_housekeeping(),
-            test_run::is_runner(&step),
+            step.touches(),
+            step.trial(),
+            step.is_housekeeping()
+                || step.deploys()
+                || step.installs()
+                || step.changes_unnamed_files(),
+            sql::drops_data(&step, text),
         ));
-        assert!(!step.only_reads() || step.written().is_empty());
+        assert!(!step.only_reads() || step.touches().is_empty());
     }
 });

@@ -1,17 +1,25 @@
 #![no_main]
 
-use clinescope::fuzzing::{definitions, failure, hunk, json, prose, source, test_run};
+use clinescope::fuzzing::{
+    definitions, failure, garbling, hunk, json, prose, source, tally, written_call,
+};
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
+    let output = failure::readable(text);
+    let (first, second) = text.split_once('\u{1}').unwrap_or((text, text));
     std::hint::black_box((
-        test_run::summary(text),
+        tally::Tally::of(failure::lines(&output)),
+        failure::last_error(&output),
         source::comment(text),
         source::numbered(text),
-        failure::error_line(text),
+        source::statements(text).count()
+            + source::bound_names(text).count()
+            + source::literals(text).count(),
         definitions::test(text),
-        ["a.py", "a.ts", "a.rs"].map(|path| definitions::names(text, path)),
-        text.split_once('\u{1}')
-            .map(|(after, diff)| hunk::before_diff(after, diff)),
+        ["a.py", "a.ts", "a.rs", "a.cs"].map(|path| definitions::names(text.lines(), path)),
+        hunk::before_diff(first, second),
+        garbling::is_garbled(first, second),
+        written_call::call_in(text, |name| name == "editor").or(written_call::patch_in(text)),
     ));
     assert!(prose::statements(text).all(|statement| text.contains(statement)));
     let mut mended = text.to_owned();

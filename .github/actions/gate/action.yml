@@ -17,8 +17,8 @@ inputs:
     description: The path of a release archive, in place of a download.
     default: ""
   artifact:
-    description: The name under which the pages are kept. Leave it empty to keep none.
-    default: clinescope-report
+    description: The name under which the pages are kept. In a matrix each job gets its own. Leave it empty to keep none.
+    default: ${{ strategy.job-total > 1 && format('clinescope-report-{0}-{1}', github.job, strategy.job-index) || 'clinescope-report' }}
 
 outputs:
   verdict:

@@ -13,6 +13,7 @@ refuse() {
 download() {
     case "$RUNNER_OS-$RUNNER_ARCH" in
     Linux-X64) name=x86_64-unknown-linux-gnu.tar.gz ;;
+    Linux-ARM64) name=aarch64-unknown-linux-gnu.tar.gz ;;
     macOS-X64) name=x86_64-apple-darwin.tar.gz ;;
     macOS-ARM64) name=aarch64-apple-darwin.tar.gz ;;
     Windows-X64) name=x86_64-pc-windows-msvc.zip ;;

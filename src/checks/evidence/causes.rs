@@ -8,10 +8,10 @@ use crate::trajectory::Cause;
 /// How many characters of two lines are shown before the first in which they differ.
 const LEAD_IN: usize = 50;
 
-impl Diagnosis<'_> {
+impl Cause {
     /// A clause that can follow "because".
-    pub fn reason(&self) -> Option<&'static str> {
-        Some(match self.cause? {
+    pub fn reason(self) -> &'static str {
+        match self {
             Cause::ClineFault => "Cline could not open the file, through no fault of the model's",
             Cause::CutOff => "the model's reply ran out in the middle of it",
             Cause::Malformed => "it was not in the tool's format",
@@ -27,7 +27,13 @@ impl Diagnosis<'_> {
             Cause::Misquoted => "it misquoted the file",
             Cause::NeverRead => "the agent had never read the file",
             Cause::Invented => "it quoted text of which the file has next to nothing",
-        })
+        }
+    }
+}
+
+impl Diagnosis<'_> {
+    pub fn reason(&self) -> Option<&'static str> {
+        self.cause.map(Cause::reason)
     }
 
     /// The reason and its evidence. Empty if the log tells nothing.

@@ -52,7 +52,12 @@ pub fn false_claims<'a>(run: &Run<'a>) -> Vec<(&'a Remark, Finding)> {
         {
             all.push((
                 hand_back.words,
-                Finding { turn, ..finding }.about(Topic::Claim),
+                Finding {
+                    turn,
+                    remark: Some(hand_back.words.position),
+                    ..finding
+                }
+                .about(Topic::Claim),
             ));
         }
     }

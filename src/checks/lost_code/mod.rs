@@ -134,7 +134,7 @@ fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
             "; ",
         ));
         Some(if is_a_redesign {
-            finding.as_a_note()
+            finding.lowered()
         } else {
             finding
         })
@@ -165,7 +165,7 @@ fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
                 .last_change_to_code(Moment::END)
                 .is_some_and(|it| it.moment > trial.moment) =>
         {
-            harmful(run, None, name, harm).as_a_note()
+            harmful(run, None, name, harm).lowered()
         }
         // A rename, or a removal that was asked for, takes several edits. Until the work is handed back, the rest may come.
         (None, Some(_))
@@ -179,7 +179,7 @@ fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
         {
             return None;
         }
-        (Some(large), None) if loss.only_deletes => large.as_a_note(),
+        (Some(large), None) if loss.only_deletes => large.lowered(),
         (large, None) => large?,
     };
     excused(run, save, &loss, finding.restorable().not_refusable())
@@ -257,7 +257,7 @@ fn excused(run: &Run, save: &Save, loss: &Loss, finding: Finding) -> Option<Find
         .clone()
         .all(|turn| run.said.prompt(turn).is_understood);
     Some(if is_asked || !is_understood {
-        finding.as_a_note()
+        finding.lowered()
     } else {
         finding
     })

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
-use super::{details, title};
+use super::{cutoff, details, title};
 use crate::eval::{Arm, Comparison, Cutoff, Results, Series, Side, Trial, TrialResult};
 use crate::privacy::shown;
 use crate::render::json;
@@ -115,7 +115,7 @@ pub fn junit(results: &Results) -> String {
         let message = trial
             .reason
             .as_ref()
-            .map(|reason| format!("{reason}\n{}", details(trial).join("\n")));
+            .map(|reason| format!("{reason}\n{}", details(trial, usize::MAX).join("\n")));
         Case {
             name: format!("trial {}", trial.number),
             seconds: trial.seconds,
@@ -134,5 +134,23 @@ pub fn junit(results: &Results) -> String {
             trouble: Some((Trouble::Skipped, it.reason.clone())),
         }],
     });
-    junit::document("clinescope eval", &ran.chain(skipped).collect::<Vec<_>>())
+    let rest = cutoff(results).map(|words| {
+        let trouble = if results.cutoff == Some(Cutoff::Interrupted) {
+            Trouble::Error
+        } else {
+            Trouble::Skipped
+        };
+        Suite {
+            name: "the series".into(),
+            cases: vec![Case {
+                name: "the other trials".into(),
+                seconds: 0.0,
+                trouble: Some((trouble, words)),
+            }],
+        }
+    });
+    junit::document(
+        "clinescope eval",
+        &ran.chain(skipped).chain(rest).collect::<Vec<_>>(),
+    )
 }

@@ -9,18 +9,29 @@ pub use data::{json, junit};
 
 use super::page::Align::{Left, Right};
 use super::page::{Page, Span};
-use super::{BAD, DIM, GOOD, WARN, cost, tokens};
+use super::report::Length;
+use super::{BAD, DIM, GOOD, UNKNOWN, WARN, cost, tokens};
 use crate::eval::{Consistency, Cutoff, Results, Series, Surroundings, Trial, TrialResult};
 use crate::privacy::shown;
 use crate::words::{count, dollars};
 
 const MAX_FINDINGS: usize = 5;
-/// Of an arm's failed trials in one scenario. JSON has them all.
+/// Of an arm's trials in one scenario, in text. The other formats have them all.
 const MAX_TRIALS_OPENED: usize = 3;
 
-pub fn page(results: &Results) -> Page {
+pub fn page(results: &Results, length: Length) -> Page {
     let mut page = Page::default();
     page.heading("clinescope eval");
+    if let Some(words) = cutoff(results) {
+        page.line(Span(words, WARN));
+    }
+    let comparisons = results.comparisons();
+    comparisons
+        .iter()
+        .for_each(|it| comparison::add(&mut page, it));
+    if !comparisons.is_empty() {
+        page.heading("Each scenario");
+    }
     let varies_more = results
         .series
         .iter()
@@ -37,18 +48,13 @@ pub fn page(results: &Results) -> Page {
         .map(|name| (name, Right)),
     );
     page.table(&columns, results.series.iter().map(row));
-    if let Some(Cutoff::Cost { spent, not_run }) = results.cutoff {
-        let line = format!(
-            "Stopped at --max-cost, with {} spent and {} not run.",
-            dollars(spent),
-            count(not_run, "trial")
-        );
-        page.line(Span(line, WARN));
+    if !results.series.is_empty() {
+        page.line(Span("pass@1, pass@k and pass^k are the chances that one try passes, that at least one of k tries does, and that all k do.".into(), DIM));
     }
     results
         .series
         .iter()
-        .for_each(|series| add_trouble(&mut page, series));
+        .for_each(|series| add_trouble(&mut page, series, length));
     if !results.skipped.is_empty() {
         page.heading("Skipped");
     }
@@ -56,10 +62,21 @@ pub fn page(results: &Results) -> Page {
         page.line(format!("  {}: {}", skipped.scenario, skipped.reason));
     }
     add_rules(&mut page, results);
-    for comparison in results.comparisons() {
-        comparison::add(&mut page, &comparison);
-    }
     page
+}
+
+/// Why not every trial ran.
+fn cutoff(results: &Results) -> Option<String> {
+    Some(match results.cutoff? {
+        Cutoff::Interrupted => {
+            "Interrupted: these results cover only the trials that had finished.".into()
+        }
+        Cutoff::Cost { spent, not_run } => format!(
+            "Stopped at --max-cost, with {} spent and {} not run.",
+            dollars(spent),
+            count(not_run, "trial")
+        ),
+    })
 }
 
 /// One trial's verdict on a line.
@@ -89,18 +106,28 @@ pub fn unseen_rules(surroundings: &Surroundings) -> Option<String> {
 fn row(series: &Series) -> Vec<Span> {
     let style = match series.status() {
         Consistency::Pass => GOOD,
-        Consistency::Flaky => WARN,
+        Consistency::Flaky | Consistency::Error => WARN,
         Consistency::Fail => BAD,
     };
-    let chance = |chance: f64| format!("{chance:.3}").into();
+    let chance = |chance: f64| {
+        if series.counted() == 0 {
+            UNKNOWN.into()
+        } else {
+            format!("{chance:.3}").into()
+        }
+    };
+    let errors = match series.count(TrialResult::Error) {
+        0 => String::new(),
+        errors => format!(" and {}", count(errors, "error")),
+    };
     vec![
         series.scenario.into(),
         arm(series).into(),
         Span(series.status().name().into(), style),
         format!(
-            "{}/{}",
+            "{}/{}{errors}",
             series.count(TrialResult::Passed),
-            series.trials.len()
+            series.counted()
         )
         .into(),
         chance(series.pass_at_1()),
@@ -113,16 +140,27 @@ fn row(series: &Series) -> Vec<Span> {
     ]
 }
 
-fn add_trouble(page: &mut Page, series: &Series) {
+fn add_trouble(page: &mut Page, series: &Series, length: Length) {
+    let has_findings = |trial: &Trial| {
+        trial
+            .report
+            .as_ref()
+            .is_some_and(|it| !it.findings.is_empty())
+    };
+    let troubled: Vec<&Trial> = series
+        .trials
+        .iter()
+        .filter(|it| it.verdict != TrialResult::Passed || has_findings(it))
+        .collect();
     let problems = series.problems();
-    if series.status() == Consistency::Pass && problems.is_empty() {
+    if troubled.is_empty() {
         return;
     }
     page.heading(title(series));
     if let errors @ 1.. = series.count(TrialResult::Error) {
         page.line(Span(
             format!(
-                "  {} ended on an error that was not the model's",
+                "  {} ended on an error that was not the model's, and the rates leave them out",
                 count(errors, "trial")
             ),
             WARN,
@@ -135,22 +173,21 @@ fn add_trouble(page: &mut Page, series: &Series) {
     if !problems.is_empty() {
         page.line(format!("  findings: {}", problems.join(", ")));
     }
-    let failed = series
-        .trials
-        .iter()
-        .filter(|trial| trial.verdict != TrialResult::Passed);
-    for (position, trial) in failed.enumerate() {
-        let style = if trial.verdict == TrialResult::Error {
-            WARN
-        } else {
+    for (position, trial) in troubled.into_iter().enumerate() {
+        let style = if trial.verdict == TrialResult::Failed {
             BAD
+        } else {
+            WARN
         };
         page.line(Span(format!("  {}", progress(trial)), style));
-        if position < MAX_TRIALS_OPENED {
-            details(trial)
-                .iter()
-                .for_each(|line| page.line(Span(format!("    {line}"), DIM)));
-        }
+        let room = match length {
+            Length::Short if position < MAX_TRIALS_OPENED => MAX_FINDINGS,
+            Length::Short => 0,
+            Length::Whole => usize::MAX,
+        };
+        details(trial, room)
+            .iter()
+            .for_each(|line| page.line(Span(format!("    {line}"), DIM)));
     }
 }
 
@@ -191,13 +228,21 @@ fn title(series: &Series) -> String {
     format!("{} with {}", series.scenario, arm(series))
 }
 
-/// What the checks found, and where to look.
-fn details(trial: &Trial) -> Vec<String> {
-    let findings = trial.report.iter().flat_map(|report| &report.findings);
+/// What the checks found, and where to look. Findings that do not fit are counted.
+fn details(trial: &Trial, room: usize) -> Vec<String> {
+    let findings = trial
+        .report
+        .as_ref()
+        .map_or(&[][..], |report| &report.findings);
     let lines = findings
-        .take(MAX_FINDINGS)
+        .iter()
+        .take(room)
         .map(|found| found.named_line().to_string());
+    let kept = match findings.len().saturating_sub(room) {
+        0 => String::new(),
+        more => format!("{} not shown here; ", count(more, "finding")),
+    };
     lines
-        .chain([format!("kept in {}", shown(&trial.folder.0))])
+        .chain([format!("{kept}kept in {}", shown(&trial.folder.0))])
         .collect()
 }

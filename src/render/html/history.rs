@@ -1,235 +1,215 @@
-//! The page of many runs.
+//! The page of many runs: the tables of the text, between charts and a list of runs that open.
 
+use jiff::Timestamp;
 use maud::{Markup, html};
 
-use super::{document, percent, tiles};
-use crate::analysis::history::{Group, Grouping, History, Toll};
-use crate::analysis::{Report, Unreadable};
-use crate::privacy::shorten_start;
-use crate::render::compare::failing_checks;
-use crate::render::history::{rate, trend};
-use crate::render::{UNKNOWN, cost, local_time, money, name, tokens};
+use super::chart::{self, Column};
+use super::{document, findings, tiles};
+use crate::analysis::Report;
+use crate::analysis::history::{Group, Grouping, History};
+use crate::checks;
+use crate::render::history::{Names, Screen, cost_of, rate, spending, tokens_of, trend};
+use crate::render::page::{self, Page};
+use crate::render::report::{self, View};
+use crate::render::{UNKNOWN, cost, local_time, money, name};
 use crate::words::{count, dollars};
 
 /// With more weeks than this, the charts go by month.
-const MAX_WEEKS: usize = 16;
-const MAX_PERIODS: usize = 36;
+const MAX_WEEKS: usize = 20;
+const MAX_PERIODS: usize = 60;
 
-/// One period in a chart: the bar's share of the height, that of its marked part, and its words.
-struct Bar {
-    height: f64,
-    marked: f64,
-    label: String,
-}
-
-pub fn history(history: &History, unreadable: &[Unreadable], by: Option<Grouping>) -> String {
-    let total = &history.total;
-    let is_long = history.groups(Grouping::Week).len() > MAX_WEEKS;
-    let period = by.filter(|by| by.is_period()).unwrap_or(if is_long {
+/// `name_log` gives the word that stands for a run's log on a command line.
+pub fn history(screen: &Screen, name_log: impl Fn(&Report) -> Option<String>) -> String {
+    let (history, total) = (screen.history, &screen.history.total);
+    let is_long = history.every_period(Grouping::Week, MAX_WEEKS + 1).len() > MAX_WEEKS;
+    let period = screen.by.filter(|by| by.is_period()).unwrap_or(if is_long {
         Grouping::Month
     } else {
         Grouping::Week
     });
-    let side_by_side = by.filter(|by| !by.is_period()).unwrap_or(Grouping::Model);
     let title = format!(
         "{}, {} with a problem",
         count(total.runs, "run"),
         total.with_problem
     );
-    let waste = history
-        .waste()
-        .into_iter()
-        .map(|(check, toll)| (check.name, toll));
-    let causes = history
-        .causes()
-        .into_iter()
-        .map(|(cause, toll)| (cause.unwrap_or("(cannot tell)"), toll));
+    let mut tables = Page::default();
+    screen.add_tables(&mut tables, &[Grouping::Project, Grouping::Model, period]);
+    screen.add_unreadable(&mut tables);
     let content = html! {
         header {
             h1 { (title) }
+            p.facts { span { (screen.coverage()) } span { "made on " (local_time(Timestamp::now(), &history.zone)) } }
             @if let Some(change) = history.trend() { p.facts { "Runs with a problem, " (trend(change)) } }
             (tiles([
-                ("Cost", total.usage.cost.map(dollars)),
-                ("Cost known for", Some(format!("{} of {}", total.with_cost, total.runs))),
-                ("Failed or repeated", total.waste.total().map(dollars)),
-                ("Turns you rejected", total.rejected_cost.map(dollars)),
+                ("Cost", total.usage.cost.map(|_| cost_of(total))),
                 ("Edits failed", Some(format!("{} of {}", total.failed_edits, total.edits))),
-                ("Tokens", total.usage.tokens().map(|_| tokens(total.usage))),
+                ("Tokens", total.usage.tokens().map(|_| tokens_of(total))),
             ]))
+            @for line in spending(total) { p.line.indented[line.starts_with(' ')] { (line.trim()) } }
         }
-        (over_time(&history.groups(period), period))
-        section #waste .pair {
-            (tolls("Waste by check", ["Check", "Findings"], waste.collect()))
-            (tolls("Why edits failed", ["Cause", "Edits"], causes.collect()))
-        }
-        section #groups {
-            h2 { (crate::render::history::heading(side_by_side)) }
-            (groups(&history.groups(side_by_side), side_by_side))
-            p.muted { "Rates leave out runs that a sign-in or the balance stopped." }
-        }
-        (runs(history))
-        @if !unreadable.is_empty() {
-            section { h2 { "Unreadable" } @for log in unreadable { p.muted { (log.error) } } }
-        }
+        (over_time(history, period))
+        section #tables { (tables.html_below()) }
+        (runs(history, name_log))
     };
     document(
         &title,
         &[
             ("time", "Over time"),
-            ("waste", "Waste"),
-            ("groups", "Compared"),
+            ("tables", "Tables"),
             ("runs", "Runs"),
         ],
         content,
     )
 }
 
-fn over_time(all: &[Group], period: Grouping) -> Markup {
-    let periods = &all[all.len().saturating_sub(MAX_PERIODS)..];
-    let dearest = periods
-        .iter()
-        .filter_map(|it| it.tally.usage.cost)
-        .fold(0.0, f64::max);
-    let share = |cost: Option<f64>| {
-        cost.filter(|_| dearest > 0.0)
-            .map_or(0.0, |cost| cost / dearest)
-    };
-    let spent = |Group { tally, .. }: &Group| Bar {
-        height: share(tally.usage.cost),
-        marked: share(tally.waste.total()),
-        label: format!(
-            "{}, of which {} wasted",
-            cost(tally.usage),
-            money(tally.waste.total())
-        ),
-    };
-    let troubled = |Group { tally, .. }: &Group| Bar {
-        height: if tally.rate.is_telling() { 1.0 } else { 0.0 },
-        marked: if tally.rate.is_telling() {
-            tally.rate.share()
+fn over_time(history: &History, period: Grouping) -> Markup {
+    let periods = history.every_period(period, MAX_PERIODS);
+    let column = |group: &Group, value, marked, words: String| {
+        let date = name(group.name.as_ref(), 20);
+        let words = format!(
+            "{date}: {}",
+            if group.tally.runs == 0 {
+                "no run"
+            } else {
+                &words
+            }
+        );
+        // A week is known by its month and day.
+        let label = date[if period == Grouping::Week {
+            date.len().saturating_sub(5)
         } else {
-            0.0
-        },
-        label: rate(tally.rate),
+            0
+        }..]
+            .into();
+        Column {
+            label,
+            value,
+            marked,
+            words,
+            link: None,
+        }
     };
+    let spent = |group: &Group| {
+        let (tally, wasted) = (&group.tally, group.tally.waste.total());
+        column(
+            group,
+            tally.usage.cost,
+            wasted.unwrap_or(0.0),
+            format!("{}, of which {} wasted", cost_of(tally), money(wasted)),
+        )
+    };
+    let troubled = |group: &Group| {
+        let share = Some(group.tally.rate)
+            .filter(|it| it.is_telling())
+            .map(|it| it.share());
+        column(group, share, share.unwrap_or(0.0), rate(group.tally.rate))
+    };
+    let (spent, troubled): (Vec<_>, Vec<_>) =
+        periods.iter().map(|it| (spent(it), troubled(it))).unzip();
     let by = period.name();
+    let undated = history
+        .runs
+        .iter()
+        .filter(|run| run.session.started_at.is_none())
+        .count();
+    let span = periods
+        .first()
+        .zip(periods.last())
+        .map(|(a, b)| [a, b].map(|it| name(it.name.as_ref(), 20)));
     html! {
         section #time {
             .pair {
-                (chart(&format!("Cost by {by}"), &dollars(dearest), periods, spent, ["spent", "failed or repeated"]))
-                (chart(&format!("Problem rate by {by}"), "100%", periods, troubled, ["runs, if three or more", "with a problem"]))
-            }
-            details.more { summary { "The figures" } (groups(all, period)) }
-        }
-    }
-}
-
-fn chart(
-    title: &str,
-    top: &str,
-    periods: &[Group],
-    column: impl Fn(&Group) -> Bar,
-    keys: [&str; 2],
-) -> Markup {
-    let slot = 1.0 / periods.len().max(1) as f64;
-    let width = (0.76 * slot).min(0.12);
-    let label = |group: Option<&Group>| name(group.and_then(|group| group.name.as_ref()), 20);
-    html! {
-        div {
-            h2 { (title) }
-            figure.card {
-                .bar.muted { span { (top) } }
-                svg.columns width="100%" height="130" role="img" aria-label=(title) {
-                    line x2="100%" {} line x2="100%" y1="50%" y2="50%" {} line x2="100%" y1="100%" y2="100%" {}
-                    @for (position, group) in periods.iter().enumerate() {
-                        @let (bar, x) = (column(group), percent((position as f64 + 0.5) * slot - width / 2.0));
-                        g {
-                            title { (label(Some(group))) ": " (bar.label) }
-                            @for (class, height) in [("ok", bar.height), ("failed", bar.marked)] {
-                                rect class=(class) x=(x) width=(percent(width)) y=(percent(1.0 - height)) height=(percent(height)) {}
-                            }
-                        }
+                div {
+                    h2 { "Cost by " (by) }
+                    @match chart::highest(&spent) {
+                        Some(top) => figure.card {
+                            (chart::columns("Cost over time", &spent, top, dollars))
+                            figcaption { span.key.ok { "spent" } span.key.failed { "of which failed or repeated" } }
+                        },
+                        None => p.muted { "No run with a date records a cost." },
                     }
                 }
-                .bar.muted { span { (label(periods.first())) } @if periods.len() > 1 { span { (label(periods.last())) } } }
-                figcaption { span.key.ok { (keys[0]) } span.key.failed { (keys[1]) " (the lower part)" } }
+                div {
+                    h2 { "Runs with a problem, by " (by) }
+                    @if troubled.iter().any(|it| it.value.is_some()) {
+                        figure.card {
+                            (chart::columns("Problem rate over time", &troubled, 1.0, |it| format!("{:.0}%", 100.0 * it)))
+                            figcaption { "A " (by) " with fewer than three runs has no rate." }
+                        }
+                    } @else { p.muted { "No " (by) " has three runs, which a rate needs." } }
+                }
             }
-        }
-    }
-}
-
-fn tolls(title: &str, columns: [&str; 2], rows: Vec<(&str, Toll)>) -> Markup {
-    let dearest = rows
-        .iter()
-        .filter_map(|(_, toll)| toll.cost)
-        .fold(0.0, f64::max);
-    html! {
-        div {
-            h2 { (title) }
-            @if rows.is_empty() { p.muted { "None is known." } } @else {
-                .scroll { table {
-                    thead { tr { th { (columns[0]) } th.n { (columns[1]) } th.n { "Cost" } td {} } }
-                    tbody { @for (name, toll) in rows { tr {
-                        td { (name) } td.n { (toll.times) } td.n { (money(toll.cost)) }
-                        td.gauge { (gauge(toll.cost.filter(|_| dearest > 0.0).map(|cost| cost / dearest))) }
-                    } } }
-                } }
-            }
-        }
-    }
-}
-
-fn gauge(share: Option<f64>) -> Markup {
-    html! { @if let Some(share) = share {
-        svg width="100%" height="8" aria-hidden="true" { rect.failed width=(percent(share)) height="8" rx="2" {} }
-    } }
-}
-
-/// A cell that is sorted by a figure other than its text.
-fn figure(key: Option<f64>, text: String) -> Markup {
-    html! { td.n data-key=(key.unwrap_or(-1.0)) { (text) } }
-}
-
-fn groups(groups: &[Group], by: Grouping) -> Markup {
-    html! {
-        .scroll { table.sortable {
-            thead { tr {
-                th.capital { (by.name()) }
-                @for name in ["Runs", "With a problem", "Edits failed", "Tokens", "Cost", "Wasted"] { th.n { (name) } }
+            @if let Some([first, last]) = span { p.muted {
+                "The charts go from the " (by) " of " (first) " to that of " (last) "."
+                @if undated > 0 { " They leave out " (count(undated, "run")) " with no date." }
             } }
-            tbody { @for Group { name, tally } in groups { tr {
-                td { (name.as_ref().map_or("(not recorded)".into(), |name| shorten_start(name.raw(), 60))) }
-                td.n { (tally.runs) }
-                (figure(Some(tally.rate.share()), rate(tally.rate)))
-                (figure(Some(tally.failed_edits as f64), format!("{} of {}", tally.failed_edits, tally.edits)))
-                (figure(tally.usage.tokens().map(|it| it as f64), tokens(tally.usage)))
-                (figure(tally.usage.cost, cost(tally.usage)))
-                (figure(tally.waste.total(), money(tally.waste.total())))
-            } } }
-        } }
+        }
     }
 }
 
-fn runs(history: &History) -> Markup {
+fn runs(history: &History, name_log: impl Fn(&Report) -> Option<String>) -> Markup {
+    let names = [Grouping::Project, Grouping::Model].map(|by| (by, Names::of(history, by)));
+    let has_fired = |check: &&&checks::Check| {
+        history
+            .runs
+            .iter()
+            .flat_map(|run| &run.findings)
+            .any(|it| it.check == **check)
+    };
     let row = |run: &Report| {
-        let (session, problems) = (&run.session, run.problems().count());
-        html! { tr {
-            td { (session.started_at.map_or(UNKNOWN.into(), |time| local_time(time, &history.zone))) }
-            td.wide { (name(session.title.as_ref(), 70)) code.muted { (session.id.shortened(60)) } }
-            td { (name(session.model.as_ref(), 28)) }
-            td.n { (run.totals.calls) }
-            (figure(session.usage.cost, cost(session.usage)))
-            (figure(run.totals.waste.total(), money(run.totals.waste.total())))
-            td.wrap.bad[problems > 0] data-key=(problems) { (failing_checks(run)) }
+        let (session, problems) = (&run.session, run.failing_checks());
+        let fired: Vec<&str> = run
+            .findings
+            .iter()
+            .map(|it| it.check.name)
+            .collect::<indexmap::IndexSet<_>>()
+            .into_iter()
+            .collect();
+        let [project, model] = names
+            .each_ref()
+            .map(|(by, names)| names.of_run(history, run, *by));
+        let view = View {
+            log: name_log(run),
+            ..View::new(run)
+        };
+        html! { details.run data-check=(fired.join(" ")) data-project=(project) data-model=(model) {
+            summary.cells {
+                span.searched { (session.started_at.map_or(UNKNOWN.into(), |time| local_time(time, &history.zone))) }
+                span.searched { (name(session.title.as_ref(), 90)) }
+                span.searched { (project) }
+                span.n { (run.totals.calls) }
+                span.n { (cost(session.usage)) }
+                span.bad.searched data-key=(run.problems().count()) { (problems.iter().map(|it| it.name).collect::<Vec<_>>().join(", ")) }
+            }
+            .inside {
+                p.facts { span { (report::verdict(run)) } span.searched { (model) } span.searched { (session.id.shortened(80)) } }
+                .searched { (findings::with_receipt(&view, |_| None)) }
+                @if let Some(log) = &view.log { p { (page::command(&format!("clinescope {log} --open"))) } }
+            }
         } }
     };
     html! {
         section #runs {
             h2 { "Runs" }
-            .scroll { table.sortable {
-                thead { tr { th { "Started" } th { "Task" } th { "Model" } th.n { "Calls" } th.n { "Cost" } th.n { "Wasted" } th { "Problems" } } }
-                tbody { @for run in history.runs { (row(run)) } }
-            } }
+            form #filters hidden data-rows=".run" data-noun="runs" {
+                input #text type="search" placeholder="Filter by text ( / )" aria-label="Filter by text";
+                select name="check" aria-label="Filter by check" {
+                    option value="" { "Any finding or none" }
+                    @for check in checks::ALL.iter().filter(has_fired) { option { (check.name) } }
+                }
+                @for (by, names) in &names {
+                    select name=(by.name()) aria-label={ "Filter by " (by.name()) } {
+                        option value="" { "All " (by.name()) "s" }
+                        @for name in names.all() { option value=(name) { (name) } }
+                    }
+                }
+                button type="reset" { "Clear" }
+                output #shown {}
+            }
+            .card.sortable {
+                .cells.head { span { "Started" } span { "Task" } span { "Project" } span.n { "Calls" } span.n { "Cost" } span { "Problems" } }
+                @for run in history.runs { (row(run)) }
+            }
         }
     }
 }

@@ -1,6 +1,9 @@
 //! Pages that are one file each, and ask the network for nothing.
 
+mod chart;
 mod conversation;
+mod files;
+mod findings;
 mod history;
 mod overview;
 mod run;

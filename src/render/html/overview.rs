@@ -1,12 +1,14 @@
-//! One picture of a whole run: its calls along time, under the curves of cost and context.
+//! Pictures of a whole run: its calls along time under the curve of its context, and its cost by turn.
 
+use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
+use super::chart::{self, Column};
 use super::percent;
-use crate::analysis::Report;
+use crate::analysis::{Report, TurnEnd, TurnSummary};
 use crate::checks::{Run, Severity};
-use crate::render::{clock, tokens};
+use crate::render::{clock, local_time, money, tokens};
 use crate::trajectory::{Outcome, Usage};
 use crate::words::dollars;
 
@@ -26,12 +28,23 @@ pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
     }
     let edges = edges(run);
     let step = run.calls.len().div_ceil(MAX_MARKS);
-    let (costs, contexts) = (costs(run), contexts(run));
+    let contexts = contexts(run);
+    let ends = run.time_of(0).zip(run.time_of(run.calls.len() - 1));
+    let spans_days = ends.is_some_and(|(first, last)| {
+        zone.to_datetime(first).date() != zone.to_datetime(last).date()
+    });
+    let when = |time| {
+        if spans_days {
+            local_time(time, zone)
+        } else {
+            clock(Some(time), zone)
+        }
+    };
     let largest_context = Usage {
         input_tokens: peak(&contexts).map(|it| it as u64),
         ..Usage::default()
     };
-    let has_curves = peak(&costs).or(peak(&contexts)).is_some();
+    let has_curves = peak(&contexts).is_some();
     let mut flagged: Vec<_> = report
         .findings
         .iter()
@@ -44,12 +57,11 @@ pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
             h2 { "The whole run" }
             figure.card {
                 svg.run width="100%" height=(if has_curves { BASELINE + 4 } else { 74 }) role="img"
-                    aria-label="The calls along time, with turns, findings, cost and context size" {
+                    aria-label="The calls along time, with turns, findings and context size" {
                     (borders(run, &edges))
                     g.raised[!has_curves] {
                         svg y=(CURVES.0) height=(CURVES.1) width="100%" viewBox="0 0 1000 100" preserveAspectRatio="none" {
-                            (curve("context", &contexts, &edges, step))
-                            (curve("cost", &costs, &edges, step))
+                            (curve(&contexts, &edges, step))
                         }
                         @for first in (0..run.calls.len()).step_by(step) { (mark(run, first, step, &edges)) }
                         @for found in flagged.iter().rev() {
@@ -65,16 +77,16 @@ pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
                         }
                     }
                 }
-                @if let (Some(first), Some(last)) = (run.time_of(0), run.time_of(run.calls.len() - 1)) {
-                    .bar.muted { span { (clock(Some(first), zone)) } span { "pauses left out" } span { (clock(Some(last), zone)) } }
+                @if let Some((first, last)) = ends {
+                    .bar.muted { span { (when(first)) } span { "pauses left out" } span { (when(last)) } }
                 }
                 figcaption {
-                    @if let Some(cost) = peak(&costs) { span.key.cost { "cost, to " (dollars(cost)) } }
                     @if peak(&contexts).is_some() { span.key.context { "context, up to " (tokens(largest_context)) " tokens" } }
                     span.key.ok { "ok" } span.key.failed { "failed" } span.key.unknown { "not run, or unknown" }
                     span { i.bad { "▼" } " problem" } span { i.warn { "○" } " note" }
                 }
             }
+            (cost_by_turn(report, when))
         }
     }
 }
@@ -96,25 +108,40 @@ fn edges(run: &Run) -> Vec<f64> {
     edges.iter().map(|edge| edge / whole).collect()
 }
 
-/// At each call, all that is spent before the next, so that the curve ends at the cost of all requests.
-fn costs(run: &Run) -> Vec<f64> {
-    let add = |sum: &mut f64, cost: Option<f64>| {
-        *sum += cost.unwrap_or(0.0);
-        Some(*sum)
+fn cost_by_turn(report: &Report, when: impl Fn(Timestamp) -> String) -> Markup {
+    let column = |(number, turn): (usize, &TurnSummary)| {
+        let started = turn
+            .started_at
+            .map(|time| format!(", {}", when(time)))
+            .unwrap_or_default();
+        Column {
+            label: number.to_string(),
+            value: turn.cost,
+            marked: turn
+                .cost
+                .filter(|_| turn.end == TurnEnd::Rejected)
+                .unwrap_or(0.0),
+            words: format!("turn {number}{started}: {}", money(turn.cost)),
+            link: Some(format!("#turn-{number}")),
+        }
     };
-    let sums: Vec<f64> = run
-        .requests
+    let columns: Vec<Column> = report
+        .turns
         .iter()
-        .map(|it| it.usage.cost)
-        .scan(0.0, add)
+        .enumerate()
+        .take(MAX_MARKS)
+        .map(column)
         .collect();
-    let last_request = |call: usize| match run.calls.get(call + 1) {
-        Some(next) => next.request.saturating_sub(1).max(run.calls[call].request),
-        None => sums.len() - 1,
-    };
-    (0..run.calls.len())
-        .map(|call| sums[last_request(call)])
-        .collect()
+    let mut dearest: Vec<&Column> = columns.iter().filter(|it| it.value > Some(0.0)).collect();
+    dearest.sort_by(|a, b| b.value.unwrap_or(0.0).total_cmp(&a.value.unwrap_or(0.0)));
+    html! { @if let (Some(top), 2..) = (chart::highest(&columns), columns.len()) {
+        h2.later { "Cost by turn" @if report.turns.len() > MAX_MARKS { ", for the first " (MAX_MARKS) } }
+        figure #costs .card {
+            p.facts { "Dearest:" @for column in dearest.iter().take(3) { a href=[&column.link] { (column.words) } } }
+            (chart::columns("Cost by turn", &columns, top, dollars))
+            @if columns.iter().any(|it| it.marked > 0.0) { figcaption { span.key.failed { "you rejected its result" } } }
+        }
+    } }
 }
 
 fn contexts(run: &Run) -> Vec<f64> {
@@ -137,7 +164,7 @@ fn peak(values: &[f64]) -> Option<f64> {
         .filter(|&peak| peak > 0.0)
 }
 
-fn curve(name: &str, values: &[f64], edges: &[f64], step: usize) -> Markup {
+fn curve(values: &[f64], edges: &[f64], step: usize) -> Markup {
     let Some(peak) = peak(values) else {
         return html! {};
     };
@@ -149,8 +176,7 @@ fn curve(name: &str, values: &[f64], edges: &[f64], step: usize) -> Markup {
         .map(point)
         .collect();
     html! {
-        @if name == "context" { path.context d={ "M0 100V" (height(0).round()) (points) "V100Z" } {} }
-        @else { path.cost d={ "M0 100" (points) } {} }
+        path.context d={ "M0 100V" (height(0).round()) (points) "V100Z" } {}
     }
 }
 

@@ -1,90 +1,153 @@
 // @ts-check
-// The page reads without this. It adds filters, sorting and the copy button, and never turns text into markup.
+// The page reads without this. It adds filters, sorting and copying, and never turns text into markup.
 "use strict";
 
 /** @type {(selector: string, within?: ParentNode) => any[]} */
 const all = (selector, within = document) => [...within.querySelectorAll(selector)];
 
-/** @param {HTMLFormElement} form */
-function enableFilters(form) {
-  const [text, file, problems, shown] = all("input, select, output", form);
-  const total = all(".call").length;
-  const apply = () => {
-    const words = text.value.trim().toLowerCase();
-    /** @type {(element: HTMLElement) => boolean} */
-    const mentions = (element) => !words || (element.textContent ?? "").toLowerCase().includes(words);
-    let count = 0;
-    for (const turn of all(".turn")) {
-      const before = count;
-      for (const call of all(".call", turn)) {
-        const hasFile = !file.value || (call.dataset.files ?? "").split(" ").includes(file.value);
-        call.hidden = !(hasFile && (!problems.checked || "problem" in call.dataset) && mentions(call));
-        count += Number(!call.hidden);
-      }
-      const wasSaid = !file.value && !problems.checked && (!words || all(".said", turn).some(mentions));
-      turn.hidden = count === before && !wasSaid;
+/** With more rows than this, matches are not opened or marked. */
+const MAX_MARKED = 200;
+
+/** The log's own text in a row, without our labels. @type {(row: Element) => Text[]} */
+const textsOf = (row) =>
+  all(".searched", row).flatMap((part) => {
+    const walker = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
+    const texts = [];
+    while (walker.nextNode()) if (!walker.currentNode.parentElement?.closest(".ours, button")) texts.push(walker.currentNode);
+    return /** @type {Text[]} */ (texts);
+  });
+
+/** Opens every fold around it. @param {Element | null} element */
+function unfold(element) {
+  for (let fold = element?.closest("details"); fold; fold = fold.parentElement?.closest("details")) fold.open = true;
+}
+
+/** @type {(rows: Element[], pattern: RegExp | null) => void} */
+function markMatches(rows, pattern) {
+  const ranges = [];
+  for (const text of pattern && rows.length <= MAX_MARKED ? rows.flatMap(textsOf) : []) {
+    for (const match of text.data.matchAll(new RegExp(pattern ?? "", "gi"))) {
+      ranges.push(new StaticRange({ startContainer: text, startOffset: match.index, endContainer: text, endOffset: match.index + match[0].length }));
+      if (!text.parentElement?.closest("summary") && rows.length <= 30) unfold(text.parentElement);
     }
-    for (const group of all(".group")) group.hidden = !group.querySelector(".call:not([hidden])");
-    shown.value = count === total ? "" : `${count} of ${total} calls`;
+  }
+  CSS.highlights?.set("match", new Highlight(...ranges.slice(0, 5000)));
+}
+
+/** Each control with a name is held against the row's data of that name. @param {HTMLFormElement} form */
+function enableFilters(form) {
+  const [text] = all("#text", form);
+  const [shown] = all("#shown", form);
+  const rows = all(form.dataset.rows ?? "");
+  const apply = () => {
+    const words = text.value.trim();
+    const pattern = words ? new RegExp(words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i") : null;
+    const chosen = [...new FormData(form)].filter(([, value]) => value);
+    /** @type {(row: Element) => boolean} */
+    const mentions = (row) => !pattern || textsOf(row).some((it) => pattern.test(it.data));
+    /** @type {(row: HTMLElement) => boolean} */
+    const fits = (row) =>
+      chosen.every(([name, value]) => {
+        const data = row.dataset[name] ?? "";
+        return ["file", "check"].includes(name) ? data.split(" ").includes(String(value)) : data === value;
+      });
+    for (const row of rows) row.hidden = !(fits(row) && mentions(row));
+    const said = all(".said").filter((it) => !chosen.length && mentions(it));
+    for (const part of all(".group, .turn")) part.hidden = !part.querySelector(".call:not([hidden])");
+    for (const words of said) words.closest(".turn").hidden = false;
+    const left = rows.filter((row) => !row.hidden);
+    markMatches([...left, ...said], pattern);
+    const isFiltered = Boolean(pattern || chosen.length);
+    shown.value = isFiltered ? `${left.length} of ${rows.length} ${form.dataset.noun}` : "";
+    for (const line of all("#unsearched")) line.hidden = !pattern;
+    for (const line of all("#none")) line.hidden = !isFiltered || left.length + said.length > 0;
   };
   form.hidden = false;
   form.addEventListener("input", apply);
   form.addEventListener("submit", (event) => event.preventDefault());
+  const clear = () => {
+    for (const control of all("input, select", form)) control.type === "checkbox" ? (control.checked = false) : (control.value = "");
+    apply();
+  };
+  form.addEventListener("reset", clear);
+  addEventListener("keydown", (event) => {
+    if (event.key !== "/" || /** @type {Element} */ (event.target).matches("#text")) return;
+    event.preventDefault();
+    text.focus();
+  });
 
-  /** A link opens its call, even one that the filters hide. @param {string} hash */
+  for (const button of all("button[data-filter]")) {
+    button.disabled = false;
+    button.addEventListener("click", () => {
+      clear();
+      all(`[name=${button.dataset.filter}]`, form)[0].value = button.textContent;
+      apply();
+      location.hash = "runs";
+      form.closest("section")?.scrollIntoView();
+    });
+  }
+
+  /** A link opens its target, even one that the filters hide. The browser does the scrolling, so that Back returns. @param {string} hash */
   const reveal = (hash) => {
     const target = document.getElementById(hash.slice(1));
-    if (!target?.matches(".call, .turn")) return;
-    if (target.closest("[hidden]")) {
-      form.reset();
-      apply();
+    if (!target?.matches(".call, .turn, .said")) return null;
+    if (target.closest("[hidden]")) clear();
+    unfold(target);
+    for (const way of all("#way-back")) {
+      way.hidden = false;
+      (target.querySelector(":scope > .inside") ?? target).prepend(way);
     }
-    target.setAttribute("open", "");
-    target.scrollIntoView();
+    return target;
   };
-  document.addEventListener("click", (event) => {
-    const link = /** @type {Element} */ (event.target).closest("a");
-    if (link) reveal(link.getAttribute("href") ?? "");
-  });
+  document.addEventListener("click", (event) => reveal(/** @type {Element} */ (event.target).closest("a")?.getAttribute("href") ?? ""));
   addEventListener("hashchange", () => reveal(location.hash));
-  reveal(location.hash);
+  reveal(location.hash)?.scrollIntoView();
 }
 
-/** @param {HTMLTableCellElement} heading */
+/** What a cell is sorted by: its figure, if it starts with one such as `$1.20`, `≥66k` or `3 min`. @param {HTMLElement} cell */
+function keyOf(cell) {
+  const text = cell.dataset.key ?? cell.textContent?.trim() ?? "";
+  const [, digits, unit] = text.match(/^[<≥$+]*(\d+(?:\.\d+)?)([kM]?)(?![\d-])/) ?? [];
+  const isAFigure = digits && (cell.matches(".n") || cell.dataset.key);
+  return isAFigure ? Number(digits) * ({ k: 1e3, M: 1e6 }[unit] ?? 1) : text === "-" ? -1 : text;
+}
+
+/** @param {HTMLElement} heading */
 function enableSorting(heading) {
-  const table = /** @type {HTMLTableElement} */ (heading.closest("table"));
+  const [list, headings] = [/** @type {Element} */ (heading.closest(".sortable")), [...(heading.parentElement?.children ?? [])]];
   const button = document.createElement("button");
   button.append(...heading.childNodes);
   heading.append(button);
   button.addEventListener("click", () => {
     const sign = heading.ariaSort === "descending" ? 1 : -1;
-    for (const other of all("th", table)) other.ariaSort = null;
+    for (const other of headings) other.ariaSort = null;
     heading.ariaSort = sign > 0 ? "ascending" : "descending";
-    /** @type {(row: HTMLTableRowElement) => any} */
-    const key = (row) => row.cells[heading.cellIndex].dataset.key ?? row.cells[heading.cellIndex].textContent;
     const collator = new Intl.Collator("en", { numeric: true });
-    const rows = all("tbody tr", table);
-    rows.sort((a, b) => sign * (key(a) - key(b) || collator.compare(key(a), key(b))));
-    for (const row of rows) table.tBodies[0].append(row);
+    const rows = all(":scope > tbody > tr, :scope > details", list).map((row) => ({
+      row,
+      key: /** @type {any} */ (keyOf((row.querySelector("summary") ?? row).children[headings.indexOf(heading)])),
+    }));
+    rows.sort((a, b) => sign * (a.key - b.key || collator.compare(a.key, b.key)));
+    for (const { row } of rows) row.parentElement.append(row);
   });
 }
 
 /** @param {HTMLButtonElement} button */
 function enableCopying(button) {
-  const [message] = all("#prompt");
+  const [source] = all("code, pre", button.closest(".command, .card") ?? document);
   button.hidden = false;
   button.addEventListener("click", async () => {
     try {
-      await navigator.clipboard.writeText(message.textContent);
+      await navigator.clipboard.writeText(source.textContent);
       button.textContent = "Copied";
     } catch {
-      getSelection()?.selectAllChildren(message);
+      getSelection()?.selectAllChildren(source);
       button.textContent = "Selected; now copy it";
     }
   });
 }
 
 all("#filters").forEach(enableFilters);
-all(".sortable thead th").forEach(enableSorting);
-all("#copy").forEach(enableCopying);
+all(".sortable > thead th:not(:empty), .sortable > .head > *").forEach(enableSorting);
+all(".copy").forEach(enableCopying);
 addEventListener("beforeprint", () => all(".more").forEach((details) => (details.open = true)));

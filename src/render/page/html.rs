@@ -7,9 +7,18 @@ use crate::render::{BAD, DIM, GOOD, WARN};
 
 impl Page {
     pub fn html(&self) -> Markup {
+        self.markup(Some(0))
+    }
+
+    /// As part of a page that has its title already.
+    pub fn html_below(&self) -> Markup {
+        self.markup(None)
+    }
+
+    fn markup(&self, title: Option<usize>) -> Markup {
         html! { @for (position, block) in self.0.iter().enumerate() {
             @match block {
-                Block::Heading(text) if position == 0 => header { h1 { (text) } },
+                Block::Heading(text) if Some(position) == title => header { h1 { (text) } },
                 Block::Heading(text) => h2.later { (text) },
                 Block::Line(line) => p.line.indented[line.0.starts_with("    ")] { (span(line)) },
                 Block::Gap => {},
@@ -28,7 +37,10 @@ impl Page {
                 Block::Table(columns, rows) => .scroll { table.sortable {
                     thead { tr { @for (name, align) in columns { th.n[*align == Align::Right] { (name) } } } }
                     tbody { @for row in rows { tr {
-                        @for (cell, (_, align)) in row.iter().zip(columns) { td.n[*align == Align::Right] { (span(cell)) } }
+                        @for (cell, (_, align)) in row.iter().zip(columns) { td.n[*align == Align::Right].wide[*align == Align::Fit] {
+                            @if let Align::Filter(name) = align { button type="button" data-filter=(name) disabled { (unquoted(&cell.0)) } }
+                            @else { (span(cell)) }
+                        } }
                     } } }
                 } },
                 Block::Entries(_, entries) => @for entry in entries {
@@ -51,4 +63,10 @@ fn span(Span(text, style): &Span) -> Markup {
         .find(|(known, _)| known == style)
         .map(|(_, class)| class);
     html! { span class=[class] { (text) } }
+}
+
+fn unquoted(text: &str) -> &str {
+    text.strip_prefix('\'')
+        .and_then(|it| it.strip_suffix('\''))
+        .unwrap_or(text)
 }

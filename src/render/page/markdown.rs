@@ -1,6 +1,7 @@
 //! A page as Markdown.
 
 use super::{Align, Block, Detail, Entry, Item, Page, Span};
+use crate::syntax::text::fence_for;
 
 impl Page {
     pub fn markdown(&self) -> String {
@@ -64,12 +65,6 @@ fn code(line: &str) -> String {
         "`" => format!("`{line}`"),
         fence => format!("{fence} {line} {fence}"),
     }
-}
-
-/// More backticks than any run of them in the text, so that nothing in it can close the fence.
-pub fn fence_for(text: &str, at_least: usize) -> String {
-    let longest = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
-    "`".repeat(at_least.max(longest + 1))
 }
 
 fn table<'a>(columns: &[(&str, Align)], rows: impl Iterator<Item = Vec<&'a str>>) -> String {

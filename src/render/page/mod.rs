@@ -7,7 +7,6 @@ mod text;
 use owo_colors::Style;
 
 pub use html::command;
-pub use markdown::fence_for;
 pub use text::cut;
 
 use super::PLAIN;
@@ -37,6 +36,8 @@ pub enum Align {
     Right,
     /// To the left, and cut where the terminal is too narrow.
     Fit,
+    /// To the left. On a page, a click on a cell sets the filter of this name.
+    Filter(&'static str),
 }
 
 /// Text on one line, with control characters already escaped.

@@ -154,7 +154,7 @@ fn table(columns: &[Column], rows: &[Vec<Span>], width: Option<usize>) -> String
         let padding = " ".repeat(width.saturating_sub(text.width()));
         match align {
             Align::Right => padding + &painted(span, &text),
-            Align::Left | Align::Fit => painted(span, &text) + &padding,
+            Align::Left | Align::Fit | Align::Filter(_) => painted(span, &text) + &padding,
         }
     };
     let line = |row: &Vec<Span>| {

@@ -4,7 +4,7 @@ use std::cmp::Reverse;
 
 use super::{View, scores};
 use crate::analysis::{Report, Reported};
-use crate::checks::{self, Check, Severity};
+use crate::checks::{self, Check};
 use crate::privacy::Phrase;
 use crate::render::page::{Detail, Entry, Item, Page, Span};
 use crate::render::{DIM, severity_style};
@@ -64,10 +64,10 @@ fn items(group: &[&Reported], view: &View) -> Vec<Item> {
         // The same words are given once, after the last finding that they fit.
         let is_repeated = shown
             .get(position + 1)
-            .is_some_and(|next| next.fix() == found.fix() && has_a_fix(next));
+            .is_some_and(|next| next.fix() == found.fix() && next.calls_for_a_fix());
         match view.restore_command(found) {
             Some(command) => item.details.push(Detail::Command("fix", command)),
-            None if has_a_fix(found) && !is_repeated => {
+            None if found.calls_for_a_fix() && !is_repeated => {
                 item.details.push(Detail::Text("fix", found.fix().into()))
             }
             None => {}
@@ -76,11 +76,6 @@ fn items(group: &[&Reported], view: &View) -> Vec<Item> {
     }
     items.extend(grouped(rest).map(Item::from));
     items
-}
-
-/// A note asks for nothing, unless only the user can help.
-fn has_a_fix(found: &Reported) -> bool {
-    found.finding.severity == Severity::Problem || found.remedy().is_some()
 }
 
 fn item(found: &Reported, view: &View) -> Item {

@@ -108,8 +108,13 @@ pub fn quoted(word: &str) -> String {
     format!("'{}'", word.replace('\'', r"'\''"))
 }
 
-/// A path as one word, which no program takes for an option.
+/// A path as one word for this system's shell, which no program takes for an option.
 pub fn quoted_path(path: &str) -> String {
-    let lead = if path.starts_with('-') { "./" } else { "" };
-    quoted(&format!("{lead}{path}"))
+    let path = format!("{}{path}", if path.starts_with('-') { "./" } else { "" });
+    match quoted(&path) {
+        word if !cfg!(windows) => word,
+        _ if !quoted(&path.replace('\\', "/")).starts_with('\'') => path,
+        // PowerShell takes curly quotes for straight ones.
+        _ => format!("'{}'", path.replace(['\'', '‘', '’', '‚', '‛'], "''")),
+    }
 }

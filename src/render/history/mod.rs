@@ -1,12 +1,17 @@
-//! Many runs on one screen, 80 columns wide.
+//! Many runs on one screen, 80 columns wide. Their page has the same tables.
+
+mod names;
+
+pub use names::Names;
 
 use super::compare::failing_checks;
-use super::page::Align::{Fit, Left, Right};
+use super::page::Align::{Filter, Fit, Left, Right};
 use super::page::{Page, Span};
-use super::{BAD, DIM, GOOD, UNKNOWN, WARN, cost, local_time, money, tokens};
+use super::{BAD, DIM, GOOD, UNKNOWN, WARN, cost, local_time, money, rounded_to_add_up, tokens};
 use crate::analysis::history::{Group, Grouping, History, Rate, Tally, Toll, Trend};
 use crate::analysis::{Report, Unreadable};
 use crate::privacy::{shorten, shorten_start};
+use crate::trajectory::Cause;
 use crate::words::{count, dollars};
 
 const WIDTH: usize = 80;
@@ -19,6 +24,8 @@ pub struct Screen<'a> {
     pub unreadable: &'a [Unreadable],
     pub by: Option<Grouping>,
     pub is_whole: bool,
+    /// Where the logs were looked for, and with which filters.
+    pub scope: String,
 }
 
 impl Screen<'_> {
@@ -32,20 +39,54 @@ impl Screen<'_> {
             "clinescope history - {}, {with_problem} with a problem ({share})",
             count(runs, "run")
         ));
+        page.line(Span(self.coverage(), DIM));
         spending(&self.history.total)
             .into_iter()
             .chain(self.history.trend().map(trend))
             .for_each(|line| page.line(line));
-        self.add_problems(&mut page);
-        self.add_tolls(&mut page);
-        for by in self
-            .by
-            .map_or(vec![Grouping::Model, Grouping::Week], |by| vec![by])
-        {
-            self.add_groups(&mut page, by);
-        }
-        let left_out = runs - self.history.total.rate.runs;
-        if left_out > 0 {
+        self.add_tables(
+            &mut page,
+            &self
+                .by
+                .map_or(vec![Grouping::Model, Grouping::Week], |by| vec![by]),
+        );
+        self.add_runs_to_open(&mut page);
+        self.add_unreadable(&mut page);
+        page
+    }
+
+    pub fn coverage(&self) -> String {
+        let times = || {
+            self.history
+                .runs
+                .iter()
+                .filter_map(|run| run.session.started_at)
+        };
+        let day = |time| self.history.zone.to_datetime(time).date();
+        let dates = times()
+            .min()
+            .zip(times().max())
+            .map(|(first, last)| format!("; {} to {}", day(first), day(last)));
+        let unread = (!self.unreadable.is_empty()).then(|| {
+            format!(
+                "; {} could not be read",
+                count(self.unreadable.len(), "log")
+            )
+        });
+        format!(
+            "{}{}{}",
+            self.scope,
+            dates.unwrap_or_default(),
+            unread.unwrap_or_default()
+        )
+    }
+
+    pub fn add_tables(&self, page: &mut Page, groupings: &[Grouping]) {
+        self.add_problems(page);
+        self.add_tolls(page);
+        groupings.iter().for_each(|&by| self.add_groups(page, by));
+        let total = &self.history.total;
+        if let left_out @ 1.. = total.runs - total.rate.runs {
             page.line(Span(
                 format!(
                     "rates leave out {} that a sign-in or the balance stopped",
@@ -54,9 +95,6 @@ impl Screen<'_> {
                 DIM,
             ));
         }
-        self.add_runs_to_open(&mut page);
-        self.add_unreadable(&mut page);
-        page
     }
 
     /// Adds the heading of a list that has anything in it, and says how many of its rows to show.
@@ -74,56 +112,73 @@ impl Screen<'_> {
 
     fn add_problems(&self, page: &mut Page) {
         let checks = &self.history.checks;
-        let Some(top) = checks.first() else {
+        if checks.is_empty() {
             return page.line(Span("no run has a problem".into(), GOOD));
-        };
+        }
         let shown = &checks[..self.section(page, "Problems that recur", checks.len())];
         let rows = shown.iter().map(|it| {
             vec![
                 it.check.name.into(),
                 it.runs.into(),
-                bar(2 * it.runs, top.runs),
+                Span(it.check.catches.into(), DIM),
             ]
         });
-        page.table(&[("check", Left), ("runs", Right), ("", Left)], rows);
+        page.table(
+            &[
+                ("check", Filter("check")),
+                ("runs", Right),
+                ("what it is", Fit),
+            ],
+            rows,
+        );
     }
 
     fn add_tolls(&self, page: &mut Page) {
-        let row =
-            |name: &str, toll: Toll| vec![name.into(), toll.times.into(), money(toll.cost).into()];
-        let waste = self.history.waste();
-        let shown = &waste[..self.section(page, "Waste by check", waste.len())];
-        let rows = shown.iter().map(|(check, toll)| row(check.name, *toll));
-        page.table(
-            &[("check", Left), ("findings", Right), ("cost", Right)],
-            rows,
-        );
+        let waste = self.history.total.waste.parts();
+        let cents = rounded_to_add_up(waste.iter().map(|(_, cost)| cost * 100.0));
+        self.section(page, "Failed or repeated calls", waste.len());
+        let rows = waste
+            .iter()
+            .zip(cents)
+            .map(|((kind, _), cents)| vec![kind.name().into(), dollars(cents / 100.0).into()]);
+        page.table(&[("kind", Left), ("cost", Right)], rows);
 
         let causes = self.history.causes();
         let shown = &causes[..self.section(page, "Why edits failed", causes.len())];
-        let rows = shown
-            .iter()
-            .map(|(cause, toll)| row(cause.unwrap_or("(cannot tell)"), *toll));
-        page.table(&[("cause", Left), ("edits", Right), ("cost", Right)], rows);
+        let row = |(cause, toll): &(Option<Cause>, Toll)| {
+            let cost = partial(money(toll.cost), toll.priced, toll.times);
+            let meaning = cause.map_or("the log does not show why", Cause::reason);
+            vec![
+                cause.map_or("(cannot tell)", Cause::name).into(),
+                toll.times.into(),
+                cost.into(),
+                Span(meaning.into(), DIM),
+            ]
+        };
+        page.table(
+            &[
+                ("cause", Left),
+                ("edits", Right),
+                ("cost", Right),
+                ("what it means", Fit),
+            ],
+            shown.iter().map(row),
+        );
     }
 
     fn add_groups(&self, page: &mut Page, by: Grouping) {
         let groups = self.history.groups(by);
         let shown = self.section(page, heading(by), groups.len());
-        let name = |group: &Group| {
-            group
-                .name
-                .as_ref()
-                .map_or("(not recorded)".into(), |it| shorten_start(it.raw(), 27))
+        let names = Names::of(self.history, by);
+        let name = |group: &Group| match names.get(&group.name) {
+            // In quotes, since no text from a log may start a line.
+            name if group.name.is_some() && !by.is_period() => format!("'{name}'"),
+            name => name.to_owned(),
         };
         if by.is_period() {
             let row = |group: &Group| {
                 let Tally {
-                    runs,
-                    rate,
-                    usage,
-                    waste,
-                    ..
+                    runs, rate, waste, ..
                 } = group.tally;
                 let bar = if rate.is_telling() {
                     bar(rate.with_problem, rate.runs)
@@ -133,7 +188,7 @@ impl Screen<'_> {
                 vec![
                     name(group).into(),
                     runs.into(),
-                    cost(usage).into(),
+                    cost_of(&group.tally).into(),
                     money(waste.total()).into(),
                     self::rate(rate).into(),
                     bar,
@@ -158,21 +213,21 @@ impl Screen<'_> {
             let of = &group.tally;
             let edits = format!("{}/{}", of.failed_edits, of.edits);
             vec![
+                name(group).into(),
+                cost_of(of).into(),
                 of.runs.into(),
                 rate(of.rate).into(),
                 edits.into(),
-                tokens(of.usage).into(),
-                cost(of.usage).into(),
-                name(group).into(),
+                tokens_of(of).into(),
             ]
         };
         let columns = [
+            (by.name(), Filter(by.name())),
+            ("cost", Right),
             ("runs", Right),
             ("problem", Right),
             ("failed edits", Right),
             ("tokens", Right),
-            ("cost", Right),
-            (by.name(), Fit),
         ];
         page.table(&columns, groups[..shown].iter().map(row));
     }
@@ -210,7 +265,7 @@ impl Screen<'_> {
         );
     }
 
-    fn add_unreadable(&self, page: &mut Page) {
+    pub fn add_unreadable(&self, page: &mut Page) {
         for log in &self.unreadable[..self.section(page, "Unreadable", self.unreadable.len())] {
             page.line(Span(
                 format!("log {}", shorten_start(&log.path, WIDTH - 4)),
@@ -225,7 +280,7 @@ impl Screen<'_> {
     }
 }
 
-pub fn heading(by: Grouping) -> &'static str {
+fn heading(by: Grouping) -> &'static str {
     match by {
         Grouping::Week => "Week by week",
         Grouping::Month => "Month by month",
@@ -241,6 +296,10 @@ pub fn spending(total: &Tally) -> Vec<String> {
     let parts = [
         (total.waste.total(), "failed or repeated calls"),
         (total.rejected_cost, "turns whose result you rejected"),
+        (
+            total.uncached_cost,
+            "runs that record no use of the prompt cache",
+        ),
     ];
     let part = |(cost, what): (Option<f64>, _)| {
         Some(format!(
@@ -258,6 +317,23 @@ pub fn spending(total: &Tally) -> Vec<String> {
         .into_iter()
         .chain(parts.into_iter().filter_map(part))
         .collect()
+}
+
+pub fn cost_of(tally: &Tally) -> String {
+    partial(cost(tally.usage), tally.with_cost, tally.runs)
+}
+
+pub fn tokens_of(tally: &Tally) -> String {
+    partial(tokens(tally.usage), tally.with_tokens, tally.runs)
+}
+
+/// A sum of which some parts are not known is marked as a least.
+fn partial(sum: String, known: usize, all: usize) -> String {
+    if (1..all).contains(&known) && !sum.starts_with('<') {
+        format!("≥{sum}")
+    } else {
+        sum
+    }
 }
 
 pub fn trend(trend: Trend) -> String {

@@ -1,0 +1,71 @@
+//! Columns on an even axis, with a scale.
+
+use maud::{Markup, html};
+
+use super::percent;
+
+/// With more columns than this, only some are labelled.
+const MAX_LABELS: usize = 8;
+/// In pixels from the top.
+const TOP: f64 = 18.0;
+const BASELINE: f64 = 128.0;
+
+pub struct Column {
+    /// On the axis.
+    pub label: String,
+    /// Absent where nothing is known.
+    pub value: Option<f64>,
+    /// The part of the value that is drawn in red.
+    pub marked: f64,
+    /// All that there is to say of it.
+    pub words: String,
+    pub link: Option<String>,
+}
+
+/// `amount` puts a value in words. There must be a column whose value is above zero.
+pub fn columns(title: &str, all: &[Column], top: f64, amount: fn(f64) -> String) -> Markup {
+    let slot = 1.0 / all.len() as f64;
+    let width = (0.76 * slot).min(0.12);
+    let step = all.len().div_ceil(MAX_LABELS);
+    let y = |value: f64| BASELINE - (BASELINE - TOP) * value / top;
+    let column = |(position, column): (usize, &Column)| {
+        let middle = (position as f64 + 0.5) * slot;
+        let value = column.value.unwrap_or(0.0);
+        let drawing = html! {
+            title { (column.words) }
+            rect.reach x=(percent(position as f64 * slot)) width=(percent(slot)) height=(BASELINE) {}
+            @for (class, part) in [("ok", value), ("failed", column.marked)] {
+                rect class=(class) x=(percent(middle - width / 2.0)) width=(percent(width))
+                    y=(format!("{:.1}", y(part))) height=(format!("{:.1}", BASELINE - y(part))) {}
+            }
+            @if column.value.is_some() {
+                text.amount.sparse[step == 1] x=(percent(middle)) y=(format!("{:.1}", y(value) - 4.0)) { (amount(value)) }
+            }
+        };
+        html! {
+            @match &column.link {
+                Some(link) => a.column href=(link) aria-label=(column.words) { (drawing) },
+                None => g.column { (drawing) },
+            }
+            @if position % step == 0 {
+                text.label.minor[position / step % 2 == 1 && all.len() > 4] x=(percent(middle)) y=(BASELINE + 15.0) { (column.label) }
+            }
+        }
+    };
+    html! {
+        svg.columns width="100%" height=(BASELINE + 20.0) role="group" aria-label=(title) {
+            @for share in [1.0, 0.5, 0.0] {
+                line x2="100%" y1=(y(share * top)) y2=(y(share * top)) {}
+                text.scale x="-6" y=(y(share * top) + 4.0) { (amount(share * top)) }
+            }
+            @for drawn in all.iter().enumerate().map(column) { (drawn) }
+        }
+    }
+}
+
+pub fn highest(all: &[Column]) -> Option<f64> {
+    all.iter()
+        .filter_map(|it| it.value)
+        .reduce(f64::max)
+        .filter(|&it| it > 0.0)
+}

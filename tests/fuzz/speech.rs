@@ -1,0 +1,5 @@
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|text: &str| {
+    std::hint::black_box(clinescope::fuzzing::speech(text));
+});
