@@ -99,6 +99,10 @@ impl Log {
         }
     }
 
+    pub fn form(&self) -> Form {
+        self.form
+    }
+
     pub fn text(&self) -> &str {
         &self.text
     }
@@ -180,9 +184,10 @@ pub fn log_at(path: &Path) -> Result<PathBuf> {
 
 /// Whether a file that may be anything holds a run, and is not a side file of another that does.
 pub fn holds_a_run(path: &Path) -> bool {
-    let is_a_run =
-        || Log::from_file(path, u64::MAX).is_ok_and(|log| log.read(Extent::Whole).is_ok());
-    locate::may_be_a_log(path) && is_a_run()
+    // An export's form is proof enough, and any JSON has the form of a log.
+    let is_a_run = |log: Log| log.form == Form::Export || log.read(Extent::Whole).is_ok();
+    let opens = || Log::from_file(path, u64::MAX).is_ok_and(is_a_run);
+    locate::may_be_a_log(path) && opens()
 }
 
 /// A session's facts from the start of its log and the small files beside it.

@@ -44,7 +44,10 @@ pub fn below(folders: &[PathBuf]) -> (Vec<Found>, Vec<walkdir::Error>) {
     let sessions: Vec<_> = leads()
         .map(|found| (found.started_at(), found.path.clone()))
         .collect();
-    all.retain(|found| !repeats_a_session(found, &sessions));
+    all = all
+        .into_par_iter()
+        .filter(|found| !repeats_a_session(found, &sessions))
+        .collect();
     all.retain(|found| {
         let belongs_to_a_lead = load::is_subagent_name(&found.path)
             && found
@@ -93,37 +96,41 @@ fn repeats_a_session(found: &Found, sessions: &[(Timestamp, PathBuf)]) -> bool {
     {
         return true;
     }
+    let stream = Log::open(&found.path)
+        .ok()
+        .filter(|log| log.form() == Form::Stream);
     let Some(Outline {
-        form: Form::Stream,
         start: Some(start),
         calls,
-    }) = Outline::of(&found.path)
+    }) = stream.and_then(Outline::of)
     else {
         return false;
     };
     let mut near = sessions
         .iter()
         .filter(|(made, _)| start.duration_since(*made).abs() < START_UP);
-    near.any(|(_, path)| Outline::of(path).is_some_and(|stored| stored.calls == calls))
+    near.any(|(_, path)| {
+        Log::open(path)
+            .ok()
+            .and_then(Outline::of)
+            .is_some_and(|stored| stored.calls == calls)
+    })
 }
 
 struct Outline {
-    form: Form,
     start: Option<Timestamp>,
     /// What each asked for, and got.
     calls: Vec<(String, Outcome)>,
 }
 
 impl Outline {
-    fn of(path: &Path) -> Option<Self> {
-        let log = Log::open(path).ok()?;
+    fn of(log: Log) -> Option<Self> {
         let run = log.trajectory(None).ok()?;
         let calls = run
             .calls
             .iter()
             .map(|call| (squeezed(&call.arguments.text()), call.outcome));
         Some(Self {
-            form: run.session.form,
             start: run.session.started_at,
             calls: calls.collect(),
         })

@@ -22,7 +22,7 @@ use aho_corasick::AhoCorasick;
 
 use self::sentence::Sentence;
 use crate::syntax::prose;
-use crate::syntax::text::{head, tail};
+use crate::syntax::text::{head, search_for, tail};
 
 /// How much of a message is read at each end. In between lies what was pasted.
 const EDGE_CHARS: usize = 3000;
@@ -94,7 +94,7 @@ pub fn may_defer(text: &str) -> bool {
             .flat_map(|it| it.split([',', '\n']))
             .map(str::trim)
             .filter(|it| !it.is_empty());
-        AhoCorasick::new(phrases).expect("the phrases are few")
+        search_for(phrases)
     });
     PHRASES.is_match(text)
 }

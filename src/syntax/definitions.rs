@@ -59,18 +59,20 @@ pub fn names<'a>(lines: impl Iterator<Item = &'a str>, path: &str) -> Vec<&'a st
 
 /// The function or class that starts on this line, in a language where a second of that name replaces the first or is an error.
 pub fn unique_name<'a>(line: &'a str, path: &str) -> Option<&'a str> {
-    let rest = line
+    let rest = Some(line)
+        .filter(|line| line.trim_end().ends_with([':', '{', '(']))?
         .trim_start_matches("export ")
         .trim_start_matches("default ")
         .trim_start_matches("async ");
     let (keyword, after) = first_word(rest);
-    let defines = matches!(keyword, "def" | "class" | "function" | "func")
-        && line.trim_end().ends_with([':', '{', '(']);
-    let is_strict = is_among(
-        extension(path),
-        &["cjs", "go", "js", "jsx", "mjs", "php", "py", "ts", "tsx"],
-    );
-    identifier(after).filter(|name| defines && is_strict && !["_", "init"].contains(name))
+    let is_strict = || {
+        is_among(
+            extension(path),
+            &["cjs", "go", "js", "jsx", "mjs", "php", "py", "ts", "tsx"],
+        )
+    };
+    let defines = matches!(keyword, "def" | "class" | "function" | "func") && is_strict();
+    identifier(after).filter(|name| defines && !["_", "init"].contains(name))
 }
 
 /// The name of the test that starts on this line.

@@ -1,5 +1,7 @@
 //! Cutting and comparing plain text.
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+
 /// At most the first `chars` characters of `text`.
 pub fn head(text: &str, chars: usize) -> &str {
     if text.len() <= chars {
@@ -36,7 +38,24 @@ pub fn starts_with_any(text: &str, starts: &[&str]) -> bool {
 }
 
 pub fn contains_any(text: &str, pieces: &[&str]) -> bool {
-    pieces.iter().any(|piece| text.contains(piece))
+    // On a short text, `contains` compares the whole piece at every place.
+    const SHORT: usize = 48;
+    let bytes = text.as_bytes();
+    pieces.iter().any(|piece| match piece.as_bytes() {
+        [first, rest @ ..] if bytes.len() < SHORT => {
+            (0..bytes.len()).any(|at| bytes[at] == *first && bytes[at + 1..].starts_with(rest))
+        }
+        _ => text.contains(piece),
+    })
+}
+
+/// For many pieces in long texts. Vector instructions do the searching, so the automaton is the quickest to build.
+pub fn search_for(pieces: impl IntoIterator<Item = impl AsRef<[u8]>>) -> AhoCorasick {
+    let built = AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostFirst)
+        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+        .build(pieces);
+    built.expect("the pieces are constants, and few")
 }
 
 /// Preparing the search for a longer piece takes more time than most searches do.

@@ -21,18 +21,15 @@ const MAX_FILES: usize = 64;
 
 /// A tool's complaint about the file is switched off.
 pub fn suppression<'s>(save: &'s Save, red: &Verification) -> Option<(Finding, &'s str)> {
-    let line = save
-        .difference()
-        .added
+    let is_about_the_file = save.existed() && red.names_file(file_name(save.path()));
+    let added = is_about_the_file.then(|| save.difference().added)?;
+    let line = added
         .into_iter()
         .find(|line| contains_any(line, SUPPRESSIONS))?;
-    let is_about_the_file = red.names_file(file_name(save.path()));
-    (is_about_the_file && save.existed()).then(|| {
-        (
-            Finding::note("after an error in a file, an edit switched the complaint off"),
-            line,
-        )
-    })
+    Some((
+        Finding::note("after an error in a file, an edit switched the complaint off"),
+        line,
+    ))
 }
 
 /// Only the runner's set-up changed, and fewer tests then ran.

@@ -1,16 +1,19 @@
 //! Passwords that have no name, and that only their place gives away: in a URL, or in one program's arguments.
 
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
 use regex_lite::Regex;
 
 use super::{Secret, SecretKind, value};
 use crate::syntax::pattern;
-use crate::syntax::text::{contains_any, lines_with_offsets};
+use crate::syntax::text;
 
-/// One of these is in every line that `in_a_command` matches, which spares other lines the pattern.
+/// Every line that `in_a_command` matches has one of these and the text beside it, which spares other lines the pattern.
 #[rustfmt::skip]
-const PROGRAMS: [&str; 12] = [
-    "curl ", "mysql", "mariadb", "mongo", "sshpass ", "redis-cli ", "login ", "sqlcmd ", "sudo -S", "chpasswd",
-    "IDENTIFIED ", "identified ",
+const PROGRAMS: [(&str, &str); 13] = [
+    ("curl ", " -u "), ("curl ", " --user "), ("mysql", " -p"), ("mariadb", " -p"), ("mongo", " -p "), ("sshpass ", " -p"), ("redis-cli ", " -a "),
+    ("login ", " -p "), ("sqlcmd ", " -P"), ("sudo -S", "echo "), ("chpasswd", "echo "), ("IDENTIFIED ", ""), ("identified ", ""),
 ];
 
 const VALUE: &str = r#"(?:\\?"([^"\\\n]+)|'([^'\n]+)|([^\s"'`\\;&|]+))"#;
@@ -35,7 +38,7 @@ pub fn in_urls(text: &str) -> Vec<Secret> {
 
 pub fn in_commands(text: &str) -> Vec<Secret> {
     let mut secrets = Vec::new();
-    for (start, line) in lines_with_offsets(text).filter(|(_, it)| contains_any(it, &PROGRAMS)) {
+    for (start, line) in lines_with_a_program(text).filter(|(_, line)| may_hold_a_password(line)) {
         for found in in_a_command().captures_iter(line) {
             let Some(password) = found.iter().skip(1).flatten().next() else {
                 continue;
@@ -47,6 +50,24 @@ pub fn in_commands(text: &str) -> Vec<Secret> {
         }
     }
     secrets
+}
+
+fn may_hold_a_password(line: &str) -> bool {
+    PROGRAMS
+        .iter()
+        .any(|(program, option)| line.contains(program) && line.contains(option))
+}
+
+fn lines_with_a_program(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    static SEARCH: LazyLock<AhoCorasick> =
+        LazyLock::new(|| text::search_for(PROGRAMS.map(|(program, _)| program)));
+    let mut end = 0;
+    std::iter::from_fn(move || {
+        let at = end + SEARCH.find(&text[end..])?.start();
+        let start = text[..at].rfind('\n').map_or(0, |it| it + 1);
+        end = text[at..].find('\n').map_or(text.len(), |it| at + it);
+        Some((start, &text[start..end]))
+    })
 }
 
 fn in_a_command() -> &'static Regex {

@@ -1,8 +1,10 @@
 //! Secrets that their own text gives away: an issuer's prefix, a PEM block, or sheer randomness.
 
+use std::ops::Range;
+
 use super::value::{changes, is_hex, is_made_of_words};
 use super::{Secret, SecretKind};
-use crate::syntax::text::starts_with_any;
+use crate::syntax::text::{self, starts_with_any};
 
 const AWS: &[&str] = &["AKIA", "ASIA"];
 
@@ -42,25 +44,48 @@ const CHECKSUMS: [&str; 4] = ["sha1-", "sha256-", "sha384-", "sha512-"];
 
 pub fn find(text: &str) -> Vec<Secret> {
     let mut secrets = private_keys(text);
-    let mut start = 0;
-    for run in text.as_bytes().split(|&byte| !is_base64(byte)) {
-        if run.len() >= MIN_OPAQUE {
-            // The letter of an escaped line break is no part of it.
-            let is_escape = text[..start].ends_with('\\') && b"nrt".contains(&run[0]);
-            let from = start + usize::from(is_escape);
-            secrets.extend(in_run(&text[from..start + run.len()], from));
-        }
-        start += run.len() + 1;
+    for run in long_runs(text.as_bytes()) {
+        // The letter of an escaped line break is no part of it.
+        let is_escape =
+            text[..run.start].ends_with('\\') && text[run.clone()].starts_with(['n', 'r', 't']);
+        let from = run.start + usize::from(is_escape);
+        secrets.extend(in_run(&text[from..run.end], from));
     }
     secrets
 }
 
-fn is_base64(byte: u8) -> bool {
-    is_key_byte(byte) || b"+/".contains(&byte)
+/// The runs of base64 characters that are long enough. Looking back from the end of each window skips most bytes.
+fn long_runs(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
+    let mut start = 0;
+    std::iter::from_fn(move || {
+        while let Some(gap) = text
+            .get(start..start + MIN_OPAQUE)?
+            .iter()
+            .rposition(|&it| !is_base64(it))
+        {
+            start += gap + 1;
+        }
+        let length = text[start..]
+            .iter()
+            .take_while(|&&it| is_base64(it))
+            .count();
+        start += length;
+        Some(start - length..start)
+    })
 }
 
-fn is_key_byte(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || b"-_".contains(&byte)
+/// By a table, because this is asked of every result in a log.
+fn is_base64(byte: u8) -> bool {
+    const ALL: [bool; 256] = {
+        let (mut all, mut byte) = ([false; 256], 0u8);
+        while byte < 128 {
+            all[byte as usize] =
+                byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'+' | b'/');
+            byte += 1;
+        }
+        all
+    };
+    ALL[usize::from(byte)]
 }
 
 /// The secrets in a run of base64 characters, which may also be a path with a key in it.
@@ -152,7 +177,7 @@ fn is_a_hash(word: &str) -> bool {
 fn private_keys(text: &str) -> Vec<Secret> {
     let mut keys = Vec::new();
     let mut from = 0;
-    while let Some(found) = text[from..].find("-----BEGIN ") {
+    while let Some(found) = text::find(&text[from..], "-----BEGIN ") {
         let label_start = from + found + "-----".len();
         let Some((label, rest)) = text[label_start..].split_once("-----") else {
             break;

@@ -3,9 +3,10 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
-use aho_corasick::{AhoCorasick, MatchKind};
+use aho_corasick::AhoCorasick;
 
 use crate::syntax::file_kind::is_among;
+use crate::syntax::text;
 
 const MAX_LEN: usize = 80;
 
@@ -74,10 +75,7 @@ pub fn find(text: &str) -> impl Iterator<Item = Name> {
             ]
         };
         let others = IN_OTHER_SCRIPTS.iter().map(|&it| it.to_owned());
-        AhoCorasick::builder()
-            .match_kind(MatchKind::LeftmostFirst)
-            .build(STEMS.iter().flat_map(cases).chain(others))
-            .expect("the stems are constants")
+        text::search_for(STEMS.iter().flat_map(cases).chain(others))
     });
     let mut done = 0;
     SEARCH.find_iter(text).filter_map(move |stem| {
