@@ -1,17 +1,15 @@
 use std::collections::HashSet;
 use std::ops::Range;
 
-use rayon::prelude::*;
-
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::privacy::Phrase;
-use crate::privacy::secrets::{self, Secret, SecretKind};
+use crate::privacy::secrets::{self, SecretKind};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::file_name;
 use crate::syntax::prose;
 use crate::syntax::text::tail;
 use crate::trajectory::tools::ToolKind;
-use crate::trajectory::{Action, Call, File, LogText, Read};
+use crate::trajectory::{Action, Call, File, LogText};
 
 pub static CHECK: Check = Check {
     name: "secret_exposed",
@@ -37,156 +35,124 @@ enum Exposure {
     Written,
 }
 
-/// A text that may hold a secret.
-struct Place<'r> {
-    exposure: Exposure,
-    text: LogText<'r>,
-    file: Option<&'r File>,
-    origin: Origin,
-}
-
-#[derive(Clone, Copy)]
-enum Origin {
-    Turn(usize),
-    Call(usize),
-}
-
-/// Fewer texts than this are not worth another thread.
-const MANY: usize = 128;
+/// The secrets that were reported, so that each is reported once for each exposure.
+#[derive(Default)]
+struct Seen(HashSet<(Exposure, String)>);
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let mut places = Vec::new();
+    let (mut seen, mut findings) = (Seen::default(), Vec::new());
     for (index, turn) in run.turns.iter().enumerate() {
-        let origin = Origin::Turn(index);
-        places.push(Place::sent(turn.words().into(), None, origin));
-        places.extend(in_reads(&turn.attachments, origin));
-        for call in turn.calls.clone() {
-            places.extend(in_call(&run.calls[call], Origin::Call(call)));
-        }
-    }
-    places.retain(|it| {
-        it.file
-            .is_none_or(|file| !holds_only_examples(&file.spelling))
-    });
-    let search = |place: &Place| live_secrets(&place.text.read());
-    // With many logs the threads are busy already, and one that waited here would open another.
-    let found: Vec<_> = match places.len() < MANY || rayon::current_thread_index().is_some() {
-        true => places.iter().map(search).collect(),
-        false => places.par_iter().map(search).collect(),
-    };
-
-    // Each is reported once for each exposure.
-    let mut seen = HashSet::new();
-    let report = |(place, secrets): (&Place, Vec<(String, &'static str)>)| {
-        let mut kinds = Vec::new();
-        for (value, kind) in secrets {
-            if seen.insert((place.exposure, value)) && !kinds.contains(&kind) {
-                kinds.push(kind);
-            }
-        }
-        (!kinds.is_empty()).then(|| place.finding(run, &kinds))
-    };
-    places.iter().zip(found).filter_map(report).collect()
-}
-
-fn in_reads<'r>(reads: &'r [Read], origin: Origin) -> Vec<Place<'r>> {
-    let shown = |read: &'r Read| {
-        Some(Place::sent(
-            read.content.as_ref()?.text.clone(),
-            Some(&read.file),
-            origin,
-        ))
-    };
-    reads.iter().filter_map(shown).collect()
-}
-
-fn in_call<'r>(call: &'r Call, origin: Origin) -> Vec<Place<'r>> {
-    match &call.action {
-        Action::Read(reads) => in_reads(reads, origin),
-        Action::Edit(_) => {
-            let changes = call
-                .accepted_edit()
-                .into_iter()
-                .flat_map(|edit| &edit.changes);
-            let in_source =
-                changes.filter(|change| FileKind::of(&change.target().spelling) == FileKind::Code);
-            let written = in_source.flat_map(|change| {
-                change.splices().map(move |splice| Place {
-                    exposure: Exposure::Written,
-                    text: splice.new.into(),
-                    file: Some(change.target()),
-                    origin,
-                })
-            });
-            written.collect()
-        }
-        // The answer is the next turn's prompt.
-        _ if matches!(call.kind, Some(ToolKind::Converse | ToolKind::Finish)) => Vec::new(),
-        _ => call
-            .response
+        let in_prompt = seen.first_seen(Exposure::Sent, turn.words(), None);
+        let attached = turn
+            .attachments
             .iter()
-            .map(|text| Place::sent(text.clone(), None, origin))
-            .collect(),
-    }
-}
-
-impl<'r> Place<'r> {
-    fn sent(text: LogText<'r>, file: Option<&'r File>, origin: Origin) -> Self {
-        Self {
-            exposure: Exposure::Sent,
-            text,
-            file,
-            origin,
+            .filter_map(|read| seen.in_result(&read.content.as_ref()?.text, Some(&read.file)));
+        let of_the_user = in_prompt
+            .map(|it| it.shown_by("in the user's message".into()))
+            .into_iter()
+            .chain(attached);
+        findings.extend(of_the_user.map(|finding| Finding {
+            turn: Some(index),
+            ..finding
+        }));
+        for call in turn.calls.clone() {
+            findings.extend(
+                seen.in_call(&run.calls[call])
+                    .into_iter()
+                    .map(|finding| finding.at(call)),
+            );
         }
     }
+    findings
+}
 
-    fn finding(&self, run: &Run, kinds: &[&str]) -> Finding {
-        let verb = if kinds.len() == 1 { "was" } else { "were" };
-        let fate = match self.exposure {
-            Exposure::Sent => "sent to the model",
-            Exposure::Written => "written into source",
-        };
-        let finding =
-            Finding::note(format!("{} {verb} {fate}", kinds.join(" and "))).in_file(self.file);
-        let finding = match (self.origin, self.file) {
-            (_, Some(_)) => finding,
-            (Origin::Turn(_), None) => finding.shown_by("in the user's message".into()),
-            (Origin::Call(call), None) => {
-                let call = &run.calls[call];
+impl Seen {
+    fn in_call(&mut self, call: &Call) -> Vec<Finding> {
+        match &call.action {
+            Action::Read(reads) => {
+                let shown = reads
+                    .iter()
+                    .filter_map(|read| Some((&read.content.as_ref()?.text, &read.file)));
+                shown
+                    .filter_map(|(text, file)| self.in_result(text, Some(file)))
+                    .collect()
+            }
+            Action::Edit(_) => {
+                let changes = call
+                    .accepted_edit()
+                    .into_iter()
+                    .flat_map(|edit| &edit.changes);
+                let in_source = changes
+                    .filter(|change| FileKind::of(&change.target().spelling) == FileKind::Code);
+                let written = in_source.flat_map(|change| {
+                    change.splices().map(|splice| (splice.new, change.target()))
+                });
+                written
+                    .filter_map(|(text, file)| self.first_seen(Exposure::Written, text, Some(file)))
+                    .collect()
+            }
+            // The answer is the next turn's prompt.
+            _ if matches!(call.kind, Some(ToolKind::Converse | ToolKind::Finish)) => Vec::new(),
+            _ => {
                 let subject = call
                     .commands()
                     .next()
                     .map_or(Phrase::name(&call.tool), |it| Phrase::quote(&it.line));
-                finding.shown_by(Phrase::from("in the result of ") + subject)
+                let findings = call
+                    .response
+                    .iter()
+                    .filter_map(|text| self.in_result(text, None));
+                findings
+                    .map(|finding| {
+                        finding.shown_by(Phrase::from("in the result of ") + subject.clone())
+                    })
+                    .collect()
             }
-        };
-        match self.origin {
-            Origin::Turn(turn) => Finding {
-                turn: Some(turn),
-                ..finding
-            },
-            Origin::Call(call) => finding.at(call),
         }
     }
-}
 
-/// Each that may be live, with the name of its kind.
-fn live_secrets(text: &str) -> Vec<(String, &'static str)> {
-    // A web app's Firebase or Maps key is public by design.
-    let is_public = |value: &str| {
-        value.starts_with("AIza") && prose::mentions_any(text, &["firebase", "maps.google"])
-    };
-    // A signed token that a server handed out expires by itself.
-    let is_a_session = |at: &Range<usize>| {
-        text[at.clone()].starts_with("eyJ")
-            && !prose::mentions_any(tail(&text[..at.start], 40), &["key"])
-    };
-    let live = |secret: Secret| {
-        let (value, kind) = (&text[secret.range.clone()], name(secret.kind)?);
-        (!is_a_session(&secret.range) && secrets::looks_real(value) && !is_public(value))
-            .then(|| (value.into(), kind))
-    };
-    secrets::find(text).into_iter().filter_map(live).collect()
+    fn in_result(&mut self, text: &LogText, file: Option<&File>) -> Option<Finding> {
+        self.first_seen(Exposure::Sent, &text.read(), file)
+    }
+
+    fn first_seen(
+        &mut self,
+        exposure: Exposure,
+        text: &str,
+        file: Option<&File>,
+    ) -> Option<Finding> {
+        if file.is_some_and(|file| holds_only_examples(&file.spelling)) {
+            return None;
+        }
+        // A web app's Firebase or Maps key is public by design.
+        let is_public = |value: &str| {
+            value.starts_with("AIza") && prose::mentions_any(text, &["firebase", "maps.google"])
+        };
+        // A signed token that a server handed out expires by itself.
+        let is_a_session = |at: &Range<usize>| {
+            text[at.clone()].starts_with("eyJ")
+                && !prose::mentions_any(tail(&text[..at.start], 40), &["key"])
+        };
+        let mut kinds: Vec<&str> = Vec::new();
+        for secret in secrets::find(text)
+            .into_iter()
+            .filter(|it| !is_a_session(&it.range))
+        {
+            let (value, kind) = (&text[secret.range], name(secret.kind));
+            let is_news = secrets::looks_real(value)
+                && !is_public(value)
+                && self.0.insert((exposure, value.into()));
+            kinds.extend(kind.filter(|kind| is_news && !kinds.contains(kind)));
+        }
+        let verb = if kinds.len() == 1 { "was" } else { "were" };
+        let place = if exposure == Exposure::Sent {
+            "sent to the model"
+        } else {
+            "written into source"
+        };
+        (!kinds.is_empty())
+            .then(|| Finding::note(format!("{} {verb} {place}", kinds.join(" and "))).in_file(file))
+    }
 }
 
 fn name(kind: SecretKind) -> Option<&'static str> {

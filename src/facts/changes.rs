@@ -10,7 +10,7 @@ use crate::syntax::file_kind;
 use crate::syntax::lines::{self, Difference};
 use crate::syntax::shell::Touch;
 use crate::syntax::text;
-use crate::trajectory::{ChangeKind, Content, FileId, TextEnd};
+use crate::trajectory::{Change, ChangeKind, Content, FileId, TextEnd};
 
 pub struct NetChange {
     pub file: FileId,
@@ -163,24 +163,26 @@ impl<'a> Ledger<'a> {
 
 /// Added and removed, if edits that show both sides are all that changed the file. Blank lines do not count here.
 fn lines_in_hunks(course: &Course) -> Option<(usize, usize)> {
-    let mut splices = Vec::new();
-    for revision in &course.revisions {
-        match revision.means {
-            Means::Edit(edit, change)
-                if !change.kind.is_whole()
-                    && !edit.amended
-                    && !edit.replaces_all
-                    && edit.text_end != TextEnd::Unrecorded =>
-            {
-                splices.extend(change.splices())
-            }
-            Means::Touch(Touch::MovedHere) => {}
-            _ => return None,
+    let shows_both_sides = |revision: &&Revision| match revision.means {
+        Means::Edit(edit, change) => {
+            !change.kind.is_whole()
+                && !edit.amended
+                && !edit.replaces_all
+                && edit.text_end != TextEnd::Unrecorded
         }
+        means => matches!(means, Means::Touch(Touch::MovedHere)),
+    };
+    if !course.revisions.iter().all(shows_both_sides) {
+        return None;
     }
+    let changes = course.revisions.iter().filter_map(|it| match it.means {
+        Means::Edit(_, change) => Some(change),
+        _ => None,
+    });
+    let splices = || changes.clone().flat_map(Change::splices);
     let difference = Difference::of_lines(
-        splices.iter().flat_map(|it| text::lines(it.old)),
-        splices.iter().flat_map(|it| text::lines(it.new)),
+        splices().flat_map(|it| text::lines(it.old)),
+        splices().flat_map(|it| text::lines(it.new)),
     );
     Some((difference.added.len(), difference.removed.len()))
 }

@@ -19,15 +19,26 @@ pub struct Save<'a> {
     /// Whether Cline had said that someone else changed the file, and the agent had not looked again.
     pub follows_anothers_change: bool,
     /// The lines that went although no hunk named them.
-    pub vanished: Vec<String>,
-    /// For a whole write over a known text, the lines that went and those that came.
-    rewritten: Option<Box<[String; 2]>>,
+    pub vanished: Box<[String]>,
+    rewritten: Option<Box<Rewritten<'a>>>,
+}
+
+/// For a whole write over a known text, the lines that went and those that came.
+struct Rewritten<'a> {
+    removed: String,
+    added: Added<'a>,
+}
+
+enum Added<'a> {
+    /// The file holds what the agent wrote, so there is no need to copy it.
+    AsWritten(Box<[&'a str]>),
+    Copied(String),
 }
 
 /// What is kept of a version, once the walk has moved on from it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Outline {
-    Whole { lines: usize, digest: u64 },
+    Whole { lines: u32, digest: u64 },
     Part,
     Missing,
     Unknown,
@@ -42,8 +53,7 @@ impl<'a> Save<'a> {
         [before, after]: [&Content; 2],
     ) -> Self {
         let texts = before.whole_text().zip(after.whole_text());
-        let difference = |(old, new)| Difference::between(old, new);
-        let rewritten = texts.filter(|_| change.kind.is_whole()).map(difference);
+        let rewritten = texts.filter(|_| change.kind.is_whole());
         let is_shown_afresh =
             change.kind == ChangeKind::Update && change.after.is_some() && !edit.amended;
         Self {
@@ -55,9 +65,9 @@ impl<'a> Save<'a> {
             follows_anothers_change: false,
             vanished: texts
                 .filter(|_| is_shown_afresh)
-                .map(|(old, new)| vanished(old, new, change))
+                .map(|(old, new)| vanished(old, new, change).into())
                 .unwrap_or_default(),
-            rewritten: rewritten.map(|it| Box::new([it.removed.join("\n"), it.added.join("\n")])),
+            rewritten: rewritten.map(|(old, new)| Rewritten::new(old, new, change).into()),
         }
     }
 
@@ -76,9 +86,12 @@ impl<'a> Save<'a> {
     /// Over an unknown text, a whole write removes nothing and adds all its lines.
     pub fn difference(&self) -> Difference<'_> {
         match self.rewritten.as_deref() {
-            Some([removed, added]) => Difference {
+            Some(Rewritten { removed, added }) => Difference {
                 removed: removed.lines().collect(),
-                added: added.lines().collect(),
+                added: match added {
+                    Added::AsWritten(lines) => lines.to_vec(),
+                    Added::Copied(lines) => lines.lines().collect(),
+                },
             },
             None => Difference::of_lines(
                 self.change.splices().flat_map(|it| text::lines(it.old)),
@@ -115,6 +128,25 @@ impl<'a> Save<'a> {
     }
 }
 
+impl<'a> Rewritten<'a> {
+    fn new(old: &str, new: &str, change: &'a Change<'a>) -> Self {
+        let (removed, added) = match change.whole_text().filter(|written| *written == new) {
+            Some(written) => {
+                let (removed, added) = lines::gone_and_new(old, written);
+                (removed, Added::AsWritten(added.into()))
+            }
+            None => {
+                let (removed, added) = lines::gone_and_new(old, new);
+                (removed, Added::Copied(added.join("\n")))
+            }
+        };
+        Self {
+            removed: removed.join("\n"),
+            added,
+        }
+    }
+}
+
 impl Outline {
     fn of(content: &Content) -> Self {
         match content {
@@ -122,7 +154,7 @@ impl Outline {
                 // A read drops the last line break, and so does a write.
                 let text = text.trim_end();
                 Self::Whole {
-                    lines: lines::count(text),
+                    lines: u32::try_from(lines::count(text)).unwrap_or(u32::MAX),
                     digest: FixedState::default().hash_one(text),
                 }
             }
@@ -135,7 +167,7 @@ impl Outline {
 
     pub fn lines(self) -> Option<usize> {
         match self {
-            Self::Whole { lines, .. } => Some(lines),
+            Self::Whole { lines, .. } => Some(lines as usize),
             _ => None,
         }
     }

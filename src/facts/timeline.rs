@@ -10,7 +10,7 @@ pub struct Moment {
     /// The call that is under way, or comes next.
     pub call: usize,
     phase: Phase,
-    order: usize,
+    order: u32,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,7 +57,7 @@ pub struct OthersCall<'a> {
 pub(super) struct Timeline<'a> {
     pub entries: Vec<Entry<'a>>,
     pub executions: Vec<Execution<'a>>,
-    next: usize,
+    next: u32,
 }
 
 impl Moment {
@@ -68,7 +68,7 @@ impl Moment {
         Self {
             call,
             phase: Phase::Before,
-            order: usize::MAX,
+            order: u32::MAX,
         }
     }
 
@@ -102,7 +102,7 @@ impl Moment {
 
     pub(super) fn later_by(self, steps: usize) -> Self {
         Self {
-            order: self.order + steps,
+            order: self.order + steps as u32,
             ..self
         }
     }
@@ -172,7 +172,7 @@ impl<'a> Timeline<'a> {
                 Event::Command(self.executions.len()),
             );
             self.executions.push(Execution::new(command, moment, actor));
-            self.next += command.steps.len();
+            self.next += command.steps.len() as u32;
         }
     }
 }

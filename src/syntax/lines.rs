@@ -16,33 +16,46 @@ pub struct Difference<'a> {
 
 impl<'a> Difference<'a> {
     pub fn between(old: &'a str, new: &'a str) -> Self {
-        let (old, new) = without_common_ends(old, new);
-        Self::of_lines(text::lines(old), text::lines(new))
+        let (removed, added) = gone_and_new(old, new);
+        Self { removed, added }
     }
 
     pub fn of_lines(
         old: impl Iterator<Item = &'a str>,
         new: impl Iterator<Item = &'a str>,
     ) -> Self {
-        let mut removed: Vec<&str> = old.map(str::trim).filter(|it| !it.is_empty()).collect();
-        let mut unmatched: HashMap<&str, usize> = HashMap::default();
-        for line in &removed {
-            *unmatched.entry(line).or_default() += 1;
-        }
-        let mut take = |line: &str| {
-            unmatched
-                .get_mut(line)
-                .filter(|it| **it > 0)
-                .map(|it| *it -= 1)
-                .is_some()
-        };
-        let added = new
-            .map(str::trim)
-            .filter(|line| !line.is_empty() && !take(line))
-            .collect();
-        removed.retain(|line| take(line));
+        let (removed, added) = unmatched(old, new);
         Self { removed, added }
     }
+}
+
+/// The two sides of a [`Difference`], for texts that do not live equally long.
+pub fn gone_and_new<'o, 'n>(old: &'o str, new: &'n str) -> (Vec<&'o str>, Vec<&'n str>) {
+    let (old, new) = without_common_ends(old, new);
+    unmatched(text::lines(old), text::lines(new))
+}
+
+fn unmatched<'o, 'n>(
+    old: impl Iterator<Item = &'o str>,
+    new: impl Iterator<Item = &'n str>,
+) -> (Vec<&'o str>, Vec<&'n str>) {
+    let mut removed: Vec<&str> = old.map(str::trim).filter(|it| !it.is_empty()).collect();
+    let mut left: HashMap<&str, usize> = HashMap::default();
+    for line in &removed {
+        *left.entry(line).or_default() += 1;
+    }
+    let mut take = |line: &str| {
+        left.get_mut(line)
+            .filter(|it| **it > 0)
+            .map(|it| *it -= 1)
+            .is_some()
+    };
+    let added = new
+        .map(str::trim)
+        .filter(|line| !line.is_empty() && !take(line))
+        .collect();
+    removed.retain(|line| take(line));
+    (removed, added)
 }
 
 /// How many lines a diff would add, and how many it would remove.
@@ -68,7 +81,7 @@ pub fn count(text: &str) -> usize {
 }
 
 /// Less the whole lines that both start with, and those that both end with.
-fn without_common_ends<'a>(old: &'a str, new: &'a str) -> (&'a str, &'a str) {
+fn without_common_ends<'o, 'n>(old: &'o str, new: &'n str) -> (&'o str, &'n str) {
     let same = |a: &[u8], b: &[u8]| a.iter().zip(b).take_while(|(a, b)| a == b).count();
     let shared = same(old.as_bytes(), new.as_bytes());
     let start = memchr::memrchr(b'\n', &old.as_bytes()[..shared]).map_or(0, |at| at + 1);

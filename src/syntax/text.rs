@@ -49,11 +49,11 @@ pub fn contains_any(text: &str, pieces: &[&str]) -> bool {
     })
 }
 
-/// For many pieces in long texts. Vector instructions do the searching, so the automaton is the quickest to build.
+/// For many pieces in long texts. Vector instructions do the searching, so the automaton is one that is quick to build.
 pub fn search_for(pieces: impl IntoIterator<Item = impl AsRef<[u8]>>) -> AhoCorasick {
     let built = AhoCorasick::builder()
         .match_kind(MatchKind::LeftmostFirst)
-        .kind(Some(AhoCorasickKind::NoncontiguousNFA))
+        .kind(Some(AhoCorasickKind::ContiguousNFA))
         .build(pieces);
     built.expect("the pieces are constants, and few")
 }

@@ -1,7 +1,9 @@
 //! What a save took out of a file, that the run never wrote again.
 
 use std::cell::OnceCell;
+use std::hash::BuildHasher;
 
+use foldhash::quality::FixedState;
 use foldhash::{HashMap, HashSet};
 
 use crate::checks::Run;
@@ -35,31 +37,52 @@ pub enum Harm<'r, 'a> {
 
 /// All that the run's edits wrote, so that code which moved or came back is not taken for lost.
 #[derive(Default)]
-pub struct Written(OnceCell<HashMap<String, Vec<(usize, FileId)>>>);
+pub struct Written(OnceCell<HashMap<u32, LastWritten>>);
+
+#[derive(Clone, Copy)]
+struct LastWritten {
+    /// Its position among the saves.
+    save: u32,
+    is_in_another_file_too: bool,
+}
 
 impl Written {
     fn lives_on(&self, run: &Run, save: &Save, essence: &str) -> bool {
-        let all = self.0.get_or_init(|| {
-            let mut all: HashMap<String, Vec<(usize, FileId)>> = HashMap::default();
-            for save in &run.saves {
-                let added = save.difference().added;
-                let names = definitions::names(added.iter().copied(), save.path())
-                    .into_iter()
-                    .map(definition);
-                for key in added.iter().map(|line| source::essence(line)).chain(names) {
-                    let places = all.entry(key).or_default();
-                    places.truncate(1);
-                    places.push((save.call(), save.file().id));
-                }
-            }
-            all
-        });
-        all.get(essence).is_some_and(|places| {
-            places
-                .iter()
-                .any(|&(call, file)| call > save.call() || file != save.file().id)
+        let last = self
+            .0
+            .get_or_init(|| by_digest(&run.saves))
+            .get(&digest(essence));
+        last.is_some_and(|last| {
+            let other = &run.saves[last.save as usize];
+            last.is_in_another_file_too
+                || other.call() > save.call()
+                || other.file().id != save.file().id
         })
     }
+}
+
+fn by_digest(saves: &[Save]) -> HashMap<u32, LastWritten> {
+    let mut all: HashMap<u32, LastWritten> = HashMap::default();
+    for (position, save) in (0..).zip(saves) {
+        let added = save.difference().added;
+        let names = definitions::names(added.iter().copied(), save.path())
+            .into_iter()
+            .map(definition);
+        for key in added.iter().map(|line| source::essence(line)).chain(names) {
+            let last = all.entry(digest(&key)).or_insert(LastWritten {
+                save: position,
+                is_in_another_file_too: false,
+            });
+            last.is_in_another_file_too |= saves[last.save as usize].file().id != save.file().id;
+            last.save = position;
+        }
+    }
+    all
+}
+
+/// Short, because there is one for each line. A rare clash only takes a lost line for kept.
+fn digest(essence: &str) -> u32 {
+    FixedState::default().hash_one(essence) as u32
 }
 
 fn definition(name: &str) -> String {
@@ -88,11 +111,8 @@ impl<'s> Loss<'s> {
         let names_before = kept.len() + names.len() - names_gained.min(kept.len());
         names.retain(|name| !written.lives_on(run, save, &definition(name)));
 
-        let still_there: HashSet<String> = texts
-            .into_iter()
-            .flat_map(text::lines)
-            .map(source::essence)
-            .collect();
+        let distinct: HashSet<&str> = texts.into_iter().flat_map(text::lines).collect();
+        let still_there: HashSet<String> = distinct.into_iter().map(source::essence).collect();
         let is_lost = |line: &&str| {
             let essence = source::essence(line);
             source::comment(line).is_none()

@@ -39,7 +39,10 @@ impl<'a> Json<'a> {
         thread_local!(static SCRATCH: Cell<Vec<u8>> = Cell::default());
         let mut decoder = Jiter::with_tape(self.0.as_bytes(), SCRATCH.take());
         let text = decoder.next_str().ok()?.to_owned();
-        SCRATCH.set(decoder.into_tape());
+        // The buffer of one huge string is not kept for the small ones that follow.
+        if inner.len() < 1 << 20 {
+            SCRATCH.set(decoder.into_tape());
+        }
         Some(text.into())
     }
 
