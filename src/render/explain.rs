@@ -1,4 +1,4 @@
-//! What the checks say about themselves. Its Markdown reads well as text, and is `docs/checks.md`.
+//! What the checks say about themselves. Its Markdown reads well as text, and its table is `docs/checks.md`.
 
 use super::page::{Align::Left, Page};
 use crate::checks::{self, Check, Logs, Method, Objection, Reach};
@@ -9,7 +9,7 @@ const COLUMNS: [&str; 4] = ["check", "severity", "what it catches", "which logs"
 const TERMS: &str = "\
 - A problem means that the work is probably damaged or unfinished, or that you
   were misled. Damage that a later edit removed is not reported.
-- A note is waste or style. The table gives each check's usual severity.
+- A note is waste, style or a doubt. The table gives the usual severity.
 - A call is one use of a tool. Calls and turns are counted from 0.
 - A turn runs from one message of yours to the next. Resuming a task, or
   switching modes, starts one too.";
@@ -45,6 +45,7 @@ pub fn one(check: &Check) -> String {
     let points = [
         ("Measures", check.measures),
         ("Limit", check.limit),
+        ("Fix", check.fix),
         ("Advice", check.advice),
         ("Used by", &uses),
     ];

@@ -13,10 +13,16 @@ pub fn assert_current(path: &str, fresh: &str) {
 }
 
 #[test]
-fn the_page_of_checks_is_what_explain_prints() {
+fn the_page_of_checks_is_the_table_that_explain_prints() {
     let home = Home::new();
     let all = home.run(&["explain", "--all"]).exits(0).stdout;
-    assert_current("docs/checks.md", &all);
+    let (overview, _) = all.split_once("\n## ").unwrap();
+    let link = regex_lite::Regex::new(r"\[(\w+)\]\(#\w+\)").unwrap();
+    let more = "`clinescope explain CHECK` says what one measures and how it can be wrong; `--all` does so for each.";
+    assert_current(
+        "docs/checks.md",
+        &format!("{}\n{more}\n", link.replace_all(overview, "`$1`")),
+    );
     assert!(
         all.contains(
             &home

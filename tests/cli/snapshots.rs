@@ -101,7 +101,7 @@ fn the_table_of_compare_counts_each_checks_problems() {
 
 #[test]
 fn every_check_that_can_find_something_has_a_snapshot() {
-    let page = read(repo("docs/checks.md"));
+    let page = Home::new().run(&["explain", "--all"]).exits(0).stdout;
     let mut checks: Vec<&str> = page
         .lines()
         .filter_map(|line| line.strip_prefix("## "))
