@@ -9,6 +9,7 @@ name="clinescope-$tag-$target"
 # Zig links against an old C library, so the programs also run on systems older than the one that builds them.
 for_old_systems=
 [[ $target != *linux* ]] || for_old_systems="--zig --compatibility manylinux2014"
+# shellcheck disable=SC2086 # It holds several words, or none.
 maturin build --profile dist --locked --bindings bin --target "$target" --out dist $for_old_systems
 
 stage=$(mktemp -d)

@@ -33,4 +33,5 @@ __declspec(dllexport) int ProcessPrng(void *bytes, unsigned long long count) { r
 C
 fi
 
-cargo test --locked -Zbuild-std --target $target --no-fail-fast "$@"
+# Wine has no git.
+cargo test --locked -Zbuild-std --target $target --no-fail-fast "$@" -- --skip with_git

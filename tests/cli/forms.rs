@@ -190,7 +190,7 @@ fn a_folder_gives_its_runs_in_every_form_and_nothing_else() {
         "runs/chat.json",
         r#"[{"role": "user", "content": "Hello"}]"#,
     );
-    let mut expected = 3;
+    let expected = 3 + usize::from(cfg!(unix));
     #[cfg(unix)]
     {
         use std::os::unix::fs::symlink;
@@ -201,7 +201,6 @@ fn a_folder_gives_its_runs_in_every_form_and_nothing_else() {
         .unwrap();
         symlink(home.path("runs"), home.path("runs/a/circle")).unwrap();
         symlink("nowhere", home.path("runs/broken")).unwrap();
-        expected += 1;
     }
     for command in ["history", "compare"] {
         let found = home.json(&[command, "runs"]);

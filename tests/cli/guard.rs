@@ -38,9 +38,12 @@ fn with_work_to_lose() -> Home {
     home
 }
 
-/// For each call, the check that refuses it, or `-`.
 fn replay(recording: &str) -> String {
-    let home = with_work_to_lose();
+    replay_in(Home::new(), recording)
+}
+
+/// For each call, the check that refuses it, or `-`.
+fn replay_in(home: Home, recording: &str) -> String {
     let mark = |reason: &str| reason[reason.rfind('[').unwrap() + 1..].to_owned();
     // A mark depends on the project's folder, so later logs get the one that was given now.
     let mut marks: Vec<(String, String)> = Vec::new();
@@ -88,8 +91,11 @@ fn harmful_calls_are_refused_before_they_run() {
 }
 
 #[test]
-fn only_what_the_policy_names_is_refused_twice() {
-    assert_eq!(replay("insists"), "- risky_command - - false_claim -");
+fn with_git_only_what_the_policy_names_is_refused_twice() {
+    assert_eq!(
+        replay_in(with_work_to_lose(), "insists"),
+        "- risky_command - - false_claim -"
+    );
     assert_eq!(
         replay("insists-on-protected"),
         "- protected_file protected_file protected_file"
@@ -97,12 +103,15 @@ fn only_what_the_policy_names_is_refused_twice() {
 }
 
 #[test]
-fn the_third_rejected_turn_in_a_row_is_never_ours() {
-    assert_eq!(replay("third-turn"), "- - - - editor_recovery -");
+fn with_git_the_third_rejected_turn_in_a_row_is_never_ours() {
+    assert_eq!(
+        replay_in(with_work_to_lose(), "third-turn"),
+        "- - - - editor_recovery -"
+    );
 }
 
 #[test]
-fn what_the_policy_accepts_or_turns_off_is_let_through() {
+fn with_git_what_the_policy_accepts_or_turns_off_is_let_through() {
     let home = with_work_to_lose();
     let reset = &exchanges(&home, "insists")[1];
     for (policy, is_refused) in [
