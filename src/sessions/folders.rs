@@ -96,6 +96,9 @@ fn repeats_a_session(found: &Found, sessions: &[(Timestamp, PathBuf)]) -> bool {
     {
         return true;
     }
+    if found.peek().is_some_and(|it| it.form == Form::Export) {
+        return false;
+    }
     let stream = Log::open(&found.path)
         .ok()
         .filter(|log| log.form() == Form::Stream);

@@ -14,13 +14,9 @@ pub struct Detected {
 
 /// `text` is folded.
 pub fn languages_of(text: &str) -> Detected {
-    let letters = |script| {
-        text.chars()
-            .filter(|c| c.is_alphabetic() && Script::of(*c) == script)
-            .count()
-    };
-    let is_ascii = text.is_ascii();
-    let has = |script| !is_ascii && letters(Some(script)) > 0;
+    let beyond_ascii = text.chars().filter(|c| !c.is_ascii() && c.is_alphabetic());
+    let scripts: Vec<Option<Script>> = beyond_ascii.map(Script::of).collect();
+    let has = |script| scripts.contains(&Some(script));
     let of_another_script = |language: &&Language| match language.script {
         Script::Latin => false,
         Script::Han => has(Script::Han) && !has(Script::Kana),
@@ -53,7 +49,8 @@ pub fn languages_of(text: &str) -> Detected {
         .collect();
     let best = scored.iter().map(|(hits, _)| *hits).max().unwrap_or(0);
 
-    let is_foreign = !is_ascii && 50 * letters(None) > text.chars().count();
+    let strange_letters = scripts.iter().filter(|it| it.is_none()).count();
+    let is_foreign = 50 * strange_letters > text.chars().count();
     let mut is_understood =
         !is_foreign && (!languages.is_empty() || best * WORDS_PER_COMMON >= words.len());
     let mut likeliest = scored

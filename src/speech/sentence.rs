@@ -181,5 +181,5 @@ pub fn files_in(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric() && !"._-/\\".contains(c));
     words
         .map(|word| word.trim_end_matches('.'))
-        .filter(|word| file_kind::is_a_known_name(word))
+        .filter(|word| word.contains('.') && file_kind::is_a_known_name(word))
 }

@@ -1,8 +1,11 @@
 //! The lines in a program's output that say how it went.
 
 use std::borrow::Cow;
+use std::sync::LazyLock;
 
-use super::text::{contains_any, head, starts_with_any, tail};
+use aho_corasick::AhoCorasick;
+
+use super::text::{contains_any, head, search_for, starts_with_any, tail};
 
 /// Longer than this, a line is data.
 const MAX_LINE_CHARS: usize = 400;
@@ -22,6 +25,10 @@ const SUCCESSES: &[&str] = &[
     "istening on", "Found 0 errors", "All checks passed", "no issues found", "startup complete", "✓ Compiled",
     "Running on http", "HTTP/1.1\" 200",
 ];
+
+/// Every line that states an error holds one of these.
+#[rustfmt::skip]
+const SIGNS_OF_AN_ERROR: &[&str] = &["rror", "RROR", "xception", "FAILED", "panic", "fatal", "curl: ", "annot ", "No module", "fault"];
 
 /// The part of an output that is worth reading, without colour codes.
 pub fn readable(output: &str) -> Cow<'_, str> {
@@ -56,14 +63,14 @@ pub fn tells_of_a_failure(line: &str) -> bool {
 pub fn last_error(readable: &str) -> Option<&str> {
     let mut closing = None;
     for line in lines(readable).rev() {
-        if states_an_error(line) && !contains_any(line, FAILED_JOBS) && !line.starts_with("[ERROR]")
-        {
+        let (is_an_error, closes) = (states_an_error(line), closes_a_failed_job(line));
+        if is_an_error && !closes && !line.starts_with("[ERROR]") {
             return Some(line);
         }
         if closing.is_none() && states_a_success(line) {
             return None;
         }
-        if states_an_error(line) || contains_any(line, FAILED_JOBS) {
+        if is_an_error || closes {
             closing = Some(line);
         }
     }
@@ -71,26 +78,19 @@ pub fn last_error(readable: &str) -> Option<&str> {
 }
 
 pub fn states_a_success(line: &str) -> bool {
-    contains_any(line, SUCCESSES)
+    static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| search_for(SUCCESSES));
+    SEARCH.is_match(line)
+}
+
+fn closes_a_failed_job(line: &str) -> bool {
+    static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| search_for(FAILED_JOBS));
+    SEARCH.is_match(line)
 }
 
 /// As compilers, runtimes and servers word one.
 pub fn states_an_error(line: &str) -> bool {
-    if !contains_any(
-        line,
-        &[
-            "rror",
-            "RROR",
-            "xception",
-            "FAILED",
-            "panic",
-            "fatal",
-            "curl: ",
-            "annot ",
-            "No module",
-            "fault",
-        ],
-    ) {
+    static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| search_for(SIGNS_OF_AN_ERROR));
+    if !SIGNS.is_match(line) {
         return false;
     }
     // `KeyError: 'rate'`, `Uncaught java.io.IOException: closed`, `api-1 | Error [ERR_X]: …`

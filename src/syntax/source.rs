@@ -85,7 +85,9 @@ pub fn ends_inside_literal(before: &str) -> bool {
 
 /// A line's letters and digits, which a formatter leaves alone.
 pub fn essence(line: &str) -> String {
-    line.replace(|c: char| !c.is_alphanumeric(), "")
+    let mut essence = line.to_owned();
+    essence.retain(char::is_alphanumeric);
+    essence
 }
 
 fn is_in_a_name(c: char) -> bool {

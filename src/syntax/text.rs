@@ -30,7 +30,9 @@ pub fn on_one_line(text: &str) -> String {
 
 /// `text` with no white space at all.
 pub fn squeezed(text: &str) -> String {
-    text.split_whitespace().collect()
+    let mut squeezed = text.to_owned();
+    squeezed.retain(|c| !c.is_whitespace());
+    squeezed
 }
 
 pub fn starts_with_any(text: &str, starts: &[&str]) -> bool {

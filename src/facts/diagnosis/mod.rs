@@ -323,11 +323,10 @@ impl<'a, 'h> Miss<'a, 'h> {
         let others = earlier
             .flat_map(|call| call.files())
             .filter(|file| seen.insert(file.id));
-        let search = memchr::memmem::Finder::new(quoted);
         let mut holders = others.take(OTHER_FILES).filter(|file| {
             let content = self.known.versions.as_last_seen(self.call, file.id);
             content.text().is_some_and(|text| {
-                text.len() <= MAX_OTHER_FILE && search.find(text.as_bytes()).is_some()
+                text.len() <= MAX_OTHER_FILE && text::find(text, quoted).is_some()
             })
         });
         let holder = holders.next()?;

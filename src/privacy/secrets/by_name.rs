@@ -232,7 +232,7 @@ impl<'a> Walk<'a> {
             self.bind();
             return true;
         }
-        if value::look(word) == Some(Look::Random) {
+        if value::is_random(word) {
             self.take(at, Look::Random);
         } else if name::labels_something_public(word) {
             return false;
@@ -412,7 +412,7 @@ impl<'a> Walk<'a> {
             Some(Token::Sign(sign)) => ["||", "+"].contains(&sign),
             Some(Token::Text(_)) => is_open || self.depth > 0,
             Some(Token::Word(at)) => {
-                (is_open || self.depth > 0) && value::look(&self.text[at]) == Some(Look::Random)
+                (is_open || self.depth > 0) && value::is_random(&self.text[at])
             }
             _ => false,
         };

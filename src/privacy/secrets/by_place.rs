@@ -11,9 +11,10 @@ use crate::syntax::text;
 
 /// Every line that `in_a_command` matches has one of these and the text beside it, which spares other lines the pattern.
 #[rustfmt::skip]
-const PROGRAMS: [(&str, &str); 13] = [
+const PROGRAMS: [(&str, &str); 16] = [
     ("curl ", " -u "), ("curl ", " --user "), ("mysql", " -p"), ("mariadb", " -p"), ("mongo", " -p "), ("sshpass ", " -p"), ("redis-cli ", " -a "),
-    ("login ", " -p "), ("sqlcmd ", " -P"), ("sudo -S", "echo "), ("chpasswd", "echo "), ("IDENTIFIED ", ""), ("identified ", ""),
+    ("login ", " -p "), ("sqlcmd ", " -P"), ("sudo -S", "echo "), ("chpasswd", "echo "), ("IDENTIFIED ", ""),
+    ("identified by ", ""), ("identified BY ", ""), ("identified with ", ""), ("identified WITH ", ""),
 ];
 
 const VALUE: &str = r#"(?:\\?"([^"\\\n]+)|'([^'\n]+)|([^\s"'`\\;&|]+))"#;

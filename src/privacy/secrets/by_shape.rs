@@ -121,6 +121,9 @@ fn in_run(run: &str, mut start: usize) -> Vec<Secret> {
 }
 
 fn issuer(word: &str) -> Option<&'static str> {
+    if word.len() <= MIN_AFTER_PREFIX || changes(word) < 3 && !starts_with_any(word, AWS) {
+        return None;
+    }
     let (name, rest) = ISSUERS.iter().find_map(|(name, prefixes)| {
         let rest = prefixes.iter().find_map(|start| word.strip_prefix(start))?;
         Some((*name, rest))

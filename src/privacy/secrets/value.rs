@@ -31,6 +31,8 @@ const PLACEHOLDERS: &[&str] = &[
     "-here", "...",
 ];
 
+const MIN_GENERATED: usize = 16;
+
 /// How much a value says for itself.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
 pub enum Look {
@@ -75,6 +77,11 @@ pub fn look(value: &str) -> Option<Look> {
     } else {
         Look::Plain
     })
+}
+
+/// The same as asking [`look`], and quicker for the many words that are not.
+pub fn is_random(value: &str) -> bool {
+    is_generated(value) && look(value) == Some(Look::Random)
 }
 
 /// Not `bg-red-500` or `ERC1155`.
@@ -136,9 +143,10 @@ fn is_generated(value: &str) -> bool {
     let is_noise = |part: &str| {
         let is_jumbled =
             changes(part) * 4 >= part.len() && (!is_made_of_words(part) || digit_runs(part) >= 3);
-        part.len() >= 16 && is_jumbled || part.len() >= 24 && is_hex(part.trim_start_matches("0x"))
+        part.len() >= MIN_GENERATED && is_jumbled || part.len() >= 24 && is_hex(part.trim_start_matches("0x"))
     };
-    value.chars().all(is_encoded)
+    value.len() >= MIN_GENERATED
+        && value.chars().all(is_encoded)
         && value.contains(|c: char| c.is_ascii_digit())
         && !value.contains("://")
         && value.split(['-', '_', '.', '/', ':']).any(is_noise)
