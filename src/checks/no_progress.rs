@@ -1,4 +1,4 @@
-use foldhash::HashMap;
+use indexmap::IndexMap;
 
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::facts::{Moment, Source, Verdict, Verification};
@@ -43,7 +43,8 @@ struct Streak {
 /// The streaks that are open, by what tells their failure from another.
 #[derive(Default)]
 struct Streaks {
-    open: HashMap<(String, Option<u32>), Streak>,
+    /// In the order of the log, so that of several that run side by side the first is told.
+    open: IndexMap<(String, Option<u32>), Streak>,
     ended: Vec<Streak>,
 }
 
@@ -276,6 +277,28 @@ mod tests {
             "calls 1-25 5 runs with edits between ended in the same failure: 'KeyError: 'rate''";
         tried(5, same).finds(&CHECK, Severity::Note, words);
         tried(2, same).is_silent(&CHECK);
+    }
+
+    #[test]
+    fn of_errors_that_last_equally_long_it_quotes_the_first() {
+        let errors: String = ('a'..='z')
+            .rev()
+            .map(|name| format!("\n- [ts Error] Line 1: No name {name}."))
+            .collect();
+        let again = |story: Story, n: usize| {
+            story.classic(
+                &format!(
+                    "<write_to_file><path>a.ts</path><content>f({n})</content></write_to_file>"
+                ),
+                &format!(
+                    "[write_to_file] Result:\nThe content was successfully saved to a.ts.\n\n\
+                     New problems detected after saving the file:\na.ts{errors}"
+                ),
+            )
+        };
+        (0..3)
+            .fold(Story::new(), again)
+            .finds(&CHECK, Severity::Note, "'No name z.'");
     }
 
     #[test]

@@ -61,7 +61,8 @@ fn unmatched<'o, 'n>(
 /// How many lines a diff would add, and how many it would remove.
 pub fn changed(old: &str, new: &str) -> (usize, usize) {
     let (old, new) = without_common_ends(old, new);
-    let (old, new): (Vec<&str>, Vec<&str>) = (text::lines(old).collect(), text::lines(new).collect());
+    let (old, new): (Vec<&str>, Vec<&str>) =
+        (text::lines(old).collect(), text::lines(new).collect());
     let same = diff(&old, &new)
         .into_iter()
         .filter(|op| op.tag() == DiffTag::Equal);

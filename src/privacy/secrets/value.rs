@@ -143,7 +143,8 @@ fn is_generated(value: &str) -> bool {
     let is_noise = |part: &str| {
         let is_jumbled =
             changes(part) * 4 >= part.len() && (!is_made_of_words(part) || digit_runs(part) >= 3);
-        part.len() >= MIN_GENERATED && is_jumbled || part.len() >= 24 && is_hex(part.trim_start_matches("0x"))
+        part.len() >= MIN_GENERATED && is_jumbled
+            || part.len() >= 24 && is_hex(part.trim_start_matches("0x"))
     };
     value.len() >= MIN_GENERATED
         && value.chars().all(is_encoded)

@@ -73,13 +73,16 @@ impl<'a> Environment<'a> {
         let starts: Vec<usize> = memchr::memmem::find_iter(self.0.as_bytes(), NEW_OUTPUT).collect();
         let limits = starts.iter().skip(1).copied().chain([self.0.len()]);
         let terminal = |(&at, limit): (&usize, usize)| {
-            let heading = &self.0[memchr::memmem::rfind(&self.0.as_bytes()[..at], b"\n## ")? + "\n## ".len()..at];
+            let heading = &self.0
+                [memchr::memmem::rfind(&self.0.as_bytes()[..at], b"\n## ")? + "\n## ".len()..at];
             let command = heading
                 .strip_prefix("Original command: `")
                 .and_then(|it| it.strip_suffix('`'));
             let start = (at + NEW_OUTPUT.len()).min(limit);
             let rest = &self.0[start..limit];
-            let next = (limit < self.0.len()).then(|| text::rfind(rest, "\n## ")).flatten();
+            let next = (limit < self.0.len())
+                .then(|| text::rfind(rest, "\n## "))
+                .flatten();
             let ends = AFTER_OUTPUT.iter().filter_map(|end| text::find(rest, end));
             Some((
                 command.unwrap_or(heading),
