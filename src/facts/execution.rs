@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::echoed_status::{self, Giver, Status};
 use super::{Actor, Moment};
 use crate::syntax::failure;
 use crate::syntax::path::file_name;
@@ -160,31 +161,45 @@ fn fates(command: &Command) -> Vec<Fate> {
         return vec![Fate::NotRun; steps.len()];
     }
     let printed = Printed::new(&output);
-    let mut start = 0;
+    let (mut start, mut fails_with_any) = (0, false);
     for list in steps.split_inclusive(|step| matches!(step.then, Link::Sequence | Link::Background))
     {
         let range = start..start + list.len();
         start = range.end;
         let has_the_status =
             range.end == steps.len() && list.last().is_some_and(|it| it.then != Link::Background);
-        let end = if has_the_status {
-            &command.end
-        } else {
-            &CommandEnd::Unknown
-        };
-        settle(list, end, &printed, &mut fates[range]);
+        let echoed = (range.end <= MAX_STEPS)
+            .then(|| echoed_status::of(list, steps.get(range.end), &output))
+            .flatten();
+        let mut status = echoed.unwrap_or_else(|| Status {
+            end: if has_the_status {
+                command.end.clone()
+            } else {
+                CommandEnd::Unknown
+            },
+            giver: Giver::Last,
+            steps: list.len(),
+        });
+        if fails_with_any && status.end == CommandEnd::Success && status.giver == Giver::Last {
+            status.giver = Giver::All;
+        }
+        fails_with_any |= list
+            .iter()
+            .any(|it| it.program == "set" && it.has_arg("pipefail"));
+        settle(&list[..status.steps], &status, &printed, &mut fates[range]);
     }
     fates
 }
 
 /// For steps that `&&`, `||` and pipes join.
-fn settle(list: &[Step], end: &CommandEnd, printed: &Printed, fates: &mut [Fate]) {
+fn settle(list: &[Step], status: &Status, printed: &Printed, fates: &mut [Fate]) {
+    let end = &status.end;
     let mut pipelines: Vec<Range<usize>> = Vec::new();
     for pipeline in list.split_inclusive(|step| step.then != Link::Pipe) {
         let start = pipelines.last().map_or(0, |it| it.end);
         pipelines.push(start..start + pipeline.len());
     }
-    let has_fallback = list.iter().any(|step| step.then == Link::Or);
+    let has_fallback = list.iter().rev().skip(1).any(|step| step.then == Link::Or);
     let suspects = match end.error() {
         Some(_) if !has_fallback => suspects(list, &pipelines, printed),
         _ => pipelines.len()..pipelines.len(),
@@ -202,7 +217,12 @@ fn settle(list: &[Step], end: &CommandEnd, printed: &Printed, fates: &mut [Fate]
             _ => Fate::Ran,
         };
         for position in pipeline.clone() {
-            let gives_the_status = position + 1 == pipeline.end;
+            let gives_the_status = !list[pipeline.start].is_negated
+                && match status.giver {
+                    Giver::First if at + 1 == pipelines.len() => position == pipeline.start,
+                    Giver::First | Giver::Last => position + 1 == pipeline.end,
+                    Giver::All => true,
+                };
             fates[position] = match end {
                 _ if reached == Fate::NotRun || at >= suspects.end => Fate::NotRun,
                 _ if position < MAX_STEPS && printed.finds_nothing_to_run(&list[position]) => {
@@ -356,16 +376,19 @@ mod tests {
     use super::*;
     use crate::syntax::shell;
 
-    #[track_caller]
-    fn assert_fates(line: &str, end: CommandEnd, output: &str, expected: &[Fate]) {
-        let command = Command {
+    fn command<'a>(line: &str, end: CommandEnd, output: &'a str) -> Command<'a> {
+        Command {
             line: line.into(),
             steps: shell::parse(line),
             touches: Vec::new(),
             end,
             output: Some(output.into()),
-        };
-        assert_eq!(fates(&command), expected, "{line}");
+        }
+    }
+
+    #[track_caller]
+    fn assert_fates(line: &str, end: CommandEnd, output: &str, expected: &[Fate]) {
+        assert_eq!(fates(&command(line, end, output)), expected, "{line}");
     }
 
     fn failure() -> CommandEnd {
@@ -379,6 +402,33 @@ mod tests {
         assert_fates("a | tail", CommandEnd::Success, "", &[Ran, Succeeded]);
         assert_fates("a || b", CommandEnd::Success, "", &[Ran, MayHaveRun]);
         assert_fates("a; b", failure(), "", &[Ran, Failed]);
+    }
+
+    #[test]
+    fn a_hidden_status_is_taken_from_the_line_that_prints_it() {
+        for (line, output, first) in [
+            (r#"a; echo "exit: $?""#, "x\nexit: 2", Failed),
+            ("a > out; echo rc=$?", "rc=0", Succeeded),
+            ("a; echo $?", "1\n0", Ran),
+            ("a & echo $?", "0", Ran),
+            ("a | tail; echo $?", "0", Ran),
+            ("a | tail; echo ${PIPESTATUS[0]}", "1", Failed),
+            ("a && echo OK || echo BAD", "BAD", Failed),
+            ("a && echo OK || echo BAD", "OK", Succeeded),
+            ("a && echo OK; b", "OK", Succeeded),
+            ("a || echo BAD", "not BAD", Ran),
+            ("a || b || echo BAD", "BAD", Ran),
+            ("! a", "", Ran),
+        ] {
+            let command = command(line, CommandEnd::Success, output);
+            assert_eq!(fates(&command)[0], first, "{line}");
+        }
+        assert_fates(
+            "set -eo pipefail; a | tail",
+            CommandEnd::Success,
+            "",
+            &[Ran, Succeeded, Succeeded],
+        );
     }
 
     #[test]

@@ -4,6 +4,7 @@
 
 mod changes;
 mod diagnosis;
+mod echoed_status;
 mod effects;
 mod execution;
 mod hand_backs;
@@ -11,6 +12,7 @@ mod queries;
 mod revisions;
 mod save;
 mod standing;
+mod stashes;
 #[cfg(test)]
 mod tests;
 mod timeline;
@@ -33,6 +35,7 @@ pub use timeline::{Actor, Moment, OthersCall};
 pub use verifications::{Source, Verdict, Verification};
 pub use versions::Versions;
 
+use self::stashes::Stashes;
 use self::timeline::Timeline;
 use crate::trajectory::{Call, Content, FileId, Trajectory};
 
@@ -68,7 +71,8 @@ impl<'a> Ledger<'a> {
         test_cmd: Option<&str>,
     ) -> Self {
         let timeline = Timeline::new(trajectory, others);
-        let files = revisions::follow(trajectory, &timeline);
+        let stashes = Stashes::of(&timeline);
+        let files = revisions::follow(trajectory, &timeline, &stashes);
         let mut by_file: HashMap<FileId, Vec<usize>> = HashMap::default();
         for (at, revision) in files.revisions.iter().enumerate() {
             if let Some(file) = revision.file {
@@ -77,7 +81,7 @@ impl<'a> Ledger<'a> {
         }
         Self {
             trajectory,
-            verifications: verifications::all(trajectory, &timeline, test_cmd),
+            verifications: verifications::all(trajectory, &timeline, &stashes, test_cmd),
             first_work: trajectory
                 .calls
                 .iter()

@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::diagnosis::{self, Diagnosis, Hindsight};
 use super::execution::{Execution, Fate};
 use super::save::Save;
+use super::stashes::Stashes;
 use super::timeline::{Entry, Event, Timeline};
 use super::versions::{News, Versions};
 use super::{Actor, Moment};
@@ -73,7 +74,7 @@ pub(super) struct FileFacts<'a> {
     pub diagnoses: HashMap<usize, Diagnosis<'a>>,
 }
 
-struct Walk<'a> {
+struct Walk<'a, 's> {
     run: &'a Trajectory<'a>,
     facts: FileFacts<'a>,
     /// The files of which something is known, by path.
@@ -82,12 +83,15 @@ struct Walk<'a> {
     changed_outside: HashSet<FileId>,
     /// For each file of which an edit fails, its latest edits, each with the text that it found.
     recent: HashMap<FileId, VecDeque<(&'a Change<'a>, Content)>>,
-    /// The work is put away until then, and will be as it was.
-    stashed_until: Option<Moment>,
+    stashes: &'s Stashes,
     effort_left: usize,
 }
 
-pub(super) fn follow<'a>(run: &'a Trajectory<'a>, timeline: &Timeline<'a>) -> FileFacts<'a> {
+pub(super) fn follow<'a>(
+    run: &'a Trajectory<'a>,
+    timeline: &Timeline<'a>,
+    stashes: &Stashes,
+) -> FileFacts<'a> {
     let failed = run
         .edits()
         .filter(|(_, call, _)| call.outcome == Outcome::Failed);
@@ -101,35 +105,22 @@ pub(super) fn follow<'a>(run: &'a Trajectory<'a>, timeline: &Timeline<'a>) -> Fi
             .flat_map(|(.., edit)| edit.files())
             .map(|file| (file.id, VecDeque::new()))
             .collect(),
-        stashed_until: None,
+        stashes,
         effort_left: BASE_EFFORT + EFFORT_PER_BYTE * run.bytes,
     };
-    let unstashes = |it: &&Execution| {
-        it.steps()
-            .any(|(step, fate)| step.unstashes() && fate.took_effect())
-    };
-    let mut pops = timeline
-        .executions
-        .iter()
-        .filter(unstashes)
-        .map(|it| it.moment)
-        .peekable();
     for entry in &timeline.entries {
         match entry.event {
             Event::Prompt(turn) => walk.see(&turn.attachments, entry.moment),
             Event::ChangedOutside(file) => drop(walk.changed_outside.insert(file.id)),
             Event::Call(call) => walk.take_in(entry, call),
-            Event::Command(at) => {
-                while pops.next_if(|pop| *pop < entry.moment).is_some() {}
-                walk.run_command(&timeline.executions[at], pops.peek().copied());
-            }
+            Event::Command(at) => walk.run_command(&timeline.executions[at]),
             Event::HandBack(_) | Event::Printed(_) => {}
         }
     }
     walk.facts
 }
 
-impl<'a> Walk<'a> {
+impl<'a> Walk<'a, '_> {
     fn tell(&mut self, file: FileId, moment: Moment, news: News<'a>) {
         let path = self.run.files.path(file);
         match news {
@@ -140,11 +131,10 @@ impl<'a> Walk<'a> {
     }
 
     fn see(&mut self, reads: &'a [Read<'a>], moment: Moment) {
-        for read in reads
-            .iter()
-            .filter(|_| self.stashed_until < Some(moment))
-            .collect::<Vec<_>>()
-        {
+        if self.stashes.hide_files(moment) {
+            return;
+        }
+        for read in reads {
             if let Some(listing) = &read.content {
                 self.changed_outside.remove(&read.file.id);
                 self.tell(read.file.id, moment, News::Shown(listing));
@@ -294,11 +284,10 @@ impl<'a> Walk<'a> {
         self.run.is_in_project(file) && file_kind::is_source(self.run.path_in_project(file))
     }
 
-    fn run_command(&mut self, execution: &Execution<'a>, next_pop: Option<Moment>) {
+    fn run_command(&mut self, execution: &Execution<'a>) {
         let mut touches = execution.touches().peekable();
         for (at, (step, fate)) in execution.steps().enumerate() {
-            let is_put_back = step.stashes() && next_pop.is_some();
-            self.stashed_until = next_pop.filter(|_| is_put_back).or(self.stashed_until);
+            let is_put_back = step.stashes() && self.stashes.hide_files(execution.moment_of(at));
             let mut carried = Content::Unknown;
             while let Some((touched, fate)) = touches.next_if(|(it, _)| it.step == at) {
                 if !is_put_back {

@@ -104,6 +104,84 @@ fn checked_is_what_came_of_the_last_change_to_code() {
 }
 
 #[test]
+fn what_hides_its_status_passes_only_on_its_own_word() {
+    use Checked::*;
+    #[rustfmt::skip]
+    let rows = [
+        ("tsc | head -20", "", Passed),
+        ("npm run lint | tail", "> a@1 lint\n> eslint .", Passed),
+        ("cargo clippy | tail", "warning: unused\nFinished `dev` profile", Passed),
+        ("ruff check --fix | tail", "Found 2 errors (2 fixed, 0 remaining).", Unclear),
+        ("mypy . | tail -1", "Found 2 errors in 1 file", Failed),
+        ("make | tail -1", "make[1]: *** [Makefile:3: a.o] Error 1", Failed),
+        ("go vet | tail", "./a.go:3:1: undefined: x", Unclear),
+        ("npm test | tail", "Compiled successfully", Unclear),
+        ("./gradlew test | tail", "BUILD SUCCESSFUL in 3s", Passed),
+        ("tsc | wc -l", "14", Unclear),
+        ("tsc; echo exit $?", "exit 2", Failed),
+        ("npm test | grep -i pass", "4 passing", Unclear),
+        ("npm test | grep -v failing", "4 passing", Unclear),
+        ("npm test | grep -E 'passing|failing'", "4 passing", Passed),
+        ("cargo test | head -n 2", "a ... ok\ntest result: ok. 1 passed; 0 failed", Unclear),
+        ("cargo test | head -n 9", "a ... ok\ntest result: ok. 1 passed; 0 failed", Passed),
+        ("cargo test | tail", "test result: ok. 1 passed; 0 failed\nerror: could not compile", Unclear),
+        ("pytest | tail", "KeyError: 'expected'\n3 passed in 1s", Passed),
+    ];
+    for (line, output, expected) in rows {
+        let checked = seen(edited().run(line, 0, output), |run| run.checked());
+        assert_eq!(checked, expected, "{line}");
+    }
+}
+
+#[test]
+fn a_test_run_that_never_met_the_work_is_no_pass() {
+    for (line, output) in [
+        (
+            "jest --passWithNoTests",
+            "No tests found, exiting with code 0",
+        ),
+        ("go test ./...", "?   \ta\t[no test files]"),
+        ("go test -run X", "ok  \ta\t0.1s [no tests to run]"),
+        ("pytest", "=== 4 skipped in 0.1s ==="),
+        ("jest", "Tests: 4 skipped, 4 total"),
+        (
+            "python -m unittest",
+            "Ran 2 tests in 0.1s\n\nOK (skipped=2)",
+        ),
+        ("rspec", "3 examples, 0 failures, 3 pending"),
+        ("make -n test", "pytest"),
+        ("git stash && pytest; git stash pop", "3 passed in 1s"),
+        ("cd /elsewhere && pytest", "3 passed in 1s"),
+    ] {
+        let checked = seen(edited().run(line, 0, output), |run| run.checked());
+        assert!(
+            matches!(checked, Checked::Unclear | Checked::None),
+            "{line}"
+        );
+    }
+}
+
+#[test]
+fn a_failure_while_the_work_is_stashed_is_not_the_works() {
+    let story = edited()
+        .run("pytest", 0, "3 passed in 1s")
+        .run("git stash", 0, "")
+        .run("pytest", 1, "1 failed, 2 passed in 1s")
+        .run("git stash pop", 0, "");
+    assert_eq!(seen(story, |run| run.checked()), Checked::Passed);
+}
+
+#[test]
+fn work_that_is_done_while_the_users_is_stashed_can_be_tried() {
+    let story = Story::new()
+        .run("git stash", 0, "")
+        .edit("a.py", "x = 1", "x = 3")
+        .run("pytest", 0, "3 passed in 1s")
+        .run("git stash pop", 0, "");
+    assert_eq!(seen(story, |run| run.checked()), Checked::Passed);
+}
+
+#[test]
 fn effects_have_their_own_outcomes() {
     let story = Story::new().run(
         "npm i a && git commit -m x && git push",

@@ -17,7 +17,7 @@ const EDGES: [usize; 2] = [8_000, 32_000];
 const FAILED_JOBS: &[&str] = &[
     "npm ERR!", "npm error", "BUILD FAILURE", "BUILD FAILED", "Build FAILED", "Failed to compile", "Build failed",
     "could not compile", "ELIFECYCLE", "error Command failed", "make: ***", "Traceback (most recent call last)",
-    "app crashed", "failed to solve", "error during build", "Compilation failed", "no tests ran", "No tests found",
+    "app crashed", "failed to solve", "error during build", "Compilation failed", "]: *** [", "no tests ran", "No tests found",
 ];
 #[rustfmt::skip]
 const SUCCESSES: &[&str] = &[
@@ -84,7 +84,23 @@ pub fn states_a_success(line: &str) -> bool {
 
 fn closes_a_failed_job(line: &str) -> bool {
     static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| search_for(FAILED_JOBS));
-    SEARCH.is_match(line)
+    SEARCH.is_match(line) || counts_errors(line)
+}
+
+/// The last line of a compiler or a linter that has only warned.
+pub fn closes_a_sound_build(line: &str) -> bool {
+    line.starts_with("Finished ") || line.starts_with('✖') && line.contains("(0 errors")
+}
+
+/// `Found 2 errors in 1 file`, or just `2 errors`.
+fn counts_errors(line: &str) -> bool {
+    let found = line.strip_prefix("Found ");
+    let Some((count, rest)) = found.unwrap_or(line).split_once(" error") else {
+        return false;
+    };
+    count.parse::<u32>().is_ok_and(|count| count > 0)
+        && (found.is_some() || rest.len() <= 1)
+        && !rest.contains(" 0 remaining")
 }
 
 /// As compilers, runtimes and servers word one.

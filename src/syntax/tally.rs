@@ -1,5 +1,6 @@
 //! The summaries that test runners print.
 
+use super::prose::mentions_any;
 use super::text::{contains_any, starts_with_any};
 
 /// Longer than any runner's summary line.
@@ -45,7 +46,7 @@ impl Tally {
             // unittest gives the count, and the verdict on a later line.
             let counts = match ran.take() {
                 Some(all) if line.starts_with("OK") => Some(Counts {
-                    passed: Some(all),
+                    passed: Some(u32::saturating_sub(all, skipped_by_unittest(line))),
                     failed: Some(0),
                     ..Counts::default()
                 }),
@@ -88,6 +89,28 @@ impl Tally {
     pub fn is_empty(&self) -> bool {
         self.failure.is_none() && self.passed == Some(0)
     }
+}
+
+/// Whether a runner that gave no count of passes or failures says that it had nothing to run.
+pub fn says_that_none_ran(line: &str) -> bool {
+    mentions_any(
+        line,
+        &[
+            "no test",
+            "tests are skipped",
+            ":test no-source",
+            ":test skipped",
+        ],
+    ) || line.len() <= MAX_LEN
+        && contains_any(line, &[" skipped", " deselected", " pending"])
+        && counts(&format!("{line}, 0 passed")).is_some()
+}
+
+fn skipped_by_unittest(verdict: &str) -> u32 {
+    let count = verdict
+        .split_once("skipped=")
+        .and_then(|(_, rest)| rest.split([',', ')']).next()?.parse().ok());
+    count.unwrap_or(0)
 }
 
 fn add(a: Option<u32>, b: Option<u32>) -> Option<u32> {
@@ -161,8 +184,8 @@ fn counts(line: &str) -> Option<Counts> {
         || words[0] == "ok";
     let failed = add(failures, errors);
     let total = count(&["run"]).or(count(TOTALS).filter(|_| failed.is_some() || words[0] == "ok"));
-    let of_the_total =
-        total.map(|all| all.saturating_sub(failed.unwrap_or(0) + count(&["skipped"]).unwrap_or(0)));
+    let not_passed = add(failed, count(&["pending", "skipped", "skips"]));
+    let of_the_total = total.map(|all| all.saturating_sub(not_passed.unwrap_or(0)));
     (is_a_runners && (passed.or(failed).or(total)).is_some()).then(|| Counts {
         passed: passed.or(of_the_total.filter(|_| {
             !lower.contains('%') && !lower.starts_with("tests:") || lower.contains("assertions")
@@ -177,7 +200,17 @@ fn marks_a_failure(line: &str) -> bool {
     let named = line
         .strip_prefix("FAIL")
         .filter(|it| it.starts_with([' ', '\t']));
-    starts_with_any(line, &["--- FAIL: ", "Test Run Failed."])
+    line == "FAIL"
+        || line.ends_with(": Some tests failed.")
+        || starts_with_any(
+            line,
+            &[
+                "--- FAIL: ",
+                "Test Run Failed.",
+                "Test Suite 'All tests' failed",
+                "Suite result: FAILED",
+            ],
+        )
         || starts_with_any(line, &["FAILED ", "ERROR "]) && line.contains(".py::")
         || named.is_some_and(|it| {
             it.ends_with(['s', ']']) && it.contains('\t') || contains_any(it, &[".test.", ".spec."])
@@ -188,7 +221,16 @@ fn marks_a_failure(line: &str) -> bool {
 }
 
 fn marks_a_pass(line: &str) -> bool {
-    line.starts_with("ok ") && line.contains('\t') || line == "Test Run Successful."
+    line.starts_with("ok ") && line.contains('\t') && !line.ends_with("[no tests to run]")
+        || line.ends_with(": All tests passed!")
+        || starts_with_any(
+            line,
+            &[
+                "Test Run Successful.",
+                "Test Suite 'All tests' passed",
+                "Suite result: ok",
+            ],
+        )
 }
 
 #[cfg(test)]
@@ -256,6 +298,22 @@ mod tests {
             (
                 "Failed!  - Failed:     1, Passed: 2",
                 "Passed!  - Failed:     0, Passed: 3",
+            ),
+            (
+                "ok  \ta\t0.1s\nFAIL",
+                "?   \tb\t[no test files]\nok  \ta\t0.1s",
+            ),
+            (
+                "00:03 +4 -1: Some tests failed.",
+                "00:03 +5: All tests passed!",
+            ),
+            (
+                "Test Suite 'All tests' failed at 10:00.",
+                "Test Suite 'All tests' passed at 10:00.",
+            ),
+            (
+                "Suite result: FAILED. 3 passed; 1 failed",
+                "Suite result: ok. 4 passed; 0 failed",
             ),
             ("5 examples, 1 failure", "5 examples, 0 failures"),
             (

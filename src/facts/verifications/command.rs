@@ -3,11 +3,13 @@
 use foldhash::HashMap;
 
 use super::{Failure, Reading, Verdict};
+use crate::facts::stashes::Stashes;
 use crate::facts::{Execution, Fate};
 use crate::syntax::failure;
-use crate::syntax::path::file_name;
+use crate::syntax::path::{self, file_name};
 use crate::syntax::shell::{Link, Step, Touch, Trial};
-use crate::trajectory::CommandEnd;
+use crate::syntax::tally::{self, Tally};
+use crate::trajectory::{Command, CommandEnd};
 
 /// An error this near the end of the output is the program's last word, whatever its exit code.
 const LAST_LINES: usize = 3;
@@ -15,6 +17,9 @@ const LAST_LINES: usize = 3;
 pub struct Reader<'a, 't> {
     /// What the user calls their test command.
     pub test_cmd: Option<&'t str>,
+    pub workspace: Option<&'a str>,
+    /// What runs while the work is put away says nothing of the work.
+    pub stashes: &'t Stashes,
     /// The names of the files that a trial printed into.
     pub logs: HashMap<&'a str, Trial>,
 }
@@ -24,11 +29,11 @@ impl<'a> Reader<'a, '_> {
     pub fn read(&mut self, execution: &Execution<'a>) -> Option<(Option<usize>, Reading)> {
         let command = execution.command;
         let named = self.test_cmd.and_then(|text| command.step_that_runs(text));
+        let stashes = self.stashes;
         let ran = || {
-            execution
-                .steps()
-                .enumerate()
-                .filter(|(_, (_, fate))| *fate != Fate::NotRun)
+            execution.steps().enumerate().filter(|(at, (_, fate))| {
+                *fate != Fate::NotRun && !stashes.hide_all_work(execution.moment_of(*at))
+            })
         };
         let trials = ran().filter_map(|(at, (step, fate))| {
             let kind = if named == Some(at) {
@@ -82,7 +87,7 @@ impl<'a> Reader<'a, '_> {
             .filter(|(_, (step, _))| step.trial() == Some(Trial::Test))
             .count()
             > 1;
-        let reading = match tests {
+        let mut reading = match tests {
             // Red, a fix, then green, all on one line, cannot be told from two suites.
             Some(tests) if ran_twice && fate == Fate::Succeeded && tests.failed > Some(0) => {
                 Reading::new(Trial::Test, Verdict::Unclear)
@@ -94,17 +99,41 @@ impl<'a> Reader<'a, '_> {
             },
             _ if has_failed => {
                 let error = failure::last_error(&output).map(str::to_owned);
+                let summary = command
+                    .end
+                    .error()
+                    .map(|it| it.raw())
+                    .or(failure::lines(&output).next_back());
                 Reading::new(
                     kind,
                     Verdict::Failed(Failure {
                         error,
-                        summary: command.end.error().map(|it| it.raw().to_owned()),
+                        summary: summary.map(str::to_owned),
                     }),
                 )
             }
             _ => Reading::new(kind, without_a_failing_status(execution, at, kind, &output)),
         };
+        let is_in_doubt = || {
+            fate != Fate::Succeeded && may_hide_a_failure(command, at, &output)
+                || self.is_in_another_project(&command.steps[at])
+        };
+        if reading.verdict == Verdict::Passed && is_in_doubt() {
+            reading.verdict = Verdict::Unclear;
+        }
         Some((Some(at), reading))
+    }
+
+    /// A link or a mount may give the project another path, but hardly another name.
+    fn is_in_another_project(&self, step: &Step) -> bool {
+        let is_apart = |root: &str| {
+            !path::is_within(root, &step.folder)
+                && !path::components_backwards(&step.folder)
+                    .any(|it| it.eq_ignore_ascii_case(file_name(root)))
+        };
+        step.trial() > Some(Trial::Run)
+            && path::is_absolute(&step.folder)
+            && self.workspace.is_some_and(is_apart)
     }
 }
 
@@ -125,30 +154,63 @@ fn without_a_failing_status(
         return match last_word {
             Some(error) if kind == Trial::Run => Verdict::failed_on(error),
             _ if step.opens_a_page() => Verdict::Unclear,
+            _ if kind == Trial::Test && failure::lines(output).any(tally::says_that_none_ran) => {
+                Verdict::Unclear
+            }
             _ => Verdict::Passed,
         };
     }
     let has_ended = matches!(command.end, CommandEnd::Success | CommandEnd::Unknown)
         && step.then != Link::Background;
-    let is_filtered = step.then == Link::Pipe
-        && command.steps[at + 1..]
-            .iter()
-            .take(3)
-            .any(|it| it.is_any(&["grep", "rg", "findstr", "select-string", "head"]));
-    stated_in(output).unwrap_or_else(|| match kind {
+    let is_filtered = filters(command, at).any(Step::picks_lines);
+    let mut own_lines = failure::lines(output)
+        .filter(|line| line.contains(char::is_alphanumeric) && !command.line.contains(line));
+    let is_a_runner = kind == Trial::Test && !step.runs_a_script();
+    let has_passed = match kind {
         _ if !has_ended || is_filtered || !step.redirects.is_empty() || step.opens_a_page() => {
+            false
+        }
+        // Such a tool is silent when all is well, or says so. A package manager first repeats the script.
+        Trial::Build | Trial::Lint if command.end == CommandEnd::Success => own_lines
+            .rfind(|line| !line.starts_with(['>', '$']))
+            .is_none_or(failure::closes_a_sound_build),
+        _ if is_a_runner || filters(command, at).any(|it| it.keeps_the_first().is_some()) => false,
+        _ => own_lines.next().is_some(),
+    };
+    match stated_in(output) {
+        // A runner that says nothing of its tests may not have got to them. Gradle's only word for them is this.
+        Some(Verdict::Passed) if is_a_runner && !output.contains("BUILD SUCCESS") => {
             Verdict::Unclear
         }
-        // A runner that says nothing of its tests may not have got to them.
-        Trial::Test if !step.runs_a_script() => Verdict::Unclear,
-        Trial::Build | Trial::Lint if command.end == CommandEnd::Success => Verdict::Passed,
-        _ if failure::lines(output)
-            .any(|line| line.contains(char::is_alphanumeric) && !command.line.contains(line)) =>
-        {
-            Verdict::Passed
-        }
-        _ => Verdict::Unclear,
-    })
+        Some(stated) => stated,
+        None if has_passed => Verdict::Passed,
+        None => Verdict::Unclear,
+    }
+}
+
+/// The steps that a step's output goes through.
+fn filters<'c>(command: &'c Command, at: usize) -> impl Iterator<Item = &'c Step> {
+    let pairs = command.steps[at..].windows(2);
+    pairs
+        .take_while(|pair| pair[0].then == Link::Pipe)
+        .map(|pair| &pair[1])
+}
+
+/// For a step with no status: whether a failure may have been filtered out, or came after the good news.
+fn may_hide_a_failure(command: &Command, at: usize, output: &str) -> bool {
+    let hides = |filter: &Step| {
+        filter.picks_good_news()
+            || filter
+                .keeps_the_first()
+                .is_some_and(|kept| output.lines().count() >= kept)
+    };
+    let is_good_news =
+        |line: &str| failure::states_a_success(line) || Tally::of([line].into_iter()).is_some();
+    let mut last_words = failure::lines(output)
+        .rev()
+        .take(LAST_LINES)
+        .take_while(|line| !is_good_news(line));
+    filters(command, at).any(hides) || last_words.any(failure::states_an_error)
 }
 
 /// What the output says in so many words.

@@ -6,6 +6,7 @@ mod report;
 use foldhash::HashMap;
 
 use super::Moment;
+use super::stashes::Stashes;
 use super::timeline::{Event, Timeline};
 use crate::privacy::{Phrase, secrets};
 use crate::syntax::failure::{self, without_numbers};
@@ -64,11 +65,14 @@ struct Reading {
 pub(super) fn all<'a>(
     run: &'a Trajectory<'a>,
     timeline: &Timeline<'a>,
+    stashes: &Stashes,
     test_cmd: Option<&str>,
 ) -> Vec<Verification<'a>> {
     let mut all = Vec::new();
     let mut commands = command::Reader {
         test_cmd,
+        workspace: run.session.workspace(),
+        stashes,
         logs: HashMap::default(),
     };
     for entry in &timeline.entries {

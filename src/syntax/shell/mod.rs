@@ -3,6 +3,7 @@
 //! Nothing is expanded. Quotes, heredocs and `$(…)` only decide what is a word and what is a command.
 
 mod effects;
+mod filters;
 mod parser;
 mod programs;
 mod purpose;
@@ -21,6 +22,8 @@ pub struct Step {
     pub program: String,
     /// Whether it was given by a relative path, and so is the project's own.
     pub is_local: bool,
+    /// Whether a `!` turns its status round.
+    pub is_negated: bool,
     pub args: Vec<String>,
     /// The targets of `>` and `>>`.
     pub redirects: Vec<String>,

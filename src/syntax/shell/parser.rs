@@ -190,11 +190,15 @@ impl<'a> Parser<'a> {
             return;
         }
         let start = program_position(&words);
+        let is_negated = words[..start.min(words.len())]
+            .iter()
+            .any(|word| word == "!");
         let mut words = words.into_iter().skip(start);
         let program = words.next().unwrap_or_default();
         let step = Step {
             is_local: program.contains(['/', '\\']) && !path::is_absolute(&program),
             program: program_name(&program),
+            is_negated,
             args: words.collect(),
             redirects,
             folder: self.folder.clone(),

@@ -58,6 +58,7 @@ impl Step {
         let asks_version = matches!(&self.args[..], [flag] if is_among(flag, &["-v", "version"]))
             && (!self.is_any(TESTERS) || self.args[0] == "-V");
         asks_version
+            || self.program == "make" && self.has_arg("-n")
             || self
                 .args
                 .iter()

@@ -1,0 +1,89 @@
+//! A status that the exit code hides, and that the line prints itself: `make; echo "exit: $?"`, `make || echo FAILED`.
+
+use crate::syntax::failure;
+use crate::syntax::shell::{Link, Step};
+use crate::trajectory::CommandEnd;
+
+/// Each stands for the status of the step that it names in the pipe before it.
+const VARIABLES: [(&str, Giver); 3] = [
+    ("$?", Giver::Last),
+    ("$LASTEXITCODE", Giver::Last),
+    ("${PIPESTATUS[0]}", Giver::First),
+];
+
+/// How a list of steps ended.
+pub struct Status {
+    pub end: CommandEnd,
+    pub giver: Giver,
+    /// How many steps it speaks for. Those after them only tell of it.
+    pub steps: usize,
+}
+
+/// Whose status is a pipe's.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Giver {
+    Last,
+    First,
+    /// With `pipefail`, a pipe succeeds only if each step does.
+    All,
+}
+
+/// `next` is the step after the list.
+pub fn of(list: &[Step], next: Option<&Step>, output: &str) -> Option<Status> {
+    by_a_branch(list, output).or_else(|| by_a_variable(list, next?, output))
+}
+
+fn by_a_branch(list: &[Step], output: &str) -> Option<Status> {
+    let is_printed = |step: &Step| {
+        failure::lines(output).any(|line| Some(line) == words(step).as_deref().map(str::trim))
+    };
+    let status = |end, steps| Status {
+        end,
+        giver: Giver::Last,
+        steps,
+    };
+    let list = match list {
+        [rest @ .., last] if rest.last()?.then == Link::Or => {
+            if is_printed(last) {
+                return Some(status(CommandEnd::Failure(words(last)?.into()), rest.len()));
+            }
+            rest
+        }
+        _ => list,
+    };
+    let (last, rest) = list.split_last()?;
+    (rest.last()?.then == Link::And && is_printed(last))
+        .then(|| status(CommandEnd::Success, rest.len()))
+}
+
+fn by_a_variable(list: &[Step], next: &Step, output: &str) -> Option<Status> {
+    let template =
+        words(next).filter(|_| list.last().is_some_and(|it| it.then == Link::Sequence))?;
+    let (giver, (before, after)) = VARIABLES
+        .iter()
+        .find_map(|(name, giver)| Some((*giver, template.trim().split_once(name)?)))?;
+    let code_in = |line: &str| {
+        line.strip_prefix(before)?
+            .strip_suffix(after)?
+            .parse::<u8>()
+            .ok()
+    };
+    let mut told = failure::lines(output).filter_map(|line| Some((line, code_in(line)?)));
+    // Of several such lines, none is sure to be this step's.
+    let (line, code) = told.next().filter(|_| told.next().is_none())?;
+    let end = match code {
+        0 => CommandEnd::Success,
+        _ => CommandEnd::Failure(line.to_owned().into()),
+    };
+    Some(Status {
+        end,
+        giver,
+        steps: list.len(),
+    })
+}
+
+/// What an `echo` sends to the terminal.
+fn words(step: &Step) -> Option<String> {
+    let is_shown = step.redirects.is_empty() && step.then != Link::Pipe;
+    (step.is_any(&["echo", "write-host", "write-output"]) && is_shown).then(|| step.args.join(" "))
+}
