@@ -178,8 +178,13 @@ impl<'a> Walk<'a> {
                 .iter()
                 .any(|it| line.ends_with(it))
             || name == "password" && line.contains("login ") && self.text.contains("machine ");
+        // A quote that a sign follows closes the string that the name is in.
+        let opens_a_string = next
+            .strip_prefix(['"', '\''])
+            .is_some_and(|it| it.starts_with(char::is_alphanumeric));
         !self.is_quoted
-            && (is_an_argument && next.starts_with(char::is_alphanumeric)
+            && (opens_a_string && self.name.weight == Weight::Sure
+                || is_an_argument && next.starts_with(char::is_alphanumeric)
                 || next.starts_with(['"', '\'']) && (is_an_argument || self.name.is_setting))
     }
 

@@ -1,21 +1,27 @@
-//! Passwords that have no name, and that only their place gives away: in a URL, or in one program's arguments.
+//! Passwords that only their place gives away: in a URL, in one program's arguments, or in a call that signs in.
 
 use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 use regex_lite::Regex;
 
-use super::{Secret, SecretKind, value};
+use super::value::{self, Look};
+use super::{Secret, SecretKind};
 use crate::syntax::pattern;
 use crate::syntax::text;
 
 /// Every line that `in_a_command` matches has one of these and the text beside it, which spares other lines the pattern.
 #[rustfmt::skip]
-const PROGRAMS: [(&str, &str); 16] = [
-    ("curl ", " -u "), ("curl ", " --user "), ("mysql", " -p"), ("mariadb", " -p"), ("mongo", " -p "), ("sshpass ", " -p"), ("redis-cli ", " -a "),
-    ("login ", " -p "), ("sqlcmd ", " -P"), ("sudo -S", "echo "), ("chpasswd", "echo "), ("IDENTIFIED ", ""),
-    ("identified by ", ""), ("identified BY ", ""), ("identified with ", ""), ("identified WITH ", ""),
+const PROGRAMS: &[(&str, &str)] = &[
+    ("curl ", " -u "), ("curl ", " --user "), ("mysql", " -p"), ("mariadb", " -p"), ("mongo", " -p "), ("sshpass ", " -p"),
+    ("redis-cli ", " -a "), ("login ", " -p "), ("sqlcmd ", " -P"), ("sudo -S", "echo "), ("chpasswd", "echo "),
+    ("IDENTIFIED ", ""), ("identified by ", ""), ("identified BY ", ""), ("identified with ", ""), ("identified WITH ", ""),
+    (" pass:", "openssl "), (".fill(", "assword"), (".type(", "assword"), ("_keys(", "assword"), ("sendKeys(", "assword"),
 ];
+/// The ends of the names of functions that take a password after a host or an account.
+#[rustfmt::skip]
+const SIGN_INS: &[&str] = &["ogin(", "uthenticate(", "onnect(", "onnection(", "mysqli(", "PDO(", "WiFi.begin(", "jwt.sign("];
+const MAX_ARGUMENTS_CHARS: usize = 200;
 
 const VALUE: &str = r#"(?:\\?"([^"\\\n]+)|'([^'\n]+)|([^\s"'`\\;&|]+))"#;
 
@@ -25,13 +31,60 @@ pub fn in_urls(text: &str) -> Vec<Secret> {
     for at in memchr::memmem::find_iter(text.as_bytes(), "://") {
         let start = at + "://".len();
         let authority = text[start..].split(ends_the_host).next().unwrap_or("");
-        if let Some((account, _)) = authority.rsplit_once('@')
-            && let Some((user, password)) = account.split_once(':')
-            && !value::is_reference(password)
+        let account = authority
+            .rsplit_once('@')
+            .map_or("", |(account, _)| account);
+        secrets.extend(in_an_account(account, start));
+    }
+    // Go's drivers leave the scheme out.
+    for end in memchr::memmem::find_iter(text.as_bytes(), "@tcp(") {
+        let before = text::tail(&text[..end], MAX_ARGUMENTS_CHARS);
+        let account = before.rsplit(ends_the_host).next().unwrap_or("");
+        secrets.extend(in_an_account(account, end - account.len()));
+    }
+    secrets
+}
+
+/// `user:password`, or a token in the user's place.
+fn in_an_account(account: &str, start: usize) -> Vec<Secret> {
+    let (user, password) = account.split_once(':').unwrap_or((account, ""));
+    let end = start + account.len();
+    let token = value::is_random(user).then_some((start..start + user.len(), SecretKind::Opaque));
+    let password = (!value::is_reference(password))
+        .then_some((end - password.len()..end, SecretKind::UrlPassword));
+    token
+        .into_iter()
+        .chain(password)
+        .map(|(at, kind)| Secret::new(at, kind))
+        .collect()
+}
+
+/// A later argument with no label, that looks like nothing but a password.
+pub fn in_calls(text: &str) -> Vec<Secret> {
+    static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| text::search_for(SIGN_INS));
+    let mut secrets = Vec::new();
+    for call in SEARCH.find_iter(text) {
+        let rest = text::head(&text[call.end()..], MAX_ARGUMENTS_CHARS);
+        let mut start = call.end();
+        for (position, argument) in rest
+            .split([')', ';'])
+            .next()
+            .unwrap_or("")
+            .split(',')
+            .enumerate()
         {
-            let start = start + user.len() + 1;
-            let range = start..start + password.len();
-            secrets.push(Secret::new(range, SecretKind::UrlPassword));
+            let bare = argument.trim().trim_start_matches('\\');
+            let literal = bare.trim_matches(['"', '\'', '\\']);
+            let is_an_address = literal.contains('@') && literal.contains('.');
+            if position > 0
+                && bare.starts_with(['"', '\''])
+                && !is_an_address
+                && value::look(literal) > Some(Look::Plain)
+            {
+                let at = start + argument.find(literal).unwrap_or(0);
+                secrets.push(Secret::new(at..at + literal.len(), SecretKind::Doubtful));
+            }
+            start += argument.len() + 1;
         }
     }
     secrets
@@ -61,7 +114,7 @@ fn may_hold_a_password(line: &str) -> bool {
 
 fn lines_with_a_program(text: &str) -> impl Iterator<Item = (usize, &str)> {
     static SEARCH: LazyLock<AhoCorasick> =
-        LazyLock::new(|| text::search_for(PROGRAMS.map(|(program, _)| program)));
+        LazyLock::new(|| text::search_for(PROGRAMS.iter().map(|(program, _)| program)));
     let mut end = 0;
     std::iter::from_fn(move || {
         let at = end + SEARCH.find(&text[end..])?.start();
@@ -75,8 +128,11 @@ fn in_a_command() -> &'static Regex {
     pattern!(
         r#"(?:\bcurl\b[^|;&]*? (?:-u|--user) ["']?[^\s:]*:|\b(?:mysql|mariadb)\w*\b[^|;&]*? -p"#,
         r"|\b(?:mongo\w*|(?:docker|podman|az|oc) login)\b[^|;&]*? -p |\bsqlcmd\b[^|;&]*? -P ?",
-        r"|\bsshpass -p ?|\bredis-cli\b[^|;&]*? -a |(?i:\bidentified (?:with \w+ )?by )\B)",
+        r"|\bopenssl\b[^|;&]*? pass:|\bsshpass -p ?|\bredis-cli\b[^|;&]*? -a |(?i:\bidentified (?:with \w+ )?by )\B)",
         VALUE,
         r#"|\becho ["']?([^\s"']+)["']? *\| *sudo -S|\becho ["']?[\w.-]+:([^\s"']+)["']? *\| *(?:sudo )?chpasswd"#,
+        // A browser's test types into a field.
+        r#"|(?:[Pp]assword[^;]{0,40}?\.(?:fill|type|send_keys|sendKeys)\(|\.(?:fill|type)\([^,;]{0,60}[Pp]assword[^,;]{0,20}, ?)"#,
+        r#"\\?["']([^\s"'\\]+)\\?["']\s*\)"#,
     )
 }

@@ -30,6 +30,7 @@ pub fn find(text: &str) -> Vec<Secret> {
         by_shape::find,
         by_place::in_urls,
         by_place::in_commands,
+        by_place::in_calls,
         by_name::find,
     ];
     let mut all: Vec<Secret> = rules.iter().flat_map(|rule| rule(&flat.text)).collect();

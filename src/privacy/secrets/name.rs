@@ -13,7 +13,7 @@ const MAX_LEN: usize = 80;
 /// Every name holds one of these, in small letters, in capitals or with a capital first.
 #[rustfmt::skip]
 const STEMS: &[&str] = &[
-    "pass", "pwd", "_pw", "secret", "token", "key", "cred", "auth", "bearer", "mnemonic", "seed", "salt", "accounts",
+    "pass", "pwd", "_pw", "psk", "secret", "token", "key", "cred", "auth", "bearer", "mnemonic", "seed", "salt", "accounts",
     "wallet", "signer", "cookie", "senha", "contrase", "kennwort",
 ];
 const IN_OTHER_SCRIPTS: &[&str] = &["密码", "密碼", "密钥", "パスワード", "비밀번호", "ароль"];
@@ -177,7 +177,7 @@ fn weigh_word(word: &str, previous: &str, is_in_a_setting: bool) -> Option<Weigh
         {
             return None;
         }
-        "pass" | "pwd" | "pw" => Weight::Sure,
+        "pass" | "pwd" | "pw" | "psk" => Weight::Sure,
         "phrase" if is_among(previous, &["seed", "secret", "mnemonic"]) => Weight::Sure,
         "key" | "token" if is_qualified => Weight::Sure,
         "token" if is_in_a_setting => Weight::Sure,
