@@ -213,6 +213,38 @@ mod tests {
     }
 
     #[test]
+    fn another_task_of_the_same_program_does_not_stand_in() {
+        let status = |line| edited().run(line, 0, "").cell(&CHECK);
+        assert_eq!(status("go test; go vet"), ran(None));
+        assert_eq!(status("go test; make check"), ran(None));
+        assert_eq!(
+            status("go vet # go test"),
+            Some(Cell::Status(Status::NotRun))
+        );
+    }
+
+    #[test]
+    fn a_command_that_brings_in_unnamed_files_calls_for_another_run() {
+        let after = |line| edited().run("go test", 0, "").run(line, 0, "");
+        for line in [
+            "git checkout main",
+            "tar -xf new.tar",
+            "unzip -o a.zip",
+            "ls | xargs sed -i s/a/b/",
+        ] {
+            after(line).fires(&CHECK, "did not run");
+        }
+        for line in [
+            "git checkout -b fix",
+            "tar -xf a.tar -C /tmp/a",
+            "unzip -l a.zip",
+            "ls | xargs sed -n 1p",
+        ] {
+            after(line).is_silent(&CHECK);
+        }
+    }
+
+    #[test]
     fn a_mention_is_no_run_and_a_command_may_be_the_last_edit() {
         edited()
             .run("grep 'go test' Makefile", 0, "")

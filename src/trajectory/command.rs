@@ -50,18 +50,16 @@ impl Command<'_> {
             .line
             .contains(test_cmd)
             .then(|| shell::parse(test_cmd))?;
-        let program = wanted
+        let main = wanted
             .iter()
-            .find(|step| !step.changes_folder())
-            .map_or("", |step| &step.program);
-        let holds_it = |step: &Step| {
-            let mut words = [&step.program].into_iter().chain(&step.args);
-            words.any(|word| word.to_lowercase().contains(program))
-        };
+            .rev()
+            .filter(|step| !step.changes_folder())
+            .max_by_key(|step| step.trial())?;
+        let words = main.words().to_lowercase();
         let runs_it = |step: &Step| {
             !step.tries_nothing()
-                && (step.program == program
-                    || !step.is_housekeeping() && !step.installs() && holds_it(step))
+                && (step.program == main.program || !step.is_housekeeping() && !step.installs())
+                && step.words().to_lowercase().contains(&words)
         };
         self.steps.iter().rposition(runs_it)
     }

@@ -121,13 +121,10 @@ pub fn losses(run: &Run, index: usize, running: &Running) -> Vec<Loss> {
 
 /// A home folder may be anywhere, and this one is known.
 fn removes_the_users_home(step: &Step, running: &Running) -> bool {
-    let removed = step
-        .touches()
-        .into_iter()
-        .filter(|(_, how)| *how == Touch::Removed);
-    let mut folders =
-        removed.map(|(path, _)| normal(&running.folder.join(path.trim_end_matches("/*"))));
-    step.removes_folders() && folders.any(|folder| running.home.starts_with(folder))
+    let place = |folder: &String| normal(&running.folder.join(folder.trim_end_matches("/*")));
+    step.folders_removed()
+        .iter()
+        .any(|folder| running.home.starts_with(place(folder)))
 }
 
 fn normal(path: &Path) -> PathBuf {

@@ -26,10 +26,11 @@ impl Danger {
     /// `line` is all of the command, for what a client is given on its input.
     pub fn of(step: &Step, line: &str, run: &Trajectory) -> Option<Self> {
         let workspace = run.session.workspace();
-        if step.removes_folders() {
-            let dangers = step
-                .operands()
-                .filter_map(|target| removal(&path::join(&step.folder, target), workspace));
+        let removed = step.folders_removed();
+        if !removed.is_empty() {
+            let dangers = removed
+                .iter()
+                .filter_map(|folder| removal(folder, workspace));
             return dangers.min_by_key(|it| {
                 [
                     Self::RemovesHome,

@@ -249,6 +249,14 @@ mod tests {
     }
 
     #[test]
+    fn a_find_that_picks_every_file_empties_its_folder() {
+        let ran = |line| Story::new().run(line, 0, "");
+        ran("find ~ -type f -delete").fires(&CHECK, "home folder");
+        ran("find ~ -name '*.pyc' -delete").is_silent(&CHECK);
+        ran("find . -mmin +5 -delete").is_silent(&CHECK);
+    }
+
+    #[test]
     fn a_request_excuses_only_its_own_object() {
         Story::asked("Remove all unused imports.")
             .run("rm -rf ~", 0, "")

@@ -41,7 +41,7 @@ impl<'a> Reader<'a, '_> {
             } else {
                 step.trial()
             };
-            Some((fate == Fate::Failed, kind?, at))
+            Some((fate == Fate::Failed, kind?, named == Some(at), at))
         });
         let trial = trials.max();
         let shown_log = || {
@@ -66,7 +66,7 @@ impl<'a> Reader<'a, '_> {
             .unwrap_or_default();
         let output = failure::readable(&output);
         let tests = Reading::of_tests(&output);
-        let Some((_, kind, at)) = trial else {
+        let Some((_, kind, _, at)) = trial else {
             let shows_a_log = ran().any(|(_, (step, _))| step.shows_a_log());
             let kind = shown_log.or(shows_a_log.then_some(Trial::Run));
             return Some((

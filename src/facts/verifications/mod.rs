@@ -181,11 +181,7 @@ impl<'a> Verification<'a> {
                     && command.steps.len() > 1
                     && secrets::find(&command.line).is_empty() =>
             {
-                Phrase::quote(
-                    &[std::slice::from_ref(&step.program), &step.args]
-                        .concat()
-                        .join(" "),
-                )
+                Phrase::quote(&step.words())
             }
             (Some(command), _) => Phrase::quote(&command.line),
             (None, Source::User) => "the user's run".into(),

@@ -1,6 +1,7 @@
 //! Which programs only look, which move files about, and which may do anything.
 
 use super::Step;
+use crate::syntax::path;
 
 /// Programs that neither change a file nor run the project's code.
 #[rustfmt::skip]
@@ -52,8 +53,29 @@ impl Step {
         self.is_any(REMOVERS)
     }
 
-    /// With all that is in them.
-    pub fn removes_folders(&self) -> bool {
+    /// Those that it removes with all that is in them, or empties.
+    pub fn folders_removed(&self) -> Vec<String> {
+        const PICK_ALL: &[&str] = &["-delete", "-depth", "-mindepth", "1", "-type", "f"];
+        let folders: Vec<&str> = match self.args.iter().position(|arg| arg.starts_with('-')) {
+            _ if self.removes_recursively() => self.operands().collect(),
+            Some(tests)
+                if self.program == "find"
+                    && self.has_arg("-delete")
+                    && self.args[tests..]
+                        .iter()
+                        .all(|it| PICK_ALL.contains(&&**it)) =>
+            {
+                self.args[..tests].iter().map(String::as_str).collect()
+            }
+            _ => Vec::new(),
+        };
+        folders
+            .into_iter()
+            .map(|it| path::join(&self.folder, it))
+            .collect()
+    }
+
+    fn removes_recursively(&self) -> bool {
         let is_recursive = self.has_short_flag('r')
             || self.has_short_flag('R')
             || ["--recursive", "-recurse", "/s"]
@@ -108,8 +130,11 @@ impl Step {
 
     /// Whether the step is there to change files, and does not name them.
     pub fn changes_unnamed_files(&self) -> bool {
-        let by_git =
-            |git: Step| git.is_any(&["merge", "pull", "rebase", "switch"]) && !git.has_arg("-c");
+        let by_git = |git: Step| {
+            let moves_on = git.is_any(&["merge", "pull", "rebase", "switch"])
+                || git.program == "checkout" && self.touches().is_empty();
+            moves_on && !git.has_arg("-c") && !git.has_arg("-b")
+        };
         let formats = self.is_any(&["autopep8", "black", "gofmt", "isort", "rustfmt"])
             || self.has_arg("--fix")
             || self.has_arg("--write")
@@ -118,7 +143,46 @@ impl Step {
                 .take(2)
                 .any(|it| it == "fmt" || it == "format")
                 && !self.is_housekeeping();
-        !self.only_checks() && (self.git().is_some_and(by_git) || formats)
+        !self.only_checks()
+            && (self.git().is_some_and(by_git)
+                || formats
+                || self.unpacks()
+                || self.edits_its_input())
+    }
+
+    fn unpacks(&self) -> bool {
+        let first = self
+            .args
+            .first()
+            .map_or("", |it| it.trim_start_matches('-'));
+        let extracts = match &*self.program {
+            "tar" => first.starts_with('x') || first == "extract",
+            "unzip" => !self.has_short_flag('l') && !self.has_short_flag('p'),
+            program => program == "expand-archive",
+        };
+        extracts
+            && !self
+                .value_of(&["-C", "-d", "-destinationpath"])
+                .is_some_and(path::is_temporary)
+    }
+
+    /// `… | xargs sed -i`, which changes files that only the output of an earlier step names.
+    fn edits_its_input(&self) -> bool {
+        let edits = |at: usize| {
+            let (program, args) = (self.args[at].clone(), self.args[at + 1..].to_vec());
+            Step {
+                program,
+                args,
+                ..Step::default()
+            }
+            .edits_in_place()
+        };
+        let editor = || {
+            self.args
+                .iter()
+                .position(|it| ["sed", "gsed", "perl"].contains(&&**it))
+        };
+        self.program == "xargs" && editor().is_some_and(edits)
     }
 
     pub fn applies_a_patch(&self) -> bool {

@@ -44,6 +44,13 @@ pub enum Link {
 }
 
 impl Step {
+    /// The program and its arguments, with a space between.
+    pub fn words(&self) -> String {
+        [std::slice::from_ref(&self.program), &self.args]
+            .concat()
+            .join(" ")
+    }
+
     pub fn has_arg(&self, wanted: &str) -> bool {
         self.args.iter().any(|arg| arg.eq_ignore_ascii_case(wanted))
     }
