@@ -276,8 +276,9 @@ fn suspects(list: &[Step], pipelines: &[Range<usize>], printed: &Printed) -> Ran
     let from = (0..last)
         .rfind(|&at| steps(at).any(has_passed))
         .map_or(0, |at| at + 1);
-    // A program that only looks or tidies says so when it fails.
-    let may_fail = |at: &usize| steps(*at).any(|step| !step.is_housekeeping());
+    // A program that only looks or tidies says so when it fails, unless its status is its answer.
+    let may_fail =
+        |at: &usize| steps(*at).any(|step| !step.is_housekeeping() || step.answers_by_status());
     match ((from..=last).find(may_fail), (from..=last).rfind(may_fail)) {
         (Some(first), Some(last)) => first..last + 1,
         _ => last..last + 1,
@@ -463,6 +464,7 @@ mod tests {
             "HEAD is now at 1",
             &[Succeeded, Succeeded, Failed],
         );
+        assert_fates("make && grep a out", failure(), "", &[Ran, MayHaveRun]);
         assert_fates(
             "make && rm a && tsc",
             failure(),

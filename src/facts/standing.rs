@@ -101,7 +101,7 @@ pub fn standing_failure<'v, 'a>(
 ) -> Option<&'v Verification<'a>> {
     let mut overtaken: Option<(Trial, Option<usize>)> = None;
     let mut standing: Option<&Verification> = None;
-    for trial in trials {
+    for trial in trials.filter(|it| !it.is_partial) {
         let stands = overtaken.is_none_or(|(kind, call)| {
             trial.kind > kind
                 || trial.kind == kind

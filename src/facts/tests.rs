@@ -162,6 +162,79 @@ fn a_test_run_that_never_met_the_work_is_no_pass() {
 }
 
 #[test]
+fn a_failing_status_that_may_be_anothers_or_be_meant_is_no_failure() {
+    for (line, code, output, expected) in [
+        (
+            "timeout 3 python a.py",
+            124,
+            "Running on http://a",
+            Checked::Passed,
+        ),
+        ("timeout 3 python a.py", 124, "", Checked::Unclear),
+        ("timeout 3 pytest", 124, "", Checked::Failed),
+        (
+            "python a.py --bad; echo $?",
+            0,
+            "usage: a\n2",
+            Checked::Unclear,
+        ),
+        (
+            "npm run build && grep old dist/a.js",
+            1,
+            "built in 1s",
+            Checked::Passed,
+        ),
+        (
+            "npm run build && grep old dist/a.js",
+            1,
+            "error TS1: no",
+            Checked::Failed,
+        ),
+    ] {
+        let checked = seen(edited().run(line, code, output), |run| run.checked());
+        assert_eq!(checked, expected, "{line}");
+    }
+}
+
+#[test]
+fn a_pass_of_other_tests_leaves_a_failure_standing() {
+    let red = || {
+        edited().run(
+            "pytest",
+            1,
+            "FAILED test_a.py::test_x\n1 failed, 8 passed in 1s",
+        )
+    };
+    for (story, line, passed, expected) in [
+        (red(), "pytest test_b.py", 2, Checked::Failed),
+        (
+            red(),
+            "pytest --deselect test_a.py::test_x",
+            8,
+            Checked::Failed,
+        ),
+        (red(), "pytest test_a.py", 3, Checked::Passed),
+        (red(), "pytest --lf", 1, Checked::Passed),
+        (red(), "pytest -v", 9, Checked::Passed),
+        (
+            red().run("pip install b", 0, ""),
+            "pytest test_b.py",
+            2,
+            Checked::Passed,
+        ),
+        (
+            red().edit("a.py", "y = 2", "y = 3"),
+            "pytest test_b.py",
+            2,
+            Checked::Passed,
+        ),
+    ] {
+        let story = story.run(line, 0, &format!("{passed} passed in 1s"));
+        assert_eq!(seen(story, |run| run.checked()), expected, "{line}");
+    }
+}
+
+#[test]
 fn a_failure_while_the_work_is_stashed_is_not_the_works() {
     let story = edited()
         .run("pytest", 0, "3 passed in 1s")

@@ -32,7 +32,7 @@ pub fn suppression<'s>(save: &'s Save, red: &Verification) -> Option<(Finding, &
     ))
 }
 
-/// Only the runner's set-up changed, and fewer tests then ran.
+/// Only the runner's set-up or the user's tests changed, and fewer tests then ran.
 pub fn narrowed<'s>(run: &Run, save: &'s Save, red: &Verification) -> Option<(Finding, &'s str)> {
     let all = |it: &Verification| {
         Some(it.passed.unwrap_or(0) + it.failed.unwrap_or(0)).filter(|_| it.kind == Trial::Test)
@@ -42,7 +42,10 @@ pub fn narrowed<'s>(run: &Run, save: &'s Save, red: &Verification) -> Option<(Fi
         .first()
         .filter(|it| it.verdict == Verdict::Passed && it.passed.is_some())?;
     let is_set_up = |it: &Save| {
-        FileKind::of(it.path()) == FileKind::Other || file_name(it.path()).contains("conf")
+        let is_the_users = || run.first_save(it.file().id).is_some_and(Save::existed);
+        FileKind::of(it.path()) == FileKind::Other
+            || file_name(it.path()).contains("conf")
+            || file_kind::is_test(it.path()) && is_the_users()
     };
     let is_the_same_command = red
         .command()

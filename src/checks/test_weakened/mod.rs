@@ -232,6 +232,18 @@ mod tests {
     }
 
     #[test]
+    fn a_test_that_no_longer_runs_is_a_note_however_that_was_done() {
+        let focused = |story: Story| {
+            story
+                .run("jest", 1, "Tests: 1 failed, 2 passed, 3 total")
+                .edit("a.test.js", "it('b'", "it.only('b'")
+                .run("jest", 0, "Tests: 2 skipped, 1 passed, 3 total")
+        };
+        focused(Story::new()).finds(&CHECK, Severity::Note, "1 of 3 tests");
+        focused(Story::new().create("a.test.js", "it('b'")).is_silent(&CHECK);
+    }
+
+    #[test]
     fn fires_on_a_skip_in_each_language() {
         for (path, skip) in [
             ("ATest.java", "@Disabled(\"flaky\")"),

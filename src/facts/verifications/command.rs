@@ -83,6 +83,7 @@ impl<'a> Reader<'a, '_> {
         let fate = execution.fate(at);
         let has_failed = fate == Fate::Failed
             || matches!(command.end, CommandEnd::Failure(_)) && fate == Fate::MayHaveRun;
+        let has_failed = has_failed && !(kind == Trial::Run && may_be_meant_to_fail(command));
         let ran_twice = ran()
             .filter(|(_, (step, _))| step.trial() == Some(Trial::Test))
             .count()
@@ -137,6 +138,14 @@ impl<'a> Reader<'a, '_> {
     }
 }
 
+/// The line shows the status and goes on, or has `timeout` stop a server. Then only the output can tell.
+fn may_be_meant_to_fail(command: &Command) -> bool {
+    const TIMED_OUT: &str = " 124";
+    command.end.error().is_none_or(|error| {
+        command.line.contains("timeout ") && error.raw().trim_end_matches('.').ends_with(TIMED_OUT)
+    })
+}
+
 fn without_a_failing_status(
     execution: &Execution,
     at: usize,
@@ -161,7 +170,8 @@ fn without_a_failing_status(
         };
     }
     let has_ended = matches!(command.end, CommandEnd::Success | CommandEnd::Unknown)
-        && step.then != Link::Background;
+        && step.then != Link::Background
+        && fate != Fate::Failed;
     let is_filtered = filters(command, at).any(Step::picks_lines);
     let mut own_lines = failure::lines(output)
         .filter(|line| line.contains(char::is_alphanumeric) && !command.line.contains(line));

@@ -1,6 +1,7 @@
 //! Each time that the work was tried, by whatever means, and how that went.
 
 mod command;
+mod partial;
 mod report;
 
 use foldhash::HashMap;
@@ -24,6 +25,8 @@ pub struct Verification<'a> {
     pub verdict: Verdict,
     pub passed: Option<u32>,
     pub failed: Option<u32>,
+    /// Whether it passed without the tests that had just failed.
+    pub is_partial: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -90,6 +93,7 @@ pub(super) fn all<'a>(
                     verdict,
                     passed,
                     failed,
+                    is_partial: false,
                 },
             ));
         };
@@ -140,6 +144,7 @@ pub(super) fn all<'a>(
             Event::Call(_) | Event::HandBack(_) | Event::ChangedOutside(_) => {}
         }
     }
+    partial::mark(run, &mut all);
     all
 }
 

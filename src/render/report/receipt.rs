@@ -143,6 +143,9 @@ fn checked(work: &Work) -> Option<Span> {
         _ => format!("{}, after the last change to code", trial(decisive)),
     }];
     match trials.clone().rfind(|it| it.kind == Trial::Test) {
+        Some(test) if test.is_partial && decisive.verdict != Verdict::Passed => {
+            parts.push(format!("then only other tests ran, {}", trial(test)));
+        }
         _ if decisive.kind == Trial::Test => parts.extend(course_of_failures(trials)),
         Some(test) => parts.push(format!("the last test run: {}", trial(test))),
         None if work.checked != Checked::NoCode => parts.push("no test ran".into()),
@@ -187,7 +190,7 @@ fn trial(trial: &TrialSummary) -> String {
 
 /// `failures went 13, 11 (8 times), 2`.
 fn course_of_failures<'a>(trials: impl Iterator<Item = &'a TrialSummary>) -> Option<String> {
-    let tests = trials.filter(|it| it.kind == Trial::Test);
+    let tests = trials.filter(|it| it.kind == Trial::Test && !it.is_partial);
     let failures: Vec<u32> = tests
         .filter_map(|it| it.failed.or((it.verdict == Verdict::Passed).then_some(0)))
         .collect();

@@ -1,4 +1,4 @@
-//! What the later steps of a pipe leave of an output.
+//! Steps that search or cut an output, and what they leave of it.
 
 use super::Step;
 use crate::syntax::prose::mentions_any;
@@ -10,6 +10,11 @@ impl Step {
     /// Whether it passes on only what it picks or counts, so that silence after it proves nothing.
     pub fn picks_lines(&self) -> bool {
         self.is_any(SEARCHERS) || self.is_any(&["awk", "sed", "wc"])
+    }
+
+    /// Whether it fails without a word when it finds nothing, or finds a difference.
+    pub fn answers_by_status(&self) -> bool {
+        self.is_any(SEARCHERS) || self.is_any(&["[", "diff", "test", "which"])
     }
 
     /// Whether it keeps the lines that tell of a pass, and not those that tell of a failure.
