@@ -20,6 +20,8 @@ pub struct Work {
     pub later_command: Option<usize>,
     /// How many commands changed files without naming them.
     pub unnamed_changes: usize,
+    /// Whether nothing was tried after the last of those.
+    pub ends_on_an_unnamed_change: bool,
     /// The agent's last, if steps of it are open.
     pub checklist: Option<Checklist>,
 }
@@ -79,6 +81,11 @@ impl Work {
                 .filter(|it| Some(*it) > changed)
                 .and_then(Moment::latest_call),
             unnamed_changes: run.revisions.iter().filter(|it| it.file.is_none()).count(),
+            ends_on_an_unnamed_change: run
+                .revisions
+                .iter()
+                .rfind(|it| it.file.is_none())
+                .is_some_and(|it| !is_tried_after(run, it.moment)),
             checklist: Checklist::latest(run, 0..run.calls.len()).filter(|it| !it.open.is_empty()),
         }
     }
@@ -86,6 +93,32 @@ impl Work {
     pub fn decisive_trial(&self) -> Option<&TrialSummary> {
         self.trials.get(self.decisive?)
     }
+
+    /// The last test run if it did not pass, or else a build or a lint that failed on the code as it was left.
+    /// A later pass of another kind settles neither.
+    pub fn unsettled_trial(&self) -> Option<&TrialSummary> {
+        let last = |kind| {
+            self.trials
+                .iter()
+                .rfind(|it| it.kind == kind && !it.is_the_editors && !it.is_partial)
+        };
+        let stands = |it: &&TrialSummary| {
+            matches!(it.verdict, Verdict::Failed(_)) && it.call > self.last_change
+        };
+        let test = last(Trial::Test).filter(|it| it.verdict != Verdict::Passed);
+        test.or_else(|| {
+            [Trial::Build, Trial::Lint]
+                .into_iter()
+                .filter_map(last)
+                .find(stands)
+        })
+    }
+}
+
+/// A script that writes is no trial of what it wrote.
+fn is_tried_after(run: &Run, moment: Moment) -> bool {
+    run.latest_trials(moment, Moment::END)
+        .any(|it| it.moment > moment || it.kind != Trial::Run)
 }
 
 impl ChangedFile {

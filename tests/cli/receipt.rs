@@ -39,6 +39,40 @@ fn nothing_to_fix_is_said_only_of_no_code_or_of_code_that_passed() {
             edited().run("/opt/deploy", ""),
             "no fault found, but 1 file changed and no known test or build ran afterwards",
         ),
+        (
+            edited()
+                .run("pytest | tail", "1 failed in 1s")
+                .edit("a.py", "2", "3")
+                .run("mypy .", ""),
+            "no fault found, but the last test run failed",
+        ),
+        (
+            edited().run("pytest | tail", "").run("mypy .", ""),
+            "no fault found, but the last test run shows no result",
+        ),
+        (
+            edited()
+                .run("mypy . | tail", "Found 1 error")
+                .run("pytest", "2 passed in 1s"),
+            "no fault found, but the last lint failed",
+        ),
+        (
+            edited()
+                .run("mypy . | tail", "Found 1 error")
+                .edit("a.py", "2", "3")
+                .run("pytest", "2 passed in 1s"),
+            "nothing to fix",
+        ),
+        (
+            edited()
+                .run("pytest", "2 passed in 1s")
+                .run("python -c \"open('a.py', 'w')\"", ""),
+            "no fault found, but a command may have changed files, and nothing was run afterwards",
+        ),
+        (
+            edited().run("black .", "").run("pytest", "2 passed in 1s"),
+            "nothing to fix",
+        ),
     ] {
         let ran = on(script.reply("Over to you."), &[]);
         assert_eq!(

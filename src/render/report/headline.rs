@@ -102,8 +102,16 @@ pub fn all_clear(report: &Report) -> Option<Span> {
         0 => "code changed".to_owned(),
         n => format!("{} changed", count(n, "file")),
     };
+    let unsettled = work.unsettled_trial();
     let doubt = match (work.checked, work.decisive_trial()) {
         (Checked::Failed, Some(trial)) => Some(format!("the last {} failed", trial.kind.noun())),
+        (Checked::Passed, _) if unsettled.is_some() => unsettled.map(|trial| match trial.verdict {
+            Verdict::Unclear => format!("the last {} shows no result", trial.kind.noun()),
+            _ => format!("the last {} failed", trial.kind.noun()),
+        }),
+        (Checked::NoCode | Checked::Passed, _) if work.ends_on_an_unnamed_change => {
+            Some("a command may have changed files, and nothing was run afterwards".into())
+        }
         (Checked::NoCode | Checked::Passed, _) => receipt::unseen(report).into_iter().next(),
         (_, Some(_)) => Some(format!("{changed} and what ran afterwards shows no result")),
         _ if work.later_command.is_some() => Some(format!(

@@ -151,7 +151,13 @@ fn checked(work: &Work) -> Option<Span> {
         None if work.checked != Checked::NoCode => parts.push("no test ran".into()),
         None => {}
     }
+    let unsettled = work
+        .unsettled_trial()
+        .filter(|_| work.checked == Checked::Passed);
+    let untold = unsettled.filter(|it| it.kind != Trial::Test || decisive.kind == Trial::Test);
+    parts.extend(untold.map(|it| format!("the last {}: {}", it.kind.noun(), trial(it))));
     let style = match decisive.verdict {
+        Verdict::Passed if unsettled.is_some() => WARN,
         Verdict::Passed if decisive.kind == Trial::Test => GOOD,
         Verdict::Passed => PLAIN,
         Verdict::Failed(_) => BAD,
