@@ -11,7 +11,7 @@ const TEST_FILE: &str = "tests/test_all.py";
 type Exchange = [Value; 2];
 
 fn code(first: usize, lines: usize) -> String {
-    let line = |n| format!("    field_{n} = lookup(\"key_{n}\", table)\n");
+    let line = |n| format!("    field_{n} = lookup(\"item_{n}\", table)\n");
     (first..first + lines).map(line).collect()
 }
 
@@ -103,6 +103,16 @@ fn usual_work(calls: usize) -> impl Iterator<Item = Exchange> {
 
 pub fn session(folder: &Path, calls: usize) {
     store_session(&folder.join(LOG), None, usual_work(calls));
+}
+
+/// Every line holds a word that a secret may stand beside.
+pub fn names_of_secrets(folder: &Path, lines: usize) {
+    let output = code(0, lines).replace("item_", "key_");
+    store_session(
+        &folder.join(LOG),
+        None,
+        [run("cat a.py", &output)].into_iter(),
+    );
 }
 
 pub fn task(folder: &Path, calls: usize) {

@@ -45,6 +45,7 @@ const SHAPES: &[Shape] = &[
     shape!(marker_in_a_big_edit, &[1500, 15_000], Report),
     shape!(failed_searches, &[1000, 10_000], Report),
     shape!(rewrites, &[200, 2000], Report),
+    shape!(names_of_secrets, &[20_000, 200_000], Report),
     shape!(one_line, &[5_000_000, 50_000_000], Report),
     shape!(patches, &[4000, 40_000], Report),
     shape!(shell_steps, &[100_000, 1_000_000], Report),

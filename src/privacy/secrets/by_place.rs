@@ -16,12 +16,15 @@ const PROGRAMS: &[(&str, &str)] = &[
     ("curl ", " -u "), ("curl ", " --user "), ("mysql", " -p"), ("mariadb", " -p"), ("mongo", " -p "), ("sshpass ", " -p"),
     ("redis-cli ", " -a "), ("login ", " -p "), ("sqlcmd ", " -P"), ("sudo -S", "echo "), ("chpasswd", "echo "),
     ("IDENTIFIED ", ""), ("identified by ", ""), ("identified BY ", ""), ("identified with ", ""), ("identified WITH ", ""),
-    (" pass:", "openssl "), (".fill(", "assword"), (".type(", "assword"), ("_keys(", "assword"), ("sendKeys(", "assword"),
+    (" pass:", "openssl "),
 ];
 /// The ends of the names of functions that take a password after a host or an account.
 #[rustfmt::skip]
 const SIGN_INS: &[&str] = &["ogin(", "uthenticate(", "onnect(", "onnection(", "mysqli(", "PDO(", "WiFi.begin(", "jwt.sign("];
+/// With these, a browser's test types into a field.
+const TYPINGS: &[&str] = &[".fill(", ".type(", ".send_keys(", ".sendKeys("];
 const MAX_ARGUMENTS_CHARS: usize = 200;
+const MAX_FIELD_CHARS: usize = 60;
 
 const VALUE: &str = r#"(?:\\?"([^"\\\n]+)|'([^'\n]+)|([^\s"'`\\;&|]+))"#;
 
@@ -59,51 +62,69 @@ fn in_an_account(account: &str, start: usize) -> Vec<Secret> {
         .collect()
 }
 
-/// A later argument with no label, that looks like nothing but a password.
-pub fn in_calls(text: &str) -> Vec<Secret> {
-    static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| text::search_for(SIGN_INS));
+pub fn in_arguments(text: &str) -> Vec<Secret> {
     let mut secrets = Vec::new();
-    for call in SEARCH.find_iter(text) {
-        let rest = text::head(&text[call.end()..], MAX_ARGUMENTS_CHARS);
-        let mut start = call.end();
-        for (position, argument) in rest
-            .split([')', ';'])
-            .next()
-            .unwrap_or("")
-            .split(',')
-            .enumerate()
-        {
-            let bare = argument.trim().trim_start_matches('\\');
-            let literal = bare.trim_matches(['"', '\'', '\\']);
-            let is_an_address = literal.contains('@') && literal.contains('.');
-            if position > 0
-                && bare.starts_with(['"', '\''])
-                && !is_an_address
-                && value::look(literal) > Some(Look::Plain)
-            {
-                let at = start + argument.find(literal).unwrap_or(0);
-                secrets.push(Secret::new(at..at + literal.len(), SecretKind::Doubtful));
-            }
-            start += argument.len() + 1;
+    for (start, line) in lines_of_interest(text) {
+        for (at, name) in SIGN_INS.iter().flat_map(|name| line.match_indices(name)) {
+            secrets.extend(in_a_call(text, start + at + name.len()));
+        }
+        for (at, name) in TYPINGS.iter().flat_map(|name| line.match_indices(name)) {
+            secrets.extend(in_a_field(text, start + at + name.len()));
+        }
+        if !may_hold_a_password(line) {
+            continue;
+        }
+        for found in in_a_command().captures_iter(line) {
+            let password = found.iter().skip(1).flatten().next();
+            let password = password.filter(|it| !value::is_reference(it.as_str()));
+            secrets
+                .extend(password.map(|it| {
+                    Secret::new(start + it.start()..start + it.end(), SecretKind::Named)
+                }));
         }
     }
     secrets
 }
 
-pub fn in_commands(text: &str) -> Vec<Secret> {
+/// A later argument with no label, that looks like nothing but a password.
+fn in_a_call(text: &str, mut start: usize) -> Vec<Secret> {
+    let rest = text::head(&text[start..], MAX_ARGUMENTS_CHARS);
+    let arguments = rest.split([')', ';']).next().unwrap_or("").split(',');
     let mut secrets = Vec::new();
-    for (start, line) in lines_with_a_program(text).filter(|(_, line)| may_hold_a_password(line)) {
-        for found in in_a_command().captures_iter(line) {
-            let Some(password) = found.iter().skip(1).flatten().next() else {
-                continue;
-            };
-            if !value::is_reference(password.as_str()) {
-                let range = start + password.start()..start + password.end();
-                secrets.push(Secret::new(range, SecretKind::Named));
-            }
+    for (position, argument) in arguments.enumerate() {
+        let bare = argument.trim().trim_start_matches('\\');
+        let literal = bare.trim_matches(['"', '\'', '\\']);
+        let is_an_address = literal.contains('@') && literal.contains('.');
+        if position > 0
+            && bare.starts_with(['"', '\''])
+            && !is_an_address
+            && value::look(literal) > Some(Look::Plain)
+        {
+            let at = start + argument.find(literal).unwrap_or(0);
+            secrets.push(Secret::new(at..at + literal.len(), SecretKind::Doubtful));
         }
+        start += argument.len() + 1;
     }
     secrets
+}
+
+/// What is typed into a password's field, which is named before the call or as its first argument.
+fn in_a_field(text: &str, start: usize) -> Option<Secret> {
+    let names_one = |text: &str| text.contains("assword");
+    let before = text::tail(&text[..start], MAX_FIELD_CHARS)
+        .rsplit([';', '\n'])
+        .next()?;
+    let rest = text::head(&text[start..], MAX_ARGUMENTS_CHARS);
+    let arguments = Some(rest).filter(|it| names_one(before) || names_one(it))?;
+    let found =
+        pattern!(r#"^([^,;\n]*, ?)?\\?["']([^\s"'\\]+)\\?["']\s*\)"#).captures(arguments)?;
+    let (field, typed) = (found.get(1).map_or(before, |it| it.as_str()), found.get(2)?);
+    (names_one(field) && !value::is_reference(typed.as_str())).then(|| {
+        Secret::new(
+            start + typed.start()..start + typed.end(),
+            SecretKind::Named,
+        )
+    })
 }
 
 fn may_hold_a_password(line: &str) -> bool {
@@ -112,9 +133,16 @@ fn may_hold_a_password(line: &str) -> bool {
         .any(|(program, option)| line.contains(program) && line.contains(option))
 }
 
-fn lines_with_a_program(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    static SEARCH: LazyLock<AhoCorasick> =
-        LazyLock::new(|| text::search_for(PROGRAMS.iter().map(|(program, _)| program)));
+fn lines_of_interest(text: &str) -> impl Iterator<Item = (usize, &str)> {
+    static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        text::search_for(
+            PROGRAMS
+                .iter()
+                .map(|(program, _)| program)
+                .chain(SIGN_INS)
+                .chain(TYPINGS),
+        )
+    });
     let mut end = 0;
     std::iter::from_fn(move || {
         let at = end + SEARCH.find(&text[end..])?.start();
@@ -131,8 +159,5 @@ fn in_a_command() -> &'static Regex {
         r"|\bopenssl\b[^|;&]*? pass:|\bsshpass -p ?|\bredis-cli\b[^|;&]*? -a |(?i:\bidentified (?:with \w+ )?by )\B)",
         VALUE,
         r#"|\becho ["']?([^\s"']+)["']? *\| *sudo -S|\becho ["']?[\w.-]+:([^\s"']+)["']? *\| *(?:sudo )?chpasswd"#,
-        // A browser's test types into a field.
-        r#"|(?:[Pp]assword[^;]{0,40}?\.(?:fill|type|send_keys|sendKeys)\(|\.(?:fill|type)\([^,;]{0,60}[Pp]assword[^,;]{0,20}, ?)"#,
-        r#"\\?["']([^\s"'\\]+)\\?["']\s*\)"#,
     )
 }

@@ -29,8 +29,7 @@ pub fn find(text: &str) -> Vec<Secret> {
     let rules = [
         by_shape::find,
         by_place::in_urls,
-        by_place::in_commands,
-        by_place::in_calls,
+        by_place::in_arguments,
         by_name::find,
     ];
     let mut all: Vec<Secret> = rules.iter().flat_map(|rule| rule(&flat.text)).collect();

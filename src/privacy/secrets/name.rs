@@ -13,10 +13,15 @@ const MAX_LEN: usize = 80;
 /// Every name holds one of these, in small letters, in capitals or with a capital first.
 #[rustfmt::skip]
 const STEMS: &[&str] = &[
-    "pass", "pwd", "_pw", "psk", "secret", "token", "key", "cred", "auth", "bearer", "mnemonic", "seed", "salt", "accounts",
+    "pass", "pwd", "_pw", "secret", "token", "key", "cred", "auth", "bearer", "mnemonic", "seed", "salt", "accounts",
     "wallet", "signer", "cookie", "senha", "contrase", "kennwort",
 ];
 const IN_OTHER_SCRIPTS: &[&str] = &["密码", "密碼", "密钥", "パスワード", "비밀번호", "ароль"];
+
+const _: () = assert!(
+    3 * STEMS.len() + IN_OTHER_SCRIPTS.len() <= 64,
+    "with more spellings the search uses no vector instructions, and a report takes half as long again"
+);
 
 #[rustfmt::skip]
 const SURE_ENDINGS: &[&str] = &[
@@ -177,7 +182,7 @@ fn weigh_word(word: &str, previous: &str, is_in_a_setting: bool) -> Option<Weigh
         {
             return None;
         }
-        "pass" | "pwd" | "pw" | "psk" => Weight::Sure,
+        "pass" | "pwd" | "pw" => Weight::Sure,
         "phrase" if is_among(previous, &["seed", "secret", "mnemonic"]) => Weight::Sure,
         "key" | "token" if is_qualified => Weight::Sure,
         "token" if is_in_a_setting => Weight::Sure,

@@ -112,7 +112,6 @@ const BINDINGS: &[&str] = &[
     "echo @ | sudo -S ls",
     "storePassword \"@\"",
     "use the password '@' to log in",
-    "psk=\"@\"",
     "page.fill('input[name=\"password\"]', '@')",
     "page.getByLabel('Password').fill('@');",
     "driver.find_element(By.ID, \"password\").send_keys(\"@\")",
