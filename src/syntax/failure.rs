@@ -62,7 +62,10 @@ pub fn tells_of_a_failure(line: &str) -> bool {
 /// The line that says why a program failed, unless it went on to say that all is well.
 pub fn last_error(readable: &str) -> Option<&str> {
     let mut closing = None;
-    for line in lines(readable).rev() {
+    for line in lines(readable)
+        .rev()
+        .filter(|line| may_tell_how_it_went(line))
+    {
         let (is_an_error, closes) = (states_an_error(line), closes_a_failed_job(line));
         if is_an_error && !closes && !line.starts_with("[ERROR]") {
             return Some(line);
@@ -78,13 +81,18 @@ pub fn last_error(readable: &str) -> Option<&str> {
 }
 
 pub fn states_a_success(line: &str) -> bool {
-    static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| search_for(SUCCESSES));
-    SEARCH.is_match(line)
+    may_tell_how_it_went(line) && contains_any(line, SUCCESSES)
+}
+
+/// Most lines do not, and one search shows that.
+fn may_tell_how_it_went(line: &str) -> bool {
+    static SIGNS: LazyLock<AhoCorasick> =
+        LazyLock::new(|| search_for([SIGNS_OF_AN_ERROR, FAILED_JOBS, SUCCESSES].concat()));
+    SIGNS.is_match(line)
 }
 
 fn closes_a_failed_job(line: &str) -> bool {
-    static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| search_for(FAILED_JOBS));
-    SEARCH.is_match(line) || counts_errors(line)
+    contains_any(line, FAILED_JOBS) || counts_errors(line)
 }
 
 /// The last line of a compiler or a linter that has only warned.
@@ -105,8 +113,7 @@ fn counts_errors(line: &str) -> bool {
 
 /// As compilers, runtimes and servers word one.
 pub fn states_an_error(line: &str) -> bool {
-    static SIGNS: LazyLock<AhoCorasick> = LazyLock::new(|| search_for(SIGNS_OF_AN_ERROR));
-    if !SIGNS.is_match(line) {
+    if !contains_any(line, SIGNS_OF_AN_ERROR) {
         return false;
     }
     // `KeyError: 'rate'`, `Uncaught java.io.IOException: closed`, `api-1 | Error [ERR_X]: …`
