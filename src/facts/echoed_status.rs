@@ -1,8 +1,10 @@
 //! A status that the exit code hides, and that the line prints itself: `make; echo "exit: $?"`, `make || echo FAILED`.
 
+use std::ops::Range;
+
 use crate::syntax::failure;
 use crate::syntax::shell::{Link, Step};
-use crate::trajectory::CommandEnd;
+use crate::trajectory::{Command, CommandEnd};
 
 /// Each stands for the status of the step that it names in the pipe before it.
 const VARIABLES: [(&str, Giver); 3] = [
@@ -28,14 +30,21 @@ pub enum Giver {
     All,
 }
 
-/// `next` is the step after the list.
-pub fn of(list: &[Step], next: Option<&Step>, output: &str) -> Option<Status> {
-    by_a_branch(list, output).or_else(|| by_a_variable(list, next?, output))
+/// Of the list that the line's steps hold at this place.
+pub fn of(command: &Command, at: Range<usize>, output: &str) -> Option<Status> {
+    let (list, next) = (&command.steps[at.clone()], command.steps.get(at.end));
+    if next.is_none() && command.end.error().is_some() {
+        return None;
+    }
+    by_a_branch(list, &command.line, output).or_else(|| by_a_variable(list, next?, output))
 }
 
-fn by_a_branch(list: &[Step], output: &str) -> Option<Status> {
+fn by_a_branch(list: &[Step], line: &str, output: &str) -> Option<Status> {
+    // Another step may print the same words.
     let is_printed = |step: &Step| {
-        failure::lines(output).any(|line| Some(line) == words(step).as_deref().map(str::trim))
+        words(step).is_some_and(|words| {
+            line.matches(&words).count() == 1 && failure::lines(output).any(|it| it == words.trim())
+        })
     };
     let status = |end, steps| Status {
         end,

@@ -169,7 +169,7 @@ fn fates(command: &Command) -> Vec<Fate> {
         let has_the_status =
             range.end == steps.len() && list.last().is_some_and(|it| it.then != Link::Background);
         let echoed = (range.end <= MAX_STEPS)
-            .then(|| echoed_status::of(list, steps.get(range.end), &output))
+            .then(|| echoed_status::of(command, range.clone(), &output))
             .flatten();
         let mut status = echoed.unwrap_or_else(|| Status {
             end: if has_the_status {
@@ -417,6 +417,7 @@ mod tests {
             ("a && echo OK || echo BAD", "BAD", Failed),
             ("a && echo OK || echo BAD", "OK", Succeeded),
             ("a && echo OK; b", "OK", Succeeded),
+            ("a && echo ---; echo ---", "---", Ran),
             ("a || echo BAD", "not BAD", Ran),
             ("a || b || echo BAD", "BAD", Ran),
             ("! a", "", Ran),
@@ -424,6 +425,7 @@ mod tests {
             let command = command(line, CommandEnd::Success, output);
             assert_eq!(fates(&command)[0], first, "{line}");
         }
+        assert_fates("a && echo OK", failure(), "OK", &[Failed, NotRun]);
         assert_fates(
             "set -eo pipefail; a | tail",
             CommandEnd::Success,

@@ -1,6 +1,7 @@
 //! Each time that the work was tried, by whatever means, and how that went.
 
 mod command;
+mod output;
 mod partial;
 mod report;
 

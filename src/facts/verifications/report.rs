@@ -1,6 +1,6 @@
 //! Trials that no command of the agent's gave back: those of a watcher, the editor, the browser or the user.
 
-use super::command::stated_in;
+use super::output::stated_in;
 use super::{Reading, Verdict};
 use crate::syntax::failure;
 use crate::syntax::shell::Trial;
