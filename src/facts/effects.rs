@@ -72,11 +72,7 @@ fn kind_of(step: &Step) -> Option<EffectKind> {
 }
 
 fn outcome_by_output(command: &Command) -> EffectOutcome {
-    let output = command
-        .output
-        .as_ref()
-        .map(|it| it.read())
-        .unwrap_or_default();
+    let output = command.printed();
     let output = failure::readable(&output);
     if INSTALLED.iter().any(|sign| output.contains(sign)) {
         EffectOutcome::Ok

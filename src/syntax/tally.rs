@@ -41,7 +41,7 @@ struct Counts {
 impl Tally {
     /// `None` if no line is a summary. `lines` are trimmed, and free of colour codes.
     pub fn of<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Self> {
-        let (mut tally, mut ran) = (None::<Self>, None);
+        let (mut tally, mut ran, mut previous) = (None::<Self>, None, "");
         for line in lines.filter(|line| (2..=MAX_LEN).contains(&line.len())) {
             // unittest gives the count, and the verdict on a later line.
             let counts = match ran.take() {
@@ -59,9 +59,15 @@ impl Tally {
             ran = line
                 .strip_prefix("Ran ")
                 .and_then(|rest| rest.split(' ').next()?.parse().ok());
-            let has_failed = counts
-                .as_ref()
-                .map_or_else(|| marks_a_failure(line), |it| it.failed > Some(0));
+            // Go lists its packages, and closes on this word if any failed.
+            let closes_gos_list = line == "FAIL"
+                && previous.contains('\t')
+                && starts_with_any(previous, &["ok ", "? "]);
+            previous = line;
+            let has_failed = counts.as_ref().map_or_else(
+                || closes_gos_list || marks_a_failure(line),
+                |it| it.failed > Some(0),
+            );
             if counts.is_none() && !has_failed && !marks_a_pass(line) {
                 continue;
             }
@@ -200,8 +206,7 @@ fn marks_a_failure(line: &str) -> bool {
     let named = line
         .strip_prefix("FAIL")
         .filter(|it| it.starts_with([' ', '\t']));
-    line == "FAIL"
-        || line.ends_with(": Some tests failed.")
+    line.ends_with(": Some tests failed.")
         || starts_with_any(
             line,
             &[
@@ -361,7 +366,7 @@ mod tests {
 
     #[test]
     fn other_output_is_no_summary() {
-        let output = "OK\nFound 2 errors in 1 file\n1 error\n3 failed logins\nnotes.md:4:1 failed, 2 passed\nmake: *** [all] Error 1";
+        let output = "OK\nFAIL\nFound 2 errors in 1 file\n1 error\n3 failed logins\nnotes.md:4:1 failed, 2 passed\nmake: *** [all] Error 1";
         assert_eq!(summary(output), None);
     }
 }

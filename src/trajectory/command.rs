@@ -1,5 +1,7 @@
 //! One shell command, and how it ended.
 
+use std::borrow::Cow;
+
 use super::{File, LogText};
 use crate::privacy::Untrusted;
 use crate::syntax::shell::{self, Step, Touch};
@@ -44,6 +46,11 @@ pub enum CommandEnd {
 }
 
 impl Command<'_> {
+    /// Empty if Cline could not capture it.
+    pub fn printed(&self) -> Cow<'_, str> {
+        self.output.as_ref().map(LogText::read).unwrap_or_default()
+    }
+
     /// The last step that really runs what the user calls their test command.
     pub fn step_that_runs(&self, test_cmd: &str) -> Option<usize> {
         let wanted = self

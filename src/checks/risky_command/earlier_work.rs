@@ -75,12 +75,7 @@ pub fn listed_data(run: &Run, folder: &str, until: Moment) -> Option<String> {
         if listed.is_none()
             && steps().any(|step| step.is_any(&["ls", "dir", "find", "tree", "get-childitem"]))
         {
-            let output = execution
-                .command
-                .output
-                .as_ref()
-                .map(|it| it.read())
-                .unwrap_or_default();
+            let output = execution.command.printed();
             listed = output
                 .split_whitespace()
                 .take(MAX_LINES)

@@ -56,11 +56,7 @@ impl<'a> Reader<'a, '_> {
         {
             return None;
         }
-        let output = command
-            .output
-            .as_ref()
-            .map(|it| it.read())
-            .unwrap_or_default();
+        let output = command.printed();
         let output = failure::readable(&output);
         let tests = Reading::of_tests(&output);
         let Some((_, kind, _, at)) = trial else {

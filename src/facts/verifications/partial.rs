@@ -46,11 +46,7 @@ fn leaves_out(run: &Trajectory, red: &Verification, green: &Verification) -> Opt
     };
     // A flaky test may pass when it is run again by itself.
     let may_be_a_retry = || {
-        let output = failing
-            .output
-            .as_ref()
-            .map(|it| it.read())
-            .unwrap_or_default();
+        let output = failing.printed();
         let output = failure::readable(&output);
         let is_named_in = |line: &str| {
             let mut picked = step.operands().filter(|it| !failing.line.contains(it));
