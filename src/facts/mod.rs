@@ -4,7 +4,6 @@
 
 mod changes;
 mod diagnosis;
-mod echoed_status;
 mod effects;
 mod execution;
 mod hand_backs;

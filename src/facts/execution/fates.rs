@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use super::echoed_status::{self, Giver, Status};
-use super::{Actor, Moment};
+use super::printed::{MAX_STEPS, Printed};
 use crate::syntax::failure;
-use crate::syntax::path::file_name;
-use crate::syntax::shell::{Link, Step, Touch, Trial};
+use crate::syntax::shell::{Link, Step, Trial};
 use crate::syntax::tally::Tally;
-use crate::syntax::text::{contains_any, starts_with_any};
-use crate::trajectory::{Command, CommandEnd, Touched};
+use crate::syntax::text::contains_any;
+use crate::trajectory::{Command, CommandEnd};
 
 /// The shell could not parse the line, so none of it ran.
 #[rustfmt::skip]
@@ -17,36 +16,6 @@ const UNPARSED: &[&str] = &[
     "not a valid statement separator", "InvalidEndOfLine", "AmpersandNotAllowed", ": ParserError", "ParserError:",
     "syntax error near unexpected token", "unexpected EOF while looking", "zsh: parse error",
 ];
-/// On a line that names the program, these say that there is none.
-#[rustfmt::skip]
-const NO_SUCH_PROGRAM: &[&str] = &[
-    "command not found", ": not found", "is not recognized as", "ObjectNotFound", "No such file or directory: ./",
-];
-/// The program started, and did not find what it was to run.
-#[rustfmt::skip]
-const NO_SUCH_TASK: &[&str] = &[
-    "Missing script", "missing script", "No rule to make target", "can't open file", "Could not read package.json",
-    "could not find `Cargo.toml`", "no such command", "could not determine executable",
-];
-const GIT_FAILURES: &[&str] = &[
-    "fatal: ",
-    "error: ",
-    "! [rejected]",
-    "! [remote rejected]",
-    "nothing to commit",
-    "no changes added to commit",
-];
-/// Only so many steps of a line are looked for in its output.
-const MAX_STEPS: usize = 32;
-
-/// A command that ran, or may be running.
-pub struct Execution<'a> {
-    pub command: &'a Command<'a>,
-    pub moment: Moment,
-    pub actor: Actor,
-    fates: Vec<Fate>,
-}
-
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Fate {
     Succeeded,
@@ -58,86 +27,13 @@ pub enum Fate {
     NotRun,
 }
 
-/// What a line printed, as far as it tells of the steps.
-struct Printed<'o> {
-    text: &'o str,
-    complaints: Vec<&'o str>,
-}
-
-impl<'a> Execution<'a> {
-    pub(super) fn new(command: &'a Command<'a>, moment: Moment, actor: Actor) -> Self {
-        Self {
-            command,
-            moment,
-            actor,
-            fates: fates(command),
-        }
-    }
-
-    pub fn steps(&self) -> impl DoubleEndedIterator<Item = (&'a Step, Fate)> + ExactSizeIterator {
-        self.command.steps.iter().zip(self.fates.iter().copied())
-    }
-
-    pub fn fate(&self, step: usize) -> Fate {
-        self.fates[step]
-    }
-
-    pub fn moment_of(&self, step: usize) -> Moment {
-        self.moment.later_by(step)
-    }
-
-    /// The touches that took effect or may have, each with its step's fate.
-    pub fn touches(&self) -> impl Iterator<Item = (&'a Touched, Fate)> {
-        self.command.touches.iter().filter_map(|touched| {
-            let step = &self.command.steps[touched.step];
-            match self.fates[touched.step] {
-                Fate::NotRun => None,
-                // The shell empties the target of a redirection before the program starts.
-                Fate::Failed
-                    if touched.how == Touch::Written
-                        && !step.redirects.is_empty()
-                        && step.trial().is_some() =>
-                {
-                    Some((touched, Fate::Ran))
-                }
-                Fate::Failed if self.failed_on_another_file(touched) => Some((touched, Fate::Ran)),
-                Fate::Failed => None,
-                fate => Some((touched, fate)),
-            }
-        })
-    }
-
-    /// `rm a b` removes `a` even if there is no `b`.
-    fn failed_on_another_file(&self, touched: &Touched) -> bool {
-        let of_step = || {
-            self.command
-                .touches
-                .iter()
-                .take(MAX_STEPS)
-                .filter(|it| it.step == touched.step)
-        };
-        let Some(output) = self
-            .command
-            .output
-            .as_ref()
-            .filter(|_| touched.how == Touch::Removed && of_step().count() > 1)
-        else {
-            return false;
-        };
-        let output = output.read();
-        let is_named =
-            |it: &Touched| failure::readable(&output).contains(file_name(&it.file.spelling));
-        !is_named(touched) && of_step().any(is_named)
-    }
-}
-
 impl Fate {
     pub fn took_effect(self) -> bool {
         matches!(self, Self::Succeeded | Self::Ran)
     }
 }
 
-fn fates(command: &Command) -> Vec<Fate> {
+pub(super) fn fates(command: &Command) -> Vec<Fate> {
     let steps = &command.steps;
     let mut fates = vec![Fate::MayHaveRun; steps.len()];
     if command.end == CommandEnd::Unanswered {
@@ -282,92 +178,6 @@ fn suspects(list: &[Step], pipelines: &[Range<usize>], printed: &Printed) -> Ran
     match ((from..=last).find(may_fail), (from..=last).rfind(may_fail)) {
         (Some(first), Some(last)) => first..last + 1,
         _ => last..last + 1,
-    }
-}
-
-impl<'o> Printed<'o> {
-    fn new(text: &'o str) -> Self {
-        let may_complain = |line: &&str| {
-            line.contains(": ") || line.contains("not ") || starts_with_any(line, GIT_FAILURES)
-        };
-        let mut complaints = failure::lines(text).filter(may_complain);
-        let mut kept: Vec<&str> = complaints.by_ref().take(MAX_STEPS).collect();
-        kept.extend(complaints.rev().take(MAX_STEPS));
-        Self {
-            text,
-            complaints: kept,
-        }
-    }
-
-    fn finds_nothing_to_run(&self, step: &Step) -> bool {
-        let names = |line: &str, name: &str| {
-            let mut words = line.split([' ', ':', '\'', '"', '(', ')']);
-            !name.is_empty() && words.any(|word| file_name(word).eq_ignore_ascii_case(name))
-        };
-        let lacks_its_module = |line: &str| {
-            let module = line
-                .split_once(": No module named ")
-                .filter(|(before, _)| !before.ends_with("Error"));
-            module.is_some_and(|(_, name)| step.has_arg(name.trim_matches('\'')))
-        };
-        self.complaints.iter().any(|line| {
-            contains_any(line, NO_SUCH_PROGRAM) && names(line, &step.program)
-                || (contains_any(line, NO_SUCH_TASK) || lacks_its_module(line))
-                    && step.trial().is_some()
-        })
-    }
-
-    /// Whether the step's own complaint is there. A tool that shuffles files starts one with its name.
-    fn blames(&self, step: &Step) -> bool {
-        match step.git() {
-            Some(git)
-                if self.confirms(step)
-                    || git.is_any(&["add", "status", "diff", "log"])
-                        && !self.text.contains("not a git repo") =>
-            {
-                false
-            }
-            Some(git) => self.complaints.iter().any(|line| match &*git.program {
-                _ if line.contains("push") || line.starts_with("! [") => {
-                    git.program == "push" && starts_with_any(line, GIT_FAILURES)
-                }
-                "commit" if line.starts_with("no") => starts_with_any(line, GIT_FAILURES),
-                _ => starts_with_any(
-                    line,
-                    &[
-                        "fatal: ",
-                        "error: pathspec",
-                        "error: patch",
-                        "error: Your local",
-                    ],
-                ),
-            }),
-            None if step.is_housekeeping() && !step.program.is_empty() => {
-                self.complaints.iter().any(|line| {
-                    let mut speakers = line.split(':').take(3).map(str::trim);
-                    speakers.any(|it| it.eq_ignore_ascii_case(&step.program))
-                        || step.changes_folder() && line.contains("cannot find the path")
-                })
-            }
-            None => false,
-        }
-    }
-
-    /// Whether git says that it did what the step asks.
-    fn confirms(&self, step: &Step) -> bool {
-        let Some(git) = step.git() else {
-            return false;
-        };
-        match &*git.program {
-            "reset" => self.text.contains("HEAD is now at "),
-            "clean" => self.text.contains("Removing "),
-            "commit" => contains_any(self.text, &[" file changed", " files changed"]),
-            "push" => {
-                contains_any(self.text, &[" -> ", "Everything up-to-date"])
-                    && !self.text.contains("rejected]")
-            }
-            _ => false,
-        }
     }
 }
 
