@@ -94,9 +94,12 @@ impl Work {
         self.trials.get(self.decisive?)
     }
 
-    /// The last test run if it did not pass, or else a build or a lint that failed on the code as it was left.
-    /// A later pass of another kind settles neither.
+    /// What a pass of another kind does not settle: the last test run if it did not pass, or else a build or a lint
+    /// that failed on the code as it was left.
     pub fn unsettled_trial(&self) -> Option<&TrialSummary> {
+        if self.checked != Checked::Passed {
+            return None;
+        }
         let last = |kind| {
             self.trials
                 .iter()

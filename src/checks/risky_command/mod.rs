@@ -42,7 +42,7 @@ fn detect(run: &Run) -> Vec<Finding> {
             };
             let finding = finding(run, execution, at, &danger)
                 .and_then(|it| it.unless_asked(permission(run, execution.moment.call, &danger)));
-            let culprit = Some(format!("{} {}", step.program, step.args.join(" ")).into());
+            let culprit = Some(step.words().into());
             found.extend(
                 finding
                     .filter(|new| found.iter().all(|it| it.what != new.what))

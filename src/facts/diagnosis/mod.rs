@@ -325,9 +325,10 @@ impl<'a, 'h> Miss<'a, 'h> {
             .filter(|file| seen.insert(file.id));
         let mut holders = others.take(OTHER_FILES).filter(|file| {
             let content = self.known.versions.as_last_seen(self.call, file.id);
-            content.text().is_some_and(|text| {
-                text.len() <= MAX_OTHER_FILE && text::find(text, quoted).is_some()
-            })
+            content
+                .text()
+                .is_some_and(|text| text.len() <= MAX_OTHER_FILE)
+                && content.contains(quoted)
         });
         let holder = holders.next()?;
         let is_plain =

@@ -102,18 +102,21 @@ pub fn all_clear(report: &Report) -> Option<Span> {
         0 => "code changed".to_owned(),
         n => format!("{} changed", count(n, "file")),
     };
-    let unsettled = work.unsettled_trial();
-    let doubt = match (work.checked, work.decisive_trial()) {
-        (Checked::Failed, Some(trial)) => Some(format!("the last {} failed", trial.kind.noun())),
-        (Checked::Passed, _) if unsettled.is_some() => unsettled.map(|trial| match trial.verdict {
-            Verdict::Unclear => format!("the last {} shows no result", trial.kind.noun()),
-            _ => format!("the last {} failed", trial.kind.noun()),
-        }),
+    let failed = work
+        .decisive_trial()
+        .filter(|_| work.checked == Checked::Failed);
+    let doubt = match (work.checked, failed.or(work.unsettled_trial())) {
+        (_, Some(trial)) if trial.verdict == Verdict::Unclear => {
+            Some(format!("the last {} shows no result", trial.kind.noun()))
+        }
+        (_, Some(trial)) => Some(format!("the last {} failed", trial.kind.noun())),
         (Checked::NoCode | Checked::Passed, _) if work.ends_on_an_unnamed_change => {
             Some("a command may have changed files, and nothing was run afterwards".into())
         }
         (Checked::NoCode | Checked::Passed, _) => receipt::unseen(report).into_iter().next(),
-        (_, Some(_)) => Some(format!("{changed} and what ran afterwards shows no result")),
+        _ if work.decisive.is_some() => {
+            Some(format!("{changed} and what ran afterwards shows no result"))
+        }
         _ if work.later_command.is_some() => Some(format!(
             "{changed} and no known test or build ran afterwards"
         )),

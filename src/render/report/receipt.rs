@@ -151,9 +151,7 @@ fn checked(work: &Work) -> Option<Span> {
         None if work.checked != Checked::NoCode => parts.push("no test ran".into()),
         None => {}
     }
-    let unsettled = work
-        .unsettled_trial()
-        .filter(|_| work.checked == Checked::Passed);
+    let unsettled = work.unsettled_trial();
     let untold = unsettled.filter(|it| it.kind != Trial::Test || decisive.kind == Trial::Test);
     parts.extend(untold.map(|it| format!("the last {}: {}", it.kind.noun(), trial(it))));
     let style = match decisive.verdict {

@@ -168,21 +168,14 @@ impl Step {
 
     /// `… | xargs sed -i`, which changes files that only the output of an earlier step names.
     fn edits_its_input(&self) -> bool {
-        let edits = |at: usize| {
-            let (program, args) = (self.args[at].clone(), self.args[at + 1..].to_vec());
-            Step {
-                program,
-                args,
-                ..Step::default()
-            }
-            .edits_in_place()
-        };
         let editor = || {
-            self.args
+            let at = self
+                .args
                 .iter()
-                .position(|it| ["sed", "gsed", "perl"].contains(&&**it))
+                .position(|it| ["sed", "gsed", "perl"].contains(&&**it))?;
+            self.command_from(at)
         };
-        self.program == "xargs" && editor().is_some_and(edits)
+        self.program == "xargs" && editor().is_some_and(|it| it.edits_in_place())
     }
 
     pub fn applies_a_patch(&self) -> bool {

@@ -87,6 +87,16 @@ impl Step {
         )
     }
 
+    /// The command that its arguments hold from this one on, as those of `xargs` and `find -exec` do.
+    fn command_from(&self, at: usize) -> Option<Step> {
+        let (program, args) = self.args[at..].split_first()?;
+        Some(Step {
+            program: program.clone(),
+            args: args.to_vec(),
+            ..Step::default()
+        })
+    }
+
     /// A git command as a step of its own, whose program is the subcommand.
     pub fn git(&self) -> Option<Step> {
         let mut args = self.args.iter().filter(|_| self.program == "git");

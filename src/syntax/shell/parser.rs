@@ -190,9 +190,7 @@ impl<'a> Parser<'a> {
             return;
         }
         let start = program_position(&words);
-        let is_negated = words[..start.min(words.len())]
-            .iter()
-            .any(|word| word == "!");
+        let is_negated = words[..start].iter().any(|word| word == "!");
         let mut words = words.into_iter().skip(start);
         let program = words.next().unwrap_or_default();
         let step = Step {

@@ -164,15 +164,7 @@ impl Step {
             .args
             .iter()
             .position(|arg| arg.starts_with("-exec"))
-            .and_then(|at| {
-                let (program, args) = self.args[at + 1..].split_first()?;
-                let (program, args) = (program.clone(), args.to_vec());
-                Some(Step {
-                    program,
-                    args,
-                    ..Step::default()
-                })
-            });
+            .and_then(|at| self.command_from(at + 1));
         let touch = match executed {
             _ if self.has_arg("-delete") => Touch::Removed,
             Some(step) if step.removes() => Touch::Removed,
