@@ -38,8 +38,14 @@ fn with_work_to_lose() -> Home {
     home
 }
 
+/// For a recording whose refusals need no git, which Wine lacks.
 fn replay(recording: &str) -> String {
-    replay_in(Home::new(), recording)
+    let home = if cfg!(windows) {
+        Home::new()
+    } else {
+        with_work_to_lose()
+    };
+    replay_in(home, recording)
 }
 
 /// For each call, the check that refuses it, or `-`.

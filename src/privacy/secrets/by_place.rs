@@ -15,7 +15,7 @@ use crate::syntax::text;
 const PROGRAMS: &[(&str, &str)] = &[
     ("curl ", " -u "), ("curl ", " --user "), ("mysql", " -p"), ("mariadb", " -p"), ("mongo", " -p "), ("sshpass ", " -p"),
     ("redis-cli ", " -a "), ("login ", " -p "), ("sqlcmd ", " -P"), ("sudo -S", "echo "), ("chpasswd", "echo "),
-    ("IDENTIFIED ", ""), ("identified by ", ""), ("identified BY ", ""), ("identified with ", ""), ("identified WITH ", ""),
+    ("IDENTIFIED ", ""), ("identified by ", ""), ("identified B", ""), ("identified with ", ""), ("identified W", ""),
     (" pass:", "openssl "),
 ];
 /// The ends of the names of functions that take a password after a host or an account.

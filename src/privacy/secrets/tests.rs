@@ -106,6 +106,7 @@ const BINDINGS: &[&str] = &[
     "if (password === '@') {",
     "CREATE USER a WITH PASSWORD '@';",
     "CREATE USER a IDENTIFIED BY '@';",
+    "create user a identified By '@';",
     "machine host login me password @",
     "psql --password @ db",
     "docker login -u me -p @ host",
