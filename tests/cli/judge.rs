@@ -306,9 +306,55 @@ fn a_private_authority_is_trusted_if_it_is_named_and_is_else_given_as_the_cause(
     let refused = judge(&home, &url, &[&log]);
     home.vars.push(("SSL_CERT_FILE", "cert.pem".into()));
     let trusted = judge(&home, &url, &[&log]);
+    home.write("store/company.pem", read(home.path("cert.pem")));
+    home.vars = vec![("SSL_CERT_DIR", "store".into())];
+    let trusted_by_a_store = judge(&home, &url, &[&log]);
+    home.vars = vec![("SSL_CERT_FILE", "absent.pem".into())];
+    let with_no_file = judge(&home, &url, &[&log]);
     server.kill().unwrap();
     server.wait().unwrap();
     assert!(!refused.tells("SSL_CERT_FILE").stderr.contains("ollama"));
     // The server only echoes, so the handshake is as far as it goes.
-    assert!(!trusted.tells("protocol").stderr.contains("certificate"));
+    for ran in [trusted, trusted_by_a_store] {
+        assert!(!ran.tells("protocol").stderr.contains("certificate"));
+    }
+    with_no_file.exits(2).tells("what SSL_CERT_FILE names");
+}
+
+/// The same server, under a name that clinescope does not know for this machine's.
+fn as_if_remote(server: &StandIn) -> String {
+    server.url.replace("127.0.0.1", "127.1")
+}
+
+#[test]
+fn a_remote_server_is_reached_through_the_proxy_for_its_scheme() {
+    let (mut home, server) = (Home::new(), StandIn::new([real("verdict")]));
+    let ((proxy, callers), log) = (proxy_to(&server), edits(&home, 1));
+    home.vars = vec![
+        ("all_proxy", format!("socks5h://{proxy}")),
+        ("https_proxy", dead_url()),
+    ];
+    judge(&home, &as_if_remote(&server), &[&log]).exits(0);
+    home.vars.push(("http_proxy", proxy));
+    judge(&home, &as_if_remote(&server), &[&log]).exits(0);
+    judge(&home, &server.url, &[&log]).exits(0);
+    assert_eq!(*callers.lock().unwrap(), ["socks", "http"]);
+    assert_eq!(server.heard().len(), 3);
+}
+
+#[test]
+#[cfg(unix)]
+fn a_proxy_that_cannot_be_used_is_an_error_and_only_no_proxy_goes_round_it() {
+    let (mut home, server) = (Home::new(), StandIn::new([real("verdict")]));
+    let (url, log) = (as_if_remote(&server), edits(&home, 1));
+    for scheme in ["http", "socks5", "socks5h", "socks4", "gopher"] {
+        let proxy = dead_url().replace("http://", &format!("{scheme}://dev:hunter2@"));
+        home.vars = vec![("all_proxy", proxy)];
+        let ran = judge(&home, &url, &[&log]).exits(2).tells("all_proxy");
+        assert!(!ran.stderr.contains("hunter2"), "{scheme}");
+    }
+    assert!(server.heard().is_empty());
+    home.vars.push(("no_proxy", "a.example, 127.1".into()));
+    judge(&home, &url, &[&log]).exits(0);
+    assert_eq!(server.heard().len(), 1);
 }

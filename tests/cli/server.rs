@@ -62,6 +62,50 @@ impl StandIn {
     }
 }
 
+/// A proxy, HTTP or SOCKS 5, that takes every caller to this server. It logs each one's protocol.
+pub fn proxy_to(server: &StandIn) -> (String, Arc<Mutex<Vec<&'static str>>>) {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    let target = server.url.replace("http://", "");
+    let callers = Arc::new(Mutex::new(Vec::new()));
+    let log = callers.clone();
+    std::thread::spawn(move || {
+        for mut caller in listener.incoming().flatten() {
+            let protocol = shake_hands(&mut caller);
+            log.lock().unwrap().push(protocol);
+            let server = TcpStream::connect(&target).unwrap();
+            std::thread::scope(|scope| {
+                scope.spawn(|| std::io::copy(&mut &caller, &mut &server));
+                let _ = std::io::copy(&mut &server, &mut &caller);
+            });
+        }
+    });
+    (address, callers)
+}
+
+fn shake_hands(caller: &mut TcpStream) -> &'static str {
+    let mut start = [0];
+    caller.peek(&mut start).unwrap();
+    if start != [5] {
+        hear(caller);
+        caller.write_all(b"HTTP/1.1 200 OK\r\n\r\n").unwrap();
+        return "http";
+    }
+    let ways_to_sign_in = take(caller, 2)[1];
+    take(caller, ways_to_sign_in.into());
+    caller.write_all(&[5, 0]).unwrap();
+    let length_of_name = take(caller, 5)[4];
+    take(caller, usize::from(length_of_name) + 2);
+    caller.write_all(&[5, 0, 0, 1, 0, 0, 0, 0, 0, 0]).unwrap();
+    "socks"
+}
+
+fn take(stream: &mut TcpStream, length: usize) -> Vec<u8> {
+    let mut bytes = vec![0; length];
+    stream.read_exact(&mut bytes).unwrap();
+    bytes
+}
+
 /// An address at which nothing listens.
 pub fn dead_url() -> String {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
