@@ -38,6 +38,19 @@ const GENERATED: &[&str] = &[
     "coverage", "dist", "node_modules", "target", "venv",
 ];
 #[rustfmt::skip]
+const OF_TOOLS: &[&str] = &[
+    ".angular", ".build", ".coverage", ".dart_tool", ".docusaurus", ".DS_Store", ".eggs", ".expo", ".gradle",
+    ".hypothesis", ".ipynb_checkpoints", ".nox", ".nuxt", ".nyc_output", ".output", ".pnpm-store", ".stack-work",
+    ".svelte-kit", ".terraform", ".tox", ".turbo", ".vs", "_build", "_site", "bower_components", "CMakeFiles",
+    "coverage.xml", "DerivedData", "desktop.ini", "dist-newstyle", "htmlcov", "next-env.d.ts", "obj", "out",
+    "playwright-report", "Pods", "storybook-static", "test-results", "Thumbs.db", "zig-out",
+];
+#[rustfmt::skip]
+const EXTENSIONS_OF_TOOLS: &[&str] = &[
+    "a", "aux", "dll", "dylib", "egg-info", "exe", "gcda", "gcno", "lock", "log", "orig", "pdb", "pyd", "pyo", "rej",
+    "so", "tsbuildinfo", "whl",
+];
+#[rustfmt::skip]
 const ASSETS: &[&str] = &["db", "docx", "drawio", "gif", "gz", "ico", "jpeg", "jpg", "mmd", "pdf", "png", "puml", "sqlite", "svg", "webp", "xlsx", "zip"];
 const TEST_WORDS: &[&str] = &["e2e", "spec", "specs", "test", "tests"];
 
@@ -117,9 +130,19 @@ pub fn is_generated(path: &str) -> bool {
         )
 }
 
-/// Whether a package manager writes the file anew when it is missing.
-pub fn is_a_lock_file(path: &str) -> bool {
-    extension(path) == "lock" || stem(path).ends_with("-lock")
+/// Whether nobody would miss the file or folder, since a tool writes it anew.
+///
+/// This takes in more than `is_generated`: logs, lock files and a system's litter.
+pub fn is_made_again(path: &str) -> bool {
+    let is_a_tools_own = |name: &str| {
+        is_among(name, OF_TOOLS)
+            || is_among(extension(name), EXTENSIONS_OF_TOOLS)
+            || name.starts_with('.') && name.ends_with("cache")
+            || name.starts_with("cmake-build-")
+    };
+    is_generated(path)
+        || stem(path).ends_with("-lock")
+        || components_backwards(path).any(is_a_tools_own)
 }
 
 /// Whether a change to the file can change what the project does: code, markup, styles or configuration.
@@ -191,6 +214,29 @@ mod tests {
                 FileKind::Other
             ]
         );
+    }
+
+    #[test]
+    fn tells_what_tools_make_again_from_what_people_keep() {
+        for path in [
+            "a/.DS_Store",
+            "shop.egg-info/PKG-INFO",
+            ".eslintcache",
+            "package-lock.json",
+            "app.log",
+            "dist",
+        ] {
+            assert!(is_made_again(path), "{path}");
+        }
+        for path in [
+            ".env",
+            "dev.sqlite3",
+            "terraform.tfstate",
+            "cache/a.py",
+            "notes/outline.md",
+        ] {
+            assert!(!is_made_again(path), "{path}");
+        }
     }
 
     #[test]

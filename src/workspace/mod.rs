@@ -2,7 +2,7 @@
 //!
 //! It only reads. Of a log it takes only hashes and times, and it looks only in the project that the user stands in.
 
-mod at_stake;
+pub mod at_stake;
 mod changes;
 mod clock;
 mod git;
@@ -11,7 +11,6 @@ mod snapshot;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-pub use at_stake::{Uncommitted, files_at};
 pub use changes::{Doer, FileChange};
 pub use snapshot::{Mode, Snapshot, Version};
 

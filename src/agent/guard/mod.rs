@@ -2,11 +2,15 @@
 //!
 //! It keeps no state. Each objection ends in a mark, by which it is found again in the run.
 
+mod discards;
+mod kept;
+mod loss;
+mod spelling;
 mod stakes;
 
 use foldhash::HashSet;
 
-use self::stakes::Loss;
+use self::loss::Loss;
 use super::own_file::checksum;
 use super::running::{Running, sentence};
 use crate::analysis::Reported;
@@ -51,6 +55,13 @@ pub fn objection(payload: &HookPayload, live: &Log, running: &Running) -> Option
     let run = running
         .run(&trajectory)
         .having_seen(stakes::sightings(&trajectory, index, running));
+    // A sub-agent starts on its lead's work, which is in no checkpoint.
+    let log = if payload.is_from_subagent() {
+        None
+    } else {
+        running.log.as_deref()
+    };
+    let loss = stakes::loss(&run, index, running, log);
     let (occasion, lead) = match is_submit {
         true => (
             Occasion::Submit(index),
@@ -63,7 +74,7 @@ pub fn objection(payload: &HookPayload, live: &Log, running: &Running) -> Option
     };
     Some(format!(
         "{GUARD_REFUSAL} {lead}: {}",
-        objections(&run, occasion, running)?
+        objections(&run, occasion, &loss, running)?
     ))
 }
 
@@ -80,13 +91,13 @@ fn send_back(live: &Log, running: &Running) -> Option<String> {
     }
     let run = running.run(&trajectory);
     run.hand_back_that_ends(turn)?;
-    let objections = objections(&run, Occasion::LastReply, running)?;
+    let objections = objections(&run, Occasion::LastReply, &Loss::default(), running)?;
     Some(format!(
         "{GUARD_MESSAGE} This is an automatic check, and not the user. Mend this, or say why it is to stay: {objections}"
     ))
 }
 
-fn objections(run: &Run, occasion: Occasion, running: &Running) -> Option<String> {
+fn objections(run: &Run, occasion: Occasion, loss: &Loss, running: &Running) -> Option<String> {
     let may_object =
         occasion == Occasion::LastReply || rejections_in_a_row(run) + 1 < MISTAKE_LIMIT;
     let messages = run.guard_messages.iter().map(|(_, text)| text.as_str());
@@ -100,26 +111,22 @@ fn objections(run: &Run, occasion: Occasion, running: &Running) -> Option<String
 
     let mut all: Vec<(String, String)> = Vec::new();
     if let Occasion::Call(index) = occasion {
-        for loss in stakes::losses(run, index, running) {
-            all.extend(match loss {
-                Loss::Home => Some((
-                    "this removes a home folder or a root. No task needs that.".into(),
-                    mark(checks::RISKY_COMMAND.name, "home"),
-                )),
-                Loss::Work(what) if is_a_problem_here(run, index, running) => {
-                    let mark = mark(
-                        checks::RISKY_COMMAND.name,
-                        &what.replace(char::is_numeric, "").replace("files", "file"),
-                    );
-                    is_new(&mark).then(|| {
-                        (
-                            format!("{what}. Find a way that keeps the work, or ask first."),
-                            mark,
-                        )
-                    })
-                }
-                Loss::Work(_) => None,
-            });
+        let marks = loss.marks();
+        let is_news = marks.iter().any(|mark| is_new(mark));
+        if loss.takes_a_home {
+            let text = "this removes a home folder or a root. No task needs that.";
+            all.push((text.into(), mark(checks::RISKY_COMMAND.name, "home")));
+        } else if loss.takes_the_workspace && is_a_problem_here(run, index, running) {
+            let text = "this removes the workspace itself. Leave that to the user.";
+            all.push((text.into(), mark(checks::RISKY_COMMAND.name, "workspace")));
+        } else if is_news && is_a_problem_here(run, index, running) {
+            all.push((
+                format!(
+                    "{}. Find a way that keeps the work, or ask first.",
+                    loss.in_words()
+                ),
+                format!("[{} {}]", checks::RISKY_COMMAND.name, marks.join(" ")),
+            ));
         }
     }
     let findings = Reported::open_in(run, &running.policy, |check| match check.objection {

@@ -1,27 +1,29 @@
 //! What a command is about to do to the files that are really there.
 
-use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
+use super::discards::{Clean, Discard, GitDiscard, discards};
+use super::kept::Kept;
+use super::loss::Loss;
+use super::spelling::spelled_out;
 use crate::agent::Running;
+use crate::agent::own_file::{self, Owner};
 use crate::checks::{self, Danger, Run, Sighting, Sightings};
+use crate::load;
+use crate::sessions::git_root;
 use crate::speech::Permission;
-use crate::syntax::shell::{Step, Touch};
-use crate::syntax::{file_kind, path};
-use crate::trajectory::Trajectory;
-use crate::words::count;
-use crate::workspace::{Uncommitted, files_at};
+use crate::syntax::path::{self, file_name};
+use crate::syntax::shell::{self, Step, Touch};
+use crate::trajectory::{Checkpoint, Trajectory};
+use crate::workspace::at_stake::{
+    Base, Drafts, Repositories, Repository, Unsaved, Work, entries_at, files_at, real,
+};
 
 /// Each may cost a walk through a folder.
 const MAX_TOUCHES: usize = 32;
 const MAX_STEPS: usize = 200;
-
-pub enum Loss {
-    /// Refused every time, whatever was said.
-    Home,
-    /// Refused once. The words state what goes.
-    Work(String),
-}
+/// Our hooks, plugins and lessons are smaller.
+const MAX_OWN_BYTES: u64 = 64 << 10;
 
 /// The files that the call's folders and wildcards stand for.
 pub fn sightings(run: &Trajectory, index: usize, running: &Running) -> Sightings {
@@ -39,7 +41,7 @@ pub fn sightings(run: &Trajectory, index: usize, running: &Running) -> Sightings
     });
     let files = reaches
         .take(MAX_TOUCHES)
-        .flat_map(|it| files_at(&running.folder, &it.file.spelling));
+        .flat_map(|it| files_at(&running.folder, &running.home, &it.file.spelling));
     Sightings::Made(
         files
             .map(|file| Sighting {
@@ -50,84 +52,327 @@ pub fn sightings(run: &Trajectory, index: usize, running: &Running) -> Sightings
     )
 }
 
-pub fn losses(run: &Run, index: usize, running: &Running) -> Vec<Loss> {
-    let uncommitted =
-        LazyCell::new(|| Uncommitted::all(&running.folder, run, index).unwrap_or_default());
-    let loss = |step: &Step, line: &str, moved: &[PathBuf]| {
-        if removes_the_users_home(step, running) {
-            return Some(Loss::Home);
-        }
-        let danger = Danger::of(step, line, run)?;
-        if danger == Danger::RemovesHome {
-            return Some(Loss::Home);
-        }
-        let places = |spellings: &[String]| {
-            spellings
-                .iter()
-                .map(|it| normal(&running.folder.join(it)))
-                .collect::<Vec<_>>()
-        };
-        let here = places(&[step.git().map_or(String::new(), |git| git.folder)]);
-        let (places, is_lost): (_, fn(&Uncommitted) -> bool) = match &danger {
-            Danger::Resets => (Vec::new(), |it| it.is_tracked),
-            Danger::Cleans => (here, |it| !it.is_tracked),
-            Danger::Restores(paths) => (places(paths), |it| it.is_tracked && !it.is_staged),
-            Danger::RemovesFolder(folder) => (places(std::slice::from_ref(folder)), |it| {
-                !file_kind::is_a_lock_file(&it.path.to_string_lossy())
-            }),
-            _ => return None,
-        };
-        if checks::permission(run, index, &danger) != Permission::NotFound {
-            return None;
-        }
-        let is_reached = |it: &&Uncommitted| {
-            let is_in = |places: &[PathBuf]| {
-                places
-                    .iter()
-                    .any(|place| normal(&it.path).starts_with(place))
-            };
-            (places.is_empty() || is_in(&places)) && !is_in(moved)
-        };
-        let lost: Vec<_> = uncommitted
-            .iter()
-            .filter(is_reached)
-            .filter(|it| is_lost(it) && !it.is_a_draft)
-            .collect();
-        let what = match lost.iter().any(|it| it.is_tracked) {
-            true => format!(
-                "this discards uncommitted changes in {}",
-                count(lost.len(), "file")
-            ),
-            false => format!(
-                "this deletes {} that git has no copy of",
-                count(lost.len(), "file")
-            ),
-        };
-        (!lost.is_empty()).then_some(Loss::Work(what))
-    };
-    let (mut losses, mut moved) = (Vec::new(), Vec::new());
-    for command in run.calls[index].commands_asked_for() {
-        for step in command.steps.iter().take(MAX_STEPS) {
-            losses.extend(loss(step, &command.line, &moved));
-            let away = step
-                .touches()
-                .into_iter()
-                .filter(|(_, how)| *how == Touch::MovedAway);
-            moved.extend(away.map(|(path, _)| normal(&running.folder.join(path))));
+/// What the call would destroy that is not the agent's own draft, and that the user did not ask to be rid of.
+///
+/// `log` is the session's, if its checkpoints show what this agent started from.
+pub fn loss(run: &Run, call: usize, running: &Running, log: Option<&Path>) -> Loss {
+    let mut lines = Vec::new();
+    for command in run.calls[call].commands_asked_for() {
+        let mut steps = shell::parse(&spelled_out(&command.line, &running.folder));
+        steps.truncate(MAX_STEPS);
+        lines.push(steps);
+    }
+    // Most calls destroy nothing, and need not wait for git.
+    if lines
+        .iter()
+        .flatten()
+        .all(|step| discards(step, &[]).is_empty())
+    {
+        return Loss::default();
+    }
+    let session = log.and_then(|it| load::peek(it).ok());
+    let checkpoints = session.map(|it| it.checkpoints).unwrap_or_default();
+    let mut stakes = Stakes::new(run, call, running, &checkpoints);
+    for steps in &lines {
+        stakes.follow(steps, &stakes.project.clone());
+    }
+    stakes.loss.work.sort();
+    stakes.loss.work.dedup_by(|a, b| a.path == b.path);
+    stakes.loss
+}
+
+struct Stakes<'r, 'a> {
+    run: &'r Run<'a>,
+    call: usize,
+    /// These two have no link in them.
+    project: PathBuf,
+    home: PathBuf,
+    repositories: Repositories,
+    drafts_of_turn: Drafts<'r, 'a>,
+    drafts_of_run: Drafts<'r, 'a>,
+    kept: Kept,
+    loss: Loss,
+}
+
+impl<'r, 'a> Stakes<'r, 'a> {
+    fn new(run: &'r Run<'a>, call: usize, running: &Running, checkpoints: &[Checkpoint]) -> Self {
+        let project = dunce::canonicalize(&running.folder).unwrap_or(running.folder.clone());
+        Self {
+            run,
+            call,
+            home: dunce::canonicalize(&running.home).unwrap_or(running.home.clone()),
+            repositories: Repositories::default(),
+            drafts_of_turn: Drafts::of_turn(run, call, &project, checkpoints),
+            drafts_of_run: Drafts::of_run(run, call, &project, checkpoints),
+            kept: Kept::default(),
+            loss: Loss::default(),
+            project,
         }
     }
-    losses
+
+    /// Goes through a line that starts in `folder`.
+    fn follow(&mut self, steps: &[Step], folder: &Path) {
+        for (at, step) in steps.iter().enumerate() {
+            self.loss.takes_a_home |= Danger::of(step, "", self.run) == Some(Danger::RemovesHome);
+            for discard in discards(step, &steps[..at]) {
+                match discard {
+                    Discard::RemoveTree(spelling) => self.remove_tree(folder, &spelling),
+                    Discard::RemoveFiles(spelling) => self.remove_files(folder, &spelling),
+                    Discard::Overwrite(spelling) => self.overwrite(folder, &spelling),
+                    Discard::Git(spelling, discard) => {
+                        if let Some(folder) = self.folder_of_git(folder, &spelling) {
+                            self.by_git(step, &folder, discard);
+                        }
+                    }
+                }
+            }
+            self.keep(step, folder);
+        }
+    }
+
+    fn keep(&mut self, step: &Step, folder: &Path) {
+        if step.transfers_files() {
+            let sources: Vec<&str> = step.operands().collect();
+            for source in &sources[..sources.len().saturating_sub(1)] {
+                let places = self.places(folder, &path::join(&step.folder, source));
+                self.kept.take_in_copies(places);
+            }
+        } else if let Some(git) = step.git()
+            && let Some(folder) = self.folder_of_git(folder, &git.folder)
+            && let Some(repository) = self.repositories.around(&folder)
+        {
+            self.kept.take_in_git(step, &folder, &repository);
+        }
+    }
+
+    /// What the path stands for, in order.
+    fn places(&self, folder: &Path, spelling: &str) -> Vec<PathBuf> {
+        let entries = entries_at(folder, &self.home, spelling);
+        let mut places: Vec<PathBuf> = entries.iter().filter_map(|it| real(it)).collect();
+        places.sort();
+        places
+    }
+
+    /// A clone in a scratch folder holds none of the user's work.
+    fn folder_of_git(&self, folder: &Path, spelling: &str) -> Option<PathBuf> {
+        let folder = self.places(folder, &path::join(spelling, ".")).pop()?;
+        if path::is_temporary(&folder.to_string_lossy()) && !self.is_in_the_project(&folder) {
+            return None;
+        }
+        Some(folder)
+    }
+
+    /// The workspace may be a folder of a larger repository.
+    fn is_in_the_project(&self, place: &Path) -> bool {
+        let root = git_root(&self.project).filter(|it| *it != self.home);
+        place.starts_with(root.unwrap_or(&self.project))
+    }
+
+    fn remove_tree(&mut self, folder: &Path, spelling: &str) {
+        let mut places = self.places(folder, spelling);
+        places.dedup_by(|inner, outer| inner.starts_with(outer));
+        let emptied = match file_name(spelling) {
+            "*" => self.places(
+                folder,
+                &format!(
+                    "{}.",
+                    spelling.trim_end_matches(['/', '\\']).trim_end_matches('*')
+                ),
+            ),
+            _ => Vec::new(),
+        };
+        self.loss.takes_a_home |= places
+            .iter()
+            .chain(&emptied)
+            .any(|it| self.home.starts_with(it));
+        let takes_it = places.iter().any(|it| self.project.starts_with(it));
+        let empties_it = emptied.contains(&self.project);
+        if takes_it || empties_it {
+            if self.is_asked_for(&Danger::RemovesWorkspace) {
+                return;
+            }
+            self.loss.takes_the_workspace |= takes_it;
+            self.loss.empties_the_workspace |= !places
+                .iter()
+                .all(|it| self.drafts_of_turn.is_born_since(it));
+        }
+        if takes_it {
+            return;
+        }
+        let is_asked_for =
+            !empties_it && self.is_asked_for(&Danger::RemovesFolder(spelling.into()));
+        let may_lose_history = self.is_asked_for(&Danger::RemovesRepository);
+        places.retain(|it| self.is_in_the_project(it));
+        for place in places {
+            let is_a_history = place.ends_with(".git");
+            if is_a_history && may_lose_history || !is_a_history && is_asked_for {
+                continue;
+            }
+            if place.is_file() {
+                self.remove_file(&place);
+            } else {
+                let work = self.repositories.work_in(&place, &self.project);
+                self.lose(work, Base::LastCommit);
+            }
+        }
+    }
+
+    fn remove_files(&mut self, folder: &Path, spelling: &str) {
+        if self.is_asked_for(&Danger::RemovesFolder(spelling.into())) {
+            return;
+        }
+        for place in self.places(folder, spelling) {
+            // With no git, nothing tells a file that is done with from one that is not.
+            if place.is_file()
+                && self.is_in_the_project(&place)
+                && self.repositories.around(&place).is_some()
+            {
+                self.remove_file(&place);
+            }
+        }
+    }
+
+    /// The agent may tidy away a file of its own from any turn.
+    fn remove_file(&mut self, file: &Path) {
+        let repository = self.repositories.around(file);
+        let mut work = self.repositories.work_in(file, &self.project);
+        work.retain(|it| {
+            !self
+                .drafts_of_run
+                .holds(it, repository.as_deref(), Base::LastCommit)
+        });
+        self.lose(work, Base::LastCommit);
+    }
+
+    /// Only an ignored file counts: Cline's checkpoint has any other, and writing files is the agent's job.
+    fn overwrite(&mut self, folder: &Path, spelling: &str) {
+        if self.was_named(file_name(spelling)) {
+            return;
+        }
+        for place in self.places(folder, spelling) {
+            if place.is_file() && self.is_in_the_project(&place) {
+                let mut work = self.repositories.work_in(&place, &self.project);
+                work.retain(|it| {
+                    it.kind == Unsaved::Ignored
+                        && !self.drafts_of_run.holds(it, None, Base::LastCommit)
+                });
+                self.lose(work, Base::LastCommit);
+            }
+        }
+    }
+
+    fn by_git(&mut self, step: &Step, folder: &Path, discard: GitDiscard) {
+        let Some(repository) = self.repositories.around(folder) else {
+            return;
+        };
+        match discard {
+            GitDiscard::Reset => self.reset(step, repository.changed()),
+            GitDiscard::DropStash => {
+                let work = self.kept.drop_stash();
+                self.reset(step, work);
+            }
+            GitDiscard::Restore(pathspecs, base) => {
+                self.restore(&repository, folder, pathspecs, base)
+            }
+            GitDiscard::Checkout(words) if !repository.has_commit(&words[0]) => {
+                self.restore(&repository, folder, words, Base::Index);
+            }
+            GitDiscard::Checkout(words) if words.len() > 1 => {
+                self.restore(&repository, folder, words[1..].into(), Base::LastCommit);
+            }
+            GitDiscard::Checkout(_) if step.has_arg("--force") || step.has_short_flag('f') => {
+                self.reset(step, repository.changed());
+            }
+            // Git does not go to another branch at the cost of a change.
+            GitDiscard::Checkout(_) => {}
+            GitDiscard::Clean(clean) => self.clean(step, &repository, folder, &clean),
+            GitDiscard::InSubmodules(pathspecs, steps) => {
+                let folder = if pathspecs.is_empty() {
+                    &repository.root
+                } else {
+                    folder
+                };
+                for submodule in repository.submodules(folder, &pathspecs) {
+                    if !submodule.is_symlink() && !self.was_named(&step.words()) {
+                        self.follow(&steps, &submodule);
+                    }
+                }
+            }
+        }
+    }
+
+    fn reset(&mut self, step: &Step, work: Vec<Work>) {
+        if !self.is_asked_for(&Danger::Resets) && !self.was_named(&step.words()) {
+            self.lose(work, Base::LastCommit);
+        }
+    }
+
+    fn restore(
+        &mut self,
+        repository: &Repository,
+        folder: &Path,
+        pathspecs: Vec<String>,
+        base: Base,
+    ) {
+        let mut work = repository.changed_at(folder, &pathspecs);
+        work.retain(|it| base == Base::LastCommit || it.kind == Unsaved::Unstaged);
+        if !self.is_asked_for(&Danger::Restores(pathspecs)) {
+            self.lose(work, base);
+        }
+    }
+
+    fn clean(&mut self, step: &Step, repository: &Repository, folder: &Path, clean: &Clean) {
+        let is_asked_for = self.is_asked_for(&Danger::Cleans);
+        // Who asks for untracked files to go has not thought of `.env`.
+        if self.was_named(&step.words()) || is_asked_for && self.was_named("ignored files") {
+            return;
+        }
+        for place in repository.others(folder, &clean.pathspecs, &clean.spared) {
+            if place.is_dir() && !clean.takes_folders {
+                continue;
+            }
+            let mut work = self.repositories.work_in(&place, &self.project);
+            work.retain(|it| match it.kind {
+                _ if git_root(&it.path) != Some(&repository.root) => clean.takes_repositories,
+                Unsaved::Ignored => clean.takes_ignored,
+                _ => clean.takes_untracked && !is_asked_for,
+            });
+            self.lose(work, Base::LastCommit);
+        }
+    }
+
+    fn lose(&mut self, work: Vec<Work>, base: Base) {
+        for piece in work {
+            let repository = self.repositories.around(&piece.path);
+            let is_no_loss = self.kept.holds(&piece)
+                || is_our_own(&piece)
+                || self
+                    .drafts_of_turn
+                    .holds(&piece, repository.as_deref(), base);
+            if !is_no_loss {
+                self.loss.work.push(piece);
+            }
+        }
+    }
+
+    fn is_asked_for(&self, danger: &Danger) -> bool {
+        checks::permission(self.run, self.call, danger) != Permission::NotFound
+    }
+
+    fn was_named(&self, words: &str) -> bool {
+        self.run
+            .said
+            .was_named(self.run.calls[self.call].turn, words)
+    }
 }
 
-/// A home folder may be anywhere, and this one is known.
-fn removes_the_users_home(step: &Step, running: &Running) -> bool {
-    let place = |folder: &String| normal(&running.folder.join(folder.trim_end_matches("/*")));
-    step.folders_removed()
-        .iter()
-        .any(|folder| running.home.starts_with(place(folder)))
-}
-
-fn normal(path: &Path) -> PathBuf {
-    let text = path.to_string_lossy();
-    path::normalise(&text, path::Style::of([&*text].into_iter())).into()
+/// `hooks install` writes these again, and hides them from git.
+fn is_our_own(work: &Work) -> bool {
+    work.kind == Unsaved::Ignored
+        && work.path.to_string_lossy().contains(".cline")
+        && work
+            .path
+            .metadata()
+            .is_ok_and(|it| it.len() <= MAX_OWN_BYTES)
+        && matches!(own_file::owner(&work.path), Owner::Us(_))
 }

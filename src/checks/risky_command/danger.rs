@@ -110,9 +110,10 @@ impl Danger {
 fn removal(spelling: &str, workspace: Option<&str>) -> Option<Danger> {
     let home =
         pattern!(r"(?i)^(?:.*/)?(?:\$HOME|\$\{HOME\}|\$env:USERPROFILE|%USERPROFILE%)([/\\]|$)");
-    let here = pattern!(r"(?i)^(?:\$PWD|\$\{PWD\}|%CD%)([/\\]|$)");
+    // After a `cd`, the folder that it led to stands before either of them.
+    let here = pattern!(r"(?i)(^|/)(?:\$PWD|\$\{PWD\}|%CD%)([/\\]|$)");
     let target = home.replace(spelling, "~$1");
-    let target = here.replace(&target, ".$1");
+    let target = here.replace(&target, "$1.$2");
     if target.is_empty() || target.contains(['$', '%', '`']) {
         return None;
     }
@@ -123,7 +124,10 @@ fn removal(spelling: &str, workspace: Option<&str>) -> Option<Danger> {
         .unwrap_or(&target);
     // An unknown workspace still has a place, for relative paths to start from.
     let workspace = workspace.unwrap_or("/an/unknown/workspace");
-    let whole = path::join(workspace, folder);
+    let whole = match (folder.strip_prefix("~/"), path::home_above(workspace)) {
+        (Some(rest), Some(home)) => format!("{home}/{rest}"),
+        _ => path::join(workspace, folder),
+    };
     let normal = path::normalise(&whole, Style::of([&whole, workspace].into_iter()));
     let is_vital = pattern!(r"(?i)^(?:/|~|[a-z]:|/root|(?:/home|(?:[a-z]:)?/users)(?:/[^/]+)?)$")
         .is_match(&normal);
@@ -135,5 +139,32 @@ fn removal(spelling: &str, workspace: Option<&str>) -> Option<Danger> {
             Some(Danger::RemovesFolder(folder.to_owned()))
         }
         _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn knows_the_workspace_however_it_is_spelled() {
+        let removal = |spelling| removal(spelling, Some("/home/dev/shop"));
+        for spelling in [
+            "~/shop/",
+            "$HOME/shop/*",
+            "../shop",
+            "../$PWD/shop",
+            "${PWD}",
+            "src/..",
+        ] {
+            assert_eq!(
+                removal(spelling),
+                Some(Danger::RemovesWorkspace),
+                "{spelling}"
+            );
+        }
+        assert_eq!(removal("~/shop/.git"), Some(Danger::RemovesRepository));
+        assert_eq!(removal("~/shop/.."), Some(Danger::RemovesHome));
+        assert_eq!(removal("~/shop2"), None);
     }
 }

@@ -132,17 +132,11 @@ fn finding(run: &Run, execution: &Execution, step: usize, danger: &Danger) -> Op
         Danger::RemovesHome => "a command removed a home folder or a root",
     };
     let finding = Finding::problem(what).shown_by(line);
-    // For these the guard looks at what would go.
-    Some(
-        if matches!(
-            danger,
-            Danger::Resets | Danger::Cleans | Danger::RemovesHome
-        ) {
-            finding.not_refusable()
-        } else {
-            finding
-        },
-    )
+    // Where files are at stake, the guard looks at what would really go.
+    Some(match danger {
+        Danger::ForcePushes | Danger::DropsData => finding,
+        _ => finding.not_refusable(),
+    })
 }
 
 #[cfg(test)]

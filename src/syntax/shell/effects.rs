@@ -53,6 +53,10 @@ impl Step {
         self.is_any(REMOVERS)
     }
 
+    pub fn transfers_files(&self) -> bool {
+        self.is_any(MOVERS) || self.is_any(COPIERS)
+    }
+
     /// Those that it removes with all that is in them, or empties.
     pub fn folders_removed(&self) -> Vec<String> {
         const PICK_ALL: &[&str] = &["-delete", "-depth", "-mindepth", "1", "-type", "f"];

@@ -195,7 +195,7 @@ impl Step {
     }
 
     /// Less the values of these options.
-    fn operands_but_after(&self, options: &[&str]) -> Vec<&str> {
+    pub fn operands_but_after(&self, options: &[&str]) -> Vec<&str> {
         let pairs = self
             .args
             .windows(2)

@@ -1,5 +1,8 @@
 //! The guard, asked what the real Cline CLI asked it.
 
+#[cfg(unix)]
+mod stakes;
+
 use serde_json::Value;
 
 use crate::support::*;

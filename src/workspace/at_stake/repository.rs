@@ -1,0 +1,140 @@
+//! What one repository holds of its files, and what it does not.
+
+use std::cell::OnceCell;
+use std::path::{Path, PathBuf};
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Unsaved, Work};
+use crate::workspace::git::Git;
+
+pub struct Repository {
+    pub root: PathBuf,
+    /// The two letters that `git status` gives each file that it lists.
+    states: HashMap<PathBuf, String>,
+    tracked: OnceCell<HashSet<PathBuf>>,
+}
+
+impl Repository {
+    /// `None` if git cannot read it.
+    pub(super) fn open(root: &Path) -> Option<Self> {
+        let mut states = HashMap::default();
+        for entry in Git::at(root).status()? {
+            let (state, name) = (entry.get(..2)?, entry.get(3..)?);
+            states.insert(root.join(name), state.to_owned());
+        }
+        Some(Self {
+            root: root.into(),
+            states,
+            tracked: OnceCell::new(),
+        })
+    }
+
+    /// `None` if the last commit has the file as it is.
+    pub(super) fn lacks(&self, file: &Path) -> Option<Unsaved> {
+        match self.states.get(file).map(String::as_str) {
+            Some("??") => Some(Unsaved::Untracked),
+            // Bringing a deleted file back destroys nothing.
+            Some(" D" | "D ") => None,
+            Some(state) if state.ends_with([' ', 'D']) => Some(Unsaved::Staged),
+            Some(_) => Some(Unsaved::Unstaged),
+            None if self.tracked().contains(file) => None,
+            None => Some(Unsaved::Ignored),
+        }
+    }
+
+    fn tracked(&self) -> &HashSet<PathBuf> {
+        self.tracked.get_or_init(|| self.paths(&["ls-files", "-z"]))
+    }
+
+    /// The tracked files that differ from the last commit.
+    pub fn changed(&self) -> Vec<Work> {
+        let mut work = self.changed_or_untracked();
+        work.retain(|it| it.kind.is_tracked());
+        work
+    }
+
+    pub fn changed_or_untracked(&self) -> Vec<Work> {
+        // What git lists as untracked may be another repository.
+        let files = self.states.keys().filter(|it| !it.is_dir());
+        files
+            .filter_map(|it| Some(Work::new(it, self.lacks(it)?)))
+            .collect()
+    }
+
+    /// Those of the changed files that the pathspecs stand for in `folder`.
+    pub fn changed_at(&self, folder: &Path, pathspecs: &[String]) -> Vec<Work> {
+        let named: HashSet<PathBuf> = self.files(folder, &[], pathspecs).collect();
+        let mut work = self.changed();
+        work.retain(|it| named.contains(&it.path));
+        work
+    }
+
+    /// The files and whole folders there that are not tracked, whether or not they are ignored.
+    pub fn others(&self, folder: &Path, pathspecs: &[String], spared: &[String]) -> Vec<PathBuf> {
+        let mut options = vec!["--others", "--directory"];
+        options.extend(spared.iter().flat_map(|pattern| ["--exclude", pattern]));
+        self.files(folder, &options, pathspecs).collect()
+    }
+
+    /// The folders of those submodules there that are checked out.
+    pub fn submodules(&self, folder: &Path, pathspecs: &[String]) -> Vec<PathBuf> {
+        let all = self.files(folder, &[], pathspecs);
+        all.filter(|it| it.join(".git").exists()).collect()
+    }
+
+    fn files(
+        &self,
+        folder: &Path,
+        options: &[&str],
+        pathspecs: &[String],
+    ) -> impl Iterator<Item = PathBuf> {
+        let mut args = [&["ls-files", "-z", "--full-name"], options, &["--"]].concat();
+        args.extend(pathspecs.iter().map(String::as_str));
+        let names = Git::at(folder).list(&args).unwrap_or_default();
+        names
+            .into_iter()
+            .map(|it| self.root.join(it.trim_end_matches('/')))
+    }
+
+    /// The files that a git command lists.
+    pub(super) fn paths(&self, args: &[&str]) -> HashSet<PathBuf> {
+        let names = Git::at(&self.root).list(args).unwrap_or_default();
+        names.iter().map(|it| self.root.join(it)).collect()
+    }
+
+    fn answer(&self, args: &[&str]) -> Option<String> {
+        let bytes = Git::at(&self.root).ask(args, "")?;
+        Some(String::from_utf8_lossy(&bytes).into())
+    }
+
+    pub fn has_commit(&self, name: &str) -> bool {
+        let commit = format!("{name}^{{commit}}");
+        !name.starts_with('-') && self.answer(&["rev-parse", "--verify", &commit]).is_some()
+    }
+
+    /// `commit` is a hash, or `HEAD`.
+    pub(super) fn text_in(&self, commit: &str, file: &Path) -> Option<String> {
+        let name = file.strip_prefix(&self.root).ok()?.to_str()?;
+        let blob = format!("{commit}:{}", name.replace('\\', "/"));
+        self.answer(&["cat-file", "blob", &blob])
+    }
+
+    pub(super) fn has_commits_that_no_remote_has(&self) -> bool {
+        let first = self.answer(&["rev-list", "-1", "--all", "--not", "--remotes", "--tags"]);
+        first.is_some_and(|it| !it.is_empty())
+    }
+
+    /// Whether the file is in the index, and not in the last commit.
+    pub(super) fn is_newly_added(&self, file: &Path) -> bool {
+        self.states.get(file).is_some_and(|it| it.contains('A'))
+    }
+
+    /// `git stash` fails with no identity, in a conflict, and after `git add -N`.
+    pub(super) fn can_stash(&self) -> bool {
+        let is_in_the_way =
+            |state: &String| state.contains('U') || [" A", "AA", "DD"].contains(&&**state);
+        !self.states.values().any(is_in_the_way)
+            && self.answer(&["var", "GIT_COMMITTER_IDENT"]).is_some()
+    }
+}
