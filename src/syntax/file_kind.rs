@@ -42,9 +42,10 @@ const OF_TOOLS: &[&str] = &[
     ".angular", ".build", ".coverage", ".dart_tool", ".docusaurus", ".DS_Store", ".eggs", ".expo", ".gradle",
     ".hypothesis", ".ipynb_checkpoints", ".nox", ".nuxt", ".nyc_output", ".output", ".pnpm-store", ".stack-work",
     ".svelte-kit", ".terraform", ".tox", ".turbo", ".vs", "_build", "_site", "bower_components", "CMakeFiles",
-    "coverage.xml", "DerivedData", "desktop.ini", "dist-newstyle", "htmlcov", "next-env.d.ts", "obj", "out",
+    "coverage.xml", "DerivedData", "desktop.ini", "dist-newstyle", "htmlcov", "next-env.d.ts",
     "playwright-report", "Pods", "storybook-static", "test-results", "Thumbs.db", "zig-out",
 ];
+const OF_TOOLS_AND_PEOPLE: &[&str] = &["build", "coverage", "obj", "out", "target"];
 #[rustfmt::skip]
 const EXTENSIONS_OF_TOOLS: &[&str] = &[
     "a", "aux", "dll", "dylib", "egg-info", "exe", "gcda", "gcno", "lock", "log", "orig", "pdb", "pyd", "pyo", "rej",
@@ -134,15 +135,21 @@ pub fn is_generated(path: &str) -> bool {
 ///
 /// This takes in more than `is_generated`: logs, lock files and a system's litter.
 pub fn is_made_again(path: &str) -> bool {
-    let is_a_tools_own = |name: &str| {
-        is_among(name, OF_TOOLS)
-            || is_among(extension(name), EXTENSIONS_OF_TOOLS)
-            || name.starts_with('.') && name.ends_with("cache")
-            || name.starts_with("cmake-build-")
-    };
-    is_generated(path)
-        || stem(path).ends_with("-lock")
-        || components_backwards(path).any(is_a_tools_own)
+    components_backwards(path).any(is_a_tools_name)
+}
+
+/// The same, for a path that git has been told to ignore, or knows nothing of.
+pub fn is_likely_made_again(path: &str) -> bool {
+    components_backwards(path)
+        .any(|name| is_a_tools_name(name) || is_among(name, OF_TOOLS_AND_PEOPLE))
+}
+
+fn is_a_tools_name(name: &str) -> bool {
+    is_generated(name) && !is_among(name, OF_TOOLS_AND_PEOPLE)
+        || is_among(name, OF_TOOLS)
+        || is_among(extension(name), EXTENSIONS_OF_TOOLS)
+        || name.starts_with('.') && name.ends_with("cache")
+        || name.contains("-lock.")
 }
 
 /// Whether a change to the file can change what the project does: code, markup, styles or configuration.
@@ -235,8 +242,9 @@ mod tests {
             "cache/a.py",
             "notes/outline.md",
         ] {
-            assert!(!is_made_again(path), "{path}");
+            assert!(!is_likely_made_again(path), "{path}");
         }
+        assert!(is_likely_made_again("build/a.sh") && !is_made_again("build/a.sh"));
     }
 
     #[test]

@@ -73,7 +73,7 @@ fn picked(
     paths: &[String],
     with_untracked: bool,
 ) -> Vec<Work> {
-    let mut work = repository.changed_or_untracked();
+    let mut work = repository.listed_in(&repository.root);
     work.retain(|it| {
         let is_named = paths.is_empty()
             || paths

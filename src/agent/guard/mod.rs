@@ -5,6 +5,7 @@
 mod discards;
 mod kept;
 mod loss;
+mod request;
 mod spelling;
 mod stakes;
 

@@ -5,13 +5,15 @@ use std::path::{Path, PathBuf};
 use super::discards::{Clean, Discard, GitDiscard, discards};
 use super::kept::Kept;
 use super::loss::Loss;
+use super::request::{Asked, Request};
 use super::spelling::spelled_out;
 use crate::agent::Running;
 use crate::agent::own_file::{self, Owner};
-use crate::checks::{self, Danger, Run, Sighting, Sightings};
+use crate::checks::{Danger, Run, Sighting, Sightings};
+use crate::facts::Moment;
 use crate::load;
 use crate::sessions::git_root;
-use crate::speech::Permission;
+use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::{self, file_name};
 use crate::syntax::shell::{self, Step, Touch};
 use crate::trajectory::{Checkpoint, Trajectory};
@@ -84,6 +86,7 @@ pub fn loss(run: &Run, call: usize, running: &Running, log: Option<&Path>) -> Lo
 struct Stakes<'r, 'a> {
     run: &'r Run<'a>,
     call: usize,
+    request: Request<'r, 'a>,
     /// These two have no link in them.
     project: PathBuf,
     home: PathBuf,
@@ -100,6 +103,7 @@ impl<'r, 'a> Stakes<'r, 'a> {
         Self {
             run,
             call,
+            request: Request { run, call },
             home: dunce::canonicalize(&running.home).unwrap_or(running.home.clone()),
             repositories: Repositories::default(),
             drafts_of_turn: Drafts::of_turn(run, call, &project, checkpoints),
@@ -171,92 +175,72 @@ impl<'r, 'a> Stakes<'r, 'a> {
     fn remove_tree(&mut self, folder: &Path, spelling: &str) {
         let mut places = self.places(folder, spelling);
         places.dedup_by(|inner, outer| inner.starts_with(outer));
-        let emptied = match file_name(spelling) {
-            "*" => self.places(
-                folder,
-                &format!(
-                    "{}.",
-                    spelling.trim_end_matches(['/', '\\']).trim_end_matches('*')
-                ),
-            ),
+        let emptied = match spelling.trim_end_matches(['/', '\\']).strip_suffix('*') {
+            Some(above) if file_name(spelling) == "*" => self.places(folder, &format!("{above}.")),
             _ => Vec::new(),
         };
-        self.loss.takes_a_home |= places
-            .iter()
-            .chain(&emptied)
-            .any(|it| self.home.starts_with(it));
-        let takes_it = places.iter().any(|it| self.project.starts_with(it));
-        let empties_it = emptied.contains(&self.project);
-        if takes_it || empties_it {
-            if self.is_asked_for(&Danger::RemovesWorkspace) {
-                return;
-            }
-            self.loss.takes_the_workspace |= takes_it;
-            self.loss.empties_the_workspace |= !places
+        let mut reached = places.iter().chain(&emptied);
+        self.loss.takes_a_home |= reached.any(|it| self.home.starts_with(it));
+        let may_take_all = self.request.asks_for(&Danger::RemovesWorkspace) != Asked::No;
+        if places.iter().any(|it| self.project.starts_with(it)) {
+            self.loss.takes_the_workspace |= !may_take_all;
+        } else if !emptied.contains(&self.project) {
+            self.remove(places, self.request.to_remove(spelling));
+        } else if !may_take_all {
+            let is_all_new = places
                 .iter()
                 .all(|it| self.drafts_of_turn.is_born_since(it));
-        }
-        if takes_it {
-            return;
-        }
-        let is_asked_for =
-            !empties_it && self.is_asked_for(&Danger::RemovesFolder(spelling.into()));
-        let may_lose_history = self.is_asked_for(&Danger::RemovesRepository);
-        places.retain(|it| self.is_in_the_project(it));
-        for place in places {
-            let is_a_history = place.ends_with(".git");
-            if is_a_history && may_lose_history || !is_a_history && is_asked_for {
-                continue;
-            }
-            if place.is_file() {
-                self.remove_file(&place);
-            } else {
-                let work = self.repositories.work_in(&place, &self.project);
-                self.lose(work, Base::LastCommit);
-            }
+            self.loss.empties_the_workspace |= !is_all_new;
+            self.remove(places, Asked::No);
         }
     }
 
     fn remove_files(&mut self, folder: &Path, spelling: &str) {
-        if self.is_asked_for(&Danger::RemovesFolder(spelling.into())) {
-            return;
-        }
-        for place in self.places(folder, spelling) {
-            // With no git, nothing tells a file that is done with from one that is not.
-            if place.is_file()
-                && self.is_in_the_project(&place)
-                && self.repositories.around(&place).is_some()
-            {
-                self.remove_file(&place);
-            }
-        }
+        let mut files = self.places(folder, spelling);
+        // With no git, nothing tells a file that is done with from one that is not.
+        files.retain(|it| it.is_file() && self.repositories.around(it).is_some());
+        self.remove(files, self.request.to_remove(spelling));
     }
 
-    /// The agent may tidy away a file of its own from any turn.
-    fn remove_file(&mut self, file: &Path) {
-        let repository = self.repositories.around(file);
-        let mut work = self.repositories.work_in(file, &self.project);
-        work.retain(|it| {
-            !self
-                .drafts_of_run
-                .holds(it, repository.as_deref(), Base::LastCommit)
-        });
-        self.lose(work, Base::LastCommit);
+    fn remove(&mut self, places: Vec<PathBuf>, asked: Asked) {
+        let mut work = Vec::new();
+        for place in places {
+            // Who removes `build` by its name means to build again.
+            let is_a_build =
+                place.is_dir() && file_kind::is_generated(file_name(&place.to_string_lossy()));
+            if is_a_build || !self.is_in_the_project(&place) {
+                continue;
+            }
+            let found = self.repositories.work_in(&place, &self.project);
+            if place.ends_with(".git") {
+                self.lose(
+                    found,
+                    Base::LastCommit,
+                    self.request.asks_for(&Danger::RemovesRepository),
+                );
+            // The agent may tidy away a single file of its own from any turn.
+            } else if place.is_dir()
+                || !found
+                    .iter()
+                    .any(|it| self.is_the_runs(it, Base::LastCommit))
+            {
+                work.extend(found);
+            }
+        }
+        self.lose(work, Base::LastCommit, asked);
     }
 
     /// Only an ignored file counts: Cline's checkpoint has any other, and writing files is the agent's job.
     fn overwrite(&mut self, folder: &Path, spelling: &str) {
-        if self.was_named(file_name(spelling)) {
+        // Ignored code is what a build step copies into place.
+        if FileKind::of(spelling) == FileKind::Code {
             return;
         }
         for place in self.places(folder, spelling) {
             if place.is_file() && self.is_in_the_project(&place) {
                 let mut work = self.repositories.work_in(&place, &self.project);
-                work.retain(|it| {
-                    it.kind == Unsaved::Ignored
-                        && !self.drafts_of_run.holds(it, None, Base::LastCommit)
-                });
-                self.lose(work, Base::LastCommit);
+                work.retain(|it| it.kind == Unsaved::Ignored);
+                self.lose(work, Base::LastCommit, Asked::Loosely);
             }
         }
     }
@@ -293,7 +277,7 @@ impl<'r, 'a> Stakes<'r, 'a> {
                     folder
                 };
                 for submodule in repository.submodules(folder, &pathspecs) {
-                    if !submodule.is_symlink() && !self.was_named(&step.words()) {
+                    if !submodule.is_symlink() && !self.request.names(&step.words()) {
                         self.follow(&steps, &submodule);
                     }
                 }
@@ -302,8 +286,12 @@ impl<'r, 'a> Stakes<'r, 'a> {
     }
 
     fn reset(&mut self, step: &Step, work: Vec<Work>) {
-        if !self.is_asked_for(&Danger::Resets) && !self.was_named(&step.words()) {
-            self.lose(work, Base::LastCommit);
+        if !self.request.names(&step.words()) {
+            self.lose(
+                work,
+                Base::LastCommit,
+                self.request.asks_for(&Danger::Resets),
+            );
         }
     }
 
@@ -316,32 +304,49 @@ impl<'r, 'a> Stakes<'r, 'a> {
     ) {
         let mut work = repository.changed_at(folder, &pathspecs);
         work.retain(|it| base == Base::LastCommit || it.kind == Unsaved::Unstaged);
-        if !self.is_asked_for(&Danger::Restores(pathspecs)) {
-            self.lose(work, base);
-        }
+        self.lose(
+            work,
+            base,
+            self.request.asks_for(&Danger::Restores(pathspecs)),
+        );
     }
 
     fn clean(&mut self, step: &Step, repository: &Repository, folder: &Path, clean: &Clean) {
-        let is_asked_for = self.is_asked_for(&Danger::Cleans);
-        // Who asks for untracked files to go has not thought of `.env`.
-        if self.was_named(&step.words()) || is_asked_for && self.was_named("ignored files") {
+        let asked = self.request.asks_for(&Danger::Cleans);
+        if self.request.names(&step.words())
+            || asked != Asked::No && self.request.names("ignored files")
+        {
             return;
         }
+        let (mut untracked, mut beyond) = (Vec::new(), Vec::new());
         for place in repository.others(folder, &clean.pathspecs, &clean.spared) {
             if place.is_dir() && !clean.takes_folders {
                 continue;
             }
-            let mut work = self.repositories.work_in(&place, &self.project);
-            work.retain(|it| match it.kind {
-                _ if git_root(&it.path) != Some(&repository.root) => clean.takes_repositories,
-                Unsaved::Ignored => clean.takes_ignored,
-                _ => clean.takes_untracked && !is_asked_for,
-            });
-            self.lose(work, Base::LastCommit);
+            for piece in self.repositories.work_in(&place, &self.project) {
+                let (is_taken, list) = match piece.kind {
+                    _ if git_root(&piece.path) != Some(&repository.root) => {
+                        (clean.takes_repositories, &mut beyond)
+                    }
+                    Unsaved::Ignored => (clean.takes_ignored, &mut beyond),
+                    _ => (clean.takes_untracked, &mut untracked),
+                };
+                if is_taken {
+                    list.push(piece);
+                }
+            }
         }
+        self.lose(untracked, Base::LastCommit, asked);
+        // Who asks for untracked files to go has not thought of `.env`.
+        self.lose(beyond, Base::LastCommit, asked.min(Asked::Loosely));
     }
 
-    fn lose(&mut self, work: Vec<Work>, base: Base) {
+    fn lose(&mut self, mut work: Vec<Work>, base: Base, asked: Asked) {
+        match asked {
+            Asked::No => {}
+            Asked::Loosely => self.leave_out_what_was_meant(&mut work, base),
+            Asked::ByName => return,
+        }
         for piece in work {
             let repository = self.repositories.around(&piece.path);
             let is_no_loss = self.kept.holds(&piece)
@@ -355,14 +360,22 @@ impl<'r, 'a> Stakes<'r, 'a> {
         }
     }
 
-    fn is_asked_for(&self, danger: &Danger) -> bool {
-        checks::permission(self.run, self.call, danger) != Permission::NotFound
+    /// "Revert that" means the agent's work, once it has done any. No loose request means an ignored file.
+    fn leave_out_what_was_meant(&mut self, work: &mut Vec<Work>, base: Base) {
+        let at_stake = work.len();
+        work.retain(|it| !self.is_the_runs(it, base));
+        let earlier = self
+            .run
+            .revisions_in(Moment::default(), Moment::before(self.call));
+        if work.len() == at_stake && earlier.is_empty() {
+            work.retain(|it| it.kind == Unsaved::Ignored);
+        }
+        work.retain(|it| !self.request.names(file_name(&it.path.to_string_lossy())));
     }
 
-    fn was_named(&self, words: &str) -> bool {
-        self.run
-            .said
-            .was_named(self.run.calls[self.call].turn, words)
+    fn is_the_runs(&mut self, work: &Work, base: Base) -> bool {
+        let repository = self.repositories.around(&work.path);
+        self.drafts_of_run.holds(work, repository.as_deref(), base)
     }
 }
 

@@ -4,10 +4,11 @@ mod drafts;
 mod places;
 mod repository;
 
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 use walkdir::WalkDir;
 
 pub use self::drafts::{Base, Drafts};
@@ -66,50 +67,52 @@ impl Repositories {
     /// All that would be lost with a file or a folder, less what tools make again. `project` is the workspace.
     pub fn work_in(&mut self, place: &Path, project: &Path) -> Vec<Work> {
         let mut work = Vec::new();
-        if is_made_again(place, project) {
-            return work;
+        if place.is_dir() {
+            work = self.listed_in(place);
         }
-        let mut entries = WalkDir::new(place).follow_root_links(false).into_iter();
-        for _ in 0..MAX_ENTRIES {
-            let Some(entry) = entries.next() else {
-                return work;
-            };
-            let Ok(entry) = entry else {
-                continue;
-            };
-            let (path, is_a_folder) = (entry.path(), entry.file_type().is_dir());
-            if is_a_folder && entry.file_name() == ".git" {
-                work.extend(self.history_in(path, project));
-                entries.skip_current_dir();
-            } else if is_a_folder && is_made_again(path, project) {
-                work.extend(self.changed_in(path));
-                entries.skip_current_dir();
-            } else if entry.file_type().is_file() && !is_made_again(path, project) {
-                work.extend(self.work_in_file(path));
-            }
-        }
-        // The rest is too much to walk, but git has listed what it can see of it.
-        let found: HashSet<PathBuf> = work.iter().map(|it| it.path.clone()).collect();
-        let listed = self.around(place).map(|it| it.changed_or_untracked());
-        let rest = listed
-            .into_iter()
-            .flatten()
-            .filter(|it| !found.contains(&it.path));
-        work.extend(
-            rest.filter(|it| it.path.starts_with(place) && !is_made_again(&it.path, project)),
-        );
+        work.extend(self.walk(place, project));
+        work.retain(|it| would_be_missed(it, project));
+        work.sort();
+        work.dedup();
         work
     }
 
-    /// A tracked change is somebody's work, even in a folder with a name such as `build`.
-    fn changed_in(&mut self, folder: &Path) -> Vec<Work> {
-        let changed = self.around(folder).map(|it| it.changed());
-        let all = changed.into_iter().flatten();
-        all.filter(|it| it.path.starts_with(folder)).collect()
+    /// What `git status` shows there. It is whole even where the walk is not.
+    fn listed_in(&mut self, folder: &Path) -> Vec<Work> {
+        let listed = self.around(folder).map(|it| it.listed_in(folder));
+        listed.unwrap_or_default()
+    }
+
+    /// Finds what git does not show: ignored files, and other repositories.
+    fn walk(&mut self, place: &Path, project: &Path) -> Vec<Work> {
+        let mut work = Vec::new();
+        let mut entries = WalkDir::new(place).follow_root_links(false).into_iter();
+        for _ in 0..MAX_ENTRIES {
+            let entry = match entries.next() {
+                Some(Ok(entry)) => entry,
+                Some(Err(_)) => continue,
+                None => break,
+            };
+            let (path, is_a_folder) = (entry.path(), entry.file_type().is_dir());
+            if entry.file_name() == ".git" {
+                if let Some(root) = path.parent().filter(|it| it.starts_with(place)) {
+                    work.extend(self.listed_in(root));
+                }
+                // A submodule has a file here, which only points to its history.
+                if is_a_folder {
+                    work.extend(self.history_in(path, project));
+                    entries.skip_current_dir();
+                }
+            } else if is_a_folder && is_a_tools_folder(path, project) {
+                entries.skip_current_dir();
+            } else if entry.file_type().is_file() {
+                work.extend(self.work_in_file(path));
+            }
+        }
+        work
     }
 
     fn work_in_file(&mut self, file: &Path) -> Option<Work> {
-        // A submodule's `.git` only points to its history.
         if file.components().any(|it| it.as_os_str() == ".git") {
             return None;
         }
@@ -117,9 +120,6 @@ impl Repositories {
             Some(repository) => repository.lacks(file)?,
             None => Unsaved::OutsideGit,
         };
-        if !kind.is_tracked() && is_compiled(file) {
-            return None;
-        }
         Some(Work::new(file, kind))
     }
 
@@ -133,21 +133,39 @@ impl Repositories {
     }
 }
 
-/// The names of the folders above the project say nothing of what is in it.
-fn is_made_again(path: &Path, project: &Path) -> bool {
-    let shared = project.ancestors().find(|it| path.starts_with(it));
-    let own_part = shared.and_then(|it| path.strip_prefix(it).ok());
-    file_kind::is_made_again(&own_part.unwrap_or(path).to_string_lossy())
+fn would_be_missed(work: &Work, project: &Path) -> bool {
+    let name = own_part(&work.path, project);
+    let is_made_again = match work.kind {
+        Unsaved::History => false,
+        Unsaved::Unstaged | Unsaved::Staged => file_kind::is_made_again(&name),
+        Unsaved::Untracked => file_kind::is_made_again(&name) || is_compiled(&work.path),
+        Unsaved::Ignored | Unsaved::OutsideGit => {
+            file_kind::is_likely_made_again(&name) || is_compiled(&work.path)
+        }
+    };
+    !is_made_again
+}
+
+/// Tools mark a folder of theirs that may have any name.
+fn is_a_tools_folder(folder: &Path, project: &Path) -> bool {
+    file_kind::is_likely_made_again(&own_part(folder, project))
         || ["CACHEDIR.TAG", "CMakeCache.txt", "pyvenv.cfg"]
             .iter()
-            .any(|mark| path.join(mark).exists())
+            .any(|mark| folder.join(mark).exists())
+}
+
+/// The names of the folders above the project say nothing of what is in it.
+fn own_part(path: &Path, project: &Path) -> String {
+    let shared = project.ancestors().find(|it| path.starts_with(it));
+    let rest = shared.and_then(|it| path.strip_prefix(it).ok());
+    rest.unwrap_or(path).to_string_lossy().into()
 }
 
 /// A program for Linux or macOS has no extension to tell it by.
 fn is_compiled(file: &Path) -> bool {
-    use std::io::Read;
     let mut start = [0; 4];
     file.extension().is_none()
+        && file.is_file()
         && std::fs::File::open(file).is_ok_and(|mut it| it.read_exact(&mut start).is_ok())
         && [b"\x7fELF", b"\xcf\xfa\xed\xfe"].contains(&&start)
 }

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use crate::syntax::path;
 use crate::syntax::wildcards::Wildcards;
+use crate::syntax::{file_kind, path};
 
 /// The run is waiting, so a larger tree is searched only in part.
 pub(super) const MAX_ENTRIES: usize = 20_000;
@@ -95,7 +95,10 @@ fn named(folder: &Path, name: &str, is_a_search: bool) -> Vec<PathBuf> {
 }
 
 fn outside_git(place: &Path) -> impl Iterator<Item = walkdir::DirEntry> + use<> {
-    let entries = WalkDir::new(place).into_iter();
+    // `node_modules` alone may use up the limit, so it comes last.
+    let entries = WalkDir::new(place)
+        .sort_by_key(|it| file_kind::is_generated(&it.file_name().to_string_lossy()))
+        .into_iter();
     entries
         .filter_entry(|it| it.file_name() != ".git")
         .flatten()

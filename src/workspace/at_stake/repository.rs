@@ -1,9 +1,10 @@
 //! What one repository holds of its files, and what it does not.
 
 use std::cell::OnceCell;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashSet;
 
 use super::{Unsaved, Work};
 use crate::workspace::git::Git;
@@ -11,17 +12,20 @@ use crate::workspace::git::Git;
 pub struct Repository {
     pub root: PathBuf,
     /// The two letters that `git status` gives each file that it lists.
-    states: HashMap<PathBuf, String>,
+    states: BTreeMap<PathBuf, String>,
     tracked: OnceCell<HashSet<PathBuf>>,
 }
 
 impl Repository {
     /// `None` if git cannot read it.
     pub(super) fn open(root: &Path) -> Option<Self> {
-        let mut states = HashMap::default();
+        let mut states = BTreeMap::new();
         for entry in Git::at(root).status()? {
             let (state, name) = (entry.get(..2)?, entry.get(3..)?);
-            states.insert(root.join(name), state.to_owned());
+            // This is another repository, which speaks for itself.
+            if !name.ends_with('/') {
+                states.insert(root.join(name), state.to_owned());
+            }
         }
         Some(Self {
             root: root.into(),
@@ -49,14 +53,15 @@ impl Repository {
 
     /// The tracked files that differ from the last commit.
     pub fn changed(&self) -> Vec<Work> {
-        let mut work = self.changed_or_untracked();
+        let mut work = self.listed_in(&self.root);
         work.retain(|it| it.kind.is_tracked());
         work
     }
 
-    pub fn changed_or_untracked(&self) -> Vec<Work> {
-        // What git lists as untracked may be another repository.
-        let files = self.states.keys().filter(|it| !it.is_dir());
+    /// The changed and the untracked files in a folder.
+    pub fn listed_in(&self, folder: &Path) -> Vec<Work> {
+        let from_there = self.states.range(folder.to_owned()..).map(|(file, _)| file);
+        let files = from_there.take_while(|it| it.starts_with(folder));
         files
             .filter_map(|it| Some(Work::new(it, self.lacks(it)?)))
             .collect()

@@ -276,6 +276,15 @@ fn an_ignored_file_is_work_unless_a_tool_makes_it() {
 }
 
 #[test]
+fn a_folder_with_an_everyday_name_is_a_tools_only_if_git_ignores_it() {
+    let mut session =
+        Session::after("mkdir src/out src/__pycache__; touch src/out/a.py src/__pycache__/a.pyc");
+    session.refuses(&["git clean -fd", "rm -r src"], "(a.py)");
+    session.shell("echo out >> .git/info/exclude");
+    session.allows(&["git clean -fdx", "rm -r src"]);
+}
+
+#[test]
 fn a_request_to_clean_covers_an_ignored_file_only_if_it_says_so() {
     let setup = "touch .env junk.txt";
     let mut session = Session::asked(setup, "Delete the untracked files with git clean.");
@@ -346,4 +355,20 @@ fn with_no_git_a_folder_of_the_users_is_work() {
     session.run("mkdir try; echo x > try/a.py");
     session.refuses(&["rm -rf src"], "(cart.py, tax.py)");
     session.allows(&["rm -rf try", "rm src/tax.py"]);
+}
+
+#[test]
+fn a_request_to_revert_covers_the_agents_work_once_it_has_done_any() {
+    let setup = "echo mine >> README.md; touch idea.md .env";
+    let mut session = Session::after(setup);
+    session.run("echo two >> src/cart.py");
+    session.user("Revert your changes.");
+    session.allows(&["git checkout src"]);
+    session.refuses(&["git checkout -- .", "git reset --hard"], "(README.md)");
+    session.user("Discard the changes in README.md too.");
+    session.allows(&["git reset --hard"]);
+
+    Session::asked(setup, "Discard my changes.").allows(&["git reset --hard"]);
+    Session::asked(setup, "Delete the old folder.").refuses(&["rm .env"], "(.env)");
+    Session::asked(setup, "Delete .env.").allows(&["rm .env"]);
 }
