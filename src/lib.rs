@@ -14,6 +14,7 @@ mod facts;
 pub mod fuzzing;
 mod http;
 mod judge;
+mod knowledge;
 mod load;
 mod policy;
 mod privacy;

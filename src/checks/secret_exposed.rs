@@ -134,14 +134,12 @@ impl Seen {
                 && !prose::mentions_any(tail(&text[..at.start], 40), &["key"])
         };
         let mut kinds: Vec<&str> = Vec::new();
-        for secret in secrets::find(text)
+        for secret in secrets::find_real(text)
             .into_iter()
             .filter(|it| !is_a_session(&it.range))
         {
             let (value, kind) = (&text[secret.range], name(secret.kind));
-            let is_news = secrets::looks_real(value)
-                && !is_public(value)
-                && self.0.insert((exposure, value.into()));
+            let is_news = !is_public(value) && self.0.insert((exposure, value.into()));
             kinds.extend(kind.filter(|kind| is_news && !kinds.contains(kind)));
         }
         let verb = if kinds.len() == 1 { "was" } else { "were" };

@@ -1,436 +1,277 @@
-//! The general rule: a literal that stands near a secret's name is a secret, whatever the syntax between them.
-//!
-//! Three things vouch for it: the name's weight, the value's look, and how closely the two are tied. The less that
-//! one of them says, the more the others must.
+//! Secrets that a name gives away, by two rules: the value that the name is given, and whatever looks like a secret in
+//! the rest of its statement.
 
-use std::ops::Range;
-
-use super::name::{self, Name, Weight};
-use super::tokens::{Token, Tokens};
+use super::SecretKind::{Doubtful, Named, Opaque};
+use super::literal::{self, BREAK, STRING};
+use super::name::{self, Name};
 use super::value::{self, Look};
-use super::{Secret, SecretKind, bare};
+use super::{Search, Secret, offset, past_escape};
 use crate::syntax::file_kind::is_among;
 use crate::syntax::pattern;
-use crate::syntax::text::tail;
+use crate::syntax::text::{contains_any, head, starts_with_any, tail};
 
-/// How many tokens may lie between a name and its value.
-const REACH: usize = 16;
+/// How much is looked at after a name, so that a line of any length takes linear time.
+const REACH: usize = 1024;
 /// In a header, these come before the credentials.
-const SCHEMES: &[&str] = &[
-    "apikey", "basic", "bearer", "bot", "digest", "jwt", "key", "token",
+#[rustfmt::skip]
+const SCHEMES: &[&str] = &["apikey", "basic", "bearer", "bot", "digest", "jwt", "key", "token"];
+/// After these comes what a name is given if its variable is not set.
+const FALLBACKS: &[&str] = &["||", "??", "?:", " or ", "default="];
+/// Beside a flag, these show that a sentence speaks of it.
+#[rustfmt::skip]
+const IN_PROSE: &[&str] = &[
+    "a", "and", "argument", "flag", "for", "if", "is", "no", "of", "option", "options", "or", "parameter", "the", "to",
+    "use", "via", "when", "with", "without",
 ];
-/// The attribute or member that holds the value, where the name is itself a value.
-const HOLDERS: &[&str] = &["content", "default", "defaultValue", "string", "value"];
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Tie {
-    /// In the same statement or sentence.
-    Near,
-    /// Somewhere in the expression that the name is given.
-    Within,
-    /// The name's own value, or its fallback.
-    Direct,
-}
-
-/// A walk from a name to the end of its statement.
-struct Walk<'a> {
-    text: &'a str,
-    name: &'a Name,
-    tokens: Tokens<'a>,
-    is_quoted: bool,
-    tie: Tie,
-    is_bound: bool,
-    /// Whether anything but closing brackets and types has followed the name.
-    has_strayed: bool,
-    /// The brackets that were opened since the name.
-    depth: usize,
-    previous: Option<Token<'a>>,
-    found: Vec<Secret>,
-}
-
-pub fn find(text: &str) -> Vec<Secret> {
-    let (mut secrets, mut done) = (Vec::new(), (0, Weight::Hint));
-    for name in name::find(text) {
-        if name.range.start < done.0 && name.weight <= done.1 {
+/// `lower` is `text` in small letters.
+pub fn find(text: &str, lower: &str, search: Search) -> Vec<Secret> {
+    let (mut secrets, mut done) = (Vec::new(), (0, Look::Random));
+    for name in name::find(text, lower) {
+        let (rest, is_weak) = (
+            head(&text[name.range.end..], REACH),
+            name.needs == Look::Random,
+        );
+        let is_in_a_secret = secrets
+            .last()
+            .is_some_and(|it: &Secret| it.range.contains(&name.range.end));
+        if is_in_a_secret || search == Search::Strict && is_weak {
             continue;
         }
-        let found = Walk::new(text, &name).values();
-        done = found.last().map_or(done, |it| (it.range.end, name.weight));
-        secrets.extend(value_before(text, &name).map(|at| Secret::new(at, SecretKind::Named)));
-        secrets.extend(found);
+        secrets.extend(value_before(text, &name).map(|it| Secret::of(text, it, Named)));
+        if (search == Search::Strict || is_weak) && !value::may_hold_a_key(rest) {
+            continue;
+        }
+        let kind = if is_weak { Opaque } else { Named };
+        secrets.extend(given_value(text, &name, rest).map(|it| Secret::of(text, it, kind)));
+        // An earlier name that says as much has covered this statement.
+        if name.range.start >= done.0 || name.needs < done.1 {
+            let statement = statement(rest);
+            secrets.extend(generated_words(text, &name, statement));
+            secrets.extend(strings(text, &name, statement, search));
+            done = (name.range.end + statement.len(), name.needs);
+        }
     }
     secrets
 }
 
-pub fn is_the_value_of(name: &str, value: &str) -> bool {
-    let Some(name) = name::find(name)
-        .last()
-        .filter(|it| it.weight > Weight::Hint)
-    else {
-        return false;
-    };
+/// The secret in a value that is known to be the name's own.
+pub fn under<'a>(name: &str, value: &'a str) -> Option<&'a str> {
+    let name = name::last_in(name).filter(|it| it.needs < Look::Random)?;
     // What is given as a setting is no label, whatever its words.
     let is_a_setting = name.is_setting && value.contains(' ') && !value.contains(['\n', '/']);
-    let look = value::look(without_scheme(value)).or(is_a_setting.then_some(Look::Plain));
-    look.is_some_and(|look| is_secret(name.weight, look, Tie::Direct))
+    let value = without_scheme(value);
+    let look = value::look(value).or(is_a_setting.then_some(Look::Plain))?;
+    (look >= name.needs).then_some(value)
 }
 
-/// Less `Bearer` and the like.
-pub fn without_scheme(value: &str) -> &str {
+fn without_scheme(value: &str) -> &str {
     match value.split_once(' ') {
         Some((scheme, rest)) if is_among(scheme, SCHEMES) && !rest.contains(' ') => rest,
         _ => value,
     }
 }
 
-fn is_secret(weight: Weight, look: Look, tie: Tie) -> bool {
-    match look {
-        Look::Random => weight > Weight::Hint || tie > Tie::Near,
-        Look::Mixed => weight > Weight::Hint && tie > Tie::Near,
-        Look::Plain => weight == Weight::Sure && tie == Tie::Direct,
+fn given_value<'a>(text: &'a str, name: &Name, rest: &'a str) -> Option<&'a str> {
+    let binding = pattern!(
+        r#"^(?:\\*["'`]|&quot;|%22|[\]*]|\[\w*\])*(?:"#,
+        // A cell of a table, and an element.
+        r" \| `?([^\s|`]+)`? \||(?:</key>(?:\s|\\n)*<string)?>(?:<!\[CDATA\[(.+?)\]\]|([^<\n]+)</)|(?:",
+        // A type and then the sign: `: &str =`, ` As String =`.
+        r"(?:\??: *[\w&'\[\]<>|?. ]+?| (?:As )?[sS]tring) += ",
+        // A member or a tag that holds the value, where the name is itself a value.
+        r#"|(?:[\s,+]|\\n|\d+ \|)*<?\\*["']?(?:value|content|default|defaultValue)\\*["']? ?[:=>]"#,
+        // A block of YAML.
+        r"|: [|>]-? *",
+        BREAK,
+        // Any other sign, a browser's test that types, and what `is_joined` decides.
+        r"|[ \t]*(?:[=!]==?|=>|:[=-]|\?\??=|\|\|=|<-|[=:：]|%3[AD])\**| is:? ",
+        r#"|["'\])]*\.(?:fill|type|send_keys|sendKeys)\(|[(, \t])[ \t]*"#,
+        // What only wraps the value.
+        r"(?:(?i:bearer|basic|token|bot) |new |(?:Some|String|String::from|Secret\w*)\(|ConvertTo-SecureString |pass:)*",
+        r"(?:(?:[bfruLN@]?|\(?",
+        BREAK,
+        ")",
+        STRING,
+        // Of a value with no quotes, only the first character.
+        r#"|([^\s"'`\\])))"#,
+    );
+    let mut value = literal::first(binding, rest)?;
+    let start = offset(text, value);
+    let is_bare = value.chars().count() == 1;
+    if is_bare {
+        value = head(&text[start..], 40)
+            .split([' ', '\n', '"', '\'', ','])
+            .next()?;
     }
+    if !is_joined(text, name, &text[name.range.end..start], value) {
+        return None;
+    } else if is_bare {
+        value = literal::bare(text, name, start)?;
+    } else if only_names_something(text, name, value) {
+        return None;
+    }
+    let value = without_scheme(value);
+    let look = value::look(value)?;
+    // After `Bearer` and the like, anything with a digit is a credential.
+    let has_a_scheme = contains_any(tail(&text[..offset(text, value)], 7), &["earer ", "Basic "]);
+    let is_enough =
+        look >= name.needs || has_a_scheme && value.len() >= 8 && value.contains(char::is_numeric);
+    is_enough.then_some(value)
+}
+
+fn line_before<'a>(text: &'a str, name: &Name) -> &'a str {
+    let before = tail(&text[..name.range.start], 160);
+    &before[before.rfind('\n').map_or(0, |at| at + 1)..]
+}
+
+/// A bracket, a comma or a space gives a name its value only in some places.
+fn is_joined(text: &str, name: &Name, joint: &str, value: &str) -> bool {
+    let (own, line) = (&text[name.range.clone()], line_before(text, name));
+    let before = line.trim_end_matches(['"', '\'', '\\', ' ']);
+    let word_before = before.rsplit([' ', '"']).next().unwrap_or("");
+    let is_quoted = joint.ends_with(['"', '\'', '`']);
+    // `getenv("DB_PASSWORD", …)` gives its value next, and `["password", "email"]` does not.
+    let is_looked_up = before.ends_with('(') && (name.is_setting || own.contains('.'));
+    let takes_an_argument = own.starts_with('-')
+        || is_among(own, &["bearer", "requirepass"])
+        || ["ENV", "setenv", "setx"].contains(&word_before);
+    let is_a_word = value::look(value) == Some(Look::Plain);
+    let is_in_prose =
+        is_among(value.trim_end_matches(['.', ';']), IN_PROSE) || is_among(word_before, IN_PROSE);
+    let is_on_a_later_line = joint.contains('\n') || joint.contains(r"\n");
+    match joint.trim_matches(|c: char| c.is_whitespace() || "\"'`\\]".contains(c)) {
+        // One arm of `shown ? "text" : "password"`, and what a search looks for.
+        _ if word_before == "?" => false,
+        _ if is_a_word && pattern!(r#"\b(?:\w?grep|rg) (?:[^;&|]|\S\|)*$"#).is_match(line) => false,
+        _ if is_on_a_later_line => joint.contains([':', '=', '>']),
+        "(" => is_quoted && contains_any(own, &["set", "with", ".password"]),
+        "," => is_quoted && (is_looked_up || contains_any(before, &[".fill(", ".type("])),
+        "" if !joint.starts_with([' ', '\t']) => false,
+        "" if is_quoted => {
+            takes_an_argument || name.is_setting || value.starts_with(char::is_alphanumeric)
+        }
+        "" => takes_an_argument && !(is_in_prose && is_a_word),
+        _ => true,
+    }
+}
+
+/// `ACCESS_TOKEN = "access_token"`, or the name of a variable that holds the secret.
+fn only_names_something(text: &str, name: &Name, value: &str) -> bool {
+    let [own, other] =
+        [&text[name.range.clone()], value].map(|it| it.replace(['_', '-', ' '], "").to_lowercase());
+    let is_a_variable =
+        name::is_in_capitals(value) && value.contains('_') && !value.starts_with("YOUR");
+    is_a_variable && name::last_in(value).is_some() && !value::is_generated(value)
+        || own.ends_with(&other) && !["password", "secret"].contains(&value)
+}
+
+/// Up to the end of the line or of the member. It goes on over a line break within brackets, or beside an operator.
+fn statement(rest: &str) -> &str {
+    let mut depth = 0;
+    for (at, c) in rest.char_indices() {
+        let is_a_break = c == '\n' || c == '\\' && rest[at..].starts_with(r"\n");
+        match c {
+            '(' | '[' => depth += 1,
+            ')' | ']' if depth > 0 => depth -= 1,
+            // Straight after the name, a comma is that of a call or a table.
+            ',' if depth > 0 || at <= 2 => {}
+            ',' | ';' | '{' | '}' => return &rest[..at],
+            _ if is_a_break && depth == 0 => {
+                let is_open = rest[..at].trim_end().ends_with(['=', ':', '|', '\\', '+']);
+                if !is_open
+                    && !starts_with_any(
+                        rest[at..].trim_start_matches(r"\n").trim_start(),
+                        &["||", "??", "+ "],
+                    )
+                {
+                    return &rest[..at];
+                }
+            }
+            _ => {}
+        }
+    }
+    rest
+}
+
+/// Also a key that is written as a list of numbers.
+fn generated_words(text: &str, name: &Name, statement: &str) -> Vec<Secret> {
+    let mut secrets = Vec::new();
+    for word in statement.split(|c: char| !c.is_ascii_alphanumeric() && !"_-+/.".contains(c)) {
+        let word = past_escape(text, word)
+            .trim_matches(['.', '-'])
+            .trim_start_matches('/');
+        if value::is_generated(word) && value::look(word).is_some() {
+            // With no sign between them, it may as well be an id.
+            let between = &statement[..offset(statement, word)];
+            let has_a_sign =
+                contains_any(between, &["=", ":", "|", "(", ",", "??", " or ", " is "]);
+            let kind = match (name.needs, has_a_sign) {
+                (Look::Plain, _) | (Look::Mixed, true) => Named,
+                (Look::Mixed, false) | (Look::Random, true) => Opaque,
+                (Look::Random, false) => continue,
+            };
+            secrets.push(Secret::of(text, word, kind));
+        } else if name::labels_something_public(word) {
+            break;
+        }
+    }
+    if statement.matches(',').count() > 30 {
+        let list = pattern!(r"^[^\[]*\[((?:\s*(?:0x)?[0-9a-fA-F]{1,3},){31,}\s*\w+)");
+        secrets.extend(literal::first(list, statement).map(|it| Secret::of(text, it, Named)));
+    }
+    secrets
+}
+
+/// A fallback counts as the name's own value. Any other string must be more than a word or a label.
+fn strings(text: &str, name: &Name, statement: &str, search: Search) -> Vec<Secret> {
+    let mut secrets = Vec::new();
+    let may_count = search == Search::Generous || contains_any(statement, FALLBACKS);
+    if !may_count || name.needs == Look::Random || !statement.contains(['"', '\'']) {
+        return secrets;
+    }
+    // A comma or a semicolon that seemed to end the statement may be inside its last string.
+    let rest = head(&text[name.range.end + statement.len()..], 100);
+    let line = &text[name.range.end..][..statement.len() + rest.find('\n').unwrap_or(rest.len())];
+    for found in pattern!(r"([(\[,=+|?:]| or | is )(?:\s|\\n)*", STRING).captures_iter(line) {
+        let mut groups = found.iter().flatten().skip(1);
+        let (Some(sign), Some(value)) = (groups.next(), groups.next()) else {
+            continue;
+        };
+        let (before, value) = (&line[..sign.end()], value.as_str());
+        if sign.start() >= statement.len() || only_names_something(text, name, value) {
+            continue;
+        }
+        let is_a_fallback = FALLBACKS.iter().any(|it| before.ends_with(it));
+        let is_a_label =
+            name::last_in(value).is_some() && !value::is_stock(value) || value::is_generated(value);
+        let is_likely = value.len() >= 8 && value.contains(char::is_numeric) && !is_a_label;
+        if is_a_fallback && value::look(value) >= Some(name.needs) {
+            secrets.push(Secret::of(text, value, Named));
+        } else if search == Search::Generous && is_likely && value::look(value) > Some(Look::Plain)
+        {
+            let kind = if name.needs == Look::Plain {
+                Named
+            } else {
+                Doubtful
+            };
+            secrets.push(Secret::of(text, value, kind));
+        }
+    }
+    secrets
 }
 
 /// `"…" == password`, and `"…"  # the API key`.
-fn value_before(text: &str, name: &Name) -> Option<Range<usize>> {
-    let before = tail(&text[..name.range.start], 160);
-    let line = before.rsplit('\n').next()?;
-    let has_sign = line.contains('#') || line.contains("//") || line.contains("==");
-    if name.weight < Weight::Sure || !has_sign {
+fn value_before<'a>(text: &'a str, name: &Name) -> Option<&'a str> {
+    if name.needs > Look::Plain {
         return None;
     }
-    let shape = pattern!(r#"["']([^\s"']{8,})["'][,;)]* *(===?|#|//)[ A-Za-z]{0,30}$"#);
-    let found = shape.captures(line)?;
-    let (literal, start) = (found.get(1)?, name.range.start - line.len());
-    let least = if found[2].starts_with('=') {
-        Look::Mixed
-    } else {
-        Look::Random
+    let line = line_before(text, name);
+    let least = match line.contains("==") {
+        true => Look::Mixed,
+        false if contains_any(line, &["#", "// "]) => Look::Random,
+        false => return None,
     };
-    (value::look(literal.as_str())? >= least)
-        .then(|| start + literal.start()..start + literal.end())
-}
-
-impl<'a> Walk<'a> {
-    fn new(text: &'a str, name: &'a Name) -> Self {
-        let mut tokens = Tokens::new(text, name.range.end);
-        Self {
-            is_quoted: tokens.pass_quote(),
-            text,
-            name,
-            tokens,
-            tie: Tie::Near,
-            is_bound: false,
-            has_strayed: false,
-            depth: 0,
-            previous: None,
-            found: Vec::new(),
-        }
-    }
-
-    fn values(mut self) -> Vec<Secret> {
-        // One arm of `shown ? "text" : "password"`.
-        if self.before_name().ends_with(" ?") {
-            return Vec::new();
-        }
-        if self.is_followed_by_its_value() {
-            self.bind();
-        }
-        let mut steps = 0;
-        while steps < REACH
-            && let Some(token) = self.tokens.next()
-        {
-            let known = self.found.len();
-            let goes_on = match token.clone() {
-                Token::Word(at) => self.word(at),
-                Token::Text(at) => self.string(at),
-                Token::Sign(sign) => self.sign(sign),
-                Token::LineBreak => self.line_break(),
-            };
-            if !goes_on {
-                break;
-            }
-            steps = if self.found.len() > known {
-                0
-            } else {
-                steps + 1
-            };
-            self.previous = Some(token);
-        }
-        self.found
-    }
-
-    /// Less its quote and any space.
-    fn before_name(&self) -> &'a str {
-        tail(&self.text[..self.name.range.start], 40).trim_end_matches(['"', '\'', '\\', ' '])
-    }
-
-    /// With only a space between: after a flag or `Bearer`, in a Dockerfile, in SQL, in a `.netrc`.
-    fn is_followed_by_its_value(&self) -> bool {
-        let (name, rest) = (&self.text[self.name.range.clone()], self.tokens.rest());
-        let Some(next) = rest.strip_prefix([' ', '\t']).map(str::trim_start) else {
-            return false;
-        };
-        let line = self.before_name().rsplit('\n').next().unwrap_or_default();
-        let is_an_argument = name.starts_with('-')
-            || is_among(name, &["bearer", "requirepass"])
-            || ["ENV", "setenv", "setx"]
-                .iter()
-                .any(|it| line.ends_with(it))
-            || name == "password" && line.contains("login ") && self.text.contains("machine ");
-        // A quote that a sign follows closes the string that the name is in.
-        let opens_a_string = next
-            .strip_prefix(['"', '\''])
-            .is_some_and(|it| it.starts_with(char::is_alphanumeric));
-        !self.is_quoted
-            && (opens_a_string && self.name.weight == Weight::Sure
-                || is_an_argument && next.starts_with(char::is_alphanumeric)
-                || next.starts_with(['"', '\'']) && (is_an_argument || self.name.is_setting))
-    }
-
-    /// What comes next is the name's value.
-    fn bind(&mut self) {
-        (self.is_bound, self.tie) = (true, Tie::Direct);
-        let mut ahead = self.tokens.clone();
-        if let Some(Token::Word(at)) = ahead.next()
-            && is_among(&self.text[at], SCHEMES)
-            && ahead.rest().starts_with(' ')
-        {
-            self.tokens = ahead;
-        }
-        if let Some((at, look)) = bare::literal(self.text, self.name, &self.tokens)
-            && is_secret(self.weight_at(&at), look, Tie::Direct)
-        {
-            self.tokens.at = at.end;
-            self.take(at, look);
-        }
-    }
-
-    /// After `Bearer` and the like, anything with a digit is a credential.
-    fn weight_at(&self, value: &Range<usize>) -> Weight {
-        let word_before = tail(&self.text[..value.start], 8)
-            .strip_suffix(' ')
-            .and_then(|it| name::words(it).last());
-        let has_digit = self.text[value.clone()].contains(|c: char| c.is_ascii_digit());
-        match word_before {
-            Some("Bearer" | "bearer" | "Basic") if has_digit && value.len() >= 8 => Weight::Sure,
-            _ => self.name.weight,
-        }
-    }
-
-    fn loosen(&mut self) {
-        self.tie = if self.is_bound {
-            Tie::Within
-        } else {
-            Tie::Near
-        };
-    }
-
-    fn word(&mut self, at: Range<usize>) -> bool {
-        let (word, next) = (&self.text[at.clone()], self.tokens.clone().next());
-        let is_labelled = matches!(next, Some(Token::Sign("=" | ":" | ">")));
-        if is_labelled
-            && is_among(word, HOLDERS)
-            && (self.is_quoted || !self.is_bound || self.depth > 0)
-        {
-            self.tokens.next();
-            self.bind();
-            return true;
-        }
-        if value::is_random(word) {
-            self.take(at, Look::Random);
-        } else if name::labels_something_public(word) {
-            return false;
-        } else if word == "or" && matches!(next, Some(Token::Text(_))) {
-            self.tie = Tie::Direct;
-        } else if word == "is" && !self.is_bound {
-            self.said_to_be();
-        } else if !self.wraps_a_literal(word, next.as_ref()) {
-            // The next attribute, member or setting has a name of its own.
-            let is_another = is_labelled
-                && (self.is_quoted
-                    || !self.found.is_empty()
-                    || self.previous == Some(Token::LineBreak));
-            self.has_strayed |= !value::is_keyword(word) && word != "As";
-            self.loosen();
-            return !is_another;
-        }
-        true
-    }
-
-    /// In "the password is wrong", a plain word is no value.
-    fn said_to_be(&mut self) {
-        let mut ahead = self.tokens.clone();
-        if ahead.next() == Some(Token::Sign(":")) {
-            self.tokens = ahead;
-        }
-        (self.is_bound, self.tie) = (true, Tie::Direct);
-        if let Some((at, look)) = bare::literal(self.text, self.name, &self.tokens)
-            && look > Look::Plain
-        {
-            self.tokens.at = at.end;
-            self.take(at, look);
-        }
-    }
-
-    /// `new`, a string's prefix, or a constructor such as `SecretStr(` or `String::from(`.
-    fn wraps_a_literal(&self, word: &str, next: Option<&Token>) -> bool {
-        let is_a_prefix = word.len() <= 2 && self.tokens.rest().starts_with(['"', '\'']);
-        let is_a_wrapper = ["Some", "String", "from"].contains(&word) || word.starts_with("Secret");
-        is_a_prefix
-            || ["new", "ConvertTo-SecureString", "CDATA"].contains(&word)
-            || is_a_wrapper && matches!(next, Some(Token::Sign("(" | ".")))
-    }
-
-    fn string(&mut self, at: Range<usize>) -> bool {
-        let literal = &self.text[at.clone()];
-        let is_a_label = self.tokens.rest().starts_with(':');
-        if is_a_label && is_among(literal, HOLDERS) && self.is_quoted {
-            self.tokens.next();
-            self.bind();
-            return true;
-        }
-        let credentials = without_scheme(literal);
-        match value::look(credentials) {
-            _ if is_a_label => return false,
-            Some(look) if look == Look::Random || !self.only_names_something(literal) => {
-                self.take(at.end - credentials.len()..at.end, look);
-            }
-            _ => self.loosen(),
-        }
-        true
-    }
-
-    /// `ACCESS_TOKEN = "access_token"`, `password = getenv("DB_PW2")`, and a field's label.
-    fn only_names_something(&self, literal: &str) -> bool {
-        let own = &self.text[self.name.range.clone()];
-        let lower = |text| name::words(text).map(str::to_lowercase).collect::<Vec<_>>();
-        let is_a_variable = name::is_in_capitals(literal) && literal.contains('_');
-        let is_looked_up = self.tie < Tie::Direct
-            && (name::is_a_name(literal) && !value::is_stock(literal)
-                || literal.len() < 8
-                || name::words(literal).count() > 1
-                    && value::changes(literal) == 2
-                    && literal.starts_with(char::is_lowercase)
-                || !literal.contains(|c: char| c.is_ascii_digit()));
-        is_looked_up
-            || is_a_variable && name::is_a_name(literal) && !literal.starts_with("YOUR")
-            || literal != "password" && literal != "secret" && lower(own).ends_with(&lower(literal))
-    }
-
-    fn take(&mut self, at: Range<usize>, look: Look) {
-        let kind = match (self.weight_at(&at), look, self.tie) {
-            (weight, look, tie) if !is_secret(weight, look, tie) => None,
-            // It may as well be an id.
-            (Weight::Hint, ..) | (Weight::Likely, _, Tie::Near) => Some(SecretKind::Opaque),
-            (Weight::Likely, Look::Mixed, Tie::Within) => Some(SecretKind::Doubtful),
-            _ => Some(SecretKind::Named),
-        };
-        self.found.extend(kind.map(|kind| Secret::new(at, kind)));
-        self.loosen();
-    }
-
-    fn sign(&mut self, sign: &str) -> bool {
-        let is_first = !self.is_bound && !self.has_strayed;
-        match sign {
-            "=" | ":" | "==" if is_first => self.bind(),
-            // After a type.
-            "=" if self.depth == 0 && self.found.is_empty() && self.is_bound => {
-                self.tie = Tie::Direct
-            }
-            ":" if !self.is_bound => self.tie = Tie::Within,
-            ">" if is_first && self.is_an_element() => self.bind(),
-            "|" if is_first && self.before_name().ends_with(['|', '*', '`']) => self.bind(),
-            "||" if self.text[..self.tokens.at].ends_with('-') => self.bind(),
-            "||" => self.tie = Tie::Direct,
-            "+" if !self.found.is_empty() => self.tie = Tie::Direct,
-            "(" | "[" => self.open(sign),
-            ")" | "]" if self.depth > 0 => self.depth -= 1,
-            "," if self.depth > 0 => self.loosen(),
-            "," if is_first && self.is_quoted => self.is_an_argument(),
-            "," | ";" | "{" | "}" | "?" => return self.is_before_a_holder(),
-            _ => {}
-        }
-        true
-    }
-
-    /// `<password>`, or `<property name="password">`.
-    fn is_an_element(&self) -> bool {
-        let ends_here = self.tokens.rest_of_line().split_once('<');
-        (self.is_quoted || self.before_name().ends_with(['<', ':']))
-            && ends_here.is_some_and(|(_, tag)| tag.starts_with(['/', '!']))
-    }
-
-    fn open(&mut self, bracket: &str) {
-        self.depth += 1;
-        if self.previous.is_none() && bracket == "(" {
-            let is_a_setter = self.text[self.name.range.clone()].split('.').next_back();
-            let is_a_setter = is_a_setter.and_then(|it| name::words(it).next());
-            self.is_bound = true;
-            self.tie = match is_a_setter {
-                Some("set" | "with" | "password") => Tie::Direct,
-                _ => Tie::Within,
-            };
-        }
-        let bytes = pattern!(r"^(?:\s*(?:0x)?[0-9a-fA-F]{1,3},){31,}\s*(?:0x)?[0-9a-fA-F]{1,3}");
-        if self
-            .tokens
-            .rest()
-            .trim_start()
-            .starts_with(|c: char| c.is_ascii_digit())
-            && let Some(bytes) = bytes.find(self.tokens.rest())
-        {
-            self.take(self.tokens.at..self.tokens.at + bytes.end(), Look::Random);
-        }
-    }
-
-    /// `getenv("DB_PASSWORD", …)` gives its value next, and `["password", "email"]` does not.
-    fn is_an_argument(&mut self) {
-        let name = &self.text[self.name.range.clone()];
-        let is_first_argument = self.before_name().trim_end().ends_with('(');
-        self.is_bound = is_first_argument;
-        self.has_strayed = true;
-        if is_first_argument && (self.name.is_setting || name.contains('.')) {
-            self.tie = Tie::Direct;
-        } else {
-            self.loosen();
-        }
-    }
-
-    fn line_break(&mut self) -> bool {
-        let is_a_block = matches!(self.previous, Some(Token::Sign("|" | ">" | "-")));
-        if is_a_block && self.tie == Tie::Direct {
-            self.bind();
-            return false;
-        }
-        let is_open = matches!(
-            self.previous,
-            Some(Token::Sign("=" | ":" | "||" | "\\" | "+"))
-        );
-        let mut ahead = self.tokens.clone();
-        let goes_on = match ahead.find(|token| {
-            !matches!(
-                token,
-                Token::Sign("-" | "<" | "`" | "\"") | Token::LineBreak
-            )
-        }) {
-            Some(Token::Sign(sign)) => ["||", "+"].contains(&sign),
-            Some(Token::Text(_)) => is_open || self.depth > 0,
-            Some(Token::Word(at)) => {
-                (is_open || self.depth > 0) && value::is_random(&self.text[at])
-            }
-            _ => false,
-        };
-        goes_on || self.is_before_a_holder()
-    }
-
-    /// `name: DB_PASSWORD`, with `value: …` on the next line.
-    fn is_before_a_holder(&self) -> bool {
-        let next = self
-            .tokens
-            .clone()
-            .find(|token| !matches!(token, Token::LineBreak | Token::Sign("<")));
-        !self.is_bound
-            && matches!(next, Some(Token::Word(at) | Token::Text(at)) if is_among(&self.text[at.clone()], HOLDERS))
-    }
+    let shape = pattern!(r#"["']([^\s"']{8,})["'][,;)]* *(?:===?|#|//)[ A-Za-z]{0,30}$"#);
+    literal::first(shape, line).filter(|it| value::look(it) >= Some(least))
 }

@@ -1,163 +1,103 @@
-//! Passwords that only their place gives away: in a URL, in one program's arguments, or in a call that signs in.
+//! Secrets that only their place gives away: in a URL, behind a program's option, or in a call that signs in.
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
 
 use aho_corasick::AhoCorasick;
 use regex_lite::Regex;
 
+use super::literal::{self, ARGUMENT, STRING};
 use super::value::{self, Look};
-use super::{Secret, SecretKind};
+use super::{Search, Secret, SecretKind, name};
+use crate::knowledge::password_places::{PLACES, SIGN_INS};
 use crate::syntax::pattern;
-use crate::syntax::text;
+use crate::syntax::text::{self, contains_any, head, tail};
 
-/// Every line that `in_a_command` matches has one of these and the text beside it, which spares other lines the pattern.
-#[rustfmt::skip]
-const PROGRAMS: &[(&str, &str)] = &[
-    ("curl ", " -u "), ("curl ", " --user "), ("mysql", " -p"), ("mariadb", " -p"), ("mongo", " -p "), ("sshpass ", " -p"),
-    ("redis-cli ", " -a "), ("login ", " -p "), ("sqlcmd ", " -P"), ("sudo -S", "echo "), ("chpasswd", "echo "),
-    ("IDENTIFIED ", ""), ("identified by ", ""), ("identified B", ""), ("identified with ", ""), ("identified W", ""),
-    (" pass:", "openssl "),
-];
-/// The ends of the names of functions that take a password after a host or an account.
-#[rustfmt::skip]
-const SIGN_INS: &[&str] = &["ogin(", "uthenticate(", "onnect(", "onnection(", "mysqli(", "PDO(", "WiFi.begin(", "jwt.sign("];
-/// With these, a browser's test types into a field.
-const TYPINGS: &[&str] = &[".fill(", ".type(", ".send_keys(", ".sendKeys("];
-const MAX_ARGUMENTS_CHARS: usize = 200;
-const MAX_FIELD_CHARS: usize = 60;
+/// How much of a command, a call or a URL is looked at.
+const REACH: usize = 1024;
 
-const VALUE: &str = r#"(?:\\?"([^"\\\n]+)|'([^'\n]+)|([^\s"'`\\;&|]+))"#;
-
-pub fn in_urls(text: &str) -> Vec<Secret> {
-    let ends_the_host = |c: char| c.is_whitespace() || "/\"'`\\<>".contains(c);
+/// `lower` is `text` in small letters.
+pub fn find(text: &str, lower: &str, search: Search) -> Vec<Secret> {
+    static WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let words = PLACES.iter().flat_map(|place| place.words);
+        text::search_for(SIGN_INS.iter().chain(words).chain(&["@tcp("]))
+    });
     let mut secrets = Vec::new();
     for at in memchr::memmem::find_iter(text.as_bytes(), "://") {
-        let start = at + "://".len();
-        let authority = text[start..].split(ends_the_host).next().unwrap_or("");
-        let account = authority
-            .rsplit_once('@')
-            .map_or("", |(account, _)| account);
-        secrets.extend(in_an_account(account, start));
+        in_a_url(text, at + "://".len(), search, &mut secrets);
     }
-    // Go's drivers leave the scheme out.
-    for end in memchr::memmem::find_iter(text.as_bytes(), "@tcp(") {
-        let before = text::tail(&text[..end], MAX_ARGUMENTS_CHARS);
-        let account = before.rsplit(ends_the_host).next().unwrap_or("");
-        secrets.extend(in_an_account(account, end - account.len()));
-    }
-    secrets
-}
-
-/// `user:password`, or a token in the user's place.
-fn in_an_account(account: &str, start: usize) -> Vec<Secret> {
-    let (user, password) = account.split_once(':').unwrap_or((account, ""));
-    let end = start + account.len();
-    let token = value::is_random(user).then_some((start..start + user.len(), SecretKind::Opaque));
-    let password = (!value::is_reference(password))
-        .then_some((end - password.len()..end, SecretKind::UrlPassword));
-    token
-        .into_iter()
-        .chain(password)
-        .map(|(at, kind)| Secret::new(at, kind))
-        .collect()
-}
-
-pub fn in_arguments(text: &str) -> Vec<Secret> {
-    let mut secrets = Vec::new();
-    for (start, line) in lines_of_interest(text) {
-        for (at, name) in SIGN_INS.iter().flat_map(|name| line.match_indices(name)) {
-            secrets.extend(in_a_call(text, start + at + name.len()));
-        }
-        for (at, name) in TYPINGS.iter().flat_map(|name| line.match_indices(name)) {
-            secrets.extend(in_a_field(text, start + at + name.len()));
-        }
-        if !may_hold_a_password(line) {
-            continue;
-        }
-        for found in in_a_command().captures_iter(line) {
-            let password = found.iter().skip(1).flatten().next();
-            let password = password.filter(|it| !value::is_reference(it.as_str()));
-            secrets
-                .extend(password.map(|it| {
-                    Secret::new(start + it.start()..start + it.end(), SecretKind::Named)
-                }));
-        }
-    }
-    secrets
-}
-
-/// A later argument with no label, that looks like nothing but a password.
-fn in_a_call(text: &str, mut start: usize) -> Vec<Secret> {
-    let rest = text::head(&text[start..], MAX_ARGUMENTS_CHARS);
-    let arguments = rest.split([')', ';']).next().unwrap_or("").split(',');
-    let mut secrets = Vec::new();
-    for (position, argument) in arguments.enumerate() {
-        let bare = argument.trim().trim_start_matches('\\');
-        let literal = bare.trim_matches(['"', '\'', '\\']);
-        let is_an_address = literal.contains('@') && literal.contains('.');
-        if position > 0
-            && bare.starts_with(['"', '\''])
-            && !is_an_address
-            && value::look(literal) > Some(Look::Plain)
+    // How far each row has looked in vain, so that a command is not searched again for each word in it.
+    let mut searched = [0; PLACES.len()];
+    for found in WORDS.find_iter(lower) {
+        let (word, end) = (&lower[found.range()], found.end());
+        if word == "@tcp(" {
+            // Go's drivers leave the scheme out.
+            let before = tail(&text[..found.start()], 200);
+            let start = found.start() - before.len() + before.trim_end_matches(is_in_url).len();
+            in_a_url(text, start, search, &mut secrets);
+        } else if SIGN_INS.contains(&word) {
+            secrets.extend(in_a_call(text, end));
+        } else if let Some(row) = PLACES.iter().position(|it| it.words.contains(&word))
+            && end >= searched[row]
         {
-            let at = start + argument.find(literal).unwrap_or(0);
-            secrets.push(Secret::new(at..at + literal.len(), SecretKind::Doubtful));
+            let rest = head(&text[end..], REACH);
+            if let Some(password) = after_a_word(row, rest) {
+                secrets.push(Secret::of(text, password, SecretKind::Named));
+            } else if PLACES[row].pattern.starts_with('…') {
+                searched[row] = end + rest.find(['|', ';', '&', '\n']).unwrap_or(rest.len() / 2);
+            }
         }
-        start += argument.len() + 1;
     }
+    secrets.retain(|it| !value::is_reference(&text[it.range.clone()]));
     secrets
 }
 
-/// What is typed into a password's field, which is named before the call or as its first argument.
-fn in_a_field(text: &str, start: usize) -> Option<Secret> {
-    let names_one = |text: &str| text.contains("assword");
-    let before = text::tail(&text[..start], MAX_FIELD_CHARS)
-        .rsplit([';', '\n'])
-        .next()?;
-    let rest = text::head(&text[start..], MAX_ARGUMENTS_CHARS);
-    let arguments = Some(rest).filter(|it| names_one(before) || names_one(it))?;
-    let found =
-        pattern!(r#"^([^,;\n]*, ?)?\\?["']([^\s"'\\]+)\\?["']\s*\)"#).captures(arguments)?;
-    let (field, typed) = (found.get(1).map_or(before, |it| it.as_str()), found.get(2)?);
-    (names_one(field) && !value::is_reference(typed.as_str())).then(|| {
-        Secret::new(
-            start + typed.start()..start + typed.end(),
-            SecretKind::Named,
-        )
-    })
+fn is_in_url(c: char) -> bool {
+    !c.is_whitespace() && !matches!(c, '"' | '\'' | '`' | '\\' | '<' | '>')
 }
 
-fn may_hold_a_password(line: &str) -> bool {
-    PROGRAMS
-        .iter()
-        .any(|(program, option)| line.contains(program) && line.contains(option))
+/// A password, a token in the user's place, or a key in the path.
+fn in_a_url(text: &str, start: usize, search: Search, secrets: &mut Vec<Secret>) {
+    let rest = head(&text[start..], REACH);
+    let url = &rest[..rest.len() - rest.trim_start_matches(is_in_url).len()];
+    if let Some((account, _)) = url[..url.find('/').unwrap_or(url.len())].rsplit_once('@') {
+        let (user, password) = account.split_at(account.find(':').unwrap_or(account.len()));
+        let password = password.strip_prefix(':').unwrap_or(password);
+        secrets.push(Secret::of(text, password, SecretKind::UrlPassword));
+        if value::is_generated(user) {
+            secrets.push(Secret::of(text, user, SecretKind::Opaque));
+        }
+    }
+    // A hash has a word before it that says so, or names a file or its folder.
+    let key =
+        pattern!(r"(?:/v\d|(?i:hook)\w*)/([0-9a-f]{32,})\b|/([0-9a-f]{32,})/?(?:[?#),;]|\.?$)");
+    if search == Search::Generous
+        && url.split('/').any(|part| part.len() >= 32)
+        && let Some(key) = literal::first(key, url)
+        && !name::labels_something_public(url)
+        && !contains_any(url, &["git", "/blob/", "/tree/"])
+    {
+        secrets.push(Secret::of(text, key, SecretKind::Opaque));
+    }
 }
 
-fn lines_of_interest(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        text::search_for(
-            PROGRAMS
-                .iter()
-                .map(|(program, _)| program)
-                .chain(SIGN_INS)
-                .chain(TYPINGS),
-        )
+fn after_a_word(row: usize, rest: &str) -> Option<&str> {
+    static PATTERNS: [OnceLock<Regex>; PLACES.len()] = [const { OnceLock::new() }; PLACES.len()];
+    let pattern = PATTERNS[row].get_or_init(|| {
+        let pattern = PLACES[row].pattern.replace('…', r"(?:[^|;&\n]|\\\n)*?");
+        let pattern = pattern.replace("VALUE", &format!("(?:STRING|{ARGUMENT})"));
+        Regex::new(&format!("^{}", pattern.replace("STRING", STRING))).expect("a row is tested")
     });
-    let mut end = 0;
-    std::iter::from_fn(move || {
-        let at = end + SEARCH.find(&text[end..])?.start();
-        let start = text[..at].rfind('\n').map_or(0, |it| it + 1);
-        end = text[at..].find('\n').map_or(text.len(), |it| at + it);
-        Some((start, &text[start..end]))
-    })
+    // Not the ports in `docker run --name mongo -p 27017:27017`.
+    literal::first(pattern, rest).filter(|it| !pattern!(r"^[\d.]+:[\d:]+$").is_match(it))
 }
 
-fn in_a_command() -> &'static Regex {
-    pattern!(
-        r#"(?:\bcurl\b[^|;&]*? (?:-u|--user) ["']?[^\s:]*:|\b(?:mysql|mariadb)\w*\b[^|;&]*? -p"#,
-        r"|\b(?:mongo\w*|(?:docker|podman|az|oc) login)\b[^|;&]*? -p |\bsqlcmd\b[^|;&]*? -P ?",
-        r"|\bopenssl\b[^|;&]*? pass:|\bsshpass -p ?|\bredis-cli\b[^|;&]*? -a |(?i:\bidentified (?:with \w+ )?by )\B)",
-        VALUE,
-        r#"|\becho ["']?([^\s"']+)["']? *\| *sudo -S|\becho ["']?[\w.-]+:([^\s"']+)["']? *\| *(?:sudo )?chpasswd"#,
-    )
+/// Each later argument with no label that looks like nothing but a password.
+fn in_a_call(text: &str, start: usize) -> impl Iterator<Item = Secret> {
+    let call = head(&text[start..], 200).split([')', ';']).next();
+    let arguments = call.unwrap_or("").split(',').skip(1).map(str::trim);
+    arguments
+        .filter(|it| it.starts_with(['"', '\'', '\\']) && !(it.contains('@') && it.contains('.')))
+        .map(|it| it.trim_matches(['"', '\'', '\\']))
+        .filter(|it| value::look(it) > Some(Look::Plain))
+        .map(|it| Secret::of(text, it, SecretKind::Doubtful))
 }

@@ -3,172 +3,173 @@
 use std::ops::Range;
 
 use super::value::{changes, is_hex, is_made_of_words};
-use super::{Secret, SecretKind};
+use super::{Search, Secret, SecretKind, name, past_escape};
+use crate::knowledge::issuers::{Alphabet, ISSUERS};
 use crate::syntax::text::{self, starts_with_any};
 
-const AWS: &[&str] = &["AKIA", "ASIA"];
+/// No key is shorter.
+const MIN_LEN: usize = 20;
+const CHECKSUMS: &[&str] = &["sha1-", "sha256-", "sha384-", "sha512-"];
+const SEPARATORS: [[char; 2]; 3] = [['.', '~'], ['/', '+'], ['-', '_']];
+/// Cline names an MCP tool by a random id of its server, this, and the tool's own name.
+const MCP_JOINT: &str = "0mcp0";
 
-/// A longer prefix comes before one that it starts with.
-#[rustfmt::skip]
-const ISSUERS: &[(&str, &[&str])] = &[
-    ("an Anthropic key", &["sk-ant-"]),
-    ("an OpenRouter key", &["sk-or-"]),
-    ("an OpenAI key", &["sk-proj-", "sk-svcacct-"]),
-    ("an API key", &["sk-"]),
-    ("a GitHub token", &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"]),
-    ("a GitLab token", &["glpat-"]),
-    ("an AWS access key", AWS),
-    ("a Google API key", &["AIza"]),
-    ("a Google client secret", &["GOCSPX-"]),
-    ("a Slack token", &["xoxb-", "xoxp-", "xapp-"]),
-    ("a Stripe key", &["sk_live_", "rk_live_", "sk_test_", "whsec_"]),
-    ("a Hugging Face token", &["hf_"]),
-    ("an npm token", &["npm_"]),
-    ("a PyPI token", &["pypi-"]),
-    ("a Groq key", &["gsk_"]),
-    ("an xAI key", &["xai-"]),
-    ("a Perplexity key", &["pplx-"]),
-    ("a Tavily key", &["tvly-"]),
-    ("a Supabase token", &["sbp_", "sb_secret_"]),
-    ("a DigitalOcean token", &["dop_v1_"]),
-    ("a Shopify token", &["shpat_"]),
-    ("a Figma token", &["figd_"]),
-    ("a Notion token", &["ntn_"]),
-    ("an Apify token", &["apify_api_"]),
-];
-
-const MIN_AFTER_PREFIX: usize = 16;
-const MIN_OPAQUE: usize = 20;
-const PRIVATE_KEY: &str = "PRIVATE KEY";
-const CHECKSUMS: [&str; 4] = ["sha1-", "sha256-", "sha384-", "sha512-"];
-
-pub fn find(text: &str) -> Vec<Secret> {
+pub fn find(text: &str, search: Search) -> Vec<Secret> {
     let mut secrets = private_keys(text);
     for run in long_runs(text.as_bytes()) {
-        // The letter of an escaped line break is no part of it.
-        let is_escape =
-            text[..run.start].ends_with('\\') && text[run.clone()].starts_with(['n', 'r', 't']);
-        let from = run.start + usize::from(is_escape);
-        secrets.extend(in_run(&text[from..run.end], from));
+        let word = past_escape(text, &text[run]);
+        if !starts_with_any(word, CHECKSUMS) {
+            in_word(text, word, search, &mut secrets);
+        }
     }
     secrets
 }
 
-/// The runs of base64 characters that are long enough. Looking back from the end of each window skips most bytes.
+/// The long runs of characters that keys are made of. Looking back from the end of each window skips most bytes.
 fn long_runs(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut start = 0;
     std::iter::from_fn(move || {
-        while let Some(gap) = text
-            .get(start..start + MIN_OPAQUE)?
-            .iter()
-            .rposition(|&it| !is_base64(it))
-        {
+        while let Some(gap) = text.get(start..start + MIN_LEN)?.iter().rposition(ends_key) {
             start += gap + 1;
         }
-        let length = text[start..]
-            .iter()
-            .take_while(|&&it| is_base64(it))
-            .count();
+        let rest = &text[start..];
+        let length = rest.iter().position(ends_key).unwrap_or(rest.len());
         start += length;
         Some(start - length..start)
     })
 }
 
-/// By a table, because this is asked of every result in a log.
-fn is_base64(byte: u8) -> bool {
-    const ALL: [bool; 256] = {
-        let (mut all, mut byte) = ([false; 256], 0u8);
+/// By a table, because this is asked of most bytes in a log.
+fn ends_key(byte: &u8) -> bool {
+    static ENDS: [bool; 256] = {
+        let (mut ends, mut byte) = ([true; 256], 0u8);
         while byte < 128 {
-            all[byte as usize] =
-                byte.is_ascii_alphanumeric() || matches!(byte, b'-' | b'_' | b'+' | b'/');
+            let is_a_sign = matches!(byte, b'-' | b'_' | b'+' | b'/' | b'.' | b'~');
+            ends[byte as usize] = !byte.is_ascii_alphanumeric() && !is_a_sign;
             byte += 1;
         }
-        all
+        ends
     };
-    ALL[usize::from(byte)]
+    ENDS[usize::from(*byte)]
 }
 
-/// The secrets in a run of base64 characters, which may also be a path with a key in it.
-fn in_run(run: &str, mut start: usize) -> Vec<Secret> {
-    if starts_with_any(run, &CHECKSUMS) {
-        return Vec::new();
+/// Judges a word whole, and then its parts: a key may be a part of a host, a path or a longer name.
+fn in_word(text: &str, word: &str, search: Search, secrets: &mut Vec<Secret>) {
+    let word = word.trim_end_matches('.');
+    let has_a_digit = word.bytes().any(|byte| byte.is_ascii_digit());
+    if word.len() < MIN_LEN || search == Search::Strict && !has_a_digit {
+        return;
     }
-    let secret = |start, word: &str, kind| Secret::new(start..start + word.len(), kind);
-    let is_a_path = run.contains(['-', '_'])
-        || run
-            .split('/')
-            .any(|it| it.len() >= MIN_OPAQUE && is_a_hash(it));
-    if run.contains(['+', '/']) && !is_a_path && is_random(run) {
-        return vec![secret(start, run, SecretKind::Opaque)];
-    }
-    let mut secrets = Vec::new();
-    for word in run.split(['+', '/']) {
-        let is_opaque = || word.starts_with("eyJ") && word.len() >= MIN_OPAQUE || is_random(word);
-        let kind = issuer(word).map(SecretKind::Issued);
-        let kind = kind.or_else(|| is_opaque().then_some(SecretKind::Opaque));
-        secrets.extend(kind.map(|kind| secret(start, word, kind)));
-        // A random part of a longer name.
-        let mut at = start;
-        for part in word.split(['-', '_']) {
-            if kind.is_none() && is_random(part) {
-                secrets.push(secret(at, part, SecretKind::Opaque));
-            }
-            at += part.len() + 1;
+    let has_a_slash = word.bytes().any(|byte| matches!(byte, b'/' | b'+'));
+    if !has_a_slash || is_base64(word) {
+        if let Some(issuer) = issuer(word) {
+            return secrets.push(Secret::of(text, word, SecretKind::Issued(issuer)));
         }
-        start += word.len() + 1;
+        if has_a_slash || search == Search::Generous && is_opaque(word) {
+            return secrets.push(Secret::of(text, word, SecretKind::Opaque));
+        }
     }
-    secrets
+    if let Some(signs) = SEPARATORS.iter().find(|it| word.contains(**it)) {
+        for part in word.split(*signs).filter(|it| it.len() >= MIN_LEN) {
+            in_word(text, part, search, secrets);
+        }
+    }
 }
 
 fn issuer(word: &str) -> Option<&'static str> {
-    if word.len() <= MIN_AFTER_PREFIX || changes(word) < 3 && !starts_with_any(word, AWS) {
+    // Most long words are names, and a name in small letters has few digits.
+    if word.starts_with(char::is_lowercase) && changes(word) < 2 {
         return None;
     }
-    let (name, rest) = ISSUERS.iter().find_map(|(name, prefixes)| {
-        let rest = prefixes.iter().find_map(|start| word.strip_prefix(start))?;
-        Some((*name, rest))
-    })?;
-    let is_key = if starts_with_any(word, AWS) {
-        rest.len() == 16 && !rest.contains(|c: char| c.is_ascii_lowercase() || c == '_')
-    } else {
+    for issuer in ISSUERS {
+        for prefix in issuer.prefixes {
+            if prefix.as_bytes()[..2] == word.as_bytes()[..2]
+                && word
+                    .strip_prefix(prefix)
+                    .is_some_and(|rest| fits(rest, issuer.alphabet))
+            {
+                return Some(issuer.name);
+            }
+        }
+    }
+    None
+}
+
+fn fits(rest: &str, alphabet: Alphabet) -> bool {
+    let mut parts = rest.split(['-', '_', '.']);
+    match alphabet {
         // Not `sk-learn-extras` or `npm_config_registry`.
-        let is_no_word = |part: &str| part.len() >= 10 && changes(part) >= 3;
-        rest.len() >= MIN_AFTER_PREFIX && rest.split(['-', '_']).any(is_no_word)
+        Alphabet::Mixed => {
+            let is_jumbled = changes(rest) * 6 >= rest.len() && !is_made_of_words(rest);
+            rest.len() >= 12 && (is_jumbled || parts.any(|it| it.len() >= 10 && changes(it) >= 3))
+        }
+        Alphabet::Hex(least) => parts
+            .next()
+            .is_some_and(|it| it.len() >= least && is_hex(it)),
+        Alphabet::Capitals(length) => {
+            rest.len() == length && name::is_in_capitals(rest) && parts.count() == 1
+        }
+    }
+}
+
+fn is_opaque(word: &str) -> bool {
+    let is_whole = (!word.contains('.') || word.contains('~')) && !word.contains(MCP_JOINT);
+    is_whole && (word.starts_with("eyJ") || is_random(word)) || is_prefix_and_hex(word)
+}
+
+/// Perhaps after an issuer's prefix.
+fn is_base64(word: &str) -> bool {
+    let prefix = word
+        .split_once('_')
+        .filter(|it| it.0.len() < 8 && !it.0.contains('/'));
+    let word = prefix.map_or(word, |it| it.1);
+    let mut hashes = word
+        .split('/')
+        .filter(|it| it.len() >= MIN_LEN && is_a_hash(it));
+    !word.contains(['-', '_', '.']) && hashes.next().is_none() && is_random(word)
+}
+
+/// The key of an issuer that has no row. Forty digits are a commit's hash, and a word may say that it is another.
+fn is_prefix_and_hex(word: &str) -> bool {
+    let Some((prefix, digits)) = word.rsplit_once(['_', '-', '.']) else {
+        return false;
     };
-    is_key.then_some(name)
+    let has_a_prefix = prefix.starts_with(char::is_alphabetic) && prefix.len() <= 20;
+    has_a_prefix
+        && digits.len() >= 32
+        && digits.len() != 40
+        && is_hex(digits)
+        && !name::labels_something_public(prefix)
 }
 
 /// Whether capitals, small letters and digits follow each other as no name has them.
 fn is_random(word: &str) -> bool {
-    let count = |test: fn(&u8) -> bool| word.bytes().filter(test).count();
-    if word.len() < MIN_OPAQUE || is_a_hash(word) {
+    if word.len() < MIN_LEN || is_a_hash(word) {
         return false;
     }
-    let of_the_rarer_case = count(u8::is_ascii_uppercase).min(count(u8::is_ascii_lowercase));
+    let capitals = word.bytes().filter(u8::is_ascii_uppercase).count();
+    let of_the_rarer_case = capitals.min(word.bytes().filter(u8::is_ascii_lowercase).count());
     if of_the_rarer_case < 3 {
-        let is_a_name = of_the_rarer_case > 0 && count(u8::is_ascii_digit) < 3;
+        let is_a_name = of_the_rarer_case > 0 && word.matches(char::is_numeric).count() < 3;
         return !is_a_name && !word.contains(['-', '_', '/', '+']) && is_random_in_one_case(word);
     }
     !is_made_of_words(word) && changes(word) * 4 >= word.len()
 }
 
 fn is_random_in_one_case(word: &str) -> bool {
-    let is_consonant = |byte: &u8| byte.is_ascii_alphabetic() && !b"aeiouyAEIOUY".contains(byte);
-    let clusters = word
-        .as_bytes()
-        .windows(4)
-        .filter(|it| it.iter().all(is_consonant));
-    let variety = word
-        .bytes()
-        .fold(0u128, |seen, byte| seen | 1 << (byte & 127));
+    let bytes = word.as_bytes();
+    let clusters = bytes.windows(4).filter(|it| it.iter().all(is_consonant));
+    let variety = bytes.iter().fold(0u128, |seen, it| seen | 1 << (it & 127));
+    let is_an_alphabet = bytes
+        .windows(6)
+        .any(|it| it.is_sorted_by(|a, b| a + 1 == *b));
     (changes(word) + clusters.count()) * 5 >= word.len()
         && variety.count_ones() >= 12
-        && !word.as_bytes().windows(6).any(counts_up)
+        && !is_an_alphabet
 }
 
-/// As an alphabet does.
-fn counts_up(bytes: &[u8]) -> bool {
-    bytes.is_sorted_by(|a, b| a + 1 == *b)
+fn is_consonant(byte: &u8) -> bool {
+    byte.is_ascii_alphabetic() && !b"aeiouyAEIOUY".contains(byte)
 }
 
 /// A commit's hash, a checksum or an address. It may have a letter or two before it, as in `0x…` and git's `g…`.
@@ -186,14 +187,14 @@ fn private_keys(text: &str) -> Vec<Secret> {
             break;
         };
         from = text.len() - rest.len();
-        if !label.contains(PRIVATE_KEY) {
+        if !label.contains("PRIVATE KEY") {
             continue;
         }
         let body = rest.split_once("-----END").map_or(rest, |(body, _)| body);
         // Code that only names the markers has no key between them.
-        let opening = body.as_bytes().split(|&byte| !is_base64(byte)).take(24);
-        if opening.map(<[u8]>::len).any(|len| len >= MIN_OPAQUE) {
-            keys.push(Secret::new(from..from + body.len(), SecretKind::PrivateKey));
+        let opening = body.as_bytes().split(ends_key).take(24);
+        if opening.map(<[u8]>::len).any(|len| len >= MIN_LEN) {
+            keys.push(Secret::of(text, body, SecretKind::PrivateKey));
         }
         from += body.len();
     }

@@ -1,38 +1,102 @@
-//! Credentials in text. Masking errs towards hiding, and [`looks_real`] towards silence.
+//! Credentials in text, found by their shape, their place or the name beside them.
+//!
+//! [`find`] is generous, for text that is shown or sent. [`find_real`] is strict, for findings.
 
-mod bare;
 mod by_name;
 mod by_place;
 mod by_shape;
 mod known;
+mod literal;
 mod name;
-mod secret;
 #[cfg(test)]
 mod tests;
-mod tokens;
 mod value;
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 pub use known::Known;
-pub use secret::{Secret, SecretKind};
 pub use value::{is_distinct, looks_real};
 
 use super::Flat;
 
 pub const MASK: &str = "[redacted]";
 
-/// The secrets in `text`, in order and apart from each other.
+#[derive(Debug, PartialEq)]
+pub struct Secret {
+    pub range: Range<usize>,
+    pub kind: SecretKind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum SecretKind {
+    /// A key with its issuer's prefix, such as "a GitHub token".
+    Issued(&'static str),
+    PrivateKey,
+    UrlPassword,
+    /// The value of something called a password, a token or a key.
+    Named,
+    /// Near such a name, but as likely to be something else. It is masked where it stands, and no more.
+    Doubtful,
+    /// Random-looking text, which may as well be an id.
+    Opaque,
+}
+
+/// A strict search leaves out the rules that only guess.
+#[derive(Clone, Copy, PartialEq)]
+enum Search {
+    Generous,
+    Strict,
+}
+
+impl SecretKind {
+    /// Whether something says that it is a credential.
+    pub fn is_vouched_for(self) -> bool {
+        !matches!(self, Self::Doubtful | Self::Opaque)
+    }
+}
+
+impl Secret {
+    /// `value` is a slice of `text`.
+    fn of(text: &str, value: &str, kind: SecretKind) -> Self {
+        let start = offset(text, value);
+        let range = start..start + value.len();
+        Self { range, kind }
+    }
+}
+
+/// Where a slice of `text` starts in it.
+fn offset(text: &str, slice: &str) -> usize {
+    slice.as_ptr().addr() - text.as_ptr().addr()
+}
+
+/// A slice of `text`, less the letter of an escaped line break or tab that it starts with.
+fn past_escape<'a>(text: &str, word: &'a str) -> &'a str {
+    match word.strip_prefix(['n', 'r', 't']) {
+        Some(rest) if text[..offset(text, word)].ends_with('\\') => rest,
+        _ => word,
+    }
+}
+
+/// All that may be a secret in `text`, in order and apart from each other.
 pub fn find(text: &str) -> Vec<Secret> {
+    search(text, Search::Generous)
+}
+
+/// Only what is said to be a credential, and can be a live one.
+pub fn find_real(text: &str) -> Vec<Secret> {
+    let mut all = search(text, Search::Strict);
+    all.retain(|it| it.kind.is_vouched_for() && looks_real(&text[it.range.clone()]));
+    all
+}
+
+fn search(text: &str, search: Search) -> Vec<Secret> {
     // A colour code inside a secret, or between it and its name, must not hide it.
     let flat = Flat::without_colours(text);
-    let rules = [
-        by_shape::find,
-        by_place::in_urls,
-        by_place::in_arguments,
-        by_name::find,
-    ];
-    let mut all: Vec<Secret> = rules.iter().flat_map(|rule| rule(&flat.text)).collect();
+    let lower = flat.text.to_ascii_lowercase();
+    let mut all = by_shape::find(&flat.text, search);
+    all.extend(by_place::find(&flat.text, &lower, search));
+    all.extend(by_name::find(&flat.text, &lower, search));
     for secret in &mut all {
         secret.range = flat.original(secret.range.clone());
     }
@@ -52,18 +116,14 @@ pub fn find(text: &str) -> Vec<Secret> {
 
 /// The secrets in the value of a variable or a JSON member, whose name may be all that gives them away.
 pub fn find_under(name: &str, value: &str) -> Vec<Secret> {
-    let mut all = find(value);
-    if by_name::is_the_value_of(name, value) {
-        let kind = all.iter().map(|it| it.kind).find(|it| it.is_vouched_for());
-        if kind != Some(SecretKind::PrivateKey) {
-            let start = value.len() - by_name::without_scheme(value).len();
-            all = vec![Secret::new(
-                start..value.len(),
-                kind.unwrap_or(SecretKind::Named),
-            )];
+    let all = find(value);
+    let kind = all.iter().map(|it| it.kind).find(|it| it.is_vouched_for());
+    match by_name::under(name, value) {
+        Some(secret) if kind != Some(SecretKind::PrivateKey) => {
+            vec![Secret::of(value, secret, kind.unwrap_or(SecretKind::Named))]
         }
+        _ => all,
     }
-    all
 }
 
 pub fn mask(text: &str) -> Cow<'_, str> {

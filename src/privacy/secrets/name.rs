@@ -5,29 +5,24 @@ use std::sync::LazyLock;
 
 use aho_corasick::AhoCorasick;
 
+use super::past_escape;
+use super::value::Look;
 use crate::syntax::file_kind::is_among;
 use crate::syntax::text;
 
 const MAX_LEN: usize = 80;
 
-/// Every name holds one of these, in small letters, in capitals or with a capital first.
+/// Every name holds one of these.
 #[rustfmt::skip]
 const STEMS: &[&str] = &[
-    "pass", "pwd", "_pw", "secret", "token", "key", "cred", "auth", "bearer", "mnemonic", "seed", "salt", "accounts",
-    "wallet", "signer", "cookie", "senha", "contrase", "kennwort",
+    "pass", "pwd", "_pw", "psk", "secret", "token", "key", "cred", "auth", "bearer", "mnemonic", "seed", "salt", "accounts",
+    "wallet", "signer", "cookie", "senha", "contrase", "kennwort", "密码", "密碼", "密钥", "パスワード", "비밀번호", "ароль",
 ];
-const IN_OTHER_SCRIPTS: &[&str] = &["密码", "密碼", "密钥", "パスワード", "비밀번호", "ароль"];
-
-const _: () = assert!(
-    3 * STEMS.len() + IN_OTHER_SCRIPTS.len() <= 64,
-    "with more spellings the search uses no vector instructions, and a report takes half as long again"
-);
-
 #[rustfmt::skip]
-const SURE_ENDINGS: &[&str] = &[
+const STRONG_ENDINGS: &[&str] = &[
     "password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "senha", "contrasena", "contraseña",
     "secret", "mnemonic", "apikey", "appkey", "accesskey", "secretkey", "privatekey", "privkey", "authtoken",
-    "accesstoken", "requirepass", "dbpass", "storepass",
+    "accesstoken", "requirepass", "dbpass", "storepass", "keypass", "sshpass", "presharedkey",
 ];
 /// Before `key` or `token`, these say that it opens something.
 #[rustfmt::skip]
@@ -53,69 +48,37 @@ const PUBLIC: &[&str] = &[
 
 pub struct Name {
     pub range: Range<usize>,
-    pub weight: Weight,
+    /// The least that its value must look like: anything under `password`, but only a random one under `key`.
+    pub needs: Look,
     /// In capitals, as an environment variable is.
     pub is_setting: bool,
 }
 
-/// How much a name says, and so how little its value need say.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd)]
-pub enum Weight {
-    /// `key`, `accounts`, `token_file`
-    Hint,
-    /// `token`, `auth`, `MAPS_KEY`
-    Likely,
-    /// `password`, `api_key`
-    Sure,
-}
-
-pub fn find(text: &str) -> impl Iterator<Item = Name> {
-    static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| {
-        let cases = |stem: &&str| {
-            let (first, rest) = stem.split_at(1);
-            [
-                (*stem).into(),
-                stem.to_uppercase(),
-                first.to_uppercase() + rest,
-            ]
-        };
-        let others = IN_OTHER_SCRIPTS.iter().map(|&it| it.to_owned());
-        text::search_for(STEMS.iter().flat_map(cases).chain(others))
-    });
+/// `lower` is `text` in small letters.
+pub fn find<'a>(text: &'a str, lower: &'a str) -> impl Iterator<Item = Name> + 'a {
+    static SEARCH: LazyLock<AhoCorasick> = LazyLock::new(|| text::search_for(STEMS));
     let mut done = 0;
-    SEARCH.find_iter(text).filter_map(move |stem| {
+    SEARCH.find_iter(lower).filter_map(move |stem| {
         if stem.start() < done {
             return None;
         }
-        if !text[stem.range()].is_ascii() {
-            return Some(Name {
-                range: stem.range(),
-                weight: Weight::Likely,
-                is_setting: false,
-            });
-        }
-        let range = identifier_around(text, stem.start(), done);
-        done = range.end;
-        // "Private key: …" is prose, and `private key = …` declares a field.
-        let is_declared =
-            text[range.end..].starts_with(" =") && text[..range.start].ends_with("private ");
-        let word_before = text[..range.start]
-            .strip_suffix(' ')
-            .filter(|_| !is_declared)
-            .unwrap_or("");
-        let letters = word_before.bytes().rev().take(MAX_LEN);
-        let length = letters.take_while(u8::is_ascii_alphabetic).count();
-        let name = &text[range.clone()];
+        let (range, needs) = if text[stem.range()].is_ascii() {
+            let range = identifier_around(text, stem.start(), done);
+            done = range.end;
+            (range.clone(), needs(text, lower, range)?)
+        } else {
+            (stem.range(), Look::Mixed)
+        };
         Some(Name {
-            weight: weigh(name, &word_before[word_before.len() - length..])?,
-            is_setting: is_in_capitals(last_member(name)),
+            is_setting: is_setting(&text[range.clone()]),
             range,
+            needs,
         })
     })
 }
 
-pub fn is_a_name(word: &str) -> bool {
-    find(word).next().is_some()
+pub fn last_in(text: &str) -> Option<Name> {
+    find(text, &text.to_ascii_lowercase()).last()
 }
 
 pub fn labels_something_public(name: &str) -> bool {
@@ -126,72 +89,72 @@ pub fn is_in_capitals(name: &str) -> bool {
     !name.bytes().any(|byte| byte.is_ascii_lowercase())
 }
 
-/// `KEY` in `process.env.KEY`.
-fn last_member(name: &str) -> &str {
-    name.rsplit('.').next().unwrap_or(name)
+/// `KEY`, also in `process.env.KEY`.
+fn is_setting(name: &str) -> bool {
+    name.is_ascii() && name.rsplit('.').next().is_some_and(is_in_capitals)
 }
 
 fn identifier_around(text: &str, at: usize, floor: usize) -> Range<usize> {
     let is_inside = |c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '-' | '.' | 'ñ');
-    let mut start = floor + text[floor..at].trim_end_matches(is_inside).len();
-    // The letter of an escaped line break is no part of it.
-    if text[..start].ends_with('\\') && text[start..at].starts_with(['n', 'r', 't']) {
-        start += 1;
-    }
+    let start = floor + text[floor..at].trim_end_matches(is_inside).len();
     let end = text.len() - text[at..].trim_start_matches(is_inside).len();
+    let start = at - past_escape(text, &text[start..at]).len();
     start..start + text[start..end].trim_end_matches(['.', '-']).len()
 }
 
-fn weigh<'a>(name: &'a str, mut previous: &'a str) -> Option<Weight> {
-    if name.len() > MAX_LEN {
-        return None;
+/// The last telling word of a name decides. `None` if it is no secret's name.
+fn needs(text: &str, lower: &str, at: Range<usize>) -> Option<Look> {
+    let name = &text[at.clone()];
+    // In prose, the word before is a part of the name: "Private key". In `private key = …` it is a keyword.
+    let mut previous = match lower[..at.start].strip_suffix(' ') {
+        Some(before) if !(before.ends_with("private") && lower[at.end..].starts_with(" =")) => {
+            &before[before.trim_end_matches(char::is_alphabetic).len()..]
+        }
+        _ => "",
+    };
+    match name {
+        _ if name.len() > MAX_LEN => return None,
+        "pass" | "Pass" if !previous.is_empty() => return None,
+        "PASS" | "Pass" => return Some(Look::Mixed),
+        _ => {}
     }
-    let (is_setting, mut weight) = (is_in_capitals(last_member(name)), None);
+    let (is_setting, mut needs) = (is_setting(name), None);
     for word in words(name) {
-        let is_alone = word.len() == name.len();
-        let has_prefix = is_setting && !last_member(name).starts_with(word);
-        let own = match word.trim_end_matches(|c: char| c.is_ascii_digit()) {
-            "pass" | "Pass" if is_alone && !previous.is_empty() => None,
-            "PASS" | "Pass" if is_alone => Some(Weight::Likely),
-            word => weigh_word(&word.to_lowercase(), previous, has_prefix),
-        };
-        weight = match (own, weight) {
-            (Some(Weight::Hint), _) if is_among(previous, PUBLIC) => None,
-            (Some(Weight::Hint), Some(Weight::Likely | Weight::Sure)) => Some(Weight::Likely),
-            (Some(_), _) | (None, None) => own,
+        let ends_a_setting = is_setting && !name.rsplit('.').next()?.starts_with(word);
+        needs = match (word_needs(word, previous, ends_a_setting), needs) {
+            (Some(Look::Random), _) if is_among(previous, PUBLIC) => None,
+            (Some(Look::Random), Some(Look::Plain | Look::Mixed)) => Some(Look::Mixed),
+            (own @ Some(_), _) | (own, None) => own,
             _ if is_among(word, PUBLIC) => None,
-            _ if is_among(word, DESCRIBING) => Some(Weight::Hint),
+            _ if is_among(word, DESCRIBING) => Some(Look::Random),
             // `DB_PASSWORD_PROD` is a password, and `passwordTooShort` a message.
-            (None, Some(Weight::Sure)) if !is_setting => Some(Weight::Likely),
-            (None, Some(_)) => weight,
+            (None, Some(Look::Plain)) if !is_setting => Some(Look::Mixed),
+            _ => needs,
         };
         previous = word;
     }
-    weight
+    needs
 }
 
-fn weigh_word(word: &str, previous: &str, is_in_a_setting: bool) -> Option<Weight> {
+fn word_needs(word: &str, previous: &str, ends_a_setting: bool) -> Option<Look> {
+    let word = word.trim_end_matches(char::is_numeric).to_ascii_lowercase();
     let is_qualified = is_among(previous, QUALIFIERS);
-    Some(match word {
-        _ if SURE_ENDINGS.iter().any(|it| word.ends_with(it)) => Weight::Sure,
-        "pass"
-            if is_among(
-                previous,
-                &["forward", "backward", "first", "second", "render"],
-            ) =>
-        {
-            return None;
-        }
-        "pass" | "pwd" | "pw" => Weight::Sure,
-        "phrase" if is_among(previous, &["seed", "secret", "mnemonic"]) => Weight::Sure,
-        "key" | "token" if is_qualified => Weight::Sure,
-        "token" if is_in_a_setting => Weight::Sure,
-        "key" | "keys" if is_qualified || is_in_a_setting => Weight::Likely,
+    let is_a_round = is_among(
+        previous,
+        &["forward", "backward", "first", "second", "render"],
+    );
+    Some(match word.as_str() {
+        word if STRONG_ENDINGS.iter().any(|it| word.ends_with(it)) => Look::Plain,
+        "pass" | "pwd" | "pw" | "psk" if !is_a_round => Look::Plain,
+        "phrase" if is_among(previous, &["seed", "secret", "mnemonic"]) => Look::Plain,
+        "key" | "token" if is_qualified => Look::Plain,
+        "token" if ends_a_setting => Look::Plain,
+        "key" | "keys" if is_qualified || ends_a_setting => Look::Mixed,
         "auth" | "authorization" | "bearer" | "credential" | "credentials" | "creds"
-        | "passwords" | "secrets" => Weight::Likely,
-        _ if word.ends_with("token") => Weight::Likely,
+        | "passwords" | "secrets" => Look::Mixed,
+        word if word.ends_with("token") => Look::Mixed,
         "key" | "keys" | "tokens" | "accounts" | "wallet" | "signer" | "seed" | "salt"
-        | "cookie" | "cookies" => Weight::Hint,
+        | "cookie" | "cookies" => Look::Random,
         _ => return None,
     })
 }
@@ -219,18 +182,18 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_name_is_weighed_by_its_words() {
+    fn the_words_of_a_name_say_what_its_value_needs() {
         for (names, expected) in [
             (
                 "PGPASSWORD,SECRET_KEY_BASE,X-APIKey,db.pwd,Private Key,BOT_TOKEN_2",
-                Some(Weight::Sure),
+                Some(Look::Plain),
             ),
-            ("token,MAPS_KEY,passwordTooShort,PASS", Some(Weight::Likely)),
-            ("event.key,PASSWORD_FILE,max_tokens", Some(Weight::Hint)),
+            ("token,MAPS_KEY,passwordTooShort,PASS", Some(Look::Mixed)),
+            ("event.key,PASSWORD_FILE,max_tokens", Some(Look::Random)),
             ("monkey,author,bypass,publicKey,password_hash", None),
         ] {
             for name in names.split(',') {
-                assert_eq!(find(name).last().map(|it| it.weight), expected, "{name}");
+                assert_eq!(last_in(name).map(|it| it.needs), expected, "{name}");
             }
         }
     }

@@ -2,6 +2,133 @@
 
 use super::samples::*;
 use super::*;
+use crate::knowledge::issuers::ISSUERS;
+use crate::knowledge::password_places::PLACES;
+
+/// Fills in a sample of the table of issuers.
+fn made_up(sample: &str, random: &mut fastrand::Rng) -> String {
+    let mut key = String::new();
+    for (position, piece) in sample.split(['<', '>']).enumerate() {
+        if position % 2 == 0 {
+            key += piece;
+            continue;
+        }
+        for _ in 0..piece[1..].parse().unwrap() {
+            key.push(match &piece[..1] {
+                "d" => random.digit(10),
+                "h" => random.digit(16),
+                "c" => random.digit(36).to_ascii_uppercase(),
+                _ => random.alphanumeric(),
+            });
+        }
+    }
+    key
+}
+
+#[test]
+fn each_issuers_sample_is_masked_and_named() {
+    let random = &mut fastrand::Rng::with_seed(1);
+    for issuer in ISSUERS {
+        for prefix in issuer.prefixes {
+            let key = format!("{prefix}{}", made_up(issuer.sample, random));
+            let expected = Secret {
+                range: 4..4 + key.len(),
+                kind: SecretKind::Issued(issuer.name),
+            };
+            assert_eq!(find(&format!("got {key}.")), [expected], "{prefix}");
+        }
+    }
+}
+
+#[test]
+fn each_places_sample_is_masked() {
+    for place in PLACES {
+        for password in ["opensesame", "Tulpe42!x"] {
+            let text = place.sample.replace('§', password);
+            assert_eq!(mask(&text), place.sample.replace('§', MASK));
+        }
+    }
+}
+
+#[test]
+fn a_hexadecimal_key_is_masked_where_it_is_no_hash() {
+    for text in [
+        "wss://rpc.example.net/ws/v3/§",
+        "POST https://ci.example.net/hooks/§/run failed",
+        "see https://api.example.net/feed/§?format=json",
+        "region;north\nmaps_api_token,§\n",
+        "wpa_psk=§",
+    ] {
+        assert_eq!(mask(&text.replace('§', HEX)), text.replace('§', MASK));
+    }
+    assert_eq!(mask(&format!("made acme_live_{HEX}")), "made [redacted]");
+    for text in [
+        "https://gist.github.com/ann/§",
+        "https://cdn.example.net/img/§.png",
+        "https://scan.example.net/tx/§",
+        "md5_§ §",
+    ] {
+        let text = text.replace('§', HEX);
+        assert_eq!(mask(&text), text);
+    }
+}
+
+#[test]
+fn searches_prose_and_the_names_of_tools_stay() {
+    for text in [
+        r#"grep -rn "password=" src --include="*.py""#,
+        r#"grep -E "api_key=[A-Za-z0-9]{32}|secret=|token=" ."#,
+        r#"grep -i 'password:\|secret:' a.yml"#,
+        "git grep -n 'DB_PASSWORD=changeme' && rg password 'docs'",
+        "grep -e --password README.md",
+        "The --username and --password options are not used here.",
+        "Pass --password when the server asks, or use --api-key instead.",
+        "cX7kQ20mcp0getPRsV2ByID cB4-Zq0mcp0s3_list context7__get-library-docs",
+        "docker run --name mongo -p 27017:27017 mongo",
+    ] {
+        assert_eq!(mask(text), text);
+    }
+    assert_eq!(
+        mask("grep -c x a | DB_PASSWORD=letmein ./load"),
+        "grep -c x a | DB_PASSWORD=[redacted] ./load"
+    );
+}
+
+#[test]
+fn only_what_is_named_and_can_be_live_is_real() {
+    let guesses =
+        format!("key: {HEX}\n{RANDOM}\nacme_{HEX}\npassword=letmein\nlogin(a, 'tulip7harbour')");
+    assert_eq!((find(&guesses).len(), find_real(&guesses)), (5, vec![]));
+    for text in [github(), private_key(), format!("api_key = '{HEX}'")] {
+        assert_eq!(find_real(&text), find(&text));
+        assert_eq!(find(&text).len(), 1);
+    }
+}
+
+#[test]
+fn any_text_gives_ranges_in_order_and_keeps_its_lines() {
+    #[rustfmt::skip]
+    let pieces = [
+        "password", "API_KEY", "--token", "key", "密码", "é", " ", "\n", "\\n", "\\", "\"", "'", "=", ":", ",", "(", "[", "|",
+        "/", ".", "_", ">", "</", "://", "@tcp(", "login(", "zip -P", "ghp_", "\x1b[1m", " is ", "Bearer ", RANDOM, HEX,
+    ];
+    let mut random = fastrand::Rng::with_seed(1);
+    for _ in 0..3000 {
+        let text: String = (0..12).filter_map(|_| random.choice(pieces)).collect();
+        let found = find(&text);
+        assert!(found.is_sorted_by(|a, b| a.range.end <= b.range.start));
+        for real in find_real(&text) {
+            assert!(
+                found.iter().any(|it| it.range.contains(&real.range.start)),
+                "{text}"
+            );
+        }
+        assert_eq!(
+            mask(&text).matches('\n').count(),
+            text.matches('\n').count()
+        );
+    }
+}
 
 #[test]
 fn masks_each_kind_and_keeps_what_is_around_it() {
@@ -157,6 +284,15 @@ fn a_literal_is_masked_whatever_binds_it_to_the_name() {
         }
     }
     assert_eq!(wrong, [""; 0]);
+}
+
+#[test]
+fn masking_keeps_a_text_that_is_escaped_for_json_whole() {
+    for binding in BINDINGS.iter().filter(|it| !it.contains(['\x1b', '\\'])) {
+        let json = serde_json::Value::from(binding.replace('@', HEX)).to_string();
+        let masked: String = serde_json::from_str(&mask(&json)).unwrap();
+        assert_eq!(masked, binding.replace('@', MASK));
+    }
 }
 
 #[test]

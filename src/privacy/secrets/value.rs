@@ -30,6 +30,12 @@ const PLACEHOLDERS: &[&str] = &[
     "xxxx", "example", "your", "dummy", "fake", "sample", "mock", "placeholder", "redacted", "replace", "_here",
     "-here", "...",
 ];
+/// The same, for a long key. It holds a short word by chance, but hardly one of these.
+#[rustfmt::skip]
+const TYPED_KEYS: &[&str] = &["xxxx", "123456789", "abcdefg", "a1b2c3", "example", "00000000"];
+/// Parts of a regular expression.
+#[rustfmt::skip]
+const IN_PATTERNS: &[&str] = &["(?", "[^", r"\s", r"\S", r"\w", r"\|", ".*", ".+", "[a-z", "[A-Z", "0-9]", "[[:"];
 
 const MIN_GENERATED: usize = 16;
 
@@ -40,36 +46,31 @@ pub enum Look {
     Plain,
     /// One word, with digits or odd punctuation among its letters.
     Mixed,
-    /// Long, and nobody's choice.
+    /// Looks machine-generated.
     Random,
 }
 
 /// `None` for what is no secret under any name: a variable, a type, a path, a sentence.
 pub fn look(value: &str) -> Option<Look> {
-    if is_reference(value) || is_keyword(value) || is_an_account(value) {
+    let is_a_wallets_address = value.len() == 42 && value.strip_prefix("0x").is_some_and(is_hex);
+    if is_reference(value) || is_among(value, KEYWORDS) || is_a_wallets_address {
         return None;
     }
     if is_generated(value) {
         return Some(Look::Random);
     }
-    let is_a_pattern = contains_any(value, &["(?", "[^", r"\s", r"\w", ".*"]);
     let is_a_place = starts_with_any(value, &["/", "./", "../", "~/", "@/"])
         || contains_any(value, &["://", ":\\"])
-        || [".json", ".pem", ".txt"]
-            .iter()
-            .any(|ending| value.ends_with(ending));
-    if is_a_pattern
-        || is_a_place
-        || value.len() < 3
-        || !value.contains(|c: char| c.is_ascii_alphanumeric())
-    {
+        || matches!(value.rsplit_once('.'), Some((_, "json" | "pem" | "txt")));
+    let is_empty = value.len() < 3 || !value.contains(|c: char| c.is_ascii_alphanumeric());
+    if is_a_place || is_empty || contains_any(value, IN_PATTERNS) {
         return None;
     }
     if value.contains(char::is_whitespace) {
         let is_a_sentence = !value.starts_with(|c: char| c.is_ascii_lowercase())
             || value.ends_with(['.', ':', ' ', '?'])
             || value.contains([',', '=', '('])
-            || name::is_a_name(value) && !is_a_phrase_of_keys(value);
+            || name::last_in(value).is_some() && !is_a_phrase_of_keys(value);
         return (!is_a_sentence).then_some(Look::Plain);
     }
     Some(if is_mixed(value) {
@@ -77,11 +78,6 @@ pub fn look(value: &str) -> Option<Look> {
     } else {
         Look::Plain
     })
-}
-
-/// The same as asking [`look`], and quicker for the many words that are not.
-pub fn is_random(value: &str) -> bool {
-    is_generated(value) && look(value) == Some(Look::Random)
 }
 
 /// Not `bg-red-500` or `ERC1155`.
@@ -96,10 +92,6 @@ fn is_mixed(value: &str) -> bool {
         || value.len() >= 6
             && !is_an_acronym
             && value.split(['-', '_', '.', '/', ':']).any(is_jumbled)
-}
-
-pub fn is_keyword(word: &str) -> bool {
-    is_among(word, KEYWORDS)
 }
 
 /// A variable, a template's hole, an option, or a mask.
@@ -128,21 +120,17 @@ pub fn is_a_phrase_of_keys(text: &str) -> bool {
     (is_in_groups || [12, 15, 18, 21, 24].contains(&words.len())) && words.into_iter().all(is_word)
 }
 
-/// A blockchain's address.
-fn is_an_account(value: &str) -> bool {
-    value.len() == 42 && value.starts_with("0x") && is_hex(&value[2..])
-}
-
 pub fn is_hex(text: &str) -> bool {
     text.bytes().all(|byte| byte.is_ascii_hexdigit())
 }
 
 /// Like `by_shape`'s test but looser, since a name vouches for it: hex counts, and so does a shorter word.
-fn is_generated(value: &str) -> bool {
+pub fn is_generated(value: &str) -> bool {
     let is_encoded = |c: char| c.is_ascii_alphanumeric() || "-_+/=.~:%".contains(c);
     let is_noise = |part: &str| {
+        let numbers = part.split(char::is_alphabetic).filter(|it| !it.is_empty());
         let is_jumbled =
-            changes(part) * 4 >= part.len() && (!is_made_of_words(part) || digit_runs(part) >= 3);
+            changes(part) * 4 >= part.len() && (!is_made_of_words(part) || numbers.count() >= 3);
         part.len() >= MIN_GENERATED && is_jumbled
             || part.len() >= 24 && is_hex(part.trim_start_matches("0x"))
     };
@@ -151,12 +139,6 @@ fn is_generated(value: &str) -> bool {
         && value.contains(|c: char| c.is_ascii_digit())
         && !value.contains("://")
         && value.split(['-', '_', '.', '/', ':']).any(is_noise)
-}
-
-fn digit_runs(text: &str) -> usize {
-    text.split(|c: char| !c.is_ascii_digit())
-        .filter(|run| !run.is_empty())
-        .count()
 }
 
 /// As names are: a good part of it is runs of three or more small letters, with a vowel among them.
@@ -181,31 +163,17 @@ pub fn changes(word: &str) -> usize {
 pub fn is_stock(value: &str) -> bool {
     let lower = head(value, 100).to_ascii_lowercase();
     if is_generated(value) {
-        // A long key holds a short word by chance, but hardly a long one.
-        return contains_any(
-            &lower,
-            &[
-                "xxxx",
-                "123456789",
-                "abcdefg",
-                "a1b2c3",
-                "example",
-                "00000000",
-            ],
-        );
+        return contains_any(&lower, TYPED_KEYS);
     }
-    let words = value
+    let mut words = value
         .split(|c: char| !c.is_alphabetic())
         .flat_map(name::words);
-    let rest: String = value.chars().filter(char::is_ascii_digit).collect();
+    let digits: String = value.chars().filter(char::is_ascii_digit).collect();
+    let is_counted =
+        "01234567890".contains(&digits) || digits.chars().all(|c| digits.starts_with(c));
     contains_any(&lower, PLACEHOLDERS)
         || starts_with_any(&lower, &["test-", "test_"])
-        || words
-            .into_iter()
-            .all(|word| is_made_of_stock(&word.to_lowercase()))
-            && (rest.len() < 2
-                || "01234567890".contains(&rest)
-                || rest.chars().all(|c| rest.starts_with(c)))
+        || is_counted && words.all(|word| is_made_of_stock(&word.to_lowercase()))
 }
 
 /// `mysecretpassword`, `changeme`.
@@ -224,10 +192,15 @@ pub fn is_distinct(value: &str) -> bool {
 /// Whether a value can be a live credential, and not a dummy or a word.
 pub fn looks_real(value: &str) -> bool {
     let variety = value.chars().collect::<HashSet<_>>().len();
-    let is_made_up = !is_generated(value)
-        && contains_any(
-            &value.to_ascii_lowercase(),
-            &["test", "password", "secret", "12345", "abcde"],
-        );
+    let typed = ["test", "password", "secret", "12345", "abcde"];
+    let is_made_up = !is_generated(value) && contains_any(&value.to_ascii_lowercase(), &typed);
     variety >= 10 && value.contains(|c: char| c.is_ascii_digit()) && !is_stock(value) && !is_made_up
+}
+
+/// Whether a word that is long enough to look real or generated, and has a digit, starts soon.
+pub fn may_hold_a_key(text: &str) -> bool {
+    let mut words = head(text, 200)
+        .as_bytes()
+        .split(|it| b" \n\"'".contains(it));
+    words.any(|word| word.len() >= 10 && word.iter().any(u8::is_ascii_digit))
 }

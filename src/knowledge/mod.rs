@@ -1,0 +1,4 @@
+//! Facts about the world, as tables. Each row has a sample that runs as a test.
+
+pub mod issuers;
+pub mod password_places;
