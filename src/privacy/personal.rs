@@ -44,6 +44,8 @@ const FILE_ENDINGS: &[&str] = &[
 
 /// The name of a home folder, in its path.
 pub struct Home {
+    /// Where its path starts.
+    pub start: usize,
     pub name: Range<usize>,
     /// Whether it can be nothing but a person's home. If not, it may be a container's, or a route.
     pub is_sure: bool,
@@ -54,6 +56,39 @@ pub fn homes(text: &str) -> impl Iterator<Item = Home> {
     let places = ["home", "Users", "users", "USERS"].into_iter();
     let places = places.flat_map(|folder| text.match_indices(folder));
     places.filter_map(|(at, folder)| home_at(text, at, folder))
+}
+
+/// `text` with `~` for each home folder. `own` is this user's, which may be anywhere.
+pub fn without_homes(text: &str, own: Option<&str>) -> String {
+    let mut places: Vec<_> = homes(text).map(|it| it.start..it.name.end).collect();
+    places.extend(own.into_iter().flat_map(|own| places_of(own, text)));
+    places.sort_by_key(|at| at.start);
+    let (mut shorter, mut from) = (String::new(), 0);
+    for at in places {
+        if at.start >= from {
+            shorter.extend([&text[from..at.start], "~"]);
+        }
+        from = from.max(at.end);
+    }
+    shorter + &text[from..]
+}
+
+/// Where `text` names the folder, and not one whose name starts or ends the same.
+pub fn places_of(folder: &str, text: &str) -> Vec<Range<usize>> {
+    let mut places = Vec::new();
+    for (start, _) in text.match_indices(folder) {
+        let end = start + folder.len();
+        let is_whole =
+            !text[..start].ends_with(is_in_a_name) && !text[end..].starts_with(is_in_a_name);
+        if is_whole && folder.len() > 1 {
+            places.push(start..end);
+        }
+    }
+    places
+}
+
+fn is_in_a_name(c: char) -> bool {
+    c.is_alphanumeric() || c == '_'
 }
 
 pub fn is_a_common_account(name: &str) -> bool {
@@ -92,7 +127,13 @@ fn home_at(text: &str, at: usize, folder: &str) -> Option<Home> {
         !is_sure && parent.is_empty() && !path.contains(':') && contains_any(&lead, ROUTING);
     // A single letter is what follows the backslash of a line break.
     let is_a_name = name.len() > 1 && !is_among(name, SHARED_HOMES);
+    let above = match parent.as_bytes() {
+        [.., b':'] if is_drive => "C:".len(),
+        _ if is_root => 0,
+        _ => path.len(),
+    };
     (is_a_name && !is_a_route).then(|| Home {
+        start: at - tail(&text[..at], 200).len() + before.len() - above,
         name: start..start + name.len(),
         is_sure,
     })
@@ -200,6 +241,13 @@ mod tests {
         ] {
             assert_eq!(names(text), [name], "{text}");
         }
+    }
+
+    #[test]
+    fn a_home_becomes_a_tilde() {
+        let text = r"'/home/ann/a' D:\Users\Bo Li\b /mnt/c/Users/cy/c -I/Users/di /srv/ed/d /srv/eddy src/home/page";
+        let expected = r"'~/a' ~\b ~/c -I~ ~/d /srv/eddy src/home/page";
+        assert_eq!(without_homes(text, Some("/srv/ed")), expected);
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use crate::privacy::secrets;
+use crate::privacy::{personal, secrets};
 use crate::syntax::text::{head, tail};
 
 /// How much of a log's text one quotation shows.
@@ -65,7 +65,12 @@ pub fn shorten_start(text: &str, max_chars: usize) -> String {
     if tail(&masked, max_chars).len() == masked.len() {
         return escape(&masked);
     }
-    format!("…{}", escape(tail(&masked, max_chars.saturating_sub(1))))
+    let mut cut = masked.len() - tail(&masked, max_chars.saturating_sub(1)).len();
+    // Half a home folder would no longer be known for one.
+    if let Some(home) = personal::homes(&masked).find(|it| it.start < cut && cut < it.name.end) {
+        cut = home.name.end;
+    }
+    format!("…{}", escape(&masked[cut..]))
 }
 
 pub fn quote(text: &str) -> String {
@@ -135,6 +140,11 @@ mod tests {
         assert_eq!([shorten("äöüß", 4), shorten("äöüßé", 4)], ["äöüß", "äöü…"]);
         assert_eq!(shorten_start("äöüß", 4), "äöüß");
         assert_eq!(shorten_start("äöüßé", 4), "…üßé");
+    }
+
+    #[test]
+    fn no_cut_leaves_a_name_without_its_home() {
+        assert_eq!(shorten_start("/home/annika/shop/a.js", 20), "…/shop/a.js");
     }
 
     #[test]

@@ -157,18 +157,10 @@ impl Redactor {
         places
     }
 
-    fn own_homes<'a>(&'a self, text: &'a str) -> impl Iterator<Item = Range<usize>> + 'a {
-        let is_in_a_name = |c: char| c.is_alphanumeric() || c == '_';
-        let found = self
-            .home
+    fn own_homes(&self, text: &str) -> impl Iterator<Item = Range<usize>> {
+        self.home
             .iter()
-            .flat_map(|home| text.match_indices(home.as_str()));
-        found
-            .map(|(at, home)| at..at + home.len())
-            .filter(move |at| {
-                !text[..at.start].ends_with(is_in_a_name)
-                    && !text[at.end..].starts_with(is_in_a_name)
-            })
+            .flat_map(|home| personal::places_of(home, text))
     }
 
     /// Cline cuts a title short, perhaps in the middle of a secret.

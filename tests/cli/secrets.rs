@@ -85,3 +85,14 @@ fn no_text_from_a_log_starts_a_line() {
         );
     }
 }
+
+#[test]
+fn markdown_shows_no_home_folder_and_links_no_issue() {
+    let home = Home::new();
+    let text = r"Fix GH-12 in /home/annika/shop and C:\Users\annika\shop";
+    home.write("a.messages.json", log_full_of(text).to_string());
+    for command in [&["--verbose"][..], &["gate", "--fail-on", "note"]] {
+        let ran = home.run(&[command, &["a.messages.json", "--format", "markdown"]].concat());
+        ran.prints("~/shop").omits("annika").omits("GH-12");
+    }
+}

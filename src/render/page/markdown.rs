@@ -1,7 +1,10 @@
-//! A page as Markdown.
+//! A page as Markdown. It is meant for others to read, so it names no home folder.
+
+use std::path::Path;
 
 use super::{Align, Block, Detail, Entry, Item, Page, Span};
-use crate::syntax::text::fence_for;
+use crate::privacy::personal;
+use crate::syntax::text::{fence_for, tail};
 
 impl Page {
     pub fn markdown(&self) -> String {
@@ -16,7 +19,7 @@ impl Page {
             Block::List(items) => items.iter().map(item).collect(),
             Block::Quote(lines) => lines
                 .iter()
-                .map(|Span(text, _)| format!("    {text}\n"))
+                .map(|Span(text, _)| format!("    {}\n", without_homes(text)))
                 .collect(),
             Block::Table(columns, rows) => {
                 let rows = rows
@@ -60,7 +63,13 @@ fn item(Item { entry, details }: &Item) -> String {
         + &details.iter().map(detail).collect::<String>()
 }
 
+fn without_homes(text: &str) -> String {
+    let own = dirs::home_dir();
+    personal::without_homes(text, own.as_deref().and_then(Path::to_str))
+}
+
 fn code(line: &str) -> String {
+    let line = &without_homes(line);
     match fence_for(line, 1).as_str() {
         "`" => format!("`{line}`"),
         fence => format!("{fence} {line} {fence}"),
@@ -82,6 +91,7 @@ fn table<'a>(columns: &[(&str, Align)], rows: impl Iterator<Item = Vec<&'a str>>
 /// Text that stays text: no markup, HTML, cell border, link, mention or issue reference.
 fn escape(text: &str) -> String {
     const ZERO_WIDTH_SPACE: &str = "&#8203;";
+    let text = without_homes(text);
     let mut out = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
@@ -97,6 +107,11 @@ fn escape(text: &str) -> String {
             }
             '\\' | '`' | '*' | '_' | '[' | ']' | '~' | '$' => out.extend(['\\', c]),
             '@' | '#' => out += &format!("\\{c}{ZERO_WIDTH_SPACE}"),
+            '-' if tail(before, 2).eq_ignore_ascii_case("GH")
+                && after.starts_with(char::is_numeric) =>
+            {
+                out += &format!("-{ZERO_WIDTH_SPACE}")
+            }
             ':' if after.starts_with("//") => out += &format!(":{ZERO_WIDTH_SPACE}"),
             '.' if before.ends_with("www") => out += &format!("{ZERO_WIDTH_SPACE}."),
             _ => out.push(c),
@@ -116,6 +131,13 @@ mod tests {
             escape(r"\|<b>_x_ ![](http://e) @me"),
             r"\\&#124;&lt;b&gt;\_x\_ !\[\](http:&#8203;//e) \@&#8203;me"
         );
+    }
+
+    #[test]
+    fn markdown_names_no_issue_and_no_home() {
+        assert_eq!(escape("GH-12, gh-pages"), "GH-&#8203;12, gh-pages");
+        assert_eq!(escape("in /Users/ann/shop"), r"in \~/shop");
+        assert_eq!(code("cat /home/ann/a"), "`cat ~/a`");
     }
 
     #[test]
