@@ -9,6 +9,7 @@ use super::choice::Choice;
 use super::{Exit, output};
 use crate::analysis::{Analysis, Report};
 use crate::disk;
+use crate::eval::{self, PrivateFolder};
 use crate::load::Log;
 use crate::policy::Policy;
 use crate::privacy::shown;
@@ -38,12 +39,16 @@ pub fn run(args: ShareArgs) -> Result<Exit> {
     let home = dirs::home_dir();
     let mut redacted = share::redacted(&log, &original, home.as_deref().and_then(Path::to_str))?;
 
-    // The copy is tried in a private folder, so that nothing half made is left behind.
-    let trial = tempfile::tempdir()?;
+    // The copy is tried in a private folder, so that nothing half made is left behind. From here on Ctrl-C
+    // ends the command by an error, which removes that folder.
+    eval::watch_for_interrupt()?;
+    eval::remove_abandoned();
+    let trial = PrivateFolder::new()?;
     write_new(trial.path(), &redacted.files)?;
     let copy =
         Log::open(&trial.path().join(&redacted.files[0].0)).context("the copy does not load")?;
     let run = copy.whole_run().context("the copy does not load")?;
+    stop_if_interrupted()?;
     let mut analysis = Analysis::new(&run, &policy);
     analysis
         .report
@@ -52,7 +57,9 @@ pub fn run(args: ShareArgs) -> Result<Exit> {
         PAGE.into(),
         render::html::run(&analysis, None, &TimeZone::system()),
     ));
+    stop_if_interrupted()?;
     redacted.ensure_nothing_is_left()?;
+    stop_if_interrupted()?;
     write_new(&args.output, &redacted.files)?;
 
     let written = redacted
@@ -80,6 +87,11 @@ pub fn run(args: ShareArgs) -> Result<Exit> {
     } else {
         Exit::Failure
     })
+}
+
+fn stop_if_interrupted() -> Result<()> {
+    ensure!(!eval::is_interrupted(), "interrupted; nothing was written");
+    Ok(())
 }
 
 fn fired(report: &Report) -> BTreeSet<&'static str> {

@@ -1,4 +1,4 @@
-//! The temporary folder in which a trial's Cline finds its copy of the provider's key.
+//! A temporary folder that only this user can open: for a trial's copy of the provider's key, or `share`'s of a log.
 
 use std::path::Path;
 
@@ -32,7 +32,7 @@ impl PrivateFolder {
     }
 }
 
-/// Removes the folders of an `eval` that was killed outright.
+/// Removes the folders of an `eval` or a `share` that was killed outright.
 pub fn remove_abandoned() {
     let entries = std::env::temp_dir()
         .read_dir()

@@ -223,3 +223,35 @@ fn a_full_disk_leaves_no_file_to_block_the_next_try() {
         );
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn the_scratch_folder_is_private_and_goes_on_ctrl_c() {
+    use std::os::unix::fs::PermissionsExt;
+    use std::process::{Command, Stdio};
+
+    let home = Home::new();
+    let mut script = Script::default().user("Look around.");
+    for number in 0..200 {
+        script = script.run(&format!("cat {number}"), &"a line of text\n".repeat(200));
+    }
+    let log = home.write("log.json", script.log());
+    let temporary = home.path("scratch");
+    std::fs::create_dir(&temporary).unwrap();
+    let mut share = home.command(env!("CARGO_BIN_EXE_clinescope"));
+    share.args(["share", &log, "--output", "out"]);
+    share.env("TMPDIR", &temporary).stderr(Stdio::piped());
+    let mut child = share.spawn().unwrap();
+    let folder = loop {
+        if let Some(entry) = temporary.read_dir().unwrap().next() {
+            break entry.unwrap();
+        }
+        assert!(child.try_wait().unwrap().is_none(), "no folder was made");
+    };
+    let mode = folder.metadata().unwrap().permissions().mode();
+    let id = child.id().to_string();
+    Command::new("kill").args(["-INT", &id]).status().unwrap();
+    Ran::wait(child).exits(2).tells("interrupted");
+    assert_eq!(mode & 0o777, 0o700);
+    assert!(!folder.path().exists() && !home.path("out").exists());
+}
