@@ -15,28 +15,29 @@ const MAX_LEN: usize = 80;
 /// Every name holds one of these.
 #[rustfmt::skip]
 const STEMS: &[&str] = &[
-    "pass", "pwd", "_pw", "psk", "secret", "token", "key", "cred", "auth", "bearer", "mnemonic", "seed", "salt", "accounts",
-    "wallet", "signer", "cookie", "senha", "contrase", "kennwort", "密码", "密碼", "密钥", "パスワード", "비밀번호", "ароль",
+    "pass", "pwd", "_pw", "psk", "secret", "token", "key", "cred", "auth", "bearer", "mnemonic", "seed", "salt",
+    "accounts", "wallet", "signer", "cookie", "senha", "contrase", "kennwort", "密码", "密碼", "密钥", "パスワード", "비밀번호",
+    "ароль",
 ];
 #[rustfmt::skip]
 const STRONG_ENDINGS: &[&str] = &[
     "password", "passwd", "passphrase", "passcode", "passwort", "kennwort", "senha", "contrasena", "contraseña",
     "secret", "mnemonic", "apikey", "appkey", "accesskey", "secretkey", "privatekey", "privkey", "authtoken",
-    "accesstoken", "requirepass", "dbpass", "storepass", "keypass", "sshpass", "presharedkey",
+    "accesstoken", "requirepass", "dbpass", "storepass", "keypass", "sshpass",
 ];
 /// Before `key` or `token`, these say that it opens something.
 #[rustfmt::skip]
 const QUALIFIERS: &[&str] = &[
     "access", "account", "admin", "anon", "api", "app", "auth", "bearer", "bot", "client", "consumer", "deploy",
-    "encryption", "jwt", "licence", "license", "master", "oauth", "priv", "private", "refresh", "role", "secret",
-    "service", "session", "shared", "signing", "subscription", "wallet",
+    "encryption", "jwt", "licence", "license", "master", "oauth", "preshared", "priv", "private", "refresh", "role",
+    "secret", "service", "session", "shared", "signing", "subscription", "wallet",
 ];
 /// After a secret's name, these make it the name of something about the secret.
 #[rustfmt::skip]
 const DESCRIBING: &[&str] = &[
     "algorithm", "count", "dir", "duration", "enabled", "endpoint", "env", "error", "expiration", "expires", "expiry",
-    "field", "file", "format", "header", "id", "input", "kind", "label", "length", "lifetime", "limit", "max", "message",
-    "method", "min", "mode", "name", "path", "pattern", "policy", "prefix", "provider", "regex", "required",
+    "field", "file", "format", "header", "id", "input", "kind", "label", "length", "lifetime", "limit", "max",
+    "message", "method", "min", "mode", "name", "path", "pattern", "policy", "prefix", "provider", "regex", "required",
     "route", "size", "symbol", "time", "timeout", "ttl", "type", "uri", "url", "user", "username", "version",
 ];
 /// What these label is random, and public.
@@ -185,7 +186,7 @@ mod tests {
     fn the_words_of_a_name_say_what_its_value_needs() {
         for (names, expected) in [
             (
-                "PGPASSWORD,SECRET_KEY_BASE,X-APIKey,db.pwd,Private Key,BOT_TOKEN_2",
+                "PGPASSWORD,PresharedKey,SECRET_KEY_BASE,X-APIKey,db.pwd,Private Key,BOT_TOKEN_2",
                 Some(Look::Plain),
             ),
             ("token,MAPS_KEY,passwordTooShort,PASS", Some(Look::Mixed)),
