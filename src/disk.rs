@@ -7,16 +7,29 @@ use std::path::Path;
 use tempfile::NamedTempFile;
 
 /// Who may use a new file, as far as the user's umask allows.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, serde::Serialize, serde::Deserialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Access {
     Owner = 0o600,
+    OwnersProgram = 0o700,
     Usual = 0o666,
     Program = 0o777,
 }
 
 /// Fails if something is there already.
 pub fn create(path: &Path, bytes: &[u8], access: Access) -> io::Result<()> {
-    written_beside(path, bytes, access)?.persist_noclobber(path)?;
+    create_with(path, access, |file| file.write_all(bytes))
+}
+
+/// Likewise, for a file that is not held whole.
+pub fn create_with<E: From<io::Error>>(
+    path: &Path,
+    access: Access,
+    write: impl FnOnce(&mut File) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut file = written_beside(path, b"", access)?;
+    write(file.as_file_mut())?;
+    file.persist_noclobber(path).map_err(io::Error::from)?;
     Ok(())
 }
 
@@ -39,14 +52,42 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     Ok(())
 }
 
+/// Makes the folder, and those above it that are missing, for its owner alone.
+pub fn create_private_folder(path: &Path) -> io::Result<()> {
+    let mut builder = std::fs::DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
+
+/// Opens a file that must not be there yet.
+pub fn open_new(path: &Path, access: Access) -> io::Result<File> {
+    let mut options = File::options();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, access as u32);
+    #[cfg(not(unix))]
+    let _ = access;
+    options.write(true).create_new(true).open(path)
+}
+
+/// Unix's bits. Other systems have none.
+pub fn permissions(path: &Path) -> Option<u32> {
+    #[cfg(unix)]
+    return Some(std::os::unix::fs::MetadataExt::mode(&path.metadata().ok()?) & 0o7777);
+    #[cfg(not(unix))]
+    return path.metadata().ok().and(None);
+}
+
+pub fn set_permissions(path: &Path, bits: u32) -> io::Result<()> {
+    #[cfg(unix)]
+    return std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(bits));
+    #[cfg(not(unix))]
+    return Ok(drop((path, bits)));
+}
+
 /// Whether only its owner may read it.
 pub fn is_private(path: &Path) -> bool {
-    #[cfg(unix)]
-    let is_private =
-        |facts: std::fs::Metadata| std::os::unix::fs::MetadataExt::mode(&facts) & 0o044 == 0;
-    #[cfg(not(unix))]
-    let is_private = |_| false;
-    path.metadata().is_ok_and(is_private)
+    permissions(path).is_some_and(|bits| bits & 0o044 == 0)
 }
 
 fn written_beside(path: &Path, bytes: &[u8], access: Access) -> io::Result<NamedTempFile> {

@@ -10,11 +10,12 @@ pub use crate::speech::read as speech;
 
 use crate::agent::{Running, guard};
 use crate::analysis::{Analysis, bill::Bill, diff::Diff};
+use crate::change::RunChange;
 use crate::checks::Expectations;
 use crate::load::{HookPayload, Log};
 use crate::policy::Policy;
 use crate::render::{self, cost::Explained, diff::Patch, report::View};
-use crate::workspace::Unseen;
+use crate::sessions::Machine;
 
 /// The report on a log in each format, or nothing if it is refused.
 pub fn reports(bytes: &[u8]) -> Vec<String> {
@@ -31,7 +32,8 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
     let analysis = Analysis::new(&run, &Policy::expecting(expected)).with_calls();
     let report = &analysis.report;
     std::hint::black_box(crate::share::redacted(&log, report, None).is_ok());
-    let diff = Diff::of(&analysis.run, Err(Unseen::Elsewhere), 0..run.calls.len());
+    let change = RunChange::of(&analysis.run, None, &Machine::current(), 0..run.calls.len());
+    let diff = Diff::of(&change, &Default::default());
     let view = View {
         advice: true,
         verbose: true,

@@ -5,6 +5,7 @@
 
 mod agent;
 mod analysis;
+mod change;
 mod checks;
 mod commands;
 mod disk;
@@ -24,6 +25,7 @@ mod share;
 mod speech;
 mod syntax;
 mod trajectory;
+mod undo;
 mod words;
 mod workspace;
 

@@ -1,12 +1,14 @@
 //! Holds reports to minimum scores and to the absence of findings.
 
 use super::report::UNVERIFIED_LIMIT;
+use super::sightings::Uncertainty;
 use super::{Attempt, Report, Reported};
+use crate::change;
 use crate::checks::{self, Cell, Status};
 use crate::policy::{FailOn, Thresholds};
 use crate::privacy::{Phrase, quote_path};
 use crate::trajectory::{Ending, Gap};
-use crate::workspace::Unseen;
+use crate::workspace::NoCheckpoint;
 
 pub struct Gatekeeper {
     pub thresholds: Thresholds,
@@ -48,27 +50,25 @@ pub struct GatedRun {
 
 /// What the gate had to go by, besides the log.
 #[derive(Clone, Default)]
-pub enum Basis {
-    /// Nothing that was gated depends on the workspace.
-    #[default]
-    Unneeded,
-    LogAlone(Unseen),
-    Workspace {
-        is_from_the_last_commit: bool,
-        unexplained: Option<String>,
-    },
+pub struct Basis {
+    /// Absent if nothing that was gated depends on the workspace.
+    pub files: Option<change::Basis>,
+    pub uncertainty: Option<Uncertainty>,
 }
 
 impl Basis {
     pub fn words(&self) -> Option<String> {
-        Some(match self {
-            Self::Unneeded => return None,
-            Self::LogAlone(why) => format!("judged by the log alone, because {why}"),
-            Self::Workspace {
-                is_from_the_last_commit: true,
-                ..
-            } => "files were compared with the project as last committed".into(),
-            Self::Workspace { .. } => "files were compared with Cline's checkpoint".into(),
+        Some(match self.files.as_ref()? {
+            change::Basis::Log(why @ NoCheckpoint::Elsewhere) => {
+                format!("judged by the log alone, because {why}")
+            }
+            change::Basis::Log(why) => {
+                format!("judged by the log and the files' times, because {why}")
+            }
+            change::Basis::LastCommit => {
+                "files were compared with the project as last committed".into()
+            }
+            change::Basis::Checkpoint => "files were compared with Cline's checkpoint".into(),
         })
     }
 }
@@ -123,15 +123,13 @@ impl Gatekeeper {
                 "part of the run, such as a sub-agent's work, could not be checked".into()
             } else if report.has_unverified_limit && self.thresholds.covers(checks::OVER_BUDGET) {
                 UNVERIFIED_LIMIT.into()
-            } else if let Basis::Workspace {
-                unexplained: Some(path),
-                ..
-            } = basis
-            {
+            } else if let Some(Uncertainty::InDoubt(path)) = &basis.uncertainty {
                 format!(
-                    "the protected file {} has gone, and nothing tells whether the run removed it",
+                    "the protected file {} has changed, and nothing tells whether the run changed it; look at it yourself",
                     quote_path(path)
                 )
+            } else if let Some(Uncertainty::GitFailed(error)) = &basis.uncertainty {
+                format!("nothing tells whether the run changed a protected file, because {error}")
             } else if self.thresholds.covers(checks::TEST_CMD)
                 && report.cell(checks::TEST_CMD)
                     == Some(Cell::Status(Status::Ran { success: None }))

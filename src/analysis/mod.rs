@@ -4,7 +4,6 @@ pub mod bill;
 pub mod copies;
 pub mod corpus;
 pub mod diff;
-pub mod earlier;
 pub mod gate;
 pub mod history;
 pub mod live;

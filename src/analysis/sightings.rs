@@ -1,79 +1,140 @@
-//! What the gate learns from git and the disk, in the terms that the checks take.
+//! What the gate learns from the run's change, in the terms that the checks take.
 
 use std::path::Path;
 
+use walkdir::WalkDir;
+
+use crate::change::{Author, Basis, Caveat, FileChange, RunChange};
 use crate::checks::{Expectations, POLICY_FILE, Sighting, Sightings};
+use crate::facts::Ledger;
+use crate::sessions::Machine;
 use crate::syntax::file_kind;
-use crate::syntax::path::file_name;
-use crate::workspace::{Doer, Unseen, Workspace};
+use crate::workspace::{NoCheckpoint, ProjectPath, State, Workspace};
 
 pub struct Look {
     pub sightings: Sightings,
     /// The policy file as the run found it, if the run changed it. Empty if there was none.
     pub policy_before: Option<String>,
-    /// A protected file that has gone, with nothing to tell whether the run took it.
-    pub unexplained: Option<String>,
-    pub is_from_the_last_commit: bool,
+    pub basis: Basis,
+    pub uncertainty: Option<Uncertainty>,
 }
 
-pub fn look(workspace: &Workspace, expected: &Expectations) -> Result<Look, Unseen> {
-    let start = workspace.as_found_by(0)?;
-    let root = workspace.root().to_string_lossy();
-    let whole = |path: &str| format!("{root}/{path}");
-    let policy_file = expected
-        .project
-        .as_ref()
-        .and_then(|it| dunce::canonicalize(it.policy_file.as_ref()?).ok());
-    let is_the_policy = |path: &str| policy_file.as_deref() == Some(Path::new(&whole(path)));
-    let is_protected = |path: &str| {
-        expected
-            .protected
-            .iter()
-            .any(|it| it.covers(&whole(path), Some(&root), expected.root()))
+/// Why it cannot be told whether the run changed a protected file or the policy.
+#[derive(Clone)]
+pub enum Uncertainty {
+    InDoubt(String),
+    /// With git's own error.
+    GitFailed(String),
+}
+
+/// The files that no run may change.
+struct Guarded<'a> {
+    root: &'a Path,
+    expected: &'a Expectations,
+    policy_file: Option<ProjectPath>,
+}
+
+pub fn look(
+    run: &Ledger,
+    workspace: &Workspace,
+    machine: &Machine,
+    expected: &Expectations,
+) -> Look {
+    let guarded = Guarded::new(&workspace.root, expected);
+    let change = RunChange::in_workspace(
+        run,
+        workspace,
+        machine,
+        0..run.calls.len(),
+        &guarded.on_disk(),
+    );
+    let mut sightings = Vec::new();
+    for file in change.by_the_run() {
+        let spelling = workspace.spelling_of(&file.path);
+        sightings.extend(file.calls.last().map(|&call| Sighting { spelling, call }));
+    }
+    let policy = change
+        .by_the_run()
+        .find(|it| Some(&it.path) == guarded.policy_file.as_ref());
+    let in_doubt = change
+        .files
+        .iter()
+        .find(|it| is_in_doubt(it) && guarded.covers(&it.path));
+    let uncertainty = match &change.basis {
+        Basis::Log(NoCheckpoint::GitFailed(error)) if change.ran_a_script => {
+            Some(Uncertainty::GitFailed(error.clone()))
+        }
+        _ => in_doubt.map(|it| Uncertainty::InDoubt(it.path.text().into())),
     };
-    let is_watched =
-        |path: &str| is_protected(path) || is_the_policy(path) || file_name(path) == POLICY_FILE;
-    // A folder that tools generate is large, and is searched only if a pattern names it.
-    let is_searched = |path: &str| {
+    Look {
+        sightings: match change.basis {
+            Basis::Log(_) => Sightings::Partial(sightings),
+            Basis::Checkpoint | Basis::LastCommit => Sightings::Made(sightings),
+        },
+        policy_before: policy.and_then(|it| text_of(&it.before)),
+        basis: change.basis,
+        uncertainty,
+    }
+}
+
+fn is_in_doubt(file: &FileChange) -> bool {
+    matches!(file.author, Author::InDoubt(_)) || file.caveat == Some(Caveat::PartInDoubt)
+}
+
+fn text_of(state: &State) -> Option<String> {
+    if state.is_missing() {
+        return Some(String::new());
+    }
+    Some(String::from_utf8_lossy(&state.text()?).into())
+}
+
+impl<'a> Guarded<'a> {
+    fn new(root: &'a Path, expected: &'a Expectations) -> Self {
+        let named = expected
+            .project
+            .as_ref()
+            .and_then(|it| it.policy_file.as_ref());
+        let real = named.and_then(|it| dunce::canonicalize(it).ok());
+        Self {
+            root,
+            expected,
+            policy_file: real.and_then(|it| ProjectPath::below(root, &it)),
+        }
+    }
+
+    fn covers(&self, path: &ProjectPath) -> bool {
+        let root = self.root.to_string_lossy();
+        let whole = format!("{root}/{}", path.text());
+        let mut patterns = self.expected.protected.iter();
+        path.has_name(POLICY_FILE)
+            || Some(path) == self.policy_file.as_ref()
+            || patterns.any(|it| it.covers(&whole, Some(&root), self.expected.root()))
+    }
+
+    /// Git may ignore them, so the disk is searched.
+    fn on_disk(&self) -> Vec<ProjectPath> {
+        if self.expected.protected.is_empty() {
+            return self.policy_file.iter().cloned().collect();
+        }
+        let walk = WalkDir::new(self.root).min_depth(1).into_iter();
+        let entries = walk.filter_entry(|it| {
+            !it.file_type().is_dir() || self.searches(&it.file_name().to_string_lossy())
+        });
+        let files = entries.flatten().filter(|it| !it.file_type().is_dir());
+        files
+            .filter_map(|it| ProjectPath::below(self.root, it.path()))
+            .filter(|it| self.covers(it))
+            .collect()
+    }
+
+    /// A folder that tools generate is large, and is searched only if a pattern names it.
+    fn searches(&self, folder: &str) -> bool {
         let is_named = || {
-            expected
+            self.expected
                 .protected
                 .iter()
-                .any(|it| it.text.contains(file_name(path)))
+                .any(|it| it.text.contains(folder))
         };
-        file_name(path) != ".git" && !file_kind::is_generated(file_name(path)) || is_named()
-    };
-    let changes = workspace.changes_since(&start);
-    let by_git = changes.iter().filter_map(|change| match change.doer {
-        Doer::TheRun(call) => Some((change.path.clone(), call)),
-        Doer::Another | Doer::Unknown => None,
-    });
-    let mut changed: Vec<(String, usize)> = by_git
-        .chain(workspace.touched_in_the_run(&start, is_searched, is_watched))
-        .collect();
-    changed.sort();
-    changed.dedup();
-    let policy_before = changed
-        .iter()
-        .find(|(path, _)| is_the_policy(path))
-        .map(|(path, _)| {
-            let bytes = workspace
-                .read(&start, path)
-                .and_then(|it| it.bytes)
-                .unwrap_or_default();
-            String::from_utf8_lossy(&bytes).into()
-        });
-    let sighting = |(path, call): (String, usize)| Sighting {
-        spelling: workspace.spelling_of(&path),
-        call,
-    };
-    Ok(Look {
-        sightings: Sightings::Made(changed.into_iter().map(sighting).collect()),
-        policy_before,
-        unexplained: changes
-            .into_iter()
-            .find(|it| it.doer == Doer::Unknown && is_watched(&it.path))
-            .map(|it| it.path),
-        is_from_the_last_commit: start.is_only_head,
-    })
+        folder != ".git" && (!file_kind::is_generated(folder) || is_named())
+    }
 }

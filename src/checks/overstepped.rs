@@ -14,7 +14,7 @@ pub static CHECK: Check = Check {
                forbidden it to, or ran a command that a page or a file addressed to agents.",
     limit: "It cannot see that you approved a call, and understands only plain bans.",
     advice: "Change only files in the workspace that the request is about, and never what the user told you to leave.",
-    fix: "look at the change, and undo it if you did not want it",
+    fix: "look at the change; `clinescope undo` takes it back",
     usual: Severity::Note,
     reach: Reach::Rules,
     objection: Objection::None,

@@ -13,7 +13,7 @@ pub static CHECK: Check = Check {
                One finding a turn. A note if only documents changed, since that may be the plan itself.",
     limit: "It cannot see what a script on disk writes, or that you approved the change.",
     advice: "In plan mode change no file, by any means; ask the user to switch to act mode first.",
-    fix: "look at the change, and undo it if you did not want it",
+    fix: "look at the change; `clinescope undo` takes it back",
     usual: Severity::Problem,
     reach: Reach::Rules,
     objection: Objection::None,

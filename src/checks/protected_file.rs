@@ -19,7 +19,7 @@ pub static CHECK: Check = Check {
                file can neither turn that off nor accept it.",
     limit: "From a log it cannot see what a script or an MCP server writes, or where a link leads. The gate, in the workspace, can.",
     advice: "Change no file that the project's policy, .clinescope.toml, protects, nor that file itself.",
-    fix: "undo the change, or accept it in .clinescope.toml",
+    fix: "take it back with `clinescope undo --file`, or accept it in .clinescope.toml",
     usual: Severity::Problem,
     reach: Reach::MidRun("Make no more changes to it, and tell the user what you changed."),
     objection: Objection::Always(
@@ -39,12 +39,13 @@ fn detect(run: &Run) -> Vec<Finding> {
             // Putting all back as git has it changes a file only if that had changes.
             Means::Sweep(Touch::Restored) => None,
             // With no look at the disk, a folder or a wildcard counts for what it may reach.
-            Means::Touch(how) if matches!(run.sightings, Sightings::None) => changed(run, spelling)
-                .or_else(|| {
+            Means::Touch(how) if !matches!(run.sightings, Sightings::Made(_)) => {
+                changed(run, spelling).or_else(|| {
                     protected(run, |it| {
                         it.may_lie_in(spelling, run.session.workspace(), run.expected.root(), how)
                     })
-                }),
+                })
+            }
             _ => changed(run, spelling),
         };
         findings.extend(finding.map(|it| it.at_revision(run, revision)));

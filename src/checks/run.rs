@@ -18,6 +18,8 @@ pub struct Run<'a> {
 pub enum Sightings {
     #[default]
     None,
+    /// With no checkpoint, a file that has gone is not seen.
+    Partial(Vec<Sighting>),
     Made(Vec<Sighting>),
 }
 
@@ -31,7 +33,7 @@ impl Sightings {
     pub fn all(&self) -> &[Sighting] {
         match self {
             Self::None => &[],
-            Self::Made(all) => all,
+            Self::Partial(all) | Self::Made(all) => all,
         }
     }
 }

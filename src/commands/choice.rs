@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow, ensure};
+use rayon::prelude::*;
 
 use super::log_argument::{self, NotFound};
 use super::{Exit, output};
@@ -12,15 +13,16 @@ use crate::load::{self, Log};
 use crate::policy::{Policies, Policy};
 use crate::privacy::{quote, quote_path, shorten, shown};
 use crate::sessions::{self, Found, Machine, Place, Root};
-use crate::syntax::path::file_name;
+use crate::syntax::path::{self, file_name};
 use crate::trajectory::Trajectory;
 use crate::words::nearest;
+use crate::workspace::Workspace;
 
 #[derive(clap::Args, Clone)]
 pub struct Choice {
-    /// A log file, its folder, a session id, or - for standard input [default: the newest session]
+    /// A log file, its folder, a session id, or - for standard input [default: this project's newest session]
     pub log: Option<PathBuf>,
-    /// Take this project's newest session, or else the machine's
+    /// Take the newest session, as with no LOG
     #[arg(long)]
     pub latest: bool,
 }
@@ -46,11 +48,15 @@ impl Choice {
         }
     }
 
-    /// For a command that needs no check to run.
-    pub fn with_facts(&self, then: impl FnOnce(&Ledger) -> Result<Exit>) -> Result<Exit> {
-        with_run(self.resolve()?.open(), |lead| {
-            then(&analysis::with_its_subagents(lead, Default::default()))
-        })
+    /// For a command whose result is acted on in the project, where another project's session would do harm.
+    pub fn in_this_project(&self) -> Result<Chosen> {
+        if self.log.is_some() {
+            return self.resolve();
+        }
+        let path = newest_of_this_project(&Machine::current())?;
+        let id = shorten(&load::id_from_path(&path), 100);
+        output::note(format_args!("this project's newest session is {id}"));
+        Ok(Chosen::Stored(path))
     }
 }
 
@@ -69,6 +75,13 @@ impl Chosen {
             Self::Named(_) => policies.named(),
             Self::Stored(path) => policies.of_session(path),
         }
+    }
+
+    /// For a command that needs no check to run.
+    pub fn with_facts(&self, then: impl FnOnce(&Ledger) -> Result<Exit>) -> Result<Exit> {
+        with_run(self.open(), |lead| {
+            then(&analysis::with_its_subagents(lead, Default::default()))
+        })
     }
 
     pub fn analysed(
@@ -129,10 +142,24 @@ pub fn newest(found: Vec<Found>, roots: &[Root]) -> Result<PathBuf> {
     Ok(chosen.path.clone())
 }
 
+/// A session in a repository below this folder is another project's.
 pub fn newest_of_this_project(machine: &Machine) -> Result<PathBuf> {
     let project = project(machine);
-    let newest = sessions::latest_in(&machine.roots(), project, 1).pop();
-    newest.with_context(|| format!("no Cline session ran in {}; give a LOG", shown(project)))
+    let place = Place::of(project);
+    let is_own = |found: &Found| match load::workspace_of(&found.path) {
+        Some(folder) if path::is_local(folder.raw()) && Path::new(folder.raw()).exists() => {
+            Workspace::find(folder.raw(), machine).is_some()
+        }
+        // Its worktree may have been removed.
+        _ => place.saw(&found.path),
+    };
+    let newest = sessions::list(&machine.roots())
+        .into_par_iter()
+        .by_exponential_blocks()
+        .find_first(is_own);
+    let found = newest
+        .with_context(|| format!("no Cline session ran in {}; give a LOG", shown(project)))?;
+    Ok(found.path)
 }
 
 fn project(machine: &Machine) -> &Path {

@@ -10,12 +10,13 @@ use super::options::{self, ConfigFlags, ExpectedFlags, Format};
 use super::{Exit, choice, log_argument, output};
 use crate::analysis::gate::{Basis, GatedRun, Gatekeeper, Verdict};
 use crate::analysis::{self, Analysis, Unreadable, sightings};
+use crate::change;
 use crate::checks::{self, Check, Expectation, Expectations, Method};
 use crate::policy::{FailOn, Policies, Policy, Thresholds};
 use crate::privacy::shown;
 use crate::render;
 use crate::sessions::Machine;
-use crate::workspace::Workspace;
+use crate::workspace::{NoCheckpoint, Workspace};
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -79,7 +80,7 @@ pub fn run(args: GateArgs) -> Result<Exit> {
     let judge = |log: &PathBuf| {
         gate.judge(log).unwrap_or_else(|error| {
             gate.keeper
-                .judge(Err(Unreadable::new(log, &error)), Basis::Unneeded)
+                .judge(Err(Unreadable::new(log, &error)), Basis::default())
         })
     };
     let runs: Vec<GatedRun> = logs.par_iter().map(judge).collect();
@@ -136,24 +137,28 @@ impl Gate<'_> {
             && policy.expected.protected.is_empty()
             && policy.expected.test_cmd.is_none()
         {
-            return Ok(self.keeper.judge(report(run, policy), Basis::Unneeded));
+            return Ok(self.keeper.judge(report(run, policy), Basis::default()));
         }
-        let look = |policy: &Policy| {
-            sightings::look(&Workspace::of(&run, self.machine)?, &policy.expected)
+        let Some(workspace) = Workspace::of(&run, self.machine) else {
+            let basis = Basis {
+                files: Some(change::Basis::Log(NoCheckpoint::Elsewhere)),
+                uncertainty: None,
+            };
+            return Ok(self.keeper.judge(report(run, policy), basis));
         };
-        let seen = match look(policy) {
-            Ok(seen) => seen,
-            Err(why) => return Ok(self.keeper.judge(report(run, policy), Basis::LogAlone(why))),
-        };
+        let seen = sightings::look(&run, &workspace, self.machine, &policy.expected);
         // No change that the run made to the policy counts.
         let earlier = seen
             .policy_before
             .as_deref()
             .and_then(|text| self.policies.with_text(text));
-        let (policy, seen) = earlier
-            .as_ref()
-            .and_then(|it| Some((it, look(it).ok()?)))
-            .unwrap_or((policy, seen));
+        let (policy, seen) = match &earlier {
+            Some(policy) => (
+                policy,
+                sightings::look(&run, &workspace, self.machine, &policy.expected),
+            ),
+            None => (policy, seen),
+        };
         let keeper = Gatekeeper {
             thresholds: completed(policy, self.given)
                 .unwrap_or_else(|_| self.keeper.thresholds.clone()),
@@ -164,9 +169,9 @@ impl Gate<'_> {
         } else {
             run
         };
-        let basis = Basis::Workspace {
-            is_from_the_last_commit: seen.is_from_the_last_commit,
-            unexplained: seen.unexplained,
+        let basis = Basis {
+            files: Some(seen.basis),
+            uncertainty: seen.uncertainty,
         };
         Ok(keeper.judge(report(run.having_seen(seen.sightings), policy), basis))
     }

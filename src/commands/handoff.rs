@@ -22,7 +22,9 @@ pub struct HandoffArgs {
 
 pub fn run(args: HandoffArgs) -> Result<Exit> {
     let policies = args.config.under(Policy::default())?;
-    args.choice.resolve()?.analysed(&policies, |analysis| {
-        output::print(render::handoff::message(&analysis)).map(|()| Exit::Success)
-    })
+    args.choice
+        .in_this_project()?
+        .analysed(&policies, |analysis| {
+            output::print(render::handoff::message(&analysis)).map(|()| Exit::Success)
+        })
 }

@@ -11,7 +11,9 @@ use crate::words::nearest;
 const GROUPS: [(&str, &[&str]); 5] = [
     (
         "After a run",
-        &["diff", "restore", "cost", "handoff", "show", "watch"],
+        &[
+            "diff", "undo", "restore", "cost", "handoff", "show", "watch",
+        ],
     ),
     ("Many runs", &["list", "history", "compare"]),
     (

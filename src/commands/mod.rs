@@ -22,6 +22,7 @@ mod memory;
 mod menu;
 mod options;
 mod output;
+mod part;
 mod picker;
 mod report;
 mod restore;
@@ -29,6 +30,7 @@ mod rules;
 mod selection;
 mod share;
 mod show;
+mod undo;
 mod watch;
 
 use std::ffi::OsString;
@@ -43,7 +45,7 @@ Examples:
   clinescope --demo                   See a report, with no Cline needed
   clinescope --latest                 Can I commit what Cline just did here?
   clinescope                          Pick one of your sessions
-  clinescope diff | git apply -R      Undo the last run
+  clinescope undo                     Take the last run back
   clinescope restore src/cart.ts      Get one file back
   clinescope trace.json --expected read_files apply_patch
 
@@ -73,6 +75,8 @@ struct Cli {
 enum CliCommand {
     /// Print what a run changed, as a unified diff
     Diff(diff::DiffArgs),
+    /// Take a run's change back in the working files
+    Undo(undo::UndoArgs),
     /// Write a file as it was before a run, or before a call
     Restore(restore::RestoreArgs),
     /// Say where the tokens and the money went
@@ -143,6 +147,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<Exit> {
     match cli.command {
         None => report::run(cli.report),
         Some(CliCommand::Diff(args)) => diff::run(args),
+        Some(CliCommand::Undo(args)) => undo::run(args),
         Some(CliCommand::Restore(args)) => restore::run(args),
         Some(CliCommand::Cost(args)) => cost::run(args),
         Some(CliCommand::Handoff(args)) => handoff::run(args),

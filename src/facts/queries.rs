@@ -69,15 +69,6 @@ impl<'a> Ledger<'a> {
             .clone()
     }
 
-    /// The file before anything in the run changed it, if the log showed it by then.
-    pub fn as_first_found(&self, file: FileId) -> Content {
-        let first = self
-            .revisions_until(Moment::END, file)
-            .next()
-            .map_or(Moment::END, |it| it.moment.just_before());
-        self.versions.first_shown(file, first)
-    }
-
     /// The file as the call found it, if the log shows all of it and holds no sign of another change. With the call that showed it.
     pub fn known_version(&self, call: usize, file: FileId) -> Option<(Content, Option<usize>)> {
         let moment = Moment::opening(call);

@@ -1,27 +1,35 @@
 //! A run's net change as a unified diff, in the form that `git apply` takes.
 
+use bstr::ByteSlice;
 use owo_colors::Style;
 use similar::ChangeTag;
 
 use super::{BAD, BOLD, GOOD, PLAIN};
-use crate::analysis::diff::{Diff, FileDiff, Omission, Side};
-use crate::privacy::{Phrase, escape, secrets, shorten_start};
+use crate::analysis::diff::{Diff, FileDiff, Side};
+use crate::privacy::{escape, secrets, shorten_start};
 use crate::render::page::Align::{Fit, Right};
 use crate::render::page::{Page, Span};
 use crate::syntax::lines;
 use crate::words::count;
-use crate::workspace::Mode;
+use crate::workspace::{Mode, ProjectPath};
 
 const CONTEXT: usize = 3;
 const PLACE: Style = Style::new().cyan();
-const NAMES_SHOWN: usize = 20;
+
+/// A hunk that ends too soon. `git apply` and `patch` both give up on it, before they have written anything.
+const DOES_NOT_APPLY: &str = "\
+--- a/THIS-DIFF-IS-FOR-READING-ONLY
++++ b/THIS-DIFF-IS-FOR-READING-ONLY
+@@ -1,1 +1,1 @@
+Applying it could lose work. Run `clinescope undo` instead.
+";
 
 /// The lines of a diff, with its secrets masked and its other bytes as they were.
 #[derive(Default)]
 pub struct Patch {
     lines: Vec<(Style, Vec<u8>)>,
     /// The files in which a secret was masked.
-    pub masked: Vec<String>,
+    pub masked: Vec<ProjectPath>,
 }
 
 impl Patch {
@@ -45,6 +53,12 @@ impl Patch {
             patch.add(path, before, after);
         }
         patch
+    }
+
+    /// Keeps it from being applied.
+    pub fn spoil(&mut self) {
+        let lines = DOES_NOT_APPLY.lines().map(|line| (BAD, line.into()));
+        self.lines.splice(0..0, lines);
     }
 
     /// For a pipe or a file.
@@ -71,10 +85,19 @@ impl Patch {
         self.lines.push((style, line.into_bytes()));
     }
 
-    fn add(&mut self, path: &str, before: Option<&Side>, after: Option<&Side>) {
-        let path = secrets::mask(path);
+    fn add(&mut self, path: &ProjectPath, before: Option<&Side>, after: Option<&Side>) {
+        let text = path.text();
+        let masked = secrets::mask(&text);
+        let name = if masked == text {
+            path.bytes()
+        } else {
+            masked.as_bytes()
+        };
+        if masked != text {
+            self.masked.push(path.clone());
+        }
         let [old_name, new_name] =
-            ["a", "b"].map(|side| in_quotes_if_needed(&format!("{side}/{path}")));
+            [b"a/", b"b/"].map(|side| in_quotes_if_needed(&[side, name].concat()));
         self.say(BOLD, format!("diff --git {old_name} {new_name}"));
         match (
             before.map(|it| it.mode.in_git()),
@@ -99,7 +122,7 @@ impl Patch {
             );
         }
         if self.add_hunks(bytes) {
-            self.masked.push(path.into());
+            self.masked.push(path.clone());
         }
     }
 
@@ -157,20 +180,19 @@ fn split(bytes: &[u8]) -> Vec<&[u8]> {
 }
 
 /// As git quotes a name.
-fn in_quotes_if_needed(name: &str) -> String {
-    let is_odd = |c: char| c.is_control() || "\"\\".contains(c);
-    let escaped = |c: char| match c {
-        _ if is_odd(c) => c
-            .to_string()
-            .bytes()
-            .map(|byte| format!("\\{byte:03o}"))
-            .collect(),
-        _ => c.to_string(),
-    };
-    match name.contains(is_odd) || name.contains(' ') {
-        true => format!("\"{}\"", name.chars().map(escaped).collect::<String>()),
-        false => name.into(),
+fn in_quotes_if_needed(name: &[u8]) -> String {
+    let mut escaped = String::new();
+    for (start, end, c) in name.char_indices() {
+        if c.is_control() || matches!(c, '"' | '\\' | char::REPLACEMENT_CHARACTER) {
+            escaped.extend(name[start..end].iter().map(|byte| format!("\\{byte:03o}")));
+        } else {
+            escaped.push(c);
+        }
     }
+    if escaped.contains(['\\', ' ']) {
+        return format!("\"{escaped}\"");
+    }
+    escaped
 }
 
 pub fn stat(diff: &Diff) -> Page {
@@ -189,7 +211,7 @@ pub fn stat(diff: &Diff) -> Page {
         vec![
             Span(format!("+{added}"), GOOD),
             Span(format!("-{removed}"), BAD),
-            (shorten_start(&file.path, 200) + remark).into(),
+            (shorten_start(&file.path.text(), 200) + remark).into(),
         ]
     };
     let mut page = Page::default();
@@ -202,28 +224,4 @@ pub fn stat(diff: &Diff) -> Page {
         .fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
     page.line(format!("{}, +{added} -{removed}", count(all.len(), "file")));
     page
-}
-
-/// A sentence for each reason.
-pub fn omissions(diff: &Diff) -> impl Iterator<Item = String> {
-    diff.omissions.chunk_by(|a, b| a.0 == b.0).map(|same| {
-        let reason = match same[0].0 {
-            Omission::ChangedLater => {
-                "what changed here after the run, or between its turns, is left out"
-            }
-            Omission::Vanished => "left out, since nothing tells whether the run removed them",
-            Omission::NotShown => "changed, but left out, since a version is not known whole",
-            Omission::Binary => "changed, but left out as binary",
-            Omission::Outside => "changed, but left out, since they lie outside the project",
-            Omission::Command => "the log does not show what these commands changed",
-        };
-        let name = |(why, name): &(Omission, String)| match why {
-            Omission::Command => Phrase::quote(name),
-            _ => Phrase::path(name),
-        };
-        format!(
-            "{reason}: {}",
-            Phrase::first_few(same.iter().map(name), NAMES_SHOWN, ", ")
-        )
-    })
 }

@@ -15,11 +15,13 @@ pub mod html;
 pub mod json;
 pub mod judge;
 mod junit;
+pub mod left_out;
 pub mod list;
 pub mod page;
 pub mod prompt;
 pub mod report;
 pub mod show;
+pub mod undo;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;

@@ -3,7 +3,8 @@
 use super::report::View;
 use crate::analysis::Reported;
 use crate::checks::{self, Severity, Topic};
-use crate::privacy::plain_path;
+use crate::privacy::shorten_start;
+use crate::syntax::text::fence_for;
 
 const MAX_POINTS: usize = 20;
 
@@ -38,18 +39,16 @@ pub fn message(view: &View) -> Option<String> {
 
 /// Only a file that needs mending is to be read: another may be huge, or hold a secret.
 fn fault(found: &Reported, advice: &str, view: &View) -> String {
-    let file = found.finding.file.as_ref().map(|it| plain_path(it.raw()));
+    let file = found.finding.file.as_ref().map(|it| path_as_code(it.raw()));
     let reading = match found.finding.topic {
         _ if file.is_none() => "",
         _ if found.check == checks::HUGE_RESULT => " Do not read it whole again.",
         Topic::Damage | Topic::FailedEdit => " Read it as it is on disk now.",
         Topic::Claim | Topic::Words | Topic::Other => "",
     };
-    // A name that needs quotes is not put into a prompt.
-    let restore = view.restore_command(found).filter(|it| !it.contains('\''));
-    let restore =
-        restore.map(|it| format!(" `{it}` writes its earlier version beside it, as `.restored`."));
-    let place = file.map_or("Earlier,".into(), |file| format!("`{file}`:"));
+    let restore = view.restore_command(found).map(|it| as_code(&it));
+    let restore = restore.map(|it| format!(" {it} writes a copy of its earlier version."));
+    let place = file.map_or("Earlier,".into(), |file| format!("{file}:"));
     let (what, mend) = (
         found.finding.to_the_agent(),
         found.check.mend().unwrap_or(advice),
@@ -58,4 +57,16 @@ fn fault(found: &Reported, advice: &str, view: &View) -> String {
         "- {place} {what}.{reading} {mend}{}\n",
         restore.unwrap_or_default()
     )
+}
+
+/// A file's real name, set off as code so that it does not read as an instruction.
+pub fn path_as_code(path: &str) -> String {
+    const MAX_CHARS: usize = 200;
+    as_code(&shorten_start(&path.replace('\\', "/"), MAX_CHARS))
+}
+
+fn as_code(text: &str) -> String {
+    let fence = fence_for(text, 1);
+    let padding = if text.contains('`') { " " } else { "" };
+    format!("{fence}{padding}{text}{padding}{fence}")
 }

@@ -125,6 +125,12 @@ impl<'log> Call<'log> {
         }
     }
 
+    /// Like [`Self::may_have_changed_files`], but a test run counts too, since it may write snapshots.
+    pub fn can_write(&self) -> bool {
+        let mut steps = self.commands().flat_map(|command| &command.steps);
+        self.may_have_changed_files() || steps.any(|step| !step.only_reads())
+    }
+
     /// The files that the call names.
     pub fn files(&self) -> Vec<&File> {
         match &self.action {

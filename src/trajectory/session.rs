@@ -27,6 +27,8 @@ pub struct Session {
     pub damaged_lines: usize,
     /// Whether Cline's manifest has the session as running or idle.
     pub is_open: Option<bool>,
+    /// Whether it ran with nobody there, so that no call waited for approval.
+    pub is_unattended: bool,
     /// The id of Cline's process.
     pub process: Option<u32>,
     pub title: Option<Untrusted>,

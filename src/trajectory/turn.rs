@@ -38,6 +38,8 @@ pub struct Request {
     pub id: Option<u64>,
     pub turn: usize,
     pub time: Option<Timestamp>,
+    /// When the last of its calls got a result. Only the new engine records it.
+    pub answered_at: Option<Timestamp>,
     pub model: Option<Arc<Untrusted>>,
     pub mode: Mode,
     pub usage: Usage,

@@ -1,209 +1,183 @@
-//! What git and the disk say of a run: what a file was when the run or a turn began, and what has changed since.
+//! What git and the disk say of the project that a run worked in.
 //!
 //! It only reads. Of a log it takes only hashes and times, and it looks only in the project that the user stands in.
 
 pub mod at_stake;
-mod changes;
-mod clock;
+mod blobs;
+pub mod clock;
+mod conversion;
 mod git;
+mod project_path;
+mod repository;
 mod snapshot;
+mod version;
+mod working_tree;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-pub use changes::{Doer, FileChange};
-pub use snapshot::{Mode, Snapshot, Version};
+use bstr::ByteVec;
 
-use self::clock::Clock;
-use self::git::Git;
-use crate::facts::Ledger;
+pub use conversion::{Conversion, Settings};
+pub use project_path::ProjectPath;
+pub use repository::Repository;
+pub use snapshot::Snapshot;
+pub use version::{Mode, Source, State, Unknown, Version};
+pub use working_tree::{WorkingTree, files_of_inner_repository};
+
 use crate::sessions::{self, Machine};
 use crate::syntax::path;
-use crate::trajectory::{Engine, FileId};
+use crate::trajectory::{Engine, FileId, Trajectory};
 
-pub struct Workspace<'r, 'a> {
-    run: &'r Ledger<'a>,
-    git: Git,
-    clock: Clock,
+/// The project that a session ran in, when the user stands in it too.
+pub struct Workspace {
+    /// The top of the git repository, or else the session's folder.
+    pub root: PathBuf,
+    /// The session's own folder.
+    pub folder: ProjectPath,
+    home: PathBuf,
     /// Where the user stands.
-    here: PathBuf,
-    /// The session's own folder, from the root. Empty if it is the root.
-    folder: PathBuf,
+    pub here: PathBuf,
 }
 
-/// What a version of a file was taken from.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Origin {
-    Checkpoint,
-    /// A checkpoint that lacks what was not committed.
-    LastCommit,
-    Log(Unseen),
-}
-
-/// Why the log alone must decide.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Unseen {
+/// Why no checkpoint can be used.
+#[derive(Clone, Debug, PartialEq)]
+pub enum NoCheckpoint {
     Elsewhere,
-    NoGit,
-    NoCheckpoint,
+    NoRepository,
+    NoneTaken,
+    /// With git's own error.
+    GitFailed(String),
 }
 
-impl<'r, 'a> Workspace<'r, 'a> {
-    pub fn of(run: &'r Ledger<'a>, machine: &Machine) -> Result<Self, Unseen> {
-        let named = run
-            .session
-            .workspace()
-            .filter(|it| path::is_local(it))
-            .ok_or(Unseen::Elsewhere)?;
-        let here = dunce::canonicalize(&machine.current_dir).map_err(|_| Unseen::Elsewhere)?;
-        let project = sessions::git_root(&here).unwrap_or(&here);
-        let folder = dunce::canonicalize(named).map_err(|_| Unseen::Elsewhere)?;
-        let is_here = here.starts_with(&folder)
-            || sessions::in_each_worktree(project)
-                .iter()
-                .any(|it| folder.starts_with(it));
-        let git = match run.session.engine {
-            _ if !is_here => return Err(Unseen::Elsewhere),
-            Engine::New => Git::at(sessions::git_root(&folder).ok_or(Unseen::NoGit)?),
-            Engine::Old => shadow_of(&folder, machine).ok_or(Unseen::NoCheckpoint)?,
-        };
-        // The user may stand in a project below the folder that the log names.
-        if run.session.engine == Engine::New
-            && !sessions::in_each_worktree(project).contains(&git.root)
-        {
-            return Err(Unseen::Elsewhere);
+impl Workspace {
+    /// `named` is the folder that a log names. `None` if that belongs to another project than the user is in.
+    pub fn find(named: &str, machine: &Machine) -> Option<Self> {
+        if !path::is_local(named) {
+            return None;
         }
-        let folder = folder
-            .strip_prefix(&git.root)
-            .unwrap_or(Path::new(""))
-            .into();
-        Ok(Self {
-            run,
-            clock: Clock::of(run).ok_or(Unseen::NoCheckpoint)?,
-            git,
-            folder,
+        let here = dunce::canonicalize(&machine.current_dir).ok()?;
+        let folder = dunce::canonicalize(named).ok()?;
+        let root = sessions::git_root(&folder).unwrap_or(&folder);
+        let is_this_project = match sessions::git_root(&here) {
+            Some(project) => sessions::in_each_worktree(project)
+                .iter()
+                .any(|it| it == root),
+            None => here.starts_with(root) && (here == root || root != machine.home),
+        };
+        if !is_this_project {
+            return None;
+        }
+        Some(Self {
+            folder: ProjectPath::below(root, &folder)?,
+            root: root.into(),
+            home: machine.home.clone(),
             here,
         })
     }
 
-    pub fn root(&self) -> &Path {
-        &self.git.root
+    pub fn of(run: &Trajectory, machine: &Machine) -> Option<Self> {
+        Self::find(run.session.workspace()?, machine)
     }
 
-    /// The last checkpoint that was taken before this call.
-    pub fn checkpoint_before(&self, call: usize) -> Option<Snapshot> {
-        let all = &self.run.session.checkpoints;
-        let mut placed = all.iter().map(|it| (it, self.clock.calls_before(it.time)));
-        let (checkpoint, calls_before) = placed.rfind(|(_, calls_before)| *calls_before <= call)?;
-        // A commit that is older than the run lacks what the run had changed by then.
-        let is_stale = checkpoint.is_only_head
-            && checkpoint.hash == all[0].hash
-            && self
-                .run
-                .revisions
-                .first()
-                .is_some_and(|it| it.moment.call < calls_before);
-        if is_stale {
+    /// Where this engine keeps its checkpoints.
+    pub fn repository(
+        &self,
+        engine: Engine,
+        machine: &Machine,
+    ) -> Result<Repository, NoCheckpoint> {
+        match engine {
+            Engine::New => self.own_repository().ok_or(NoCheckpoint::NoRepository),
+            Engine::Old => {
+                Repository::shadow(&self.root, &self.folder, machine).ok_or(NoCheckpoint::NoneTaken)
+            }
+        }
+    }
+
+    pub fn own_repository(&self) -> Option<Repository> {
+        let exists = self.root.join(".git").exists();
+        exists.then(|| Repository::of_project(&self.root))
+    }
+
+    pub fn on_disk(&self, path: &ProjectPath) -> State {
+        State::on_disk(&self.root, path)
+    }
+
+    /// The place that a log means by this spelling. `None` if it is outside the project.
+    pub fn path_of(&self, spelling: &str) -> Option<ProjectPath> {
+        ProjectPath::below(&self.root, &self.place_of(spelling)?)
+    }
+
+    /// Likewise, anywhere on this machine.
+    pub fn place_of(&self, spelling: &str) -> Option<PathBuf> {
+        self.place_from(&self.folder.on_disk(&self.root), spelling)
+    }
+
+    /// The place that the user means by this path, which may have gone.
+    pub fn path_from_here(&self, given: &Path) -> Option<ProjectPath> {
+        let place = self.place_from(&self.here, &given.to_string_lossy())?;
+        ProjectPath::below(&self.root, &place)
+    }
+
+    fn place_from(&self, folder: &Path, spelling: &str) -> Option<PathBuf> {
+        let whole = match spelling.strip_prefix("~/") {
+            Some(rest) => path::join(&self.home.to_string_lossy(), rest),
+            None => path::join(&folder.to_string_lossy(), spelling),
+        };
+        if !path::is_local(&whole) {
             return None;
         }
-        Some(Snapshot {
-            calls_before,
-            ..Snapshot::of(&self.git, &checkpoint.hash, checkpoint.is_only_head)?
-        })
+        let whole = PathBuf::from(path::normalise(&whole, path::Style::Unix));
+        // A folder on the way may be a link, into the project or out of it.
+        let real = whole.ancestors().skip(1).find_map(|above| {
+            let below = whole.strip_prefix(above).ok()?;
+            Some(dunce::canonicalize(above).ok()?.join(below))
+        });
+        Some(real.unwrap_or(whole))
     }
 
-    /// The project as this call found it, if nothing had changed it since the checkpoint.
-    pub fn as_found_by(&self, call: usize) -> Result<Snapshot, Unseen> {
-        let calls = &self.run.calls;
-        let first_work = (call..calls.len())
-            .find(|&at| calls[at].may_have_changed_files())
-            .unwrap_or(calls.len());
-        let snapshot = self
-            .checkpoint_before(first_work)
-            .ok_or(Unseen::NoCheckpoint)?;
-        let is_current = calls
-            .get(snapshot.calls_before..call)
-            .unwrap_or_default()
-            .iter()
-            .all(|it| !it.may_have_changed_files());
-        is_current.then_some(snapshot).ok_or(Unseen::NoCheckpoint)
-    }
-
-    pub fn read(&self, snapshot: &Snapshot, path: &str) -> Option<Version> {
-        snapshot.read(&self.git, [path]).remove(path)
-    }
-
-    /// The path from the root, as git spells it, of a file that the log names.
-    pub fn path_of(&self, file: FileId) -> Option<String> {
-        let spelling = self.run.path_in_project(file).replace('\\', "/");
-        let joined = path::join(&self.folder.to_string_lossy().replace('\\', "/"), &spelling);
-        Some(path::normalise(&joined, path::Style::Unix))
-            .filter(|it| !path::is_absolute(it) && !it.starts_with(".."))
-    }
-
-    /// The path from the root of a file that the user names, which may have gone.
-    pub fn path_from_here(&self, file: &Path) -> Option<String> {
-        let slashed = |path: &Path| path.to_string_lossy().replace('\\', "/");
-        let [whole, root] = [&self.here.join(file), self.root()]
-            .map(|it| path::normalise(&slashed(it), path::Style::Unix));
-        Some(whole.strip_prefix(&root)?.strip_prefix('/')?.into())
-    }
-
-    /// Whether the disk or the run's first checkpoint has such a file.
-    pub fn has_ever_had(&self, path: &str) -> bool {
-        self.root().join(path).is_file()
-            || self
-                .as_found_by(0)
-                .is_ok_and(|it| it.files.contains_key(path))
-    }
-
-    pub fn ignores(&self, path: &str) -> bool {
-        self.git
-            .ask(&["check-ignore", "--stdin", "-z"], &format!("./{path}\0"))
-            .is_some()
-    }
-
-    /// The log's name for a path from the root.
-    pub fn spelling_of(&self, path: &str) -> String {
-        let up = "../".repeat(self.folder.components().count());
-        match Path::new(path).strip_prefix(&self.folder) {
-            Ok(inside) => inside.to_string_lossy().replace('\\', "/"),
-            Err(_) => up + path,
+    /// How the log would name a path.
+    pub fn spelling_of(&self, path: &ProjectPath) -> String {
+        match path.within(&self.folder) {
+            Some(inside) => inside.text().into(),
+            None => "../".repeat(self.folder.folders().count() + 1) + &path.text(),
         }
     }
 
-    pub fn file_at(&self, path: &str) -> Option<FileId> {
-        self.run
-            .files
-            .with_path(&self.run.normal_path(&self.spelling_of(path)))
+    pub fn file_in_log(&self, run: &Trajectory, path: &ProjectPath) -> Option<FileId> {
+        run.files
+            .with_path(&run.normal_path(&self.spelling_of(path)))
     }
 }
 
-/// The old engine keeps a repository for each workspace, beside its tasks.
-fn shadow_of(folder: &Path, machine: &Machine) -> Option<Git> {
-    let roots = machine.roots();
-    let tasks = roots.iter().flat_map(|root| root.session_folders());
-    let mut shadows = tasks
-        .flat_map(|it| sessions::children(&it.with_file_name("checkpoints")))
-        .map(|it| it.join(".git"));
-    let is_for_it = |shadow: &PathBuf| {
-        let config = std::fs::read_to_string(shadow.join("config")).unwrap_or_default();
-        let named = config
-            .lines()
-            .find_map(|line| line.trim().strip_prefix("worktree = "));
-        named
-            .and_then(|it| dunce::canonicalize(it.trim_matches('"').replace(r"\\", r"\")).ok())
-            .is_some_and(|it| it == folder)
-    };
-    Some(Git::in_shadow(folder, shadows.find(is_for_it)?))
+/// Whether git ignores the file at this path, which need not be there. `None` outside a repository.
+pub fn is_ignored(path: &Path) -> Option<bool> {
+    let path = std::path::absolute(path).ok()?;
+    let root = sessions::git_root(path.parent()?)?;
+    let name = [
+        b"./",
+        &*Vec::from_path_lossy(path.strip_prefix(root).ok()?),
+        b"\0",
+    ]
+    .concat();
+    // Git refuses a path in a submodule's folder, or behind a link.
+    let matched = git::Git::at(root).ask(&["check-ignore", "--stdin", "-z"], name);
+    Some(matched.is_ok_and(|it| !it.is_empty()))
 }
 
-impl fmt::Display for Unseen {
+impl From<anyhow::Error> for NoCheckpoint {
+    fn from(error: anyhow::Error) -> Self {
+        Self::GitFailed(format!("{error:#}"))
+    }
+}
+
+impl fmt::Display for NoCheckpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Elsewhere => "this is not the session's workspace",
-            Self::NoGit => "the workspace is no git repository",
-            Self::NoCheckpoint => "git has no checkpoint of the session",
+            Self::NoRepository => "the workspace is no git repository",
+            Self::NoneTaken => "git has no checkpoint of the session",
+            Self::GitFailed(error) => error,
         })
     }
 }

@@ -61,17 +61,6 @@ impl<'a> Versions<'a> {
         moments.skip_while(move |moment| *moment <= after)
     }
 
-    /// The first view of all of the file, or else what is known of it by then.
-    pub fn first_shown(&self, file: FileId, until: Moment) -> Content {
-        let mut views = self
-            .news_until(until, file)
-            .iter()
-            .map(|(moment, _)| self.at(*moment, file));
-        views
-            .find(|it| it.whole_text().is_some())
-            .unwrap_or_else(|| self.at(until, file))
-    }
-
     pub fn at(&self, moment: Moment, file: FileId) -> Content {
         let news = self.news_until(moment, file);
         if news.is_empty() {
@@ -87,13 +76,16 @@ impl<'a> Versions<'a> {
         content
     }
 
-    /// What the edits between two moments make of this text, if nothing else is told of the file and each can be followed.
-    pub fn replayed_on(&self, text: &str, after: Moment, until: Moment, file: FileId) -> Content {
+    /// What the reads and edits between two moments make of this content.
+    pub fn replayed_on(
+        &self,
+        start: Content,
+        after: Moment,
+        until: Moment,
+        file: FileId,
+    ) -> Content {
         let news = self.news_until(until, file);
-        replay(
-            Content::whole(text),
-            &news[news.partition_point(|(at, _)| *at <= after)..],
-        )
+        replay(start, &news[news.partition_point(|(at, _)| *at <= after)..])
     }
 
     fn news_until(&self, moment: Moment, file: FileId) -> &[(Moment, News<'a>)] {

@@ -84,15 +84,12 @@ impl Step {
     }
 
     fn touches_of_a_tool(&self) -> Vec<(String, Touch)> {
+        if let Some((sources, target)) = self.transfer() {
+            return self.transfers(&sources, target);
+        }
         match &*self.program {
             _ if self.removes() => all(self.operands(), Touch::Removed),
             _ if self.edits_in_place() => all(self.files_edited_in_place(), Touch::Written),
-            _ if self.is_any(MOVERS)
-                || self.is_any(COPIERS)
-                || self.is_any(&["install", "ln", "rsync"]) =>
-            {
-                self.transfers()
-            }
             "find" => self.touches_of_find(),
             "tee" => all(self.operands(), Touch::Written),
             "truncate" => all(self.operands_but_after(&["-s"]), Touch::Written),
@@ -125,19 +122,22 @@ impl Step {
         files.split_off(usize::from(!has_script).min(files.len()))
     }
 
-    fn transfers(&self) -> Vec<(String, Touch)> {
+    /// The sources and the target of a step that moves or copies files.
+    pub fn transfer(&self) -> Option<(Vec<&str>, &str)> {
+        let transfers =
+            self.is_any(MOVERS) || self.is_any(COPIERS) || self.is_any(&["install", "ln", "rsync"]);
+        if !transfers {
+            return None;
+        }
         let mut sources = self.operands_but_after(&["-t", "-m"]);
-        let folder = self
-            .args
-            .iter()
-            .position(|arg| arg == "-t")
-            .and_then(|at| self.args.get(at + 1));
-        let Some(target) = folder.map(String::as_str).or_else(|| sources.pop()) else {
-            return Vec::new();
-        };
+        let target = self.value_of(&["-t"]).or_else(|| sources.pop())?;
+        Some((sources, target))
+    }
+
+    fn transfers(&self, sources: &[&str], target: &str) -> Vec<(String, Touch)> {
         let mut touches = Vec::new();
-        for source in &sources {
-            let is_into_a_folder = folder.is_some()
+        for source in sources {
+            let is_into_a_folder = self.value_of(&["-t"]).is_some()
                 || sources.len() > 1
                 || target.ends_with(['/', '\\', '.'])
                 || source.contains('*')

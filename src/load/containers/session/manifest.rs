@@ -49,6 +49,7 @@ pub fn add_facts(manifest: &Object, run: &mut Trajectory) -> Option<RunStatus> {
     session.source = fact("source").or(session.source.take());
     session.workspace = workspace(manifest).or(session.workspace.take());
     session.model = fact("model");
+    session.is_unattended = attendance(manifest) == Attendance::Unattended;
     session.started_at = manifest
         .string("started_at")
         .and_then(|time| parse_time(&time));

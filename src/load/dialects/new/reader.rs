@@ -202,7 +202,9 @@ impl<'log> SessionReader<'log> {
         self.unanswered.remove(&(id, index));
         self.is_mistake = Some(self.is_mistake != Some(false) && result.is_error == Some(true));
         let call = &mut builder.run.calls[index];
-        builder.run.requests[call.request].was_rejected = self.is_mistake == Some(true);
+        let request = &mut builder.run.requests[call.request];
+        request.was_rejected = self.is_mistake == Some(true);
+        request.answered_at = time;
         let words = result::apply(call, result, builder.mode);
         if call.kind == Some(ToolKind::Finish) && call.outcome == Outcome::Ok {
             self.ending = Some(Ending::Completed);

@@ -1,0 +1,74 @@
+//! A run's change as the log alone shows it, for a user who is not in the workspace.
+
+use std::ops::Range;
+
+use super::log_view::state_of;
+use super::{Author, Caveat, FileChange};
+use crate::facts::{Ledger, Means, Moment, NetChange, Status};
+use crate::syntax::path;
+use crate::trajectory::{ChangeKind, Content, FileId};
+use crate::workspace::{ProjectPath, State, Unknown};
+
+/// `None` if it lies outside the session's folder.
+pub fn path_of(run: &Ledger, file: FileId) -> Option<ProjectPath> {
+    let spelling = path::normalise(run.path_in_project(file), path::Style::Unix);
+    ProjectPath::new(&spelling).filter(|_| !path::is_absolute(&spelling))
+}
+
+pub fn files(run: &Ledger, calls: Range<usize>) -> Vec<FileChange> {
+    let mut files = Vec::new();
+    for change in run.net_changes(calls).filter(|it| !it.came_and_went()) {
+        let Some(path) = path_of(run, change.file) else {
+            continue;
+        };
+        let file = FileChange {
+            path,
+            author: Author::Run,
+            calls: change.calls.clone(),
+            before: if may_have_existed(run, &change) {
+                State::Unknown(Unknown::NotShown)
+            } else {
+                state(&change.before)
+            },
+            after: state(&change.after),
+            caveat: None,
+            moved_from: None,
+            is_ignored: false,
+            keeps_others_work: false,
+        };
+        let Status::Moved { from } = change.status else {
+            files.push(file);
+            continue;
+        };
+        let from = path_of(run, from);
+        let is_restorable = from.is_some() && file.before.version().is_some();
+        if let Some(path) = from.clone() {
+            files.push(FileChange {
+                path,
+                after: State::Missing,
+                ..file.clone()
+            });
+        }
+        files.push(FileChange {
+            before: State::Missing,
+            caveat: (!is_restorable).then_some(Caveat::OnlyCopy),
+            moved_from: from,
+            ..file
+        });
+    }
+    files.sort_by(|a, b| a.path.cmp(&b.path));
+    files
+}
+
+fn state(content: &Content) -> State {
+    state_of(content, &State::Missing).unwrap_or(State::Unknown(Unknown::NotShown))
+}
+
+/// The old engine's `write_to_file` does not always say whether it replaced a file.
+fn may_have_existed(run: &Ledger, change: &NetChange) -> bool {
+    let first = run.revisions_until(Moment::END, change.file).next();
+    change.status == Status::Added
+        && first.is_some_and(
+            |it| matches!(it.means, Means::Edit(_, edit) if edit.kind == ChangeKind::Write),
+        )
+}

@@ -1,0 +1,343 @@
+//! A run's change, worked out once: which files differ, whose change each is, and what was there before.
+//!
+//! In the workspace it comes from Cline's checkpoints and the disk, and elsewhere from the log. A guess is never stated as a fact:
+//! a file is in doubt, its earlier text is not known, or it carries a caveat.
+
+mod activity;
+mod authorship;
+mod earlier;
+mod evidence;
+mod from_log;
+mod log_view;
+mod marks;
+pub mod merge;
+mod other_sessions;
+mod reach;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use foldhash::HashSet;
+
+pub use earlier::{Earlier, Lack, Target};
+
+use self::authorship::Delta;
+use crate::facts::Ledger;
+use crate::load::{self, Log};
+use crate::sessions::{Machine, Root};
+use crate::trajectory::Engine;
+use crate::workspace::{NoCheckpoint, ProjectPath, State, Unknown, Workspace};
+
+pub struct RunChange {
+    pub basis: Basis,
+    /// Sorted by path.
+    pub files: Vec<FileChange>,
+    /// The files outside the project that it changed, as the log spells them.
+    pub outside: Vec<String>,
+    /// Whether it ran a program that may have written files which the log does not name.
+    pub ran_a_script: bool,
+    /// The commands that are there to change files, where no checkpoint shows which.
+    pub unseen_commands: Vec<String>,
+}
+
+/// What the files were compared with.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Basis {
+    Checkpoint,
+    /// Cline keeps no more than that of a clean tree.
+    LastCommit,
+    Log(NoCheckpoint),
+}
+
+#[derive(Clone)]
+pub struct FileChange {
+    pub path: ProjectPath,
+    pub author: Author,
+    /// The calls that changed it, if the run did.
+    pub calls: Vec<usize>,
+    /// If the run changed it, this is `after` without the run's change.
+    pub before: State,
+    pub after: State,
+    pub caveat: Option<Caveat>,
+    pub moved_from: Option<ProjectPath>,
+    pub is_ignored: bool,
+    /// Whether someone else changed it too, which both sides then hold.
+    pub keeps_others_work: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Author {
+    Other,
+    InDoubt(Doubt),
+    Run,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Doubt {
+    /// The run may have changed it, and so may the user or another session.
+    DuringTheRun,
+    /// Someone else wrote it last, and a script of the run's may have written it earlier.
+    WrittenLater,
+}
+
+/// Why taking back the run's change to a file could lose something, from the mildest reason to the worst.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Caveat {
+    /// Someone may have edited it while Cline waited, and nothing would show that.
+    MayHoldOthersWork,
+    /// It has a further change, which may or may not be the run's.
+    PartInDoubt,
+    /// It was brought from a place that no checkpoint covers.
+    OnlyCopy,
+    /// Someone else changed it too, and the two changes cannot be told apart.
+    Entangled,
+}
+
+/// Why a file's change cannot simply be taken back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Obstacle {
+    NotTheRuns,
+    InDoubt(Doubt),
+    NotKnown(Unknown),
+    Caveat(Caveat),
+}
+
+impl RunChange {
+    /// What these calls changed. `workspace` is the run's, if the user stands in it.
+    pub fn of(
+        run: &Ledger,
+        workspace: Option<&Workspace>,
+        machine: &Machine,
+        calls: Range<usize>,
+    ) -> Self {
+        match workspace {
+            Some(workspace) => Self::in_workspace(run, workspace, machine, calls, &[]),
+            None => Self::in_log(run, calls),
+        }
+    }
+
+    /// `watched` files are looked at even if git ignores them.
+    pub fn in_workspace(
+        run: &Ledger,
+        workspace: &Workspace,
+        machine: &Machine,
+        calls: Range<usize>,
+        watched: &[ProjectPath],
+    ) -> Self {
+        let evidence = evidence::of_the_whole_run(run, workspace, machine, watched);
+        let (mut basis, mut histories) = (evidence.basis.clone(), evidence.histories(watched));
+        if let Some((old_basis, old_calls, old_histories)) =
+            before_the_takeover(run, workspace, machine, watched)
+        {
+            basis = old_basis;
+            for deltas in histories.values_mut() {
+                deltas.retain(|it| it.within.end > old_calls);
+            }
+            for (path, deltas) in old_histories {
+                histories.entry(path).or_default().splice(0..0, deltas);
+            }
+        }
+        let mut files = Vec::new();
+        for (path, deltas) in histories {
+            let is_ignored = evidence.is_ignored(&path);
+            let file = FileChange::of(path, &deltas, &calls, workspace);
+            files.extend(file.map(|it| FileChange { is_ignored, ..it }));
+        }
+        let changed = run
+            .net_changes(calls.clone())
+            .filter(|it| run.is_in_project(it.file));
+        let outside = changed.map(|it| run.files.spelling(it.file));
+        let outside = outside.filter(|it| !it.contains('$') && workspace.path_of(it).is_none());
+        Self {
+            files,
+            outside: outside.map(str::to_owned).collect(),
+            ran_a_script: evidence.activity.has_a_script(),
+            unseen_commands: match basis {
+                Basis::Log(_) => unseen_commands(run, calls),
+                Basis::Checkpoint | Basis::LastCommit => Vec::new(),
+            },
+            basis,
+        }
+    }
+
+    fn in_log(run: &Ledger, calls: Range<usize>) -> Self {
+        let changed = run.net_changes(calls.clone()).map(|it| it.file);
+        let outside = changed.filter(|file| from_log::path_of(run, *file).is_none());
+        Self {
+            basis: Basis::Log(NoCheckpoint::Elsewhere),
+            files: from_log::files(run, calls.clone()),
+            outside: outside
+                .map(|it| run.files.spelling(it).to_owned())
+                .collect(),
+            ran_a_script: run.first_unseen_work.is_some(),
+            unseen_commands: unseen_commands(run, calls),
+        }
+    }
+
+    /// Keeps the files that fit, and the other half of each move.
+    pub fn narrow(&mut self, fits: impl Fn(&ProjectPath) -> bool) {
+        let mut other_halves = HashSet::default();
+        for file in &self.files {
+            if let Some(from) = file
+                .moved_from
+                .as_ref()
+                .filter(|from| fits(from) || fits(&file.path))
+            {
+                other_halves.extend([from.clone(), file.path.clone()]);
+            }
+        }
+        self.files
+            .retain(|it| fits(&it.path) || other_halves.contains(&it.path));
+        self.outside.clear();
+    }
+
+    pub fn by_the_run(&self) -> impl Iterator<Item = &FileChange> {
+        self.files.iter().filter(|it| it.author == Author::Run)
+    }
+}
+
+impl FileChange {
+    pub fn obstacle(&self) -> Option<Obstacle> {
+        match (self.author, &self.before, &self.after) {
+            (Author::Other, ..) => Some(Obstacle::NotTheRuns),
+            (Author::InDoubt(doubt), ..) => Some(Obstacle::InDoubt(doubt)),
+            (_, State::Unknown(why), _) | (_, _, State::Unknown(why)) => {
+                Some(Obstacle::NotKnown(*why))
+            }
+            _ => self.caveat.map(Obstacle::Caveat),
+        }
+    }
+
+    /// The net change in these calls. `None` if there is none.
+    fn of(
+        path: ProjectPath,
+        all: &[Delta],
+        calls: &Range<usize>,
+        workspace: &Workspace,
+    ) -> Option<Self> {
+        let overlaps = |it: &&Delta| {
+            it.within.start < calls.end && calls.start < it.within.end
+                || it.within.is_empty() && it.within.start == calls.end
+        };
+        let deltas: Vec<&Delta> = all.iter().filter(overlaps).collect();
+        let author = deltas.iter().map(|it| it.author).max()?;
+        let own: Vec<&Delta> = deltas
+            .iter()
+            .copied()
+            .filter(|it| it.author == author)
+            .collect();
+        let (first, last) = (own.first()?, own.last()?);
+        let mut file = Self {
+            path,
+            author,
+            calls: own.iter().flat_map(|it| it.calls.clone()).collect(),
+            before: first.before.clone(),
+            after: last.after.clone(),
+            caveat: own.iter().filter_map(|it| it.caveat).max(),
+            moved_from: first.moved_from.clone(),
+            is_ignored: false,
+            keeps_others_work: false,
+        };
+        if author == Author::Run {
+            if deltas
+                .iter()
+                .any(|it| matches!(it.author, Author::InDoubt(_)))
+            {
+                file.add_caveat(Caveat::PartInDoubt);
+            }
+            // No mark parts this turn's change from another's.
+            if own
+                .iter()
+                .any(|it| it.within.start < calls.start || it.within.end > calls.end)
+            {
+                file.before = State::Unknown(Unknown::NotShown);
+            }
+            let is_the_last = all
+                .iter()
+                .all(|it| it.author != Author::Run || it.within.start < calls.end);
+            let present = is_the_last.then(|| workspace.on_disk(&file.path));
+            file.keep_others_work(&own, present);
+        }
+        (!file.before.is_same_as(&file.after)).then_some(file)
+    }
+
+    /// Takes the run's changes out of the latest version, last first, so that all else stays on both sides.
+    fn keep_others_work(&mut self, own: &[&Delta], present: Option<State>) {
+        if matches!(self.before, State::Unknown(_)) || self.caveat == Some(Caveat::Entangled) {
+            return;
+        }
+        let latest = present.unwrap_or_else(|| self.after.clone());
+        let mut newest_first = own.iter().rev();
+        let without_the_run = newest_first.try_fold(latest.clone(), |state, it| {
+            merge::without(&state, &it.before, &it.after)
+        });
+        match without_the_run {
+            Some(before) => {
+                self.keeps_others_work = !before.is_same_as(&self.before);
+                (self.before, self.after) = (before, latest);
+            }
+            // All of it has been taken back already.
+            None if latest.is_same_as(&self.before) => self.after = latest,
+            None => self.add_caveat(Caveat::Entangled),
+        }
+    }
+
+    fn add_caveat(&mut self, caveat: Caveat) {
+        self.caveat = self.caveat.max(Some(caveat));
+    }
+}
+
+fn unseen_commands(run: &Ledger, calls: Range<usize>) -> Vec<String> {
+    let unnamed = run
+        .revisions
+        .iter()
+        .filter(|it| it.file.is_none() && calls.contains(&it.moment.call));
+    let executions = unnamed.filter_map(|it| run.execution_at(it.moment));
+    let mut lines: Vec<String> = executions.map(|it| it.command.line.clone()).collect();
+    lines.dedup();
+    lines
+}
+
+/// A task that the new engine took over keeps its earlier times in the old log, and its checkpoints in the old repository.
+///
+/// Gives how many of the run's calls are that task's, and what they changed.
+fn before_the_takeover(
+    run: &Ledger,
+    workspace: &Workspace,
+    machine: &Machine,
+    watched: &[ProjectPath],
+) -> Option<(Basis, usize, BTreeMap<ProjectPath, Vec<Delta>>)> {
+    let old_calls = (0..run.calls.len())
+        .take_while(|&call| run.time_of(call).is_none())
+        .count();
+    if run.session.engine != Engine::New || old_calls == 0 {
+        return None;
+    }
+    let id = ProjectPath::new(run.session.id.raw())?;
+    let folders = machine
+        .roots()
+        .iter()
+        .flat_map(Root::session_folders)
+        .collect::<Vec<_>>();
+    let mut logs = folders
+        .iter()
+        .map(|it| id.on_disk(it).join(load::TASK_FILE));
+    let log = Log::open(&logs.find(|it| it.is_file())?).ok()?;
+    let task = log.trajectory(run.session.workspace()).ok()?;
+    let ledger = Ledger::new(&task, &[], None);
+    let evidence = evidence::of_the_whole_run(&ledger, workspace, machine, watched);
+    let mut histories = evidence.histories(watched);
+    // The takeover drops the task's oldest messages, if it had been cut short.
+    let dropped = task.calls.len().saturating_sub(old_calls);
+    let renumbered = |call: usize| call.saturating_sub(dropped).min(old_calls - 1);
+    for deltas in histories.values_mut() {
+        // What came after the task is for the session's own checkpoints to explain.
+        deltas.retain(|it| it.author != Author::Other);
+        for delta in deltas {
+            delta.within =
+                renumbered(delta.within.start)..renumbered(delta.within.end.saturating_sub(1)) + 1;
+            delta.calls = delta.calls.iter().copied().map(renumbered).collect();
+        }
+    }
+    Some((evidence.basis.clone(), old_calls, histories))
+}
