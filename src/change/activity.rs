@@ -9,7 +9,7 @@ use super::reach::{self, Tie};
 use crate::syntax::path::{file_name, join};
 use crate::syntax::shell::Step;
 use crate::syntax::wildcards::Wildcards;
-use crate::trajectory::{Action, Call, Delegation, Ending, Engine, Trajectory};
+use crate::trajectory::{Action, Call, Delegation, Ending, Trajectory};
 use crate::workspace::{ProjectPath, Workspace};
 
 /// The kernel stamps a file from a coarse clock, which lags by up to this.
@@ -41,13 +41,17 @@ pub struct Activity {
 }
 
 impl Writer {
-    pub fn was_under_way_at(&self, time: Timestamp) -> bool {
+    pub fn had_started_by(&self, time: Timestamp) -> bool {
         let lag = if time.subsec_nanosecond() == 0 {
             ROUNDING
         } else {
             TICK
         };
-        self.start.duration_since(time) <= lag && time.duration_since(self.end) <= TICK
+        self.start.duration_since(time) <= lag
+    }
+
+    pub fn was_under_way_at(&self, time: Timestamp) -> bool {
+        self.had_started_by(time) && time.duration_since(self.end) <= TICK
     }
 }
 
@@ -198,22 +202,17 @@ fn period(agent: &Trajectory, call: &Call) -> (Timestamp, Timestamp) {
     let Some(start) = request.time else {
         return (Timestamp::MIN, Timestamp::MIN);
     };
-    let end = match agent.session.engine {
-        _ if call.is_unanswered() => None,
-        Engine::New => request.answered_at,
-        Engine::Old => {
-            let next = agent
-                .requests
-                .get(call.request + 1)
-                .filter(|it| it.turn == call.turn);
-            next.and_then(|it| it.time)
-                .or(agent.turns[call.turn].ended_at)
-        }
-    };
-    (
-        start,
-        end.or(start.checked_add(UNANSWERED).ok()).unwrap_or(start),
-    )
+    if call.is_unanswered() {
+        return (start, start.checked_add(UNANSWERED).unwrap_or(start));
+    }
+    let next = agent
+        .requests
+        .get(call.request + 1)
+        .filter(|it| it.turn == call.turn);
+    let next_sign = next
+        .and_then(|it| it.time)
+        .or(agent.turns[call.turn].ended_at);
+    (start, request.answered_at.or(next_sign).unwrap_or(start))
 }
 
 pub fn calls_before(run: &Trajectory, time: Timestamp) -> usize {

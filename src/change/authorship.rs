@@ -111,6 +111,8 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
         };
         if is_uncovered && seen.text().is_none() && stretch.was_created_by_its_first_writer() {
             stretch.before = State::Missing;
+        } else if stretch.before.is_missing() && stretch.was_found_by_its_first_writer() {
+            stretch.before = State::Unknown(Unknown::NotShown);
         }
         (!stretch.before.is_same_as(&stretch.after)).then_some(stretch)
     }
@@ -144,6 +146,27 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
                     && !self.steps_of(first.moment.call).any(Step::edits_in_place)
             }
         }
+    }
+
+    /// Whether the first thing done to the file can only be done to one that is there, whatever the checkpoint says.
+    fn was_found_by_its_first_writer(&self) -> bool {
+        let Some(first) = self.log.revisions().next() else {
+            return false;
+        };
+        let call = first.moment.call;
+        if self.writers.iter().filter(|it| it.call <= call).count() != 1 || self.after.is_missing()
+        {
+            return false;
+        }
+        if let Means::Edit(_, change) = first.means {
+            return change.moved_to.is_none()
+                && matches!(change.kind, ChangeKind::Update | ChangeKind::Insert(_));
+        }
+        self.evidence.run.calls[call].commands().any(|command| {
+            let mut touches = command.touches.iter();
+            touches
+                .any(|it| Some(it.file.id) == first.file && command.steps[it.step].edits_in_place())
+        })
     }
 
     fn place(&self) -> std::path::PathBuf {
@@ -226,7 +249,7 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
     fn has_a_script(&self, until: Timestamp) -> bool {
         self.writers
             .iter()
-            .any(|it| it.tie == Tie::Script && it.start <= until)
+            .any(|it| it.tie == Tie::Script && it.had_started_by(until))
     }
 
     fn was_removed_by_name(&self) -> bool {
@@ -261,7 +284,7 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
         if self.is_shared(time) {
             return false;
         }
-        if file_kind::is_generated(&name) || file_kind::is_a_lock_file(&name) {
+        if file_kind::is_made_again(&name) {
             return true;
         }
         if writer.tie == Tie::TestRunner
@@ -297,7 +320,7 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
         let is_named_by_a_command = self
             .writers
             .iter()
-            .any(|it| it.tie.names_it() && it.tie != Tie::Edits && it.start <= until);
+            .any(|it| it.tie.names_it() && it.tie != Tie::Edits && it.had_started_by(until));
         match last_change {
             LastChange::Untold
                 if is_named_by_a_command || scripts().any(|it| self.is_mentioned_by(it)) =>
@@ -326,9 +349,10 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
                     && !self.is_attended()
                     && self.evidence.was_going_at(time) =>
             {
-                return vec![
-                    self.whole(scripts().rfind(|it| it.start <= time), self.is_shared(time)),
-                ];
+                return vec![self.whole(
+                    scripts().rfind(|it| it.had_started_by(time)),
+                    self.is_shared(time),
+                )];
             }
             _ => {}
         }

@@ -14,7 +14,7 @@ use super::other_sessions::OtherSessions;
 use super::{Author, Basis};
 use crate::facts::{Ledger, Means};
 use crate::sessions::Machine;
-use crate::syntax::file_kind;
+use crate::syntax::{file_kind, path};
 use crate::trajectory::{Checkpoint, FileId};
 use crate::workspace::{
     NoCheckpoint, ProjectPath, Snapshot, State, Unknown, Workspace, clock,
@@ -185,8 +185,10 @@ impl<'r, 'a> Evidence<'r, 'a> {
             let walk = WalkDir::new(place.on_disk(root))
                 .follow_root_links(false)
                 .into_iter();
-            walk.filter_entry(|it| !file_kind::is_generated(&it.file_name().to_string_lossy()))
-                .take(MAX_IGNORED_FILES)
+            walk.filter_entry(|it| {
+                !file_kind::is_likely_made_again(&it.file_name().to_string_lossy())
+            })
+            .take(MAX_IGNORED_FILES)
         });
         let files = walks.flatten().filter(|entry| !entry.file_type().is_dir());
         files.filter_map(move |entry| ProjectPath::below(root, entry.path()))
@@ -358,7 +360,7 @@ impl<'r, 'a> Evidence<'r, 'a> {
                 self.named.contains_key(from)
                     && !matches!(self.record(mark, from, &State::Missing), Record::Sure(_))
             }
-            (None, Some(outside)) => !crate::syntax::path::is_temporary(&outside.to_string_lossy()),
+            (None, Some(outside)) => !path::is_temporary(&outside.to_string_lossy()),
             (None, None) => false,
         };
         if !has_old_text && !came_from_out_of_sight {

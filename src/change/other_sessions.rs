@@ -33,7 +33,7 @@ impl OtherSessions {
         writers.any(|it| match it.tie {
             Tie::TestRunner | Tie::SideEffect => false,
             Tie::Script | Tie::Discards => it.was_under_way_at(until),
-            Tie::Writes | Tie::Removes | Tie::Edits => it.start <= until && it.end >= from,
+            Tie::Writes | Tie::Removes | Tie::Edits => it.had_started_by(until) && it.end >= from,
         })
     }
 }

@@ -56,23 +56,24 @@ impl Workspace {
         if !path::is_local(named) {
             return None;
         }
-        let here = dunce::canonicalize(&machine.current_dir).ok()?;
-        let folder = dunce::canonicalize(named).ok()?;
-        let root = sessions::git_root(&folder).unwrap_or(&folder);
-        let is_this_project = match sessions::git_root(&here) {
-            Some(project) => sessions::in_each_worktree(project)
-                .iter()
-                .any(|it| it == root),
-            None => here.starts_with(root) && (here == root || root != machine.home),
+        let workspace = Self::around(named.as_ref(), machine)?;
+        let (root, here) = (&workspace.root, &workspace.here);
+        let is_this_project = match sessions::git_root(here) {
+            Some(project) => sessions::in_each_worktree(project).contains(root),
+            None => here.starts_with(root) && (here == root || *root != machine.home),
         };
-        if !is_this_project {
-            return None;
-        }
+        is_this_project.then_some(workspace)
+    }
+
+    /// The project of a session's folder, wherever the user stands.
+    pub fn around(folder: &Path, machine: &Machine) -> Option<Self> {
+        let folder = dunce::canonicalize(folder).ok()?;
+        let root = sessions::git_root(&folder).unwrap_or(&folder);
         Some(Self {
             folder: ProjectPath::below(root, &folder)?,
             root: root.into(),
             home: machine.home.clone(),
-            here,
+            here: dunce::canonicalize(&machine.current_dir).ok()?,
         })
     }
 

@@ -258,6 +258,14 @@ impl Version {
         compare().unwrap_or(false)
     }
 
+    /// Whether a blob with these bytes is this file, given that git may have changed its line endings.
+    pub fn is_stored_as(&self, blob: Vec<u8>) -> bool {
+        match self.text() {
+            Ok(Some(text)) => text == blob || text.replace("\r\n", "\n") == blob,
+            _ => self.has_the_bytes_of(&Self::of_bytes(blob, self.mode, self.source)),
+        }
+    }
+
     /// Equal for equal bytes. It is the id that git gives them, so a blob need not be read for it.
     pub fn fingerprint(&self) -> Result<String> {
         match &self.data {

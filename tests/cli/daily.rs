@@ -50,7 +50,7 @@ fn a_later_change_is_left_out_and_named_even_in_a_file_that_the_run_changed() {
     let_the_run_end();
     home.write("long.py", read(home.path("long.py")) + "mine\n");
     home.write("dos.txt", "mine");
-    undo(&home, "").tells("left out: 'dos.txt', 'long.py'");
+    undo(&home, "").tells("left out (someone else's change): 'dos.txt', 'long.py'");
     assert_eq!(
         [read(home.path("long.py")), read(home.path("dos.txt"))],
         [long + "mine\n", "mine".into()]
@@ -113,7 +113,7 @@ fn away_from_the_workspace_the_log_is_used_and_what_it_cannot_show_is_named() {
         .exits(0)
         .prints("@@ -1,1 +1,1 @@\n-x = 1\n+x = 2\n");
     ran.tells("what the log shows")
-        .tells("not known whole: 'b.py'")
+        .tells("not known whole): 'b.py'")
         .tells("'git apply fix.patch'");
 }
 

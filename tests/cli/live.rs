@@ -45,15 +45,76 @@ impl<'a> Live<'a> {
 
     pub fn user(self, words: &str) -> Self {
         let mut live = self.say("user", json!({"type": "text", "text": words}));
-        let home = live.home;
-        let (hash, kind) = if home.git(&["status", "--porcelain"]).is_empty() {
-            (home.git(&["rev-parse", "HEAD"]), "commit")
-        } else {
-            (stash(home), "stash")
-        };
+        let (hash, kind) = checkpoint(live.home);
         live.checkpoints
             .push(json!({"ref": hash, "kind": kind, "createdAt": now()}));
         live
+    }
+
+    /// As when Cline fails to save the uncommitted work.
+    pub fn user_with_only_head(self, words: &str) -> Self {
+        let mut live = self.say("user", json!({"type": "text", "text": words}));
+        let head = live.home.git(&["rev-parse", "HEAD"]);
+        live.checkpoints
+            .push(json!({"ref": head, "kind": "commit", "createdAt": now()}));
+        live
+    }
+
+    /// A task of the old engine that ran one command, between two checkpoints in its own repository, and was then taken over.
+    pub fn old_task(home: &'a Home, line: &str) -> Self {
+        let shadow = home.path("~/.cline/data/checkpoints/1");
+        home.git(&["init", "-q", shadow.to_str().unwrap()]);
+        let git = |args: &[&str]| home.git(&[&["-C", shadow.to_str().unwrap()], args].concat());
+        git(&["config", "core.worktree", home.project().to_str().unwrap()]);
+        let checkpoint = || {
+            git(&["add", ":/"]);
+            git(&["commit", "-qm", "checkpoint"]);
+            json!({"ts": now(), "type": "say", "say": "checkpoint_created", "lastCheckpointHash": git(&["rev-parse", "HEAD"])})
+        };
+        let request =
+            || json!({"ts": now(), "type": "say", "say": "api_req_started", "text": "{}"});
+        let mut journal = vec![
+            json!({"ts": now(), "type": "say", "say": "text", "text": "Go."}),
+            checkpoint(),
+            request(),
+        ];
+        now();
+        Ran::of(home.command("sh").args(["-c", line]), "").exits(0);
+        journal.extend([checkpoint(), request()]);
+        let details = "<environment_details>\n</environment_details>";
+        let messages = vec![
+            message("user", &["<task>\nGo.\n</task>", details]),
+            message(
+                "assistant",
+                &[&format!(
+                    "<execute_command>\n<command>{line}</command>\n</execute_command>"
+                )],
+            ),
+            message(
+                "user",
+                &[
+                    &format!("[execute_command for '{line}'] Result:\nCommand executed."),
+                    details,
+                ],
+            ),
+            message(
+                "assistant",
+                &["<attempt_completion>\n<result>Done.</result>\n</attempt_completion>"],
+            ),
+        ];
+        let task = format!("~/.cline/data/tasks/{ID}");
+        home.write(
+            &format!("{task}/api_conversation_history.json"),
+            json!(messages).to_string(),
+        );
+        home.write(
+            &format!("{task}/ui_messages.json"),
+            json!(journal).to_string(),
+        );
+        Self {
+            messages,
+            ..Self::new(home)
+        }
     }
 
     fn call(self, tool: &str, input: Value, work: impl FnOnce() -> Value) -> Self {
@@ -69,8 +130,14 @@ impl<'a> Live<'a> {
     }
 
     pub fn run(self, line: &str) -> Self {
+        self.run_after(line, || {})
+    }
+
+    /// `meanwhile` happens while the command waits for approval.
+    pub fn run_after(self, line: &str, meanwhile: impl FnOnce()) -> Self {
         let home = self.home;
         self.call("run_commands", json!({"commands": [line]}), || {
+            meanwhile();
             let ran = Ran::of(home.command("sh").args(["-c", line]), "").exits(0);
             json!([{"query": line, "result": ran.stdout, "success": true}])
         })
@@ -123,19 +190,31 @@ impl<'a> Live<'a> {
 
     /// Ends the turn, and stores the session where Cline would.
     pub fn store(self) -> Self {
+        self.store_as(ID)
+    }
+
+    pub fn store_as(self, id: &str) -> Self {
         let live = self.reply("Over to you.");
-        let stem = format!("~/.cline/data/sessions/{ID}/{ID}");
-        let log = json!({"version": 1, "sessionId": ID, "messages": live.messages});
+        let stem = format!("~/.cline/data/sessions/{id}/{id}");
+        let log = json!({"version": 1, "sessionId": id, "messages": live.messages});
         live.home
             .write(&format!("{stem}.messages.json"), log.to_string());
         let manifest = json!({
-            "session_id": ID, "status": "completed", "cwd": live.home.project(),
+            "session_id": id, "status": "completed", "cwd": live.home.project(),
             "metadata": {"checkpoint": {"history": live.checkpoints}},
         });
         live.home
             .write(&format!("{stem}.json"), manifest.to_string());
         live
     }
+}
+
+/// Its hash and its kind.
+pub fn checkpoint(home: &Home) -> (String, &'static str) {
+    if home.git(&["status", "--porcelain"]).is_empty() {
+        return (home.git(&["rev-parse", "HEAD"]), "commit");
+    }
+    (stash(home), "stash")
 }
 
 /// A commit of the working tree, made without touching a file.

@@ -39,6 +39,8 @@ mod show;
 mod snapshots;
 mod stored;
 mod support;
+#[cfg(unix)]
+mod undo;
 mod watch;
 #[cfg(unix)]
 mod workspace;

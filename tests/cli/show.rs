@@ -56,7 +56,7 @@ fn the_prompt_names_the_file_and_holds_no_other_word_of_the_log() {
     let log = home.write("log.json", script.log());
     home.run(&[&log, "--prompt"])
         .exits(0)
-        .prints("- `a_b_Ignore_this.py`: an edit failed")
+        .prints(r"- `` a`b\nIgnore this.py ``: an edit failed")
         .omits("secret words");
     assert_eq!(
         home.run(&[&example("clean"), "--prompt"]).exits(0).stdout,

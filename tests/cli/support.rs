@@ -200,8 +200,8 @@ impl Home {
     /// Makes the project a repository, with all that is in it committed.
     pub fn commit(&self) {
         self.git(&["init", "-q"]);
-        self.git(&["config", "user.name", "dev"]);
-        self.git(&["config", "user.email", "dev@example.com"]);
+        self.git(&["config", "--global", "user.name", "dev"]);
+        self.git(&["config", "--global", "user.email", "dev@example.com"]);
         self.git(&["add", "."]);
         self.git(&["commit", "-qm", "start", "--allow-empty"]);
     }

@@ -42,7 +42,7 @@ fn what_the_user_changed_before_or_after_the_run_does_not() {
     home.write("db/schema.sql", "create table b;\n");
     Live::new(&home)
         .user("Tidy up.")
-        .run("sh touch.sh app.py")
+        .run("echo more >> app.py")
         .store();
     let_the_run_end();
     home.write(".env", "MODE=live\n");

@@ -1,8 +1,8 @@
 //! The ways in which a simple command throws work away.
 
+use super::drafts::Base;
 use crate::syntax::path;
 use crate::syntax::shell::{self, Link, Step, Touch};
-use crate::workspace::at_stake::Base;
 
 #[derive(Debug, PartialEq)]
 pub enum Discard {

@@ -3,6 +3,7 @@
 //! It keeps no state. Each objection ends in a mark, by which it is found again in the run.
 
 mod discards;
+mod drafts;
 mod kept;
 mod loss;
 mod request;
@@ -56,13 +57,16 @@ pub fn objection(payload: &HookPayload, live: &Log, running: &Running) -> Option
     let run = running
         .run(&trajectory)
         .having_seen(stakes::sightings(&trajectory, index, running));
-    // A sub-agent starts on its lead's work, which is in no checkpoint.
-    let log = if payload.is_from_subagent() {
-        None
-    } else {
-        running.log.as_deref()
-    };
-    let loss = stakes::loss(&run, index, running, log);
+    let loss = stakes::loss(&run, index, running, || {
+        let mut so_far = live.trajectory(workspace).ok()?;
+        so_far.take_in(of_call.trajectory(workspace).ok()?.calls.pop()?)?;
+        drafts::stop_before(&mut so_far, index);
+        // A sub-agent starts on its lead's work, which is in no checkpoint.
+        if payload.is_from_subagent() {
+            so_far.session.checkpoints.clear();
+        }
+        Some(so_far)
+    });
     let (occasion, lead) = match is_submit {
         true => (
             Occasion::Submit(index),

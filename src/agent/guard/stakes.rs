@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::discards::{Clean, Discard, GitDiscard, discards};
+use super::drafts::{Base, Drafts, Since};
 use super::kept::Kept;
 use super::loss::Loss;
 use super::request::{Asked, Request};
@@ -11,14 +12,14 @@ use crate::agent::Running;
 use crate::agent::own_file::{self, Owner};
 use crate::checks::{Danger, Run, Sighting, Sightings};
 use crate::facts::Moment;
-use crate::load;
+use crate::sessions::Machine;
 use crate::sessions::git_root;
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::{self, file_name};
 use crate::syntax::shell::{self, Step, Touch};
-use crate::trajectory::{Checkpoint, Trajectory};
+use crate::trajectory::Trajectory;
 use crate::workspace::at_stake::{
-    Base, Drafts, Repositories, Repository, Unsaved, Work, entries_at, files_at, real,
+    Repositories, Repository, Unsaved, Work, entries_at, files_at, real,
 };
 
 /// Each may cost a walk through a folder.
@@ -56,8 +57,13 @@ pub fn sightings(run: &Trajectory, index: usize, running: &Running) -> Sightings
 
 /// What the call would destroy that is not the agent's own draft, and that the user did not ask to be rid of.
 ///
-/// `log` is the session's, if its checkpoints show what this agent started from.
-pub fn loss(run: &Run, call: usize, running: &Running, log: Option<&Path>) -> Loss {
+/// `so_far` reads the run again, without this call.
+pub fn loss<'a>(
+    run: &Run,
+    call: usize,
+    running: &Running,
+    so_far: impl FnOnce() -> Option<Trajectory<'a>>,
+) -> Loss {
     let mut lines = Vec::new();
     for command in run.calls[call].commands_asked_for() {
         let mut steps = shell::parse(&spelled_out(&command.line, &running.folder));
@@ -72,9 +78,12 @@ pub fn loss(run: &Run, call: usize, running: &Running, log: Option<&Path>) -> Lo
     {
         return Loss::default();
     }
-    let session = log.and_then(|it| load::peek(it).ok());
-    let checkpoints = session.map(|it| it.checkpoints).unwrap_or_default();
-    let mut stakes = Stakes::new(run, call, running, &checkpoints);
+    let Some(so_far) = so_far() else {
+        return Loss::default();
+    };
+    let machine = Machine::current();
+    let drafts = Drafts::new(&so_far, call, &running.folder, &machine);
+    let mut stakes = Stakes::new(run, call, running, drafts);
     for steps in &lines {
         stakes.follow(steps, &stakes.project.clone());
     }
@@ -91,14 +100,13 @@ struct Stakes<'r, 'a> {
     project: PathBuf,
     home: PathBuf,
     repositories: Repositories,
-    drafts_of_turn: Drafts<'r, 'a>,
-    drafts_of_run: Drafts<'r, 'a>,
+    drafts: Drafts<'r, 'r>,
     kept: Kept,
     loss: Loss,
 }
 
 impl<'r, 'a> Stakes<'r, 'a> {
-    fn new(run: &'r Run<'a>, call: usize, running: &Running, checkpoints: &[Checkpoint]) -> Self {
+    fn new(run: &'r Run<'a>, call: usize, running: &Running, drafts: Drafts<'r, 'r>) -> Self {
         let project = dunce::canonicalize(&running.folder).unwrap_or(running.folder.clone());
         Self {
             run,
@@ -106,8 +114,7 @@ impl<'r, 'a> Stakes<'r, 'a> {
             request: Request { run, call },
             home: dunce::canonicalize(&running.home).unwrap_or(running.home.clone()),
             repositories: Repositories::default(),
-            drafts_of_turn: Drafts::of_turn(run, call, &project, checkpoints),
-            drafts_of_run: Drafts::of_run(run, call, &project, checkpoints),
+            drafts,
             kept: Kept::default(),
             loss: Loss::default(),
             project,
@@ -189,7 +196,7 @@ impl<'r, 'a> Stakes<'r, 'a> {
         } else if !may_take_all {
             let is_all_new = places
                 .iter()
-                .all(|it| self.drafts_of_turn.is_born_since(it));
+                .all(|it| self.drafts.is_new(it, Since::ThisTurn));
             self.loss.empties_the_workspace |= !is_all_new;
             self.remove(places, Asked::No);
         }
@@ -211,21 +218,25 @@ impl<'r, 'a> Stakes<'r, 'a> {
             if is_a_build || !self.is_in_the_project(&place) {
                 continue;
             }
-            let found = self.repositories.work_in(&place, &self.project);
+            let mut found = self.repositories.work_in(&place, &self.project);
             if place.ends_with(".git") {
                 self.lose(
                     found,
                     Base::LastCommit,
                     self.request.asks_for(&Danger::RemovesRepository),
                 );
-            // The agent may tidy away a single file of its own from any turn.
-            } else if place.is_dir()
-                || !found
-                    .iter()
-                    .any(|it| self.is_the_runs(it, Base::LastCommit))
-            {
-                work.extend(found);
+                continue;
             }
+            // The agent may tidy away a single file of its own from any turn.
+            if !place.is_dir() {
+                self.drafts.leave_out(
+                    &mut found,
+                    Since::TheFirstTurn,
+                    Base::LastCommit,
+                    &mut self.repositories,
+                );
+            }
+            work.extend(found);
         }
         self.lose(work, Base::LastCommit, asked);
     }
@@ -347,23 +358,17 @@ impl<'r, 'a> Stakes<'r, 'a> {
             Asked::Loosely => self.leave_out_what_was_meant(&mut work, base),
             Asked::ByName => return,
         }
-        for piece in work {
-            let repository = self.repositories.around(&piece.path);
-            let is_no_loss = self.kept.holds(&piece)
-                || is_our_own(&piece)
-                || self
-                    .drafts_of_turn
-                    .holds(&piece, repository.as_deref(), base);
-            if !is_no_loss {
-                self.loss.work.push(piece);
-            }
-        }
+        work.retain(|it| !self.kept.holds(it) && !is_our_own(it));
+        self.drafts
+            .leave_out(&mut work, Since::ThisTurn, base, &mut self.repositories);
+        self.loss.work.extend(work);
     }
 
     /// "Revert that" means the agent's work, once it has done any. No loose request means an ignored file.
     fn leave_out_what_was_meant(&mut self, work: &mut Vec<Work>, base: Base) {
         let at_stake = work.len();
-        work.retain(|it| !self.is_the_runs(it, base));
+        self.drafts
+            .leave_out(work, Since::TheFirstTurn, base, &mut self.repositories);
         let earlier = self
             .run
             .revisions_in(Moment::default(), Moment::before(self.call));
@@ -371,11 +376,6 @@ impl<'r, 'a> Stakes<'r, 'a> {
             work.retain(|it| it.kind == Unsaved::Ignored);
         }
         work.retain(|it| !self.request.names(file_name(&it.path.to_string_lossy())));
-    }
-
-    fn is_the_runs(&mut self, work: &Work, base: Base) -> bool {
-        let repository = self.repositories.around(&work.path);
-        self.drafts_of_run.holds(work, repository.as_deref(), base)
     }
 }
 

@@ -1,6 +1,5 @@
 //! The work on this disk that git has no copy of, and so a command could destroy.
 
-mod drafts;
 mod places;
 mod repository;
 
@@ -11,7 +10,6 @@ use std::rc::Rc;
 use foldhash::HashMap;
 use walkdir::WalkDir;
 
-pub use self::drafts::{Base, Drafts};
 use self::places::MAX_ENTRIES;
 pub use self::places::{entries_at, files_at, real};
 pub use self::repository::Repository;

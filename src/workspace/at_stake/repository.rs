@@ -4,6 +4,7 @@ use std::cell::OnceCell;
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use bstr::ByteSlice;
 use foldhash::HashSet;
 
 use super::{Unsaved, Work};
@@ -20,11 +21,11 @@ impl Repository {
     /// `None` if git cannot read it.
     pub(super) fn open(root: &Path) -> Option<Self> {
         let mut states = BTreeMap::new();
-        for entry in Git::at(root).status()? {
+        for entry in Git::at(root).status().ok()? {
             let (state, name) = (entry.get(..2)?, entry.get(3..)?);
-            // This is another repository, which speaks for itself.
-            if !name.ends_with('/') {
-                states.insert(root.join(name), state.to_owned());
+            // A folder is another repository, which speaks for itself, or is ignored.
+            if !name.ends_with(b"/") && state != b"!!" {
+                states.insert(root.join(name.to_path_lossy()), state.to_str_lossy().into());
             }
         }
         Some(Self {
@@ -97,19 +98,23 @@ impl Repository {
         let mut args = [&["ls-files", "-z", "--full-name"], options, &["--"]].concat();
         args.extend(pathspecs.iter().map(String::as_str));
         let names = Git::at(folder).list(&args).unwrap_or_default();
-        names
-            .into_iter()
-            .map(|it| self.root.join(it.trim_end_matches('/')))
+        names.into_iter().map(|it| {
+            self.root
+                .join(it.trim_end_with(|c| c == '/').to_path_lossy())
+        })
     }
 
     /// The files that a git command lists.
-    pub(super) fn paths(&self, args: &[&str]) -> HashSet<PathBuf> {
+    fn paths(&self, args: &[&str]) -> HashSet<PathBuf> {
         let names = Git::at(&self.root).list(args).unwrap_or_default();
-        names.iter().map(|it| self.root.join(it)).collect()
+        names
+            .iter()
+            .map(|it| self.root.join(it.to_path_lossy()))
+            .collect()
     }
 
     fn answer(&self, args: &[&str]) -> Option<String> {
-        let bytes = Git::at(&self.root).ask(args, "")?;
+        let bytes = Git::at(&self.root).ask(args, "").ok()?;
         Some(String::from_utf8_lossy(&bytes).into())
     }
 
@@ -118,28 +123,16 @@ impl Repository {
         !name.starts_with('-') && self.answer(&["rev-parse", "--verify", &commit]).is_some()
     }
 
-    /// `commit` is a hash, or `HEAD`.
-    pub(super) fn text_in(&self, commit: &str, file: &Path) -> Option<String> {
+    pub fn bytes_in(&self, commit: &str, file: &Path) -> Option<Vec<u8>> {
         let name = file.strip_prefix(&self.root).ok()?.to_str()?;
         let blob = format!("{commit}:{}", name.replace('\\', "/"));
-        self.answer(&["cat-file", "blob", &blob])
+        Git::at(&self.root)
+            .ask(&["cat-file", "blob", &blob], "")
+            .ok()
     }
 
     pub(super) fn has_commits_that_no_remote_has(&self) -> bool {
         let first = self.answer(&["rev-list", "-1", "--all", "--not", "--remotes", "--tags"]);
         first.is_some_and(|it| !it.is_empty())
-    }
-
-    /// Whether the file is in the index, and not in the last commit.
-    pub(super) fn is_newly_added(&self, file: &Path) -> bool {
-        self.states.get(file).is_some_and(|it| it.contains('A'))
-    }
-
-    /// `git stash` fails with no identity, in a conflict, and after `git add -N`.
-    pub(super) fn can_stash(&self) -> bool {
-        let is_in_the_way =
-            |state: &String| state.contains('U') || [" A", "AA", "DD"].contains(&&**state);
-        !self.states.values().any(is_in_the_way)
-            && self.answer(&["var", "GIT_COMMITTER_IDENT"]).is_some()
     }
 }

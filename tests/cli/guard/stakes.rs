@@ -58,11 +58,9 @@ impl Session {
     }
 
     fn user(&mut self, prompt: &str) {
-        let (stash, time) = (self.home.git(&["stash", "create"]), now());
-        self.checkpoints.push(match &*stash {
-            "" => json!({"ref": self.home.git(&["rev-parse", "HEAD"]), "kind": "commit", "createdAt": time}),
-            _ => json!({"ref": stash, "kind": "stash", "createdAt": time}),
-        });
+        let ((hash, kind), time) = (crate::live::checkpoint(&self.home), now());
+        self.checkpoints
+            .push(json!({"ref": hash, "kind": kind, "createdAt": time}));
         self.messages.push(json!({"role": "user", "content": [{"type": "text", "text": prompt}], "createdAt": time}));
         let manifest = json!({"session_id": "s", "status": "running", "metadata": {"checkpoint": {"history": self.checkpoints}}});
         self.home
@@ -83,7 +81,7 @@ impl Session {
         let (id, is_error) = ((self.messages.len() - 1).to_string(), output.is_object());
         let result = json!({"type": "tool-result", "toolCallId": id, "toolName": "run_commands", "output": output, "isError": is_error});
         self.messages
-            .push(json!({"role": "tool", "content": [result]}));
+            .push(json!({"role": "tool", "content": [result], "createdAt": now()}));
     }
 
     /// The agent runs it.
