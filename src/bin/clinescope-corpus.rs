@@ -1,6 +1,5 @@
-use std::process::ExitCode;
+mod launcher;
 
-fn main() -> ExitCode {
-    let command = ["clinescope", "corpus"].map(Into::into);
-    clinescope::run(command.into_iter().chain(std::env::args_os().skip(1)))
+fn main() -> std::process::ExitCode {
+    launcher::launch("corpus")
 }

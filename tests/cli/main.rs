@@ -21,6 +21,8 @@ mod hooks;
 mod input;
 #[cfg(feature = "network")]
 mod judge;
+#[cfg(unix)]
+mod launchers;
 mod list;
 #[cfg(unix)]
 mod live;
