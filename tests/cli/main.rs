@@ -4,7 +4,6 @@
 mod action;
 #[cfg(unix)]
 mod arms;
-mod cases;
 mod compare;
 #[cfg(unix)]
 mod daily;

@@ -2,7 +2,6 @@
 
 use std::path::Path;
 
-use crate::cases::home_with;
 use crate::docs::assert_current;
 use crate::support::*;
 
@@ -52,7 +51,7 @@ const EXAMPLES: &[(&str, &str, &[&str])] = &[
 fn each_check_says_what_its_snapshot_holds() {
     let mut snapshot = String::new();
     for (check, folder, flags) in EXAMPLES {
-        let home = home_with(Path::new(&repo(&format!("tests/fixtures/{folder}"))));
+        let home = Home::with_case(Path::new(&repo(&format!("tests/fixtures/{folder}"))));
         let report = home.json(&[&["."], *flags].concat());
         let findings = report["findings"].as_array().unwrap().iter();
         let own: Vec<_> = findings.filter(|found| found["check"] == *check).collect();
@@ -80,7 +79,7 @@ fn each_check_says_what_its_snapshot_holds() {
 #[test]
 fn the_table_of_compare_counts_each_checks_problems() {
     for (check, folder, flags) in EXAMPLES {
-        let home = home_with(Path::new(&repo(&format!("tests/fixtures/{folder}"))));
+        let home = Home::with_case(Path::new(&repo(&format!("tests/fixtures/{folder}"))));
         let severities = column(
             &home.json(&[&["."], *flags].concat())["findings"],
             "severity",

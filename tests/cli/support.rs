@@ -4,6 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
+use regex_lite::{Captures, Regex};
 use serde_json::{Value, json};
 
 pub const CLINESCOPE: &str = env!("CARGO_BIN_EXE_clinescope");
@@ -115,6 +116,16 @@ impl Home {
             root,
             vars: Vec::new(),
         }
+    }
+
+    /// A home whose project holds the files of a case, with their placeholders filled in.
+    pub fn with_case(folder: &Path) -> Self {
+        let home = Self::new();
+        for file in files_below(folder) {
+            let name = file.strip_prefix(folder).unwrap().to_str().unwrap();
+            home.write(name, filled(&read(&file)));
+        }
+        home
     }
 
     /// The folder that programs run in.
@@ -460,4 +471,17 @@ pub fn bad_day() -> Script {
             "def load(): pass",
         )
         .reply("Have a look.")
+}
+
+/// Placeholders keep the files small, and free of anything that looks like a key.
+fn filled(text: &str) -> String {
+    let fill = |found: &Captures| match &found[1] {
+        "SECRET" => made_up_secret(&found[2]),
+        "PEM" => format!("-----{} PRIVATE {}-----", &found[2], "KEY"),
+        _ => "lorem 0123 ".repeat(found[2].parse::<usize>().unwrap() / 11),
+    };
+    Regex::new(r"@@(SECRET|PEM|FILL):([\w:]+)@@")
+        .unwrap()
+        .replace_all(text, fill)
+        .into()
 }

@@ -1,47 +1,44 @@
 //! The small logs in `fixtures/cases`, each with the result that is right for it.
 
-use std::path::Path;
+// The helpers are shared with `cli`, which uses them all.
+#[allow(dead_code)]
+#[path = "cli/support.rs"]
+mod support;
 
-use regex_lite::{Captures, Regex};
+use std::path::Path;
+use std::process::ExitCode;
+
+use libtest_mimic::{Arguments, Trial};
+use regex_lite::Regex;
 use serde_json::Value;
 
 use crate::support::*;
 
-macro_rules! groups {
-    ($($group:ident),*) => {$(
-        #[test]
-        fn $group() {
-            hold_group(stringify!($group));
-        }
-    )*};
-}
-
-groups!(
-    causes, detectors, formats, gate, precision, reading, secrets
-);
-
-fn hold_group(group: &str) {
-    let folders = std::fs::read_dir(repo(&format!("tests/fixtures/cases/{group}"))).unwrap();
-    for folder in at_least_one(folders.map(|entry| entry.unwrap().path())) {
-        println!("{}", folder.display());
-        hold(&folder);
-    }
-}
-
-/// A home whose project holds the case, filled in.
-pub fn home_with(folder: &Path) -> Home {
-    let home = Home::new();
-    for file in files_below(folder) {
-        home.write(
-            file.strip_prefix(folder).unwrap().to_str().unwrap(),
-            filled(&read(&file)),
+/// Each folder is a test named `GROUP::CASE`.
+fn main() -> ExitCode {
+    let folders = walkdir::WalkDir::new(repo("tests/fixtures/cases"))
+        .min_depth(2)
+        .max_depth(2)
+        .sort_by_file_name();
+    let mut tests = Vec::new();
+    for entry in at_least_one(folders) {
+        let folder = entry.unwrap().into_path();
+        let group = folder.parent().unwrap().file_name().unwrap();
+        let name = format!(
+            "{}::{}",
+            group.display(),
+            folder.file_name().unwrap().display()
         );
+        tests.push(Trial::test(name, move || {
+            check_case(&folder);
+            Ok(())
+        }));
     }
-    home
+    libtest_mimic::run(&Arguments::from_args(), tests).exit_code()
 }
 
-fn hold(folder: &Path) {
-    let home = home_with(folder);
+fn check_case(folder: &Path) {
+    let home = Home::with_case(folder);
     let case = read_json(home.path("case.json"));
     let log = [case["log"].as_str().unwrap()];
     let args = [&log[..], &words(&case["args"])].concat();
@@ -57,16 +54,16 @@ fn hold(folder: &Path) {
         .iter()
         .any(|key| case.get(key).is_some())
     {
-        hold_report(&case, &home.json(&args));
+        check_report(&case, &home.json(&args));
     }
     if let Some(wanted) = case.get("history") {
-        hold_values(wanted, &home.json(&["history", "."]));
+        check_values(wanted, &home.json(&["history", "."]));
     }
     if ["hidden", "private", "kept"]
         .iter()
         .any(|key| case.get(key).is_some())
     {
-        hold_copy(&home, &case);
+        check_copy(&home, &case);
     }
     if let Some(gate) = case.get("gate") {
         let ran = home.gate(&[&log[..], &words(&gate["args"])].concat());
@@ -88,7 +85,7 @@ fn hold(folder: &Path) {
     }
 }
 
-fn hold_copy(home: &Home, case: &Value) {
+fn check_copy(home: &Home, case: &Value) {
     let elsewhere = Home::new();
     let shared = elsewhere.path("shared");
     home.run(&[
@@ -118,7 +115,7 @@ fn ending(secret: &str) -> &str {
     &secret[secret.len().saturating_sub(12)..]
 }
 
-fn hold_report(case: &Value, report: &Value) {
+fn check_report(case: &Value, report: &Value) {
     let findings = report["findings"].as_array().unwrap();
     let problems: Vec<_> = findings
         .iter()
@@ -137,10 +134,10 @@ fn hold_report(case: &Value, report: &Value) {
             .any(|check| has(findings, check))
         && (case["innocent"] != true || problems.is_empty());
     assert!(is_right, "{case:#}\n{findings:#?}");
-    hold_values(&case["json"], report);
+    check_values(&case["json"], report);
 }
 
-fn hold_values(wanted: &Value, document: &Value) {
+fn check_values(wanted: &Value, document: &Value) {
     for (path, wanted) in wanted.as_object().into_iter().flatten() {
         let found = at(document, &path.split('.').collect::<Vec<_>>());
         let is_it = |it: &Value| {
@@ -180,17 +177,4 @@ fn words(list: &Value) -> Vec<&str> {
         .flatten()
         .filter_map(Value::as_str)
         .collect()
-}
-
-/// Placeholders keep the files small, and free of anything that looks like a key.
-fn filled(text: &str) -> String {
-    let fill = |found: &Captures| match &found[1] {
-        "SECRET" => made_up_secret(&found[2]),
-        "PEM" => format!("-----{} PRIVATE {}-----", &found[2], "KEY"),
-        _ => "lorem 0123 ".repeat(found[2].parse::<usize>().unwrap() / 11),
-    };
-    Regex::new(r"@@(SECRET|PEM|FILL):([\w:]+)@@")
-        .unwrap()
-        .replace_all(text, fill)
-        .into()
 }
