@@ -1,5 +1,6 @@
 //! `compare` and `corpus`.
 
+use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::support::*;
@@ -62,10 +63,7 @@ fn labels_give_a_row_its_name_and_expected_tools() {
         "logs/labels.json",
         r#"{"a.json": {"display": "First", "expected_tools": ["editor", "skills"]}}"#,
     );
-    home.run(&["compare", "./logs/a.json", "--labels", "logs/labels.json"])
-        .exits(0)
-        .prints("\nFirst ")
-        .prints(" 50/100 ");
+    assert_snapshot!(home.screen(&["compare", "./logs/a.json", "--labels", "logs/labels.json"]));
 }
 
 #[test]

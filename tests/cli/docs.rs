@@ -1,14 +1,15 @@
-//! Keeps the docs true. With `UPDATE_DOCS=1`, these tests rewrite what they would otherwise compare.
+//! Keeps the docs true. With `INSTA_UPDATE=always`, which also updates the snapshots,
+//! these tests rewrite what they would otherwise compare.
 
 use crate::support::*;
 
 pub fn assert_current(path: &str, fresh: &str) {
-    if std::env::var_os("UPDATE_DOCS").is_some() {
+    if std::env::var("INSTA_UPDATE").is_ok_and(|it| it == "always") {
         std::fs::write(repo(path), fresh).unwrap();
     }
     assert!(
         read(repo(path)) == fresh,
-        "{path} is stale; run `UPDATE_DOCS=1 cargo test`. It should be:\n{fresh}"
+        "{path} is stale; run `INSTA_UPDATE=always cargo test`. It should be:\n{fresh}"
     );
 }
 

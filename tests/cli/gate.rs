@@ -1,28 +1,24 @@
+use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::support::*;
 
 #[test]
 fn a_minimum_is_met_at_equality_and_a_score_that_does_not_apply_is_skipped() {
-    let (home, log) = (Home::new(), example("patch-never-retried"));
-    home.gate(&[
-        &log,
+    let home = Home::new();
+    home.write("log.json", read(example("patch-never-retried")));
+    let met = [
+        "log.json",
         "--min-diff-coherence",
         "1",
         "--min-editor-recovery",
         "1",
-    ])
-    .exits(0)
-    .prints(
-        "[gate] diff_coherence: 1.0000 >= min 1.0000 -> PASS\n[gate] editor_recovery: n/a -> SKIP",
-    )
-    .prints("\nVERDICT: PASS");
-    home.gate(&[&log, "--min-apply-recovery", "0.5"])
-        .exits(1)
-        .prints("0.0000 < min 0.5000 -> FAIL");
-    home.gate(&[&log, "--min-editor-recovery", "1"])
-        .exits(2)
-        .prints("VERDICT: ERROR");
+    ];
+    assert_snapshot!("minimum_met", home.gate(&met).exits(0).stdout);
+    let missed = ["log.json", "--min-apply-recovery", "0.5"];
+    assert_snapshot!("minimum_missed", home.gate(&missed).exits(1).stdout);
+    let skipped = ["log.json", "--min-editor-recovery", "1"];
+    assert_snapshot!("all_skipped", home.gate(&skipped).exits(2).stdout);
 }
 
 #[test]

@@ -318,9 +318,9 @@ fn status_says_when_a_hook_ran_and_what_a_lesson_did() {
     home.run(&["hooks", "install", "--min-runs", "1"]).exits(0);
     // What was asked for stays.
     home.run(&["hooks", "install", "--guard"]).exits(0);
-    home.run(&["hooks", "status"])
-        .prints("never ran")
-        .omits("last ran");
+    // Windows has other file names.
+    #[cfg(unix)]
+    insta::assert_snapshot!(home.screen(&["hooks", "status"]));
     home.add_session("1690000001000_a", "edit-never-retried", ".");
     fire(&home, ".clinerules/hooks/TaskComplete", "");
     home.add_session("4090000002000_b", "clean", ".");

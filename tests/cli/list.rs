@@ -1,5 +1,6 @@
 //! `list`, and what `history` says of money.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -99,14 +100,8 @@ fn a_csv_cell_never_runs_as_a_formula() {
 #[test]
 fn history_says_where_the_money_went() {
     let home = with_sessions();
-    home.run(&["history"])
-        .prints("$15.00 spent; the cost is known for 3 of 3 runs")
-        .prints("$3.00 on turns whose result you rejected")
-        .prints("edits that failed or were cut off  $1.00")
-        .prints("misquoted      1  $1.00")
-        .omits("later runs");
-    let csv = home.run(&["history", "--by", "month", "--format", "csv"]);
-    csv.prints("2026-09,1,1,1,2,1,1,6.0000,1.0000\n2026-10,2,2,0,0,0,2,9.0000,0.0000\n");
+    assert_snapshot!(home.screen(&["history"]));
+    assert_snapshot!(home.screen(&["history", "--by", "month", "--format", "csv"]));
 }
 
 #[test]
@@ -138,7 +133,5 @@ fn a_stop_for_want_of_credit_is_not_held_against_the_model() {
         "~/.cline/data/sessions/1793000000000_d/1793000000000_d.messages.json",
         log.to_string(),
     );
-    home.run(&["history", "--by", "model"])
-        .prints("   4  33% (1/3)")
-        .prints("rates leave out 1 run");
+    assert_snapshot!(home.screen(&["history", "--by", "model"]));
 }

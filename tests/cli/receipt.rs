@@ -1,13 +1,14 @@
 //! The receipt, the bill and the handoff, and the choice of a session for them.
 
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use crate::support::*;
 
 fn on(script: Script, args: &[&str]) -> Ran {
     let home = Home::new();
-    let log = home.write("log.json", script.log());
-    home.run(&[args, &[&log]].concat()).exits(0)
+    home.write("log.json", script.log());
+    home.run(&[args, &["log.json"]].concat()).exits(0)
 }
 
 fn edited() -> Script {
@@ -95,12 +96,7 @@ fn the_receipt_says_what_changed_what_was_checked_and_what_else_was_done() {
             .reply("One test still fails."),
         &[],
     );
-    ran.prints("'Mend the sum.': 1 turn, $7.00\n")
-        .prints("with its last test run failing")
-        .prints("changed         1 file, +1 -1: a.py\n")
-        .prints("checked         'pytest': 1 failed, 5 passed (call 4), after the last change to code; failures went 3, 1 (twice)\n")
-        .prints("also            committed; pushed to origin main\n")
-        .omits("\nopen ");
+    assert_snapshot!(ran.stdout);
 }
 
 #[test]
@@ -120,7 +116,9 @@ fn damage_points_to_a_restore_that_works() {
             .log(),
     );
     let command = "clinescope restore log.json a.py --before 1";
-    home.run(&["log.json"]).prints(&format!("fix  {command}\n"));
+    let screen = home.screen(&["log.json"]);
+    assert!(screen.contains(command));
+    assert_snapshot!(screen);
     home.run(&["log.json", "--prompt"]).prints(command);
     home.run(&command.split(' ').skip(1).collect::<Vec<_>>())
         .exits(0);
@@ -235,7 +233,7 @@ fn no_message_for_the_agent_asks_it_to_read_what_flooded_its_context() {
             .user("Go.")
             .read("data.csv", &"a,b,c,d,e,f,g,h\n".repeat(60_000))
     };
-    on(dead(), &["handoff"]).prints("Do not read `data.csv` whole");
+    assert_snapshot!(on(dead(), &["handoff"]).stdout);
     on(dead(), &["--prompt"])
         .prints("Do not read it whole again")
         .omits("Read it")

@@ -1,3 +1,4 @@
+use insta::assert_snapshot;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -105,8 +106,7 @@ fn only_a_run_with_calls_and_no_finding_is_clean() {
         .omits("clean run");
     let chat = json!({"version": 1, "messages": [message("user", &["Hi"]), message("assistant", &["Hello"])]});
     assert_eq!(home.report(&chat)["clean"], false);
-    home.run(&["log.json"])
-        .prints("no tool calls - nothing was checked");
+    assert_snapshot!(home.screen(&["log.json"]));
 }
 
 #[test]
@@ -233,15 +233,12 @@ fn tools_are_listed_sorted_and_completions_know_every_flag() {
 
 #[test]
 fn advice_holds_only_what_to_paste_and_the_limits_follow_it() {
-    let screen = Home::new().run(&["--demo"]).stdout;
-    let (advice, limits) = screen.split_once("how these checks can be wrong").unwrap();
-    assert!(advice.contains("\n  [false_claim]\n") && !advice.contains("Limit:"));
-    assert!(limits.contains("Limit: It understands about half"));
+    assert_snapshot!(Home::new().screen(&["--demo"]));
 }
 
 #[test]
 fn the_note_on_patches_names_the_edit_tools_that_were_used() {
-    Home::new()
-        .run(&[&repo("examples/logs/1790000000000")])
-        .prints("note: 0 apply_patch calls, 1 write_to_file call - ");
+    let home = Home::new();
+    home.copy(&repo("examples/logs/1790000000000"), "1790000000000");
+    assert_snapshot!(home.screen(&["1790000000000"]));
 }

@@ -1,3 +1,4 @@
+use insta::assert_snapshot;
 use serde_json::json;
 
 use crate::support::*;
@@ -15,12 +16,7 @@ fn with_two_failures() -> Home {
 fn only_what_recurs_here_is_a_lesson_and_the_most_frequent_comes_first() {
     let home = with_two_failures();
     home.add_session("1790000003000_c", "edit-never-retried", "~/elsewhere");
-    home.run(&["rules"])
-        .exits(0)
-        .prints("# Lessons from clinescope")
-        .prints("Report only")
-        .omits("When an edit fails")
-        .omits("shipping");
+    assert_snapshot!(home.screen(&["rules"]));
     let global = home.run(&["rules", "--global", "--write"]).stdout;
     assert!(global.find("Report only").unwrap() < global.find("When an edit fails").unwrap());
     assert_eq!(

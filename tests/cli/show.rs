@@ -1,5 +1,7 @@
 //! The post-mortem: the report's diagnosis, `--prompt` and `show`.
 
+use insta::assert_snapshot;
+
 use crate::support::*;
 
 const ID: &str = "1790000000000_abcde";
@@ -12,26 +14,7 @@ fn after_a_bad_day() -> Home {
 
 #[test]
 fn the_report_leads_with_the_verdict_the_money_and_the_turns() {
-    let ran = after_a_bad_day().run(&[ID]).exits(0);
-    let lines: Vec<&str> = ran.stdout.lines().collect();
-    assert_eq!(
-        lines[1..3],
-        [
-            "'Make the map load.': 2 turns, $6.00",
-            "1 problem, 1 note; completed"
-        ]
-    );
-    assert_eq!(
-        lines
-            .iter()
-            .filter(|line| line.starts_with("editor_recovery"))
-            .count(),
-        1
-    );
-    ran.prints("$3.00  rejected")
-        .prints("'The map is still blank.'")
-        .prints("at   call 3, turn 1: 'src/map.py'; it cost $1.00")
-        .prints(&format!("next: clinescope show {ID} 3"));
+    assert_snapshot!(after_a_bad_day().screen(&[ID]));
 }
 
 #[test]
@@ -66,29 +49,18 @@ fn the_prompt_names_the_file_and_holds_no_other_word_of_the_log() {
 
 #[test]
 fn a_call_is_shown_between_the_users_words_with_a_diff_against_the_file() {
-    let ran = after_a_bad_day().run(&["show", "17900", "1"]).exits(0);
-    ran.prints("│ Make the map load.")
-        .prints("│   def load(name):\n  │ -     return None\n  │ +     return open(name)\n")
-        .prints("│ It loads now.")
-        .prints("you said next (turn 1, from call 2)\n  │ The map is still blank.")
-        .omits("call 0:");
+    assert_snapshot!(after_a_bad_day().screen(&["show", "17900", "1"]));
 }
 
 #[test]
 fn a_failed_edit_is_shown_against_the_nearest_real_lines() {
-    let ran = after_a_bad_day().run(&["show", ID, "--turn", "1"]).exits(0);
-    ran.prints("call 2: run_commands, ok, $1.00")
-        .prints("│ line 3\n  │ - def load(path):\n  │ + def load(name):\n")
-        .prints("editor_recovery problem: an edit failed because it misquoted the file");
+    assert_snapshot!(after_a_bad_day().screen(&["show", ID, "--turn", "1"]));
 }
 
 #[test]
 fn a_files_story_has_each_read_and_change() {
     let home = after_a_bad_day();
-    let ran = home.run(&["show", ID, "--file", "map.py"]).exits(0);
-    ran.prints("read 4 lines")
-        .prints("edit +1 -1, now 4 lines")
-        .prints("misquoted [editor_recovery]");
+    assert_snapshot!(home.screen(&["show", ID, "--file", "map.py"]));
     let unknown = home.run(&["show", ID, "--file", "ap.py"]).exits(2);
     assert!(unknown.stderr.contains("did you mean 'map.py'"));
 }
@@ -97,12 +69,10 @@ fn a_files_story_has_each_read_and_change() {
 fn long_text_is_cut_unless_asked_for_in_full() {
     let home = Home::new();
     let output: String = (0..100).map(|line| format!("row {line}\n")).collect();
-    let log = home.write("log.json", Script::default().run("ls", &output).log());
-    home.run(&["show", &log, "0"])
-        .prints("70 lines left out")
-        .prints("row 99")
-        .omits("row 50");
-    home.run(&["show", &log, "0", "--full"]).prints("row 50");
+    home.write("log.json", Script::default().run("ls", &output).log());
+    assert_snapshot!(home.screen(&["show", "log.json", "0"]));
+    home.run(&["show", "log.json", "0", "--full"])
+        .prints("row 50");
 }
 
 #[test]

@@ -196,6 +196,18 @@ impl Home {
         Ran::of(self.command(CLINESCOPE).args(args), "")
     }
 
+    /// What a command that succeeds prints, for a snapshot.
+    #[track_caller]
+    pub fn screen(&self, args: &[&str]) -> String {
+        self.portable(&self.run(args).exits(0).stdout)
+    }
+
+    /// The text with its paths written the same on every machine.
+    pub fn portable(&self, text: &str) -> String {
+        text.replace(self.root.to_str().unwrap(), "~")
+            .replace(std::path::MAIN_SEPARATOR, "/")
+    }
+
     /// Git's standard output.
     pub fn git(&self, args: &[&str]) -> String {
         let mut git = self.command("git");
