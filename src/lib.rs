@@ -11,7 +11,7 @@ mod commands;
 mod disk;
 mod eval;
 mod facts;
-#[cfg(fuzzing)]
+#[cfg(feature = "fuzzing")]
 pub mod fuzzing;
 mod http;
 mod judge;
