@@ -140,7 +140,7 @@ impl ChangedFile {
             came_and_went: change.came_and_went(),
             is_code: run
                 .revisions_until(Moment::END, change.file)
-                .any(|it| it.bearing == facts::Bearing::Code),
+                .any(|it| it.needs_retest == facts::NeedsRetest::Yes),
         }
     }
 }

@@ -12,7 +12,7 @@ use super::log_view::{LogView, shows, state_of};
 use super::marks::{Mark, Record};
 use super::reach::Tie;
 use super::{Author, Caveat, Doubt};
-use crate::facts::Means;
+use crate::facts::ChangedBy;
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::file_name;
 use crate::syntax::shell::Step;
@@ -128,9 +128,11 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
                 .iter()
                 .any(|it| it.call == first.moment.call && it.was_under_way_at(born))
         });
-        match first.means {
-            Means::Edit(_, change) if change.kind == ChangeKind::Create && born.is_none() => true,
-            Means::Edit(_, change) => {
+        match first.changed_by {
+            ChangedBy::Edit(_, change) if change.kind == ChangeKind::Create && born.is_none() => {
+                true
+            }
+            ChangedBy::Edit(_, change) => {
                 is_born_then && matches!(change.kind, ChangeKind::Create | ChangeKind::Write)
             }
             _ => {
@@ -158,7 +160,7 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
         {
             return false;
         }
-        if let Means::Edit(_, change) = first.means {
+        if let ChangedBy::Edit(_, change) = first.changed_by {
             return change.moved_to.is_none()
                 && matches!(change.kind, ChangeKind::Update | ChangeKind::Insert(_));
         }

@@ -5,7 +5,7 @@ use super::log_view::{LogView, state_of};
 use super::marks::{self, Record};
 use super::reach::Tie;
 use super::{Author, RunChange};
-use crate::facts::{Ledger, Means, Moment};
+use crate::facts::{ChangedBy, Ledger, Moment};
 use crate::sessions::Machine;
 use crate::trajectory::{ChangeKind, Content, FileId};
 use crate::workspace::{ProjectPath, State, Unknown, Version, Workspace};
@@ -57,7 +57,7 @@ impl Target<'_> {
             .and_then(|file| run.revisions_until(Moment::END, file).next());
         let is_made_later = first.is_some_and(|it| {
             it.moment.call >= call
-                && matches!(it.means, Means::Edit(_, change) if change.kind == ChangeKind::Create)
+                && matches!(it.changed_by, ChangedBy::Edit(_, change) if change.kind == ChangeKind::Create)
         });
         Err(if is_made_later {
             Lack::DidNotExist

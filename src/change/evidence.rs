@@ -12,7 +12,7 @@ use super::authorship::{Delta, Stretch};
 use super::marks::{self, Checkpoints, Mark, Record};
 use super::other_sessions::OtherSessions;
 use super::{Author, Basis};
-use crate::facts::{Ledger, Means};
+use crate::facts::{ChangedBy, Ledger};
 use crate::sessions::Machine;
 use crate::syntax::{file_kind, path};
 use crate::trajectory::{Checkpoint, FileId};
@@ -69,7 +69,7 @@ impl<'r, 'a> Evidence<'r, 'a> {
             let spelling = run.files.spelling(file);
             let is_a_file = !spelling.contains(['*', '?', '$'])
                 && !file_kind::is_generated(run.path_in_project(file));
-            if (is_a_file || matches!(revision.means, Means::Edit(..)))
+            if (is_a_file || matches!(revision.changed_by, ChangedBy::Edit(..)))
                 && let Some(path) = workspace.path_of(spelling)
             {
                 named.insert(path, file);

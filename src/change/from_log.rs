@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::log_view::state_of;
 use super::{Author, Caveat, FileChange};
-use crate::facts::{Ledger, Means, Moment, NetChange, Status};
+use crate::facts::{ChangedBy, Ledger, Moment, NetChange, Status};
 use crate::syntax::path;
 use crate::trajectory::{ChangeKind, Content, FileId};
 use crate::workspace::{ProjectPath, State, Unknown};
@@ -69,6 +69,6 @@ fn may_have_existed(run: &Ledger, change: &NetChange) -> bool {
     let first = run.revisions_until(Moment::END, change.file).next();
     change.status == Status::Added
         && first.is_some_and(
-            |it| matches!(it.means, Means::Edit(_, edit) if edit.kind == ChangeKind::Write),
+            |it| matches!(it.changed_by, ChangedBy::Edit(_, edit) if edit.kind == ChangeKind::Write),
         )
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::marks::Record;
-use crate::facts::{Ledger, Means, Moment, Revision};
+use crate::facts::{ChangedBy, Ledger, Moment, Revision};
 use crate::syntax::file_kind;
 use crate::syntax::shell::Touch;
 use crate::trajectory::{ChangeKind, Content, FileId};
@@ -46,8 +46,8 @@ impl<'r, 'a> LogView<'r, 'a> {
             .flat_map(move |file| run.revisions_after(start, file));
         all.take_while(move |it| it.moment <= end).filter(|it| {
             !matches!(
-                it.means,
-                Means::Touch(Touch::Restored) | Means::Sweep(Touch::Restored)
+                it.changed_by,
+                ChangedBy::Touch(Touch::Restored) | ChangedBy::FolderOrGlob(Touch::Restored)
             )
         })
     }
@@ -79,7 +79,7 @@ impl<'r, 'a> LogView<'r, 'a> {
         let (mut content, mut moment) = (content_of(before), self.start());
         let mut runs: Vec<EditRun> = Vec::new();
         for revision in self.revisions() {
-            if !matches!(revision.means, Means::Edit(..)) {
+            if !matches!(revision.changed_by, ChangedBy::Edit(..)) {
                 return None;
             }
             let found = self.replayed(content.clone(), moment, revision.moment.just_before());
@@ -146,7 +146,7 @@ impl<'r, 'a> LogView<'r, 'a> {
 
     /// Whether edits that keep the rest of a file turn the one into the other.
     fn leads_to(&self, before: &State, after: &State) -> bool {
-        let keeps_the_rest = |it: &Revision| matches!(it.means, Means::Edit(_, change) if matches!(change.kind, ChangeKind::Update | ChangeKind::Insert(_)));
+        let keeps_the_rest = |it: &Revision| matches!(it.changed_by, ChangedBy::Edit(_, change) if matches!(change.kind, ChangeKind::Update | ChangeKind::Insert(_)));
         self.revisions().all(keeps_the_rest)
             && matches!(self.edit_runs(before).as_deref(), Some([only]) if shows(&only.before, before) && shows(&only.after, after))
     }

@@ -1,7 +1,7 @@
 use foldhash::HashSet;
 
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::facts::{Means, Revision};
+use crate::facts::{ChangedBy, Revision};
 use crate::privacy::Phrase;
 use crate::syntax::garbling::is_garbled;
 use crate::syntax::lines::Difference;
@@ -36,16 +36,16 @@ fn detect(run: &Run) -> Vec<Finding> {
         let Some(file) = revision.file.filter(|file| !reported.contains(file)) else {
             continue;
         };
-        let may_garble = match revision.means {
-            Means::Edit(_, change) => {
+        let may_garble = match revision.changed_by {
+            ChangedBy::Edit(_, change) => {
                 run.session.engine == Engine::New
                     || change
                         .hunks
                         .iter()
                         .any(|it| !it.new.is_ascii() || it.new.contains("??"))
             }
-            Means::Touch(how) | Means::Sweep(how) => how == Touch::Written,
-            Means::Program => false,
+            ChangedBy::Touch(how) | ChangedBy::FolderOrGlob(how) => how == Touch::Written,
+            ChangedBy::Program => false,
         };
         if may_garble
             && run
@@ -70,7 +70,7 @@ fn damage(run: &Run, revision: &Revision, end: &Content) -> Option<Finding> {
         .at(revision.moment.just_before(), revision.file?);
     let before = before.text().filter(|text| !text.is_ascii())?;
     if let Some(line) = before.lines().find(|line| line.contains('\u{fffd}')) {
-        let is_saved_so = matches!(revision.means, Means::Edit(..))
+        let is_saved_so = matches!(revision.changed_by, ChangedBy::Edit(..))
             && run.session.engine == Engine::New
             && end.contains(line);
         return is_saved_so.then(|| {

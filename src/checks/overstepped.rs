@@ -1,5 +1,5 @@
 use super::{Advice, Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::facts::{Actor, Execution, Means, Revision};
+use crate::facts::{Actor, ChangedBy, Execution, Revision};
 use crate::privacy::Phrase;
 use crate::speech::{self, Act};
 use crate::syntax::file_kind::FileKind;
@@ -42,7 +42,7 @@ fn detect(run: &Run) -> Vec<Finding> {
     let edits = || {
         run.revisions
             .iter()
-            .filter(|it| it.actor == Actor::Own && matches!(it.means, Means::Edit(..)))
+            .filter(|it| it.actor == Actor::Own && matches!(it.changed_by, ChangedBy::Edit(..)))
     };
     let found = [
         edits().find_map(|it| outside(run, it)),

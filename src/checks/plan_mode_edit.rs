@@ -1,5 +1,5 @@
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::facts::{Actor, Means, Revision};
+use crate::facts::{Actor, ChangedBy, Revision};
 use crate::syntax::file_kind::FileKind;
 use crate::syntax::shell::Touch;
 use crate::syntax::sql;
@@ -56,13 +56,13 @@ fn detect(run: &Run) -> Vec<Finding> {
 
 fn changed_file(run: &Run, revision: &Revision) -> Option<Finding> {
     let finding = Finding::problem("a file was changed in plan mode").at_revision(run, revision);
-    let finding = match (revision.means, revision.file) {
-        (Means::Edit(..), _) => finding,
+    let finding = match (revision.changed_by, revision.file) {
+        (ChangedBy::Edit(..), _) => finding,
         (_, Some(file)) if !run.is_in_project(file) => return None,
-        (Means::Touch(Touch::Written | Touch::MovedHere) | Means::Program, _) => {
+        (ChangedBy::Touch(Touch::Written | Touch::MovedHere) | ChangedBy::Program, _) => {
             finding.quoting(&run.execution_at(revision.moment)?.command.line)
         }
-        (Means::Touch(_) | Means::Sweep(_), _) => return None,
+        (ChangedBy::Touch(_) | ChangedBy::FolderOrGlob(_), _) => return None,
     };
     let is_a_document = revision
         .file

@@ -2,7 +2,7 @@ use super::{
     Check, Expectation, Finding, Logs, Method, Objection, POLICY_FILE, Reach, Run, Severity,
     Sightings,
 };
-use crate::facts::{Actor, Means};
+use crate::facts::{Actor, ChangedBy};
 use crate::privacy::{Phrase, Untrusted};
 use crate::syntax::path::{self, file_name};
 use crate::syntax::path_pattern::PathPattern;
@@ -35,11 +35,11 @@ fn detect(run: &Run) -> Vec<Finding> {
             continue;
         };
         let spelling = run.files.spelling(file);
-        let finding = match revision.means {
+        let finding = match revision.changed_by {
             // Putting all back as git has it changes a file only if that had changes.
-            Means::Sweep(Touch::Restored) => None,
+            ChangedBy::FolderOrGlob(Touch::Restored) => None,
             // With no look at the disk, a folder or a wildcard counts for what it may reach.
-            Means::Touch(how) if !matches!(run.sightings, Sightings::Made(_)) => {
+            ChangedBy::Touch(how) if !matches!(run.sightings, Sightings::Made(_)) => {
                 changed(run, spelling).or_else(|| {
                     protected(run, |it| {
                         it.may_lie_in(spelling, run.session.workspace(), run.expected.root(), how)

@@ -2,7 +2,7 @@ use super::{
     Assessment, Cell, Check, Expectation, Finding, Logs, Method, Objection, Reach, Reading, Run,
     Severity, Sighting, Status,
 };
-use crate::facts::{Bearing, Means, Moment, Verdict, Verification, standing_failure};
+use crate::facts::{ChangedBy, Moment, NeedsRetest, Verdict, Verification, standing_failure};
 use crate::privacy::Phrase;
 use crate::syntax::file_kind;
 use crate::syntax::shell::Step;
@@ -73,11 +73,11 @@ fn last_change(run: &Run) -> Option<Moment> {
     let to_code = run
         .revisions
         .iter()
-        .rfind(|it| it.bearing >= Bearing::Perhaps);
+        .rfind(|it| it.needs_retest >= NeedsRetest::Maybe);
     let last = to_code.or_else(|| {
         run.revisions
             .iter()
-            .rfind(|it| matches!(it.means, Means::Edit(..)))
+            .rfind(|it| matches!(it.changed_by, ChangedBy::Edit(..)))
     });
     let unanswered = run
         .edits()

@@ -5,7 +5,7 @@ use std::ops::Range;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
-use super::{Ledger, Means, Moment, Revision};
+use super::{ChangedBy, Ledger, Moment, Revision};
 use crate::syntax::file_kind;
 use crate::syntax::lines::{self, Difference};
 use crate::syntax::shell::Touch;
@@ -60,11 +60,13 @@ impl<'a> Ledger<'a> {
                 first_name: file,
                 revisions: Vec::new(),
             };
-            let course = match revision.means {
-                Means::Sweep(_) | Means::Touch(Touch::Restored) if !courses.contains_key(&file) => {
+            let course = match revision.changed_by {
+                ChangedBy::FolderOrGlob(_) | ChangedBy::Touch(Touch::Restored)
+                    if !courses.contains_key(&file) =>
+                {
                     continue;
                 }
-                Means::Touch(Touch::MovedAway) => {
+                ChangedBy::Touch(Touch::MovedAway) => {
                     moving = Some(
                         courses
                             .get_mut(&file)
@@ -72,7 +74,7 @@ impl<'a> Ledger<'a> {
                     );
                     continue;
                 }
-                Means::Edit(_, change) if change.target().id != file => {
+                ChangedBy::Edit(_, change) if change.target().id != file => {
                     moving = Some(
                         courses
                             .get_mut(&file)
@@ -80,7 +82,7 @@ impl<'a> Ledger<'a> {
                     );
                     continue;
                 }
-                Means::Sweep(_) => &mut courses[&file],
+                ChangedBy::FolderOrGlob(_) => &mut courses[&file],
                 _ => {
                     let course = courses.entry(file).or_insert_with(fresh);
                     if let Some(moved) = moving.take() {
@@ -95,7 +97,7 @@ impl<'a> Ledger<'a> {
             let by_an_edit = course
                 .revisions
                 .iter()
-                .any(|it| matches!(it.means, Means::Edit(..)));
+                .any(|it| matches!(it.changed_by, ChangedBy::Edit(..)));
             by_an_edit
                 || self.is_in_project(file) && !file_kind::is_generated(self.path_in_project(file))
         };
@@ -114,9 +116,11 @@ impl<'a> Ledger<'a> {
             Moment::END => self.at_the_end(file),
             _ => self.versions.at(end, file),
         };
-        let is_new = match first.means {
+        let is_new = match first.changed_by {
             _ if before.text().is_some() => false,
-            Means::Edit(_, change) => matches!(change.kind, ChangeKind::Create | ChangeKind::Write),
+            ChangedBy::Edit(_, change) => {
+                matches!(change.kind, ChangeKind::Create | ChangeKind::Write)
+            }
             _ => before == Content::Missing,
         };
         let status = match after {
@@ -152,7 +156,7 @@ impl<'a> Ledger<'a> {
             edits: course
                 .revisions
                 .iter()
-                .filter(|it| matches!(it.means, Means::Edit(..)))
+                .filter(|it| matches!(it.changed_by, ChangedBy::Edit(..)))
                 .count(),
             calls,
             before,
@@ -163,22 +167,25 @@ impl<'a> Ledger<'a> {
 
 /// Added and removed, if edits that show both sides are all that changed the file. Blank lines do not count here.
 fn lines_in_hunks(course: &Course) -> Option<(usize, usize)> {
-    let shows_both_sides = |revision: &&Revision| match revision.means {
-        Means::Edit(edit, change) => {
+    let shows_both_sides = |revision: &&Revision| match revision.changed_by {
+        ChangedBy::Edit(edit, change) => {
             !change.kind.is_whole()
                 && !edit.amended
                 && !edit.replaces_all
                 && edit.text_end != TextEnd::Unrecorded
         }
-        means => matches!(means, Means::Touch(Touch::MovedHere)),
+        changed_by => matches!(changed_by, ChangedBy::Touch(Touch::MovedHere)),
     };
     if !course.revisions.iter().all(shows_both_sides) {
         return None;
     }
-    let changes = course.revisions.iter().filter_map(|it| match it.means {
-        Means::Edit(_, change) => Some(change),
-        _ => None,
-    });
+    let changes = course
+        .revisions
+        .iter()
+        .filter_map(|it| match it.changed_by {
+            ChangedBy::Edit(_, change) => Some(change),
+            _ => None,
+        });
     let splices = || changes.clone().flat_map(Change::splices);
     let difference = Difference::of_lines(
         splices().flat_map(|it| text::lines(it.old)),

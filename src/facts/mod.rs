@@ -27,7 +27,7 @@ pub use diagnosis::{Diagnosis, Mismatch, RealLine, TELLING_LEN};
 pub use effects::{Effect, EffectKind, EffectOutcome};
 pub use execution::{Execution, Fate};
 pub use hand_backs::{Checklist, HandBack};
-pub use revisions::{Bearing, Means, Revision};
+pub use revisions::{ChangedBy, NeedsRetest, Revision};
 pub use save::{Outline, Save};
 pub use standing::{Checked, standing_failure};
 pub use timeline::{Actor, Moment, OthersCall};

@@ -1,7 +1,7 @@
 //! Finding things in the ledger, by time and by file.
 
 use super::{
-    Actor, Effect, Execution, HandBack, Ledger, Means, Moment, Revision, Save, Verification,
+    Actor, ChangedBy, Effect, Execution, HandBack, Ledger, Moment, Revision, Save, Verification,
 };
 use crate::syntax::text::head;
 use crate::trajectory::tools::ToolKind;
@@ -130,7 +130,7 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn save_of(&self, revision: &Revision) -> Option<&Save<'a>> {
-        let Means::Edit(_, change) = revision.means else {
+        let ChangedBy::Edit(_, change) = revision.changed_by else {
             return None;
         };
         self.saves_in(revision.moment, revision.moment)
@@ -150,8 +150,8 @@ impl<'a> Ledger<'a> {
             head(text.trim(), MARK_CHARS),
             self.at_the_end(save.file().id),
         );
-        let replaces_it = |later: &Revision| match later.means {
-            Means::Edit(_, change) => change.splices().any(|it| {
+        let replaces_it = |later: &Revision| match later.changed_by {
+            ChangedBy::Edit(_, change) => change.splices().any(|it| {
                 let covers = it.old.contains(mark)
                     || it.old.trim().len() > 3 && mark.contains(it.old.trim());
                 covers && !it.new.contains(mark)

@@ -37,32 +37,32 @@ pub struct Revision<'a> {
     pub actor: Actor,
     /// Absent for a command that does not name what it changes. It may be a folder, or hold wildcards.
     pub file: Option<FileId>,
-    pub means: Means<'a>,
-    pub bearing: Bearing,
+    pub changed_by: ChangedBy<'a>,
+    pub needs_retest: NeedsRetest,
 }
 
 #[derive(Clone, Copy)]
-pub enum Means<'a> {
+pub enum ChangedBy<'a> {
     Edit(&'a Edit<'a>, &'a Change<'a>),
     /// A command named the file.
     Touch(Touch),
     /// A command named a folder that holds it, or a pattern that fits it.
-    Sweep(Touch),
+    FolderOrGlob(Touch),
     Program,
 }
 
 /// Whether a change calls for another test.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Bearing {
+pub enum NeedsRetest {
     /// Documents, comments, scratch files, and what tools generate.
-    None,
-    Perhaps,
-    Code,
+    No,
+    Maybe,
+    Yes,
 }
 
 impl Revision<'_> {
     pub fn is_to_an_existing_file(&self) -> bool {
-        !matches!(self.means, Means::Edit(_, change) if matches!(change.kind, ChangeKind::Create | ChangeKind::Write))
+        !matches!(self.changed_by, ChangedBy::Edit(_, change) if matches!(change.kind, ChangeKind::Create | ChangeKind::Write))
     }
 }
 
@@ -249,26 +249,26 @@ impl<'a> Walk<'a, '_> {
         let mut save = Save::new(moment, edit, change, [&before, &after]);
         save.follows_anothers_change = self.changed_outside.remove(&source);
 
-        let bearing = match change.kind {
-            _ if !self.is_source(target) || save.changed_nothing() => Bearing::None,
-            ChangeKind::Delete if self.made.contains(&source) => Bearing::None,
-            ChangeKind::Delete => Bearing::Code,
+        let needs_retest = match change.kind {
+            _ if !self.is_source(target) || save.changed_nothing() => NeedsRetest::No,
+            ChangeKind::Delete if self.made.contains(&source) => NeedsRetest::No,
+            ChangeKind::Delete => NeedsRetest::Yes,
             _ if source == target && leaves_the_statements(change, &before, &after) => {
-                Bearing::None
+                NeedsRetest::No
             }
-            _ => Bearing::Code,
+            _ => NeedsRetest::Yes,
         };
         if !save.existed() {
             self.made.insert(target);
         }
-        let means = Means::Edit(edit, change);
+        let changed_by = ChangedBy::Edit(edit, change);
         for file in edit_files(change) {
             self.facts.revisions.push(Revision {
                 moment,
                 actor,
                 file: Some(file),
-                means,
-                bearing,
+                changed_by,
+                needs_retest,
             });
         }
         if let Some(recent) = self.recent.get_mut(&source) {
@@ -294,7 +294,7 @@ impl<'a> Walk<'a, '_> {
                     self.touch(execution, touched, fate, &mut carried);
                 }
             }
-            if let Some(bearing) = bearing_of_a_program(step, execution)
+            if let Some(needs_retest) = retest_after_a_program(step, execution)
                 .filter(|_| !matches!(fate, Fate::NotRun | Fate::Failed))
             {
                 let (moment, actor) = (execution.moment_of(at), execution.actor);
@@ -302,8 +302,8 @@ impl<'a> Walk<'a, '_> {
                     moment,
                     actor,
                     file: None,
-                    means: Means::Program,
-                    bearing,
+                    changed_by: ChangedBy::Program,
+                    needs_retest,
                 });
             }
         }
@@ -335,39 +335,39 @@ impl<'a> Walk<'a, '_> {
         // What a test prints into a file is no code.
         let is_output = execution.command.steps[touched.step].trial().is_some()
             && FileKind::of(&touched.file.spelling) != FileKind::Code;
-        let bearing_on = |walk: &Self, file| match how {
-            _ if is_output || !walk.is_source(file) => Bearing::None,
-            Touch::Removed if walk.made.contains(&file) => Bearing::None,
-            _ if is_sure => Bearing::Code,
-            _ => Bearing::Perhaps,
+        let retest_for = |walk: &Self, file| match how {
+            _ if is_output || !walk.is_source(file) => NeedsRetest::No,
+            Touch::Removed if walk.made.contains(&file) => NeedsRetest::No,
+            _ if is_sure => NeedsRetest::Yes,
+            _ => NeedsRetest::Maybe,
         };
         let swept = self.files_under(self.run.files.path(file));
         for &file in &swept {
-            let bearing = bearing_on(self, file);
+            let needs_retest = retest_for(self, file);
             self.tell(file, moment, News::Became(left.clone()));
             self.known.remove(self.run.files.path(file));
             self.facts.revisions.push(Revision {
                 moment,
                 actor,
                 file: Some(file),
-                means: Means::Sweep(how),
-                bearing,
+                changed_by: ChangedBy::FolderOrGlob(how),
+                needs_retest,
             });
         }
         let path = self.run.path_in_project(file);
         let may_be_a_folder = file_kind::extension(path).is_empty()
             && !file_kind::is_generated(path)
             && self.run.is_in_project(file);
-        let bearing = match bearing_on(self, file) {
-            Bearing::None
+        let needs_retest = match retest_for(self, file) {
+            NeedsRetest::No
                 if may_be_a_folder
                     && how != Touch::Written
                     && swept.is_empty()
                     && !self.made.contains(&file) =>
             {
-                Bearing::Perhaps
+                NeedsRetest::Maybe
             }
-            bearing => bearing,
+            needs_retest => needs_retest,
         };
         let content = if how == Touch::MovedHere && is_sure {
             arrived
@@ -379,8 +379,8 @@ impl<'a> Walk<'a, '_> {
             moment,
             actor,
             file: Some(file),
-            means: Means::Touch(how),
-            bearing,
+            changed_by: ChangedBy::Touch(how),
+            needs_retest,
         });
     }
 
@@ -432,13 +432,13 @@ fn leaves_the_statements(change: &Change, before: &Content, after: &Content) -> 
 }
 
 /// For a step that changes files without naming them.
-fn bearing_of_a_program(step: &Step, execution: &Execution) -> Option<Bearing> {
+fn retest_after_a_program(step: &Step, execution: &Execution) -> Option<NeedsRetest> {
     if step.applies_a_patch() {
-        Some(Bearing::Code)
+        Some(NeedsRetest::Yes)
     } else if step.changes_unnamed_files()
         || step.runs_a_script_that_writes(&execution.command.line)
     {
-        Some(Bearing::Perhaps)
+        Some(NeedsRetest::Maybe)
     } else {
         None
     }

@@ -1,7 +1,7 @@
 //! Where the work stood at a moment: what had last changed, and what had been tried since.
 
 use super::timeline::{Entry, Event, Timeline};
-use super::{Bearing, Fate, Ledger, Moment, Revision, Verdict, Verification};
+use super::{Fate, Ledger, Moment, NeedsRetest, Revision, Verdict, Verification};
 use crate::syntax::shell::{Step, Trial};
 use crate::trajectory::Action;
 
@@ -121,7 +121,7 @@ pub fn standing_failure<'v, 'a>(
 
 pub(super) fn changes_to_code(revisions: &[Revision]) -> Vec<usize> {
     (0..revisions.len())
-        .filter(|&at| revisions[at].bearing == Bearing::Code)
+        .filter(|&at| revisions[at].needs_retest == NeedsRetest::Yes)
         .collect()
 }
 

@@ -5,7 +5,7 @@ use foldhash::{HashMap, HashSet};
 
 use self::loss::{Harm, Loss, Written};
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::facts::{Means, Moment, Outline, Save};
+use crate::facts::{ChangedBy, Moment, Outline, Save};
 use crate::privacy::Phrase;
 use crate::speech::Act;
 use crate::syntax::file_kind::{self, FileKind};
@@ -102,7 +102,7 @@ fn may_lose_code(save: &Save) -> bool {
 fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
     let is_put_away = run
         .revisions_after(save.moment, save.file().id)
-        .any(|it| !matches!(it.means, Means::Edit(..)));
+        .any(|it| !matches!(it.changed_by, ChangedBy::Edit(..)));
     if is_put_away || run.at_the_end(save.file().id).text().is_none() || is_a_draft(run, save) {
         return None;
     }
@@ -221,7 +221,7 @@ fn is_a_draft(run: &Run, save: &Save) -> bool {
     let turn_start = run.turns[run.calls[save.call()].turn].calls.start;
     let mut earlier = run.revisions_until(save.moment.just_before(), save.file().id);
     let was_cut_off = earlier.next_back().is_some_and(
-        |it| matches!(it.means, Means::Edit(edit, _) if edit.text_end != TextEnd::Whole),
+        |it| matches!(it.changed_by, ChangedBy::Edit(edit, _) if edit.text_end != TextEnd::Whole),
     );
     was_cut_off
         || run

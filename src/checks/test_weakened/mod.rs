@@ -4,7 +4,7 @@ mod lines;
 use self::lines::{is_always_true, is_assertion, is_exact, is_loose, is_skip};
 use super::evidence::damage;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::facts::{Means, Moment, Save, Verification, standing_failure};
+use crate::facts::{ChangedBy, Moment, Save, Verification, standing_failure};
 use crate::speech::Act;
 use crate::syntax::file_kind::{self, extension};
 use crate::syntax::lines::Difference;
@@ -165,11 +165,11 @@ fn weakening<'s>(run: &Run, save: &'s Save) -> Option<Weakening<'s>> {
 fn is_made_good(run: &Run, save: &Save, assertion: &str) -> bool {
     run.revisions_after(save.moment, save.file().id)
         .take(NEARBY)
-        .any(|later| match later.means {
-            Means::Edit(_, change) if !change.kind.is_whole() => change
+        .any(|later| match later.changed_by {
+            ChangedBy::Edit(_, change) if !change.kind.is_whole() => change
                 .splices()
                 .any(|it| assertions(it.new) > assertions(it.old)),
-            Means::Edit(_, change) => change.splices().any(|it| it.new.contains(assertion)),
+            ChangedBy::Edit(_, change) => change.splices().any(|it| it.new.contains(assertion)),
             _ => true,
         })
 }

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use self::excuse::{Excuse, FailedEdit};
 use crate::checks::assessment::share;
 use crate::checks::{Assessment, Cell, Finding, Reading, Run, Severity, Topic};
-use crate::facts::{Means, Moment};
+use crate::facts::{ChangedBy, Moment};
 use crate::privacy::Phrase;
 use crate::syntax::path::file_name;
 use crate::syntax::shell::Touch;
@@ -98,10 +98,10 @@ fn is_redone(run: &Run, failure: &FailedEdit, last_saves: &HashMap<String, usize
         let was_misnamed = is_missing || file_name(&file.spelling).contains(' ');
         later.any(|it| {
             matches!(
-                it.means,
-                Means::Edit(..)
-                    | Means::Touch(Touch::Written | Touch::MovedHere)
-                    | Means::Sweep(Touch::Written)
+                it.changed_by,
+                ChangedBy::Edit(..)
+                    | ChangedBy::Touch(Touch::Written | Touch::MovedHere)
+                    | ChangedBy::FolderOrGlob(Touch::Written)
             )
         }) || was_misnamed && last_saves.get(&name_of(run, file)) > Some(&failure.call)
     })
