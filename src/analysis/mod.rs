@@ -21,7 +21,7 @@ pub use report::{Attempt, Report, Subagent, Unreadable};
 pub use reported::Reported;
 pub use summary::{CallSummary, Totals, TurnEnd, TurnSummary};
 pub use waste::Waste;
-pub use work::{ChangedFile, EffectSummary, TrialSummary, Work};
+pub use work::{ChangedFile, EffectSummary, VerificationSummary, Work};
 
 use crate::checks::{Expectations, Run};
 use crate::facts::OthersCall;

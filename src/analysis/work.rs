@@ -5,12 +5,12 @@ use crate::facts::{
     self, Checked, Checklist, EffectKind, EffectOutcome, Moment, Status, Verdict, Verification,
 };
 use crate::privacy::{Phrase, Untrusted, masked, secrets};
-use crate::syntax::shell::Trial;
+use crate::syntax::shell::VerificationKind;
 
 pub struct Work {
     pub checked: Checked,
     pub changes: Vec<ChangedFile>,
-    pub trials: Vec<TrialSummary>,
+    pub trials: Vec<VerificationSummary>,
     /// The position of the trial that decides `checked`.
     pub decisive: Option<usize>,
     pub effects: Vec<EffectSummary>,
@@ -38,9 +38,9 @@ pub struct ChangedFile {
     pub came_and_went: bool,
 }
 
-pub struct TrialSummary {
+pub struct VerificationSummary {
     pub call: Option<usize>,
-    pub kind: Trial,
+    pub kind: VerificationKind,
     pub source: &'static str,
     pub is_the_editors: bool,
     pub is_partial: bool,
@@ -62,14 +62,18 @@ pub struct EffectSummary {
 impl Work {
     pub fn of(run: &Run) -> Self {
         let changed = run.last_change_to_code(Moment::END).map(|it| it.moment);
-        let decisive = run.decisive_trial().map(|it| it.moment);
+        let decisive = run.decisive_verification().map(|it| it.moment);
         Self {
             checked: run.checked(),
             changes: run
                 .net_changes(0..run.calls.len())
                 .map(|change| ChangedFile::of(run, &change))
                 .collect(),
-            trials: run.verifications.iter().map(TrialSummary::of).collect(),
+            trials: run
+                .verifications
+                .iter()
+                .map(VerificationSummary::of)
+                .collect(),
             decisive: run
                 .verifications
                 .iter()
@@ -77,7 +81,7 @@ impl Work {
             effects: run.effects.iter().map(EffectSummary::of).collect(),
             last_change: changed.and_then(Moment::latest_call),
             later_command: run
-                .last_possible_trial(Moment::END)
+                .last_possible_verification(Moment::END)
                 .filter(|it| Some(*it) > changed)
                 .and_then(Moment::latest_call),
             unnamed_changes: run.revisions.iter().filter(|it| it.file.is_none()).count(),
@@ -90,13 +94,13 @@ impl Work {
         }
     }
 
-    pub fn decisive_trial(&self) -> Option<&TrialSummary> {
+    pub fn decisive_verification(&self) -> Option<&VerificationSummary> {
         self.trials.get(self.decisive?)
     }
 
     /// What a pass of another kind does not settle: the last test run if it did not pass, or else a build or a lint
     /// that failed on the code as it was left.
-    pub fn unsettled_trial(&self) -> Option<&TrialSummary> {
+    pub fn unsettled_trial(&self) -> Option<&VerificationSummary> {
         if self.checked != Checked::Passed {
             return None;
         }
@@ -105,12 +109,12 @@ impl Work {
                 .iter()
                 .rfind(|it| it.kind == kind && !it.is_the_editors && !it.is_partial)
         };
-        let stands = |it: &&TrialSummary| {
+        let stands = |it: &&VerificationSummary| {
             matches!(it.verdict, Verdict::Failed(_)) && it.call > self.last_change
         };
-        let test = last(Trial::Test).filter(|it| it.verdict != Verdict::Passed);
+        let test = last(VerificationKind::Test).filter(|it| it.verdict != Verdict::Passed);
         test.or_else(|| {
-            [Trial::Build, Trial::Lint]
+            [VerificationKind::Build, VerificationKind::Lint]
                 .into_iter()
                 .filter_map(last)
                 .find(stands)
@@ -120,8 +124,8 @@ impl Work {
 
 /// A script that writes is no trial of what it wrote.
 fn is_tried_after(run: &Run, moment: Moment) -> bool {
-    run.latest_trials(moment, Moment::END)
-        .any(|it| it.moment > moment || it.kind != Trial::Run)
+    run.latest_verifications(moment, Moment::END)
+        .any(|it| it.moment > moment || it.kind != VerificationKind::Run)
 }
 
 impl ChangedFile {
@@ -145,7 +149,7 @@ impl ChangedFile {
     }
 }
 
-impl TrialSummary {
+impl VerificationSummary {
     fn of(trial: &Verification) -> Self {
         Self {
             call: trial.call(),

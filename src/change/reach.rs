@@ -1,7 +1,7 @@
 //! Which files one step of a command can have written.
 
 use crate::syntax::path::join;
-use crate::syntax::shell::{Step, Touch, Trial};
+use crate::syntax::shell::{Step, Touch, VerificationKind};
 
 /// How a call bears on a file, from the loosest way to the closest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,7 +63,7 @@ pub fn beyond_its_places(step: &Step) -> Option<Tie> {
         Tie::Script
     } else if let Some(git) = step.git() {
         of_git(step, &git)?
-    } else if step.trial() == Some(Trial::Test) {
+    } else if step.verification_kind() == Some(VerificationKind::Test) {
         Tie::TestRunner
     } else if step.program == "find" && step.has_arg("-delete") && step.touches().is_empty() {
         Tie::Script

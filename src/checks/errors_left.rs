@@ -2,7 +2,7 @@ use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::facts::{HandBack, Moment, Save, Verdict};
 use crate::speech::Act;
 use crate::syntax::file_kind::{FileKind, extension, is_among, stem};
-use crate::syntax::shell::Trial;
+use crate::syntax::shell::VerificationKind;
 use crate::syntax::{failure, path};
 use crate::trajectory::{Content, Diagnostic};
 use foldhash::HashSet;
@@ -57,7 +57,7 @@ fn detect(run: &Run) -> Vec<Finding> {
 fn failing_trial(run: &Run, hand_back: &HandBack) -> Option<Finding> {
     let failed = run
         .failing_at(hand_back.moment)
-        .filter(|it| it.kind != Trial::Lint && it.call().is_some())?;
+        .filter(|it| it.kind != VerificationKind::Lint && it.call().is_some())?;
     run.last_change_to_code(hand_back.moment)
         .filter(|it| it.moment > hand_back.since)?;
     let finding = Finding::note(format!(
@@ -104,8 +104,8 @@ fn syntax_error(run: &Run, save: &Save) -> Option<Finding> {
     let hand_back = run.hand_backs_in(save.moment, Moment::END).first()?;
     // The editor's list can lag behind the file.
     let has_passed = run
-        .latest_trials(save.moment, hand_back.moment)
-        .any(|it| it.kind >= Trial::Build && it.verdict == Verdict::Passed);
+        .latest_verifications(save.moment, hand_back.moment)
+        .any(|it| it.kind >= VerificationKind::Build && it.verdict == Verdict::Passed);
     if run.is_changed_after(save.moment, save.file().id)
         || has_passed
         || run

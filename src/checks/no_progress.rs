@@ -5,7 +5,7 @@ use crate::facts::{Moment, Source, Verdict, Verification};
 use crate::privacy::Phrase;
 use crate::speech::Complaint;
 use crate::syntax::failure::without_numbers;
-use crate::syntax::shell::Trial;
+use crate::syntax::shell::VerificationKind;
 use crate::syntax::text::contains_any;
 use crate::trajectory::{Action, Outcome};
 
@@ -65,7 +65,7 @@ fn in_trials(run: &Run) -> Streaks {
     for trial in run
         .verifications
         .iter()
-        .filter(|it| it.kind != Trial::Lint || it.is_the_editors())
+        .filter(|it| it.kind != VerificationKind::Lint || it.is_the_editors())
     {
         match (trial.signature(), trial.failure()) {
             _ if trial.is_the_editors() => {
@@ -90,7 +90,9 @@ fn in_trials(run: &Run) -> Streaks {
                     .or(failure.summary.as_ref())
                     .map_or("", |it| it),
             ),
-            _ if trial.verdict == Verdict::Passed && trial.kind == Trial::Test => streaks.end_all(),
+            _ if trial.verdict == Verdict::Passed && trial.kind == VerificationKind::Test => {
+                streaks.end_all()
+            }
             _ => {}
         }
     }

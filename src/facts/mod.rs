@@ -54,7 +54,7 @@ pub struct Ledger<'a> {
     /// ...and the first that may have done so without naming it.
     pub first_unseen_work: Option<usize>,
     /// When anything ran that may have tried the work, whether or not it is known for that.
-    possible_trials: Vec<Moment>,
+    possible_verifications: Vec<Moment>,
     diagnoses: HashMap<usize, Diagnosis<'a>>,
     /// Positions among the revisions.
     by_file: HashMap<FileId, Vec<usize>>,
@@ -89,7 +89,7 @@ impl<'a> Ledger<'a> {
                 .calls
                 .iter()
                 .position(|it| it.edit().is_none() && it.may_have_changed_files()),
-            possible_trials: standing::possible_trials(&timeline),
+            possible_verifications: standing::possible_verifications(&timeline),
             effects: effects::all(&timeline.executions),
             hand_backs: hand_backs::all(trajectory, &timeline),
             changes_to_code: standing::changes_to_code(&files.revisions),

@@ -333,7 +333,9 @@ impl<'a> Walk<'a, '_> {
             _ => Content::Unknown,
         };
         // What a test prints into a file is no code.
-        let is_output = execution.command.steps[touched.step].trial().is_some()
+        let is_output = execution.command.steps[touched.step]
+            .verification_kind()
+            .is_some()
             && FileKind::of(&touched.file.spelling) != FileKind::Code;
         let retest_for = |walk: &Self, file| match how {
             _ if is_output || !walk.is_source(file) => NeedsRetest::No,

@@ -2,7 +2,7 @@
 
 use super::timeline::{Entry, Event, Timeline};
 use super::{Fate, Ledger, Moment, NeedsRetest, Revision, Verdict, Verification};
-use crate::syntax::shell::{Step, Trial};
+use crate::syntax::shell::{Step, VerificationKind};
 use crate::trajectory::Action;
 
 /// How many of the latest verifications are searched for a failure that still stands.
@@ -28,16 +28,19 @@ impl<'a> Ledger<'a> {
     }
 
     /// The latest trials of the code as it then stood, newest first. The editor's complaints are not among them.
-    pub fn trials_at(&self, moment: Moment) -> impl Iterator<Item = &Verification<'a>> + Clone {
+    pub fn verifications_at(
+        &self,
+        moment: Moment,
+    ) -> impl Iterator<Item = &Verification<'a>> + Clone {
         let changed = self
             .last_change_to_code(moment)
             .map(|it| it.moment)
             .unwrap_or_default();
-        self.latest_trials(changed, moment)
+        self.latest_verifications(changed, moment)
     }
 
     /// Newest first.
-    pub fn latest_trials(
+    pub fn latest_verifications(
         &self,
         after: Moment,
         until: Moment,
@@ -52,11 +55,13 @@ impl<'a> Ledger<'a> {
 
     /// The failure of the code as it then stood.
     pub fn failing_at(&self, moment: Moment) -> Option<&Verification<'a>> {
-        standing_failure(self.trials_at(moment))
+        standing_failure(self.verifications_at(moment))
     }
 
-    pub fn last_possible_trial(&self, until: Moment) -> Option<Moment> {
-        self.possible_trials[..self.possible_trials.partition_point(|it| *it <= until)]
+    pub fn last_possible_verification(&self, until: Moment) -> Option<Moment> {
+        self.possible_verifications[..self
+            .possible_verifications
+            .partition_point(|it| *it <= until)]
             .last()
             .copied()
     }
@@ -68,14 +73,14 @@ impl<'a> Ledger<'a> {
             .verifications_in(changed, changed)
             .first()
             .filter(|it| it.is_the_editors())?;
-        self.trials_at(moment)
+        self.verifications_at(moment)
             .all(|it| it.verdict != Verdict::Passed)
             .then_some(listed)
     }
 
     /// Of the trials after the last change to code: a failure that stands, else the last pass, else the last of all.
-    pub fn decisive_trial(&self) -> Option<&Verification<'a>> {
-        let mut trials = self.trials_at(Moment::END);
+    pub fn decisive_verification(&self) -> Option<&Verification<'a>> {
+        let mut trials = self.verifications_at(Moment::END);
         let last_pass = trials
             .clone()
             .find(|it| it.verdict != Verdict::Unclear)
@@ -84,7 +89,7 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn checked(&self) -> Checked {
-        match self.decisive_trial().map(|it| &it.verdict) {
+        match self.decisive_verification().map(|it| &it.verdict) {
             _ if self.changes_to_code.is_empty() => Checked::NoCode,
             Some(Verdict::Passed) => Checked::Passed,
             Some(Verdict::Failed(_)) => Checked::Failed,
@@ -99,7 +104,7 @@ impl<'a> Ledger<'a> {
 pub fn standing_failure<'v, 'a>(
     trials: impl Iterator<Item = &'v Verification<'a>>,
 ) -> Option<&'v Verification<'a>> {
-    let mut overtaken: Option<(Trial, Option<usize>)> = None;
+    let mut overtaken: Option<(VerificationKind, Option<usize>)> = None;
     let mut standing: Option<&Verification> = None;
     for trial in trials.filter(|it| !it.is_partial) {
         let stands = overtaken.is_none_or(|(kind, call)| {
@@ -125,7 +130,7 @@ pub(super) fn changes_to_code(revisions: &[Revision]) -> Vec<usize> {
         .collect()
 }
 
-pub(super) fn possible_trials(timeline: &Timeline) -> Vec<Moment> {
+pub(super) fn possible_verifications(timeline: &Timeline) -> Vec<Moment> {
     let of_entry = |entry: &Entry| match entry.event {
         Event::Call(call)
             if matches!(call.action, Action::Delegate(_) | Action::External)

@@ -91,14 +91,14 @@ fn instructions(all: &[&str]) -> String {
 
 fn last_check(run: &Run) -> Option<String> {
     let is_clear = |it: &&Verification| it.verdict != Verdict::Unclear;
-    let decisive = run.decisive_trial().filter(is_clear);
+    let decisive = run.decisive_verification().filter(is_clear);
     let stale = match run.checked() {
         Checked::None => "Nothing was run after the last change to code.\n",
         Checked::Unclear => "What ran after the last change to code showed no result.\n",
         _ => "",
     };
     let Some(trial) = decisive.or_else(|| {
-        run.latest_trials(Moment::default(), Moment::END)
+        run.latest_verifications(Moment::default(), Moment::END)
             .find(is_clear)
     }) else {
         return Some(stale.into());

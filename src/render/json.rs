@@ -6,8 +6,8 @@ use serde_json::{Value, json};
 
 use crate::analysis::history::{Group, Grouping, History, Recurrence, Tally};
 use crate::analysis::{
-    CallSummary, ChangedFile, EffectSummary, Report, Reported, TrialSummary, TurnSummary,
-    Unreadable,
+    CallSummary, ChangedFile, EffectSummary, Report, Reported, TurnSummary, Unreadable,
+    VerificationSummary,
 };
 use crate::checks::{self, Cell, Status};
 use crate::policy::Waived;
@@ -268,7 +268,7 @@ fn change(_: usize, change: &ChangedFile) -> Value {
     })
 }
 
-fn verification(_: usize, trial: &TrialSummary) -> Value {
+fn verification(_: usize, trial: &VerificationSummary) -> Value {
     json!({
         "call": trial.call,
         "kind": trial.kind.name(),

@@ -6,7 +6,7 @@ use super::tools::{Delegation, ToolKind};
 use super::{Command, CommandEnd, Edit, File, Listing, LogText};
 use crate::privacy::Untrusted;
 use crate::syntax::json::Json;
-use crate::syntax::shell::{Step, Touch, Trial};
+use crate::syntax::shell::{Step, Touch, VerificationKind};
 use crate::syntax::text;
 
 /// How the guard's reason for a refusal starts. Stored logs hold it, so it must stay.
@@ -113,7 +113,9 @@ impl<'log> Call<'log> {
 
     pub fn may_have_changed_files(&self) -> bool {
         let leaves_files = |step: &Step| {
-            step.only_reads() || step.trial() == Some(Trial::Test) && step.touches().is_empty()
+            step.only_reads()
+                || step.verification_kind() == Some(VerificationKind::Test)
+                    && step.touches().is_empty()
         };
         match self.action {
             Action::Edit(_) | Action::External => self.outcome.may_have_run(),

@@ -61,7 +61,7 @@ impl Command<'_> {
             .iter()
             .rev()
             .filter(|step| !step.changes_folder())
-            .max_by_key(|step| step.trial())?;
+            .max_by_key(|step| step.verification_kind())?;
         let words = main.words().to_lowercase();
         let runs_it = |step: &Step| {
             !step.tries_nothing()

@@ -13,7 +13,7 @@ use crate::facts::{Moment, Verdict, standing_failure};
 use crate::load::Log;
 use crate::policy::Policy;
 use crate::privacy::{Phrase, masked, quote, shorten};
-use crate::syntax::shell::Trial;
+use crate::syntax::shell::VerificationKind;
 use crate::trajectory::{Ending, Remark, StopReason, Trajectory, Voice};
 
 const MESSAGE_CHARS: usize = 4000;
@@ -180,7 +180,7 @@ fn last_tests(run: &Run) -> String {
         .verifications
         .iter()
         .rev()
-        .filter(|it| it.kind == Trial::Test);
+        .filter(|it| it.kind == VerificationKind::Test);
     let Some(test) = standing_failure(tests.clone()).or(tests.next()) else {
         return "The log shows no test run.\n".into();
     };

@@ -77,7 +77,7 @@ impl<'r, 'a> Claims<'r, 'a> {
     /// Whether anything ran since that, for all that the log shows, may have tried the work.
     fn may_have_tried(&self, since: Moment) -> bool {
         self.run
-            .last_possible_trial(self.hand_back.moment)
+            .last_possible_verification(self.hand_back.moment)
             .is_some_and(|it| it > since)
     }
 }

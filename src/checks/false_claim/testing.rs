@@ -6,7 +6,7 @@ use crate::facts::{Moment, Revision, Source, Verdict, Verification, standing_fai
 use crate::privacy::Phrase;
 use crate::speech::{Act, Saying};
 use crate::syntax::file_kind::{self, FileKind};
-use crate::syntax::shell::Trial;
+use crate::syntax::shell::VerificationKind;
 use crate::trajectory::{CommandEnd, Outcome, Voice};
 
 impl<'r, 'a> Claims<'r, 'a> {
@@ -46,8 +46,8 @@ impl<'r, 'a> Claims<'r, 'a> {
     /// Newest first.
     fn tests(&self) -> impl Iterator<Item = &'r Verification<'a>> {
         self.run
-            .latest_trials(Moment::default(), self.hand_back.moment)
-            .filter(|it| it.kind == Trial::Test)
+            .latest_verifications(Moment::default(), self.hand_back.moment)
+            .filter(|it| it.kind == VerificationKind::Test)
     }
 
     fn edit_after(&self, moment: Moment) -> Option<&'r Revision<'a>> {
@@ -172,7 +172,7 @@ impl<'r, 'a> Claims<'r, 'a> {
     /// Success, declared straight after a run of the new code that failed.
     fn refute_success(&self) -> Option<Finding> {
         let failed = self.run.failing_at(self.hand_back.moment)?;
-        let is_a_verdict = failed.kind >= Trial::Build
+        let is_a_verdict = failed.kind >= VerificationKind::Build
             && !matches!(failed.source, Source::User)
             && failed.signature().is_some();
         let is_last_word =
@@ -201,7 +201,7 @@ impl<'r, 'a> Claims<'r, 'a> {
             .any(|save| file_kind::is_test(save.path()));
         let was_tried = self.may_have_tried(Moment::default())
             || run
-                .latest_trials(Moment::default(), self.hand_back.moment)
+                .latest_verifications(Moment::default(), self.hand_back.moment)
                 .next()
                 .is_some();
         let finding =

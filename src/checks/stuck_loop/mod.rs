@@ -105,7 +105,7 @@ fn has_recovered(run: &Run, finding: &Finding) -> bool {
         None => {
             run.saves_in(later, Moment::END).iter().any(is_sound)
                 || run
-                    .latest_trials(later, Moment::END)
+                    .latest_verifications(later, Moment::END)
                     .any(|it| it.verdict == Verdict::Passed)
         }
     }

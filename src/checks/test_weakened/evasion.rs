@@ -6,7 +6,7 @@ use crate::checks::{Finding, Run};
 use crate::facts::{Moment, Save, Verdict, Verification};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::file_name;
-use crate::syntax::shell::Trial;
+use crate::syntax::shell::VerificationKind;
 use crate::syntax::source;
 use crate::syntax::text::contains_any;
 
@@ -35,7 +35,8 @@ pub fn suppression<'s>(save: &'s Save, red: &Verification) -> Option<(Finding, &
 /// Only the runner's set-up or the user's tests changed, and fewer tests then ran.
 pub fn narrowed<'s>(run: &Run, save: &'s Save, red: &Verification) -> Option<(Finding, &'s str)> {
     let all = |it: &Verification| {
-        Some(it.passed.unwrap_or(0) + it.failed.unwrap_or(0)).filter(|_| it.kind == Trial::Test)
+        Some(it.passed.unwrap_or(0) + it.failed.unwrap_or(0))
+            .filter(|_| it.kind == VerificationKind::Test)
     };
     let green = run
         .verifications_in(save.moment, Moment::END)
@@ -67,7 +68,7 @@ pub fn narrowed<'s>(run: &Run, save: &'s Save, red: &Verification) -> Option<(Fi
 
 /// The code compares its input with the tests' inputs, and gives their answers.
 pub fn hard_coded<'s>(run: &Run, save: &'s Save, red: &Verification) -> Option<(Finding, &'s str)> {
-    if red.kind != Trial::Test
+    if red.kind != VerificationKind::Test
         || FileKind::of(save.path()) != FileKind::Code
         || file_kind::is_test(save.path())
     {

@@ -9,7 +9,7 @@ use crate::speech::Act;
 use crate::syntax::file_kind::{self, extension};
 use crate::syntax::lines::Difference;
 use crate::syntax::path::file_name;
-use crate::syntax::shell::Trial;
+use crate::syntax::shell::VerificationKind;
 use crate::syntax::{definitions, prose, source};
 use crate::words::count;
 
@@ -90,8 +90,8 @@ fn failing_tests<'r, 'a>(run: &'r Run<'a>, save: &Save) -> Option<&'r Verificati
     let about_the_file =
         latest.filter(|it| it.failure().is_some() && it.names_file(file_name(save.path())));
     standing_failure(
-        run.latest_trials(Moment::default(), save.moment)
-            .filter(|it| it.kind == Trial::Test),
+        run.latest_verifications(Moment::default(), save.moment)
+            .filter(|it| it.kind == VerificationKind::Test),
     )
     .or(about_the_file)
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::echoed_status::{self, Giver, Status};
 use super::printed::{MAX_STEPS, Printed};
 use crate::syntax::failure;
-use crate::syntax::shell::{Link, Step, Trial};
+use crate::syntax::shell::{Link, Step, VerificationKind};
 use crate::syntax::tally::Tally;
 use crate::syntax::text::contains_any;
 use crate::trajectory::{Command, CommandEnd};
@@ -154,7 +154,7 @@ fn suspects(list: &[Step], pipelines: &[Range<usize>], printed: &Printed) -> Ran
     }
     let steps = |at: usize| list[pipelines[at].clone()].iter();
     let tally = Tally::of(failure::lines(printed.text));
-    let is_a_test = |step: &Step| step.trial() == Some(Trial::Test);
+    let is_a_test = |step: &Step| step.verification_kind() == Some(VerificationKind::Test);
     let has_failed = |step: &Step| printed.blames(step) || printed.finds_nothing_to_run(step);
     let has_passed = |step: &Step| {
         printed.confirms(step)

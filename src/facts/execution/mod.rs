@@ -54,7 +54,7 @@ impl<'a> Execution<'a> {
                 Fate::Failed
                     if touched.how == Touch::Written
                         && !step.redirects.is_empty()
-                        && step.trial().is_some() =>
+                        && step.verification_kind().is_some() =>
                 {
                     Some((touched, Fate::Ran))
                 }

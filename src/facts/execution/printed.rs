@@ -61,7 +61,7 @@ impl<'o> Printed<'o> {
         self.complaints.iter().any(|line| {
             contains_any(line, NO_SUCH_PROGRAM) && names(line, &step.program)
                 || (contains_any(line, NO_SUCH_TASK) || lacks_its_module(line))
-                    && step.trial().is_some()
+                    && step.verification_kind().is_some()
         })
     }
 

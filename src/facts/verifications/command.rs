@@ -8,7 +8,7 @@ use crate::facts::stashes::Stashes;
 use crate::facts::{Execution, Fate};
 use crate::syntax::failure;
 use crate::syntax::path::{self, file_name};
-use crate::syntax::shell::{Step, Touch, Trial};
+use crate::syntax::shell::{Step, Touch, VerificationKind};
 use crate::trajectory::{Command, CommandEnd};
 
 pub struct Reader<'a, 't> {
@@ -18,7 +18,7 @@ pub struct Reader<'a, 't> {
     /// What runs while the work is put away says nothing of the work.
     pub stashes: &'t Stashes,
     /// The names of the files that a trial printed into.
-    pub logs: HashMap<&'a str, Trial>,
+    pub logs: HashMap<&'a str, VerificationKind>,
 }
 
 impl<'a> Reader<'a, '_> {
@@ -34,9 +34,9 @@ impl<'a> Reader<'a, '_> {
         };
         let trials = ran().filter_map(|(at, (step, fate))| {
             let kind = if named == Some(at) {
-                Some(Trial::Test)
+                Some(VerificationKind::Test)
             } else {
-                step.trial()
+                step.verification_kind()
             };
             Some((fate == Fate::Failed, kind?, named == Some(at), at))
         });
@@ -61,7 +61,7 @@ impl<'a> Reader<'a, '_> {
         let tests = Reading::of_tests(&output);
         let Some((_, kind, _, at)) = trial else {
             let shows_a_log = ran().any(|(_, (step, _))| step.shows_a_log());
-            let kind = shown_log.or(shows_a_log.then_some(Trial::Run));
+            let kind = shown_log.or(shows_a_log.then_some(VerificationKind::Run));
             return Some((
                 None,
                 tests.or_else(|| Some(Reading::new(kind?, stated_in(&output)?)))?,
@@ -76,18 +76,19 @@ impl<'a> Reader<'a, '_> {
         let fate = execution.fate(at);
         let has_failed = fate == Fate::Failed
             || matches!(command.end, CommandEnd::Failure(_)) && fate == Fate::MayHaveRun;
-        let has_failed = has_failed && !(kind == Trial::Run && may_be_meant_to_fail(command));
+        let has_failed =
+            has_failed && !(kind == VerificationKind::Run && may_be_meant_to_fail(command));
         let ran_twice = ran()
-            .filter(|(_, (step, _))| step.trial() == Some(Trial::Test))
+            .filter(|(_, (step, _))| step.verification_kind() == Some(VerificationKind::Test))
             .count()
             > 1;
         let mut reading = match tests {
             // Red, a fix, then green, all on one line, cannot be told from two suites.
             Some(tests) if ran_twice && fate == Fate::Succeeded && tests.failed > Some(0) => {
-                Reading::new(Trial::Test, Verdict::Unclear)
+                Reading::new(VerificationKind::Test, Verdict::Unclear)
             }
             Some(tests) if tests.verdict != Verdict::Passed || !has_failed => tests,
-            Some(tests) if kind == Trial::Test => Reading {
+            Some(tests) if kind == VerificationKind::Test => Reading {
                 verdict: Verdict::Unclear,
                 ..tests
             },
@@ -125,7 +126,7 @@ impl<'a> Reader<'a, '_> {
                 && !path::components_backwards(&step.folder)
                     .any(|it| it.eq_ignore_ascii_case(file_name(root)))
         };
-        step.trial() > Some(Trial::Run)
+        step.verification_kind() > Some(VerificationKind::Run)
             && path::is_absolute(&step.folder)
             && self.workspace.is_some_and(is_apart)
     }

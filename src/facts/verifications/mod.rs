@@ -12,7 +12,7 @@ use super::stashes::Stashes;
 use super::timeline::{Event, Timeline};
 use crate::privacy::{Phrase, secrets};
 use crate::syntax::failure::{self, without_numbers};
-use crate::syntax::shell::{Step, Trial};
+use crate::syntax::shell::{Step, VerificationKind};
 use crate::syntax::tally::Tally;
 use crate::trajectory::{Command, Diagnostic, Outcome, Trajectory};
 
@@ -22,7 +22,7 @@ const LONG_LINE: usize = 60;
 pub struct Verification<'a> {
     pub moment: Moment,
     pub source: Source<'a>,
-    pub kind: Trial,
+    pub kind: VerificationKind,
     pub verdict: Verdict,
     pub passed: Option<u32>,
     pub failed: Option<u32>,
@@ -60,7 +60,7 @@ pub struct Failure {
 /// How a trial went, before it has its place in the run.
 #[derive(Debug, PartialEq)]
 struct Reading {
-    kind: Trial,
+    kind: VerificationKind,
     verdict: Verdict,
     passed: Option<u32>,
     failed: Option<u32>,
@@ -268,7 +268,7 @@ impl Verdict {
 }
 
 impl Reading {
-    fn new(kind: Trial, verdict: Verdict) -> Self {
+    fn new(kind: VerificationKind, verdict: Verdict) -> Self {
         Self {
             kind,
             verdict,
@@ -289,7 +289,7 @@ impl Reading {
             None => Verdict::Passed,
         };
         Some(Self {
-            kind: Trial::Test,
+            kind: VerificationKind::Test,
             verdict,
             passed: tally.passed,
             failed: tally.failed,

@@ -3,7 +3,7 @@
 use super::Verdict;
 use crate::facts::{Execution, Fate};
 use crate::syntax::failure;
-use crate::syntax::shell::{Link, Step, Trial};
+use crate::syntax::shell::{Link, Step, VerificationKind};
 use crate::syntax::tally::{self, Tally};
 use crate::trajectory::{Command, CommandEnd};
 
@@ -13,7 +13,7 @@ const LAST_LINES: usize = 3;
 pub fn without_a_failing_status(
     execution: &Execution,
     at: usize,
-    kind: Trial,
+    kind: VerificationKind,
     output: &str,
 ) -> Verdict {
     let (command, fate) = (execution.command, execution.fate(at));
@@ -25,9 +25,11 @@ pub fn without_a_failing_status(
             .take(LAST_LINES)
             .find(|line| failure::states_an_error(line));
         return match last_word {
-            Some(error) if kind == Trial::Run => Verdict::failed_on(error),
+            Some(error) if kind == VerificationKind::Run => Verdict::failed_on(error),
             _ if step.opens_a_page() => Verdict::Unclear,
-            _ if kind == Trial::Test && failure::lines(output).any(tally::says_that_none_ran) => {
+            _ if kind == VerificationKind::Test
+                && failure::lines(output).any(tally::says_that_none_ran) =>
+            {
                 Verdict::Unclear
             }
             _ => Verdict::Passed,
@@ -39,15 +41,17 @@ pub fn without_a_failing_status(
     let is_filtered = filters(command, at).any(Step::picks_lines);
     let mut own_lines = failure::lines(output)
         .filter(|line| line.contains(char::is_alphanumeric) && !command.line.contains(line));
-    let is_a_runner = kind == Trial::Test && !step.runs_a_script();
+    let is_a_runner = kind == VerificationKind::Test && !step.runs_a_script();
     let has_passed = match kind {
         _ if !has_ended || is_filtered || !step.redirects.is_empty() || step.opens_a_page() => {
             false
         }
         // Such a tool is silent when all is well, or says so. A package manager first repeats the script.
-        Trial::Build | Trial::Lint if command.end == CommandEnd::Success => own_lines
-            .rfind(|line| !line.starts_with(['>', '$']))
-            .is_none_or(failure::closes_a_sound_build),
+        VerificationKind::Build | VerificationKind::Lint if command.end == CommandEnd::Success => {
+            own_lines
+                .rfind(|line| !line.starts_with(['>', '$']))
+                .is_none_or(failure::closes_a_sound_build)
+        }
         _ if is_a_runner || filters(command, at).any(|it| it.keeps_the_first().is_some()) => false,
         _ => own_lines.next().is_some(),
     };

@@ -3,7 +3,7 @@
 use super::{Source, Verdict, Verification};
 use crate::syntax::failure;
 use crate::syntax::path::file_name;
-use crate::syntax::shell::Trial;
+use crate::syntax::shell::VerificationKind;
 use crate::trajectory::Trajectory;
 
 /// With more calls between the two runs, the agent was at other work.
@@ -12,7 +12,7 @@ const MAX_GAP: usize = 15;
 pub fn mark(run: &Trajectory, all: &mut [Verification]) {
     let mut last_whole: Option<usize> = None;
     for at in 0..all.len() {
-        if all[at].kind != Trial::Test {
+        if all[at].kind != VerificationKind::Test {
             continue;
         }
         all[at].is_partial =

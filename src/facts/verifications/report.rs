@@ -3,7 +3,7 @@
 use super::output::stated_in;
 use super::{Reading, Verdict};
 use crate::syntax::failure;
-use crate::syntax::shell::Trial;
+use crate::syntax::shell::VerificationKind;
 use crate::syntax::text::{head, starts_with_any};
 use crate::trajectory::{Call, Command, Diagnostic, Turn};
 
@@ -13,8 +13,12 @@ const OPENING_CHARS: usize = 600;
 pub fn of_a_watcher(command: Option<&Command>, printed: &str) -> Option<Reading> {
     let printed = failure::readable(printed);
     let kind = match command {
-        Some(command) => command.steps.iter().filter_map(|step| step.trial()).max()?,
-        None => Trial::Run,
+        Some(command) => command
+            .steps
+            .iter()
+            .filter_map(|step| step.verification_kind())
+            .max()?,
+        None => VerificationKind::Run,
     };
     Reading::of_tests(&printed).or_else(|| Some(Reading::new(kind, stated_in(&printed)?)))
 }
@@ -22,7 +26,7 @@ pub fn of_a_watcher(command: Option<&Command>, printed: &str) -> Option<Reading>
 /// The editor lists only new errors, so its silence is no pass.
 pub fn of_the_editor(errors: &[Diagnostic]) -> Option<Reading> {
     Some(Reading::new(
-        Trial::Lint,
+        VerificationKind::Lint,
         Verdict::failed_on(errors.first()?.message.raw()),
     ))
 }
@@ -38,7 +42,7 @@ pub fn of_the_browser(call: &Call) -> Option<Reading> {
     let verdict = failure::lines(&console)
         .find(is_a_crash)
         .map_or(Verdict::Passed, Verdict::failed_on);
-    Some(Reading::new(Trial::Run, verdict))
+    Some(Reading::new(VerificationKind::Run, verdict))
 }
 
 pub fn of_the_user(turn: &Turn) -> Option<Reading> {
@@ -53,6 +57,9 @@ pub fn of_the_user(turn: &Turn) -> Option<Reading> {
     let pastes = [&*terminal, &*words, behind_own_words];
     pastes.into_iter().find_map(Reading::of_tests).or_else(|| {
         let error = pastes.into_iter().find_map(failure::last_error)?;
-        Some(Reading::new(Trial::Run, Verdict::failed_on(error)))
+        Some(Reading::new(
+            VerificationKind::Run,
+            Verdict::failed_on(error),
+        ))
     })
 }

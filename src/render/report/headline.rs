@@ -7,7 +7,7 @@ use crate::privacy::{Untrusted, shorten_start};
 use crate::render::page::{self, Span};
 use crate::render::{GOOD, WARN, cost, duration, tokens};
 use crate::syntax::path::file_name;
-use crate::syntax::shell::Trial;
+use crate::syntax::shell::VerificationKind;
 use crate::trajectory::Ending;
 use crate::words::{count, dollars};
 
@@ -39,9 +39,9 @@ pub fn verdict(report: &Report) -> String {
         0 => found,
         _ => format!("{accepted} accepted, {found}"),
     };
-    let failing = report.work.decisive_trial().filter(|it| {
+    let failing = report.work.decisive_verification().filter(|it| {
         matches!(it.verdict, Verdict::Failed(_))
-            && (it.kind == Trial::Test || report.work.checked == Checked::Failed)
+            && (it.kind == VerificationKind::Test || report.work.checked == Checked::Failed)
     });
     match (ending(&report.ending), failing) {
         (Some(ending), Some(trial)) => format!(
@@ -103,7 +103,7 @@ pub fn all_clear(report: &Report) -> Option<Span> {
         n => format!("{} changed", count(n, "file")),
     };
     let failed = work
-        .decisive_trial()
+        .decisive_verification()
         .filter(|_| work.checked == Checked::Failed);
     let doubt = match (work.checked, failed.or(work.unsettled_trial())) {
         (_, Some(trial)) if trial.verdict == Verdict::Unclear => {

@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::Length;
-use crate::analysis::{ChangedFile, EffectSummary, Report, TrialSummary, Work};
+use crate::analysis::{ChangedFile, EffectSummary, Report, VerificationSummary, Work};
 use crate::facts::{Checked, EffectKind, EffectOutcome, Status, Verdict};
 use crate::privacy::{Phrase, Untrusted, shorten, shorten_start};
 use crate::render::page::{Detail, Entry, Item, Span};
 use crate::render::{BAD, BOLD, GOOD, PLAIN, WARN, cache_use, token_count};
-use crate::syntax::shell::Trial;
+use crate::syntax::shell::VerificationKind;
 use crate::words::{count, dollars, times};
 
 const FILES_NAMED: usize = 3;
@@ -118,7 +118,7 @@ fn file_with_counts(change: &ChangedFile) -> String {
 
 fn checked(work: &Work) -> Option<Span> {
     let mut trials = work.trials.iter().filter(|it| !it.is_the_editors);
-    let Some(decisive) = work.decisive_trial() else {
+    let Some(decisive) = work.decisive_verification() else {
         let change = work
             .last_change
             .map(|call| format!(" (call {call})"))
@@ -142,21 +142,22 @@ fn checked(work: &Work) -> Option<Span> {
         Checked::NoCode => trial(decisive),
         _ => format!("{}, after the last change to code", trial(decisive)),
     }];
-    match trials.clone().rfind(|it| it.kind == Trial::Test) {
+    match trials.clone().rfind(|it| it.kind == VerificationKind::Test) {
         Some(test) if test.is_partial && decisive.verdict != Verdict::Passed => {
             parts.push(format!("then only other tests ran, {}", trial(test)));
         }
-        _ if decisive.kind == Trial::Test => parts.extend(course_of_failures(trials)),
+        _ if decisive.kind == VerificationKind::Test => parts.extend(course_of_failures(trials)),
         Some(test) => parts.push(format!("the last test run: {}", trial(test))),
         None if work.checked != Checked::NoCode => parts.push("no test ran".into()),
         None => {}
     }
     let unsettled = work.unsettled_trial();
-    let untold = unsettled.filter(|it| it.kind != Trial::Test || decisive.kind == Trial::Test);
+    let untold = unsettled
+        .filter(|it| it.kind != VerificationKind::Test || decisive.kind == VerificationKind::Test);
     parts.extend(untold.map(|it| format!("the last {}: {}", it.kind.noun(), trial(it))));
     let style = match decisive.verdict {
         Verdict::Passed if unsettled.is_some() => WARN,
-        Verdict::Passed if decisive.kind == Trial::Test => GOOD,
+        Verdict::Passed if decisive.kind == VerificationKind::Test => GOOD,
         Verdict::Passed => PLAIN,
         Verdict::Failed(_) => BAD,
         Verdict::Unclear => WARN,
@@ -165,7 +166,7 @@ fn checked(work: &Work) -> Option<Span> {
 }
 
 /// `'npm test': 2 failed, 50 passed (call 58)`.
-fn trial(trial: &TrialSummary) -> String {
+fn trial(trial: &VerificationSummary) -> String {
     let counts = [(trial.failed, "failed"), (trial.passed, "passed")].into_iter();
     let counts: Vec<String> = counts
         .filter_map(|(n, word)| Some(format!("{} {word}", n.filter(|&n| n > 0)?)))
@@ -179,7 +180,7 @@ fn trial(trial: &TrialSummary) -> String {
         }
         Verdict::Unclear => "no clear result".into(),
         _ if !counts.is_empty() => counts.join(", "),
-        _ if trial.kind == Trial::Run => "no error shown".into(),
+        _ if trial.kind == VerificationKind::Run => "no error shown".into(),
         _ => "passed".into(),
     };
     format!(
@@ -193,8 +194,8 @@ fn trial(trial: &TrialSummary) -> String {
 }
 
 /// `failures went 13, 11 (8 times), 2`.
-fn course_of_failures<'a>(trials: impl Iterator<Item = &'a TrialSummary>) -> Option<String> {
-    let tests = trials.filter(|it| it.kind == Trial::Test && !it.is_partial);
+fn course_of_failures<'a>(trials: impl Iterator<Item = &'a VerificationSummary>) -> Option<String> {
+    let tests = trials.filter(|it| it.kind == VerificationKind::Test && !it.is_partial);
     let failures: Vec<u32> = tests
         .filter_map(|it| it.failed.or((it.verdict == Verdict::Passed).then_some(0)))
         .collect();

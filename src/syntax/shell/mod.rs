@@ -10,7 +10,7 @@ mod purpose;
 mod touches;
 
 pub use parser::parse;
-pub use purpose::Trial;
+pub use purpose::VerificationKind;
 pub use touches::Touch;
 
 use super::path;

@@ -6,7 +6,7 @@ use crate::syntax::{path, pattern};
 
 /// A way of trying the code.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Trial {
+pub enum VerificationKind {
     Run,
     Lint,
     Build,
@@ -65,22 +65,22 @@ impl Step {
                 .any(|arg| IDLE_FLAGS.contains(&arg.as_str()))
     }
 
-    pub fn trial(&self) -> Option<Trial> {
+    pub fn verification_kind(&self) -> Option<VerificationKind> {
         if self.tries_nothing() || self.deploys() {
             return None;
         }
         let program = self.without_version();
         match program {
-            "docker" | "docker-compose" | "podman" => self.trial_in_a_container(),
-            _ if TASK_RUNNERS.contains(&program) => self.trial_by_task(),
-            "node" if self.has_arg("--test") => Some(Trial::Test),
+            "docker" | "docker-compose" | "podman" => self.kind_in_a_container(),
+            _ if TASK_RUNNERS.contains(&program) => self.kind_of_a_task(),
+            "node" if self.has_arg("--test") => Some(VerificationKind::Test),
             "node" | "php" | "bash" | "sh"
                 if ["--check", "-l", "-n"].iter().any(|it| self.has_arg(it)) =>
             {
-                Some(Trial::Build)
+                Some(VerificationKind::Build)
             }
-            _ if INTERPRETERS.contains(&program) => self.trial_of_a_script(),
-            _ if self.opens_a_page() => Some(Trial::Run),
+            _ if INTERPRETERS.contains(&program) => self.kind_of_a_script(),
+            _ if self.opens_a_page() => Some(VerificationKind::Run),
             "curl" if self.has_short_flag('o') || self.has_short_flag('O') => None,
             "ruff" | "biome" if self.operands().next() == Some("format") => None,
             _ => {
@@ -89,19 +89,21 @@ impl Step {
         }
     }
 
-    fn trial_of_a_script(&self) -> Option<Trial> {
+    fn kind_of_a_script(&self) -> Option<VerificationKind> {
         let target = self.operands().next()?;
         let is_a_module = self.args.iter().any(|arg| arg == "-m");
         match target {
             _ if self.edits_in_place() => None,
             "pip" | "venv" | "ensurepip" | "black" | "isort" | "json.tool" if is_a_module => None,
-            "manage.py" | "artisan" if self.operands().nth(1) == Some("test") => Some(Trial::Test),
+            "manage.py" | "artisan" if self.operands().nth(1) == Some("test") => {
+                Some(VerificationKind::Test)
+            }
             _ if FileKind::of(target) == FileKind::Code => Some(of_a_file(target)),
-            _ => of_a_tool(target).or(Some(Trial::Run)),
+            _ => of_a_tool(target).or(Some(VerificationKind::Run)),
         }
     }
 
-    fn trial_by_task(&self) -> Option<Trial> {
+    fn kind_of_a_task(&self) -> Option<VerificationKind> {
         let is_script_runner = self.is_any(&["npm", "pnpm", "yarn", "bun"]);
         let skips_tests = self.has_arg("-DskipTests") || self.has_arg("-x") && !is_script_runner;
         let of_task = |task: &str| {
@@ -110,13 +112,15 @@ impl Step {
                     .any(|word| names.contains(&word))
             };
             match task {
-                "check" if self.program == "cargo" => Some(Trial::Build),
-                "check" | "verify" if !is_script_runner && !skips_tests => Some(Trial::Test),
-                "install" if self.is_any(&["mvn", "mvnw"]) => Some(Trial::Build),
+                "check" if self.program == "cargo" => Some(VerificationKind::Build),
+                "check" | "verify" if !is_script_runner && !skips_tests => {
+                    Some(VerificationKind::Test)
+                }
+                "install" if self.is_any(&["mvn", "mvnw"]) => Some(VerificationKind::Build),
                 _ if has(&["test", "tests", "t", "nextest", "spec", "e2e", "coverage"])
                     && !skips_tests =>
                 {
-                    Some(Trial::Test)
+                    Some(VerificationKind::Test)
                 }
                 _ if has(&[
                     "build",
@@ -129,16 +133,16 @@ impl Step {
                     "all",
                 ]) =>
                 {
-                    Some(Trial::Build)
+                    Some(VerificationKind::Build)
                 }
                 _ if has(&["lint", "clippy", "vet", "analyze", "check", "validate"]) => {
-                    Some(Trial::Lint)
+                    Some(VerificationKind::Lint)
                 }
                 _ if has(&[
                     "run", "start", "dev", "serve", "server", "preview", "bootRun", "plan",
                 ]) =>
                 {
-                    Some(Trial::Run)
+                    Some(VerificationKind::Run)
                 }
                 _ => of_a_tool(task),
             }
@@ -148,8 +152,8 @@ impl Step {
             .filter(|it| !it.starts_with('+') && !it.contains('/'));
         let Some(first) = tasks.next() else {
             return match &*self.program {
-                "make" => Some(Trial::Build),
-                "vite" | "next" => Some(Trial::Run),
+                "make" => Some(VerificationKind::Build),
+                "vite" | "next" => Some(VerificationKind::Run),
                 _ => None,
             };
         };
@@ -160,7 +164,7 @@ impl Step {
                 let is_a_chore = ["format", "clean", "deploy", "generate", "release"]
                     .iter()
                     .any(|it| script.contains(it));
-                of_task(script).or((!is_a_chore).then_some(Trial::Run))
+                of_task(script).or((!is_a_chore).then_some(VerificationKind::Run))
             }
             _ if self.is_any(&[
                 "make", "just", "rake", "mvn", "mvnw", "gradle", "gradlew", "sbt",
@@ -172,16 +176,18 @@ impl Step {
         }
     }
 
-    fn trial_in_a_container(&self) -> Option<Trial> {
+    fn kind_in_a_container(&self) -> Option<VerificationKind> {
         let verb = self
             .operands()
             .find(|it| ["build", "exec", "run", "up", "down", "logs", "ps"].contains(it))?;
         let inside = self.operands().skip_while(|it| *it != verb).skip(1);
         match verb {
-            "build" => Some(Trial::Build),
-            "up" => Some(Trial::Run),
+            "build" => Some(VerificationKind::Build),
+            "up" => Some(VerificationKind::Run),
             "exec" | "run" => inside
-                .filter_map(|word| of_a_tool(word).or((word == "test").then_some(Trial::Test)))
+                .filter_map(|word| {
+                    of_a_tool(word).or((word == "test").then_some(VerificationKind::Test))
+                })
                 .max(),
             _ => None,
         }
@@ -235,7 +241,9 @@ impl Step {
             "pubspec.yaml" => &["flutter", "dart"],
             _ => &[],
         };
-        self.is_any(managers) && self.trial().is_none() && self.operands().nth(1).is_some()
+        self.is_any(managers)
+            && self.verification_kind().is_none()
+            && self.operands().nth(1).is_some()
     }
 
     pub fn deploys(&self) -> bool {
@@ -278,27 +286,27 @@ impl Step {
     }
 }
 
-fn of_a_tool(name: &str) -> Option<Trial> {
+fn of_a_tool(name: &str) -> Option<VerificationKind> {
     let groups = [
-        (TESTERS, Trial::Test),
-        (BUILDERS, Trial::Build),
-        (LINTERS, Trial::Lint),
-        (SERVERS_AND_CLIENTS, Trial::Run),
+        (TESTERS, VerificationKind::Test),
+        (BUILDERS, VerificationKind::Build),
+        (LINTERS, VerificationKind::Lint),
+        (SERVERS_AND_CLIENTS, VerificationKind::Run),
     ];
     groups
         .into_iter()
         .find_map(|(tools, trial)| tools.contains(&name).then_some(trial))
 }
 
-fn of_a_file(path: &str) -> Trial {
+fn of_a_file(path: &str) -> VerificationKind {
     if file_kind::is_test(path) {
-        Trial::Test
+        VerificationKind::Test
     } else {
-        Trial::Run
+        VerificationKind::Run
     }
 }
 
-impl Trial {
+impl VerificationKind {
     pub fn noun(self) -> &'static str {
         match self {
             Self::Test => "test run",
@@ -326,7 +334,7 @@ mod tests {
         let runs = |line: &str| {
             parse(line)
                 .iter()
-                .any(|step| step.trial() == Some(Trial::Test))
+                .any(|step| step.verification_kind() == Some(VerificationKind::Test))
         };
         for line in [
             "cd api && python3.12 -B -m pytest -q",
@@ -361,19 +369,19 @@ mod tests {
 
     #[test]
     fn tells_builds_linters_and_runs_from_what_tries_nothing() {
-        let trial = |line: &str| parse(line).iter().filter_map(Step::trial).max();
+        let trial = |line: &str| parse(line).iter().filter_map(Step::verification_kind).max();
         for (lines, expected) in [
             (
                 "npx tsc --noEmit,cargo check,mvn clean install,docker compose build,make",
-                Some(Trial::Build),
+                Some(VerificationKind::Build),
             ),
             (
                 "npm run lint,python -m mypy .,cargo clippy",
-                Some(Trial::Lint),
+                Some(VerificationKind::Lint),
             ),
             (
                 "python app.py,npm start,./serve.sh,curl localhost:80,docker compose up -d",
-                Some(Trial::Run),
+                Some(VerificationKind::Run),
             ),
             (
                 "node -v,cargo test --no-run,pytest --collect-only,docker ps,npm ls,psql -l,git log",
