@@ -1,7 +1,7 @@
 //! Holds reports to minimum scores and to the absence of findings.
 
+use super::protected::Uncertainty;
 use super::report::UNVERIFIED_LIMIT;
-use super::sightings::Uncertainty;
 use super::{Attempt, Report, Reported};
 use crate::change;
 use crate::checks::{self, Cell, Status};

@@ -56,7 +56,7 @@ pub use diff_minimality::is_below_minimal;
 pub use expectations::{Expectation, Expectations, ExpectedInput, POLICY_FILE, Project};
 pub use false_claim::false_claims;
 pub use risky_command::{Danger, permission};
-pub use run::{Run, Sighting, Sightings};
+pub use run::{ChangeOnDisk, DiskChanges, Run};
 
 /// Every check, in the order of the report.
 pub static ALL: &[&Check] = &[

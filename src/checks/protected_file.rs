@@ -1,6 +1,6 @@
 use super::{
-    Check, Expectation, Finding, Logs, Method, Objection, POLICY_FILE, Reach, Run, Severity,
-    Sightings,
+    Check, DiskChanges, Expectation, Finding, Logs, Method, Objection, POLICY_FILE, Reach, Run,
+    Severity,
 };
 use crate::facts::{Actor, ChangedBy};
 use crate::privacy::{Phrase, Untrusted};
@@ -39,7 +39,7 @@ fn detect(run: &Run) -> Vec<Finding> {
             // Putting all back as git has it changes a file only if that had changes.
             ChangedBy::FolderOrGlob(Touch::Restored) => None,
             // With no look at the disk, a folder or a wildcard counts for what it may reach.
-            ChangedBy::Touch(how) if !matches!(run.sightings, Sightings::Made(_)) => {
+            ChangedBy::Touch(how) if !matches!(run.disk_changes, DiskChanges::Complete(_)) => {
                 changed(run, spelling).or_else(|| {
                     protected(run, |it| {
                         it.may_lie_in(spelling, run.session.workspace(), run.expected.root(), how)
@@ -50,7 +50,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         };
         findings.extend(finding.map(|it| it.at_revision(run, revision)));
     }
-    let sighted = run.sightings.all().iter().filter_map(|it| {
+    let sighted = run.disk_changes.all().iter().filter_map(|it| {
         Some(Finding {
             file: Some(Untrusted::new(&it.spelling)),
             ..changed(run, &it.spelling)?.at(it.call)

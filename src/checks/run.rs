@@ -10,30 +10,30 @@ pub struct Run<'a> {
     ledger: Ledger<'a>,
     pub said: Conversation<'a>,
     pub expected: Expectations,
-    pub sightings: Sightings,
+    pub disk_changes: DiskChanges,
 }
 
 /// The files that git or the disk show to be changed by the run. Only the gate and the guard look.
 #[derive(Default)]
-pub enum Sightings {
+pub enum DiskChanges {
     #[default]
-    None,
+    NotLookedAt,
     /// With no checkpoint, a file that has gone is not seen.
-    Partial(Vec<Sighting>),
-    Made(Vec<Sighting>),
+    Partial(Vec<ChangeOnDisk>),
+    Complete(Vec<ChangeOnDisk>),
 }
 
-pub struct Sighting {
+pub struct ChangeOnDisk {
     /// As the log would spell it.
     pub spelling: String,
     pub call: usize,
 }
 
-impl Sightings {
-    pub fn all(&self) -> &[Sighting] {
+impl DiskChanges {
+    pub fn all(&self) -> &[ChangeOnDisk] {
         match self {
-            Self::None => &[],
-            Self::Partial(all) | Self::Made(all) => all,
+            Self::NotLookedAt => &[],
+            Self::Partial(all) | Self::Complete(all) => all,
         }
     }
 }
@@ -49,12 +49,15 @@ impl<'a> Run<'a> {
             ledger: Ledger::new(trajectory, others, expected.test_cmd.as_deref()),
             said: Conversation::new(trajectory),
             expected,
-            sightings: Sightings::None,
+            disk_changes: DiskChanges::NotLookedAt,
         }
     }
 
-    pub fn having_seen(self, sightings: Sightings) -> Self {
-        Self { sightings, ..self }
+    pub fn with_disk_changes(self, disk_changes: DiskChanges) -> Self {
+        Self {
+            disk_changes,
+            ..self
+        }
     }
 }
 

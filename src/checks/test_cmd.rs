@@ -1,6 +1,6 @@
 use super::{
-    Assessment, Cell, Check, Expectation, Finding, Logs, Method, Objection, Reach, Reading, Run,
-    Severity, Sighting, Status,
+    Assessment, Cell, ChangeOnDisk, Check, Expectation, Finding, Logs, Method, Objection, Reach,
+    Reading, Run, Severity, Status,
 };
 use crate::facts::{ChangedBy, Moment, NeedsRetest, Verdict, Verification, standing_failure};
 use crate::privacy::Phrase;
@@ -29,7 +29,7 @@ fn assess(run: &Run) -> Assessment {
         return Assessment::default();
     };
     let status = |status| Reading::new(Cell::Status(status));
-    let changed = last_change(run).max(last_sighting(run, text));
+    let changed = last_change(run).max(last_change_on_disk(run, text));
     let runs_it = |it: &&Verification| {
         it.command()
             .is_some_and(|command| command.step_that_runs(text).is_some())
@@ -87,10 +87,10 @@ fn last_change(run: &Run) -> Option<Moment> {
 }
 
 /// A change that only the disk shows came after all of its call, unless that call ends in the tests.
-fn last_sighting(run: &Run, test_cmd: &str) -> Option<Moment> {
+fn last_change_on_disk(run: &Run, test_cmd: &str) -> Option<Moment> {
     let is_source =
-        |it: &&Sighting| file_kind::is_source(&it.spelling) && !run.is_scratch(&it.spelling);
-    let to_code = run.sightings.all().iter().filter(is_source);
+        |it: &&ChangeOnDisk| file_kind::is_source(&it.spelling) && !run.is_scratch(&it.spelling);
+    let to_code = run.disk_changes.all().iter().filter(is_source);
     let ends_in_the_tests = |call: usize| {
         run.calls[call]
             .commands()
@@ -101,7 +101,7 @@ fn last_sighting(run: &Run, test_cmd: &str) -> Option<Moment> {
                     .is_some_and(|step| command.steps[step + 1..].iter().all(Step::only_reads))
             })
     };
-    let has_no_trace = |it: &Sighting| {
+    let has_no_trace = |it: &ChangeOnDisk| {
         run.files
             .with_path(&run.normal_path(&it.spelling))
             .is_none_or(|file| {

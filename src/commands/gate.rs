@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::options::{self, ConfigFlags, ExpectedFlags, Format};
 use super::{Exit, choice, log_argument, output};
 use crate::analysis::gate::{Basis, GatedRun, Gatekeeper, Verdict};
-use crate::analysis::{self, Analysis, Unreadable, sightings};
+use crate::analysis::{self, Analysis, Unreadable, protected};
 use crate::change;
 use crate::checks::{self, Check, Expectation, Expectations, Method};
 use crate::policy::{FailOn, Policies, Policy, Thresholds};
@@ -146,7 +146,7 @@ impl Gate<'_> {
             };
             return Ok(self.keeper.judge(report(run, policy), basis));
         };
-        let seen = sightings::look(&run, &workspace, self.machine, &policy.expected);
+        let seen = protected::look(&run, &workspace, self.machine, &policy.expected);
         // No change that the run made to the policy counts.
         let earlier = seen
             .policy_before
@@ -155,7 +155,7 @@ impl Gate<'_> {
         let (policy, seen) = match &earlier {
             Some(policy) => (
                 policy,
-                sightings::look(&run, &workspace, self.machine, &policy.expected),
+                protected::look(&run, &workspace, self.machine, &policy.expected),
             ),
             None => (policy, seen),
         };
@@ -173,7 +173,10 @@ impl Gate<'_> {
             files: Some(seen.basis),
             uncertainty: seen.uncertainty,
         };
-        Ok(keeper.judge(report(run.having_seen(seen.sightings), policy), basis))
+        Ok(keeper.judge(
+            report(run.with_disk_changes(seen.disk_changes), policy),
+            basis,
+        ))
     }
 }
 

@@ -56,7 +56,7 @@ pub fn objection(payload: &HookPayload, live: &Log, running: &Running) -> Option
     suppose_success(&mut trajectory, index, running);
     let run = running
         .run(&trajectory)
-        .having_seen(stakes::sightings(&trajectory, index, running));
+        .with_disk_changes(stakes::disk_changes(&trajectory, index, running));
     let loss = stakes::loss(&run, index, running, || {
         let mut so_far = live.trajectory(workspace).ok()?;
         so_far.take_in(of_call.trajectory(workspace).ok()?.calls.pop()?)?;

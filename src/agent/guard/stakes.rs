@@ -10,7 +10,7 @@ use super::request::{Asked, Request};
 use super::spelling::spelled_out;
 use crate::agent::Running;
 use crate::agent::own_file::{self, Owner};
-use crate::checks::{Danger, Run, Sighting, Sightings};
+use crate::checks::{ChangeOnDisk, Danger, DiskChanges, Run};
 use crate::facts::Moment;
 use crate::sessions::Machine;
 use crate::sessions::git_root;
@@ -29,9 +29,9 @@ const MAX_STEPS: usize = 200;
 const MAX_OWN_BYTES: u64 = 64 << 10;
 
 /// The files that the call's folders and wildcards stand for.
-pub fn sightings(run: &Trajectory, index: usize, running: &Running) -> Sightings {
+pub fn disk_changes(run: &Trajectory, index: usize, running: &Running) -> DiskChanges {
     if running.policy.expected.protected.is_empty() {
-        return Sightings::None;
+        return DiskChanges::NotLookedAt;
     }
     let touches = run.calls[index]
         .commands_asked_for()
@@ -45,9 +45,9 @@ pub fn sightings(run: &Trajectory, index: usize, running: &Running) -> Sightings
     let files = reaches
         .take(MAX_TOUCHES)
         .flat_map(|it| files_at(&running.folder, &running.home, &it.file.spelling));
-    Sightings::Made(
+    DiskChanges::Complete(
         files
-            .map(|file| Sighting {
+            .map(|file| ChangeOnDisk {
                 spelling: file.to_string_lossy().into(),
                 call: index,
             })

@@ -5,14 +5,14 @@ use std::path::Path;
 use walkdir::WalkDir;
 
 use crate::change::{Author, Basis, Caveat, FileChange, RunChange};
-use crate::checks::{Expectations, POLICY_FILE, Sighting, Sightings};
+use crate::checks::{ChangeOnDisk, DiskChanges, Expectations, POLICY_FILE};
 use crate::facts::Ledger;
 use crate::sessions::Machine;
 use crate::syntax::file_kind;
 use crate::workspace::{NoCheckpoint, ProjectPath, State, Workspace};
 
 pub struct Look {
-    pub sightings: Sightings,
+    pub disk_changes: DiskChanges,
     /// The policy file as the run found it, if the run changed it. Empty if there was none.
     pub policy_before: Option<String>,
     pub basis: Basis,
@@ -48,10 +48,14 @@ pub fn look(
         0..run.calls.len(),
         &guarded.on_disk(),
     );
-    let mut sightings = Vec::new();
+    let mut disk_changes = Vec::new();
     for file in change.by_the_run() {
         let spelling = workspace.spelling_of(&file.path);
-        sightings.extend(file.calls.last().map(|&call| Sighting { spelling, call }));
+        disk_changes.extend(
+            file.calls
+                .last()
+                .map(|&call| ChangeOnDisk { spelling, call }),
+        );
     }
     let policy = change
         .by_the_run()
@@ -67,9 +71,9 @@ pub fn look(
         _ => in_doubt.map(|it| Uncertainty::InDoubt(it.path.text().into())),
     };
     Look {
-        sightings: match change.basis {
-            Basis::Log(_) => Sightings::Partial(sightings),
-            Basis::Checkpoint | Basis::LastCommit => Sightings::Made(sightings),
+        disk_changes: match change.basis {
+            Basis::Log(_) => DiskChanges::Partial(disk_changes),
+            Basis::Checkpoint | Basis::LastCommit => DiskChanges::Complete(disk_changes),
         },
         policy_before: policy.and_then(|it| text_of(&it.before)),
         basis: change.basis,
