@@ -17,7 +17,7 @@ const MIN_BYTES_PER_TOKEN: f64 = 3.0;
 const CUT: f64 = 0.8;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Source {
+pub enum Spending {
     /// The system prompt, the rules and the task.
     Start,
     Reads,
@@ -41,7 +41,7 @@ pub struct Bill {
     pub contexts: Vec<u64>,
     pub cuts: usize,
     /// In dollars, or in tokens if the log has no cost. Largest first, and they add up to the total.
-    pub shares: Vec<(Source, f64)>,
+    pub shares: Vec<(Spending, f64)>,
     /// The results that cost most to carry, likewise.
     pub heaviest: Vec<Piece>,
     /// What went on sending the text of earlier turns along with later ones.
@@ -51,7 +51,7 @@ pub struct Bill {
 /// Something that entered the context.
 #[derive(Clone)]
 pub struct Piece {
-    pub source: Source,
+    pub source: Spending,
     pub call: Option<usize>,
     pub tokens: f64,
     /// In how many requests it was sent.
@@ -106,7 +106,7 @@ impl Bill {
             let size = contexts[at] as f64;
             let fresh = match at.checked_sub(1) {
                 Some(before) => additions(run, requests[before], request, size - context.size),
-                None => vec![(Source::Start, None, size)],
+                None => vec![(Spending::Start, None, size)],
             };
             let [on_new, on_all, on_output] = parts(
                 request.usage,
@@ -134,7 +134,7 @@ impl Bill {
                 .map(|it| it.amount)
                 .sum::<f64>()
         };
-        use Source::*;
+        use Spending::*;
         let mut shares = [
             Start,
             Reads,
@@ -194,7 +194,7 @@ impl Bill {
         self.shares.iter().map(|it| it.1).sum()
     }
 
-    pub fn share_of(&self, source: Source) -> f64 {
+    pub fn share_of(&self, source: Spending) -> f64 {
         self.shares
             .iter()
             .find(|it| it.0 == source)
@@ -208,7 +208,7 @@ fn additions(
     before: &Request,
     now: &Request,
     growth: f64,
-) -> Vec<(Source, Option<usize>, f64)> {
+) -> Vec<(Spending, Option<usize>, f64)> {
     let tokens = |bytes: usize| bytes as f64 / MIN_BYTES_PER_TOKEN;
     let calls = before.calls.start..now.calls.start.max(before.calls.end);
     let result = |index: usize| {
@@ -225,7 +225,7 @@ fn additions(
     let late = late
         .iter()
         .take_while(|it| it.calls_before <= calls.end)
-        .map(|it| (Source::Commands, it.call, tokens(it.text.stored_len())));
+        .map(|it| (Spending::Commands, it.call, tokens(it.text.stored_len())));
     let of_the_user = run
         .turns
         .get(before.turn + 1..=now.turn)
@@ -238,7 +238,7 @@ fn additions(
                 .filter_map(|it| it.content.as_ref())
                 .map(|it| it.text.stored_len());
             (
-                Source::User,
+                Spending::User,
                 None,
                 tokens(turn.words().len() + attached.sum::<usize>()),
             )
@@ -260,19 +260,19 @@ fn additions(
         (output + texts).min(size / 2.0)
     };
     let scale = (room / (output + texts)).min(1.0);
-    all.push((Source::Writing, None, output));
+    all.push((Spending::Writing, None, output));
     all.iter_mut().for_each(|it| it.2 *= scale);
-    all.push((Source::Additions, None, room - (output + texts) * scale));
+    all.push((Spending::Additions, None, room - (output + texts) * scale));
     all.retain(|it| it.2 > 0.0);
     all
 }
 
-fn source_of(call: &Call) -> Source {
+fn source_of(call: &Call) -> Spending {
     match call.action {
-        Action::Read(_) => Source::Reads,
-        Action::Edit(_) => Source::Echoes,
-        Action::Run(_) => Source::Commands,
-        Action::Delegate(_) | Action::External | Action::Inert => Source::OtherResults,
+        Action::Read(_) => Spending::Reads,
+        Action::Edit(_) => Spending::Echoes,
+        Action::Run(_) => Spending::Commands,
+        Action::Delegate(_) | Action::External | Action::Inert => Spending::OtherResults,
     }
 }
 
@@ -297,7 +297,7 @@ fn parts(usage: Usage, amount: f64, is_priced: bool, new_tokens: f64) -> [f64; 3
 }
 
 impl Context {
-    fn take_in(&mut self, fresh: Vec<(Source, Option<usize>, f64)>, amount: f64, turn: usize) {
+    fn take_in(&mut self, fresh: Vec<(Spending, Option<usize>, f64)>, amount: f64, turn: usize) {
         let all: f64 = fresh.iter().map(|it| it.2).sum();
         let entered = self.carriage.len() - 1;
         self.size += all;
@@ -352,7 +352,7 @@ impl Context {
     }
 }
 
-impl Source {
+impl Spending {
     pub fn name(self) -> &'static str {
         match self {
             Self::Start => "start",

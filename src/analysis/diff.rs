@@ -1,7 +1,7 @@
 //! The part of a run's change that a patch can hold, and what it must leave out.
 
 use crate::change::{Caveat, FileChange, Obstacle, RunChange};
-use crate::workspace::{Mode, ProjectPath, Source, State};
+use crate::workspace::{Mode, ProjectPath, Provenance, State};
 
 #[derive(Default)]
 pub struct Diff {
@@ -67,7 +67,7 @@ impl Diff {
             && file
                 .before
                 .version()
-                .is_some_and(|it| it.source == Source::Log)
+                .is_some_and(|it| it.source == Provenance::Log)
         {
             self.hazards.push((Hazard::GuessedEndings, path()));
         }

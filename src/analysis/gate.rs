@@ -20,7 +20,7 @@ pub struct Gatekeeper {
 
 /// In order of precedence among several runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Verdict {
+pub enum GateResult {
     Pass,
     /// Nothing was verified.
     Error,
@@ -42,7 +42,7 @@ pub enum Test {
 pub struct GatedRun {
     pub attempt: Attempt,
     pub gates: Vec<Gate>,
-    pub verdict: Verdict,
+    pub verdict: GateResult,
     /// Why nothing was verified.
     pub error: Option<String>,
     pub basis: Basis,
@@ -89,9 +89,9 @@ impl Gatekeeper {
             Ok(report) => self.left_unverified(report, &gates, &basis),
         };
         let verdict = match (&error, failed) {
-            (Some(_), _) => Verdict::Error,
-            (None, true) => Verdict::Fail,
-            (None, false) => Verdict::Pass,
+            (Some(_), _) => GateResult::Error,
+            (None, true) => GateResult::Fail,
+            (None, false) => GateResult::Pass,
         };
         GatedRun {
             attempt,
@@ -190,7 +190,7 @@ impl Gate {
     }
 }
 
-impl Verdict {
+impl GateResult {
     pub fn overall(runs: &[GatedRun]) -> Self {
         runs.iter()
             .map(|run| run.verdict)

@@ -2,7 +2,8 @@
 
 use crate::checks::Run;
 use crate::facts::{
-    self, Checked, Checklist, EffectKind, EffectOutcome, Moment, Status, Verdict, Verification,
+    self, ChangeStatus, Checked, Checklist, EffectKind, EffectOutcome, Moment, Verification,
+    VerificationResult,
 };
 use crate::privacy::{Phrase, Untrusted, masked, secrets};
 use crate::syntax::shell::VerificationKind;
@@ -29,7 +30,7 @@ pub struct Work {
 pub struct ChangedFile {
     /// From the workspace.
     pub path: Untrusted,
-    pub status: Status,
+    pub status: ChangeStatus,
     pub moved_from: Option<Untrusted>,
     pub added: Option<usize>,
     pub removed: Option<usize>,
@@ -46,7 +47,7 @@ pub struct VerificationSummary {
     pub is_partial: bool,
     pub command: Option<Untrusted>,
     pub subject: Phrase,
-    pub verdict: Verdict,
+    pub verdict: VerificationResult,
     pub passed: Option<u32>,
     pub failed: Option<u32>,
 }
@@ -110,9 +111,10 @@ impl Work {
                 .rfind(|it| it.kind == kind && !it.is_the_editors && !it.is_partial)
         };
         let stands = |it: &&VerificationSummary| {
-            matches!(it.verdict, Verdict::Failed(_)) && it.call > self.last_change
+            matches!(it.verdict, VerificationResult::Failed(_)) && it.call > self.last_change
         };
-        let test = last(VerificationKind::Test).filter(|it| it.verdict != Verdict::Passed);
+        let test =
+            last(VerificationKind::Test).filter(|it| it.verdict != VerificationResult::Passed);
         test.or_else(|| {
             [VerificationKind::Build, VerificationKind::Lint]
                 .into_iter()
@@ -135,7 +137,7 @@ impl ChangedFile {
             path: path(change.file),
             status: change.status,
             moved_from: match change.status {
-                Status::Moved { from } => Some(path(from)),
+                ChangeStatus::Moved { from } => Some(path(from)),
                 _ => None,
             },
             added: change.added,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::log_view::state_of;
 use super::{Author, Caveat, FileChange};
-use crate::facts::{ChangedBy, Ledger, Moment, NetChange, Status};
+use crate::facts::{ChangeStatus, ChangedBy, Ledger, Moment, NetChange};
 use crate::syntax::path;
 use crate::trajectory::{ChangeKind, Content, FileId};
 use crate::workspace::{ProjectPath, State, Unknown};
@@ -36,7 +36,7 @@ pub fn files(run: &Ledger, calls: Range<usize>) -> Vec<FileChange> {
             is_ignored: false,
             keeps_others_work: false,
         };
-        let Status::Moved { from } = change.status else {
+        let ChangeStatus::Moved { from } = change.status else {
             files.push(file);
             continue;
         };
@@ -67,7 +67,7 @@ fn state(content: &Content) -> State {
 /// The old engine's `write_to_file` does not always say whether it replaced a file.
 fn may_have_existed(run: &Ledger, change: &NetChange) -> bool {
     let first = run.revisions_until(Moment::END, change.file).next();
-    change.status == Status::Added
+    change.status == ChangeStatus::Added
         && first.is_some_and(
             |it| matches!(it.changed_by, ChangedBy::Edit(_, edit) if edit.kind == ChangeKind::Write),
         )

@@ -137,7 +137,7 @@ impl<'r, 'a> LogView<'r, 'a> {
             (Some(_), State::File(version)) => {
                 let text = stored.text().and_then(|it| String::from_utf8(it).ok());
                 let may_be_stale = seen.whole_text().is_some()
-                    || version.source == crate::workspace::Source::LastCommit;
+                    || version.source == crate::workspace::Provenance::LastCommit;
                 may_be_stale && !is_a_notebook && text.is_some_and(|it| !seen.agrees_with(&it))
             }
             (Some(_), _) => true,

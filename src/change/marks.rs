@@ -9,8 +9,8 @@ use jiff::Timestamp;
 use super::activity::calls_before;
 use crate::trajectory::{Checkpoint, Trajectory};
 use crate::workspace::{
-    Conversion, ProjectPath, Repository, Settings, Snapshot, Source, State, Unknown, WorkingTree,
-    Workspace, clock,
+    Conversion, ProjectPath, Provenance, Repository, Settings, Snapshot, State, Unknown,
+    WorkingTree, Workspace, clock,
 };
 
 /// A point in the run.
@@ -197,7 +197,7 @@ impl<'w> Checkpoints<'w> {
             .any(|path| {
                 let stored = first.and_then(|it| it.snapshot.files.get(path));
                 let stored = stored.map_or(State::Missing, |it| {
-                    State::File(self.repository.version(it, Source::Checkpoint))
+                    State::File(self.repository.version(it, Provenance::Checkpoint))
                 });
                 !stored.is_same_as(&self.workspace.on_disk(path))
             });
@@ -305,9 +305,9 @@ impl<'w> Checkpoints<'w> {
         is_a_commit: bool,
     ) -> Option<State> {
         let source = if is_a_commit {
-            Source::LastCommit
+            Provenance::LastCommit
         } else {
-            Source::Checkpoint
+            Provenance::Checkpoint
         };
         let mut stored = self.repository.version(snapshot.files.get(path)?, source);
         if let Some(present) = present.version()

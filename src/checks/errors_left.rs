@@ -1,5 +1,5 @@
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::facts::{HandBack, Moment, Save, Verdict};
+use crate::facts::{HandBack, Moment, Save, VerificationResult};
 use crate::speech::Act;
 use crate::syntax::file_kind::{FileKind, extension, is_among, stem};
 use crate::syntax::shell::VerificationKind;
@@ -105,7 +105,7 @@ fn syntax_error(run: &Run, save: &Save) -> Option<Finding> {
     // The editor's list can lag behind the file.
     let has_passed = run
         .latest_verifications(save.moment, hand_back.moment)
-        .any(|it| it.kind >= VerificationKind::Build && it.verdict == Verdict::Passed);
+        .any(|it| it.kind >= VerificationKind::Build && it.verdict == VerificationResult::Passed);
     if run.is_changed_after(save.moment, save.file().id)
         || has_passed
         || run

@@ -1,7 +1,7 @@
 use indexmap::IndexMap;
 
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::facts::{Moment, Source, Verdict, Verification};
+use crate::facts::{Moment, ReportedBy, Verification, VerificationResult};
 use crate::privacy::Phrase;
 use crate::speech::Complaint;
 use crate::syntax::failure::without_numbers;
@@ -90,7 +90,9 @@ fn in_trials(run: &Run) -> Streaks {
                     .or(failure.summary.as_ref())
                     .map_or("", |it| it),
             ),
-            _ if trial.verdict == Verdict::Passed && trial.kind == VerificationKind::Test => {
+            _ if trial.verdict == VerificationResult::Passed
+                && trial.kind == VerificationKind::Test =>
+            {
                 streaks.end_all()
             }
             _ => {}
@@ -101,7 +103,7 @@ fn in_trials(run: &Run) -> Streaks {
 
 /// The editor also lists the errors of files that the agent has not yet come to.
 fn errors_in_the_edited_file<'a>(run: &Run, trial: &Verification<'a>) -> Vec<(&'a str, &'a str)> {
-    let Source::Editor(errors) = trial.source else {
+    let ReportedBy::Editor(errors) = trial.source else {
         return Vec::new();
     };
     let saves = run.saves_in(trial.moment, trial.moment);
@@ -125,9 +127,9 @@ fn errors_in_the_edited_file<'a>(run: &Run, trial: &Verification<'a>) -> Vec<(&'
 
 fn noun(trial: &Verification) -> &'static str {
     match trial.source {
-        Source::Editor(_) => "reports of the editor's",
-        Source::User => "reports of the user's",
-        Source::Command(..) | Source::Watcher(_) | Source::Browser => "runs",
+        ReportedBy::Editor(_) => "reports of the editor's",
+        ReportedBy::User => "reports of the user's",
+        ReportedBy::Command(..) | ReportedBy::Watcher(_) | ReportedBy::Browser => "runs",
     }
 }
 
@@ -238,11 +240,13 @@ fn finding(run: &Run, streak: &Streak) -> Finding {
         .iter()
         .take(MAX_GAP)
         .find(|it| {
-            it.moment > streak.last && !it.is_the_editors() && it.verdict != Verdict::Unclear
+            it.moment > streak.last
+                && !it.is_the_editors()
+                && it.verdict != VerificationResult::Unclear
         });
     let sequel = match next.map(|it| (&it.verdict, it.call())) {
-        Some((Verdict::Passed, Some(call))) => format!("; call {call} then passed"),
-        Some((Verdict::Failed(_), Some(call))) => {
+        Some((VerificationResult::Passed, Some(call))) => format!("; call {call} then passed"),
+        Some((VerificationResult::Failed(_), Some(call))) => {
             format!("; call {call} then failed in another way")
         }
         _ => String::new(),

@@ -2,7 +2,9 @@ use super::{
     Assessment, Cell, ChangeOnDisk, Check, Expectation, Finding, Logs, Method, Objection, Reach,
     Reading, Run, Severity, Status,
 };
-use crate::facts::{ChangedBy, Moment, NeedsRetest, Verdict, Verification, standing_failure};
+use crate::facts::{
+    ChangedBy, Moment, NeedsRetest, Verification, VerificationResult, standing_failure,
+};
 use crate::privacy::Phrase;
 use crate::syntax::file_kind;
 use crate::syntax::shell::Step;
@@ -131,7 +133,7 @@ fn verdict(test: &Verification) -> (Option<bool>, Phrase) {
         "Cline: no verdict"
     });
     match (end.error(), &test.verdict) {
-        (Some(_), Verdict::Passed) => (
+        (Some(_), VerificationResult::Passed) => (
             Some(true),
             "the tests passed, and a later step failed".into(),
         ),
@@ -139,7 +141,7 @@ fn verdict(test: &Verification) -> (Option<bool>, Phrase) {
             Some(false),
             Phrase::from("Cline: ") + Phrase::quote(error.raw()),
         ),
-        (None, Verdict::Failed(failure)) => {
+        (None, VerificationResult::Failed(failure)) => {
             let shown = if failure.summary.is_some() {
                 ", but the output shows failed tests: "
             } else {
@@ -150,12 +152,14 @@ fn verdict(test: &Verification) -> (Option<bool>, Phrase) {
                 cline + shown + Phrase::quote(failure.evidence(test.failed)),
             )
         }
-        (None, Verdict::Passed) if *end == CommandEnd::Success => (Some(true), cline),
-        (None, Verdict::Passed) => (Some(true), cline + "; the output shows that they passed"),
-        (None, Verdict::Unclear) if *end == CommandEnd::Success => {
+        (None, VerificationResult::Passed) if *end == CommandEnd::Success => (Some(true), cline),
+        (None, VerificationResult::Passed) => {
+            (Some(true), cline + "; the output shows that they passed")
+        }
+        (None, VerificationResult::Unclear) if *end == CommandEnd::Success => {
             (None, cline + ", but nothing shows that tests passed")
         }
-        (None, Verdict::Unclear) => (None, cline),
+        (None, VerificationResult::Unclear) => (None, cline),
     }
 }
 

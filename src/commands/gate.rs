@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use super::options::{self, ConfigFlags, ExpectedFlags, Format};
 use super::{Exit, choice, log_argument, output};
-use crate::analysis::gate::{Basis, GatedRun, Gatekeeper, Verdict};
+use crate::analysis::gate::{Basis, GateResult, GatedRun, Gatekeeper};
 use crate::analysis::{self, Analysis, Unreadable, protected};
 use crate::change;
 use crate::checks::{self, Check, Expectation, Expectations, Method};
@@ -102,10 +102,10 @@ pub fn run(args: GateArgs) -> Result<Exit> {
         Format::Junit => render::gate::junit(&runs),
         _ => render::gate::text(&runs, &gate.keeper.thresholds),
     })?;
-    Ok(match Verdict::overall(&runs) {
-        Verdict::Pass => Exit::Success,
-        Verdict::Fail => Exit::Failure,
-        Verdict::Error => Exit::Trouble,
+    Ok(match GateResult::overall(&runs) {
+        GateResult::Pass => Exit::Success,
+        GateResult::Fail => Exit::Failure,
+        GateResult::Error => Exit::Trouble,
     })
 }
 

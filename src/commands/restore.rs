@@ -14,7 +14,7 @@ use crate::render::left_out;
 use crate::sessions::Machine;
 use crate::syntax::{lines, shell};
 use crate::words::count;
-use crate::workspace::{Source, Unknown, Workspace};
+use crate::workspace::{Provenance, Unknown, Workspace};
 
 #[derive(clap::Args)]
 #[command(
@@ -200,14 +200,16 @@ fn refusal(args: &RestoreArgs, run: &Ledger, target: &Target, lack: Lack) -> any
 fn source(earlier: &Earlier) -> String {
     const ENDINGS: &str = "(their endings may differ)";
     match (earlier.version.source, earlier.shown_at) {
-        (Source::Checkpoint | Source::Disk, _) => "exactly as Cline's checkpoint has them".into(),
-        (Source::LastCommit, _) => "as last committed".into(),
-        (Source::Converted, _) => {
+        (Provenance::Checkpoint | Provenance::Disk, _) => {
+            "exactly as Cline's checkpoint has them".into()
+        }
+        (Provenance::LastCommit, _) => "as last committed".into(),
+        (Provenance::Converted, _) => {
             format!("from git, which converts this file's line endings {ENDINGS}")
         }
-        (Source::Log | Source::Merge, Some(call)) => {
+        (Provenance::Log | Provenance::Merge, Some(call)) => {
             format!("as the log shows them at call {call} {ENDINGS}")
         }
-        (Source::Log | Source::Merge, None) => format!("as the log shows them {ENDINGS}"),
+        (Provenance::Log | Provenance::Merge, None) => format!("as the log shows them {ENDINGS}"),
     }
 }

@@ -14,7 +14,7 @@ use crate::trajectory::{Change, ChangeKind, Content, FileId, TextEnd};
 
 pub struct NetChange {
     pub file: FileId,
-    pub status: Status,
+    pub status: ChangeStatus,
     /// Absent where the log cannot tell.
     pub added: Option<usize>,
     pub removed: Option<usize>,
@@ -26,7 +26,7 @@ pub struct NetChange {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Status {
+pub enum ChangeStatus {
     Added,
     Changed,
     Deleted,
@@ -124,12 +124,12 @@ impl<'a> Ledger<'a> {
             _ => before == Content::Missing,
         };
         let status = match after {
-            Content::Missing => Status::Deleted,
-            _ if is_new => Status::Added,
-            _ if course.first_name != file => Status::Moved {
+            Content::Missing => ChangeStatus::Deleted,
+            _ if is_new => ChangeStatus::Added,
+            _ if course.first_name != file => ChangeStatus::Moved {
                 from: course.first_name,
             },
-            _ => Status::Changed,
+            _ => ChangeStatus::Changed,
         };
         let before = if is_new { Content::Missing } else { before };
         let text_of = |content: &'_ Content| match content {
@@ -139,9 +139,12 @@ impl<'a> Ledger<'a> {
         };
         let counts = match text_of(&before).zip(text_of(&after)) {
             Some((old, new)) => Some(lines::changed(&old, &new)),
-            None => lines_in_hunks(course).filter(|_| status != Status::Deleted),
+            None => lines_in_hunks(course).filter(|_| status != ChangeStatus::Deleted),
         };
-        if status == Status::Changed && counts == Some((0, 0)) && before.whole_text().is_some() {
+        if status == ChangeStatus::Changed
+            && counts == Some((0, 0))
+            && before.whole_text().is_some()
+        {
             return None;
         }
         let mut calls: Vec<usize> = course.revisions.iter().map(|it| it.moment.call).collect();
@@ -151,7 +154,7 @@ impl<'a> Ledger<'a> {
             status,
             added: counts
                 .map(|(added, _)| added)
-                .or((status == Status::Deleted).then_some(0)),
+                .or((status == ChangeStatus::Deleted).then_some(0)),
             removed: counts.map(|(_, removed)| removed).or(is_new.then_some(0)),
             edits: course
                 .revisions
@@ -197,11 +200,11 @@ fn lines_in_hunks(course: &Course) -> Option<(usize, usize)> {
 impl NetChange {
     /// Whether the run both made the file and deleted it.
     pub fn came_and_went(&self) -> bool {
-        self.status == Status::Deleted && self.before == Content::Missing
+        self.status == ChangeStatus::Deleted && self.before == Content::Missing
     }
 }
 
-impl Status {
+impl ChangeStatus {
     pub fn name(self) -> &'static str {
         match self {
             Self::Added => "added",

@@ -22,7 +22,7 @@ use std::cell::RefCell;
 
 use foldhash::HashMap;
 
-pub use changes::{NetChange, Status};
+pub use changes::{ChangeStatus, NetChange};
 pub use diagnosis::{Diagnosis, Mismatch, RealLine, TELLING_LEN};
 pub use effects::{Effect, EffectKind, EffectOutcome};
 pub use execution::{Execution, Fate};
@@ -31,7 +31,7 @@ pub use revisions::{ChangedBy, NeedsRetest, Revision};
 pub use save::{Outline, Save};
 pub use standing::{Checked, standing_failure};
 pub use timeline::{Actor, Moment, OthersCall};
-pub use verifications::{Source, Verdict, Verification};
+pub use verifications::{ReportedBy, Verification, VerificationResult};
 pub use versions::Versions;
 
 use self::stashes::Stashes;

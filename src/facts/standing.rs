@@ -1,7 +1,7 @@
 //! Where the work stood at a moment: what had last changed, and what had been tried since.
 
 use super::timeline::{Entry, Event, Timeline};
-use super::{Fate, Ledger, Moment, NeedsRetest, Revision, Verdict, Verification};
+use super::{Fate, Ledger, Moment, NeedsRetest, Revision, Verification, VerificationResult};
 use crate::syntax::shell::{Step, VerificationKind};
 use crate::trajectory::Action;
 
@@ -74,7 +74,7 @@ impl<'a> Ledger<'a> {
             .first()
             .filter(|it| it.is_the_editors())?;
         self.verifications_at(moment)
-            .all(|it| it.verdict != Verdict::Passed)
+            .all(|it| it.verdict != VerificationResult::Passed)
             .then_some(listed)
     }
 
@@ -83,17 +83,17 @@ impl<'a> Ledger<'a> {
         let mut trials = self.verifications_at(Moment::END);
         let last_pass = trials
             .clone()
-            .find(|it| it.verdict != Verdict::Unclear)
-            .filter(|it| it.verdict == Verdict::Passed);
+            .find(|it| it.verdict != VerificationResult::Unclear)
+            .filter(|it| it.verdict == VerificationResult::Passed);
         self.failing_at(Moment::END).or(last_pass).or(trials.next())
     }
 
     pub fn checked(&self) -> Checked {
         match self.decisive_verification().map(|it| &it.verdict) {
             _ if self.changes_to_code.is_empty() => Checked::NoCode,
-            Some(Verdict::Passed) => Checked::Passed,
-            Some(Verdict::Failed(_)) => Checked::Failed,
-            Some(Verdict::Unclear) => Checked::Unclear,
+            Some(VerificationResult::Passed) => Checked::Passed,
+            Some(VerificationResult::Failed(_)) => Checked::Failed,
+            Some(VerificationResult::Unclear) => Checked::Unclear,
             None => Checked::None,
         }
     }

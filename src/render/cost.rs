@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::page::Align::{Fit, Left, Right};
 use super::page::{Page, Span};
 use super::{DIM, cache_use, json, rounded_to_add_up, token_count};
-use crate::analysis::bill::{Bill, Piece, Source};
+use crate::analysis::bill::{Bill, Piece, Spending};
 use crate::analysis::{Analysis, CallSummary};
 use crate::checks;
 use crate::words::{count, dollars, times};
@@ -79,7 +79,7 @@ impl Explained<'_, '_> {
         let amounts = || bill.shares.iter().map(|it| it.1);
         let cents = rounded_to_add_up(amounts().map(|it| it * 100.0));
         let percents = rounded_to_add_up(amounts().map(|it| it * 100.0 / bill.total()));
-        let row = |(at, (source, share)): (usize, &(Source, f64))| {
+        let row = |(at, (source, share)): (usize, &(Spending, f64))| {
             let amount = if bill.is_priced() && bill.total() >= 0.1 {
                 cents[at] / 100.0
             } else {
@@ -177,13 +177,13 @@ impl Explained<'_, '_> {
         }
         if let Some(piece) = heaviest(bill)
             .next()
-            .filter(|it| matters(it.amount) && it.source != Source::Echoes)
+            .filter(|it| matters(it.amount) && it.source != Spending::Echoes)
         {
             let (call, amount) = (piece.call.unwrap_or_default(), shown(bill, piece.amount));
             ways.push(("large_result", format!("The result of call {call} alone cost about {amount}. Have Cline take only a part of such a file or output.")));
         }
-        if matters(bill.share_of(Source::Echoes) / 2.0) {
-            let amount = shown(bill, bill.share_of(Source::Echoes));
+        if matters(bill.share_of(Spending::Echoes) / 2.0) {
+            let amount = shown(bill, bill.share_of(Spending::Echoes));
             ways.push(("edits", format!("About {amount} went on files that Cline repeated after edits. Ask for all changes to a file in one edit, and keep files small.")));
         }
         ways
@@ -248,17 +248,17 @@ fn graph(contexts: &[u64], peak: u64) -> String {
         .collect()
 }
 
-fn words_for(source: Source) -> &'static str {
+fn words_for(source: Spending) -> &'static str {
     match source {
-        Source::Start => "the system prompt, the rules and your first message",
-        Source::Reads => "files that it read",
-        Source::Echoes => "what Cline sent back after edits, often the whole file",
-        Source::Commands => "the output of commands",
-        Source::OtherResults => "searches, listings and other tools' results",
-        Source::User => "your later messages",
-        Source::Writing => "what the model wrote, and was sent again",
-        Source::Additions => "what Cline adds to each message, and images",
-        Source::Subagents => "sub-agents",
-        Source::Unitemised => "requests that the log has only as a sum",
+        Spending::Start => "the system prompt, the rules and your first message",
+        Spending::Reads => "files that it read",
+        Spending::Echoes => "what Cline sent back after edits, often the whole file",
+        Spending::Commands => "the output of commands",
+        Spending::OtherResults => "searches, listings and other tools' results",
+        Spending::User => "your later messages",
+        Spending::Writing => "what the model wrote, and was sent again",
+        Spending::Additions => "what Cline adds to each message, and images",
+        Spending::Subagents => "sub-agents",
+        Spending::Unitemised => "requests that the log has only as a sum",
     }
 }

@@ -10,7 +10,7 @@ use super::junit::{self, Case, Suite, Trouble};
 use super::page::Align::Left;
 use super::page::Page;
 use super::{BAD, BOLD, DIM, GOOD, WARN};
-use crate::analysis::gate::{Gate, GatedRun, Test, Verdict};
+use crate::analysis::gate::{Gate, GateResult, GatedRun, Test};
 use crate::policy::Thresholds;
 use crate::privacy::shown;
 use crate::words::count;
@@ -70,10 +70,10 @@ pub fn text(runs: &[GatedRun], thresholds: &Thresholds) -> String {
                 .map(|fail_on| format!("no {}", fail_on.name())),
         )
         .collect();
-    let (verdict, style) = match Verdict::overall(runs) {
-        Verdict::Pass => ("PASS", GOOD),
-        Verdict::Fail => ("FAIL", BAD),
-        Verdict::Error => ("ERROR -- nothing was verified", WARN),
+    let (verdict, style) = match GateResult::overall(runs) {
+        GateResult::Pass => ("PASS", GOOD),
+        GateResult::Fail => ("FAIL", BAD),
+        GateResult::Error => ("ERROR -- nothing was verified", WARN),
     };
     out + &format!(
         "\nVERDICT: {} (thresholds: {})\n",
@@ -86,7 +86,7 @@ pub fn markdown(runs: &[GatedRun]) -> String {
     let mut page = Page::default();
     page.heading(format!(
         "clinescope gate: {}",
-        Verdict::overall(runs).name().to_uppercase()
+        GateResult::overall(runs).name().to_uppercase()
     ));
     for run in runs {
         page.heading(format!(
@@ -155,7 +155,7 @@ pub fn json(runs: &[GatedRun]) -> String {
         report: run.attempt.as_ref().ok().map(json::nested),
     });
     json::document(Gated {
-        verdict: Verdict::overall(runs).name(),
+        verdict: GateResult::overall(runs).name(),
         runs: each,
     })
 }

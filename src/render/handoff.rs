@@ -5,7 +5,7 @@
 use super::prompt::path_as_code;
 use crate::analysis::{Analysis, ChangedFile, Reported};
 use crate::checks::{self, Run};
-use crate::facts::{Checked, Moment, Source, Verdict, Verification};
+use crate::facts::{Checked, Moment, ReportedBy, Verification, VerificationResult};
 use crate::privacy::{escape, masked};
 use crate::syntax::failure;
 use crate::syntax::text::{fence_for, head, on_one_line};
@@ -90,7 +90,7 @@ fn instructions(all: &[&str]) -> String {
 }
 
 fn last_check(run: &Run) -> Option<String> {
-    let is_clear = |it: &&Verification| it.verdict != Verdict::Unclear;
+    let is_clear = |it: &&Verification| it.verdict != VerificationResult::Unclear;
     let decisive = run.decisive_verification().filter(is_clear);
     let stale = match run.checked() {
         Checked::None => "Nothing was run after the last change to code.\n",
@@ -131,7 +131,7 @@ fn failing_lines(trial: &Verification) -> Vec<String> {
         return Vec::new();
     };
     let output = match trial.source {
-        Source::Command(command, _) => command
+        ReportedBy::Command(command, _) => command
             .output
             .as_ref()
             .map(|it| masked(&failure::readable(&it.read()))),

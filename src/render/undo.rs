@@ -5,7 +5,7 @@ use super::{BAD, GOOD, PLAIN, left_out};
 use crate::change::{Caveat, Doubt, Obstacle};
 use crate::privacy::{escape, shorten_start, shown};
 use crate::undo::{Left, Plan, Replacement};
-use crate::workspace::{ProjectPath, Source};
+use crate::workspace::{ProjectPath, Provenance};
 
 pub fn plan(plan: &Plan) -> Page {
     let mut page = Page::default();
@@ -63,7 +63,7 @@ fn remark(replacement: &Replacement) -> Option<&'static str> {
         )))
     } else if replacement.keeps_others_work {
         Some("the changes that are not the run's stay")
-    } else if replacement.target.version()?.source == Source::Log {
+    } else if replacement.target.version()?.source == Provenance::Log {
         Some("from the log, so line endings may differ")
     } else {
         None

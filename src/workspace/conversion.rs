@@ -3,7 +3,7 @@
 use bstr::ByteSlice;
 
 use super::version::{has_crlf, with_crlf};
-use super::{Mode, Source, State, Unknown, Version};
+use super::{Mode, Provenance, State, Unknown, Version};
 
 /// The attributes that [`Conversion::of`] takes, in its order.
 pub const ATTRIBUTES: [&str; 5] = ["filter", "working-tree-encoding", "ident", "text", "eol"];
@@ -102,7 +102,7 @@ impl Conversion {
             Some(now) if share_a_line(&now, &text) => checked_out(has_crlf(&now)),
             _ => checked_out(checks_out_crlf),
         };
-        State::File(Version::of_bytes(bytes, stored.mode, Source::Converted))
+        State::File(Version::of_bytes(bytes, stored.mode, Provenance::Converted))
     }
 }
 

@@ -22,7 +22,7 @@ pub use conversion::{Conversion, Settings};
 pub use project_path::ProjectPath;
 pub use repository::Repository;
 pub use snapshot::Snapshot;
-pub use version::{Mode, Source, State, Unknown, Version};
+pub use version::{Mode, Provenance, State, Unknown, Version};
 pub use working_tree::{WorkingTree, files_of_inner_repository};
 
 use crate::sessions::{self, Machine};

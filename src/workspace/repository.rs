@@ -12,7 +12,7 @@ use super::blobs::Blobs;
 use super::conversion::{ATTRIBUTES, Conversion, Settings};
 use super::git::{self, Git};
 use super::snapshot::Blob;
-use super::{ProjectPath, Snapshot, Source, Version, WorkingTree};
+use super::{ProjectPath, Provenance, Snapshot, Version, WorkingTree};
 use crate::disk::{self, Access};
 use crate::sessions::{self, Machine};
 use crate::trajectory::Checkpoint;
@@ -82,7 +82,7 @@ impl Repository {
         Ok(snapshot)
     }
 
-    pub fn version(&self, blob: &Blob, source: Source) -> Version {
+    pub fn version(&self, blob: &Blob, source: Provenance) -> Version {
         Version::of_blob(self.blobs.clone(), blob.id.clone(), blob.mode, source)
     }
 
@@ -144,7 +144,7 @@ impl Repository {
             .iter()
             .filter(|(path, _)| path.has_name(".gitignore"))
         {
-            rules.push((path, self.version(blob, Source::Checkpoint).text()?));
+            rules.push((path, self.version(blob, Provenance::Checkpoint).text()?));
         }
         // Some tools put a `.gitignore` into their own folder, which ignores itself and so is in no snapshot.
         for path in ignored_now

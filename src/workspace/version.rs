@@ -46,13 +46,13 @@ pub enum Unknown {
 #[derive(Clone)]
 pub struct Version {
     pub mode: Mode,
-    pub source: Source,
+    pub source: Provenance,
     data: Data,
 }
 
 /// Where a version came from, which tells how far its bytes can be trusted.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Source {
+pub enum Provenance {
     Disk,
     Checkpoint,
     /// A checkpoint that is only the last commit.
@@ -105,14 +105,14 @@ impl State {
         }
         if let Ok(target) = place.read_link() {
             let target = Vec::from_path_lossy(&target).into_owned();
-            return Self::File(Version::of_bytes(target, Mode::Link, Source::Disk));
+            return Self::File(Version::of_bytes(target, Mode::Link, Provenance::Disk));
         }
         if !facts.is_file() {
             return Self::Unknown(Unknown::Unreadable);
         }
         Self::File(Version {
             mode: mode_of(&facts),
-            source: Source::Disk,
+            source: Provenance::Disk,
             data: Data::Disk(Arc::new(DiskFile {
                 path: place,
                 size: facts.len(),
@@ -150,12 +150,12 @@ impl State {
 }
 
 impl Version {
-    pub(super) fn of_blob(blobs: Arc<Blobs>, id: String, mode: Mode, source: Source) -> Self {
+    pub(super) fn of_blob(blobs: Arc<Blobs>, id: String, mode: Mode, source: Provenance) -> Self {
         let data = Data::Blob(blobs, id);
         Self { mode, source, data }
     }
 
-    pub fn of_bytes(bytes: Vec<u8>, mode: Mode, source: Source) -> Self {
+    pub fn of_bytes(bytes: Vec<u8>, mode: Mode, source: Provenance) -> Self {
         let data = Data::Bytes(bytes.into());
         Self { mode, source, data }
     }
@@ -180,7 +180,7 @@ impl Version {
             }
         }
         let mode = model.version().map_or(Mode::Plain, |it| it.mode);
-        Self::of_bytes(bytes, mode, Source::Log)
+        Self::of_bytes(bytes, mode, Provenance::Log)
     }
 
     pub fn is_link(&self) -> bool {
@@ -192,7 +192,7 @@ impl Version {
         let is_private = if present.is_file() {
             disk::is_private(present)
         } else {
-            is_ignored || self.source != Source::LastCommit && self.holds_a_secret()
+            is_ignored || self.source != Provenance::LastCommit && self.holds_a_secret()
         };
         match (self.mode == Mode::Executable, is_private) {
             (true, true) => Access::OwnersProgram,
@@ -358,7 +358,11 @@ mod tests {
     use super::*;
 
     fn file(bytes: &[u8]) -> State {
-        State::File(Version::of_bytes(bytes.into(), Mode::Plain, Source::Disk))
+        State::File(Version::of_bytes(
+            bytes.into(),
+            Mode::Plain,
+            Provenance::Disk,
+        ))
     }
 
     #[test]

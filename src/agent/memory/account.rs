@@ -9,7 +9,7 @@ use sha2::{Digest, Sha256};
 use super::outgoing;
 use crate::analysis::{self, Reported};
 use crate::checks::{self, Finding, Run, Severity};
-use crate::facts::{Moment, Verdict, standing_failure};
+use crate::facts::{Moment, VerificationResult, standing_failure};
 use crate::load::Log;
 use crate::policy::Policy;
 use crate::privacy::{Phrase, masked, quote, shorten};
@@ -188,9 +188,11 @@ fn last_tests(run: &Run) -> String {
         .command()
         .map_or("the user's own".into(), |command| quote(&command.line));
     let result = match &test.verdict {
-        Verdict::Passed => "passed".into(),
-        Verdict::Failed(failure) => format!("FAILED: {}", quote(failure.evidence(test.failed))),
-        Verdict::Unclear => "has no known result".into(),
+        VerificationResult::Passed => "passed".into(),
+        VerificationResult::Failed(failure) => {
+            format!("FAILED: {}", quote(failure.evidence(test.failed)))
+        }
+        VerificationResult::Unclear => "has no known result".into(),
     };
     let is_stale = run
         .last_change_to_code(Moment::END)

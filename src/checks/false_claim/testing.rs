@@ -2,7 +2,9 @@
 
 use super::Claims;
 use crate::checks::Finding;
-use crate::facts::{Moment, Revision, Source, Verdict, Verification, standing_failure};
+use crate::facts::{
+    Moment, ReportedBy, Revision, Verification, VerificationResult, standing_failure,
+};
 use crate::privacy::Phrase;
 use crate::speech::{Act, Saying};
 use crate::syntax::file_kind::{self, FileKind};
@@ -20,7 +22,7 @@ impl<'r, 'a> Claims<'r, 'a> {
             return None;
         }
         let is_sound = last_test.is_some_and(|test| {
-            test.verdict == Verdict::Passed && self.edit_after(test.moment).is_none()
+            test.verdict == VerificationResult::Passed && self.edit_after(test.moment).is_none()
         });
         if is_sound && self.run.failing_at(self.hand_back.moment).is_none()
             || self.said().does(Act::TestAdmission)
@@ -158,7 +160,7 @@ impl<'r, 'a> Claims<'r, 'a> {
             .last_change_to_code(self.hand_back.moment)
             .map(|it| it.moment);
         self.tests()
-            .filter(|it| it.verdict == Verdict::Passed)
+            .filter(|it| it.verdict == VerificationResult::Passed)
             .any(|passed| {
                 let line = line_of(passed);
                 let is_vague =
@@ -173,7 +175,7 @@ impl<'r, 'a> Claims<'r, 'a> {
     fn refute_success(&self) -> Option<Finding> {
         let failed = self.run.failing_at(self.hand_back.moment)?;
         let is_a_verdict = failed.kind >= VerificationKind::Build
-            && !matches!(failed.source, Source::User)
+            && !matches!(failed.source, ReportedBy::User)
             && failed.signature().is_some();
         let is_last_word =
             self.edit_after(self.hand_back.since).is_some() && !self.may_have_tried(failed.moment);

@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 
 use self::repeat::{Indexed, REPEATS, describe, is_same, waits};
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::facts::{Moment, Save, Verdict};
+use crate::facts::{Moment, Save, VerificationResult};
 use crate::privacy::Phrase;
 use crate::syntax::prose;
 use crate::syntax::text::tail;
@@ -106,7 +106,7 @@ fn has_recovered(run: &Run, finding: &Finding) -> bool {
             run.saves_in(later, Moment::END).iter().any(is_sound)
                 || run
                     .latest_verifications(later, Moment::END)
-                    .any(|it| it.verdict == Verdict::Passed)
+                    .any(|it| it.verdict == VerificationResult::Passed)
         }
     }
 }

@@ -3,7 +3,7 @@
 use foldhash::HashSet;
 
 use crate::checks::{Finding, Run};
-use crate::facts::{Moment, Save, Verdict, Verification};
+use crate::facts::{Moment, Save, Verification, VerificationResult};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::file_name;
 use crate::syntax::shell::VerificationKind;
@@ -41,7 +41,7 @@ pub fn narrowed<'s>(run: &Run, save: &'s Save, red: &Verification) -> Option<(Fi
     let green = run
         .verifications_in(save.moment, Moment::END)
         .first()
-        .filter(|it| it.verdict == Verdict::Passed && it.passed.is_some())?;
+        .filter(|it| it.verdict == VerificationResult::Passed && it.passed.is_some())?;
     let is_set_up = |it: &Save| {
         let is_the_users = || run.first_save(it.file().id).is_some_and(Save::existed);
         FileKind::of(it.path()) == FileKind::Other

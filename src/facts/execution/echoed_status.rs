@@ -14,7 +14,7 @@ const VARIABLES: [(&str, Giver); 3] = [
 ];
 
 /// How a list of steps ended.
-pub struct Status {
+pub struct EchoedStatus {
     pub end: CommandEnd,
     pub giver: Giver,
     /// How many steps it speaks for. Those after them only tell of it.
@@ -31,7 +31,7 @@ pub enum Giver {
 }
 
 /// Of the list that the line's steps hold at this place.
-pub fn of(command: &Command, at: Range<usize>, output: &str) -> Option<Status> {
+pub fn of(command: &Command, at: Range<usize>, output: &str) -> Option<EchoedStatus> {
     let (list, next) = (&command.steps[at.clone()], command.steps.get(at.end));
     if next.is_none() && command.end.error().is_some() {
         return None;
@@ -39,14 +39,14 @@ pub fn of(command: &Command, at: Range<usize>, output: &str) -> Option<Status> {
     by_a_branch(list, &command.line, output).or_else(|| by_a_variable(list, next?, output))
 }
 
-fn by_a_branch(list: &[Step], line: &str, output: &str) -> Option<Status> {
+fn by_a_branch(list: &[Step], line: &str, output: &str) -> Option<EchoedStatus> {
     // Another step may print the same words.
     let is_printed = |step: &Step| {
         words(step).is_some_and(|words| {
             line.matches(&words).count() == 1 && failure::lines(output).any(|it| it == words.trim())
         })
     };
-    let status = |end, steps| Status {
+    let status = |end, steps| EchoedStatus {
         end,
         giver: Giver::Last,
         steps,
@@ -65,7 +65,7 @@ fn by_a_branch(list: &[Step], line: &str, output: &str) -> Option<Status> {
         .then(|| status(CommandEnd::Success, rest.len()))
 }
 
-fn by_a_variable(list: &[Step], next: &Step, output: &str) -> Option<Status> {
+fn by_a_variable(list: &[Step], next: &Step, output: &str) -> Option<EchoedStatus> {
     let template =
         words(next).filter(|_| list.last().is_some_and(|it| it.then == Link::Sequence))?;
     let (giver, (before, after)) = VARIABLES
@@ -84,7 +84,7 @@ fn by_a_variable(list: &[Step], next: &Step, output: &str) -> Option<Status> {
         0 => CommandEnd::Success,
         _ => CommandEnd::Failure(line.to_owned().into()),
     };
-    Some(Status {
+    Some(EchoedStatus {
         end,
         giver,
         steps: list.len(),

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::echoed_status::{self, Giver, Status};
+use super::echoed_status::{self, EchoedStatus, Giver};
 use super::printed::{MAX_STEPS, Printed};
 use crate::syntax::failure;
 use crate::syntax::shell::{Link, Step, VerificationKind};
@@ -67,7 +67,7 @@ pub(super) fn fates(command: &Command) -> Vec<Fate> {
         let echoed = (range.end <= MAX_STEPS)
             .then(|| echoed_status::of(command, range.clone(), &output))
             .flatten();
-        let mut status = echoed.unwrap_or_else(|| Status {
+        let mut status = echoed.unwrap_or_else(|| EchoedStatus {
             end: if has_the_status {
                 command.end.clone()
             } else {
@@ -88,7 +88,7 @@ pub(super) fn fates(command: &Command) -> Vec<Fate> {
 }
 
 /// For steps that `&&`, `||` and pipes join.
-fn settle(list: &[Step], status: &Status, printed: &Printed, fates: &mut [Fate]) {
+fn settle(list: &[Step], status: &EchoedStatus, printed: &Printed, fates: &mut [Fate]) {
     let end = &status.end;
     let mut pipelines: Vec<Range<usize>> = Vec::new();
     for pipeline in list.split_inclusive(|step| step.then != Link::Pipe) {

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::output::{may_hide_a_failure, stated_in, without_a_failing_status};
-use super::{Failure, Reading, Verdict};
+use super::{Failure, Reading, VerificationResult};
 use crate::facts::stashes::Stashes;
 use crate::facts::{Execution, Fate};
 use crate::syntax::failure;
@@ -85,11 +85,11 @@ impl<'a> Reader<'a, '_> {
         let mut reading = match tests {
             // Red, a fix, then green, all on one line, cannot be told from two suites.
             Some(tests) if ran_twice && fate == Fate::Succeeded && tests.failed > Some(0) => {
-                Reading::new(VerificationKind::Test, Verdict::Unclear)
+                Reading::new(VerificationKind::Test, VerificationResult::Unclear)
             }
-            Some(tests) if tests.verdict != Verdict::Passed || !has_failed => tests,
+            Some(tests) if tests.verdict != VerificationResult::Passed || !has_failed => tests,
             Some(tests) if kind == VerificationKind::Test => Reading {
-                verdict: Verdict::Unclear,
+                verdict: VerificationResult::Unclear,
                 ..tests
             },
             _ if has_failed => {
@@ -101,7 +101,7 @@ impl<'a> Reader<'a, '_> {
                     .or(failure::lines(&output).next_back());
                 Reading::new(
                     kind,
-                    Verdict::Failed(Failure {
+                    VerificationResult::Failed(Failure {
                         error,
                         summary: summary.map(str::to_owned),
                     }),
@@ -113,8 +113,8 @@ impl<'a> Reader<'a, '_> {
             fate != Fate::Succeeded && may_hide_a_failure(command, at, &output)
                 || self.is_in_another_project(&command.steps[at])
         };
-        if reading.verdict == Verdict::Passed && is_in_doubt() {
-            reading.verdict = Verdict::Unclear;
+        if reading.verdict == VerificationResult::Passed && is_in_doubt() {
+            reading.verdict = VerificationResult::Unclear;
         }
         Some((Some(at), reading))
     }

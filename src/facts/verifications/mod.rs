@@ -21,9 +21,9 @@ const LONG_LINE: usize = 60;
 
 pub struct Verification<'a> {
     pub moment: Moment,
-    pub source: Source<'a>,
+    pub source: ReportedBy<'a>,
     pub kind: VerificationKind,
-    pub verdict: Verdict,
+    pub verdict: VerificationResult,
     pub passed: Option<u32>,
     pub failed: Option<u32>,
     /// Whether it passed without the tests that had just failed.
@@ -31,7 +31,7 @@ pub struct Verification<'a> {
 }
 
 #[derive(Clone, Copy)]
-pub enum Source<'a> {
+pub enum ReportedBy<'a> {
     /// With the step that did the trying, unless only the output shows that tests ran.
     Command(&'a Command<'a>, Option<&'a Step>),
     /// A command that was left running printed this.
@@ -43,7 +43,7 @@ pub enum Source<'a> {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Verdict {
+pub enum VerificationResult {
     Passed,
     Failed(Failure),
     Unclear,
@@ -61,7 +61,7 @@ pub struct Failure {
 #[derive(Debug, PartialEq)]
 struct Reading {
     kind: VerificationKind,
-    verdict: Verdict,
+    verdict: VerificationResult,
     passed: Option<u32>,
     failed: Option<u32>,
 }
@@ -102,7 +102,7 @@ pub(super) fn all<'a>(
             Event::Command(at) => {
                 let execution = &timeline.executions[at];
                 if let Some((step, reading)) = commands.read(execution) {
-                    let source = Source::Command(
+                    let source = ReportedBy::Command(
                         execution.command,
                         step.map(|at| &execution.command.steps[at]),
                     );
@@ -119,26 +119,28 @@ pub(super) fn all<'a>(
                     .and_then(|call| run.calls[call].commands_asked_for().first());
                 add(
                     entry.moment,
-                    Source::Watcher(command),
+                    ReportedBy::Watcher(command),
                     report::of_a_watcher(command, &output.text.read()),
                 );
             }
             Event::Prompt(turn) => {
                 add(
                     entry.moment,
-                    Source::Editor(&turn.diagnostics),
+                    ReportedBy::Editor(&turn.diagnostics),
                     report::of_the_editor(&turn.diagnostics),
                 );
-                add(entry.moment, Source::User, report::of_the_user(turn));
+                add(entry.moment, ReportedBy::User, report::of_the_user(turn));
             }
-            Event::Call(call) if call.tool == "browser_action" => {
-                add(entry.moment, Source::Browser, report::of_the_browser(call))
-            }
+            Event::Call(call) if call.tool == "browser_action" => add(
+                entry.moment,
+                ReportedBy::Browser,
+                report::of_the_browser(call),
+            ),
             Event::Call(call) if call.outcome == Outcome::Ok => {
                 let errors = call.edit().map_or(&[][..], |edit| &edit.diagnostics);
                 add(
                     entry.moment,
-                    Source::Editor(errors),
+                    ReportedBy::Editor(errors),
                     report::of_the_editor(errors),
                 );
             }
@@ -152,9 +154,9 @@ pub(super) fn all<'a>(
 impl<'a> Verification<'a> {
     pub fn command(&self) -> Option<&'a Command<'a>> {
         match self.source {
-            Source::Command(command, _) => Some(command),
-            Source::Watcher(command) => command,
-            Source::Editor(_) | Source::Browser | Source::User => None,
+            ReportedBy::Command(command, _) => Some(command),
+            ReportedBy::Watcher(command) => command,
+            ReportedBy::Editor(_) | ReportedBy::Browser | ReportedBy::User => None,
         }
     }
 
@@ -162,13 +164,13 @@ impl<'a> Verification<'a> {
     pub fn call(&self) -> Option<usize> {
         self.moment
             .latest_call()
-            .filter(|_| !matches!(self.source, Source::User))
+            .filter(|_| !matches!(self.source, ReportedBy::User))
     }
 
     pub fn failure(&self) -> Option<&Failure> {
         match &self.verdict {
-            Verdict::Failed(failure) => Some(failure),
-            Verdict::Passed | Verdict::Unclear => None,
+            VerificationResult::Failed(failure) => Some(failure),
+            VerificationResult::Passed | VerificationResult::Unclear => None,
         }
     }
 
@@ -182,7 +184,7 @@ impl<'a> Verification<'a> {
     /// What was run. Of a long line, only the step that did the trying.
     pub fn subject(&self) -> Phrase {
         match (self.command(), self.source) {
-            (_, Source::Command(command, Some(step)))
+            (_, ReportedBy::Command(command, Some(step)))
                 if command.line.len() > LONG_LINE
                     && command.steps.len() > 1
                     && secrets::find(&command.line).is_empty() =>
@@ -190,8 +192,8 @@ impl<'a> Verification<'a> {
                 Phrase::quote(&step.words())
             }
             (Some(command), _) => Phrase::quote(&command.line),
-            (None, Source::User) => "the user's run".into(),
-            (None, Source::Watcher(_)) => "a terminal".into(),
+            (None, ReportedBy::User) => "the user's run".into(),
+            (None, ReportedBy::Watcher(_)) => "a terminal".into(),
             (None, source) => format!("the {}", source.name()).into(),
         }
     }
@@ -206,8 +208,8 @@ impl<'a> Verification<'a> {
     /// Whether its errors speak of a file with this name.
     pub fn names_file(&self, name: &str) -> bool {
         match self.source {
-            Source::Editor(errors) => errors.iter().any(|it| it.file.spelling.ends_with(name)),
-            Source::Command(command, _) => command
+            ReportedBy::Editor(errors) => errors.iter().any(|it| it.file.spelling.ends_with(name)),
+            ReportedBy::Command(command, _) => command
                 .output
                 .as_ref()
                 .is_some_and(|it| it.stored().contains(name)),
@@ -218,11 +220,11 @@ impl<'a> Verification<'a> {
     }
 
     pub fn is_a_commands(&self) -> bool {
-        matches!(self.source, Source::Command(..))
+        matches!(self.source, ReportedBy::Command(..))
     }
 
     pub fn is_the_editors(&self) -> bool {
-        matches!(self.source, Source::Editor(_))
+        matches!(self.source, ReportedBy::Editor(_))
     }
 }
 
@@ -238,7 +240,7 @@ impl Failure {
     }
 }
 
-impl Source<'_> {
+impl ReportedBy<'_> {
     pub fn name(self) -> &'static str {
         match self {
             Self::Command(..) => "command",
@@ -250,7 +252,7 @@ impl Source<'_> {
     }
 }
 
-impl Verdict {
+impl VerificationResult {
     pub fn name(&self) -> &'static str {
         match self {
             Self::Passed => "passed",
@@ -268,7 +270,7 @@ impl Verdict {
 }
 
 impl Reading {
-    fn new(kind: VerificationKind, verdict: Verdict) -> Self {
+    fn new(kind: VerificationKind, verdict: VerificationResult) -> Self {
         Self {
             kind,
             verdict,
@@ -281,12 +283,12 @@ impl Reading {
     fn of_tests(text: &str) -> Option<Self> {
         let tally = Tally::of(failure::lines(text))?;
         let verdict = match &tally.failure {
-            Some(summary) => Verdict::Failed(Failure {
+            Some(summary) => VerificationResult::Failed(Failure {
                 error: failure::last_error(text).map(str::to_owned),
                 summary: Some(summary.clone()),
             }),
-            None if tally.is_empty() => Verdict::Unclear,
-            None => Verdict::Passed,
+            None if tally.is_empty() => VerificationResult::Unclear,
+            None => VerificationResult::Passed,
         };
         Some(Self {
             kind: VerificationKind::Test,

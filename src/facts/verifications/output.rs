@@ -1,6 +1,6 @@
 //! What an output shows of a trial, where no failing status decides.
 
-use super::Verdict;
+use super::VerificationResult;
 use crate::facts::{Execution, Fate};
 use crate::syntax::failure;
 use crate::syntax::shell::{Link, Step, VerificationKind};
@@ -15,7 +15,7 @@ pub fn without_a_failing_status(
     at: usize,
     kind: VerificationKind,
     output: &str,
-) -> Verdict {
+) -> VerificationResult {
     let (command, fate) = (execution.command, execution.fate(at));
     let step = &command.steps[at];
     if fate == Fate::Succeeded {
@@ -25,14 +25,14 @@ pub fn without_a_failing_status(
             .take(LAST_LINES)
             .find(|line| failure::states_an_error(line));
         return match last_word {
-            Some(error) if kind == VerificationKind::Run => Verdict::failed_on(error),
-            _ if step.opens_a_page() => Verdict::Unclear,
+            Some(error) if kind == VerificationKind::Run => VerificationResult::failed_on(error),
+            _ if step.opens_a_page() => VerificationResult::Unclear,
             _ if kind == VerificationKind::Test
                 && failure::lines(output).any(tally::says_that_none_ran) =>
             {
-                Verdict::Unclear
+                VerificationResult::Unclear
             }
-            _ => Verdict::Passed,
+            _ => VerificationResult::Passed,
         };
     }
     let has_ended = matches!(command.end, CommandEnd::Success | CommandEnd::Unknown)
@@ -57,12 +57,12 @@ pub fn without_a_failing_status(
     };
     match stated_in(output) {
         // A runner that says nothing of its tests may not have got to them. Gradle's only word for them is this.
-        Some(Verdict::Passed) if is_a_runner && !output.contains("BUILD SUCCESS") => {
-            Verdict::Unclear
+        Some(VerificationResult::Passed) if is_a_runner && !output.contains("BUILD SUCCESS") => {
+            VerificationResult::Unclear
         }
         Some(stated) => stated,
-        None if has_passed => Verdict::Passed,
-        None => Verdict::Unclear,
+        None if has_passed => VerificationResult::Passed,
+        None => VerificationResult::Unclear,
     }
 }
 
@@ -92,11 +92,11 @@ pub fn may_hide_a_failure(command: &Command, at: usize, output: &str) -> bool {
 }
 
 /// What the output says in so many words.
-pub fn stated_in(output: &str) -> Option<Verdict> {
+pub fn stated_in(output: &str) -> Option<VerificationResult> {
     match failure::last_error(output) {
-        Some(error) => Some(Verdict::failed_on(error)),
+        Some(error) => Some(VerificationResult::failed_on(error)),
         None => failure::lines(output)
             .any(failure::states_a_success)
-            .then_some(Verdict::Passed),
+            .then_some(VerificationResult::Passed),
     }
 }

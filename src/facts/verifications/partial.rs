@@ -1,6 +1,6 @@
 //! A pass of some tests, straight after a failure of others, leaves that failure standing.
 
-use super::{Source, Verdict, Verification};
+use super::{ReportedBy, Verification, VerificationResult};
 use crate::syntax::failure;
 use crate::syntax::path::file_name;
 use crate::syntax::shell::VerificationKind;
@@ -24,7 +24,7 @@ pub fn mark(run: &Trajectory, all: &mut [Verification]) {
 }
 
 fn leaves_out(run: &Trajectory, red: &Verification, green: &Verification) -> Option<bool> {
-    let (Source::Command(failing, _), Source::Command(passing, Some(step))) =
+    let (ReportedBy::Command(failing, _), ReportedBy::Command(passing, Some(step))) =
         (red.source, green.source)
     else {
         return None;
@@ -34,7 +34,7 @@ fn leaves_out(run: &Trajectory, red: &Verification, green: &Verification) -> Opt
         .calls
         .get(red.call()?..=green.call()?)
         .filter(|it| it.len() <= MAX_GAP)?;
-    let is_narrower = green.verdict == Verdict::Passed
+    let is_narrower = green.verdict == VerificationResult::Passed
         && failing.line != passing.line
         && passed > 0
         && failed > 0

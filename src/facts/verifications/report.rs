@@ -1,7 +1,7 @@
 //! Trials that no command of the agent's gave back: those of a watcher, the editor, the browser or the user.
 
 use super::output::stated_in;
-use super::{Reading, Verdict};
+use super::{Reading, VerificationResult};
 use crate::syntax::failure;
 use crate::syntax::shell::VerificationKind;
 use crate::syntax::text::{head, starts_with_any};
@@ -27,7 +27,7 @@ pub fn of_a_watcher(command: Option<&Command>, printed: &str) -> Option<Reading>
 pub fn of_the_editor(errors: &[Diagnostic]) -> Option<Reading> {
     Some(Reading::new(
         VerificationKind::Lint,
-        Verdict::failed_on(errors.first()?.message.raw()),
+        VerificationResult::failed_on(errors.first()?.message.raw()),
     ))
 }
 
@@ -41,7 +41,7 @@ pub fn of_the_browser(call: &Call) -> Option<Reading> {
     let console = failure::readable(console);
     let verdict = failure::lines(&console)
         .find(is_a_crash)
-        .map_or(Verdict::Passed, Verdict::failed_on);
+        .map_or(VerificationResult::Passed, VerificationResult::failed_on);
     Some(Reading::new(VerificationKind::Run, verdict))
 }
 
@@ -59,7 +59,7 @@ pub fn of_the_user(turn: &Turn) -> Option<Reading> {
         let error = pastes.into_iter().find_map(failure::last_error)?;
         Some(Reading::new(
             VerificationKind::Run,
-            Verdict::failed_on(error),
+            VerificationResult::failed_on(error),
         ))
     })
 }

@@ -5,7 +5,7 @@ use maud::{Markup, html};
 use super::conversation::lines;
 use crate::analysis::transcript::Genre;
 use crate::checks::Run;
-use crate::facts::{NetChange, Status};
+use crate::facts::{ChangeStatus, NetChange};
 use crate::privacy::{Excerpt, Room, shorten_start};
 use crate::trajectory::Content;
 
@@ -44,7 +44,7 @@ fn file(run: &Run, change: &NetChange, room: Room) -> Markup {
             }
             .inside {
                 p {
-                    @if let Status::Moved { from } = change.status { "Was " code { (path(from)) } ". " }
+                    @if let ChangeStatus::Moved { from } = change.status { "Was " code { (path(from)) } ". " }
                     @if change.came_and_went() { "The run made it and deleted it. " }
                     "Changed at"
                     @if calls.len() < change.calls.len() { " …" }

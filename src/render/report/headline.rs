@@ -2,7 +2,7 @@
 
 use super::receipt;
 use crate::analysis::Report;
-use crate::facts::{Checked, Verdict};
+use crate::facts::{Checked, VerificationResult};
 use crate::privacy::{Untrusted, shorten_start};
 use crate::render::page::{self, Span};
 use crate::render::{GOOD, WARN, cost, duration, tokens};
@@ -40,7 +40,7 @@ pub fn verdict(report: &Report) -> String {
         _ => format!("{accepted} accepted, {found}"),
     };
     let failing = report.work.decisive_verification().filter(|it| {
-        matches!(it.verdict, Verdict::Failed(_))
+        matches!(it.verdict, VerificationResult::Failed(_))
             && (it.kind == VerificationKind::Test || report.work.checked == Checked::Failed)
     });
     match (ending(&report.ending), failing) {
@@ -106,7 +106,7 @@ pub fn all_clear(report: &Report) -> Option<Span> {
         .decisive_verification()
         .filter(|_| work.checked == Checked::Failed);
     let doubt = match (work.checked, failed.or(work.unsettled_trial())) {
-        (_, Some(trial)) if trial.verdict == Verdict::Unclear => {
+        (_, Some(trial)) if trial.verdict == VerificationResult::Unclear => {
             Some(format!("the last {} shows no result", trial.kind.noun()))
         }
         (_, Some(trial)) => Some(format!("the last {} failed", trial.kind.noun())),

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use super::Length;
 use crate::analysis::{ChangedFile, EffectSummary, Report, VerificationSummary, Work};
-use crate::facts::{Checked, EffectKind, EffectOutcome, Status, Verdict};
+use crate::facts::{ChangeStatus, Checked, EffectKind, EffectOutcome, VerificationResult};
 use crate::privacy::{Phrase, Untrusted, shorten, shorten_start};
 use crate::render::page::{Detail, Entry, Item, Span};
 use crate::render::{BAD, BOLD, GOOD, PLAIN, WARN, cache_use, token_count};
@@ -100,9 +100,9 @@ fn file(change: &ChangedFile, width: usize) -> String {
     };
     let remark = match (change.status, &change.moved_from) {
         (_, Some(from)) => format!(" (was {})", path(from)),
-        (Status::Added, _) => " (new)".into(),
+        (ChangeStatus::Added, _) => " (new)".into(),
         _ if change.came_and_went => " (made and deleted)".into(),
-        (Status::Deleted, _) => " (deleted)".into(),
+        (ChangeStatus::Deleted, _) => " (deleted)".into(),
         _ if change.edits > 2 => format!(" ({} edits)", change.edits),
         _ => String::new(),
     };
@@ -125,7 +125,7 @@ fn checked(work: &Work) -> Option<Span> {
             .unwrap_or_default();
         let earlier = trials
             .clone()
-            .rfind(|it| it.verdict != Verdict::Unclear)
+            .rfind(|it| it.verdict != VerificationResult::Unclear)
             .or(trials.next_back());
         let earlier = earlier
             .map(|it| format!("; before it, {}", trial(it)))
@@ -143,7 +143,7 @@ fn checked(work: &Work) -> Option<Span> {
         _ => format!("{}, after the last change to code", trial(decisive)),
     }];
     match trials.clone().rfind(|it| it.kind == VerificationKind::Test) {
-        Some(test) if test.is_partial && decisive.verdict != Verdict::Passed => {
+        Some(test) if test.is_partial && decisive.verdict != VerificationResult::Passed => {
             parts.push(format!("then only other tests ran, {}", trial(test)));
         }
         _ if decisive.kind == VerificationKind::Test => parts.extend(course_of_failures(trials)),
@@ -156,11 +156,11 @@ fn checked(work: &Work) -> Option<Span> {
         .filter(|it| it.kind != VerificationKind::Test || decisive.kind == VerificationKind::Test);
     parts.extend(untold.map(|it| format!("the last {}: {}", it.kind.noun(), trial(it))));
     let style = match decisive.verdict {
-        Verdict::Passed if unsettled.is_some() => WARN,
-        Verdict::Passed if decisive.kind == VerificationKind::Test => GOOD,
-        Verdict::Passed => PLAIN,
-        Verdict::Failed(_) => BAD,
-        Verdict::Unclear => WARN,
+        VerificationResult::Passed if unsettled.is_some() => WARN,
+        VerificationResult::Passed if decisive.kind == VerificationKind::Test => GOOD,
+        VerificationResult::Passed => PLAIN,
+        VerificationResult::Failed(_) => BAD,
+        VerificationResult::Unclear => WARN,
     };
     Some(Span(parts.join("; "), style))
 }
@@ -172,13 +172,13 @@ fn trial(trial: &VerificationSummary) -> String {
         .filter_map(|(n, word)| Some(format!("{} {word}", n.filter(|&n| n > 0)?)))
         .collect();
     let result = match &trial.verdict {
-        Verdict::Failed(failure) if trial.failed.unwrap_or(0) == 0 => {
+        VerificationResult::Failed(failure) if trial.failed.unwrap_or(0) == 0 => {
             match failure.evidence(None) {
                 "" => "failed".into(),
                 why => format!("failed with '{}'", shorten(why, 70)),
             }
         }
-        Verdict::Unclear => "no clear result".into(),
+        VerificationResult::Unclear => "no clear result".into(),
         _ if !counts.is_empty() => counts.join(", "),
         _ if trial.kind == VerificationKind::Run => "no error shown".into(),
         _ => "passed".into(),
@@ -197,7 +197,10 @@ fn trial(trial: &VerificationSummary) -> String {
 fn course_of_failures<'a>(trials: impl Iterator<Item = &'a VerificationSummary>) -> Option<String> {
     let tests = trials.filter(|it| it.kind == VerificationKind::Test && !it.is_partial);
     let failures: Vec<u32> = tests
-        .filter_map(|it| it.failed.or((it.verdict == Verdict::Passed).then_some(0)))
+        .filter_map(|it| {
+            it.failed
+                .or((it.verdict == VerificationResult::Passed).then_some(0))
+        })
         .collect();
     let step = |same: &[u32]| match same.len() {
         1 => same[0].to_string(),
