@@ -78,11 +78,11 @@ impl<'a> Ledger<'a> {
             .map_or(Moment::END, |it| it.moment.just_before());
         let by_then = self
             .versions
-            .last_news(moment, file)
+            .last_event(moment, file)
             .map(|seen| (seen, seen, moment));
         let afterwards = self
             .versions
-            .news_between(moment, next_change, file)
+            .events_between(moment, next_change, file)
             .map(|seen| (seen, moment, seen));
         by_then
             .into_iter()
@@ -175,7 +175,7 @@ impl<'a> Ledger<'a> {
     pub fn is_undisturbed_before(&self, save: &Save) -> bool {
         let seen = self
             .versions
-            .last_news(save.moment.just_before(), save.file().id);
+            .last_event(save.moment.just_before(), save.file().id);
         seen.is_some_and(|seen| {
             let between = &self.calls[seen.call..save.call()];
             between.len() <= NEARBY

@@ -9,7 +9,7 @@ use super::execution::{Execution, Fate};
 use super::save::Save;
 use super::stashes::Stashes;
 use super::timeline::{Entry, Event, Timeline};
-use super::versions::{News, Versions};
+use super::versions::{FileEvent, Versions};
 use super::{Actor, Moment};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::shell::{Step, Touch};
@@ -121,13 +121,13 @@ pub(super) fn follow<'a>(
 }
 
 impl<'a> Walk<'a, '_> {
-    fn tell(&mut self, file: FileId, moment: Moment, news: News<'a>) {
+    fn tell(&mut self, file: FileId, moment: Moment, event: FileEvent<'a>) {
         let path = self.run.files.path(file);
-        match news {
-            News::Became(Content::Missing) => self.known.remove(path),
+        match event {
+            FileEvent::Became(Content::Missing) => self.known.remove(path),
             _ => self.known.insert(path, file),
         };
-        self.facts.versions.add(file, moment, news);
+        self.facts.versions.add(file, moment, event);
     }
 
     fn see(&mut self, reads: &'a [Read<'a>], moment: Moment) {
@@ -137,7 +137,7 @@ impl<'a> Walk<'a, '_> {
         for read in reads {
             if let Some(listing) = &read.content {
                 self.changed_outside.remove(&read.file.id);
-                self.tell(read.file.id, moment, News::Shown(listing));
+                self.tell(read.file.id, moment, FileEvent::Shown(listing));
             }
         }
     }
@@ -147,7 +147,7 @@ impl<'a> Walk<'a, '_> {
         let content = self.facts.versions.at(moment, file);
         let size = content.text().map_or(0, str::len);
         if size > SMALL_FILE && !self.spend(size / discount) {
-            self.tell(file, moment, News::Became(Content::Untracked));
+            self.tell(file, moment, FileEvent::Became(Content::Untracked));
             return Content::Untracked;
         }
         content
@@ -170,7 +170,7 @@ impl<'a> Walk<'a, '_> {
                 return self.tell(
                     reads[0].file.id,
                     entry.moment,
-                    News::Became(Content::Missing),
+                    FileEvent::Became(Content::Missing),
                 );
             }
             Action::Read(reads) if entry.actor == Actor::Own => {
@@ -190,7 +190,7 @@ impl<'a> Walk<'a, '_> {
             let last_seen = is_a_failure.then(|| self.facts.versions.at(opening, change.file.id));
             if let Some(listing) = change.before.as_deref() {
                 self.changed_outside.remove(&change.file.id);
-                self.tell(change.file.id, opening, News::Shown(listing));
+                self.tell(change.file.id, opening, FileEvent::Shown(listing));
             }
             if let Some(last_seen) = last_seen {
                 views.push([last_seen, self.open(change.file.id, opening, 1)]);
@@ -231,19 +231,19 @@ impl<'a> Walk<'a, '_> {
             },
         );
         if source != target {
-            self.tell(target, moment, News::Became(before.clone()));
+            self.tell(target, moment, FileEvent::Became(before.clone()));
         }
-        let news = match change.after.as_deref() {
-            Some(listing) => News::Shown(listing),
+        let event = match change.after.as_deref() {
+            Some(listing) => FileEvent::Shown(listing),
             None if edit.amended || edit.text_end == TextEnd::Unrecorded => {
-                News::Became(Content::Unknown)
+                FileEvent::Became(Content::Unknown)
             }
-            None if change.kind == ChangeKind::Delete => News::Became(Content::Missing),
-            None => News::Changed(edit, change),
+            None if change.kind == ChangeKind::Delete => FileEvent::Became(Content::Missing),
+            None => FileEvent::Changed(edit, change),
         };
-        self.tell(target, moment, news);
+        self.tell(target, moment, event);
         if change.moved_to.is_some() {
-            self.tell(source, moment, News::Became(Content::Missing));
+            self.tell(source, moment, FileEvent::Became(Content::Missing));
         }
         let after = self.facts.versions.at(moment, target);
         let mut save = Save::new(moment, edit, change, [&before, &after]);
@@ -346,7 +346,7 @@ impl<'a> Walk<'a, '_> {
         let swept = self.files_under(self.run.files.path(file));
         for &file in &swept {
             let needs_retest = retest_for(self, file);
-            self.tell(file, moment, News::Became(left.clone()));
+            self.tell(file, moment, FileEvent::Became(left.clone()));
             self.known.remove(self.run.files.path(file));
             self.facts.revisions.push(Revision {
                 moment,
@@ -376,7 +376,7 @@ impl<'a> Walk<'a, '_> {
         } else {
             left
         };
-        self.tell(file, moment, News::Became(content));
+        self.tell(file, moment, FileEvent::Became(content));
         self.facts.revisions.push(Revision {
             moment,
             actor,

@@ -6,7 +6,7 @@ use foldhash::fast::FixedState;
 
 use super::Moment;
 use crate::syntax::lines::{self, Difference};
-use crate::syntax::source::essence;
+use crate::syntax::source::alphanumerics_only;
 use crate::syntax::text;
 use crate::trajectory::{Change, ChangeKind, Content, Edit, File, Mishap};
 
@@ -179,7 +179,7 @@ fn vanished(before: &str, after: &str, change: &Change) -> Vec<String> {
     let mut unnamed = Difference::of_lines(gone.removed.into_iter(), named).removed;
     if !unnamed.is_empty() {
         let quoted = change.hunks.iter().map(|hunk| &*hunk.old);
-        let known = essence(&gone.added.into_iter().chain(quoted).collect::<String>());
+        let known = alphanumerics_only(&gone.added.into_iter().chain(quoted).collect::<String>());
         let partly_quoted = |line: &str| {
             change
                 .hunks
@@ -188,7 +188,7 @@ fn vanished(before: &str, after: &str, change: &Change) -> Vec<String> {
                 .any(|it| !it.trim().is_empty() && line.contains(it.trim()))
         };
         unnamed.truncate(MAX_VANISHED);
-        unnamed.retain(|line| !known.contains(&essence(line)) && !partly_quoted(line));
+        unnamed.retain(|line| !known.contains(&alphanumerics_only(line)) && !partly_quoted(line));
     }
     unnamed.into_iter().map(str::to_owned).collect()
 }

@@ -84,10 +84,10 @@ pub fn ends_inside_literal(before: &str) -> bool {
 }
 
 /// A line's letters and digits, which a formatter leaves alone.
-pub fn essence(line: &str) -> String {
-    let mut essence = line.to_owned();
-    essence.retain(char::is_alphanumeric);
-    essence
+pub fn alphanumerics_only(line: &str) -> String {
+    let mut alphanumerics_only = line.to_owned();
+    alphanumerics_only.retain(char::is_alphanumeric);
+    alphanumerics_only
 }
 
 fn is_in_a_name(c: char) -> bool {

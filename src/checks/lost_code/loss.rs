@@ -47,11 +47,11 @@ struct LastWritten {
 }
 
 impl Written {
-    fn lives_on(&self, run: &Run, save: &Save, essence: &str) -> bool {
+    fn lives_on(&self, run: &Run, save: &Save, alphanumerics_only: &str) -> bool {
         let last = self
             .0
             .get_or_init(|| by_digest(&run.saves))
-            .get(&digest(essence));
+            .get(&digest(alphanumerics_only));
         last.is_some_and(|last| {
             let other = &run.saves[last.save as usize];
             last.is_in_another_file_too
@@ -68,7 +68,11 @@ fn by_digest(saves: &[Save]) -> HashMap<u32, LastWritten> {
         let names = definitions::names(added.iter().copied(), save.path())
             .into_iter()
             .map(definition);
-        for key in added.iter().map(|line| source::essence(line)).chain(names) {
+        for key in added
+            .iter()
+            .map(|line| source::alphanumerics_only(line))
+            .chain(names)
+        {
             let last = all.entry(digest(&key)).or_insert(LastWritten {
                 save: position,
                 is_in_another_file_too: false,
@@ -81,8 +85,8 @@ fn by_digest(saves: &[Save]) -> HashMap<u32, LastWritten> {
 }
 
 /// Short, because there is one for each line. A rare clash only takes a lost line for kept.
-fn digest(essence: &str) -> u32 {
-    FixedState::default().hash_one(essence) as u32
+fn digest(alphanumerics_only: &str) -> u32 {
+    FixedState::default().hash_one(alphanumerics_only) as u32
 }
 
 fn definition(name: &str) -> String {
@@ -112,13 +116,16 @@ impl<'s> Loss<'s> {
         names.retain(|name| !written.lives_on(run, save, &definition(name)));
 
         let distinct: HashSet<&str> = texts.into_iter().flat_map(text::lines).collect();
-        let still_there: HashSet<String> = distinct.into_iter().map(source::essence).collect();
+        let still_there: HashSet<String> = distinct
+            .into_iter()
+            .map(source::alphanumerics_only)
+            .collect();
         let is_lost = |line: &&str| {
-            let essence = source::essence(line);
+            let alphanumerics_only = source::alphanumerics_only(line);
             source::comment(line).is_none()
-                && essence.len() >= TELLING_LETTERS
-                && !still_there.contains(&essence)
-                && !written.lives_on(run, save, &essence)
+                && alphanumerics_only.len() >= TELLING_LETTERS
+                && !still_there.contains(&alphanumerics_only)
+                && !written.lives_on(run, save, &alphanumerics_only)
         };
         Self {
             names,

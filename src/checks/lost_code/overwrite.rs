@@ -41,7 +41,7 @@ pub fn emptied(run: &Run, call: usize, change: &Change) -> Option<Finding> {
     // The user may have emptied it between turns.
     let turn_start = run.turns[run.calls[call].turn].calls.start;
     run.versions
-        .last_news(Moment::before(call), change.file.id)
+        .last_event(Moment::before(call), change.file.id)
         .filter(|seen| seen.call >= turn_start)?;
     let (seen, end) = (
         run.versions.as_last_seen(call, change.file.id),

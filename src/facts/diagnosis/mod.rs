@@ -90,7 +90,7 @@ pub(super) fn may_have_seen(
         .flat_map(|call| call.commands())
         .flat_map(|command| command.steps.iter().take(20));
     run.session.abridged
-        || versions.last_news(Moment::before(call), file.id).is_some()
+        || versions.last_event(Moment::before(call), file.id).is_some()
         || steps.any(|step| step.operands().take(20).any(|path| file_name(path) == name))
 }
 

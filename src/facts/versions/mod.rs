@@ -13,19 +13,19 @@ use crate::trajectory::{Change, Content, Edit, FileId, Listing};
 
 #[derive(Default)]
 pub struct Versions<'a> {
-    news: HashMap<FileId, Vec<(Moment, News<'a>)>>,
+    news: HashMap<FileId, Vec<(Moment, FileEvent<'a>)>>,
     /// For each file, the version that was last replayed, and after how much news. Questions come in the order of the run.
     latest: RefCell<HashMap<FileId, (usize, Content)>>,
 }
 
-pub(super) enum News<'a> {
+pub(super) enum FileEvent<'a> {
     Shown(&'a Listing<'a>),
     Changed(&'a Edit<'a>, &'a Change<'a>),
     Became(Content),
 }
 
 impl<'a> Versions<'a> {
-    pub(super) fn add(&mut self, file: FileId, moment: Moment, news: News<'a>) {
+    pub(super) fn add(&mut self, file: FileId, moment: Moment, news: FileEvent<'a>) {
         self.news.entry(file).or_default().push((moment, news));
     }
 
@@ -44,25 +44,25 @@ impl<'a> Versions<'a> {
     }
 
     /// When the log last told anything of the file.
-    pub fn last_news(&self, moment: Moment, file: FileId) -> Option<Moment> {
-        Some(self.news_until(moment, file).last()?.0)
+    pub fn last_event(&self, moment: Moment, file: FileId) -> Option<Moment> {
+        Some(self.events_until(moment, file).last()?.0)
     }
 
-    pub fn news_between(
+    pub fn events_between(
         &self,
         after: Moment,
         until: Moment,
         file: FileId,
     ) -> impl Iterator<Item = Moment> {
         let moments = self
-            .news_until(until, file)
+            .events_until(until, file)
             .iter()
             .map(|(moment, _)| *moment);
         moments.skip_while(move |moment| *moment <= after)
     }
 
     pub fn at(&self, moment: Moment, file: FileId) -> Content {
-        let news = self.news_until(moment, file);
+        let news = self.events_until(moment, file);
         if news.is_empty() {
             return Content::Unknown;
         }
@@ -84,17 +84,17 @@ impl<'a> Versions<'a> {
         until: Moment,
         file: FileId,
     ) -> Content {
-        let news = self.news_until(until, file);
+        let news = self.events_until(until, file);
         replay(start, &news[news.partition_point(|(at, _)| *at <= after)..])
     }
 
-    fn news_until(&self, moment: Moment, file: FileId) -> &[(Moment, News<'a>)] {
+    fn events_until(&self, moment: Moment, file: FileId) -> &[(Moment, FileEvent<'a>)] {
         let news = self.news.get(&file).map_or(&[][..], Vec::as_slice);
         &news[..news.partition_point(|(at, _)| *at <= moment)]
     }
 }
 
-fn replay(mut content: Content, news: &[(Moment, News)]) -> Content {
+fn replay(mut content: Content, news: &[(Moment, FileEvent)]) -> Content {
     enum Update<'a> {
         Seen(Content),
         Changed(&'a Edit<'a>, &'a Change<'a>),
@@ -102,15 +102,15 @@ fn replay(mut content: Content, news: &[(Moment, News)]) -> Content {
     let mut since = Vec::new();
     for (_, news) in news.iter().rev() {
         content = match news {
-            News::Became(content) => content.clone(),
-            News::Changed(edit, change) if change.kind.is_whole() => {
+            FileEvent::Became(content) => content.clone(),
+            FileEvent::Changed(edit, change) if change.kind.is_whole() => {
                 Content::Unknown.changed_by(edit, change)
             }
-            News::Changed(edit, change) => {
+            FileEvent::Changed(edit, change) => {
                 since.push(Update::Changed(edit, change));
                 continue;
             }
-            News::Shown(listing) => match listing.content() {
+            FileEvent::Shown(listing) => match listing.content() {
                 whole @ Content::Whole(_) => whole,
                 part => {
                     since.push(Update::Seen(part));
