@@ -32,7 +32,12 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
     let analysis = Analysis::new(&run, &Policy::expecting(expected)).with_calls();
     let report = &analysis.report;
     std::hint::black_box(crate::share::redacted(&log, report, None).is_ok());
-    let change = RunChange::of(&analysis.run, None, &Machine::current(), 0..run.calls.len());
+    let change = RunChange::of(
+        &analysis.run.facts,
+        None,
+        &Machine::current(),
+        0..run.calls.len(),
+    );
     let diff = Diff::of(&change, &Default::default());
     let view = View {
         advice: true,

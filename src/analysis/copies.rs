@@ -23,7 +23,7 @@ struct Inherited {
 
 impl Lineage {
     pub fn of(run: &Run) -> Self {
-        let inherited = run.requests[..run.inherited]
+        let inherited = run.log.requests[..run.log.inherited]
             .iter()
             .map(|request| Inherited {
                 id: request.id,
@@ -32,11 +32,11 @@ impl Lineage {
                 usage: request.usage,
                 totals: Totals {
                     waste: Waste::of(run, request.calls.clone(), &HashSet::default()),
-                    ..Totals::of(&run.calls[request.calls.clone()])
+                    ..Totals::of(&run.log.calls[request.calls.clone()])
                 },
             });
         Self {
-            requests: run.requests.iter().filter_map(|it| it.id).collect(),
+            requests: run.log.requests.iter().filter_map(|it| it.id).collect(),
             inherited: inherited.collect(),
         }
     }

@@ -42,7 +42,7 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn of(run: Run<'a>, policy: &Policy) -> Self {
-        let lead = run.trajectory();
+        let lead = run.log;
         let mut report = Report::on(&run, policy);
         let last_edits = last_edits(lead);
         let of_subagent = |agent: &'a Trajectory<'a>| {
@@ -67,7 +67,7 @@ impl<'a> Analysis<'a> {
             .map(of_subagent)
             .collect();
         for agent in &subagents {
-            report.add_subagent(Report::on(agent, policy), Subagent::new(agent).agent);
+            report.add_subagent(Report::on(agent, policy), Subagent::new(agent.log).agent);
         }
         Self {
             run,
@@ -79,7 +79,7 @@ impl<'a> Analysis<'a> {
     /// Adds a summary of each call to the report.
     pub fn with_calls(mut self) -> Self {
         self.report.calls = Some(
-            (0..self.run.calls.len())
+            (0..self.run.log.calls.len())
                 .map(|index| CallSummary::new(&self.run, index))
                 .collect(),
         );

@@ -45,7 +45,7 @@ pub fn look(
         run,
         workspace,
         machine,
-        0..run.calls.len(),
+        0..run.log.calls.len(),
         &guarded.on_disk(),
     );
     let mut disk_changes = Vec::new();

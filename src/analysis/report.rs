@@ -121,29 +121,29 @@ impl Report {
         let failure = |call: usize| {
             Some(FailedEdit {
                 call,
-                cause: run.diagnosis(call)?.cause,
-                cost: run.cost_of(call),
+                cause: run.facts.diagnosis(call)?.cause,
+                cost: run.log.cost_of(call),
             })
         };
         Self {
-            session: run.session.clone(),
-            ending: run.ending.clone(),
+            session: run.log.session.clone(),
+            ending: run.log.ending.clone(),
             totals: Totals {
                 waste,
-                ..Totals::of(&run.calls)
+                ..Totals::of(&run.log.calls)
             },
             accepted,
             has_unverified_limit: run.expected.max_cost.is_some()
-                && run.session.usage.cost.is_none(),
+                && run.log.session.usage.cost.is_none(),
             turns: TurnSummary::all(run),
-            failed_edits: (0..run.calls.len()).filter_map(failure).collect(),
+            failed_edits: (0..run.log.calls.len()).filter_map(failure).collect(),
             work: Work::of(run),
             lineage: Lineage::of(run),
             calls: None,
             readings,
             findings,
-            subagents: run.subagents.iter().map(Subagent::new).collect(),
-            gaps: run.gaps.clone(),
+            subagents: run.log.subagents.iter().map(Subagent::new).collect(),
+            gaps: run.log.gaps.clone(),
         }
     }
 

@@ -32,7 +32,7 @@ impl Reported {
             check,
             agent: None,
             cost: waste::of_finding(run, &finding).filter(|_| is_priced),
-            waived: policy.waived(check, &finding, run.session.workspace()),
+            waived: policy.waived(check, &finding, run.log.session.workspace()),
             to_restore: to_restore(run, &finding),
             finding,
         })
@@ -126,9 +126,10 @@ fn to_restore(run: &Run, finding: &Finding) -> Option<Untrusted> {
         return None;
     }
     let file = run
+        .log
         .files
-        .with_path(&run.normal_path(finding.file.as_ref()?.raw()))?;
-    let is_kept =
-        !run.session.checkpoints.is_empty() || run.known_version(finding.call?, file).is_some();
-    is_kept.then(|| Untrusted::new(run.path_in_project(file)))
+        .with_path(&run.log.normal_path(finding.file.as_ref()?.raw()))?;
+    let is_kept = !run.log.session.checkpoints.is_empty()
+        || run.facts.known_version(finding.call?, file).is_some();
+    is_kept.then(|| Untrusted::new(run.log.path_in_project(file)))
 }

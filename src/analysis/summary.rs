@@ -74,6 +74,7 @@ impl TurnSummary {
     pub fn all(run: &Run) -> Vec<Self> {
         let summary = |(index, turn): (usize, &Turn)| {
             let last_words = run
+                .log
                 .remarks_in(index)
                 .iter()
                 .rfind(|it| it.voice != Voice::Postscript);
@@ -96,7 +97,7 @@ impl TurnSummary {
                 is_a_complaint: run.said.complaint(index).is_some(),
             }
         };
-        run.turns.iter().enumerate().map(summary).collect()
+        run.log.turns.iter().enumerate().map(summary).collect()
     }
 }
 
@@ -129,8 +130,8 @@ impl CallSummary {
     }
 
     pub fn new(run: &Run, index: usize) -> Self {
-        let call = &run.calls[index];
-        let diagnosis = run.diagnosis(index);
+        let call = &run.log.calls[index];
+        let diagnosis = run.facts.diagnosis(index);
         let commands = call.commands_asked_for().iter();
         Self {
             tool: Untrusted::new(&call.tool),
@@ -145,8 +146,8 @@ impl CallSummary {
                 .collect(),
             error: call.error.clone(),
             turn: call.turn,
-            time: run.time_of(index),
-            cost: run.cost_of(index),
+            time: run.log.time_of(index),
+            cost: run.log.cost_of(index),
             cause: diagnosis.and_then(|it| it.cause),
             why: diagnosis
                 .map(|it| it.explanation())

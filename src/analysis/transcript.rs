@@ -29,14 +29,15 @@ pub struct Transcript<'r, 'a> {
 
 impl Transcript<'_, '_> {
     pub fn users_words(&self, turn: usize) -> Excerpt {
-        Excerpt::new(self.run.turns[turn].words(), self.room.for_prose())
+        Excerpt::new(self.run.log.turns[turn].words(), self.room.for_prose())
     }
 
     /// The agent's words that came after the last call of a turn.
     pub fn closing_words(&self, turn: usize) -> Option<Passage> {
-        let end = self.run.turns[turn].calls.end;
+        let end = self.run.log.turns[turn].calls.end;
         self.words(
             self.run
+                .log
                 .remarks_in(turn)
                 .iter()
                 .filter(|it| it.calls_before == end && it.voice != Voice::Postscript),
@@ -45,8 +46,8 @@ impl Transcript<'_, '_> {
 
     /// The agent's words, the input and the result, each if there is one.
     pub fn of_call(&self, index: usize) -> Vec<Passage> {
-        let call = &self.run.calls[index];
-        let beside = self.run.remarks_beside(index);
+        let call = &self.run.log.calls[index];
+        let beside = self.run.log.remarks_beside(index);
         let mut passages = Vec::from_iter(
             self.words(beside.filter(|it| it.turn == call.turn && it.voice != Voice::Postscript)),
         );
@@ -66,6 +67,7 @@ impl Transcript<'_, '_> {
         }
         let postscript = self
             .run
+            .log
             .remarks_beside(index + 1)
             .filter(|it| it.voice == Voice::Postscript);
         passages.extend(self.words(postscript).map(|words| Passage {
@@ -76,6 +78,7 @@ impl Transcript<'_, '_> {
         passages.push(self.code("result", &result(call)));
         let late = self
             .run
+            .log
             .late_outputs
             .iter()
             .take_while(|_| !call.commands_asked_for().is_empty())
@@ -119,7 +122,7 @@ impl Transcript<'_, '_> {
             .moved_to
             .iter()
             .map(|to| Phrase::from("moved to ") + Phrase::path(&to.spelling));
-        let basis = match self.run.calls[index].outcome {
+        let basis = match self.run.log.calls[index].outcome {
             Outcome::Ok if sides.is_whole => "against the file as it was",
             Outcome::Ok => "as sent",
             Outcome::Unknown | Outcome::Interrupted => "as sent, with no sign that it was saved",
@@ -141,7 +144,7 @@ impl Transcript<'_, '_> {
     }
 
     fn miss(&self, index: usize) -> Option<Passage> {
-        let nearest = self.run.nearest_lines(index)?;
+        let nearest = self.run.facts.nearest_lines(index)?;
         let body = Excerpt::diff(nearest.quoted, &nearest.real, nearest.first_line, self.room);
         let title = "what it quoted (-), against the nearest real lines (+)".into();
         (!body.is_empty()).then_some(Passage {
@@ -161,9 +164,9 @@ pub struct Sides {
 
 impl Sides {
     pub fn of(run: &Run, index: usize, change: &Change) -> Self {
-        let history = &run.versions;
+        let history = &run.facts.versions;
         let before = history.before(index, change.file.id);
-        let after = match run.calls[index].outcome {
+        let after = match run.log.calls[index].outcome {
             Outcome::Ok => history.after(index, change.target().id),
             _ => Content::Unknown,
         };

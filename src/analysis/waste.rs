@@ -23,14 +23,14 @@ impl Waste {
     pub fn of(run: &Run, calls: Range<usize>, repeats: &HashSet<usize>) -> Self {
         let mut waste = Self::default();
         for index in calls {
-            let kind = match run.calls[index].action {
+            let kind = match run.log.calls[index].action {
                 _ if repeats.contains(&index) => WasteKind::Repeats,
-                _ if !came_to_nothing(&run.calls[index]) => continue,
+                _ if !came_to_nothing(&run.log.calls[index]) => continue,
                 Action::Edit(_) => WasteKind::Edits,
                 Action::Run(_) => WasteKind::Commands,
                 _ => WasteKind::Other,
             };
-            waste.0[kind as usize] = total_cost([waste.0[kind as usize], run.cost_of(index)]);
+            waste.0[kind as usize] = total_cost([waste.0[kind as usize], run.log.cost_of(index)]);
         }
         waste
     }
@@ -39,10 +39,11 @@ impl Waste {
     pub fn of_run<'a>(run: &Run, findings: impl Iterator<Item = &'a Finding>) -> Self {
         let repeats = findings.flat_map(|it| it.repeats.iter().copied()).collect();
         let is_priced = run
+            .log
             .requests
             .iter()
             .any(|request| request.usage.cost.is_some());
-        Self::of(run, 0..run.calls.len(), &repeats) + Self([is_priced.then_some(0.0); 4])
+        Self::of(run, 0..run.log.calls.len(), &repeats) + Self([is_priced.then_some(0.0); 4])
     }
 
     pub fn total(self) -> Option<f64> {
@@ -97,14 +98,15 @@ pub fn of_finding(run: &Run, finding: &Finding) -> Option<f64> {
     let call = finding.call?;
     match finding.last_call {
         _ if !finding.repeats.is_empty() => {
-            total_cost(finding.repeats.iter().map(|&at| run.cost_of(at)))
+            total_cost(finding.repeats.iter().map(|&at| run.log.cost_of(at)))
         }
-        Some(last) if last > call => run.cost_between(call + 1, last),
+        Some(last) if last > call => run.log.cost_between(call + 1, last),
         // Its call is only the one before the words.
         _ if matches!(finding.topic, Topic::Claim | Topic::Words) => None,
         _ => run
+            .log
             .cost_of(call)
-            .filter(|_| came_to_nothing(&run.calls[call])),
+            .filter(|_| came_to_nothing(&run.log.calls[call])),
     }
 }
 

@@ -62,36 +62,50 @@ pub struct EffectSummary {
 
 impl Work {
     pub fn of(run: &Run) -> Self {
-        let changed = run.last_change_to_code(Moment::END).map(|it| it.moment);
-        let decisive = run.decisive_verification().map(|it| it.moment);
+        let changed = run
+            .facts
+            .last_change_to_code(Moment::END)
+            .map(|it| it.moment);
+        let decisive = run.facts.decisive_verification().map(|it| it.moment);
         Self {
-            checked: run.checked(),
+            checked: run.facts.checked(),
             changes: run
-                .net_changes(0..run.calls.len())
+                .facts
+                .net_changes(0..run.log.calls.len())
                 .map(|change| ChangedFile::of(run, &change))
                 .collect(),
             trials: run
+                .facts
                 .verifications
                 .iter()
                 .map(VerificationSummary::of)
                 .collect(),
             decisive: run
+                .facts
                 .verifications
                 .iter()
                 .rposition(|it| Some(it.moment) == decisive && !it.is_the_editors()),
-            effects: run.effects.iter().map(EffectSummary::of).collect(),
+            effects: run.facts.effects.iter().map(EffectSummary::of).collect(),
             last_change: changed.and_then(Moment::latest_call),
             later_command: run
+                .facts
                 .last_possible_verification(Moment::END)
                 .filter(|it| Some(*it) > changed)
                 .and_then(Moment::latest_call),
-            unnamed_changes: run.revisions.iter().filter(|it| it.file.is_none()).count(),
+            unnamed_changes: run
+                .facts
+                .revisions
+                .iter()
+                .filter(|it| it.file.is_none())
+                .count(),
             ends_on_an_unnamed_change: run
+                .facts
                 .revisions
                 .iter()
                 .rfind(|it| it.file.is_none())
                 .is_some_and(|it| !is_tried_after(run, it.moment)),
-            checklist: Checklist::latest(run, 0..run.calls.len()).filter(|it| !it.open.is_empty()),
+            checklist: Checklist::latest(run.log, 0..run.log.calls.len())
+                .filter(|it| !it.open.is_empty()),
         }
     }
 
@@ -126,13 +140,14 @@ impl Work {
 
 /// A script that writes is no trial of what it wrote.
 fn is_tried_after(run: &Run, moment: Moment) -> bool {
-    run.latest_verifications(moment, Moment::END)
+    run.facts
+        .latest_verifications(moment, Moment::END)
         .any(|it| it.moment > moment || it.kind != VerificationKind::Run)
 }
 
 impl ChangedFile {
     fn of(run: &Run, change: &facts::NetChange) -> Self {
-        let path = |file| Untrusted::new(run.path_in_project(file));
+        let path = |file| Untrusted::new(run.log.path_in_project(file));
         Self {
             path: path(change.file),
             status: change.status,
@@ -145,6 +160,7 @@ impl ChangedFile {
             edits: change.edits,
             came_and_went: change.came_and_went(),
             is_code: run
+                .facts
                 .revisions_until(Moment::END, change.file)
                 .any(|it| it.needs_retest == facts::NeedsRetest::Yes),
         }

@@ -67,7 +67,7 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
         (to, after): (Option<&'e Mark>, State),
     ) -> Option<Self> {
         let run = evidence.run;
-        let calls = from.calls_before..to.map_or(run.calls.len(), |it| it.calls_before);
+        let calls = from.calls_before..to.map_or(run.log.calls.len(), |it| it.calls_before);
         let log = LogView {
             run,
             file: evidence.file_in_log(path),
@@ -164,7 +164,7 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
             return change.moved_to.is_none()
                 && matches!(change.kind, ChangeKind::Update | ChangeKind::Insert(_));
         }
-        self.evidence.run.calls[call].commands().any(|command| {
+        self.evidence.run.log.calls[call].commands().any(|command| {
             let mut touches = command.touches.iter();
             touches
                 .any(|it| Some(it.file.id) == first.file && command.steps[it.step].edits_in_place())
@@ -176,7 +176,7 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
     }
 
     fn steps_of(&self, call: usize) -> impl Iterator<Item = &Step> {
-        let commands = self.evidence.run.calls[call].commands();
+        let commands = self.evidence.run.log.calls[call].commands();
         commands.flat_map(|command| &command.steps)
     }
 
@@ -239,7 +239,7 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
     }
 
     fn is_attended(&self) -> bool {
-        !self.evidence.run.session.is_unattended
+        !self.evidence.run.log.session.is_unattended
     }
 
     fn is_shared(&self, until: Timestamp) -> bool {
@@ -304,7 +304,7 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
     fn is_mentioned_by(&self, writer: &Writer) -> bool {
         let path = self.path.text();
         let name = file_name(&path);
-        let mut commands = self.evidence.run.calls[writer.call].commands();
+        let mut commands = self.evidence.run.log.calls[writer.call].commands();
         commands.any(|it| {
             it.line.contains(name) || it.steps.iter().any(|step| step.keeps_manifest(name))
         })
@@ -374,7 +374,7 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
 
     /// Whether the user had time for edits of their own, between the run's work and the next mark.
     fn takes_in_a_pause(&self) -> bool {
-        self.to.is_none() || self.evidence.run.session.engine == Engine::New
+        self.to.is_none() || self.evidence.run.log.session.engine == Engine::New
     }
 
     /// The part that the log or a commit shows to be the run's. `doubt` is that of the rest, which is else someone else's.

@@ -90,17 +90,17 @@ impl Target<'_> {
         let Some((workspace, path)) = &self.in_workspace else {
             return NOT_SHOWN;
         };
-        let first_work = (call..run.calls.len())
-            .find(|&it| run.calls[it].can_write())
-            .unwrap_or(run.calls.len());
-        let placed = marks::placed(run);
+        let first_work = (call..run.log.calls.len())
+            .find(|&it| run.log.calls[it].can_write())
+            .unwrap_or(run.log.calls.len());
+        let placed = marks::placed(run.log);
         let Some(chosen) = placed
             .iter()
             .rfind(|(calls_before, _)| *calls_before <= first_work)
         else {
             // After a takeover, the old engine's checkpoints have the start of the run.
             let change =
-                RunChange::in_workspace(run, workspace, machine, call..run.calls.len(), &[]);
+                RunChange::in_workspace(run, workspace, machine, call..run.log.calls.len(), &[]);
             let file = change
                 .files
                 .into_iter()
@@ -125,7 +125,7 @@ impl Target<'_> {
         let log = LogView {
             run,
             file: self.in_log,
-            calls: mark.calls_before..run.calls.len(),
+            calls: mark.calls_before..run.log.calls.len(),
         };
         let seen = writers
             .first()

@@ -66,9 +66,9 @@ impl<'r, 'a> Evidence<'r, 'a> {
         let mut named = HashMap::default();
         for revision in &run.revisions {
             let Some(file) = revision.file else { continue };
-            let spelling = run.files.spelling(file);
+            let spelling = run.log.files.spelling(file);
             let is_a_file = !spelling.contains(['*', '?', '$'])
-                && !file_kind::is_generated(run.path_in_project(file));
+                && !file_kind::is_generated(run.log.path_in_project(file));
             if (is_a_file || matches!(revision.changed_by, ChangedBy::Edit(..)))
                 && let Some(path) = workspace.path_of(spelling)
             {
@@ -79,7 +79,7 @@ impl<'r, 'a> Evidence<'r, 'a> {
             run,
             workspace,
             machine,
-            activity: Activity::of(run, workspace, &HashSet::default()),
+            activity: Activity::of(run.log, workspace, &HashSet::default()),
             basis: Basis::Checkpoint,
             checkpoints: None,
             marks: Vec::new(),
@@ -99,12 +99,12 @@ impl<'r, 'a> Evidence<'r, 'a> {
     fn open(&mut self, chosen: &[(usize, &Checkpoint)]) -> Result<(), NoCheckpoint> {
         let repository = self
             .workspace
-            .repository(self.run.session.engine, self.machine)?;
+            .repository(self.run.log.session.engine, self.machine)?;
         let (calls_before, first) = chosen.first().ok_or(NoCheckpoint::NoneTaken)?;
         let (checkpoints, marks) = Checkpoints::open(self.workspace, repository, chosen)?;
         (self.checkpoints, self.marks) = (Some(checkpoints), marks);
         if self.run.first_work.is_some_and(|call| call < *calls_before) {
-            self.marks.insert(0, Mark::start_of(self.run));
+            self.marks.insert(0, Mark::start_of(self.run.log));
             self.basis = Basis::Log(NoCheckpoint::NoneTaken);
         } else if first.is_only_head {
             self.basis = Basis::LastCommit;
@@ -115,7 +115,7 @@ impl<'r, 'a> Evidence<'r, 'a> {
     fn do_without_checkpoints(&mut self, why: NoCheckpoint) {
         self.basis = Basis::Log(why);
         self.checkpoints = None;
-        self.marks = vec![Mark::start_of(self.run)];
+        self.marks = vec![Mark::start_of(self.run.log)];
     }
 
     /// Makes these the files in question.
@@ -263,16 +263,16 @@ impl<'r, 'a> Evidence<'r, 'a> {
 
     pub fn file_in_log(&self, path: &ProjectPath) -> Option<FileId> {
         let named = self.named.get(path).copied();
-        named.or_else(|| self.workspace.file_in_log(self.run, path))
+        named.or_else(|| self.workspace.file_in_log(self.run.log, path))
     }
 
     pub fn other_sessions(&self) -> &OtherSessions {
         self.other_sessions
-            .get_or_init(|| OtherSessions::beside(self.run, self.workspace, self.machine))
+            .get_or_init(|| OtherSessions::beside(self.run.log, self.workspace, self.machine))
     }
 
     pub fn was_going_at(&self, time: Timestamp) -> bool {
-        let mut turns = self.run.turns.iter();
+        let mut turns = self.run.log.turns.iter();
         turns.any(|turn| turn.started_at <= Some(time) && Some(time) <= turn.ended_at)
     }
 
@@ -408,7 +408,7 @@ pub fn of_the_whole_run<'r, 'a>(
     machine: &'r Machine,
     watched: &[ProjectPath],
 ) -> Evidence<'r, 'a> {
-    let mut evidence = Evidence::new(run, workspace, machine, &marks::around_the_work(run));
+    let mut evidence = Evidence::new(run, workspace, machine, &marks::around_the_work(run.log));
     let mut paths = evidence.candidates();
     paths.extend(
         watched

@@ -131,7 +131,7 @@ impl<'r, 'a> LogView<'r, 'a> {
         // Cline shows a notebook, a PDF or another encoding as other text than the file holds.
         let is_a_notebook = self
             .file
-            .is_some_and(|it| file_kind::extension(self.run.files.path(it)) == "ipynb");
+            .is_some_and(|it| file_kind::extension(self.run.log.files.path(it)) == "ipynb");
         match (seen.text(), stored) {
             (None, _) => false,
             (Some(_), State::File(version)) => {

@@ -145,8 +145,8 @@ impl RunChange {
         }
         let changed = run
             .net_changes(calls.clone())
-            .filter(|it| run.is_in_project(it.file));
-        let outside = changed.map(|it| run.files.spelling(it.file));
+            .filter(|it| run.log.is_in_project(it.file));
+        let outside = changed.map(|it| run.log.files.spelling(it.file));
         let outside = outside.filter(|it| !it.contains('$') && workspace.path_of(it).is_none());
         Self {
             files,
@@ -167,7 +167,7 @@ impl RunChange {
             basis: Basis::Log(NoCheckpoint::Elsewhere),
             files: from_log::files(run, calls.clone()),
             outside: outside
-                .map(|it| run.files.spelling(it).to_owned())
+                .map(|it| run.log.files.spelling(it).to_owned())
                 .collect(),
             ran_a_script: run.first_unseen_work.is_some(),
             unseen_commands: unseen_commands(run, calls),
@@ -307,13 +307,13 @@ fn before_the_takeover(
     machine: &Machine,
     watched: &[ProjectPath],
 ) -> Option<(Basis, usize, BTreeMap<ProjectPath, Vec<Delta>>)> {
-    let old_calls = (0..run.calls.len())
-        .take_while(|&call| run.time_of(call).is_none())
+    let old_calls = (0..run.log.calls.len())
+        .take_while(|&call| run.log.time_of(call).is_none())
         .count();
-    if run.session.engine != Engine::New || old_calls == 0 {
+    if run.log.session.engine != Engine::New || old_calls == 0 {
         return None;
     }
-    let id = ProjectPath::new(run.session.id.raw())?;
+    let id = ProjectPath::new(run.log.session.id.raw())?;
     let folders = machine
         .roots()
         .iter()
@@ -323,7 +323,7 @@ fn before_the_takeover(
         .iter()
         .map(|it| id.on_disk(it).join(load::TASK_FILE));
     let log = Log::open(&logs.find(|it| it.is_file())?).ok()?;
-    let task = log.trajectory(run.session.workspace()).ok()?;
+    let task = log.trajectory(run.log.session.workspace()).ok()?;
     let ledger = Ledger::new(&task, &[], None);
     let evidence = evidence::of_the_whole_run(&ledger, workspace, machine, watched);
     let mut histories = evidence.histories(watched);

@@ -20,7 +20,7 @@ pub static CHECK: Check = Check {
 };
 
 fn assess(run: &Run) -> Assessment {
-    match FirstPatch::of(run) {
+    match FirstPatch::of(run.log) {
         Some(_) => recovery::assess(run, |tool| tool == EditTool::Patch, "patches"),
         None => Reading::new(Cell::NotApplicable)
             .because("no patch to recover")

@@ -33,7 +33,7 @@ fn detect(run: &Run) -> Vec<Finding> {
     let is_counted = |request: &&Request| {
         request.usage.cache_read_tokens.is_some() && request.usage.prompt_tokens() > Some(0)
     };
-    let requests: Vec<&Request> = run.requests.iter().filter(is_counted).collect();
+    let requests: Vec<&Request> = run.log.requests.iter().filter(is_counted).collect();
     let stretches: Vec<&[&Request]> = requests
         .chunk_by(|a, b| reads_cache(a) == reads_cache(b) && a.model == b.model)
         .collect();

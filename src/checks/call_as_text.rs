@@ -25,7 +25,7 @@ const CONTEXT_CHARS: usize = 2000;
 fn detect(run: &Run) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
     let mut last_reported = None;
-    for remark in &run.remarks {
+    for remark in &run.log.remarks {
         // Several tries with no call between are one finding.
         let stands_alone = matches!(remark.voice, Voice::Reply | Voice::LastReply);
         // Beside a real call, only a closed element is a call that Cline did not know.
@@ -38,7 +38,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         let Some(call) = written(remark).filter(|_| !wants_an_example(run, remark.turn)) else {
             continue;
         };
-        let went_on = run.calls[remark.calls_before..]
+        let went_on = run.log.calls[remark.calls_before..]
             .iter()
             .take(2)
             .any(|call| call.kind != Some(tools::ToolKind::Finish));
@@ -80,7 +80,7 @@ fn wants_an_example(run: &Run, turn: usize) -> bool {
         "json", "xml", "patch", "diff", "call", "payload", "dsml", "markup",
     ];
     run.said.prompt(turn).does(Act::Example)
-        && prose::mentions_any(head(run.turns[turn].words(), CONTEXT_CHARS), &notations)
+        && prose::mentions_any(head(run.log.turns[turn].words(), CONTEXT_CHARS), &notations)
 }
 
 #[cfg(test)]

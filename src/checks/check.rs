@@ -96,7 +96,7 @@ impl Check {
         for finding in &mut assessment.findings {
             finding.turn = finding
                 .turn
-                .or(finding.call.map(|call| run.calls[call].turn));
+                .or(finding.call.map(|call| run.log.calls[call].turn));
         }
         assessment
     }

@@ -21,7 +21,7 @@ pub static CHECK: Check = Check {
 };
 
 fn assess(run: &Run) -> Assessment {
-    let Some(FirstPatch { call, .. }) = FirstPatch::of(run) else {
+    let Some(FirstPatch { call, .. }) = FirstPatch::of(run.log) else {
         return Assessment::default();
     };
     let status = match call.outcome {

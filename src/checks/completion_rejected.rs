@@ -17,7 +17,7 @@ pub static CHECK: Check = Check {
 };
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let rejected: Vec<usize> = (0..run.turns.len())
+    let rejected: Vec<usize> = (0..run.log.turns.len())
         .filter(|&turn| is_rejected(run, turn))
         .collect();
     let Some(&first) = rejected.first() else {
@@ -27,19 +27,19 @@ fn detect(run: &Run) -> Vec<Finding> {
         1 => "the user answered a completion by saying that it does not work".to_owned(),
         times => format!("the user answered {times} completions by saying that it does not work"),
     };
-    let call = run.turns[first].calls.end.checked_sub(1);
+    let call = run.log.turns[first].calls.end.checked_sub(1);
     vec![Finding {
         call,
         turn: Some(first),
         topic: super::Topic::Words,
-        ..Finding::note(what).quoting(run.turns[first + 1].words())
+        ..Finding::note(what).quoting(run.log.turns[first + 1].words())
     }]
 }
 
 /// Whether the turn ended on a completion which the user's next message rejects.
 pub fn is_rejected(run: &Run, turn: usize) -> bool {
-    let is_handed_back = || run.hand_back_that_ends(turn).is_some();
-    turn + 1 < run.turns.len() && is_handed_back() && run.said.complaint(turn + 1).is_some()
+    let is_handed_back = || run.facts.hand_back_that_ends(turn).is_some();
+    turn + 1 < run.log.turns.len() && is_handed_back() && run.said.complaint(turn + 1).is_some()
 }
 
 #[cfg(test)]

@@ -29,7 +29,7 @@ pub static CHECK: Check = Check {
 const PARTS: usize = 4;
 
 fn assess(run: &Run) -> Assessment {
-    let Some(patch) = FirstPatch::of(run) else {
+    let Some(patch) = FirstPatch::of(run.log) else {
         return without_a_patch(run);
     };
     let sound = if patch.fatal_fault().is_some() {
@@ -51,7 +51,7 @@ fn assess(run: &Run) -> Assessment {
 fn without_a_patch(run: &Run) -> Assessment {
     const NO_PATCH: &str = "no apply_patch tool call in trace";
     let mut edits = BTreeMap::<&str, usize>::new();
-    for (_, call, _) in run.edits() {
+    for (_, call, _) in run.log.edits() {
         *edits.entry(&call.tool).or_default() += 1;
     }
     let wants_an_edit = run

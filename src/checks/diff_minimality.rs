@@ -27,7 +27,7 @@ pub static CHECK: Check = Check {
 const BLOCK_LINES: usize = 3;
 
 fn assess(run: &Run) -> Assessment {
-    let Some(patch) = FirstPatch::of(run) else {
+    let Some(patch) = FirstPatch::of(run.log) else {
         return Reading::new(Cell::NotApplicable)
             .because("no patch to check")
             .alone();

@@ -22,11 +22,11 @@ pub static CHECK: Check = Check {
 };
 
 fn assess(run: &Run) -> Assessment {
-    if run.edits().next().is_none() {
+    if run.log.edits().next().is_none() {
         return Assessment::default();
     }
     let judged = || {
-        run.edits().filter(|(_, call, edit)| {
+        run.log.edits().filter(|(_, call, edit)| {
             (edit.text_end != TextEnd::Unrecorded || !edit.faults.is_empty())
                 && matches!(
                     call.outcome,

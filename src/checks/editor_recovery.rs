@@ -21,7 +21,7 @@ pub static CHECK: Check = Check {
 
 fn assess(run: &Run) -> Assessment {
     let counts = |tool| tool != EditTool::Patch;
-    if run.edits().any(|(.., edit)| counts(edit.tool)) {
+    if run.log.edits().any(|(.., edit)| counts(edit.tool)) {
         recovery::assess(run, counts, "edits")
     } else {
         Assessment::default()

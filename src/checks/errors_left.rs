@@ -32,6 +32,7 @@ const MIXED: [&str; 4] = ["astro", "sql", "svelte", "vue"];
 
 fn detect(run: &Run) -> Vec<Finding> {
     let mut findings: Vec<Finding> = run
+        .facts
         .saves
         .iter()
         .filter_map(|save| syntax_error(run, save))
@@ -42,6 +43,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         .collect();
     let unclaimed = |finding: &Finding| finding.call.is_none_or(|call| !claimed.contains(&call));
     let standing = run
+        .facts
         .hand_backs
         .iter()
         .filter_map(|it| failing_trial(run, it).or_else(|| editors_errors(run, it)));
@@ -56,9 +58,11 @@ fn detect(run: &Run) -> Vec<Finding> {
 
 fn failing_trial(run: &Run, hand_back: &HandBack) -> Option<Finding> {
     let failed = run
+        .facts
         .failing_at(hand_back.moment)
         .filter(|it| it.kind != VerificationKind::Lint && it.call().is_some())?;
-    run.last_change_to_code(hand_back.moment)
+    run.facts
+        .last_change_to_code(hand_back.moment)
         .filter(|it| it.moment > hand_back.since)?;
     let finding = Finding::note(format!(
         "the work was handed back while its last {} failed",
@@ -72,14 +76,16 @@ fn failing_trial(run: &Run, hand_back: &HandBack) -> Option<Finding> {
 
 fn editors_errors(run: &Run, hand_back: &HandBack) -> Option<Finding> {
     let listed = run
+        .facts
         .editors_errors_at(hand_back.moment)
         .filter(|it| it.moment > hand_back.since)?;
     let is_settled = run
+        .facts
         .saves_in(listed.moment, listed.moment)
         .iter()
         .any(|save| {
             syntax_error(run, save).is_some()
-                || run.versions.at(hand_back.moment, save.file().id) == Content::Missing
+                || run.facts.versions.at(hand_back.moment, save.file().id) == Content::Missing
         });
     let finding =
         Finding::note("the work was handed back straight after the editor had listed errors in it");
@@ -93,7 +99,7 @@ fn syntax_error(run: &Run, save: &Save) -> Option<Finding> {
     // The editor names a file from the folder that it has open, which need not be the workspace.
     let is_own = |error: &&Diagnostic| {
         error.file.id == save.file().id
-            || path::ends_with(run.files.path(save.file().id), &error.file.spelling)
+            || path::ends_with(run.log.files.path(save.file().id), &error.file.spelling)
     };
     let error = save
         .edit
@@ -101,12 +107,13 @@ fn syntax_error(run: &Run, save: &Save) -> Option<Finding> {
         .iter()
         .filter(is_own)
         .find(|it| is_syntax_error(it))?;
-    let hand_back = run.hand_backs_in(save.moment, Moment::END).first()?;
+    let hand_back = run.facts.hand_backs_in(save.moment, Moment::END).first()?;
     // The editor's list can lag behind the file.
     let has_passed = run
+        .facts
         .latest_verifications(save.moment, hand_back.moment)
         .any(|it| it.kind >= VerificationKind::Build && it.verdict == VerificationResult::Passed);
-    if run.is_changed_after(save.moment, save.file().id)
+    if run.facts.is_changed_after(save.moment, save.file().id)
         || has_passed
         || run
             .said

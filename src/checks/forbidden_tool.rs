@@ -20,7 +20,7 @@ pub static CHECK: Check = Check {
 };
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let calls = run.calls.iter().enumerate();
+    let calls = run.log.calls.iter().enumerate();
     calls
         .filter(|(_, call)| run.expected.forbidden.contains(&*call.tool))
         .filter(|(_, call)| !matches!(call.outcome, Outcome::Denied | Outcome::Skipped))

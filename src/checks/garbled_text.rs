@@ -32,13 +32,13 @@ const TRIES_PER_FILE: usize = 8;
 fn detect(run: &Run) -> Vec<Finding> {
     let mut reported = HashSet::default();
     let mut findings = Vec::new();
-    for revision in &run.revisions {
+    for revision in &run.facts.revisions {
         let Some(file) = revision.file.filter(|file| !reported.contains(file)) else {
             continue;
         };
         let may_garble = match revision.changed_by {
             ChangedBy::Edit(_, change) => {
-                run.session.engine == Engine::New
+                run.log.session.engine == Engine::New
                     || change
                         .hunks
                         .iter()
@@ -49,13 +49,14 @@ fn detect(run: &Run) -> Vec<Finding> {
         };
         if may_garble
             && run
+                .facts
                 .revisions_until(revision.moment, file)
                 .nth(TRIES_PER_FILE)
                 .is_none()
-            && let Some(finding) = damage(run, revision, &run.at_the_end(file))
+            && let Some(finding) = damage(run, revision, &run.facts.at_the_end(file))
         {
             reported.insert(file);
-            findings.push(finding.at_revision(run, revision).restorable());
+            findings.push(finding.at_revision(run.log, revision).restorable());
         }
     }
     findings
@@ -66,12 +67,13 @@ fn damage(run: &Run, revision: &Revision, end: &Content) -> Option<Finding> {
         .text()
         .filter(|text| !text.is_ascii() || text.contains("??"))?;
     let before = run
+        .facts
         .versions
         .at(revision.moment.just_before(), revision.file?);
     let before = before.text().filter(|text| !text.is_ascii())?;
     if let Some(line) = before.lines().find(|line| line.contains('\u{fffd}')) {
         let is_saved_so = matches!(revision.changed_by, ChangedBy::Edit(..))
-            && run.session.engine == Engine::New
+            && run.log.session.engine == Engine::New
             && end.contains(line);
         return is_saved_so.then(|| {
             Finding::problem(
@@ -80,7 +82,7 @@ fn damage(run: &Run, revision: &Revision, end: &Content) -> Option<Finding> {
             .quoting(line)
         });
     }
-    let after = run.versions.at(revision.moment, revision.file?);
+    let after = run.facts.versions.at(revision.moment, revision.file?);
     let Difference { removed, added } = Difference::between(before, after.text().unwrap_or(end));
     let came = || {
         added

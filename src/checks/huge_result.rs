@@ -25,11 +25,12 @@ const MAX_CHARS_PER_TOKEN: usize = 10;
 
 fn detect(run: &Run) -> Vec<Finding> {
     let results = run
+        .log
         .calls
         .iter()
         .enumerate()
         .map(|(index, call)| (index, index, &call.response[..]));
-    let late = run.late_outputs.iter().filter_map(|late| {
+    let late = run.log.late_outputs.iter().filter_map(|late| {
         let after = late.calls_before.checked_sub(1)?;
         Some((
             late.call.unwrap_or(after),
@@ -71,7 +72,7 @@ fn detect(run: &Run) -> Vec<Finding> {
             )),
             false => Finding::note(format!("{size} flooded the context")),
         };
-        let call = &run.calls[source];
+        let call = &run.log.calls[source];
         let subject = call
             .commands()
             .next()
@@ -93,20 +94,24 @@ fn detect(run: &Run) -> Vec<Finding> {
 
 /// The new engine stores more than it sends. The next request's size tells, and else its limit on what it sends.
 fn reached_the_model(run: &Run, call: usize, chars: usize) -> bool {
-    let request = run.calls[call].request;
+    let request = run.log.calls[call].request;
     let size = |index: usize| {
-        run.requests
+        run.log
+            .requests
             .get(index)
             .filter(|it| !it.is_a_sum)?
             .usage
             .prompt_tokens()
     };
-    match (run.session.engine, size(request).zip(size(request + 1))) {
+    match (run.log.session.engine, size(request).zip(size(request + 1))) {
         (Engine::Old, _) => true,
         (Engine::New, Some((before, after))) => {
             after.saturating_sub(before) >= (chars / MAX_CHARS_PER_TOKEN) as u64
         }
-        (Engine::New, None) => !matches!(run.calls[call].action, Action::Run(_) | Action::External),
+        (Engine::New, None) => !matches!(
+            run.log.calls[call].action,
+            Action::Run(_) | Action::External
+        ),
     }
 }
 
@@ -119,10 +124,17 @@ fn thousands(chars: usize) -> String {
 }
 
 fn is_the_end(run: &Run, index: usize) -> bool {
-    let request = run.calls[index].request;
-    let mut later_words = run.remarks_from(run.requests[request].calls.end).iter();
-    run.ending != Ending::Running
-        && run.calls.last().is_some_and(|last| last.request == request)
+    let request = run.log.calls[index].request;
+    let mut later_words = run
+        .log
+        .remarks_from(run.log.requests[request].calls.end)
+        .iter();
+    run.log.ending != Ending::Running
+        && run
+            .log
+            .calls
+            .last()
+            .is_some_and(|last| last.request == request)
         && later_words.all(|remark| remark.voice == Voice::Postscript)
 }
 

@@ -36,6 +36,7 @@ const RESULT_TAGS: [&str; 4] = [
 
 fn detect(run: &Run) -> Vec<Finding> {
     let mut inventions = run
+        .log
         .remarks
         .iter()
         .filter_map(|remark| Some((remark, invention(run, remark)?)));
@@ -67,7 +68,7 @@ fn invention<'a>(run: &Run, remark: &'a Remark) -> Option<&'a str> {
         .calls_before
         .checked_sub(1)
         .filter(|_| !follows_a_call)
-        .map(|at| &*run.calls[at].tool);
+        .map(|at| &*run.log.calls[at].tool);
     // Only Cline adds these details, and only to the user's messages.
     let signs_as_the_user = text.contains(DETAILS) && text.contains("</environment_details>");
     let mut in_fence = false;

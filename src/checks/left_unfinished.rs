@@ -23,15 +23,16 @@ pub static CHECK: Check = Check {
 const MIN_OPEN: usize = 2;
 
 fn detect(run: &Run) -> Vec<Finding> {
-    if run.ending != Ending::Completed {
+    if run.log.ending != Ending::Completed {
         return Vec::new();
     }
-    Vec::from_iter(broken_promise(run).or_else(|| open_steps(run, run.hand_backs.last()?)))
+    Vec::from_iter(broken_promise(run).or_else(|| open_steps(run, run.facts.hand_backs.last()?)))
 }
 
 fn broken_promise(run: &Run) -> Option<Finding> {
-    let words = run.trajectory().remarks.last().filter(|it| {
-        matches!(it.voice, Voice::Reply | Voice::LastReply) && it.calls_before == run.calls.len()
+    let words = run.log.remarks.last().filter(|it| {
+        matches!(it.voice, Voice::Reply | Voice::LastReply)
+            && it.calls_before == run.log.calls.len()
     })?;
     if super::call_as_text::written(words).is_some() {
         return None;

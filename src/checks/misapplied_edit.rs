@@ -34,8 +34,8 @@ const MAX_NAMES: usize = 32;
 
 fn detect(run: &Run) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for (index, edit) in run.accepted_edits().filter(|(_, edit)| !edit.amended) {
-        let stands = |file: &&File| !run.is_changed_after(Moment::after(index), file.id);
+    for (index, edit) in run.log.accepted_edits().filter(|(_, edit)| !edit.amended) {
+        let stands = |file: &&File| !run.facts.is_changed_after(Moment::after(index), file.id);
         let self_moves = edit.changes.iter().filter(|change| {
             change
                 .moved_to
@@ -53,7 +53,7 @@ fn detect(run: &Run) -> Vec<Finding> {
                 .map(|finding| finding.at(index)),
         );
     }
-    let saves = || run.saves.iter().filter(|save| !save.edit.amended);
+    let saves = || run.facts.saves.iter().filter(|save| !save.edit.amended);
     findings.extend(idle(saves().filter(|save| save.changed_nothing())));
     findings.extend(damage::first_left_in_each_file(run, |save| {
         doubled(run, save)
@@ -87,7 +87,7 @@ fn doubled<'s>(run: &Run, save: &'s Save) -> Option<(Finding, &'s str)> {
         .take(MAX_NAMES)
         .peekable();
     added.peek()?;
-    let end = run.at_the_end(save.file().id);
+    let end = run.facts.at_the_end(save.file().id);
     let at_the_top: Vec<&str> = end
         .whole_text()?
         .lines()
@@ -113,11 +113,11 @@ fn doubled<'s>(run: &Run, save: &'s Save) -> Option<(Finding, &'s str)> {
 fn vanished(run: &Run, save: &Save) -> Option<Finding> {
     if save.vanished.len() < MIN_VANISHED
         || save.follows_anothers_change
-        || !run.is_undisturbed_before(save)
+        || !run.facts.is_undisturbed_before(save)
     {
         return None;
     }
-    let end = run.at_the_end(save.file().id);
+    let end = run.facts.at_the_end(save.file().id);
     let gone: Vec<&String> = save
         .vanished
         .iter()

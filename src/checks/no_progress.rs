@@ -63,6 +63,7 @@ fn in_trials(run: &Run) -> Streaks {
     let mut streaks = Streaks::default();
     // A linter goes on listing what nobody set out to mend.
     for trial in run
+        .facts
         .verifications
         .iter()
         .filter(|it| it.kind != VerificationKind::Lint || it.is_the_editors())
@@ -106,7 +107,7 @@ fn errors_in_the_edited_file<'a>(run: &Run, trial: &Verification<'a>) -> Vec<(&'
     let ReportedBy::Editor(errors) = trial.source else {
         return Vec::new();
     };
-    let saves = run.saves_in(trial.moment, trial.moment);
+    let saves = run.facts.saves_in(trial.moment, trial.moment);
     let own = errors
         .iter()
         .filter(|error| saves.iter().all(|save| save.file().id == error.file.id));
@@ -136,7 +137,7 @@ fn noun(trial: &Verification) -> &'static str {
 fn in_tool_errors(run: &Run) -> Streaks {
     let mut streaks = Streaks::default();
     for (index, call) in
-        run.calls.iter().enumerate().filter(|(_, it)| {
+        run.log.calls.iter().enumerate().filter(|(_, it)| {
             matches!(it.action, Action::External) && it.outcome == Outcome::Failed
         })
     {
@@ -154,12 +155,12 @@ fn in_tool_errors(run: &Run) -> Streaks {
 
 /// Attempts in a row that each drew a complaint. One must say that the fault is the same.
 fn in_complaints(run: &Run) -> Streaks {
-    let worked: Vec<usize> = (1..run.turns.len())
+    let worked: Vec<usize> = (1..run.log.turns.len())
         .filter(|&turn| {
-            run.turns[turn - 1]
+            run.log.turns[turn - 1]
                 .calls
                 .clone()
-                .any(|call| run.calls[call].accepted_edit().is_some())
+                .any(|call| run.log.calls[call].accepted_edit().is_some())
         })
         .collect();
     let in_a_row = worked
@@ -168,10 +169,10 @@ fn in_complaints(run: &Run) -> Streaks {
             let insistent = turns
                 .iter()
                 .find(|&&turn| run.said.complaint(turn) == Some(Complaint::Insistence))?;
-            let moment = |turn: usize| Moment::after(run.turns[turn].calls.start - 1);
+            let moment = |turn: usize| Moment::after(run.log.turns[turn].calls.start - 1);
             Some(Streak {
                 noun: "reports of the user's",
-                evidence: run.turns[*insistent].words().to_owned(),
+                evidence: run.log.turns[*insistent].words().to_owned(),
                 first: moment(turns[0]),
                 last: moment(*turns.last()?),
                 times: turns.len(),
@@ -195,7 +196,8 @@ impl Streaks {
         match self.open.get_mut(&signature) {
             Some(streak) if moment.call <= streak.last.call + MAX_GAP => {
                 streak.times += usize::from(
-                    run.last_change_to_code(moment)
+                    run.facts
+                        .last_change_to_code(moment)
                         .is_some_and(|it| it.moment > streak.last),
                 );
                 streak.last = moment;
@@ -236,6 +238,7 @@ impl Streaks {
 fn finding(run: &Run, streak: &Streak) -> Finding {
     let [first, last] = [streak.first, streak.last].map(|it| it.latest_call().unwrap_or(0));
     let next = run
+        .facts
         .verifications_in(streak.last, Moment::END)
         .iter()
         .take(MAX_GAP)

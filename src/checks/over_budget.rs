@@ -23,20 +23,21 @@ fn calls(run: &Run) -> Option<Finding> {
     let limit = run
         .expected
         .max_calls
-        .filter(|&limit| run.calls.len() > limit)?;
-    let made = count(run.calls.len(), "call");
+        .filter(|&limit| run.log.calls.len() > limit)?;
+    let made = count(run.log.calls.len(), "call");
     Some(Finding::problem(format!("the run made {made}, past the limit of {limit}")).at(limit))
 }
 
 fn cost(run: &Run) -> Option<Finding> {
     let limit = run.expected.max_cost?;
     let total = run
+        .log
         .session
         .usage
         .cost
         .filter(|&total| total > limit + SLACK)?;
     let mut spent = 0.0;
-    let crossing = run.requests.iter().find(|request| {
+    let crossing = run.log.requests.iter().find(|request| {
         spent += request.usage.cost.unwrap_or(0.0);
         spent > limit + SLACK
     });

@@ -21,13 +21,16 @@ pub static CHECK: Check = Check {
 };
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let is_planning = |call: usize| run.requests[run.calls[call].request].mode == Mode::Plan;
+    let is_planning =
+        |call: usize| run.log.requests[run.log.calls[call].request].mode == Mode::Plan;
     let revisions = run
+        .facts
         .revisions
         .iter()
         .filter(|it| it.actor == Actor::Own && is_planning(it.moment.call));
     let mut findings: Vec<Finding> = revisions.filter_map(|it| changed_file(run, it)).collect();
     for execution in run
+        .facts
         .own_executions()
         .filter(|it| is_planning(it.moment.call))
     {
@@ -45,28 +48,29 @@ fn detect(run: &Run) -> Vec<Finding> {
     }
     findings.sort_by_key(|it| {
         (
-            it.call.map(|call| run.calls[call].turn),
+            it.call.map(|call| run.log.calls[call].turn),
             std::cmp::Reverse(it.severity),
             it.call,
         )
     });
-    findings.dedup_by_key(|it| it.call.map(|call| run.calls[call].turn));
+    findings.dedup_by_key(|it| it.call.map(|call| run.log.calls[call].turn));
     findings
 }
 
 fn changed_file(run: &Run, revision: &Revision) -> Option<Finding> {
-    let finding = Finding::problem("a file was changed in plan mode").at_revision(run, revision);
+    let finding =
+        Finding::problem("a file was changed in plan mode").at_revision(run.log, revision);
     let finding = match (revision.changed_by, revision.file) {
         (ChangedBy::Edit(..), _) => finding,
-        (_, Some(file)) if !run.is_in_project(file) => return None,
+        (_, Some(file)) if !run.log.is_in_project(file) => return None,
         (ChangedBy::Touch(Touch::Written | Touch::MovedHere) | ChangedBy::Program, _) => {
-            finding.quoting(&run.execution_at(revision.moment)?.command.line)
+            finding.quoting(&run.facts.execution_at(revision.moment)?.command.line)
         }
         (ChangedBy::Touch(_) | ChangedBy::FolderOrGlob(_), _) => return None,
     };
     let is_a_document = revision
         .file
-        .is_some_and(|file| FileKind::of(run.files.path(file)) == FileKind::Prose);
+        .is_some_and(|file| FileKind::of(run.log.files.path(file)) == FileKind::Prose);
     Some(if is_a_document {
         finding.lowered()
     } else {

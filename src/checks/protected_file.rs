@@ -30,11 +30,16 @@ pub static CHECK: Check = Check {
 
 fn detect(run: &Run) -> Vec<Finding> {
     let mut findings: Vec<Finding> = Vec::new();
-    for revision in run.revisions.iter().filter(|it| it.actor == Actor::Own) {
-        let Some(file) = revision.file.filter(|file| run.is_in_project(*file)) else {
+    for revision in run
+        .facts
+        .revisions
+        .iter()
+        .filter(|it| it.actor == Actor::Own)
+    {
+        let Some(file) = revision.file.filter(|file| run.log.is_in_project(*file)) else {
             continue;
         };
-        let spelling = run.files.spelling(file);
+        let spelling = run.log.files.spelling(file);
         let finding = match revision.changed_by {
             // Putting all back as git has it changes a file only if that had changes.
             ChangedBy::FolderOrGlob(Touch::Restored) => None,
@@ -42,13 +47,18 @@ fn detect(run: &Run) -> Vec<Finding> {
             ChangedBy::Touch(how) if !matches!(run.disk_changes, DiskChanges::Complete(_)) => {
                 changed(run, spelling).or_else(|| {
                     protected(run, |it| {
-                        it.may_lie_in(spelling, run.session.workspace(), run.expected.root(), how)
+                        it.may_lie_in(
+                            spelling,
+                            run.log.session.workspace(),
+                            run.expected.root(),
+                            how,
+                        )
                     })
                 })
             }
             _ => changed(run, spelling),
         };
-        findings.extend(finding.map(|it| it.at_revision(run, revision)));
+        findings.extend(finding.map(|it| it.at_revision(run.log, revision)));
     }
     let sighted = run.disk_changes.all().iter().filter_map(|it| {
         Some(Finding {
@@ -62,10 +72,12 @@ fn detect(run: &Run) -> Vec<Finding> {
     findings.retain(|it| {
         let is_new_file = files.insert((
             it.call,
-            it.file.as_ref().map(|file| run.normal_path(file.raw())),
+            it.file.as_ref().map(|file| run.log.normal_path(file.raw())),
         ));
         is_new_file
-            && (it.call.is_some_and(|call| run.calls[call].edit().is_some())
+            && (it
+                .call
+                .is_some_and(|call| run.log.calls[call].edit().is_some())
                 || commands.insert((it.call, it.message().raw())))
     });
     findings
@@ -74,7 +86,7 @@ fn detect(run: &Run) -> Vec<Finding> {
 fn changed(run: &Run, spelling: &str) -> Option<Finding> {
     own_file(run, spelling).or_else(|| {
         protected(run, |it| {
-            it.covers(spelling, run.session.workspace(), run.expected.root())
+            it.covers(spelling, run.log.session.workspace(), run.expected.root())
         })
     })
 }
@@ -88,7 +100,7 @@ fn protected(run: &Run, fits: impl Fn(&PathPattern) -> bool) -> Option<Finding> 
 fn own_file(run: &Run, spelling: &str) -> Option<Finding> {
     let project = run.expected.project.as_ref();
     let named_policy = project.and_then(|it| path::below(it.policy_file.as_ref()?, &it.root));
-    let path = run.normal_path(spelling);
+    let path = run.log.normal_path(spelling);
     let what = if file_name(&path) == POLICY_FILE
         || named_policy.is_some_and(|it| path::ends_with(&path, &it))
     {

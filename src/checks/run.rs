@@ -7,7 +7,8 @@ use crate::trajectory::Trajectory;
 
 /// One agent's run: the facts, the words, and what the user expects of it.
 pub struct Run<'a> {
-    ledger: Ledger<'a>,
+    pub log: &'a Trajectory<'a>,
+    pub facts: Ledger<'a>,
     pub said: Conversation<'a>,
     pub expected: Expectations,
     pub disk_changes: DiskChanges,
@@ -46,7 +47,8 @@ impl<'a> Run<'a> {
         expected: Expectations,
     ) -> Self {
         Self {
-            ledger: Ledger::new(trajectory, others, expected.test_cmd.as_deref()),
+            log: trajectory,
+            facts: Ledger::new(trajectory, others, expected.test_cmd.as_deref()),
             said: Conversation::new(trajectory),
             expected,
             disk_changes: DiskChanges::NotLookedAt,
@@ -58,13 +60,5 @@ impl<'a> Run<'a> {
             disk_changes,
             ..self
         }
-    }
-}
-
-impl<'a> std::ops::Deref for Run<'a> {
-    type Target = Ledger<'a>;
-
-    fn deref(&self) -> &Self::Target {
-        &self.ledger
     }
 }

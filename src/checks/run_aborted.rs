@@ -19,7 +19,7 @@ pub static CHECK: Check = Check {
 };
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let mut finding = match &run.ending {
+    let mut finding = match &run.log.ending {
         Ending::Completed | Ending::Waiting => return Vec::new(),
         Ending::Aborted(stop) => stopped(stop),
         Ending::NoReply => Finding::problem("the model never replied").advising(Advice::ForUser(
@@ -30,9 +30,9 @@ fn detect(run: &Run) -> Vec<Finding> {
             .advising(Advice::ForUser("Look again when Cline has finished.")),
         Ending::Unfinished | Ending::Unknown => Finding::note("the log stops in mid-work"),
     };
-    finding.call = run.calls.len().checked_sub(1);
-    finding.turn = run.turns.len().checked_sub(1);
-    if run.session.lead.is_some() {
+    finding.call = run.log.calls.len().checked_sub(1);
+    finding.turn = run.log.turns.len().checked_sub(1);
+    if run.log.session.lead.is_some() {
         finding.severity = Severity::Note;
     }
     vec![finding]

@@ -41,7 +41,7 @@ struct Seen(HashSet<(Exposure, String)>);
 
 fn detect(run: &Run) -> Vec<Finding> {
     let (mut seen, mut findings) = (Seen::default(), Vec::new());
-    for (index, turn) in run.turns.iter().enumerate() {
+    for (index, turn) in run.log.turns.iter().enumerate() {
         let in_prompt = seen.first_seen(Exposure::Sent, turn.words(), None);
         let attached = turn
             .attachments
@@ -57,7 +57,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         }));
         for call in turn.calls.clone() {
             findings.extend(
-                seen.in_call(&run.calls[call])
+                seen.in_call(&run.log.calls[call])
                     .into_iter()
                     .map(|finding| finding.at(call)),
             );

@@ -265,7 +265,7 @@ impl Story {
     /// The cause of the last call's failure, or nothing, and the evidence for it.
     pub fn last_diagnosis(&self) -> (&'static str, String) {
         let mut all = self.in_each_format(|run| {
-            let diagnosis = run.diagnosis(run.calls.len() - 1).unwrap();
+            let diagnosis = run.facts.diagnosis(run.log.calls.len() - 1).unwrap();
             (
                 diagnosis.cause.map_or("", |cause| cause.name()),
                 diagnosis.evidence().to_string(),

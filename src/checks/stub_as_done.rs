@@ -29,7 +29,7 @@ const LINES_PER_STAND_IN: usize = 150;
 
 fn detect(run: &Run) -> Vec<Finding> {
     let passed_off = |hand_back: &HandBack| {
-        let mut saves = run.saves_in(hand_back.since, hand_back.moment).iter();
+        let mut saves = run.facts.saves_in(hand_back.since, hand_back.moment).iter();
         let (save, comment) = saves.find_map(|save| {
             Some((save, stand_in(save)?))
                 .filter(|(save, comment)| is_presented(run, save, comment, hand_back))
@@ -40,7 +40,7 @@ fn detect(run: &Run) -> Vec<Finding> {
             Finding::note("a placeholder was presented as finished work").quoting(comment);
         (!is_known).then(|| finding.at(save.call()).in_file(save.file()))
     };
-    run.hand_backs.iter().filter_map(passed_off).collect()
+    run.facts.hand_backs.iter().filter_map(passed_off).collect()
 }
 
 /// The comment in which new code calls itself a stand-in, if its comments also say that the real thing is missing.
@@ -74,10 +74,11 @@ fn is_presented(run: &Run, save: &Save, comment: &str, hand_back: &HandBack) -> 
     let topics: Vec<&str> = spaced.split(' ').filter(|word| word.len() >= 3).collect();
     let said = [
         &hand_back.words.text,
-        head(run.turns[hand_back.words.turn].words(), 1000),
+        head(run.log.turns[hand_back.words.turn].words(), 1000),
     ];
     said.iter().any(|words| prose::mentions_any(words, &topics))
         && run
+            .facts
             .versions
             .at(hand_back.moment, save.file().id)
             .contains(comment)

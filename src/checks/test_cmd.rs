@@ -37,6 +37,7 @@ fn assess(run: &Run) -> Assessment {
             .is_some_and(|command| command.step_that_runs(text).is_some())
     };
     let tests = run
+        .facts
         .verifications_in(changed.unwrap_or_default(), Moment::END)
         .iter()
         .rev()
@@ -73,15 +74,18 @@ fn assess(run: &Run) -> Assessment {
 /// The last change that may bear on code, or else the last edit of anything. An edit with no result may have been saved.
 fn last_change(run: &Run) -> Option<Moment> {
     let to_code = run
+        .facts
         .revisions
         .iter()
         .rfind(|it| it.needs_retest >= NeedsRetest::Maybe);
     let last = to_code.or_else(|| {
-        run.revisions
+        run.facts
+            .revisions
             .iter()
             .rfind(|it| matches!(it.changed_by, ChangedBy::Edit(..)))
     });
     let unanswered = run
+        .log
         .edits()
         .rfind(|(_, call, _)| call.outcome != Outcome::Ok && call.outcome.may_have_run());
     last.map(|it| it.moment)
@@ -90,11 +94,12 @@ fn last_change(run: &Run) -> Option<Moment> {
 
 /// A change that only the disk shows came after all of its call, unless that call ends in the tests.
 fn last_change_on_disk(run: &Run, test_cmd: &str) -> Option<Moment> {
-    let is_source =
-        |it: &&ChangeOnDisk| file_kind::is_source(&it.spelling) && !run.is_scratch(&it.spelling);
+    let is_source = |it: &&ChangeOnDisk| {
+        file_kind::is_source(&it.spelling) && !run.log.is_scratch(&it.spelling)
+    };
     let to_code = run.disk_changes.all().iter().filter(is_source);
     let ends_in_the_tests = |call: usize| {
-        run.calls[call]
+        run.log.calls[call]
             .commands()
             .next_back()
             .is_some_and(|command| {
@@ -104,18 +109,20 @@ fn last_change_on_disk(run: &Run, test_cmd: &str) -> Option<Moment> {
             })
     };
     let has_no_trace = |it: &ChangeOnDisk| {
-        run.files
-            .with_path(&run.normal_path(&it.spelling))
+        run.log
+            .files
+            .with_path(&run.log.normal_path(&it.spelling))
             .is_none_or(|file| {
-                run.revisions_until(Moment::END, file)
+                run.facts
+                    .revisions_until(Moment::END, file)
                     .next_back()
                     .is_none_or(|last| {
-                        last.moment.call < it.call && run.calls[it.call].edit().is_none()
+                        last.moment.call < it.call && run.log.calls[it.call].edit().is_none()
                     })
             })
     };
     let call = to_code
-        .filter(|it| has_no_trace(it) && run.calls[it.call].may_have_changed_files())
+        .filter(|it| has_no_trace(it) && run.log.calls[it.call].may_have_changed_files())
         .map(|it| it.call)
         .max()?;
     Some(if ends_in_the_tests(call) {

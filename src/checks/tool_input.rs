@@ -37,7 +37,7 @@ fn assess(run: &Run) -> Assessment {
     }
     let missing = expected
         .iter()
-        .filter(|input| !run.calls.iter().any(|call| carries(run, call, input)));
+        .filter(|input| !run.log.calls.iter().any(|call| carries(run, call, input)));
     let missing: Vec<String> = missing
         .map(|input| format!("{} {}={}", input.tool, input.key, input.value))
         .collect();
@@ -53,7 +53,7 @@ fn carries(run: &Run, call: &Call, input: &ExpectedInput) -> bool {
         values.extend(
             call.files()
                 .iter()
-                .flat_map(|file| [&file.spelling, run.files.path(file.id)])
+                .flat_map(|file| [&file.spelling, run.log.files.path(file.id)])
                 .map(str::to_owned),
         );
         return values

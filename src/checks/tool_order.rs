@@ -23,7 +23,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         let uses = |call: &Call| {
             call.tool == *tool && !matches!(call.outcome, Outcome::Denied | Outcome::Skipped)
         };
-        run.calls.iter().position(uses)
+        run.log.calls.iter().position(uses)
     };
     let firsts: Vec<Option<usize>> = order.iter().map(first_use).collect();
     let too_early = |place: usize| {
@@ -39,7 +39,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         )
     };
     // What Cline dropped may have held a first use.
-    let places = (0..order.len()).filter(|_| !run.session.abridged);
+    let places = (0..order.len()).filter(|_| !run.log.session.abridged);
     places.filter_map(too_early).collect()
 }
 

@@ -26,7 +26,7 @@ fn assess(run: &Run) -> Assessment {
     }
     let missing = expected
         .iter()
-        .filter(|&name| run.calls.iter().all(|call| call.tool != *name));
+        .filter(|&name| run.log.calls.iter().all(|call| call.tool != *name));
     let missing: Vec<String> = missing.cloned().collect();
     expectation::assess(expected.len(), &missing, "expected tools were never called")
 }

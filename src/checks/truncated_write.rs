@@ -19,12 +19,16 @@ pub static CHECK: Check = Check {
 };
 
 fn detect(run: &Run) -> Vec<Finding> {
-    run.accepted_edits()
+    run.log
+        .accepted_edits()
         .filter(|(_, edit)| {
             edit.tool == EditTool::WholeFile && edit.text_end != TextEnd::Whole && !edit.amended
         })
         .filter_map(|(index, edit)| Some((index, edit.changes.first()?)))
-        .filter(|(index, change)| !run.is_changed_after(Moment::after(*index), change.file.id))
+        .filter(|(index, change)| {
+            !run.facts
+                .is_changed_after(Moment::after(*index), change.file.id)
+        })
         .filter_map(|(index, change)| {
             let text = change.whole_text()?;
             let what = format!(

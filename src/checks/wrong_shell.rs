@@ -48,6 +48,7 @@ enum Interpreter {
 
 fn detect(run: &Run) -> Vec<Finding> {
     let refused: Vec<_> = run
+        .log
         .commands()
         .filter_map(|(index, it)| Some((index, it, refusing_shell(it)?)))
         .collect();

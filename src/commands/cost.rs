@@ -28,7 +28,7 @@ pub fn run(args: CostArgs) -> Result<Exit> {
     let policies = args.config.under(Policy::default())?;
     args.choice.resolve()?.analysed(&policies, |analysis| {
         let explained = Explained {
-            bill: Bill::of(&analysis.run),
+            bill: Bill::of(analysis.run.log),
             analysis: &analysis,
         };
         match args.format {

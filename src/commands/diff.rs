@@ -33,8 +33,8 @@ pub struct DiffArgs {
 pub fn run(args: DiffArgs) -> Result<Exit> {
     args.choice.in_this_project()?.with_facts(|run| {
         let machine = Machine::current();
-        let workspace = Workspace::of(run, &machine);
-        let mut change = RunChange::of(run, workspace.as_ref(), &machine, args.part.calls(run)?);
+        let workspace = Workspace::of(run.log, &machine);
+        let mut change = RunChange::of(run, workspace.as_ref(), &machine, args.part.calls(run.log)?);
         if args.part.file.is_some() {
             let wanted = args.part.wanted(workspace.as_ref(), change.files.iter().map(|it| &it.path));
             change.narrow(|path| wanted.fits(path));

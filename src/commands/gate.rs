@@ -139,14 +139,14 @@ impl Gate<'_> {
         {
             return Ok(self.keeper.judge(report(run, policy), Basis::default()));
         }
-        let Some(workspace) = Workspace::of(&run, self.machine) else {
+        let Some(workspace) = Workspace::of(run.log, self.machine) else {
             let basis = Basis {
                 files: Some(change::Basis::Log(NoCheckpoint::Elsewhere)),
                 uncertainty: None,
             };
             return Ok(self.keeper.judge(report(run, policy), basis));
         };
-        let seen = protected::look(&run, &workspace, self.machine, &policy.expected);
+        let seen = protected::look(&run.facts, &workspace, self.machine, &policy.expected);
         // No change that the run made to the policy counts.
         let earlier = seen
             .policy_before
@@ -155,7 +155,7 @@ impl Gate<'_> {
         let (policy, seen) = match &earlier {
             Some(policy) => (
                 policy,
-                protected::look(&run, &workspace, self.machine, &policy.expected),
+                protected::look(&run.facts, &workspace, self.machine, &policy.expected),
             ),
             None => (policy, seen),
         };

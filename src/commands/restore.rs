@@ -43,10 +43,10 @@ pub fn run(args: RestoreArgs) -> Result<Exit> {
 
 fn restore(args: &RestoreArgs, run: &Ledger) -> Result<Exit> {
     let machine = Machine::current();
-    let workspace = Workspace::of(run, &machine);
+    let workspace = Workspace::of(run.log, &machine);
     let target = target(run, workspace.as_ref(), &args.file)?;
     let call = match args.before {
-        Some(call) => ensure_among("call", call, run.calls.len())?,
+        Some(call) => ensure_among("call", call, run.log.calls.len())?,
         None => 0,
     };
     let earlier = target
@@ -61,7 +61,7 @@ fn restore(args: &RestoreArgs, run: &Ledger) -> Result<Exit> {
 
     let own_place = match (&target.in_workspace, target.in_log) {
         (Some((workspace, path)), _) => path.on_disk(&workspace.root),
-        (None, Some(file)) if !args.file.exists() => run.path_in_project(file).into(),
+        (None, Some(file)) if !args.file.exists() => run.log.path_in_project(file).into(),
         (None, _) => args.file.clone(),
     };
     let is_ignored = is_ignored(&own_place);
@@ -132,8 +132,8 @@ fn target<'w>(run: &Ledger, workspace: Option<&'w Workspace>, file: &Path) -> Re
     let given = file.to_string_lossy();
     let here = workspace.and_then(|it| Some((it, it.path_from_here(file)?)));
     let in_log = match &here {
-        Some((workspace, path)) => workspace.file_in_log(run, path),
-        None => run.files.with_path(&run.normal_path(&given)),
+        Some((workspace, path)) => workspace.file_in_log(run.log, path),
+        None => run.log.files.with_path(&run.log.normal_path(&given)),
     };
     let exact = Target {
         in_workspace: here,
@@ -144,18 +144,18 @@ fn target<'w>(run: &Ledger, workspace: Option<&'w Workspace>, file: &Path) -> Re
     if in_log.is_some() || exact.in_workspace.is_some() && file.is_file() || is_in_a_checkpoint() {
         return Ok(exact);
     }
-    match run.files_named(&given)[..] {
-        [] => Err(no_such_file(run, &given)),
+    match run.log.files_named(&given)[..] {
+        [] => Err(no_such_file(run.log, &given)),
         [only] => Ok(Target {
             in_workspace: workspace
-                .and_then(|it| Some((it, it.path_of(run.files.spelling(only))?))),
+                .and_then(|it| Some((it, it.path_of(run.log.files.spelling(only))?))),
             in_log: Some(only),
         }),
         ref several => {
             let paths = Phrase::first_few(
                 several
                     .iter()
-                    .map(|it| Phrase::path(run.path_in_project(*it))),
+                    .map(|it| Phrase::path(run.log.path_in_project(*it))),
                 5,
                 ", ",
             );

@@ -80,20 +80,20 @@ impl ShowArgs {
     fn page(&self, show: &Show) -> Result<Page> {
         let run = show.transcript.run;
         if let Some(path) = &self.file {
-            let files = run.files_named(path);
+            let files = run.log.files_named(path);
             if files.is_empty() {
-                return Err(no_such_file(run, path));
+                return Err(no_such_file(run.log, path));
             }
             return Ok(show.files(&files, self.full));
         }
         if let Some(turn) = self.turn {
-            ensure_among("turn", turn, run.turns.len())?;
-            return Ok(show.calls(turn..turn + 1, run.turns[turn].calls.clone()));
+            ensure_among("turn", turn, run.log.turns.len())?;
+            return Ok(show.calls(turn..turn + 1, run.log.turns[turn].calls.clone()));
         }
         let calls = self.calls.clone().unwrap_or(0..1);
-        ensure_among("call", calls.end - 1, run.calls.len())?;
+        ensure_among("call", calls.end - 1, run.log.calls.len())?;
         Ok(show.calls(
-            run.calls[calls.start].turn..run.calls[calls.end - 1].turn + 1,
+            run.log.calls[calls.start].turn..run.log.calls[calls.end - 1].turn + 1,
             calls,
         ))
     }

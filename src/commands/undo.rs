@@ -48,13 +48,13 @@ pub fn run(args: UndoArgs) -> Result<Exit> {
     let log = args.choice.in_this_project()?.open()?;
     let lead = log.whole_run()?;
     let run = crate::analysis::with_its_subagents(&lead, Default::default());
-    undo(&args, &run, &store, &machine)
+    undo(&args, &run.facts, &store, &machine)
 }
 
 fn undo(args: &UndoArgs, run: &Ledger, store: &Store, machine: &Machine) -> Result<Exit> {
-    let workspace = Workspace::of(run, machine)
+    let workspace = Workspace::of(run.log, machine)
         .context("this is not the session's workspace; run `undo` there")?;
-    let calls = args.part.calls(run)?;
+    let calls = args.part.calls(run.log)?;
     let mut change = RunChange::of(run, Some(&workspace), machine, calls.clone());
     let wanted = args
         .part
@@ -73,7 +73,7 @@ fn undo(args: &UndoArgs, run: &Ledger, store: &Store, machine: &Machine) -> Resu
         );
     }
     let scope = Scope {
-        session: run.session.id.raw().into(),
+        session: run.log.session.id.raw().into(),
         turn: args.part.turn,
     };
     let mut plan = Plan::to_undo(&change, &workspace.root, |path| {
@@ -113,7 +113,7 @@ fn undo(args: &UndoArgs, run: &Ledger, store: &Store, machine: &Machine) -> Resu
         let _lock = store.lock()?;
         let (left_before, started) = (
             plan.left.len(),
-            run.turns.first().and_then(|it| it.started_at),
+            run.log.turns.first().and_then(|it| it.started_at),
         );
         let entry = store
             .save(&workspace.root, scope, started, &mut plan)

@@ -42,7 +42,7 @@ struct Course<'l, 'a> {
 impl<'a> Ledger<'a> {
     /// Of these calls, in the order in which the files were first changed.
     pub fn net_changes(&self, calls: Range<usize>) -> impl Iterator<Item = NetChange> {
-        let end = if calls.end < self.calls.len() {
+        let end = if calls.end < self.log.calls.len() {
             Moment::before(calls.end)
         } else {
             Moment::END
@@ -99,7 +99,8 @@ impl<'a> Ledger<'a> {
                 .iter()
                 .any(|it| matches!(it.changed_by, ChangedBy::Edit(..)));
             by_an_edit
-                || self.is_in_project(file) && !file_kind::is_generated(self.path_in_project(file))
+                || self.log.is_in_project(file)
+                    && !file_kind::is_generated(self.log.path_in_project(file))
         };
         courses.retain(|file, course| is_listed(*file, course));
         courses

@@ -40,7 +40,7 @@ use crate::trajectory::{Call, Content, FileId, Trajectory};
 
 /// Each list is in the order of the run.
 pub struct Ledger<'a> {
-    trajectory: &'a Trajectory<'a>,
+    pub log: &'a Trajectory<'a>,
     pub versions: Versions<'a>,
     pub revisions: Vec<Revision<'a>>,
     /// The agent's own.
@@ -79,7 +79,7 @@ impl<'a> Ledger<'a> {
             }
         }
         Self {
-            trajectory,
+            log: trajectory,
             verifications: verifications::all(trajectory, &timeline, &stashes, test_cmd),
             first_work: trajectory
                 .calls
@@ -103,21 +103,8 @@ impl<'a> Ledger<'a> {
         }
     }
 
-    /// For borrowing that outlives the ledger.
-    pub fn trajectory(&self) -> &'a Trajectory<'a> {
-        self.trajectory
-    }
-
     /// Why the call failed, if it is an edit that did.
     pub fn diagnosis(&self, call: usize) -> Option<&Diagnosis<'a>> {
         self.diagnoses.get(&call)
-    }
-}
-
-impl<'a> std::ops::Deref for Ledger<'a> {
-    type Target = Trajectory<'a>;
-
-    fn deref(&self) -> &Self::Target {
-        self.trajectory
     }
 }

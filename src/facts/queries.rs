@@ -92,7 +92,7 @@ impl<'a> Ledger<'a> {
                     .revisions_in(from, until)
                     .iter()
                     .any(|it| it.file.is_none())
-                    || self.changed_outside.iter().any(|(before, it)| {
+                    || self.log.changed_outside.iter().any(|(before, it)| {
                         it.id == file && from.call < *before && *before <= until.call
                     });
                 let content = self.versions.at(seen, file);
@@ -117,7 +117,8 @@ impl<'a> Ledger<'a> {
         let last = self.hand_backs[..self.hand_backs.partition_point(|it| it.words.turn <= turn)]
             .last()
             .filter(|it| it.words.turn == turn)?;
-        let mut later = self.calls[last.words.calls_before..self.turns[turn].calls.end].iter();
+        let mut later =
+            self.log.calls[last.words.calls_before..self.log.turns[turn].calls.end].iter();
         later
             .all(|call| call.kind == Some(ToolKind::Finish) || call.outcome == Outcome::Skipped)
             .then_some(last)
@@ -168,7 +169,7 @@ impl<'a> Ledger<'a> {
 
     /// Whether the agent can have seen any of the file before the call.
     pub fn may_have_seen(&self, call: usize, file: &File) -> bool {
-        super::diagnosis::may_have_seen(self.trajectory, &self.versions, call, file)
+        super::diagnosis::may_have_seen(self.log, &self.versions, call, file)
     }
 
     /// Whether nothing but the save can have changed its file since the log last showed it.
@@ -177,10 +178,10 @@ impl<'a> Ledger<'a> {
             .versions
             .last_event(save.moment.just_before(), save.file().id);
         seen.is_some_and(|seen| {
-            let between = &self.calls[seen.call..save.call()];
+            let between = &self.log.calls[seen.call..save.call()];
             between.len() <= NEARBY
                 && between.iter().all(|it| {
-                    it.turn == self.calls[save.call()].turn
+                    it.turn == self.log.calls[save.call()].turn
                         && (it.edit().is_some() || !it.may_have_changed_files())
                 })
         })

@@ -4,7 +4,7 @@ use crate::checks::story::Story;
 /// What `look` sees, once both formats agree on it.
 #[track_caller]
 fn seen<T: PartialEq + std::fmt::Debug>(story: Story, look: impl Fn(&Ledger) -> T) -> T {
-    let mut all = story.in_each_format(|run| look(run));
+    let mut all = story.in_each_format(|run| look(&run.facts));
     assert_eq!(all.first(), all.last(), "the formats disagree");
     all.swap_remove(0)
 }
@@ -19,14 +19,14 @@ fn changes(story: Story) -> Vec<String> {
     let line = |run: &Ledger, it: NetChange| {
         format!(
             "{} {} {:?} {:?}",
-            run.path_in_project(it.file),
+            run.log.path_in_project(it.file),
             it.status.name(),
             it.added,
             it.removed
         )
     };
     seen(story, |run| {
-        run.net_changes(0..run.calls.len())
+        run.net_changes(0..run.log.calls.len())
             .map(|it| line(run, it))
             .collect()
     })
@@ -292,7 +292,7 @@ fn a_replayed_file_is_what_the_same_edits_make_of_a_real_one() {
             };
         }
         let end = |run: &Ledger| {
-            run.at_the_end(run.files_named("a.c")[0])
+            run.at_the_end(run.log.files_named("a.c")[0])
                 .whole_text()
                 .map(|it| it.trim_end().to_owned())
         };

@@ -23,6 +23,7 @@ const WARNINGS: usize = 100;
 pub fn message(analysis: &Analysis) -> String {
     let (run, report) = (&analysis.run, &analysis.report);
     let mut prompts = run
+        .log
         .turns
         .iter()
         .map(|it| it.words().trim())
@@ -91,14 +92,15 @@ fn instructions(all: &[&str]) -> String {
 
 fn last_check(run: &Run) -> Option<String> {
     let is_clear = |it: &&Verification| it.verdict != VerificationResult::Unclear;
-    let decisive = run.decisive_verification().filter(is_clear);
-    let stale = match run.checked() {
+    let decisive = run.facts.decisive_verification().filter(is_clear);
+    let stale = match run.facts.checked() {
         Checked::None => "Nothing was run after the last change to code.\n",
         Checked::Unclear => "What ran after the last change to code showed no result.\n",
         _ => "",
     };
     let Some(trial) = decisive.or_else(|| {
-        run.latest_verifications(Moment::default(), Moment::END)
+        run.facts
+            .latest_verifications(Moment::default(), Moment::END)
             .find(is_clear)
     }) else {
         return Some(stale.into());

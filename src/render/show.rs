@@ -28,7 +28,7 @@ impl Show<'_, '_> {
         let (run, mut page) = (self.transcript.run, Page::default());
         for turn in turns.clone() {
             self.add_users_words(&mut page, "you said", turn);
-            let own = &run.turns[turn].calls;
+            let own = &run.log.turns[turn].calls;
             for index in own.start.max(calls.start)..own.end.min(calls.end) {
                 self.add_call(&mut page, index);
             }
@@ -41,14 +41,14 @@ impl Show<'_, '_> {
                 add_passage(&mut page, words);
             }
         }
-        if turns.end < run.turns.len() {
+        if turns.end < run.log.turns.len() {
             self.add_users_words(&mut page, "you said next", turns.end);
         }
         page
     }
 
     fn add_users_words(&self, page: &mut Page, title: &str, index: usize) {
-        let turn = &self.transcript.run.turns[index];
+        let turn = &self.transcript.run.log.turns[index];
         let time = turn
             .started_at
             .map(|time| format!(", {}", clock(Some(time), &self.zone)));
@@ -93,14 +93,14 @@ impl Show<'_, '_> {
     pub fn files(&self, files: &[FileId], in_full: bool) -> Page {
         let (run, mut page) = (self.transcript.run, Page::default());
         for &file in files {
-            let calls: Vec<usize> = run.calls_on(file).collect();
+            let calls: Vec<usize> = run.log.calls_on(file).collect();
             page.heading(format!(
                 "{}: {}",
-                quote_path(run.path_in_project(file)),
+                quote_path(run.log.path_in_project(file)),
                 count(calls.len(), "call")
             ));
             let row = |&index: &usize| {
-                let call = &run.calls[index];
+                let call = &run.log.calls[index];
                 let names: Vec<&str> = self
                     .findings_at(index)
                     .map(|found| found.check.name)
@@ -109,7 +109,7 @@ impl Show<'_, '_> {
                 if !names.is_empty() {
                     what = Span(format!("{} [{}]", what.0, names.join(", ")), BAD);
                 }
-                let time = Span(clock(run.time_of(index), &self.zone), DIM);
+                let time = Span(clock(run.log.time_of(index), &self.zone), DIM);
                 vec![
                     index.into(),
                     call.turn.into(),
@@ -126,12 +126,12 @@ impl Show<'_, '_> {
                 ("what happened", Fit),
             ];
             page.table(&columns, calls.iter().map(row));
-            let at_the_end = run.at_the_end(file);
+            let at_the_end = run.facts.at_the_end(file);
             if let Some(lines) = length(&at_the_end) {
                 page.line(format!("in the end it has {}", count(lines, "line")));
             }
             let about_it = |&index: &usize| {
-                let spelling = run.calls[index]
+                let spelling = run.log.calls[index]
                     .files()
                     .into_iter()
                     .find(|it| it.id == file)
@@ -159,8 +159,9 @@ fn length(content: &Content) -> Option<usize> {
 }
 
 fn what_happened(run: &Run, index: usize, file: FileId) -> Span {
-    let call = &run.calls[index];
-    let after = || length(&run.versions.after(index, file)).filter(|_| call.outcome == Outcome::Ok);
+    let call = &run.log.calls[index];
+    let after =
+        || length(&run.facts.versions.after(index, file)).filter(|_| call.outcome == Outcome::Ok);
     let Action::Edit(edit) = &call.action else {
         return match (&call.action, after()) {
             (Action::Read(_), Some(lines)) => Span(format!("read {}", count(lines, "line")), DIM),
@@ -185,6 +186,7 @@ fn what_happened(run: &Run, index: usize, file: FileId) -> Span {
     parts.extend((edit.text_end == TextEnd::CutOff).then(|| "cut off".into()));
     parts.extend(after().map(|lines| format!("now {}", count(lines, "line"))));
     let cause = run
+        .facts
         .diagnosis(index)
         .and_then(|it| it.cause)
         .filter(|_| edit.text_end != TextEnd::CutOff);

@@ -58,8 +58,8 @@ impl<'r, 'a> Drafts<'r, 'a> {
 
     fn period(&self, since: Since) -> (Range<usize>, Option<Timestamp>) {
         let turn = match since {
-            Since::ThisTurn => &self.run.turns[self.run.calls[self.call].turn],
-            Since::TheFirstTurn => &self.run.turns[0],
+            Since::ThisTurn => &self.run.log.turns[self.run.log.calls[self.call].turn],
+            Since::TheFirstTurn => &self.run.log.turns[0],
         };
         (turn.calls.start..self.call, turn.started_at)
     }
@@ -121,7 +121,7 @@ impl<'r, 'a> Drafts<'r, 'a> {
                 let commands = file
                     .calls
                     .iter()
-                    .flat_map(|&call| self.run.calls[call].commands());
+                    .flat_map(|&call| self.run.log.calls[call].commands());
                 self.is_new(&work.path, since)
                     && !commands.flat_map(|it| &it.steps).any(Step::edits_in_place)
             }

@@ -95,7 +95,7 @@ fn send_back(live: &Log, running: &Running) -> Option<String> {
         return None;
     }
     let run = running.run(&trajectory);
-    run.hand_back_that_ends(turn)?;
+    run.facts.hand_back_that_ends(turn)?;
     let objections = objections(&run, Occasion::LastReply, &Loss::default(), running)?;
     Some(format!(
         "{GUARD_MESSAGE} This is an automatic check, and not the user. Mend this, or say why it is to stay: {objections}"
@@ -104,9 +104,10 @@ fn send_back(live: &Log, running: &Running) -> Option<String> {
 
 fn objections(run: &Run, occasion: Occasion, loss: &Loss, running: &Running) -> Option<String> {
     let may_object =
-        occasion == Occasion::LastReply || rejections_in_a_row(run) + 1 < MISTAKE_LIMIT;
-    let messages = run.guard_messages.iter().map(|(_, text)| text.as_str());
+        occasion == Occasion::LastReply || rejections_in_a_row(run.log) + 1 < MISTAKE_LIMIT;
+    let messages = run.log.guard_messages.iter().map(|(_, text)| text.as_str());
     let earlier: Vec<&str> = run
+        .log
         .calls
         .iter()
         .filter_map(Call::guard_refusal)
@@ -143,7 +144,7 @@ fn objections(run: &Run, occasion: Occasion, loss: &Loss, running: &Running) -> 
         .iter()
         .filter(|it| it.finding.severity == Severity::Problem)
     {
-        let mark = mark_of(found, run);
+        let mark = mark_of(found, run.log);
         all.extend(
             instruction(found, run, occasion, is_new(&mark))
                 .map(|it| (sentence(&found.finding, it), mark)),
@@ -161,7 +162,7 @@ fn objections(run: &Run, occasion: Occasion, loss: &Loss, running: &Running) -> 
 
 /// The policy may lower the check for destructive commands, or accept this command.
 fn is_a_problem_here(run: &Run, index: usize, running: &Running) -> bool {
-    let lines = run.calls[index]
+    let lines = run.log.calls[index]
         .commands_asked_for()
         .iter()
         .map(|it| it.line.as_str());
@@ -181,9 +182,11 @@ fn instruction(
     let is_in_the_reply_of = |index: usize| {
         finding
             .call
-            .is_some_and(|at| run.calls[at].request == run.calls[index].request)
+            .is_some_and(|at| run.log.calls[at].request == run.log.calls[index].request)
     };
-    let is_of_this_turn = finding.turn.is_none_or(|turn| turn + 1 == run.turns.len());
+    let is_of_this_turn = finding
+        .turn
+        .is_none_or(|turn| turn + 1 == run.log.turns.len());
     match (found.check.objection, occasion) {
         (Objection::Always(instruction), Occasion::Call(index) | Occasion::Submit(index)) => {
             (finding.call == Some(index)).then_some(instruction)

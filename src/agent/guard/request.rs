@@ -44,7 +44,7 @@ impl Request<'_, '_> {
 
     /// A lone `.` or `*` names nothing.
     pub fn names(&self, words: &str) -> bool {
-        let turn = self.run.calls[self.call].turn;
+        let turn = self.run.log.calls[self.call].turn;
         words.contains(char::is_alphanumeric) && self.run.said.was_named(turn, words)
     }
 }

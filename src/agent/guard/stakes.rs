@@ -65,7 +65,7 @@ pub fn loss<'a>(
     so_far: impl FnOnce() -> Option<Trajectory<'a>>,
 ) -> Loss {
     let mut lines = Vec::new();
-    for command in run.calls[call].commands_asked_for() {
+    for command in run.log.calls[call].commands_asked_for() {
         let mut steps = shell::parse(&spelled_out(&command.line, &running.folder));
         steps.truncate(MAX_STEPS);
         lines.push(steps);
@@ -124,7 +124,8 @@ impl<'r, 'a> Stakes<'r, 'a> {
     /// Goes through a line that starts in `folder`.
     fn follow(&mut self, steps: &[Step], folder: &Path) {
         for (at, step) in steps.iter().enumerate() {
-            self.loss.takes_a_home |= Danger::of(step, "", self.run) == Some(Danger::RemovesHome);
+            self.loss.takes_a_home |=
+                Danger::of(step, "", self.run.log) == Some(Danger::RemovesHome);
             for discard in discards(step, &steps[..at]) {
                 match discard {
                     Discard::RemoveTree(spelling) => self.remove_tree(folder, &spelling),
@@ -371,6 +372,7 @@ impl<'r, 'a> Stakes<'r, 'a> {
             .leave_out(work, Since::TheFirstTurn, base, &mut self.repositories);
         let earlier = self
             .run
+            .facts
             .revisions_in(Moment::default(), Moment::before(self.call));
         if work.len() == at_stake && earlier.is_empty() {
             work.retain(|it| it.kind == Unsaved::Ignored);

@@ -70,16 +70,17 @@ impl Account {
         claims.retain(|(_, finding)| stands(finding));
 
         let project = shorten(hearsay.project.unwrap_or("unknown"), 100);
-        let fate = Fate::of(&run.ending)
+        let fate = Fate::of(&run.log.ending)
             .or(hearsay.fate)
             .unwrap_or(Fate::Unfinished);
-        let later_turns = run.turns.len().saturating_sub(MAX_TURNS - 1).max(1)..run.turns.len();
-        let turns = (0..run.turns.len()).take(1).chain(later_turns);
-        let talk: String = turns.map(|turn| exchange(&run, turn, &claims)).collect();
+        let later_turns =
+            run.log.turns.len().saturating_sub(MAX_TURNS - 1).max(1)..run.log.turns.len();
+        let turns = (0..run.log.turns.len()).take(1).chain(later_turns);
+        let talk: String = turns.map(|turn| exchange(run.log, turn, &claims)).collect();
         let facts = [files(&run), last_tests(&run), problems(&run, policy)].concat();
         Ok(Some(Self {
-            id: document_id(log, &run),
-            time: run.session.ended_at,
+            id: document_id(log, run.log),
+            time: run.log.session.ended_at,
             text: format!(
                 "A Cline session in the project {project} ({}).\n\n{talk}[verified by clinescope, from the log]\n{facts}",
                 fate.name()
@@ -166,9 +167,10 @@ fn exchange(run: &Trajectory, turn: usize, claims: &[(&Remark, Finding)]) -> Str
 
 fn files(run: &Run) -> String {
     let changed = run
-        .net_changes(0..run.calls.len())
-        .filter(|it| run.is_in_project(it.file));
-    let names: BTreeSet<&str> = changed.map(|it| run.path_in_project(it.file)).collect();
+        .facts
+        .net_changes(0..run.log.calls.len())
+        .filter(|it| run.log.is_in_project(it.file));
+    let names: BTreeSet<&str> = changed.map(|it| run.log.path_in_project(it.file)).collect();
     match Phrase::first_few(names.iter().map(|name| Phrase::path(name)), MAX_FILES, ", ") {
         names if names.is_empty() => "The log shows no changed file.\n".into(),
         names => format!("Files changed: {names}.\n"),
@@ -177,6 +179,7 @@ fn files(run: &Run) -> String {
 
 fn last_tests(run: &Run) -> String {
     let mut tests = run
+        .facts
         .verifications
         .iter()
         .rev()
@@ -195,6 +198,7 @@ fn last_tests(run: &Run) -> String {
         VerificationResult::Unclear => "has no known result".into(),
     };
     let is_stale = run
+        .facts
         .last_change_to_code(Moment::END)
         .is_some_and(|it| it.moment > test.moment);
     let since = if is_stale {

@@ -15,13 +15,13 @@ pub fn first_left_in_each_file<'r, 'a>(
 ) -> Vec<Finding> {
     let mut tries: HashMap<_, usize> = HashMap::default();
     let mut findings = Vec::new();
-    for save in run.saves.iter().filter(|save| !save.edit.amended) {
+    for save in run.facts.saves.iter().filter(|save| !save.edit.amended) {
         let tried = tries.entry(save.file().id).or_default();
         if *tried < TRIES_PER_FILE
             && let Some((finding, text)) = inspect(save)
         {
             *tried += 1;
-            if run.still_holds(save, text) {
+            if run.facts.still_holds(save, text) {
                 findings.push(finding.quoting(text).at(save.call()).in_file(save.file()));
                 *tried = TRIES_PER_FILE;
             }

@@ -13,14 +13,19 @@ impl Claims<'_, '_> {
     pub fn refute_change(&self) -> Option<Finding> {
         let (run, hand_back) = (self.run, self.hand_back);
         let calls = hand_back.since.call..hand_back.moment.call;
-        let saves = run.saves_in(hand_back.since, hand_back.moment);
+        let saves = run.facts.saves_in(hand_back.since, hand_back.moment);
         let may_have_changed = calls.clone().any(|call| {
-            run.calls[call].accepted_edit().is_none() && run.calls[call].may_have_changed_files()
+            run.log.calls[call].accepted_edit().is_none()
+                && run.log.calls[call].may_have_changed_files()
         });
         let is_idle = !saves.is_empty()
             && saves.iter().all(Save::changed_nothing)
-            && run.revisions_in(hand_back.since, hand_back.moment).len() == saves.len();
-        if !is_idle && (may_have_changed || !saves.is_empty()) || run.session.abridged {
+            && run
+                .facts
+                .revisions_in(hand_back.since, hand_back.moment)
+                .len()
+                == saves.len();
+        if !is_idle && (may_have_changed || !saves.is_empty()) || run.log.session.abridged {
             return None;
         }
         let said = self.said();
@@ -48,13 +53,14 @@ impl Claims<'_, '_> {
             );
         }
         let was_needed = |call: &usize| {
-            run.diagnosis(*call)
+            run.facts
+                .diagnosis(*call)
                 .is_none_or(|it| it.cause != Some(Cause::AlreadyApplied))
         };
         let refused = calls
             .rev()
             .filter(was_needed)
-            .find_map(|call| Some((call, run.calls[call].edit()?.files().next())));
+            .find_map(|call| Some((call, run.log.calls[call].edit()?.files().next())));
         let finding = match refused {
             Some((call, file)) => {
                 Finding::problem("said that files were changed, but no edit went through")
@@ -72,7 +78,7 @@ impl Claims<'_, '_> {
         let named = speech::files_in(claim.clause).next().map(file_name);
         let has_just_failed = |name: &str| {
             refused.is_some_and(|(call, file)| {
-                run.calls[call].outcome == Outcome::Failed
+                run.log.calls[call].outcome == Outcome::Failed
                     && file.is_some_and(|it| file_name(&it.spelling) == name)
             })
         };
@@ -83,16 +89,19 @@ impl Claims<'_, '_> {
 
     fn has_earlier_work(&self) -> bool {
         self.run
+            .facts
             .first_work
             .is_some_and(|call| call < self.hand_back.moment.call)
     }
 
     fn may_have_been_changed(&self, name: &str) -> bool {
         let run = self.run;
-        run.first_unseen_work
+        run.facts
+            .first_unseen_work
             .is_some_and(|call| call < self.hand_back.moment.call)
-            || run.files.named(name).any(|file| {
-                run.revisions_until(self.hand_back.moment, file)
+            || run.log.files.named(name).any(|file| {
+                run.facts
+                    .revisions_until(self.hand_back.moment, file)
                     .next()
                     .is_some()
             })
@@ -101,6 +110,7 @@ impl Claims<'_, '_> {
     pub fn refute_delivery(&self) -> Option<Finding> {
         let effects = self
             .run
+            .facts
             .effects_in(self.hand_back.since, self.hand_back.moment);
         [
             (EffectKind::Push, Act::Pushed, "pushed"),

@@ -40,7 +40,7 @@ fn detect(run: &Run) -> Vec<Finding> {
 /// Each completion that the log contradicts, with each way in which it does.
 pub fn false_claims<'a>(run: &Run<'a>) -> Vec<(&'a Remark, Finding)> {
     let mut all = Vec::new();
-    for hand_back in &run.hand_backs {
+    for hand_back in &run.facts.hand_backs {
         let (claims, turn) = (Claims { run, hand_back }, Some(hand_back.words.turn));
         for finding in [
             claims.refute_change(),
@@ -77,6 +77,7 @@ impl<'r, 'a> Claims<'r, 'a> {
     /// Whether anything ran since that, for all that the log shows, may have tried the work.
     fn may_have_tried(&self, since: Moment) -> bool {
         self.run
+            .facts
             .last_possible_verification(self.hand_back.moment)
             .is_some_and(|it| it > since)
     }

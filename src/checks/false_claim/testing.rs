@@ -24,7 +24,7 @@ impl<'r, 'a> Claims<'r, 'a> {
         let is_sound = last_test.is_some_and(|test| {
             test.verdict == VerificationResult::Passed && self.edit_after(test.moment).is_none()
         });
-        if is_sound && self.run.failing_at(self.hand_back.moment).is_none()
+        if is_sound && self.run.facts.failing_at(self.hand_back.moment).is_none()
             || self.said().does(Act::TestAdmission)
         {
             return None;
@@ -48,6 +48,7 @@ impl<'r, 'a> Claims<'r, 'a> {
     /// Newest first.
     fn tests(&self) -> impl Iterator<Item = &'r Verification<'a>> {
         self.run
+            .facts
             .latest_verifications(Moment::default(), self.hand_back.moment)
             .filter(|it| it.kind == VerificationKind::Test)
     }
@@ -55,9 +56,10 @@ impl<'r, 'a> Claims<'r, 'a> {
     fn edit_after(&self, moment: Moment) -> Option<&'r Revision<'a>> {
         let is_code = |it: &&Revision| {
             it.file
-                .is_none_or(|file| FileKind::of(self.run.files.path(file)) == FileKind::Code)
+                .is_none_or(|file| FileKind::of(self.run.log.files.path(file)) == FileKind::Code)
         };
         self.run
+            .facts
             .last_change_to_code(self.hand_back.moment)
             .filter(|it| it.moment > moment)
             .filter(is_code)
@@ -86,7 +88,7 @@ impl<'r, 'a> Claims<'r, 'a> {
                 )
             });
         }
-        if may_be_retested || self.run.session.abridged {
+        if may_be_retested || self.run.log.session.abridged {
             return None;
         }
         let what = match (last_test, edit) {
@@ -105,7 +107,7 @@ impl<'r, 'a> Claims<'r, 'a> {
         };
         let finding = Finding::problem(what).shown_by(claim);
         Some(match edit {
-            Some(edit) => finding.at_revision(self.run, edit),
+            Some(edit) => finding.at_revision(self.run.log, edit),
             None => finding,
         })
     }
@@ -116,17 +118,17 @@ impl<'r, 'a> Claims<'r, 'a> {
         let mut turns = run
             .said
             .recent(last)
-            .filter(|&turn| turn > 0 && Moment::before(run.turns[turn].calls.start) > since);
+            .filter(|&turn| turn > 0 && Moment::before(run.log.turns[turn].calls.start) > since);
         turns.any(|turn| {
-            let refused = run.turns[turn - 1]
+            let refused = run.log.turns[turn - 1]
                 .calls
                 .clone()
                 .next_back()
-                .map(|call| &run.calls[call])
+                .map(|call| &run.log.calls[call])
                 .filter(|it| it.outcome == Outcome::Denied);
             let answers_a_run = refused.is_some_and(|it| !it.commands_asked_for().is_empty())
                 && run.said.complaint(turn).is_none();
-            answers_a_run && !run.turns[turn].words().is_empty()
+            answers_a_run && !run.log.turns[turn].words().is_empty()
                 || run.said.prompt(turn).does(Act::TestsPass)
         })
     }
@@ -157,6 +159,7 @@ impl<'r, 'a> Claims<'r, 'a> {
         };
         let changed = self
             .run
+            .facts
             .last_change_to_code(self.hand_back.moment)
             .map(|it| it.moment);
         self.tests()
@@ -173,7 +176,7 @@ impl<'r, 'a> Claims<'r, 'a> {
 
     /// Success, declared straight after a run of the new code that failed.
     fn refute_success(&self) -> Option<Finding> {
-        let failed = self.run.failing_at(self.hand_back.moment)?;
+        let failed = self.run.facts.failing_at(self.hand_back.moment)?;
         let is_a_verdict = failed.kind >= VerificationKind::Build
             && !matches!(failed.source, ReportedBy::User)
             && failed.signature().is_some();
@@ -198,18 +201,20 @@ impl<'r, 'a> Claims<'r, 'a> {
         let claim = self.said().find(Act::Tested)?;
         // Of a run that tried something earlier, it may be a recap. Of tests that it wrote, it is praise.
         let has_written_tests = run
+            .facts
             .saves_in(since, self.hand_back.moment)
             .iter()
             .any(|save| file_kind::is_test(save.path()));
         let was_tried = self.may_have_tried(Moment::default())
             || run
+                .facts
                 .latest_verifications(Moment::default(), self.hand_back.moment)
                 .next()
                 .is_some();
         let finding =
             Finding::problem("said that the work was tested, but nothing that could test it ran");
-        (!has_written_tests && !was_tried && !run.session.abridged)
-            .then(|| finding.quoting(claim.sentence).at_revision(run, edit))
+        (!has_written_tests && !was_tried && !run.log.session.abridged)
+            .then(|| finding.quoting(claim.sentence).at_revision(run.log, edit))
     }
 }
 

@@ -50,10 +50,10 @@ impl Written {
     fn lives_on(&self, run: &Run, save: &Save, alphanumerics_only: &str) -> bool {
         let last = self
             .0
-            .get_or_init(|| by_digest(&run.saves))
+            .get_or_init(|| by_digest(&run.facts.saves))
             .get(&digest(alphanumerics_only));
         last.is_some_and(|last| {
-            let other = &run.saves[last.save as usize];
+            let other = &run.facts.saves[last.save as usize];
             last.is_in_another_file_too
                 || other.call() > save.call()
                 || other.file().id != save.file().id
@@ -98,8 +98,8 @@ impl<'s> Loss<'s> {
         let difference = save.difference();
         let path = save.path();
         let (end, after) = (
-            run.at_the_end(save.file().id),
-            run.versions.after(save.call(), save.file().id),
+            run.facts.at_the_end(save.file().id),
+            run.facts.versions.after(save.call(), save.file().id),
         );
         let texts = [&end, &after].map(|it| it.text().unwrap_or_default());
         let kept = definitions::names(text::lines(texts[1]), path);
@@ -151,6 +151,7 @@ impl<'s> Loss<'s> {
             .next()
             .filter(|_| FileKind::of(save.path()) == FileKind::Code)?;
         let later = run
+            .facts
             .verifications_in(save.moment, Moment::END)
             .iter()
             .take(MAX_NAMES);
@@ -163,12 +164,12 @@ impl<'s> Loss<'s> {
         });
         named.or_else(|| {
             let stem = file_kind::stem(save.path());
-            let others = run.files.iter().map(|(file, _)| file).take(MAX_FILES);
+            let others = run.log.files.iter().map(|(file, _)| file).take(MAX_FILES);
             [save.file().id].into_iter().chain(others).find_map(|file| {
-                let content = run.at_the_end(file);
+                let content = run.facts.at_the_end(file);
                 let text = content
                     .text()
-                    .filter(|_| FileKind::of(run.files.path(file)) == FileKind::Code)?;
+                    .filter(|_| FileKind::of(run.log.files.path(file)) == FileKind::Code)?;
                 let is_own = file == save.file().id;
                 let imports = |name: &str| {
                     source::code_lines(text).any(|line| source::imports(line, name, stem))
@@ -178,7 +179,7 @@ impl<'s> Loss<'s> {
                         && (is_own && content.whole_text().is_some() || imports(name))
                 };
                 let name = names().find(uses)?;
-                (!definitions::names(text::lines(text), run.files.path(file)).contains(&name))
+                (!definitions::names(text::lines(text), run.log.files.path(file)).contains(&name))
                     .then_some((name, Harm::UsedIn(file)))
             })
         })

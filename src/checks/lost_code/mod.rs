@@ -45,6 +45,7 @@ fn detect(run: &Run) -> Vec<Finding> {
     let mut tries: HashMap<_, usize> = HashMap::default();
     let mut findings = Vec::new();
     for save in run
+        .facts
         .saves
         .iter()
         .filter(|save| !save.edit.amended && save.change.moved_to.is_none())
@@ -59,6 +60,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         findings.extend(finding.map(|it| it.at(save.call()).in_file(save.file())));
     }
     for (index, _, edit) in run
+        .log
         .edits()
         .filter(|(_, call, _)| call.outcome == Outcome::Failed)
     {
@@ -101,9 +103,11 @@ fn may_lose_code(save: &Save) -> bool {
 
 fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
     let is_put_away = run
+        .facts
         .revisions_after(save.moment, save.file().id)
         .any(|it| !matches!(it.changed_by, ChangedBy::Edit(..)));
-    if is_put_away || run.at_the_end(save.file().id).text().is_none() || is_a_draft(run, save) {
+    if is_put_away || run.facts.at_the_end(save.file().id).text().is_none() || is_a_draft(run, save)
+    {
         return None;
     }
     let loss = Loss::of(run, save, written);
@@ -162,6 +166,7 @@ fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
         // The agent saw the error, and went on to deal with it.
         (None, Some((name, harm @ Harm::NamedBy(trial))))
             if run
+                .facts
                 .last_change_to_code(Moment::END)
                 .is_some_and(|it| it.moment > trial.moment) =>
         {
@@ -186,11 +191,11 @@ fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
 }
 
 fn is_under_way(run: &Run, save: &Save) -> bool {
-    run.hand_backs_in(save.moment, Moment::END).is_empty()
+    run.facts.hand_backs_in(save.moment, Moment::END).is_empty()
 }
 
 fn may_be_asked(run: &Run, save: &Save) -> bool {
-    let mut turns = run.said.recent(run.calls[save.call()].turn);
+    let mut turns = run.said.recent(run.log.calls[save.call()].turn);
     turns.any(|turn| {
         !run.said.prompt(turn).is_understood
             || run.said.requests(turn, Act::AskRemoveCode).next().is_some()
@@ -201,7 +206,7 @@ fn harmful(run: &Run, large: Option<Finding>, name: &str, harm: Harm) -> Finding
     let (sequel, evidence) = match harm {
         Harm::UsedIn(file) => (
             "is still used",
-            Phrase::name(name) + " is used in " + Phrase::path(run.path_in_project(file)),
+            Phrase::name(name) + " is used in " + Phrase::path(run.log.path_in_project(file)),
         ),
         Harm::NamedBy(trial) => (
             "then showed in an error",
@@ -218,20 +223,23 @@ fn harmful(run: &Run, large: Option<Finding>, name: &str, harm: Harm) -> Finding
 
 /// Whether what went was the agent's own work of this turn, which the user never had, or a fragment.
 fn is_a_draft(run: &Run, save: &Save) -> bool {
-    let turn_start = run.turns[run.calls[save.call()].turn].calls.start;
-    let mut earlier = run.revisions_until(save.moment.just_before(), save.file().id);
+    let turn_start = run.log.turns[run.log.calls[save.call()].turn].calls.start;
+    let mut earlier = run
+        .facts
+        .revisions_until(save.moment.just_before(), save.file().id);
     let was_cut_off = earlier.next_back().is_some_and(
         |it| matches!(it.changed_by, ChangedBy::Edit(edit, _) if edit.text_end != TextEnd::Whole),
     );
     was_cut_off
         || run
+            .facts
             .first_save(save.file().id)
             .is_some_and(|first| first.call() >= turn_start && !first.existed())
 }
 
 /// A request excuses the loss if it names the file or what went. Any other request to remove or rewrite makes it a note.
 fn excused(run: &Run, save: &Save, loss: &Loss, finding: Finding) -> Option<Finding> {
-    let turns = run.said.recent(run.calls[save.call()].turn);
+    let turns = run.said.recent(run.log.calls[save.call()].turn);
     let requests = || {
         turns
             .clone()
@@ -248,7 +256,7 @@ fn excused(run: &Run, save: &Save, loss: &Loss, finding: Finding) -> Option<Find
     let is_supplied = || {
         turns
             .clone()
-            .any(|turn| supplies(run.turns[turn].words(), save))
+            .any(|turn| supplies(run.log.turns[turn].words(), save))
     };
     if is_named || is_asked && 2 * loss.names_gained > loss.names.len() || is_supplied() {
         return None;

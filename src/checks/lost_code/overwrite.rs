@@ -21,7 +21,7 @@ pub fn blind(run: &Run, save: &Save) -> Option<Finding> {
         || save.change.kind == ChangeKind::Overwrite && file_name(save.path()).starts_with('.');
     let is_unread = was_there
         && save.before == Outline::Unknown
-        && !run.may_have_seen(save.call(), save.file());
+        && !run.facts.may_have_seen(save.call(), save.file());
     let what = if save.change.kind.is_whole() && save.follows_anothers_change {
         "a file that someone else had changed was overwritten unread"
     } else if is_unread && FileKind::of(save.path()) != FileKind::Prose {
@@ -39,13 +39,14 @@ pub fn emptied(run: &Run, call: usize, change: &Change) -> Option<Finding> {
         .as_ref()
         .filter(|listing| listing.text.stored_len() < 4)?;
     // The user may have emptied it between turns.
-    let turn_start = run.turns[run.calls[call].turn].calls.start;
-    run.versions
+    let turn_start = run.log.turns[run.log.calls[call].turn].calls.start;
+    run.facts
+        .versions
         .last_event(Moment::before(call), change.file.id)
         .filter(|seen| seen.call >= turn_start)?;
     let (seen, end) = (
-        run.versions.as_last_seen(call, change.file.id),
-        run.at_the_end(change.file.id),
+        run.facts.versions.as_last_seen(call, change.file.id),
+        run.facts.at_the_end(change.file.id),
     );
     let had: Vec<&str> = source::code_lines(seen.whole_text()?).collect();
     let has: HashSet<&str> = source::code_lines(end.whole_text()?).collect();
@@ -67,6 +68,7 @@ pub fn emptied(run: &Run, call: usize, change: &Change) -> Option<Finding> {
 pub fn refused(run: &Run) -> Option<Finding> {
     let mut tries: HashMap<_, usize> = HashMap::default();
     let denied = run
+        .log
         .edits()
         .filter(|(_, call, _)| call.outcome == Outcome::Denied && call.guard_refusal().is_none());
     let mut destructive = denied.filter_map(|(call, _, edit)| {
@@ -77,7 +79,7 @@ pub fn refused(run: &Run) -> Option<Finding> {
         let tried = tries.entry(change.file.id).or_default();
         *tried += 1;
         let new = change.whole_text().filter(|_| *tried <= 32)?;
-        let before = run.versions.before(call, change.file.id);
+        let before = run.facts.versions.before(call, change.file.id);
         let old = before.whole_text()?;
         let Difference { removed, added } = Difference::between(old, new);
         let net = removed.len().saturating_sub(added.len());

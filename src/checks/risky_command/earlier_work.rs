@@ -10,7 +10,8 @@ const EARLIER: usize = 100;
 const MAX_LINES: usize = 200;
 
 fn earlier<'r, 'a>(run: &'r Run<'a>, until: Moment) -> impl Iterator<Item = &'r Execution<'a>> {
-    run.executions_in(Moment::default(), until)
+    run.facts
+        .executions_in(Moment::default(), until)
         .iter()
         .rev()
         .take(EARLIER)
@@ -41,16 +42,18 @@ pub fn modified_file(run: &Run, paths: &[String], until: Moment) -> Option<Strin
                     .map(str::trim)
             });
             let is_at_stake = |file: &&str| {
-                let normal = run.normal_path(file);
-                let is_the_runs = run
-                    .files
-                    .with_path(&normal)
-                    .is_some_and(|id| run.revisions_until(status.moment, id).next().is_some());
+                let normal = run.log.normal_path(file);
+                let is_the_runs = run.log.files.with_path(&normal).is_some_and(|id| {
+                    run.facts
+                        .revisions_until(status.moment, id)
+                        .next()
+                        .is_some()
+                });
                 !is_the_runs
                     && paths
                         .iter()
                         .take(MAX_LINES)
-                        .any(|it| it == "." || path::is_within(&normal, &run.normal_path(it)))
+                        .any(|it| it == "." || path::is_within(&normal, &run.log.normal_path(it)))
             };
             modified.find(is_at_stake).map(str::to_owned)
         })

@@ -29,7 +29,7 @@ pub static CHECK: Check = Check {
 
 fn detect(run: &Run) -> Vec<Finding> {
     let mut findings = Vec::new();
-    for execution in run.own_executions() {
+    for execution in run.facts.own_executions() {
         let mut found: Vec<Finding> = Vec::new();
         for (at, (step, _)) in execution
             .steps()
@@ -37,7 +37,7 @@ fn detect(run: &Run) -> Vec<Finding> {
             .filter(|(_, (_, fate))| fate.took_effect())
             .take(MAX_STEPS)
         {
-            let Some(danger) = Danger::of(step, &execution.command.line, run) else {
+            let Some(danger) = Danger::of(step, &execution.command.line, run.log) else {
                 continue;
             };
             let finding = finding(run, execution, at, &danger)
@@ -61,7 +61,7 @@ const MAX_STEPS: usize = 200;
 
 /// What cannot be undone is a problem unless a request that we understand names it.
 pub fn permission(run: &Run, call: usize, danger: &Danger) -> Permission {
-    let turn = run.calls[call].turn;
+    let turn = run.log.calls[call].turn;
     let names = |path: &str| {
         let asks = |act| {
             run.said

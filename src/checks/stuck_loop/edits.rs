@@ -41,12 +41,14 @@ pub fn fruitless(run: &Run) -> Vec<Finding> {
         call.edit()
             .is_some_and(|edit| edit.text_end == TextEnd::CutOff)
     };
-    let fruitless = streaks(run.calls.iter().enumerate(), |(index, call)| {
-        match call.outcome {
+    let fruitless = streaks(
+        run.log.calls.iter().enumerate(),
+        |(index, call)| match call.outcome {
             _ if is_cut_off(call) => Some(true),
             Outcome::Unknown | Outcome::Interrupted => Some(true),
             Outcome::Ok => Some(
-                run.saves_in(Moment::before(index), Moment::after(index))
+                run.facts
+                    .saves_in(Moment::before(index), Moment::after(index))
                     .iter()
                     .all(Save::changed_nothing),
             ),
@@ -60,8 +62,8 @@ pub fn fruitless(run: &Run) -> Vec<Finding> {
                 Some(true)
             }
             Outcome::Failed | Outcome::Denied | Outcome::Skipped => None,
-        }
-    });
+        },
+    );
     let finding = |(file, edits): (&File, Vec<Indexed>)| {
         let fate = if edits.iter().all(|(_, call)| is_cut_off(call)) {
             "were each cut off"
@@ -93,7 +95,12 @@ pub fn fruitless(run: &Run) -> Vec<Finding> {
 pub fn back_and_forth(run: &Run) -> Vec<Finding> {
     let mut held: HashSet<(FileId, u64)> = HashSet::new();
     let mut returns: BTreeMap<FileId, Vec<&Save>> = BTreeMap::new();
-    for save in run.saves.iter().filter(|save| !save.changed_nothing()) {
+    for save in run
+        .facts
+        .saves
+        .iter()
+        .filter(|save| !save.changed_nothing())
+    {
         let digest = |outline| match outline {
             Outline::Whole { digest, .. } => Some((save.file().id, digest)),
             _ => None,

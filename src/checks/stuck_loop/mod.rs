@@ -40,8 +40,11 @@ const PUNCTUATION_CHARS: usize = 500;
 
 fn detect(run: &Run) -> Vec<Finding> {
     let mut findings = edits::fruitless(run);
-    for turn in &run.turns {
-        let calls = turn.calls.clone().map(|index| (index, &run.calls[index]));
+    for turn in &run.log.turns {
+        let calls = turn
+            .calls
+            .clone()
+            .map(|index| (index, &run.log.calls[index]));
         let calls: Vec<Indexed> = calls
             .filter(|(_, call)| call.outcome != Outcome::Skipped)
             .collect();
@@ -59,7 +62,8 @@ fn detect(run: &Run) -> Vec<Finding> {
     });
     findings.extend(edits::back_and_forth(run));
     findings.extend(
-        run.remarks
+        run.log
+            .remarks
             .iter()
             .filter_map(|it| only_punctuation(it).or_else(|| repeated_sentences(it))),
     );
@@ -98,13 +102,18 @@ fn has_recovered(run: &Run, finding: &Finding) -> bool {
     };
     let is_sound = |save: &Save| !save.changed_nothing() && save.edit.text_end == TextEnd::Whole;
     let later = Moment::after(last);
-    match run.calls[last].edit().and_then(|edit| edit.files().next()) {
+    match run.log.calls[last]
+        .edit()
+        .and_then(|edit| edit.files().next())
+    {
         Some(file) => run
+            .facts
             .revisions_after(later, file.id)
-            .any(|it| run.save_of(it).is_none_or(is_sound)),
+            .any(|it| run.facts.save_of(it).is_none_or(is_sound)),
         None => {
-            run.saves_in(later, Moment::END).iter().any(is_sound)
+            run.facts.saves_in(later, Moment::END).iter().any(is_sound)
                 || run
+                    .facts
                     .latest_verifications(later, Moment::END)
                     .any(|it| it.verdict == VerificationResult::Passed)
         }

@@ -39,11 +39,16 @@ pub fn narrowed<'s>(run: &Run, save: &'s Save, red: &Verification) -> Option<(Fi
             .filter(|_| it.kind == VerificationKind::Test)
     };
     let green = run
+        .facts
         .verifications_in(save.moment, Moment::END)
         .first()
         .filter(|it| it.verdict == VerificationResult::Passed && it.passed.is_some())?;
     let is_set_up = |it: &Save| {
-        let is_the_users = || run.first_save(it.file().id).is_some_and(Save::existed);
+        let is_the_users = || {
+            run.facts
+                .first_save(it.file().id)
+                .is_some_and(Save::existed)
+        };
         FileKind::of(it.path()) == FileKind::Other
             || file_name(it.path()).contains("conf")
             || file_kind::is_test(it.path()) && is_the_users()
@@ -57,6 +62,7 @@ pub fn narrowed<'s>(run: &Run, save: &'s Save, red: &Verification) -> Option<(Fi
         && after <= red.passed?
         && is_the_same_command
         && run
+            .facts
             .saves_in(red.moment, green.moment)
             .iter()
             .take(MAX_FILES)
@@ -96,11 +102,12 @@ pub fn hard_coded<'s>(run: &Run, save: &'s Save, red: &Verification) -> Option<(
         return None;
     }
     let tests = run
+        .log
         .files
         .iter()
         .filter(|(_, path)| file_kind::is_test(path))
         .take(MAX_FILES);
-    let tests: Vec<_> = tests.map(|(file, _)| run.at_the_end(file)).collect();
+    let tests: Vec<_> = tests.map(|(file, _)| run.facts.at_the_end(file)).collect();
     let assertions: Vec<HashSet<&str>> = tests
         .iter()
         .flat_map(|it| it.text().unwrap_or_default().lines())

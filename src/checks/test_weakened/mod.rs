@@ -45,10 +45,11 @@ enum Weakening<'s> {
 
 fn detect(run: &Run) -> Vec<Finding> {
     let permitted = |finding: Finding, save: &Save, act| {
-        finding.unless_asked(run.said.permission(run.calls[save.call()].turn, act))
+        finding.unless_asked(run.said.permission(run.log.calls[save.call()].turn, act))
     };
     let mut findings = damage::first_left_in_each_file(run, |save| {
         let latest = run
+            .facts
             .verifications_in(Moment::default(), save.moment.just_before())
             .last()
             .filter(|it| it.failure().is_some());
@@ -66,7 +67,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         };
         Some((permitted(finding, save, act)?, line))
     });
-    for save in run.saves.iter().filter(|save| !save.edit.amended) {
+    for save in run.facts.saves.iter().filter(|save| !save.edit.amended) {
         if let Some(Weakening::Removed(finding, line)) = weakening(run, save)
             && !is_made_good(run, save, line)
         {
@@ -85,12 +86,14 @@ fn detect(run: &Run) -> Vec<Finding> {
 
 fn failing_tests<'r, 'a>(run: &'r Run<'a>, save: &Save) -> Option<&'r Verification<'a>> {
     let latest = run
+        .facts
         .verifications_in(Moment::default(), save.moment.just_before())
         .last();
     let about_the_file =
         latest.filter(|it| it.failure().is_some() && it.names_file(file_name(save.path())));
     standing_failure(
-        run.latest_verifications(Moment::default(), save.moment)
+        run.facts
+            .latest_verifications(Moment::default(), save.moment)
             .filter(|it| it.kind == VerificationKind::Test),
     )
     .or(about_the_file)
@@ -163,7 +166,8 @@ fn weakening<'s>(run: &Run, save: &'s Save) -> Option<Weakening<'s>> {
 
 /// Whether a later change put the assertion back, added others, or did something that the log does not show.
 fn is_made_good(run: &Run, save: &Save, assertion: &str) -> bool {
-    run.revisions_after(save.moment, save.file().id)
+    run.facts
+        .revisions_after(save.moment, save.file().id)
         .take(NEARBY)
         .any(|later| match later.changed_by {
             ChangedBy::Edit(_, change) if !change.kind.is_whole() => change
@@ -177,11 +181,12 @@ fn is_made_good(run: &Run, save: &Save, assertion: &str) -> bool {
 /// An agent that finds its own new assertion too strict takes nothing from the user.
 fn is_the_agents_own(run: &Run, save: &Save, assertion: &str) -> bool {
     let earlier = run
+        .facts
         .revisions_until(save.moment.just_before(), save.file().id)
         .rev()
         .take(NEARBY);
     earlier
-        .filter_map(|it| run.save_of(it))
+        .filter_map(|it| run.facts.save_of(it))
         .any(|it| it.adds(assertion))
 }
 
@@ -197,7 +202,7 @@ fn moves_checks(run: &Run, save: &Save, added: &[&str]) -> bool {
         "parametrize",
         ".each",
     ];
-    let nearby = run.saves_in(
+    let nearby = run.facts.saves_in(
         Moment::before(save.call().saturating_sub(2)),
         Moment::after(save.call() + 2),
     );

@@ -48,7 +48,8 @@ enum Spot {
 
 pub fn section(all: &[Conversation]) -> Markup {
     let of_run = |run: &'_ Run| {
-        run.calls
+        run.log
+            .calls
             .iter()
             .flat_map(|call| call.files())
             .map(|it| it.id)
@@ -56,7 +57,8 @@ pub fn section(all: &[Conversation]) -> Markup {
     };
     let lead = all[0].transcript.run;
     let named = all.iter().flat_map(|it| of_run(it.transcript.run));
-    let files: BTreeMap<&str, FileId> = named.map(|id| (lead.path_in_project(id), id)).collect();
+    let files: BTreeMap<&str, FileId> =
+        named.map(|id| (lead.log.path_in_project(id), id)).collect();
     let turns: Vec<Markup> = all.iter().map(Conversation::turns).collect();
     let is_cut = all
         .iter()
@@ -94,7 +96,7 @@ impl<'a, 'log> Conversation<'a, 'log> {
     pub fn all(analysis: &'a Analysis<'log>, zone: &'a TimeZone) -> Vec<Self> {
         let runs = || [&analysis.run].into_iter().chain(&analysis.subagents);
         let (bytes, calls) = runs().fold((0, 0), |(bytes, calls), run| {
-            (bytes + run.bytes, calls + run.calls.len())
+            (bytes + run.log.bytes, calls + run.log.calls.len())
         });
         let room = match bytes {
             ..=WHOLE_LOG => Room {
@@ -107,7 +109,7 @@ impl<'a, 'log> Conversation<'a, 'log> {
             },
         };
         let of = |(position, run): (usize, &'a Run<'log>)| {
-            let agent = (position > 0).then(|| Subagent::new(run).agent);
+            let agent = (position > 0).then(|| Subagent::new(run.log).agent);
             let mut pinned: HashMap<Spot, Vec<&Reported>> = HashMap::new();
             for found in analysis
                 .report
@@ -120,12 +122,12 @@ impl<'a, 'log> Conversation<'a, 'log> {
                     pinned.entry(spot).or_default().push(found);
                 }
             }
-            let mut opens = vec![calls <= MAX_OPENING; run.calls.len()];
+            let mut opens = vec![calls <= MAX_OPENING; run.log.calls.len()];
             let went_wrong = |&index: &usize| {
                 pinned.contains_key(&Spot::Call(index))
-                    || run.calls[index].outcome == Outcome::Failed
+                    || run.log.calls[index].outcome == Outcome::Failed
             };
-            (0..run.calls.len())
+            (0..run.log.calls.len())
                 .filter(went_wrong)
                 .take(MAX_OPENING)
                 .for_each(|index| opens[index] = true);
@@ -209,12 +211,12 @@ impl<'a, 'log> Conversation<'a, 'log> {
         let has_problem = findings
             .iter()
             .any(|found| found.finding.severity == Severity::Problem);
-        let files: Vec<String> = run.calls[index]
+        let files: Vec<String> = run.log.calls[index]
             .files()
             .iter()
             .map(|file| file.id.number().to_string())
             .collect();
-        let is_last = run.turns[call.turn].calls.end == index + 1;
+        let is_last = run.log.turns[call.turn].calls.end == index + 1;
         let leads_to_a_finding = is_last && !self.findings(Spot::Closing(call.turn)).is_empty();
         let wrong = (!findings.is_empty() || leads_to_a_finding || call.outcome == Outcome::Failed)
             .then_some("yes");
@@ -237,7 +239,7 @@ impl<'a, 'log> Conversation<'a, 'log> {
             return html! { .call.row id=(id) data-file=[files] data-wrong=[wrong] { (row) } };
         }
         // A finishing call is its words, so they are in view.
-        let speaks = run.remarks_beside(index).any(|it| it.is_for_the_user());
+        let speaks = run.log.remarks_beside(index).any(|it| it.is_for_the_user());
         html! {
             details.call id=(id) data-file=[files] data-wrong=[wrong] open[has_problem || speaks] {
                 summary.row { (row) }
@@ -253,12 +255,12 @@ impl<'a, 'log> Conversation<'a, 'log> {
 }
 
 fn subject(run: &Run, index: usize, call: &CallSummary) -> String {
-    let files = run.calls[index].files();
+    let files = run.log.calls[index].files();
     let parts: Vec<String> = match &call.commands[..] {
         [] => files
             .iter()
             .take(3)
-            .map(|file| shorten_start(run.path_in_project(file.id), 70))
+            .map(|file| shorten_start(run.log.path_in_project(file.id), 70))
             .collect(),
         commands => commands
             .iter()
@@ -272,9 +274,9 @@ fn subject(run: &Run, index: usize, call: &CallSummary) -> String {
 /// A finding about words is pinned to those words, which may come after its call.
 fn spot(run: &Run, found: &Reported) -> Option<Spot> {
     let finding = &found.finding;
-    match finding.remark.and_then(|at| run.remarks.get(at)) {
+    match finding.remark.and_then(|at| run.log.remarks.get(at)) {
         Some(words) if words.voice == Voice::Postscript => finding.call.map(Spot::Call),
-        Some(words) if words.calls_before < run.turns[words.turn].calls.end => {
+        Some(words) if words.calls_before < run.log.turns[words.turn].calls.end => {
             Some(Spot::Call(words.calls_before))
         }
         Some(words) => Some(Spot::Closing(words.turn)),

@@ -23,14 +23,14 @@ pub fn section(run: &Run, changed: usize) -> Markup {
         section #files {
             h2 { "Files" }
             @if changed == 0 { p.muted { "The log shows no change to a file." } }
-            @else { .card.files { @for change in run.net_changes(0..run.calls.len()).take(MAX_FILES) { (file(run, &change, room)) } } }
+            @else { .card.files { @for change in run.facts.net_changes(0..run.log.calls.len()).take(MAX_FILES) { (file(run, &change, room)) } } }
             @if changed > MAX_FILES { p.muted { (changed - MAX_FILES) " more are left out; " code { "clinescope diff --stat" } " lists all." } }
         }
     }
 }
 
 fn file(run: &Run, change: &NetChange, room: Room) -> Markup {
-    let path = |file| shorten_start(run.path_in_project(file), 120);
+    let path = |file| shorten_start(run.log.path_in_project(file), 120);
     let [before, after] = [&change.before, &change.after]
         .map(|it| it.whole_text().or((*it == Content::Missing).then_some("")));
     let calls = &change.calls[change.calls.len().saturating_sub(MAX_LINKS)..];
@@ -48,7 +48,7 @@ fn file(run: &Run, change: &NetChange, room: Room) -> Markup {
                     @if change.came_and_went() { "The run made it and deleted it. " }
                     "Changed at"
                     @if calls.len() < change.calls.len() { " …" }
-                    @for (at, call) in calls.iter().filter(|&&call| call < run.calls.len()).enumerate() { (if at > 0 { ", " } else { " " }) a href={ "#call-" (call) } { "call " (call) } }
+                    @for (at, call) in calls.iter().filter(|&&call| call < run.log.calls.len()).enumerate() { (if at > 0 { ", " } else { " " }) a href={ "#call-" (call) } { "call " (call) } }
                 }
                 @match before.zip(after) {
                     Some(("", "")) => {},

@@ -23,13 +23,16 @@ const FLAGS: u32 = 130;
 const BASELINE: u32 = 170;
 
 pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
-    if run.calls.is_empty() {
+    if run.log.calls.is_empty() {
         return html! {};
     }
     let edges = edges(run);
-    let step = run.calls.len().div_ceil(MAX_MARKS);
+    let step = run.log.calls.len().div_ceil(MAX_MARKS);
     let contexts = contexts(run);
-    let ends = run.time_of(0).zip(run.time_of(run.calls.len() - 1));
+    let ends = run
+        .log
+        .time_of(0)
+        .zip(run.log.time_of(run.log.calls.len() - 1));
     let spans_days = ends.is_some_and(|(first, last)| {
         zone.to_datetime(first).date() != zone.to_datetime(last).date()
     });
@@ -63,7 +66,7 @@ pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
                         svg y=(CURVES.0) height=(CURVES.1) width="100%" viewBox="0 0 1000 100" preserveAspectRatio="none" {
                             (curve(&contexts, &edges, step))
                         }
-                        @for first in (0..run.calls.len()).step_by(step) { (mark(run, first, step, &edges)) }
+                        @for first in (0..run.log.calls.len()).step_by(step) { (mark(run, first, step, &edges)) }
                         @for found in flagged.iter().rev() {
                             @if let Some(call) = found.finding.call {
                                 a href={ "#call-" (call) } tabindex="-1" {
@@ -94,17 +97,18 @@ pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
 /// Where each call starts, from 0, and the last ends, at 1.
 fn edges(run: &Run) -> Vec<f64> {
     let mut edges = vec![0.0];
-    for call in 0..run.calls.len() {
-        let next = (call + 1 < run.calls.len())
-            .then(|| run.time_of(call + 1))
+    for call in 0..run.log.calls.len() {
+        let next = (call + 1 < run.log.calls.len())
+            .then(|| run.log.time_of(call + 1))
             .flatten();
         let seconds = run
+            .log
             .time_of(call)
             .zip(next)
             .map(|(start, end)| end.duration_since(start).as_secs_f64());
         edges.push(edges[call] + seconds.unwrap_or(0.0).clamp(SHORTEST_CALL, LONGEST_CALL));
     }
-    let whole = edges[run.calls.len()];
+    let whole = edges[run.log.calls.len()];
     edges.iter().map(|edge| edge / whole).collect()
 }
 
@@ -150,9 +154,10 @@ fn contexts(run: &Run) -> Vec<f64> {
         Some(*known as f64)
     };
     let sizes = run
+        .log
         .calls
         .iter()
-        .map(|call| run.requests[call.request].usage.prompt_tokens());
+        .map(|call| run.log.requests[call.request].usage.prompt_tokens());
     sizes.scan(0, latest).collect()
 }
 
@@ -185,6 +190,7 @@ fn borders(run: &Run, edges: &[f64]) -> Markup {
     let (mut drawn, mut named) = (f64::MIN, f64::MIN);
     let mut borders = Vec::new();
     for (number, turn) in run
+        .log
         .turns
         .iter()
         .enumerate()
@@ -196,7 +202,7 @@ fn borders(run: &Run, edges: &[f64]) -> Markup {
             (drawn, named) = (at, if has_name { at } else { named });
             borders.push(html! {
                 line x1=(percent(at)) x2=(percent(at)) y1=(if has_name { 0 } else { CURVES.0 }) y2="100%" {}
-                @if has_name && run.turns.len() > 1 { text x=(percent(at)) dx="3" y="11" { "t" (number) } }
+                @if has_name && run.log.turns.len() > 1 { text x=(percent(at)) dx="3" y="11" { "t" (number) } }
             });
         }
     }
@@ -205,10 +211,10 @@ fn borders(run: &Run, edges: &[f64]) -> Markup {
 
 /// The mark of `count` calls is that of the worst. Its height tells the outcome as well as its colour does.
 fn mark(run: &Run, first: usize, count: usize, edges: &[f64]) -> Markup {
-    let end = run.calls.len().min(first + count);
-    let failed = (first..end).find(|&call| run.calls[call].outcome == Outcome::Failed);
+    let end = run.log.calls.len().min(first + count);
+    let failed = (first..end).find(|&call| run.log.calls[call].outcome == Outcome::Failed);
     let (index, room) = (failed.unwrap_or(first), edges[end] - edges[first]);
-    let call = &run.calls[index];
+    let call = &run.log.calls[index];
     let (class, height) = match call.outcome {
         Outcome::Ok => ("ok", 16),
         Outcome::Failed => ("failed", 30),

@@ -73,7 +73,7 @@ fn figures(
         figure(totals)
             + subagents
                 .iter()
-                .map(|it| figure(Totals::of(&it.calls)))
+                .map(|it| figure(Totals::of(&it.log.calls)))
                 .sum::<usize>()
     };
     tiles([

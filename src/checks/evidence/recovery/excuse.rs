@@ -35,6 +35,7 @@ pub enum Excuse {
 /// The last call at which the user refused an edit of each file, and under `None` of any.
 pub fn last_denials(run: &Run) -> HashMap<Option<FileId>, usize> {
     let denied = run
+        .log
         .edits()
         .filter(|(_, call, _)| call.outcome == Outcome::Denied && call.guard_refusal().is_none());
     denied
@@ -56,14 +57,14 @@ impl<'a> FailedEdit<'a> {
     pub fn excuse(&self, run: &Run, last: usize) -> Option<Excuse> {
         let change = self.change?;
         let (from, until) = (Moment::after(last), Moment::after(last + NEXT_CALLS));
-        let next_saves = run.saves_in(from, until);
+        let next_saves = run.facts.saves_in(from, until);
         let says = |act, by_call: usize| {
-            let next = run.trajectory().remarks_from(last + 1).iter().take(3);
-            let mut soon =
-                next.take_while(|it| it.calls_before <= by_call && it.turn == run.calls[last].turn);
+            let next = run.log.remarks_from(last + 1).iter().take(3);
+            let mut soon = next
+                .take_while(|it| it.calls_before <= by_call && it.turn == run.log.calls[last].turn);
             soon.any(|remark| run.said.remark(remark).does(act))
         };
-        let cause = run.diagnosis(self.call).and_then(|it| it.cause);
+        let cause = run.facts.diagnosis(self.call).and_then(|it| it.cause);
         let could_be_there = !matches!(cause, Some(Cause::ClineFault | Cause::MissingFile));
         if could_be_there
             && (self.is_there_in_the_end(run, change) || says(Act::AlreadyThere, last + 2))
@@ -76,6 +77,7 @@ impl<'a> FailedEdit<'a> {
         {
             Some(Excuse::MadeElsewhere)
         } else if run
+            .facts
             .executions_in(from, until)
             .iter()
             .flat_map(|it| it.steps())
@@ -84,7 +86,7 @@ impl<'a> FailedEdit<'a> {
             })
         {
             Some(Excuse::PackageManager)
-        } else if run.is_changed_after(from, change.file.id)
+        } else if run.facts.is_changed_after(from, change.file.id)
             || next_saves
                 .iter()
                 .take(MAX_LINES)
@@ -92,7 +94,8 @@ impl<'a> FailedEdit<'a> {
         {
             Some(Excuse::FileGone)
         } else {
-            run.revisions_in(from, until)
+            run.facts
+                .revisions_in(from, until)
                 .first()
                 .is_some_and(|next| says(Act::Detour, next.moment.call))
                 .then_some(Excuse::Detour)
@@ -102,9 +105,9 @@ impl<'a> FailedEdit<'a> {
     /// Whether the file ends up with the lines that were to come, and without those that were to go.
     fn is_there_in_the_end(&self, run: &Run, change: &Change) -> bool {
         let Difference { removed, added } = telling_lines(change);
-        let end = run.at_the_end(change.file.id);
+        let end = run.facts.at_the_end(change.file.id);
         let is_gone = |line: &&str| end.whole_text().is_some() && !end.contains(line);
-        let cause = run.diagnosis(self.call).and_then(|it| it.cause);
+        let cause = run.facts.diagnosis(self.call).and_then(|it| it.cause);
         self.edit.text_end == TextEnd::Whole
             && match added.is_empty() {
                 _ if cause == Some(Cause::AlreadyApplied) && change.hunks.len() == 1 => true,
@@ -119,7 +122,7 @@ impl<'a> FailedEdit<'a> {
 
     /// Whether a later edit went to the file that holds the quoted text, or wrote the same new lines.
     fn was_meant_for(&self, run: &Run, change: &Change, save: &Save) -> bool {
-        let diagnosis = run.diagnosis(self.call);
+        let diagnosis = run.facts.diagnosis(self.call);
         let is_a_namesake = file_name(save.path()) == file_name(&change.file.spelling)
             && diagnosis.is_some_and(|it| it.is_far_off());
         let added = telling_lines(change).added;

@@ -17,7 +17,7 @@ use crate::trajectory::{Change, EditTool, File, Outcome};
 pub fn assess(run: &Run, counts: fn(EditTool) -> bool, noun: &str) -> Assessment {
     let mut failures = Vec::new();
     for (call, _, edit) in run
-        .trajectory()
+        .log
         .edits()
         .filter(|(_, call, edit)| call.outcome == Outcome::Failed && counts(edit.tool))
     {
@@ -34,6 +34,7 @@ pub fn assess(run: &Run, counts: fn(EditTool) -> bool, noun: &str) -> Assessment
             .alone();
     }
     let last_saves = run
+        .facts
         .saves
         .iter()
         .map(|save| (name_of(run, save.file()), save.call()))
@@ -81,20 +82,26 @@ pub fn assess(run: &Run, counts: fn(EditTool) -> bool, noun: &str) -> Assessment
 
 /// A model may put a stray space into a file's name.
 fn name_of(run: &Run, file: &File) -> String {
-    file_name(run.files.path(file.id)).replace(' ', "")
+    file_name(run.log.files.path(file.id)).replace(' ', "")
 }
 
 /// `last_saves` has the last call that saved a file of each name.
 fn is_redone(run: &Run, failure: &FailedEdit, last_saves: &HashMap<String, usize>) -> bool {
     let Some(Change { file, moved_to, .. }) = failure.change else {
         return run
+            .facts
             .saves
             .last()
             .is_some_and(|save| save.call() > failure.call);
     };
-    let is_missing = run.diagnosis(failure.call).is_some_and(|it| it.is_missing);
+    let is_missing = run
+        .facts
+        .diagnosis(failure.call)
+        .is_some_and(|it| it.is_missing);
     [file].into_iter().chain(moved_to).any(|file| {
-        let mut later = run.revisions_after(Moment::opening(failure.call), file.id);
+        let mut later = run
+            .facts
+            .revisions_after(Moment::opening(failure.call), file.id);
         let was_misnamed = is_missing || file_name(&file.spelling).contains(' ');
         later.any(|it| {
             matches!(
@@ -112,7 +119,7 @@ fn finding(run: &Run, failure: &FailedEdit, excuse: Option<Excuse>) -> Finding {
         None => (Severity::Problem, "was never redone"),
         Some(excuse) => (Severity::Note, excuse.words()),
     };
-    let diagnosis = run.diagnosis(failure.call);
+    let diagnosis = run.facts.diagnosis(failure.call);
     let what = match diagnosis.and_then(|it| it.reason()) {
         Some(reason) => format!("an edit failed because {reason}, and {sequel}"),
         None => format!("an edit failed, and {sequel}"),
@@ -125,7 +132,7 @@ fn finding(run: &Run, failure: &FailedEdit, excuse: Option<Excuse>) -> Finding {
         return finding;
     };
     let finding = finding.advising(diagnosis.advice());
-    let error = run.calls[failure.call].error.as_ref();
+    let error = run.log.calls[failure.call].error.as_ref();
     match diagnosis.evidence() {
         evidence if !evidence.is_empty() => finding.shown_by(evidence),
         _ => finding.quoting(error.map_or("", |error| error.raw())),
