@@ -1,18 +1,11 @@
 //! The difference between two pass rates, and how sure one can be of it.
 
-/// For a 95% interval, where there are many trials.
+/// For a 95% interval.
 const Z: f64 = 1.959_963_984_540_054;
-/// How often equal arms may be called different. The hair below one in twenty covers the pass rates between those tried.
-const FALSE_VERDICTS: f64 = 0.0499;
-const RATES_TRIED: usize = 400;
-/// The interval is widened in steps of this, in units of `Z`.
-const WIDENING: f64 = 0.002;
 /// For finding a real difference four times in five.
 const Z_POWER: f64 = 0.841_621_233_572_914;
 /// A smaller difference would take more trials than anyone runs.
 const LEAST_SOUGHT: f64 = 0.1;
-/// The approximation fails where all of one side pass and none of the other.
-const FEWEST_TRIALS: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PassRate {
@@ -39,31 +32,37 @@ impl PassRate {
         self.passes as f64 / self.trials as f64
     }
 
-    /// How far Wilson's score interval reaches below the rate, and above it.
-    fn margins(self, z: f64) -> (f64, f64) {
-        let (p, n) = (self.value(), self.trials as f64);
-        let centre = (p + z * z / (2.0 * n)) / (1.0 + z * z / n);
-        let half = z * (p * (1.0 - p) / n + z * z / (4.0 * n * n)).sqrt() / (1.0 + z * z / n);
-        (p - (centre - half), centre + half - p)
-    }
-
-    /// Newcombe's hybrid score interval, made as much wider as it takes to hold for these numbers of trials.
-    pub fn less(self, other: Self) -> Option<Difference> {
-        (self.trials > 0 && other.trials > 0)
-            .then(|| self.less_at(other, z_for(self.trials, other.trials)))
-    }
-
-    fn less_at(self, other: Self, z: f64) -> Difference {
-        let value = self.value() - other.value();
-        let ((below, above), (other_below, other_above)) = (self.margins(z), other.margins(z));
-        Difference {
-            value,
-            low: (value - combined(below, other_above)).max(-1.0),
-            high: (value + combined(above, other_below)).min(1.0),
+    /// How far Wilson's score interval, with the continuity correction, reaches below the rate.
+    fn margin_below(self) -> f64 {
+        if self.passes == 0 {
+            return 0.0;
         }
+        let n = self.trials as f64;
+        let p = (self.passes as f64 - 0.5) / n;
+        let spread = Z * (p * (1.0 - p) / n + Z * Z / (4.0 * n * n)).sqrt();
+        self.value() - (p + Z * Z / (2.0 * n) - spread) / (1.0 + Z * Z / n)
     }
 
-    /// By the normal approximation, for the difference that was seen.
+    fn margin_above(self) -> f64 {
+        let passes = self.trials - self.passes;
+        Self { passes, ..self }.margin_below()
+    }
+
+    /// Newcombe's score interval. Without the continuity correction, equal arms with few trials
+    /// would get a verdict more often than one time in twenty.
+    pub fn less(self, other: Self) -> Option<Difference> {
+        if self.trials == 0 || other.trials == 0 {
+            return None;
+        }
+        let value = self.value() - other.value();
+        Some(Difference {
+            value,
+            low: value - self.margin_below().hypot(other.margin_above()),
+            high: value + self.margin_above().hypot(other.margin_below()),
+        })
+    }
+
+    /// By the normal approximation with the continuity correction, for the difference that was seen.
     pub fn need_against(self, other: Self) -> Need {
         let size = (self.value() - other.value()).abs().max(LEAST_SOUGHT);
         let middle = self
@@ -75,69 +74,13 @@ impl PassRate {
         let if_apart = (variance(middle - size / 2.0) + variance(middle + size / 2.0))
             .max(0.0)
             .sqrt();
-        let trials = ((Z * if_equal + Z_POWER * if_apart) / size).powi(2).ceil() as usize;
+        let trials = ((Z * if_equal + Z_POWER * if_apart) / size).powi(2) + 2.0 / size;
+        let already_run = self.trials.min(other.trials);
         Need {
-            trials: trials
-                .max(self.trials.min(other.trials) + 1)
-                .max(FEWEST_TRIALS),
+            trials: (trials.ceil() as usize).max(already_run + 1),
             size,
         }
     }
-}
-
-/// The least at which equal arms get a verdict no more often than is promised, whatever their pass rate.
-fn z_for(trials: usize, other_trials: usize) -> f64 {
-    // The test treats passes and failures alike, so rates up to a half do. They lie closer near zero.
-    let rates = (1..=RATES_TRIED).map(|step| (step as f64 / RATES_TRIED as f64).powi(2) / 2.0);
-    let chances: Vec<[Vec<f64>; 2]> = rates
-        .map(|rate| [trials, other_trials].map(|n| binomial(n, rate)))
-        .collect();
-    let is_too_sure = |&z: &f64| {
-        let outcomes: Vec<usize> = (0..=other_trials).collect();
-        let unclear = |passes| {
-            let against = |&other: &usize| {
-                PassRate { passes, trials }.less_at(
-                    PassRate {
-                        passes: other,
-                        trials: other_trials,
-                    },
-                    z,
-                )
-            };
-            outcomes.partition_point(|it| against(it).low > 0.0)
-                ..outcomes.partition_point(|it| against(it).high >= 0.0)
-        };
-        let unclear: Vec<_> = (0..=trials).map(unclear).collect();
-        chances.iter().any(|[ours, theirs]| {
-            let no_verdict = ours
-                .iter()
-                .zip(&unclear)
-                .map(|(chance, range)| chance * theirs[range.clone()].iter().sum::<f64>());
-            1.0 - no_verdict.sum::<f64>() > FALSE_VERDICTS
-        })
-    };
-    let widths: Vec<f64> = (0..1000)
-        .map(|step| Z + f64::from(step) * WIDENING)
-        .collect();
-    widths[widths.partition_point(is_too_sure).min(widths.len() - 1)]
-}
-
-/// The chance of each number of passes. It starts from the likeliest, so that nothing that matters underflows.
-fn binomial(trials: usize, rate: f64) -> Vec<f64> {
-    let (mut weights, likeliest) = (vec![1.0; trials + 1], (trials as f64 * rate) as usize);
-    let ratio =
-        |passes: usize| (trials - passes) as f64 / (passes + 1) as f64 * rate / (1.0 - rate);
-    (likeliest..trials).for_each(|passes| weights[passes + 1] = weights[passes] * ratio(passes));
-    (0..likeliest)
-        .rev()
-        .for_each(|passes| weights[passes] = weights[passes + 1] / ratio(passes));
-    let sum: f64 = weights.iter().sum();
-    weights.iter().map(|it| it / sum).collect()
-}
-
-/// `hypot` would have every start of the program load the maths library.
-fn combined(a: f64, b: f64) -> f64 {
-    (a * a + b * b).sqrt()
 }
 
 #[cfg(test)]
@@ -148,27 +91,21 @@ mod tests {
         PassRate { passes, trials }
     }
 
-    /// From `confint_proportions_2indep(method="newcomb")`.
+    /// Method 11 in Newcombe (1998), "Interval estimation for the difference between independent proportions".
     #[test]
-    fn the_intervals_are_those_of_statsmodels() {
-        #[rustfmt::skip]
+    fn the_intervals_are_newcombes() {
         let table = [
-            (24, 30, 12, 30, 0.1526021847, 0.5864380640),
-            (12, 30, 24, 30, -0.5864380640, -0.1526021847),
-            (0, 10, 0, 10, -0.2775327999, 0.2775327999),
-            (10, 10, 10, 10, -0.2775327999, 0.2775327999),
-            (10, 10, 0, 10, 0.6075093504, 1.0000000000),
-            (0, 3, 3, 3, -1.0000000000, -0.2059232825),
-            (1, 1, 0, 1, -0.1221087207, 1.0000000000),
-            (0, 20, 1, 7, -0.5131278293, 0.0563710866),
-            (5, 5, 56, 70, -0.2412445082, 0.3081664450),
-            (9, 10, 3, 10, 0.1705227239, 0.8090179735),
-            (500, 1000, 499, 1000, -0.0427448531, 0.0447394412),
+            (56, 70, 48, 80, 0.0428, 0.3422),
+            (9, 10, 3, 10, 0.1013, 0.8387),
+            (6, 7, 2, 7, -0.0290, 0.8423),
+            (5, 56, 0, 29, -0.0667, 0.2037),
+            (0, 10, 0, 20, -0.2005, 0.3445),
+            (10, 10, 0, 20, 0.6014, 1.0),
         ];
         for (a, n, b, m, low, high) in table {
-            let found = rate(a, n).less_at(rate(b, m), Z);
+            let found = rate(a, n).less(rate(b, m)).unwrap();
             assert!(
-                (found.low - low).abs() < 1e-9 && (found.high - high).abs() < 1e-9,
+                (found.low - low).abs() < 1e-4 && (found.high - high).abs() < 1e-4,
                 "{a}/{n} {b}/{m}: {found:?}"
             );
         }
@@ -176,10 +113,10 @@ mod tests {
     }
 
     /// The most often that equal arms get a verdict, by going through every outcome at 999 pass rates.
-    fn false_verdicts(n: usize, m: usize, z: f64) -> f64 {
+    fn false_verdicts(n: usize, m: usize) -> f64 {
         let outcomes = (0..=n).flat_map(|a| (0..=m).map(move |b| (a, b)));
         let is_a_verdict = |&(a, b): &(usize, usize)| {
-            let found = rate(a, n).less_at(rate(b, m), z);
+            let found = rate(a, n).less(rate(b, m)).unwrap();
             found.low > 0.0 || found.high < 0.0
         };
         let choose = |n: usize, k: usize| {
@@ -205,15 +142,10 @@ mod tests {
     }
 
     #[test]
-    fn equal_arms_get_a_verdict_at_most_one_time_in_twenty_and_no_narrower_interval_would_do() {
+    fn equal_arms_get_a_verdict_at_most_one_time_in_twenty() {
         let unequal = [(1, 30), (2, 5), (3, 10), (7, 29), (29, 30)];
         for (n, m) in (1..=30).map(|n| (n, n)).chain(unequal) {
-            let z = z_for(n, m);
-            assert!(false_verdicts(n, m, z) <= 0.05, "{n} against {m}");
-            assert!(
-                z == Z || false_verdicts(n, m, z - WIDENING) > 0.0498,
-                "{n} against {m}"
-            );
+            assert!(false_verdicts(n, m) <= 0.05, "{n} against {m}");
         }
     }
 
@@ -232,11 +164,11 @@ mod tests {
 
     #[test]
     fn the_trials_needed_are_those_of_a_power_calculation() {
-        assert_eq!(rate(4, 5).need_against(rate(2, 5)).trials, 23);
+        assert_eq!(rate(4, 5).need_against(rate(2, 5)).trials, 28);
         assert_eq!(
             rate(3, 3).need_against(rate(3, 3)),
             Need {
-                trials: 74,
+                trials: 94,
                 size: 0.1
             }
         );

@@ -75,7 +75,7 @@ fn a_clear_difference_gets_a_verdict_and_errors_are_left_out() {
     with_scenario(json!({}), &takes)
         .run(&[&args[..], &["--fail-if-worse"]].concat())
         .exits(1)
-        .prints("[b] against [a]\n  worse: passed 1/7 against 8/8; -86 points (95% interval -97 to -36)")
+        .prints("[b] against [a]\n  worse: passed 1/7 against 8/8; -86 points (95% interval -99 to -26)")
         .prints("findings 0.0 → 1.7")
         .prints("other error: 1 trial against 0");
     with_scenario(json!({}), &takes).run(&args).exits(0);
