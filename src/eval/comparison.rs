@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 
+use serde::Serialize;
+
 use super::statistics::{Difference, Need, PassRate};
 use super::trial::{Trial, TrialResult};
 
@@ -40,7 +42,8 @@ pub struct Means {
     pub findings: Option<f64>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Conclusion {
     Better,
     Worse,
@@ -135,16 +138,6 @@ impl Means {
             tokens: mean(|it| it.tokens),
             seconds: mean(|it| Some(it.seconds)),
             findings: mean(|it| it.findings),
-        }
-    }
-}
-
-impl Conclusion {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Better => "better",
-            Self::Worse => "worse",
-            Self::Unclear => "unclear",
         }
     }
 }

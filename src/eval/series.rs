@@ -19,7 +19,8 @@ pub struct Skipped {
     pub reason: String,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Consistency {
     Pass,
     Flaky,
@@ -109,17 +110,6 @@ impl Series<'_> {
     pub fn problems(&self) -> Vec<Recurrence> {
         let reports = self.trials.iter().flat_map(|trial| &trial.report);
         recurrences(reports.map(|report| report.problems().map(|found| found.check).collect()))
-    }
-}
-
-impl Consistency {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pass => "pass",
-            Self::Flaky => "flaky",
-            Self::Fail => "fail",
-            Self::Error => "error",
-        }
     }
 }
 

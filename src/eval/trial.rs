@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use anyhow::Result;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 use super::arm::Arm;
 use super::cline::{Cline, Launched};
@@ -32,7 +32,7 @@ pub struct Trial {
     pub seconds: f64,
 }
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum TrialResult {
     Passed,
@@ -43,16 +43,6 @@ pub enum TrialResult {
 }
 
 type Shortfall = (TrialResult, String);
-
-impl TrialResult {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Failed => "failed",
-            Self::Error => "error",
-        }
-    }
-}
 
 impl Trial {
     /// `None` if the user interrupted it.

@@ -35,7 +35,8 @@ pub struct Account {
 }
 
 /// How far a session got.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, strum::Display)]
+#[strum(serialize_all = "lowercase")]
 pub enum Fate {
     Completed,
     Failed,
@@ -82,8 +83,7 @@ impl Account {
             id: document_id(log, run.log),
             time: run.log.session.ended_at,
             text: format!(
-                "A Cline session in the project {project} ({}).\n\n{talk}[verified by clinescope, from the log]\n{facts}",
-                fate.name()
+                "A Cline session in the project {project} ({fate}).\n\n{talk}[verified by clinescope, from the log]\n{facts}"
             ),
             project,
             fate,
@@ -94,7 +94,7 @@ impl Account {
     /// A tag or a piece of metadata, from its template.
     pub(super) fn fill_in(&self, template: &str) -> String {
         masked(template)
-            .replace("{status}", self.fate.name())
+            .replace("{status}", &self.fate.to_string())
             .replace("{timestamp}", &format!("{:.0}", Timestamp::now()))
             .replace("{task_id}", &self.id)
             .replace("{project}", &self.project)
@@ -108,15 +108,6 @@ impl Fate {
             Ending::Aborted(stop) if stop.reason == StopReason::Cancelled => Some(Self::Cancelled),
             Ending::Aborted(_) => Some(Self::Failed),
             _ => None,
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Completed => "completed",
-            Self::Failed => "failed",
-            Self::Cancelled => "cancelled",
-            Self::Unfinished => "unfinished",
         }
     }
 }

@@ -89,7 +89,7 @@ impl<'a> Bank<'a> {
         let filled = |value: &Value| {
             account.fill_in(&value.as_str().map_or(value.to_string(), str::to_owned))
         };
-        let mut metadata = json!({"task_id": account.id, "project": account.project, "status": account.fate.name()});
+        let mut metadata = json!({"task_id": account.id, "project": account.project, "status": account.fate.to_string()});
         for (key, value) in &settings.retain_metadata {
             metadata[key] = filled(value).into();
         }

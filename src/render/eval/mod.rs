@@ -82,8 +82,9 @@ fn cutoff(results: &Results) -> Option<String> {
 /// One trial's verdict on a line.
 pub fn progress(trial: &Trial) -> String {
     let verdict = match trial.verdict {
+        TrialResult::Passed => "passed",
+        TrialResult::Failed => "failed",
         TrialResult::Error => "had an error",
-        verdict => verdict.name(),
     };
     let reason = trial.reason.as_ref().map(|reason| format!(": {reason}"));
     format!(
@@ -123,7 +124,7 @@ fn row(series: &Series) -> Vec<Span> {
     vec![
         series.scenario.into(),
         arm(series).into(),
-        Span(series.status().name().into(), style),
+        Span(series.status().to_string(), style),
         format!(
             "{}/{}{errors}",
             series.count(TrialResult::Passed),
