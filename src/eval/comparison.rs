@@ -26,15 +26,20 @@ pub struct Comparison {
 }
 
 /// One side of a comparison.
+#[derive(Serialize)]
 pub struct Side {
+    #[serde(skip)]
     pub name: String,
+    #[serde(flatten)]
     pub rate: PassRate,
     /// The trials that ended on an error, and so say nothing of the arm.
     pub left_out: usize,
+    #[serde(flatten)]
     pub means: Means,
 }
 
 /// For one trial.
+#[derive(Serialize)]
 pub struct Means {
     pub cost: Option<f64>,
     pub tokens: Option<f64>,

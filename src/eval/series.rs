@@ -14,6 +14,7 @@ pub struct Series<'a> {
 }
 
 /// A scenario that did not run.
+#[derive(serde::Serialize)]
 pub struct Skipped {
     pub scenario: String,
     pub reason: String,

@@ -7,7 +7,7 @@ const Z_POWER: f64 = 0.841_621_233_572_914;
 /// A smaller difference would take more trials than anyone runs.
 const LEAST_SOUGHT: f64 = 0.1;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct PassRate {
     pub passes: usize,
     pub trials: usize,

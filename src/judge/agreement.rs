@@ -8,12 +8,17 @@ const SEED: u64 = 0;
 /// Counts by label, then by verdict, each with "wasteful" first.
 type Table = [[usize; 2]; 2];
 
+#[derive(serde::Serialize)]
 pub struct Agreement {
+    pub rated: usize,
+    pub agreed: usize,
+    #[serde(rename = "confusion")]
     pub table: Table,
     /// Undefined when labels and verdicts all say one thing.
     pub kappa: Option<f64>,
     /// The middle 95% of the kappas of resampled items.
-    pub interval: Option<(f64, f64)>,
+    pub low: Option<f64>,
+    pub high: Option<f64>,
 }
 
 impl Agreement {
@@ -34,21 +39,16 @@ impl Agreement {
         let mut kappas: Vec<f64> = (0..RESAMPLES).filter_map(|_| resampled()).collect();
         kappas.sort_by(f64::total_cmp);
         let tail = kappas.len() / 40;
-        let (low, high) = (kappas.get(tail), kappas.iter().nth_back(tail));
+
         let table = tally(pairs.iter().copied());
         Self {
+            rated: pairs.len(),
+            agreed: table[0][0] + table[1][1],
             table,
             kappa: kappa(table),
-            interval: low.copied().zip(high.copied()),
+            low: kappas.get(tail).copied(),
+            high: kappas.iter().nth_back(tail).copied(),
         }
-    }
-
-    pub fn rated(&self) -> usize {
-        self.table.as_flattened().iter().sum()
-    }
-
-    pub fn agreed(&self) -> usize {
-        self.table[0][0] + self.table[1][1]
     }
 }
 
@@ -80,6 +80,11 @@ mod tests {
         )
     }
 
+    fn interval(counts: [usize; 4]) -> Option<(f64, f64)> {
+        let found = agreement(counts);
+        found.low.zip(found.high)
+    }
+
     #[test]
     fn kappa_is_cohens() {
         for (counts, kappa) in [
@@ -98,17 +103,14 @@ mod tests {
     #[test]
     fn kappa_is_undefined_with_no_variety() {
         for counts in [[5, 0, 0, 0], [0; 4]] {
-            assert_eq!(
-                (agreement(counts).kappa, agreement(counts).interval),
-                (None, None)
-            );
+            assert_eq!((agreement(counts).kappa, interval(counts)), (None, None));
         }
     }
 
     #[test]
     fn the_interval_is_seeded_and_near_the_large_sample_one() {
-        let (low, high) = agreement([20, 5, 10, 15]).interval.unwrap();
-        assert_eq!(agreement([20, 5, 10, 15]).interval, Some((low, high)));
+        let (low, high) = interval([20, 5, 10, 15]).unwrap();
+        assert_eq!(interval([20, 5, 10, 15]), Some((low, high)));
         assert!(
             (low - 0.15).abs() < 0.03 && (high - 0.65).abs() < 0.03,
             "{low} {high}"

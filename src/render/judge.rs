@@ -71,9 +71,9 @@ impl Verdicts<'_> {
             "draws": self.draws,
             "items": self.all.iter().map(item).collect::<Value>(),
             "flipped": self.flipped(),
-            "judge": labelled(agreement(&self.of_draw(0))),
+            "judge": labelled(json!(self.of_draw(0))),
             "kappa_by_draw": labelled(self.kappas().into()),
-            "diff_minimality": labelled(agreement(&self.of_ours())),
+            "diff_minimality": labelled(json!(self.of_ours())),
         }))
     }
 
@@ -143,12 +143,13 @@ fn add_agreement(page: &mut Page, rater: &str, agreement: &Agreement) {
         rows.map(row),
     );
     let interval = agreement
-        .interval
+        .low
+        .zip(agreement.high)
         .map(|(low, high)| format!(" (95% interval {low:.2} to {high:.2})"));
     page.line(format!(
         "agrees on {} of {}; kappa {}{}",
-        agreement.agreed(),
-        agreement.rated(),
+        agreement.agreed,
+        agreement.rated,
         kappa(agreement.kappa),
         interval.unwrap_or_default()
     ));
@@ -177,16 +178,5 @@ fn item(edit: &Judged) -> Value {
         "draws": edit.answers.iter().map(|it| it.verdict).collect::<Vec<_>>(),
         "diff_minimality": item.diff_minimality,
         "label": item.label,
-    })
-}
-
-fn agreement(agreement: &Agreement) -> Value {
-    json!({
-        "rated": agreement.rated(),
-        "agreed": agreement.agreed(),
-        "confusion": agreement.table,
-        "kappa": agreement.kappa,
-        "low": agreement.interval.map(|(low, _)| low),
-        "high": agreement.interval.map(|(_, high)| high),
     })
 }

@@ -5,17 +5,14 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{cutoff, details, title};
-use crate::eval::{Arm, Comparison, Cutoff, Results, Series, Side, Trial, TrialResult};
+use crate::eval::{Arm, Comparison, Cutoff, Results, Series, Trial, TrialResult};
 use crate::privacy::shown;
 use crate::render::json;
 use crate::render::junit::{self, Case, Suite, Trouble};
 
 pub fn json(results: &Results) -> String {
     let around = &results.surroundings;
-    let skipped = results
-        .skipped
-        .iter()
-        .map(|it| json!({"scenario": it.scenario, "reason": it.reason}));
+
     let of_templates = around
         .template_rules
         .iter()
@@ -30,7 +27,7 @@ pub fn json(results: &Results) -> String {
     };
     json::document(json!({
         "results": results.series.iter().map(|it| series(it, results.name_of(it.arm))).collect::<Value>(),
-        "skipped": skipped.collect::<Value>(),
+        "skipped": results.skipped,
         "interrupted": results.cutoff == Some(Cutoff::Interrupted),
         "stopped_at_max_cost": matches!(results.cutoff, Some(Cutoff::Cost { .. })),
         "arms": results.arms().into_iter().map(arm).collect::<Value>(),
@@ -46,17 +43,6 @@ fn paths(all: impl IntoIterator<Item = impl AsRef<Path>>) -> Value {
 }
 
 fn comparison(comparison: &Comparison) -> Value {
-    let tally = |side: &Side| {
-        json!({
-            "passes": side.rate.passes,
-            "trials": side.rate.trials,
-            "left_out": side.left_out,
-            "cost": side.means.cost,
-            "tokens": side.means.tokens,
-            "seconds": side.means.seconds,
-            "findings": side.means.findings,
-        })
-    };
     json!({
         "arm": comparison.arm.name,
         "against": comparison.against.name,
@@ -66,8 +52,8 @@ fn comparison(comparison: &Comparison) -> Value {
         "verdict": comparison.conclusion(),
         "trials_needed": comparison.need().map(|it| it.trials),
         "scenarios": comparison.scenarios,
-        "of_arm": tally(&comparison.arm),
-        "of_against": tally(&comparison.against),
+        "of_arm": comparison.arm,
+        "of_against": comparison.against,
     })
 }
 
