@@ -9,7 +9,8 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, ProxyProtocol};
 
 use super::proxy::Proxy;
-use super::{RawReply, Server, TimedOut, Untrustworthy};
+use super::{Reply, Server, TimedOut, Untrustworthy};
+use crate::privacy::secrets::MASK;
 
 pub(super) fn exchange(
     server: &Server,
@@ -17,7 +18,7 @@ pub(super) fn exchange(
     path: &str,
     body: Option<&Value>,
     timeout: Duration,
-) -> Result<RawReply> {
+) -> Result<Reply> {
     let url: Uri = format!("{}{path}", server.url).parse()?;
     // To a proxy, `localhost` is another machine than the one that the user meant.
     let proxy = match server.url.is_this_machine() {
@@ -31,7 +32,7 @@ pub(super) fn exchange(
         request = request.header("Authorization", format!("Bearer {token}"));
     }
     let request = request.body(body.map(Value::to_string).unwrap_or_default())?;
-    send(&agent, request).map_err(|error| match proxy {
+    send(&agent, request, server.token.as_deref()).map_err(|error| match proxy {
         Some(proxy) => explained(error).context(format!("through the proxy in {}", proxy.variable)),
         None => explained(error),
     })
@@ -76,13 +77,25 @@ fn authorities() -> Result<RootCerts> {
     Ok(RootCerts::WebPki)
 }
 
-fn send(agent: &Agent, request: Request<String>) -> Result<RawReply, ureq::Error> {
+fn send(
+    agent: &Agent,
+    request: Request<String>,
+    token: Option<&str>,
+) -> Result<Reply, ureq::Error> {
     let mut response = agent.run(request)?;
+    let status = response.status().as_u16();
+    let mut text = response.body_mut().read_to_string()?;
+    // Some servers repeat the key that they reject.
+    if status >= 300
+        && let Some(token) = token
+    {
+        text = text.replace(token, MASK);
+    }
     let retry_after = response.headers().get("retry-after");
-    Ok(RawReply {
-        status: response.status().as_u16(),
+    Ok(Reply {
+        status,
+        body: serde_json::from_str(&text).unwrap_or(text.into()),
         retry_after: retry_after.and_then(|it| pause_until(it.to_str().ok()?)),
-        text: response.body_mut().read_to_string()?,
     })
 }
 

@@ -14,7 +14,7 @@ use serde_json::Value;
 
 #[cfg(feature = "network")]
 use self::exchange::exchange;
-use crate::privacy::{quote, secrets};
+use crate::privacy::quote;
 use crate::syntax::pattern;
 
 /// With no final slash, no credentials, and nothing that a shell would act on.
@@ -23,6 +23,7 @@ pub struct BaseUrl(String);
 
 pub struct Server {
     pub url: BaseUrl,
+    #[cfg_attr(not(feature = "network"), expect(dead_code))]
     pub token: Option<String>,
 }
 
@@ -31,12 +32,6 @@ pub struct Reply {
     /// A string, if it was no JSON.
     pub body: Value,
     pub retry_after: Option<Duration>,
-}
-
-struct RawReply {
-    status: u16,
-    text: String,
-    retry_after: Option<Duration>,
 }
 
 /// The error for a server that was reached, and took too long.
@@ -98,27 +93,12 @@ impl Server {
         body: Option<&Value>,
         timeout: Duration,
     ) -> Result<Reply> {
-        let sent = exchange(self, method, path, body, timeout);
-        let RawReply {
-            status,
-            mut text,
-            retry_after,
-        } = sent.map_err(|error| error.context(self.url.clone()))?;
-        if let Some(token) = self.token.as_ref().filter(|_| status >= 300) {
-            // Some servers repeat the key that they reject.
-            text = text.replace(token, secrets::MASK);
-        }
-        let body = serde_json::from_str(&text).unwrap_or(text.into());
-        Ok(Reply {
-            status,
-            body,
-            retry_after,
-        })
+        exchange(self, method, path, body, timeout).map_err(|error| error.context(self.url.clone()))
     }
 }
 
 #[cfg(not(feature = "network"))]
-fn exchange(_: &Server, _: &str, _: &str, _: Option<&Value>, _: Duration) -> Result<RawReply> {
+fn exchange(_: &Server, _: &str, _: &str, _: Option<&Value>, _: Duration) -> Result<Reply> {
     anyhow::bail!("this clinescope was built without its `network` feature")
 }
 
