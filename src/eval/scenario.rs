@@ -74,31 +74,20 @@ pub fn folders_in(folder: &Path) -> Result<Vec<PathBuf>> {
 impl Scenario {
     pub fn read(folder: &Path) -> Result<Self> {
         let config = folder.join(CONFIG);
-        let parse = || {
-            Self::from_fields(
-                folder,
-                Fields(
-                    serde_json::from_str(&load::read_json(&config)?)
-                        .context("expected a JSON object")?,
-                ),
-            )
-        };
-        parse().with_context(|| shown(&config))
+        Self::from_config(folder, &config).with_context(|| shown(&config))
     }
 
-    fn from_fields(folder: &Path, mut fields: Fields) -> Result<Self> {
+    fn from_config(folder: &Path, config: &Path) -> Result<Self> {
+        let text = load::read_json(config)?;
+        let mut fields = Fields(serde_json::from_str(&text).context("expected a JSON object")?);
         let _for_people: [Option<String>; 3] = [
             fields.take("id")?,
             fields.take("name")?,
             fields.take("description")?,
         ];
-        let prompt: String = fields
-            .take("prompt")?
+        let prompt = fields
+            .text("prompt", "the task for Cline")?
             .context("\"prompt\" is missing; give the task for Cline")?;
-        ensure!(
-            !prompt.trim().is_empty(),
-            "\"prompt\" is blank; give the task for Cline"
-        );
         let seconds: f64 = fields
             .take("timeout")?
             .context("\"timeout\" is missing; give the seconds that a trial may take")?;
@@ -117,35 +106,21 @@ impl Scenario {
 
         let expected = Expectations {
             tools: fields.list("expectedTools")?.into_iter().collect(),
-            test_cmd: fields.take("testCmd")?,
+            test_cmd: fields.text("testCmd", "text from the test command")?,
             ..Expectations::default()
         };
-        ensure!(
-            expected
-                .test_cmd
-                .as_ref()
-                .is_none_or(|text| !text.trim().is_empty()),
-            "\"testCmd\" is blank; give text from the test command"
-        );
+
         let fail_on: Vec<String> = match fields.0.get("failOn") {
-            Some(Value::String(_)) => fields
-                .take::<String>("failOn")?
-                .unwrap_or_default()
-                .split(',')
-                .map(str::to_owned)
-                .collect(),
+            Some(Value::String(words)) => words.split(',').map(str::to_owned).collect(),
             _ => fields.list("failOn")?,
         };
+        fields.0.remove("failOn");
         let fail_on = fail_on
             .iter()
             .map(|word| word.parse().map_err(|error| anyhow!("\"failOn\": {error}")))
             .collect::<Result<_>>()?;
 
-        let verify: Option<String> = fields.take("verify")?;
-        ensure!(
-            verify.as_ref().is_none_or(|line| !line.trim().is_empty()),
-            "\"verify\" is blank; give a command that tests the work"
-        );
+        let verify = fields.text("verify", "a command that tests the work")?;
 
         let template = folder.join("template");
         ensure!(
@@ -202,6 +177,14 @@ impl Fields {
     fn take<T: DeserializeOwned>(&mut self, name: &str) -> Result<Option<T>> {
         serde_json::from_value(self.0.remove(name).unwrap_or_default())
             .with_context(|| format!("\"{name}\""))
+    }
+
+    /// `wanted` says what to give in place of a blank.
+    fn text(&mut self, name: &str, wanted: &str) -> Result<Option<String>> {
+        let text: Option<String> = self.take(name)?;
+        let is_blank = text.as_ref().is_some_and(|it| it.trim().is_empty());
+        ensure!(!is_blank, "\"{name}\" is blank; give {wanted}");
+        Ok(text)
     }
 
     fn list<T: DeserializeOwned>(&mut self, name: &str) -> Result<Vec<T>> {
