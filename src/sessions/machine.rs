@@ -43,31 +43,26 @@ pub enum Root {
 
 impl Machine {
     pub fn current() -> Self {
-        let text = |(name, value): (std::ffi::OsString, std::ffi::OsString)| {
+        let vars = std::env::vars_os().filter_map(|(name, value)| {
             Some((name.into_string().ok()?, value.into_string().ok()?))
-        };
-        let vars: HashMap<String, String> = std::env::vars_os().filter_map(text).collect();
+        });
         let os = match std::env::consts::OS {
             "windows" => Os::Windows,
             "macos" => Os::Mac,
             _ => Os::Linux,
         };
-        let current_dir = std::env::current_dir().unwrap_or_default();
-        let machine = Self {
+        let mut machine = Self {
             os,
             home: PathBuf::new(),
-            current_dir,
+            current_dir: std::env::current_dir().unwrap_or_default(),
             temp_dir: std::env::temp_dir(),
-            vars,
+            vars: vars.collect(),
         };
-        let home = machine
-            .path_in("HOME")
-            .or(machine.path_in("USERPROFILE"))
-            .or_else(dirs::home_dir);
-        Self {
-            home: home.unwrap_or_default(),
-            ..machine
-        }
+        machine.home = match machine.var("HOME").or(machine.var("USERPROFILE")) {
+            Some(home) => home.into(),
+            None => dirs::home_dir().unwrap_or_default(),
+        };
+        machine
     }
 
     /// Like Cline, ignores a blank variable. On Windows a name's case does not count.
@@ -89,13 +84,13 @@ impl Machine {
         self.var(TRIAL_VARIABLE).is_some()
     }
 
-    fn path_in(&self, name: &str) -> Option<PathBuf> {
-        self.var(name).map(PathBuf::from)
+    /// The path in a variable, or the usual one if that is not set.
+    fn path_or(&self, variable: &str, usual: PathBuf) -> PathBuf {
+        self.var(variable).map_or(usual, PathBuf::from)
     }
 
     pub fn cline_dir(&self) -> PathBuf {
-        self.path_in("CLINE_DIR")
-            .unwrap_or_else(|| self.home.join(".cline"))
+        self.path_or("CLINE_DIR", self.home.join(".cline"))
     }
 
     /// Where clinescope keeps what its hooks remember.
@@ -105,9 +100,7 @@ impl Machine {
             Os::Mac => ("XDG_STATE_HOME", "Library/Application Support"),
             Os::Windows => ("LOCALAPPDATA", "AppData/Local"),
         };
-        let base = self
-            .path_in(variable)
-            .unwrap_or_else(|| self.home.join(usual));
+        let base = self.path_or(variable, self.home.join(usual));
         base.join("clinescope")
     }
 
@@ -142,37 +135,35 @@ impl Machine {
     }
 
     fn data_dir(&self) -> PathBuf {
-        self.path_in("CLINE_DATA_DIR")
-            .unwrap_or_else(|| self.cline_dir().join("data"))
+        self.path_or("CLINE_DATA_DIR", self.cline_dir().join("data"))
     }
 
     /// The file that holds the saved provider, model and credentials.
     pub fn provider_settings(&self) -> PathBuf {
-        self.path_in("CLINE_PROVIDER_SETTINGS_PATH")
-            .unwrap_or_else(|| self.data_dir().join("settings/providers.json"))
+        self.path_or(
+            "CLINE_PROVIDER_SETTINGS_PATH",
+            self.data_dir().join("settings/providers.json"),
+        )
     }
 
     fn sessions_dir(&self) -> PathBuf {
         if self.var("CLINE_SANDBOX") == Some("1") {
             return self
-                .path_in("CLINE_SANDBOX_DATA_DIR")
-                .unwrap_or_else(|| self.temp_dir.join("cline-sandbox"))
+                .path_or(
+                    "CLINE_SANDBOX_DATA_DIR",
+                    self.temp_dir.join("cline-sandbox"),
+                )
                 .join("sessions");
         }
-        self.path_in("CLINE_SESSION_DATA_DIR")
-            .unwrap_or_else(|| self.data_dir().join("sessions"))
+        self.path_or("CLINE_SESSION_DATA_DIR", self.data_dir().join("sessions"))
     }
 
     /// The SDK's sessions come first, because they outrank a classic task of the same id.
     pub fn roots(&self) -> Vec<Root> {
         let editors = match self.os {
-            Os::Linux => self
-                .path_in("XDG_CONFIG_HOME")
-                .unwrap_or_else(|| self.home.join(".config")),
+            Os::Linux => self.path_or("XDG_CONFIG_HOME", self.home.join(".config")),
             Os::Mac => self.home.join("Library/Application Support"),
-            Os::Windows => self
-                .path_in("APPDATA")
-                .unwrap_or_else(|| self.home.join("AppData/Roaming")),
+            Os::Windows => self.path_or("APPDATA", self.home.join("AppData/Roaming")),
         };
         let remote = REMOTE_EDITORS
             .iter()
