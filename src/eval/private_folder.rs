@@ -6,6 +6,8 @@ use anyhow::Result;
 use tempfile::TempDir;
 
 use crate::disk::Lock;
+use crate::load;
+use crate::sessions::children;
 
 const PREFIX: &str = "clinescope-trial-";
 
@@ -34,21 +36,10 @@ impl PrivateFolder {
 
 /// Removes the folders of an `eval` or a `share` that was killed outright.
 pub fn remove_abandoned() {
-    let entries = std::env::temp_dir()
-        .read_dir()
-        .into_iter()
-        .flatten()
-        .flatten();
-    for entry in entries {
-        let (name, path) = (entry.file_name(), entry.path());
-        let is_ours = name.to_string_lossy().starts_with(PREFIX)
-            && entry.file_type().is_ok_and(|it| it.is_dir());
+    for path in children(&std::env::temp_dir()) {
+        let is_ours = load::name_of(&path).starts_with(PREFIX) && !path.is_symlink();
         // An empty one may be about to be locked, and holds no key.
-        let is_used = || {
-            path.read_dir()
-                .is_ok_and(|mut files| files.next().is_some())
-        };
-        if is_ours && is_used() && !Lock::is_held_on(&path) {
+        if is_ours && children(&path).next().is_some() && !Lock::is_held_on(&path) {
             let _ = std::fs::remove_dir_all(&path);
         }
     }

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use super::scenario::Scenario;
 use crate::load;
 use crate::privacy::shown;
-use crate::sessions::{Machine, git_root};
+use crate::sessions::{Machine, children, git_root};
 use crate::syntax::pattern;
 
 const AGENTS_FILE: &str = "AGENTS.md";
@@ -142,33 +142,31 @@ fn global(machine: &Machine) -> Vec<PathBuf> {
         machine.home.join("Cline/Rules"),
         machine.home.join("Documents/Cline/Rules"),
     ];
-    unshadowed(places.iter().flat_map(|place| at(place)).collect())
+    rules_in(&places)
 }
 
 fn of_project(folder: &Path) -> Vec<PathBuf> {
     let places = [AGENTS_FILE, RULES, OTHER_RULES].map(|place| folder.join(place));
-    unshadowed(places.iter().flat_map(|place| at(place)).collect())
+    rules_in(&places)
 }
 
 /// The file itself, or the rules in a folder, less those that say nothing.
 fn at(place: &Path) -> Vec<PathBuf> {
-    let is_rule = |path: &PathBuf| {
-        let suffix = path.extension().unwrap_or_default().to_ascii_lowercase();
-        ["md", "markdown", "txt"].iter().any(|it| suffix == *it)
-    };
-    let mut paths: Vec<PathBuf> = match place.read_dir() {
-        Ok(entries) => entries
-            .flatten()
-            .map(|entry| entry.path())
-            .filter(is_rule)
-            .collect(),
-        Err(_) => vec![place.into()],
+    let mut paths: Vec<PathBuf> = if place.is_dir() {
+        children(place).filter(|it| has_rule_suffix(it)).collect()
+    } else {
+        vec![place.into()]
     };
     paths.retain(|path| {
         path.is_file() && load::read_text(path).is_ok_and(|text| is_in_force(&text))
     });
     paths.sort();
     paths
+}
+
+fn has_rule_suffix(path: &Path) -> bool {
+    let suffix = path.extension().unwrap_or_default().to_ascii_lowercase();
+    ["md", "markdown", "txt"].iter().any(|it| suffix == *it)
 }
 
 fn is_in_force(text: &str) -> bool {
@@ -180,17 +178,14 @@ fn is_in_force(text: &str) -> bool {
         && !pattern!(r"(?m)^(?:disabled: *true|enabled: *false)").is_match(front)
 }
 
-/// The last of each name.
-fn unshadowed(paths: Vec<PathBuf>) -> Vec<PathBuf> {
-    let is_last = |&(at, path): &(usize, &PathBuf)| {
-        !paths[at + 1..].iter().any(|later| id(later) == id(path))
-    };
-    paths
-        .iter()
-        .enumerate()
-        .filter(is_last)
-        .map(|(_, path)| path.clone())
-        .collect()
+/// Of rules that share a name, Cline loads only the last.
+fn rules_in(places: &[PathBuf]) -> Vec<PathBuf> {
+    let mut loaded: Vec<PathBuf> = Vec::new();
+    for path in places.iter().flat_map(|place| at(place)) {
+        loaded.retain(|earlier| id(earlier) != id(&path));
+        loaded.push(path);
+    }
+    loaded
 }
 
 /// The name by which Cline tells rules apart. It loads each `AGENTS.md`.

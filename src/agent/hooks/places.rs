@@ -106,23 +106,17 @@ impl Site {
             let plugin = |folder: &PathBuf| (plugin_file(folder, name), Hosts::Cli);
             return self.of_cli.iter().map(plugin).collect();
         }
-        if event.brings_a_prompt() {
-            let name = event.name()
-                + if language == Language::PowerShell {
-                    ".ps1"
-                } else {
-                    ""
-                };
-            return self
-                .of_extension
-                .iter()
-                .map(|folder| (folder.join(&name), Hosts::Extension))
-                .collect();
-        }
         let suffixes: &[&str] = match language {
             Language::PowerShell => &[".ps1"],
             _ => &["", ".sh", ".bash"],
         };
+        if event.brings_a_prompt() {
+            let name = event.name() + suffixes[0];
+            let folders = self.of_extension.iter();
+            return folders
+                .map(|it| (it.join(&name), Hosts::Extension))
+                .collect();
+        }
         let of_cli = self.of_cli.as_ref().map(|folder| folder.join("hooks"));
         let mut slots = Vec::new();
         for folder in self.of_extension.iter().chain(&of_cli) {
