@@ -102,7 +102,7 @@ fn install(hooks: &Hooks, scope: &Scope, machine: &Machine) -> Result<()> {
         output::warn(format_args!("{error:#}"));
     }
     let all = hooks.all();
-    output::print(all.iter().map(status::line).collect::<String>())?;
+    output::print(status::laid_out(all.iter().map(status::hook_row)))?;
     ensure!(
         !all.iter()
             .any(|hook| hook.state == State::NoRoom && hook.hosts != Hosts::Extension),
@@ -144,11 +144,8 @@ fn uninstall(hooks: &Hooks) -> Result<()> {
         .map(|path| format!("removed {}\n", shown(path)))
         .collect();
     let all = hooks.all();
-    lines.extend(
-        all.iter()
-            .filter(|hook| hook.state == State::Edited)
-            .map(status::line),
-    );
+    let edited = all.iter().filter(|hook| hook.state == State::Edited);
+    lines += &status::laid_out(edited.map(status::hook_row));
     output::print(if lines.is_empty() {
         "Nothing of clinescope's is installed here.\n"
     } else {

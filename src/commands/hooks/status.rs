@@ -5,45 +5,52 @@ use jiff::tz::TimeZone;
 
 use crate::agent::Scope;
 use crate::agent::hooks::{Event, Hindsight, Hook, Hooks, Hosts, State};
-use crate::agent::lessons::{self, Effect, Lessons};
+use crate::agent::lessons::{self, Lessons};
 use crate::agent::memory::{LastError, Settings};
 use crate::agent::records::Records;
 use crate::commands::memory::bank_here;
 use crate::policy::{self, Policy};
 use crate::privacy::{shorten, shown};
 use crate::render::local_time;
+use crate::render::page::{Entry, Page};
 use crate::sessions::Machine;
 use crate::words::count;
 
 pub fn whole(hooks: &Hooks, scope: &Scope, machine: &Machine) -> String {
     let records = Records::of(scope, machine);
-    let mut text = String::new();
+    let mut rows = Vec::new();
     for hook in hooks.all() {
-        text += &line(&hook);
+        rows.push(hook_row(&hook));
         if !matches!(hook.state, State::Missing | State::NoRoom) {
-            let last_run = records.last_run(&hook.event.name());
-            text += &row(
-                "",
-                last_run.map_or("never ran".into(), |it| format!("last ran {}", when(it))),
-            );
+            rows.push(match records.last_run(&hook.event.name()) {
+                Some(time) => Entry::continued(format!("last ran {}", when(time))),
+                None => Entry::continued("never ran"),
+            });
         }
     }
     if !hooks.setup.guard {
-        text += &row(
-            &Event::Guard.name(),
-            "off; `clinescope hooks install --guard` adds it",
-        );
+        let text = "off; `clinescope hooks install --guard` adds it";
+        rows.push(Entry::new(Event::Guard.name(), text));
     }
-    text + &memory_rows(hooks, &records, machine)
-        + &policy_row(machine)
-        + &lesson_rows(scope, machine)
+    rows.extend(memory_rows(hooks, &records, machine));
+    rows.push(Entry::new("policy", policy_in_force(machine)));
+    rows.extend(lesson_rows(scope, machine));
+    laid_out(rows)
 }
 
-pub fn line(hook: &Hook) -> String {
+/// Lines are not wrapped, so that a path can be copied.
+pub fn laid_out(rows: impl IntoIterator<Item = Entry>) -> String {
+    let mut page = Page::default();
+    page.list(rows);
+    page.text(None)
+}
+
+pub fn hook_row(hook: &Hook) -> Entry {
+    let name = hook.event.name();
     const AGAIN: &str = "run `clinescope hooks install`";
     let state = match (hook.state, hook.hosts) {
         (State::Missing, Hosts::Extension) => "not installed for the extension".into(),
-        (State::Missing, _) => return row(&hook.event.name(), "not installed"),
+        (State::Missing, _) => return Entry::new(name, "not installed"),
         (State::Current, Hosts::Cli) if hook.event.is_a_script() => {
             "installed for the CLI only (a file of yours has the extension's place)".into()
         }
@@ -59,34 +66,29 @@ pub fn line(hook: &Hook) -> String {
             "not installed: hooks of yours have every name that Cline runs".into()
         }
     };
-    row(
-        &hook.event.name(),
-        format!("{state}: {}", shown(&hook.path)),
-    )
+    Entry::new(name, format!("{state}: {}", shown(&hook.path)))
 }
 
-fn memory_rows(hooks: &Hooks, records: &Records, machine: &Machine) -> String {
+fn memory_rows(hooks: &Hooks, records: &Records, machine: &Machine) -> Vec<Entry> {
     let Some(hindsight) = &hooks.setup.hindsight else {
-        return row(
-            &Event::Memory.name(),
-            "off; `clinescope hooks install --hindsight URL` adds it",
-        );
+        let text = "off; `clinescope hooks install --hindsight URL` adds it";
+        return vec![Entry::new(Event::Memory.name(), text)];
     };
-    let last_error = |failure: LastError| {
-        let time = Timestamp::from_second(failure.second).unwrap_or_default();
-        let since = if failure.is_over {
-            " (it has worked since)"
-        } else {
-            ""
-        };
-        format!(
-            "last error, {}{since}: {}",
-            when(time),
-            shorten(&failure.message, 300)
-        )
+    let server = Entry::new("hindsight", bank(hindsight, machine));
+    vec![server, Entry::continued(last_error(records))]
+}
+
+fn last_error(records: &Records) -> String {
+    let Some(error) = LastError::last(records) else {
+        return "no error so far".into();
     };
-    let error = LastError::last(records).map_or("no error so far".into(), last_error);
-    row("hindsight", bank(hindsight, machine)) + &row("", error)
+    let time = when(Timestamp::from_second(error.second).unwrap_or_default());
+    let message = shorten(&error.message, 300);
+    if error.is_over {
+        format!("last error, {time} (it has worked since): {message}")
+    } else {
+        format!("last error, {time}: {message}")
+    }
 }
 
 pub fn bank(Hindsight(url): &Hindsight, machine: &Machine) -> String {
@@ -95,54 +97,36 @@ pub fn bank(Hindsight(url): &Hindsight, machine: &Machine) -> String {
     bank.unwrap_or_else(|error| format!("no server, because of an error: {error:#}"))
 }
 
-fn policy_row(machine: &Machine) -> String {
+fn policy_in_force(machine: &Machine) -> String {
     let here = &machine.current_dir;
-    row(
-        "policy",
-        match (policy::find(here), Policy::of_folder(here)) {
-            (_, Err(error)) => format!("not in force, because of an error: {error:#}"),
-            (Some(path), _) => shown(&path),
-            (None, _) => "none; `clinescope init` writes one".into(),
-        },
-    )
+    match (policy::find(here), Policy::of_folder(here)) {
+        (_, Err(error)) => format!("not in force, because of an error: {error:#}"),
+        (Some(path), _) => shown(&path),
+        (None, _) => "none; `clinescope init` writes one".into(),
+    }
 }
 
-fn lesson_rows(scope: &Scope, machine: &Machine) -> String {
+fn lesson_rows(scope: &Scope, machine: &Machine) -> Vec<Entry> {
     let mut paths = lessons::paths(scope, machine);
     paths.retain(|path| path.exists());
     let Some(first) = paths.first() else {
-        return row("lessons", "none yet");
+        return vec![Entry::new("lessons", "none yet")];
     };
-    let effect = |Effect {
-                      lesson,
-                      before,
-                      since,
-                  }: Effect| {
-        let figures = format!(
-            "in {} of {} before, and {} of {} since",
-            before.with_problem,
-            count(before.runs, "run"),
-            since.with_problem,
-            since.runs
-        );
-        row("", format!("- {}", shorten(&lesson, 60)))
-            + &row("", format!("  its problem came up {figures}"))
-    };
-    let effects = Lessons::learn(scope, machine)
-        .effects(first)
-        .into_iter()
-        .map(effect);
-    paths
-        .iter()
-        .map(|path| row("lessons", shown(path)))
-        .chain(effects)
-        .collect()
+    let mut rows = Vec::from_iter(paths.iter().map(|it| Entry::new("lessons", shown(it))));
+    for effect in Lessons::learn(scope, machine).effects(first) {
+        let lesson = shorten(&effect.lesson, 60);
+        rows.push(Entry::continued(format!("- {lesson}")));
+        rows.push(Entry::continued(format!(
+            "  its problem came up in {} of {} before, and {} of {} since",
+            effect.before.with_problem,
+            count(effect.before.runs, "run"),
+            effect.since.with_problem,
+            effect.since.runs
+        )));
+    }
+    rows
 }
 
 fn when(time: Timestamp) -> String {
     local_time(time, &TimeZone::system())
-}
-
-fn row(name: &str, text: impl std::fmt::Display) -> String {
-    format!("{name:<16} {text}\n")
 }
