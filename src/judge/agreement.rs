@@ -1,6 +1,6 @@
 //! How well verdicts agree with labels: the confusion table, and Cohen's kappa with its interval.
 
-use super::{Judged, Thrift};
+use super::{JudgeVerdict, Judged};
 
 const RESAMPLES: usize = 10_000;
 const SEED: u64 = 0;
@@ -23,12 +23,12 @@ pub struct Agreement {
 
 impl Agreement {
     /// Over the items that have both a label and a verdict.
-    pub fn of(all: &[Judged], verdict: impl Fn(&Judged) -> Option<Thrift>) -> Self {
+    pub fn of(all: &[Judged], verdict: impl Fn(&Judged) -> Option<JudgeVerdict>) -> Self {
         let pairs = all.iter().filter_map(|it| it.item.label.zip(verdict(it)));
         Self::of_pairs(&pairs.collect::<Vec<_>>())
     }
 
-    fn of_pairs(pairs: &[(Thrift, Thrift)]) -> Self {
+    fn of_pairs(pairs: &[(JudgeVerdict, JudgeVerdict)]) -> Self {
         let mut rng = fastrand::Rng::with_seed(SEED);
         let mut resampled = || {
             let drawn = pairs
@@ -52,7 +52,7 @@ impl Agreement {
     }
 }
 
-fn tally(pairs: impl Iterator<Item = (Thrift, Thrift)>) -> Table {
+fn tally(pairs: impl Iterator<Item = (JudgeVerdict, JudgeVerdict)>) -> Table {
     let mut table = Table::default();
     pairs.for_each(|(label, verdict)| table[label as usize][verdict as usize] += 1);
     table
@@ -66,7 +66,7 @@ fn kappa(table: Table) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
-    use super::Thrift::{NotWasteful as No, Wasteful as Yes};
+    use super::JudgeVerdict::{NotWasteful as No, Wasteful as Yes};
     use super::*;
 
     fn agreement(counts: [usize; 4]) -> Agreement {

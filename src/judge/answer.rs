@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Thrift {
+pub enum JudgeVerdict {
     #[serde(rename = "WASTEFUL")]
     Wasteful,
     #[serde(rename = "NOT-WASTEFUL")]
@@ -13,7 +13,7 @@ pub enum Thrift {
 /// What came of asking once. Its texts are masked and escaped.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
-    pub verdict: Option<Thrift>,
+    pub verdict: Option<JudgeVerdict>,
     /// The model's, or else why there is no verdict.
     pub reason: String,
 }

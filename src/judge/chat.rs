@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
-use super::{Answer, Thrift};
+use super::{Answer, JudgeVerdict};
 use crate::http::{Reply, Server, TimedOut, Untrustworthy};
 use crate::privacy::{escape, shorten};
 use crate::syntax::prose::mentions_any;
@@ -44,7 +44,7 @@ impl Model {
             "type": "object",
             "properties": {
                 "reason": {"type": "string", "maxLength": REASON_CHARS},
-                "verdict": {"type": "string", "enum": [Thrift::Wasteful, Thrift::NotWasteful]},
+                "verdict": {"type": "string", "enum": [JudgeVerdict::Wasteful, JudgeVerdict::NotWasteful]},
             },
             "required": ["reason", "verdict"],
             "additionalProperties": false,

@@ -6,20 +6,20 @@ use anyhow::{Context, Result, ensure};
 use serde::Deserialize;
 use serde_json::{Deserializer, Map, Value};
 
-use super::{Item, Thrift};
+use super::{Item, JudgeVerdict};
 use crate::load::{self, Log};
 use crate::privacy::{quote, shorten_start, shown};
 
 pub fn items(file: &Path) -> Result<Vec<Item>> {
     let labels = labels(file).with_context(|| shown(file))?;
-    let item = |(log, label): (String, Thrift)| {
+    let item = |(log, label): (String, JudgeVerdict)| {
         let path = load::named_in(file, log.as_ref());
         Item::labelled(&Log::open(&path)?, &shorten_start(&log, 200), label)
     };
     labels.into_iter().map(item).collect()
 }
 
-fn labels(file: &Path) -> Result<Vec<(String, Thrift)>> {
+fn labels(file: &Path) -> Result<Vec<(String, JudgeVerdict)>> {
     let text = load::read_json(file)?;
     let mut labels = Vec::new();
     for object in Deserializer::from_str(&text).into_iter::<Map<String, Value>>() {
@@ -39,7 +39,7 @@ fn labels(file: &Path) -> Result<Vec<(String, Thrift)>> {
             };
             labels.push((
                 log.into(),
-                Thrift::deserialize(label).ok().with_context(flaw)?,
+                JudgeVerdict::deserialize(label).ok().with_context(flaw)?,
             ));
         }
     }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result};
 
-use super::Thrift;
+use super::JudgeVerdict;
 use crate::checks;
 use crate::facts::Ledger;
 use crate::load::Log;
@@ -19,8 +19,8 @@ pub struct Item {
     pub call: usize,
     pub tool: Untrusted,
     pub file: Option<Untrusted>,
-    pub diff_minimality: Option<Thrift>,
-    pub label: Option<Thrift>,
+    pub diff_minimality: Option<JudgeVerdict>,
+    pub label: Option<JudgeVerdict>,
     /// Masked. Or why there is nothing to ask about.
     pub(super) text: Result<String, &'static str>,
 }
@@ -31,9 +31,9 @@ impl Item {
         let ledger = Ledger::new(&run, &[], None);
         let thrift = |is_wasteful| {
             if is_wasteful {
-                Thrift::Wasteful
+                JudgeVerdict::Wasteful
             } else {
-                Thrift::NotWasteful
+                JudgeVerdict::NotWasteful
             }
         };
         let items = run.edits().map(|(index, call, edit)| Self {
@@ -49,7 +49,7 @@ impl Item {
     }
 
     /// The edit that a log's label is about: its first patch, else its first edit.
-    pub fn labelled(log: &Log, name: &str, label: Thrift) -> Result<Self> {
+    pub fn labelled(log: &Log, name: &str, label: JudgeVerdict) -> Result<Self> {
         let all = Self::all_in(log, name)?.into_iter();
         let first = all.min_by_key(|item| item.diff_minimality.is_none());
         let first = first.with_context(|| format!("{name} has a label, but no edit"))?;

@@ -10,7 +10,7 @@ mod item;
 use anyhow::{Result, ensure};
 
 pub use agreement::Agreement;
-pub use answer::{Answer, Thrift};
+pub use answer::{Answer, JudgeVerdict};
 pub use cache::Cache;
 pub use chat::Model;
 pub use item::Item;
@@ -83,6 +83,6 @@ impl Judged {
 
     pub fn flips(&self) -> bool {
         let was_given = |verdict| self.answers.iter().any(|it| it.verdict == Some(verdict));
-        was_given(Thrift::Wasteful) && was_given(Thrift::NotWasteful)
+        was_given(JudgeVerdict::Wasteful) && was_given(JudgeVerdict::NotWasteful)
     }
 }

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::page::Align::{Left, Right};
 use super::page::{Page, Span};
 use super::{BOLD, DIM, GOOD, UNKNOWN, WARN, json};
-use crate::judge::{Agreement, Judged, Thrift};
+use crate::judge::{Agreement, JudgeVerdict, Judged};
 use crate::privacy::{escape, quote_path, shorten_start};
 use crate::words::count;
 
@@ -38,8 +38,12 @@ impl Verdicts<'_> {
                 .filter(|it| it.answer().verdict == verdict)
                 .count()
         };
-        let [wasteful, lean, neither] =
-            [Some(Thrift::Wasteful), Some(Thrift::NotWasteful), None].map(with);
+        let [wasteful, lean, neither] = [
+            Some(JudgeVerdict::Wasteful),
+            Some(JudgeVerdict::NotWasteful),
+            None,
+        ]
+        .map(with);
         page.line(format!(
             "{wasteful} wasteful, {lean} not wasteful, {neither} with no verdict"
         ));
@@ -119,8 +123,8 @@ fn add_edit(page: &mut Page, edit: &Judged) {
     page.line(Span(
         line,
         match answer.verdict {
-            Some(Thrift::Wasteful) => WARN,
-            Some(Thrift::NotWasteful) => GOOD,
+            Some(JudgeVerdict::Wasteful) => WARN,
+            Some(JudgeVerdict::NotWasteful) => GOOD,
             None => DIM,
         },
     ));
@@ -129,9 +133,10 @@ fn add_edit(page: &mut Page, edit: &Judged) {
 
 fn add_agreement(page: &mut Page, rater: &str, agreement: &Agreement) {
     page.heading(format!("{rater} against the labels"));
-    let row =
-        |(label, [yes, no]): (Thrift, [usize; 2])| vec![word(label).into(), yes.into(), no.into()];
-    let rows = [Thrift::Wasteful, Thrift::NotWasteful]
+    let row = |(label, [yes, no]): (JudgeVerdict, [usize; 2])| {
+        vec![word(label).into(), yes.into(), no.into()]
+    };
+    let rows = [JudgeVerdict::Wasteful, JudgeVerdict::NotWasteful]
         .into_iter()
         .zip(agreement.table);
     page.table(
@@ -155,10 +160,10 @@ fn add_agreement(page: &mut Page, rater: &str, agreement: &Agreement) {
     ));
 }
 
-fn word(thrift: Thrift) -> &'static str {
-    match thrift {
-        Thrift::Wasteful => "wasteful",
-        Thrift::NotWasteful => "not wasteful",
+fn word(verdict: JudgeVerdict) -> &'static str {
+    match verdict {
+        JudgeVerdict::Wasteful => "wasteful",
+        JudgeVerdict::NotWasteful => "not wasteful",
     }
 }
 
