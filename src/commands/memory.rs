@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::options::UrlParser;
 use super::{Exit, log_argument, output};
-use crate::agent::memory::{Account, Bank, Hearsay, Origin, Settings};
+use crate::agent::memory::{Bank, KnownElsewhere, Origin, SessionRecord, Settings};
 use crate::http::BaseUrl;
 use crate::policy::Policy;
 use crate::privacy::shown;
@@ -81,25 +81,25 @@ fn recall(query: &str, settings: &Settings, machine: &Machine) -> Result<Exit> {
 
 /// A log that cannot be read does not stop the rest. A server that fails does.
 fn retain(logs: Vec<PathBuf>, settings: &Settings) -> Result<Exit> {
-    let (mut exit, mut briefed) = (Exit::Success, HashSet::new());
+    let (mut exit, mut with_missions) = (Exit::Success, HashSet::new());
     for log in log_argument::with_folders_opened(logs)? {
-        match account(&log) {
-            Ok(Some(account)) => {
+        match record(&log) {
+            Ok(Some(record)) => {
                 let origin = Origin {
-                    project: Some(&account.project),
-                    session: Some(&account.id),
+                    project: Some(&record.project),
+                    session: Some(&record.id),
                 };
                 let bank = Bank::new(settings, origin)?;
-                if briefed.insert(bank.to_string()) {
-                    bank.brief();
+                if with_missions.insert(bank.to_string()) {
+                    bank.set_missions();
                 }
-                bank.retain(&account)
+                bank.retain(&record)
                     .with_context(|| format!("cannot store {}", shown(&log)))?;
-                let marks = match account.false_claims {
+                let marks = match record.false_claims {
                     0 => String::new(),
                     n => format!(", with {} marked", count(n, "false claim")),
                 };
-                output::print(format!("stored {} in {bank}{marks}\n", account.id))?;
+                output::print(format!("stored {} in {bank}{marks}\n", record.id))?;
             }
             Ok(None) => output::print(format!(
                 "skipped {}: it holds no work of a session's own\n",
@@ -114,7 +114,7 @@ fn retain(logs: Vec<PathBuf>, settings: &Settings) -> Result<Exit> {
     Ok(exit)
 }
 
-fn account(log: &Path) -> Result<Option<Account>> {
+fn record(log: &Path) -> Result<Option<SessionRecord>> {
     let log = log_argument::open(log)?;
     let session = log.trajectory(None)?.session;
     if session.lead.is_some() {
@@ -137,12 +137,12 @@ fn account(log: &Path) -> Result<Option<Account>> {
         .and_then(Path::to_str)
         .or(session.workspace())
         .map(file_name);
-    Account::of(
+    SessionRecord::of(
         &log,
         &policy,
-        &Hearsay {
+        &KnownElsewhere {
             project,
-            ..Hearsay::default()
+            ..KnownElsewhere::default()
         },
     )
 }

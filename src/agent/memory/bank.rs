@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::recall::{self, Memory};
-use super::{Account, Origin, Settings};
+use super::{Origin, SessionRecord, Settings};
 use crate::http::{Reply, Server};
 use crate::privacy::{masked, quote};
 
@@ -84,28 +84,28 @@ impl<'a> Bank<'a> {
     }
 
     /// A document of the same id is replaced.
-    pub fn retain(&self, account: &Account) -> Result<()> {
+    pub fn retain(&self, record: &SessionRecord) -> Result<()> {
         let settings = self.settings;
         let filled = |value: &Value| {
-            account.fill_in(&value.as_str().map_or(value.to_string(), str::to_owned))
+            record.fill_in(&value.as_str().map_or(value.to_string(), str::to_owned))
         };
-        let mut metadata = json!({"task_id": account.id, "project": account.project, "status": account.fate.to_string()});
+        let mut metadata = json!({"task_id": record.id, "project": record.project, "status": record.end.to_string()});
         for (key, value) in &settings.retain_metadata {
             metadata[key] = filled(value).into();
         }
         let tags: Vec<String> = settings
             .retain_tags
             .iter()
-            .map(|tag| account.fill_in(tag))
+            .map(|tag| record.fill_in(tag))
             .collect();
         let mut item = json!({
-            "content": account.text,
-            "document_id": account.id,
+            "content": record.text,
+            "document_id": record.id,
             "metadata": metadata,
             "context": masked(&settings.retain_context),
             "tags": tags,
         });
-        if let Some(time) = account.time {
+        if let Some(time) = record.time {
             item["timestamp"] = time.to_string().into();
         }
         let body = json!({"items": [item], "async": true});
@@ -118,7 +118,7 @@ impl<'a> Bank<'a> {
     }
 
     /// Gives the bank the user's missions, or ours where it has none. It works without, so this may fail.
-    pub fn brief(&self) {
+    pub fn set_missions(&self) {
         let Ok(config) = self.send("GET", "/config", None, MISSION_TIMEOUT) else {
             return;
         };

@@ -6,7 +6,7 @@ use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Account, Bank, Fate, Hearsay, Origin, Settings, outgoing};
+use super::{Bank, KnownElsewhere, Origin, SessionEnd, SessionRecord, Settings, outgoing};
 use crate::agent::own_file::checksum;
 use crate::agent::records::Records;
 use crate::agent::{Running, Scope};
@@ -18,7 +18,7 @@ use crate::syntax::path::file_name;
 use crate::trajectory::Trajectory;
 
 /// Cline waits three seconds for a plugin.
-const PATIENCE: Duration = Duration::from_millis(2300);
+const TIME_LIMIT: Duration = Duration::from_millis(2300);
 /// "ok" and "yes" recall nothing of use.
 const MIN_QUERY_CHARS: usize = 5;
 const FAILURE_RECORD: &str = "memory-failure";
@@ -26,7 +26,7 @@ const PROMPTS_RECORD: &str = "memory-prompts";
 const PROMPTS_KEPT: usize = 32;
 const PROMPT_CHARS: usize = 2000;
 
-pub struct InRun<'a> {
+pub struct HookMemory<'a> {
     pub url: Option<&'a BaseUrl>,
     pub payload: &'a HookPayload,
     pub running: &'a Running,
@@ -45,7 +45,7 @@ pub struct LastError {
 
 /// A prompt that an extension's hook told of.
 #[derive(Serialize, Deserialize)]
-struct Heard {
+struct SeenPrompt {
     task: String,
     checksum: u32,
     /// The masked words, until memories for them can be delivered.
@@ -58,7 +58,7 @@ impl LastError {
     }
 }
 
-impl InRun<'_> {
+impl HookMemory<'_> {
     /// For the plugin, which asks whenever a new message stands in the user's place.
     pub fn before_request(&self, live: &Log) -> Option<String> {
         let run = live.trajectory(None).ok()?;
@@ -85,7 +85,7 @@ impl InRun<'_> {
         let must_wait = self.payload.drops_prompt_context();
         let waiting = must_wait.then(|| outgoing(&words, PROMPT_CHARS));
         all.retain(|it| it.task != task);
-        all.push(Heard {
+        all.push(SeenPrompt {
             task: task.into(),
             checksum,
             waiting,
@@ -109,7 +109,7 @@ impl InRun<'_> {
         self.recall_with_log(&words)
     }
 
-    pub fn retain(&self, fate: Fate) {
+    pub fn retain(&self, end: SessionEnd) {
         self.attempt(|settings| {
             let Some(log) = settings
                 .auto_retain
@@ -118,20 +118,20 @@ impl InRun<'_> {
             else {
                 return Ok(None);
             };
-            let hearsay = Hearsay {
+            let elsewhere = KnownElsewhere {
                 project: self.origin().project,
-                fate: Some(fate),
+                end: Some(end),
                 closing_words: self.payload.closing_words(),
             };
-            let Some(account) = Account::of(&log?, &self.running.policy, &hearsay)? else {
+            let Some(record) = SessionRecord::of(&log?, &self.running.policy, &elsewhere)? else {
                 return Ok(None);
             };
             // Only the extension waits for these hooks.
             let deadline = self
                 .payload
                 .is_from_extension()
-                .then_some(self.started + PATIENCE);
-            let session = self.payload.session_id().or(Some(&account.id));
+                .then_some(self.started + TIME_LIMIT);
+            let session = self.payload.session_id().or(Some(&record.id));
             let bank = Bank::new(
                 settings,
                 Origin {
@@ -140,8 +140,8 @@ impl InRun<'_> {
                 },
             )?
             .until(deadline);
-            bank.brief();
-            bank.retain(&account).map(Some)
+            bank.set_missions();
+            bank.retain(&record).map(Some)
         });
     }
 
@@ -172,7 +172,7 @@ impl InRun<'_> {
             if !settings.auto_recall || words.trim().chars().count() < MIN_QUERY_CHARS {
                 return Ok(None);
             }
-            let bank = Bank::new(settings, self.origin())?.until(Some(self.started + PATIENCE));
+            let bank = Bank::new(settings, self.origin())?.until(Some(self.started + TIME_LIMIT));
             let earlier = run.map(answered_turns).unwrap_or_default();
             bank.recall(words, &earlier, self.payload.session_id())
                 .map(Some)
@@ -213,12 +213,12 @@ impl InRun<'_> {
         Records::of(&Scope::Global, self.machine).lock()
     }
 
-    fn prompts(&self) -> Vec<Heard> {
+    fn prompts(&self) -> Vec<SeenPrompt> {
         let records = Records::of(&Scope::Global, self.machine);
         records.read(PROMPTS_RECORD).unwrap_or_default()
     }
 
-    fn keep_prompts(&self, all: &[Heard]) {
+    fn keep_prompts(&self, all: &[SeenPrompt]) {
         Records::of(&Scope::Global, self.machine).write(PROMPTS_RECORD, &all);
     }
 }

@@ -1,14 +1,14 @@
 //! Long-term memory in a Hindsight server: what a run is reminded of, and what is kept of it.
 
-mod account;
 mod bank;
 mod in_run;
 mod recall;
+mod session_record;
 mod settings;
 
-pub use account::{Account, Fate, Hearsay};
 pub use bank::Bank;
-pub use in_run::{InRun, LastError};
+pub use in_run::{HookMemory, LastError};
+pub use session_record::{KnownElsewhere, SessionEnd, SessionRecord};
 pub use settings::{Origin, Settings};
 
 use crate::privacy::{masked, shorten};

@@ -52,22 +52,22 @@ pub fn block(memories: &[Memory], settings: &Settings) -> Option<String> {
         }
         lines += &line;
     }
-    let preamble = inert(&settings.recall_prompt_preamble, MAX_MEMORY_CHARS);
+    let preamble = as_plain_line(&settings.recall_prompt_preamble, MAX_MEMORY_CHARS);
     (!lines.is_empty()).then(|| {
         format!("<hindsight_memories>\n{preamble}\n{FENCE_NOTE}\n\n{lines}</hindsight_memories>")
     })
 }
 
 fn line(memory: &Memory) -> Option<String> {
-    let text = inert(&memory.text, MAX_MEMORY_CHARS);
+    let text = as_plain_line(&memory.text, MAX_MEMORY_CHARS);
     let kind = memory
         .kind
         .as_ref()
-        .map(|it| format!(" [{}]", inert(it, 20)));
+        .map(|it| format!(" [{}]", as_plain_line(it, 20)));
     let time = memory
         .mentioned_at
         .as_ref()
-        .map(|it| format!(" ({})", inert(head(it, TO_THE_MINUTE), 20)));
+        .map(|it| format!(" ({})", as_plain_line(head(it, TO_THE_MINUTE), 20)));
     (!text.is_empty()).then(|| {
         format!(
             "- {text}{}{}\n",
@@ -78,7 +78,7 @@ fn line(memory: &Memory) -> Option<String> {
 }
 
 /// On one line, and unable to open or close any tag.
-fn inert(text: &str, max_chars: usize) -> String {
+fn as_plain_line(text: &str, max_chars: usize) -> String {
     outgoing(text, max_chars).replace('<', "&lt;")
 }
 

@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::agent::hooks::{Event, Hindsight, Hooks, Hosts, NO_COMMENT, Setup, State};
 use crate::agent::lessons::{self, Lessons};
-use crate::agent::memory::{Fate, InRun};
+use crate::agent::memory::{HookMemory, SessionEnd};
 use crate::agent::records::Records;
 use crate::agent::{Running, Scope, guard, mid_run};
 use crate::analysis::Report;
@@ -46,7 +46,7 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
             && !payload.is_from_subagent()
             && of_project().is_none_or(|it| it.hindsight.is_none())
     });
-    let memory = hindsight.map(|Hindsight(url)| InRun {
+    let memory = hindsight.map(|Hindsight(url)| HookMemory {
         url: url.as_ref(),
         payload: &payload,
         running: &running,
@@ -82,7 +82,7 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
         }
         Event::TaskComplete | Event::TaskError | Event::TaskCancel | Event::SessionShutdown => {
             if let Some(memory) = memory {
-                memory.retain(fate_at(event));
+                memory.retain(session_end_at(event));
             }
             if !is_trial {
                 learn(&scope, setup, machine);
@@ -98,11 +98,11 @@ fn receipt(running: &Running) -> Option<String> {
     Some(anstream::adapter::strip_str(&View::new(&report).receipt().text(Some(76))).to_string())
 }
 
-fn fate_at(end: Event) -> Fate {
+fn session_end_at(end: Event) -> SessionEnd {
     match end {
-        Event::TaskComplete => Fate::Completed,
-        Event::TaskError => Fate::Failed,
-        _ => Fate::Cancelled,
+        Event::TaskComplete => SessionEnd::Completed,
+        Event::TaskError => SessionEnd::Failed,
+        _ => SessionEnd::Cancelled,
     }
 }
 

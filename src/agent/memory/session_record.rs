@@ -25,10 +25,10 @@ const MAX_FILES: usize = 50;
 const MAX_PROBLEMS: usize = 20;
 
 /// All of its text is masked.
-pub struct Account {
+pub struct SessionRecord {
     pub id: String,
     pub project: String,
-    pub fate: Fate,
+    pub end: SessionEnd,
     pub time: Option<Timestamp>,
     pub text: String,
     pub false_claims: usize,
@@ -37,7 +37,7 @@ pub struct Account {
 /// How far a session got.
 #[derive(Clone, Copy, strum::Display)]
 #[strum(serialize_all = "lowercase")]
-pub enum Fate {
+pub enum SessionEnd {
     Completed,
     Failed,
     Cancelled,
@@ -46,18 +46,18 @@ pub enum Fate {
 
 /// What is known of a session from outside its log.
 #[derive(Default)]
-pub struct Hearsay<'a> {
+pub struct KnownElsewhere<'a> {
     pub project: Option<&'a str>,
-    pub fate: Option<Fate>,
+    pub end: Option<SessionEnd>,
     /// The classic engine calls its hook before it saves them.
     pub closing_words: Option<&'a str>,
 }
 
-impl Account {
+impl SessionRecord {
     /// `None` for a session in which the model never answered.
-    pub fn of(log: &Log, policy: &Policy, hearsay: &Hearsay) -> Result<Option<Self>> {
+    pub fn of(log: &Log, policy: &Policy, elsewhere: &KnownElsewhere) -> Result<Option<Self>> {
         let mut lead = log.whole_run()?;
-        if let Some(words) = hearsay.closing_words {
+        if let Some(words) = elsewhere.closing_words {
             lead.close_with(words);
         }
         if lead.requests.is_empty() && lead.remarks.is_empty() {
@@ -70,10 +70,10 @@ impl Account {
         };
         claims.retain(|(_, finding)| stands(finding));
 
-        let project = shorten(hearsay.project.unwrap_or("unknown"), 100);
-        let fate = Fate::of(&run.log.ending)
-            .or(hearsay.fate)
-            .unwrap_or(Fate::Unfinished);
+        let project = shorten(elsewhere.project.unwrap_or("unknown"), 100);
+        let end = SessionEnd::of(&run.log.ending)
+            .or(elsewhere.end)
+            .unwrap_or(SessionEnd::Unfinished);
         let later_turns =
             run.log.turns.len().saturating_sub(MAX_TURNS - 1).max(1)..run.log.turns.len();
         let turns = (0..run.log.turns.len()).take(1).chain(later_turns);
@@ -83,10 +83,10 @@ impl Account {
             id: document_id(log, run.log),
             time: run.log.session.ended_at,
             text: format!(
-                "A Cline session in the project {project} ({fate}).\n\n{talk}[verified by clinescope, from the log]\n{facts}"
+                "A Cline session in the project {project} ({end}).\n\n{talk}[verified by clinescope, from the log]\n{facts}"
             ),
             project,
-            fate,
+            end,
             false_claims: claims.len(),
         }))
     }
@@ -94,14 +94,14 @@ impl Account {
     /// A tag or a piece of metadata, from its template.
     pub(super) fn fill_in(&self, template: &str) -> String {
         masked(template)
-            .replace("{status}", &self.fate.to_string())
+            .replace("{status}", &self.end.to_string())
             .replace("{timestamp}", &format!("{:.0}", Timestamp::now()))
             .replace("{task_id}", &self.id)
             .replace("{project}", &self.project)
     }
 }
 
-impl Fate {
+impl SessionEnd {
     fn of(ending: &Ending) -> Option<Self> {
         match ending {
             Ending::Completed | Ending::Waiting => Some(Self::Completed),
