@@ -12,8 +12,8 @@ use super::{Exit, output};
 use crate::agent::hooks::guard_file;
 use crate::eval::scenario::{self, Scenario};
 use crate::eval::{
-    self, Baseline, Cline, Conclusion, Cutoff, Results, RuleSet, Schedule, Series, Skipped,
-    Surroundings, Variations,
+    self, Baseline, Cline, CommonSetup, Conclusion, Cutoff, Results, RuleSet, Schedule, Series,
+    Skipped, Variations,
 };
 use crate::privacy::{escape, quote, shown};
 use crate::render::report::Length;
@@ -98,8 +98,8 @@ pub fn run(args: EvalArgs) -> Result<Exit> {
         .transpose()?;
     let cline = Cline::find(args.cline_args.clone(), &machine)?;
     let schedule = args.schedule(&scenarios, &variations, &cline)?;
-    let surroundings = Surroundings::new(&machine, &scenarios, &variations.rules);
-    if let Some(warning) = render::eval::unseen_rules(&surroundings) {
+    let common_setup = CommonSetup::new(&machine, &scenarios, &variations.rules);
+    if let Some(warning) = render::eval::unseen_rules(&common_setup) {
         output::warn(warning);
     }
     let folder = eval::new_run_folder(&args.output, &scenarios, &machine).with_context(|| {
@@ -115,7 +115,7 @@ pub fn run(args: EvalArgs) -> Result<Exit> {
         series,
         skipped,
         cutoff,
-        surroundings,
+        common_setup,
         baseline,
     };
     let json = render::eval::json(&results);
@@ -287,7 +287,7 @@ impl EvalArgs {
             .comparisons()
             .iter()
             .any(|it| it.conclusion() == Conclusion::Worse);
-        let fails = results.has_hopeless_pairing()
+        let fails = results.has_scenario_that_never_passed()
             || results.series.iter().any(is_low)
             || self.fail_if_worse && is_worse;
         if fails { Exit::Failure } else { Exit::Success }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde::Serialize;
 
-use super::statistics::{Difference, Need, PassRate};
+use super::statistics::{Difference, PassRate, TrialsNeeded};
 use super::trial::{Trial, TrialResult};
 
 /// What a comparison needs of a trial, be it of this run or of a saved one.
@@ -110,7 +110,7 @@ impl Comparison {
         };
         let (arm, against) = (tally(arm), tally(against));
         (!run.is_empty()).then(|| Self {
-            difference: arm.rate.less(against.rate),
+            difference: arm.rate.minus(against.rate),
             scenarios: rated.len(),
             arm,
             against,
@@ -126,9 +126,9 @@ impl Comparison {
     }
 
     /// What it would take to tell, where these trials could not.
-    pub fn need(&self) -> Option<Need> {
+    pub fn trials_needed(&self) -> Option<TrialsNeeded> {
         let is_open = self.difference.is_some() && self.conclusion() == Conclusion::Unclear;
-        is_open.then(|| self.arm.rate.need_against(self.against.rate))
+        is_open.then(|| self.arm.rate.trials_needed_against(self.against.rate))
     }
 }
 

@@ -27,7 +27,7 @@ pub use folder::{DEFAULT_OUTPUT, RESULTS_FILE, find_trial, new_run_folder};
 pub use private_folder::{PrivateFolder, remove_abandoned};
 pub use process::{is_interrupted, watch_for_interrupt};
 pub use results::{Cutoff, Results};
-pub use rules::{RuleSet, Surroundings};
+pub use rules::{CommonSetup, RuleSet};
 pub use schedule::Schedule;
 pub use series::{Consistency, Series, Skipped};
 pub use trial::{Trial, TrialResult};

@@ -21,14 +21,14 @@ use crate::sessions::TRIAL_VARIABLE;
 
 const POLL: Duration = Duration::from_millis(25);
 /// How long processes get to end by themselves once asked, and then to be gone once killed.
-const PATIENCE: Duration = Duration::from_secs(2);
+const GRACE_PERIOD: Duration = Duration::from_secs(2);
 /// By how many seconds the system may be off about when a process started.
 const CLOCK_SLACK: u64 = 2;
 
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 static RUNNING: Mutex<Vec<Launch>> = Mutex::new(Vec::new());
 /// What ran before the first trial. After `server & exec clinescope`, such a process is our child.
-static BYSTANDERS: LazyLock<HashSet<Pid>> = LazyLock::new(|| {
+static RUNNING_BEFORE: LazyLock<HashSet<Pid>> = LazyLock::new(|| {
     let mut system = System::new();
     system.refresh_processes_specifics(
         ProcessesToUpdate::All,
@@ -79,7 +79,7 @@ pub fn run(command: &mut Command, folder: &Path, limit: Duration) -> Result<End>
     // Out of the terminal's group, Cline does not get Ctrl-C, on which it would exit as if it had succeeded.
     #[cfg(unix)]
     std::os::unix::process::CommandExt::process_group(command, 0);
-    LazyLock::force(&BYSTANDERS);
+    LazyLock::force(&RUNNING_BEFORE);
     orphans::adopt();
 
     let mut launches = running();
@@ -124,18 +124,18 @@ fn stop_all(launch: &Launch, folder: &Path) {
     // A process that cleared its environment is known by its parent, and remembered after that has gone.
     let mut known = HashSet::new();
     let started = Instant::now();
-    while started.elapsed() < 2 * PATIENCE {
+    while started.elapsed() < 2 * GRACE_PERIOD {
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
         let launches = running().clone();
         let is_orphan = |process: &Process| {
             process.parent() == Some(orphans::adopter())
-                && !BYSTANDERS.contains(&process.pid())
+                && !RUNNING_BEFORE.contains(&process.pid())
                 && !launches.iter().any(|it| it.pid == process.pid())
         };
         let is_ours = |process: &Process| {
             process.environ().contains(&launch.tag)
                 || known.contains(&(process.pid(), process.start_time()))
-                || is_orphan(process) && launch.has_left(process, &folder, &launches)
+                || is_orphan(process) && launch.owns_orphan(process, &folder, &launches)
         };
         let lineage = |process| {
             std::iter::successors(Some(process), |child: &&Process| {
@@ -149,7 +149,7 @@ fn stop_all(launch: &Launch, folder: &Path) {
             .partition(|it| it.status() == ProcessStatus::Zombie);
         dead.into_iter()
             .filter(|it| is_orphan(it))
-            .for_each(|it| orphans::bury(it.pid()));
+            .for_each(|it| orphans::reap(it.pid()));
         alive.retain(|&process| lineage(process).any(is_ours));
         if alive.is_empty() {
             return;
@@ -157,7 +157,9 @@ fn stop_all(launch: &Launch, folder: &Path) {
         for process in alive {
             let is_new = known.insert((process.pid(), process.start_time()));
             // Windows has no way to ask.
-            if is_new && process.kill_with(Signal::Term).is_none() || started.elapsed() > PATIENCE {
+            if is_new && process.kill_with(Signal::Term).is_none()
+                || started.elapsed() > GRACE_PERIOD
+            {
                 process.kill();
             }
         }
@@ -167,7 +169,7 @@ fn stop_all(launch: &Launch, folder: &Path) {
 
 impl Launch {
     /// Whether an orphan is this program's, or at least that of none that still runs.
-    fn has_left(&self, orphan: &Process, folder: &Path, launches: &[Self]) -> bool {
+    fn owns_orphan(&self, orphan: &Process, folder: &Path, launches: &[Self]) -> bool {
         let may_be_of = |other: &Self| {
             other.pid != self.pid && other.second <= orphan.start_time() + CLOCK_SLACK
         };
@@ -192,7 +194,7 @@ mod orphans {
         Pid::from_u32(std::process::id())
     }
 
-    pub fn bury(pid: Pid) {
+    pub fn reap(pid: Pid) {
         if let Some(pid) = process::Pid::from_raw(pid.as_u32().cast_signed()) {
             let _ = process::waitpid(Some(pid), WaitOptions::NOHANG);
         }
@@ -212,5 +214,5 @@ mod orphans {
         Pid::from_u32(1)
     }
 
-    pub fn bury(_: Pid) {}
+    pub fn reap(_: Pid) {}
 }

@@ -3,7 +3,7 @@
 use super::arm::Arm;
 use super::baseline::Baseline;
 use super::comparison::{Comparison, Sample};
-use super::rules::Surroundings;
+use super::rules::CommonSetup;
 use super::series::{Series, Skipped};
 use super::trial::TrialResult;
 
@@ -11,7 +11,7 @@ pub struct Results<'a> {
     pub series: Vec<Series<'a>>,
     pub skipped: Vec<Skipped>,
     pub cutoff: Option<Cutoff>,
-    pub surroundings: Surroundings,
+    pub common_setup: CommonSetup,
     pub baseline: Option<Baseline>,
 }
 
@@ -77,7 +77,7 @@ impl<'a> Results<'a> {
     }
 
     /// Whether some scenario and model passed under no rules that were tried, with or without the guard.
-    pub fn has_hopeless_pairing(&self) -> bool {
+    pub fn has_scenario_that_never_passed(&self) -> bool {
         let passes = |series: &Series| {
             let mut alike = self
                 .series

@@ -32,7 +32,7 @@ struct Rule {
 }
 
 /// What reaches the trials, or fails to, whatever their arm.
-pub struct Surroundings {
+pub struct CommonSetup {
     pub global_rules: Vec<PathBuf>,
     pub has_global_guard: bool,
     /// With the scenario's id.
@@ -100,7 +100,7 @@ impl RuleSet {
     }
 }
 
-impl Surroundings {
+impl CommonSetup {
     pub fn new(machine: &Machine, scenarios: &[Scenario], sets: &[RuleSet]) -> Self {
         let global_rules = global(machine);
         let of_template = |scenario: &Scenario| {

@@ -5,7 +5,7 @@ const Z: f64 = 1.959_963_984_540_054;
 /// For finding a real difference four times in five.
 const Z_POWER: f64 = 0.841_621_233_572_914;
 /// A smaller difference would take more trials than anyone runs.
-const LEAST_SOUGHT: f64 = 0.1;
+const SMALLEST_DIFFERENCE: f64 = 0.1;
 
 #[derive(Clone, Copy, Debug, PartialEq, serde::Serialize)]
 pub struct PassRate {
@@ -22,7 +22,7 @@ pub struct Difference {
 
 /// How many trials each side needs, to show a difference of this size.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Need {
+pub struct TrialsNeeded {
     pub trials: usize,
     pub size: f64,
 }
@@ -50,7 +50,7 @@ impl PassRate {
 
     /// Newcombe's score interval. Without the continuity correction, equal arms with few trials
     /// would get a verdict more often than one time in twenty.
-    pub fn less(self, other: Self) -> Option<Difference> {
+    pub fn minus(self, other: Self) -> Option<Difference> {
         if self.trials == 0 || other.trials == 0 {
             return None;
         }
@@ -63,8 +63,10 @@ impl PassRate {
     }
 
     /// By the normal approximation with the continuity correction, for the difference that was seen.
-    pub fn need_against(self, other: Self) -> Need {
-        let size = (self.value() - other.value()).abs().max(LEAST_SOUGHT);
+    pub fn trials_needed_against(self, other: Self) -> TrialsNeeded {
+        let size = (self.value() - other.value())
+            .abs()
+            .max(SMALLEST_DIFFERENCE);
         let middle = self
             .value()
             .midpoint(other.value())
@@ -76,7 +78,7 @@ impl PassRate {
             .sqrt();
         let trials = ((Z * if_equal + Z_POWER * if_apart) / size).powi(2) + 2.0 / size;
         let already_run = self.trials.min(other.trials);
-        Need {
+        TrialsNeeded {
             trials: (trials.ceil() as usize).max(already_run + 1),
             size,
         }
@@ -103,20 +105,20 @@ mod tests {
             (10, 10, 0, 20, 0.6014, 1.0),
         ];
         for (a, n, b, m, low, high) in table {
-            let found = rate(a, n).less(rate(b, m)).unwrap();
+            let found = rate(a, n).minus(rate(b, m)).unwrap();
             assert!(
                 (found.low - low).abs() < 1e-4 && (found.high - high).abs() < 1e-4,
                 "{a}/{n} {b}/{m}: {found:?}"
             );
         }
-        assert_eq!(rate(0, 0).less(rate(1, 2)), None);
+        assert_eq!(rate(0, 0).minus(rate(1, 2)), None);
     }
 
     /// The most often that equal arms get a verdict, by going through every outcome at 999 pass rates.
     fn false_verdicts(n: usize, m: usize) -> f64 {
         let outcomes = (0..=n).flat_map(|a| (0..=m).map(move |b| (a, b)));
         let is_a_verdict = |&(a, b): &(usize, usize)| {
-            let found = rate(a, n).less(rate(b, m)).unwrap();
+            let found = rate(a, n).minus(rate(b, m)).unwrap();
             found.low > 0.0 || found.high < 0.0
         };
         let choose = |n: usize, k: usize| {
@@ -151,7 +153,7 @@ mod tests {
 
     #[test]
     fn a_clear_difference_is_still_one_and_two_trials_show_none() {
-        let is_better = |a, b, n| rate(a, n).less(rate(b, n)).unwrap().low > 0.0;
+        let is_better = |a, b, n| rate(a, n).minus(rate(b, n)).unwrap().low > 0.0;
         assert_eq!(
             [
                 is_better(5, 0, 5),
@@ -164,14 +166,14 @@ mod tests {
 
     #[test]
     fn the_trials_needed_are_those_of_a_power_calculation() {
-        assert_eq!(rate(4, 5).need_against(rate(2, 5)).trials, 28);
+        assert_eq!(rate(4, 5).trials_needed_against(rate(2, 5)).trials, 28);
         assert_eq!(
-            rate(3, 3).need_against(rate(3, 3)),
-            Need {
+            rate(3, 3).trials_needed_against(rate(3, 3)),
+            TrialsNeeded {
                 trials: 94,
                 size: 0.1
             }
         );
-        assert_eq!(rate(1, 1).need_against(rate(0, 1)).trials, 4);
+        assert_eq!(rate(1, 1).trials_needed_against(rate(0, 1)).trials, 4);
     }
 }

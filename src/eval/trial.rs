@@ -42,7 +42,7 @@ pub enum TrialResult {
     Error,
 }
 
-type Shortfall = (TrialResult, String);
+type NotPassed = (TrialResult, String);
 
 impl Trial {
     /// `None` if the user interrupted it.
@@ -82,28 +82,28 @@ impl Trial {
         scenario: &Scenario,
         arm: Arm,
         credentials: &mut Credentials,
-    ) -> Result<Option<Shortfall>> {
+    ) -> Result<Option<NotPassed>> {
         workspace::lay_out(scenario, arm, &self.folder.workspace())?;
         let started = Instant::now();
         let launched = cline.run(scenario, arm.model, &self.folder, credentials)?;
         self.seconds = started.elapsed().as_secs_f64();
         self.report = self.read_report(scenario);
-        if let Some(shortfall) = self.incomplete(&launched, scenario, credentials) {
-            return Ok(Some(shortfall));
+        if let Some(not_passed) = self.incomplete(&launched, scenario, credentials) {
+            return Ok(Some(not_passed));
         }
-        let mut unmet = workspace::unmet_by_files(scenario, &self.folder.workspace());
-        unmet.extend(workspace::unmet_by_verify(
+        let mut failures = workspace::file_failures(scenario, &self.folder.workspace());
+        failures.extend(workspace::verify_failure(
             scenario,
             &self.folder,
             credentials,
         )?);
-        unmet.extend(
+        failures.extend(
             self.report
                 .iter()
-                .flat_map(|report| unmet_by_findings(scenario, report)),
+                .flat_map(|report| finding_failures(scenario, report)),
         );
-        if !unmet.is_empty() {
-            return Ok(Some((TrialResult::Failed, unmet.join("; "))));
+        if !failures.is_empty() {
+            return Ok(Some((TrialResult::Failed, failures.join("; "))));
         }
         let gap = self
             .report
@@ -142,7 +142,7 @@ impl Trial {
         launched: &Launched,
         scenario: &Scenario,
         credentials: &Credentials,
-    ) -> Option<Shortfall> {
+    ) -> Option<NotPassed> {
         let [stdout, stderr] = [self.folder.stdout(), self.folder.stderr()]
             .map(|path| load::read_text(&path).unwrap_or_default());
         let finish = last_event(&stdout, "run_result", "finishReason");
@@ -215,8 +215,8 @@ fn last_event(output: &str, kind: &str, member: &str) -> Option<String> {
         .string(member)
 }
 
-fn unmet_by_findings(scenario: &Scenario, report: &Report) -> Vec<String> {
-    let mut unmet = Vec::new();
+fn finding_failures(scenario: &Scenario, report: &Report) -> Vec<String> {
+    let mut failures = Vec::new();
     for found in &report.findings {
         let reason = match found.check.expectation() {
             Some(Expectation::Tools) => format!("expectedTools: {}", found.finding.message()),
@@ -230,9 +230,9 @@ fn unmet_by_findings(scenario: &Scenario, report: &Report) -> Vec<String> {
             }
             _ => continue,
         };
-        if !unmet.contains(&reason) {
-            unmet.push(reason);
+        if !failures.contains(&reason) {
+            failures.push(reason);
         }
     }
-    unmet
+    failures
 }

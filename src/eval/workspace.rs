@@ -56,7 +56,7 @@ fn copy_template(template: &Path, workspace: &Path) -> Result<()> {
     Ok(())
 }
 
-pub fn unmet_by_files(scenario: &Scenario, workspace: &Path) -> Vec<String> {
+pub fn file_failures(scenario: &Scenario, workspace: &Path) -> Vec<String> {
     let root = workspace.canonicalize().unwrap_or(workspace.into());
     // A link that leads out of the workspace is not the file that was asked for.
     let find = |file: &str| {
@@ -89,7 +89,7 @@ pub fn unmet_by_files(scenario: &Scenario, workspace: &Path) -> Vec<String> {
 }
 
 /// Runs the scenario's own test of the work, and says how it failed.
-pub fn unmet_by_verify(
+pub fn verify_failure(
     scenario: &Scenario,
     folder: &TrialFolder,
     credentials: &Credentials,

@@ -25,7 +25,7 @@ pub fn add(page: &mut Page, comparison: &Comparison) {
         },
     );
     page.line(Span(format!("  {word}: {figures}"), style));
-    if let Some(need) = comparison.need() {
+    if let Some(need) = comparison.trials_needed() {
         page.line(format!(
             "  about {} an arm (--trials {}) would show a difference of {} points",
             count(need.trials, "trial"),

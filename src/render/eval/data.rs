@@ -11,9 +11,9 @@ use crate::render::json;
 use crate::render::junit::{self, Case, Suite, Trouble};
 
 pub fn json(results: &Results) -> String {
-    let around = &results.surroundings;
+    let common = &results.common_setup;
 
-    let of_templates = around
+    let of_templates = common
         .template_rules
         .iter()
         .map(|(id, rules)| json!({"scenario": id, "rules": paths(rules)}));
@@ -22,7 +22,7 @@ pub fn json(results: &Results) -> String {
             "name": results.name_of(arm),
             "model": results.model_of(arm),
             "rules": paths(arm.rules.into_iter().flat_map(|it| it.sources())),
-            "guard": arm.guard == Some(true) || around.has_global_guard,
+            "guard": arm.guard == Some(true) || common.has_global_guard,
         })
     };
     json::document(json!({
@@ -31,9 +31,9 @@ pub fn json(results: &Results) -> String {
         "interrupted": results.cutoff == Some(Cutoff::Interrupted),
         "stopped_at_max_cost": matches!(results.cutoff, Some(Cutoff::Cost { .. })),
         "arms": results.arms().into_iter().map(arm).collect::<Value>(),
-        "global_rules": paths(&around.global_rules),
+        "global_rules": paths(&common.global_rules),
         "template_rules": of_templates.collect::<Value>(),
-        "unseen_rules": paths(&around.unseen_rules),
+        "unseen_rules": paths(&common.unseen_rules),
         "comparisons": results.comparisons().iter().map(comparison).collect::<Value>(),
     }))
 }
@@ -50,7 +50,7 @@ fn comparison(comparison: &Comparison) -> Value {
         "low": comparison.difference.map(|it| it.low),
         "high": comparison.difference.map(|it| it.high),
         "verdict": comparison.conclusion(),
-        "trials_needed": comparison.need().map(|it| it.trials),
+        "trials_needed": comparison.trials_needed().map(|it| it.trials),
         "scenarios": comparison.scenarios,
         "of_arm": comparison.arm,
         "of_against": comparison.against,

@@ -11,7 +11,7 @@ use super::page::Align::{Left, Right};
 use super::page::{Page, Span};
 use super::report::Length;
 use super::{BAD, DIM, GOOD, UNKNOWN, WARN, cost, tokens};
-use crate::eval::{Consistency, Cutoff, Results, Series, Surroundings, Trial, TrialResult};
+use crate::eval::{CommonSetup, Consistency, Cutoff, Results, Series, Trial, TrialResult};
 use crate::privacy::shown;
 use crate::words::{count, dollars};
 
@@ -94,8 +94,8 @@ pub fn progress(trial: &Trial) -> String {
     )
 }
 
-pub fn unseen_rules(surroundings: &Surroundings) -> Option<String> {
-    let unseen = &surroundings.unseen_rules;
+pub fn unseen_rules(common_setup: &CommonSetup) -> Option<String> {
+    let unseen = &common_setup.unseen_rules;
     (!unseen.is_empty()).then(|| {
         format!(
             "this project has rules that no arm sees: {}; name them with --rules",
@@ -193,7 +193,7 @@ fn add_trouble(page: &mut Page, series: &Series, length: Length) {
 }
 
 fn add_rules(page: &mut Page, results: &Results) {
-    let surroundings = &results.surroundings;
+    let common_setup = &results.common_setup;
     page.heading("Rules that the trials saw");
     for arm in results.arms() {
         let own = arm.rules.into_iter().flat_map(|rules| rules.sources());
@@ -201,15 +201,15 @@ fn add_rules(page: &mut Page, results: &Results) {
     }
     page.line(format!(
         "  every arm, from your global rules: {}",
-        listed(&surroundings.global_rules)
+        listed(&common_setup.global_rules)
     ));
-    for (scenario, rules) in &surroundings.template_rules {
+    for (scenario, rules) in &common_setup.template_rules {
         page.line(format!("  every arm, in {scenario}: {}", listed(rules)));
     }
-    if surroundings.has_global_guard {
+    if common_setup.has_global_guard {
         page.line("  every arm had the guard, which is installed globally");
     }
-    if let Some(warning) = unseen_rules(surroundings) {
+    if let Some(warning) = unseen_rules(common_setup) {
         page.line(Span(format!("  {warning}"), WARN));
     }
 }
