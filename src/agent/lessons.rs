@@ -26,16 +26,16 @@ const LATEST_SESSIONS: usize = 50;
 pub struct Lessons<'a> {
     scope: &'a Scope,
     machine: &'a Machine,
-    runs: Vec<Taught>,
+    runs: Vec<RunLessons>,
 }
 
-struct Taught {
+struct RunLessons {
     started_at: Option<Timestamp>,
     sentences: BTreeSet<&'static str>,
 }
 
 /// When each sentence was first written, in milliseconds.
-type Beginnings = BTreeMap<String, i64>;
+type FirstWritten = BTreeMap<String, i64>;
 
 /// How often a lesson's problem occurred, before and since it was written.
 pub struct Effect {
@@ -75,7 +75,7 @@ impl<'a> Lessons<'a> {
             .filter_map(|log| Report::of(&Log::open(log).ok()?, &policy).ok())
             .collect();
         copies::count_once(&mut reports);
-        let taught = |report: &Report| Taught {
+        let taught = |report: &Report| RunLessons {
             started_at: report.session.started_at,
             sentences: report.findings.iter().flat_map(lessons_in).collect(),
         };
@@ -116,7 +116,7 @@ impl<'a> Lessons<'a> {
         let records = Records::of(self.scope, self.machine);
         let _lock = records.lock();
         Ok(match (own_file::owner(path), self.text(min_runs)) {
-            (Owner::User | Owner::UsThenUser, _) => bail!(
+            (Owner::User | Owner::EditedByUser, _) => bail!(
                 "{} holds text of your own, so it was left alone; move your text elsewhere and delete the file",
                 shown(path)
             ),
@@ -124,11 +124,11 @@ impl<'a> Lessons<'a> {
             (Owner::Us(_), None) => own_file::remove(path).map(|()| Stored::Removed)?,
             (Owner::Us(old), Some(new)) if old == new => Stored::Unchanged,
             (_, Some(new)) => {
-                let (known, now) = (self.beginnings(path), Timestamp::now().as_millisecond());
+                let (known, now) = (self.first_written(path), Timestamp::now().as_millisecond());
                 own_file::write(path, &new, Language::Markdown)?;
                 let dated = |it: &str| (it.to_owned(), known.get(it).copied().unwrap_or(now));
-                let beginnings: Beginnings = sentences_in(&new).map(dated).collect();
-                records.write(&record_name(path), &beginnings);
+                let first_written: FirstWritten = sentences_in(&new).map(dated).collect();
+                records.write(&record_name(path), &first_written);
                 Stored::Written
             }
         })
@@ -152,19 +152,19 @@ impl<'a> Lessons<'a> {
                 since,
             }
         };
-        self.beginnings(path).into_iter().map(effect).collect()
+        self.first_written(path).into_iter().map(effect).collect()
     }
 
     /// A sentence with no record is as old as the file.
-    fn beginnings(&self, path: &Path) -> Beginnings {
+    fn first_written(&self, path: &Path) -> FirstWritten {
         let Owner::Us(text) = own_file::owner(path) else {
-            return Beginnings::new();
+            return FirstWritten::new();
         };
         let modified = path.metadata().and_then(|file| file.modified()).ok();
         let modified: Timestamp = modified
             .and_then(|it| it.try_into().ok())
             .unwrap_or_default();
-        let known: Beginnings = Records::of(self.scope, self.machine)
+        let known: FirstWritten = Records::of(self.scope, self.machine)
             .read(&record_name(path))
             .unwrap_or_default();
         let date = |it: &str| known.get(it).copied().unwrap_or(modified.as_millisecond());

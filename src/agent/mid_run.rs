@@ -9,19 +9,19 @@ use crate::trajectory::{Action, Call, Change, Engine, Listing, Outcome, Trajecto
 
 const MAX_FINDINGS: usize = 3;
 /// How many calls the agent gets to come back to a failed or cut-off edit by itself.
-const PATIENCE: usize = 5;
+const CALLS_TO_RETRY: usize = 5;
 /// How many of the newest sessions are tried, when the payload names none.
-const GUESSES: usize = 3;
+const SESSIONS_TRIED: usize = 3;
 
 pub fn note(payload: &HookPayload, running: &Running, machine: &Machine) -> Option<String> {
     let (of_call, workspace) = (payload.call()?, running.folder.to_str());
     let mut alone = of_call.trajectory(workspace).ok()?;
-    settle_by_disk(alone.calls.first_mut()?, running);
+    fill_in_from_disk(alone.calls.first_mut()?, running);
 
     let paths = match &running.log {
         _ if payload.is_from_subagent() => Vec::new(),
         Some(log) => vec![log.clone()],
-        None => sessions::latest_in(&machine.roots(), &running.folder, GUESSES),
+        None => sessions::latest_in(&machine.roots(), &running.folder, SESSIONS_TRIED),
     };
     let logs: Vec<Log> = paths
         .iter()
@@ -65,7 +65,7 @@ fn sentences(
             return (finding.last_call.or(finding.call) == Some(index) && can_be_mended)
                 .then_some(mend);
         }
-        let is_left = finding.file.is_some() && finding.call? + PATIENCE == index;
+        let is_left = finding.file.is_some() && finding.call? + CALLS_TO_RETRY == index;
         found.advice().filter(|_| is_left && is_problem && is_alone)
     };
     let findings = Reported::open_in(&running.run(run), &running.policy, |check| {
@@ -86,7 +86,7 @@ fn sentences(
 }
 
 /// The CLI's result does not show the file, and the extension's SDK engine passes on no result at all.
-fn settle_by_disk(call: &mut Call, running: &Running) {
+fn fill_in_from_disk(call: &mut Call, running: &Running) {
     let Action::Edit(edit) = &mut call.action else {
         return;
     };

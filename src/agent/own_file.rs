@@ -19,7 +19,7 @@ pub enum Owner {
     Nobody,
     /// With the file's text.
     Us(String),
-    UsThenUser,
+    EditedByUser,
     User,
 }
 
@@ -67,7 +67,7 @@ fn owner_of(text: String) -> Owner {
     if is_intact {
         Owner::Us(text)
     } else {
-        Owner::UsThenUser
+        Owner::EditedByUser
     }
 }
 
@@ -108,7 +108,7 @@ mod tests {
             format!("{stored}b\n"),
             stored.replace("alone.", "alone. b"),
         ] {
-            assert_eq!(owner_of(edited), Owner::UsThenUser);
+            assert_eq!(owner_of(edited), Owner::EditedByUser);
         }
         assert_eq!(owner_of("clinescope \"$@\"\n".into()), Owner::User);
     }

@@ -9,7 +9,7 @@ use ureq::tls::{Certificate, RootCerts, TlsConfig};
 use ureq::{Agent, ProxyProtocol};
 
 use super::proxy::Proxy;
-use super::{Reply, Server, TimedOut, Untrustworthy};
+use super::{BadCertificate, Reply, Server, TimedOut};
 use crate::privacy::secrets::MASK;
 
 pub(super) fn exchange(
@@ -103,7 +103,7 @@ fn explained(error: ureq::Error) -> anyhow::Error {
     match error {
         ureq::Error::Timeout(_) => anyhow!(TimedOut),
         error if error.to_string().contains("certificate") => {
-            anyhow!(Untrustworthy(error.to_string()))
+            anyhow!(BadCertificate(error.to_string()))
         }
         ureq::Error::Io(error) => error.into(),
         error => error.into(),

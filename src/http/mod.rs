@@ -40,7 +40,7 @@ pub struct TimedOut;
 
 /// The error for a server whose certificate was not accepted.
 #[derive(Debug)]
-pub struct Untrustworthy(String);
+pub struct BadCertificate(String);
 
 impl BaseUrl {
     pub fn is_this_machine(&self) -> bool {
@@ -74,7 +74,7 @@ impl fmt::Display for TimedOut {
     }
 }
 
-impl fmt::Display for Untrustworthy {
+impl fmt::Display for BadCertificate {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(
             f,

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use serde_json::{Value, json};
 
 use super::{Answer, JudgeVerdict};
-use crate::http::{Reply, Server, TimedOut, Untrustworthy};
+use crate::http::{BadCertificate, Reply, Server, TimedOut};
 use crate::privacy::{escape, shorten};
 use crate::syntax::prose::mentions_any;
 use crate::syntax::text::fence_for;
@@ -63,9 +63,9 @@ impl Model {
 
     /// The outer error is one that no other edit would escape.
     pub(super) fn ask(&self, request: &Value) -> Result<Result<Answer, Outage>> {
-        let reply = match self.send_patiently(request) {
+        let reply = match self.send_with_retries(request) {
             Err(error) if error.is::<TimedOut>() => return Ok(Err(Outage(TimedOut.to_string()))),
-            Err(error) if !self.server.url.is_this_machine() || error.is::<Untrustworthy>() => {
+            Err(error) if !self.server.url.is_this_machine() || error.is::<BadCertificate>() => {
                 bail!("cannot reach {error:#}")
             }
             Err(error) => bail!(
@@ -92,7 +92,7 @@ impl Model {
         }))
     }
 
-    fn send_patiently(&self, request: &Value) -> Result<Reply> {
+    fn send_with_retries(&self, request: &Value) -> Result<Reply> {
         let has_version = self.server.url.to_string().split('/').skip(3).any(|it| {
             it.strip_prefix('v')
                 .is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))

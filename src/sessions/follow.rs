@@ -35,12 +35,12 @@ pub struct Lookout {
     stamp: Stamp,
     known: HashSet<String>,
     /// When a folder last appeared whose log has not yet been seen.
-    stirred_at: Option<Instant>,
+    changed_at: Option<Instant>,
 }
 
 impl Lookout {
     /// How long after its folder a log may come.
-    const PATIENCE: Duration = Duration::from_secs(120);
+    const WAIT_FOR_LOG: Duration = Duration::from_secs(120);
 
     /// With the newest session so far.
     pub fn new(roots: Vec<Root>) -> (Self, Option<Found>) {
@@ -54,7 +54,7 @@ impl Lookout {
                 parents,
                 stamp,
                 known,
-                stirred_at: None,
+                changed_at: None,
             },
             found.into_iter().next(),
         )
@@ -63,13 +63,13 @@ impl Lookout {
     pub fn newcomer(&mut self) -> Option<Found> {
         let stamp = Stamp::of_all(self.parents.clone());
         if stamp != self.stamp {
-            (self.stamp, self.stirred_at) = (stamp, Some(Instant::now()));
+            (self.stamp, self.changed_at) = (stamp, Some(Instant::now()));
         }
-        self.stirred_at
-            .filter(|time| time.elapsed() < Self::PATIENCE)?;
+        self.changed_at
+            .filter(|time| time.elapsed() < Self::WAIT_FOR_LOG)?;
         let mut found = super::list(&self.roots);
         found.retain(|found| self.known.insert(found.id.clone()));
-        self.stirred_at.take_if(|_| !found.is_empty());
+        self.changed_at.take_if(|_| !found.is_empty());
         found.into_iter().next()
     }
 }

@@ -41,10 +41,10 @@ pub enum State {
     /// Ours, but written by another release or for a program in another place.
     Outdated,
     /// Ours, but with CRLF line endings, which no shell runs.
-    Dead,
+    BrokenByCrlf,
     Edited,
     /// Every name that Cline would run holds a hook of the user's.
-    NoRoom,
+    NoFreeName,
 }
 
 /// The guard's plugin, in a project's `.cline` folder or the user's.
@@ -57,7 +57,7 @@ pub fn install_guard(workspace: &Path, program: &Path) -> Result<()> {
     let text = script::text(
         Event::Guard,
         Language::JavaScript,
-        spelled(program)?,
+        path_for_script(program)?,
         Vec::new(),
     );
     own_file::write(
@@ -67,7 +67,7 @@ pub fn install_guard(workspace: &Path, program: &Path) -> Result<()> {
     )
 }
 
-fn spelled(program: &Path) -> Result<&str> {
+fn path_for_script(program: &Path) -> Result<&str> {
     let path = program
         .to_str()
         .filter(|path| !path.contains(char::is_control));
@@ -88,7 +88,7 @@ impl<'a> Hooks<'a> {
             scope,
             machine,
             sites: places::sites(scope, machine),
-            program: spelled(program)?.into(),
+            program: path_for_script(program)?.into(),
             setup: asked,
         };
         for (event, path) in hooks.slots(&hooks.sites) {
@@ -122,12 +122,14 @@ impl<'a> Hooks<'a> {
         let has_crlf = |path: &Path| std::fs::read(path).is_ok_and(|bytes| bytes.contains(&b'\r'));
         let hook = |(path, hosts): (PathBuf, Hosts)| {
             let state = match own_file::owner(&path) {
-                Owner::Us(_) if language == Language::Shell && has_crlf(&path) => State::Dead,
+                Owner::Us(_) if language == Language::Shell && has_crlf(&path) => {
+                    State::BrokenByCrlf
+                }
                 Owner::Us(stored) if stored == text => State::Current,
                 Owner::Us(_) => State::Outdated,
-                Owner::UsThenUser => State::Edited,
+                Owner::EditedByUser => State::Edited,
                 Owner::Nobody => State::Missing,
-                Owner::User => State::NoRoom,
+                Owner::User => State::NoFreeName,
             };
             Hook {
                 event,
@@ -137,7 +139,12 @@ impl<'a> Hooks<'a> {
             }
         };
         let slots = site.slots(event, language).into_iter().map(hook);
-        slots.min_by_key(|hook| (hook.state == State::NoRoom, hook.state == State::Missing))
+        slots.min_by_key(|hook| {
+            (
+                hook.state == State::NoFreeName,
+                hook.state == State::Missing,
+            )
+        })
     }
 
     pub fn install(&self) -> Result<()> {
@@ -145,7 +152,10 @@ impl<'a> Hooks<'a> {
             event, path, state, ..
         } in self.all()
         {
-            if matches!(state, State::Missing | State::Outdated | State::Dead) {
+            if matches!(
+                state,
+                State::Missing | State::Outdated | State::BrokenByCrlf
+            ) {
                 own_file::write(&path, &self.text(event), self.language(event))?;
             }
         }

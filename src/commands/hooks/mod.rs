@@ -105,7 +105,7 @@ fn install(hooks: &Hooks, scope: &Scope, machine: &Machine) -> Result<()> {
     output::print(status::laid_out(all.iter().map(status::hook_row)))?;
     ensure!(
         !all.iter()
-            .any(|hook| hook.state == State::NoRoom && hook.hosts != Hosts::Extension),
+            .any(|hook| hook.state == State::NoFreeName && hook.hosts != Hosts::Extension),
         "some hooks have no free name; rename one of yours, or use --global"
     );
     let files: String = lessons::paths(scope, machine)

@@ -21,7 +21,7 @@ pub fn whole(hooks: &Hooks, scope: &Scope, machine: &Machine) -> String {
     let mut rows = Vec::new();
     for hook in hooks.all() {
         rows.push(hook_row(&hook));
-        if !matches!(hook.state, State::Missing | State::NoRoom) {
+        if !matches!(hook.state, State::Missing | State::NoFreeName) {
             rows.push(match records.last_run(&hook.event.name()) {
                 Some(time) => Entry::continued(format!("last ran {}", when(time))),
                 None => Entry::continued("never ran"),
@@ -57,12 +57,14 @@ pub fn hook_row(hook: &Hook) -> Entry {
         (State::Current, Hosts::Extension) => "installed for the extension".into(),
         (State::Current, _) => "installed".into(),
         (State::Outdated, _) => format!("calls another copy of clinescope; {AGAIN}"),
-        (State::Dead, _) => format!("cannot run, because it has CRLF line endings; {AGAIN}"),
+        (State::BrokenByCrlf, _) => {
+            format!("cannot run, because it has CRLF line endings; {AGAIN}")
+        }
         (State::Edited, _) => "edited by you, so left alone".into(),
-        (State::NoRoom, Hosts::Extension) => {
+        (State::NoFreeName, Hosts::Extension) => {
             "not installed for the extension: another hook has its place".into()
         }
-        (State::NoRoom, _) => {
+        (State::NoFreeName, _) => {
             "not installed: hooks of yours have every name that Cline runs".into()
         }
     };
