@@ -129,11 +129,11 @@ pub fn run(args: EvalArgs) -> Result<Exit> {
     } else {
         Length::Whole
     };
-    let page = || render::eval::page(&results, length);
+    let page = render::eval::page(&results, length);
     match format {
         Format::Junit => output::print(render::eval::junit(&results))?,
-        Format::Html => args.open.deliver(render::html::plain("eval", &page()))?,
-        _ => format.print(page, || json)?,
+        Format::Html => args.open.deliver(render::html::plain("eval", &page))?,
+        _ => format.print(|| page, || json)?,
     }
     saved.context("cannot save results.json")?;
     output::tell(format_args!(
@@ -279,16 +279,16 @@ impl EvalArgs {
     }
 
     fn verdict(&self, results: &Results) -> Exit {
-        let is_low = |series: &Series| {
-            self.min_pass_rate
-                .is_some_and(|min| series.share_passed() < min)
-        };
+        let min_pass_rate = self.min_pass_rate.unwrap_or(0.0);
         let is_worse = results
             .comparisons()
             .iter()
             .any(|it| it.conclusion() == Conclusion::Worse);
         let fails = results.has_scenario_that_never_passed()
-            || results.series.iter().any(is_low)
+            || results
+                .series
+                .iter()
+                .any(|it| it.share_passed() < min_pass_rate)
             || self.fail_if_worse && is_worse;
         if fails { Exit::Failure } else { Exit::Success }
     }

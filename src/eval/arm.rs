@@ -6,7 +6,7 @@ use crate::privacy::escape;
 /// Stands for the user's own model, until a log names it.
 pub(super) const CONFIGURED: &str = "(configured)";
 
-/// What the user asked to vary. Each that is empty is left as it is.
+/// What the user asked to vary. An empty list is not varied.
 pub struct Variations {
     pub models: Vec<String>,
     pub rules: Vec<RuleSet>,
@@ -21,7 +21,7 @@ pub struct Arm<'a> {
 }
 
 impl Variations {
-    /// For a scenario that names these models, which ours outrank.
+    /// Every combination. `models` are the scenario's, and are used only if the user named none.
     pub(super) fn arms<'a>(&'a self, models: &'a [String]) -> Vec<Arm<'a>> {
         let models = if self.models.is_empty() {
             models
@@ -61,6 +61,11 @@ impl Arm<'_> {
     }
 }
 
-fn each_or_none<T>(all: &[T]) -> impl Iterator<Item = Option<&T>> {
-    all.iter().map(Some).chain(all.is_empty().then_some(None))
+/// Each item, or a single `None` if there are no items.
+fn each_or_none<T>(all: &[T]) -> Vec<Option<&T>> {
+    if all.is_empty() {
+        vec![None]
+    } else {
+        all.iter().map(Some).collect()
+    }
 }

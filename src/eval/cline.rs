@@ -20,7 +20,7 @@ use crate::sessions::Machine;
 
 const AUTH_LIMIT: Duration = Duration::from_secs(60);
 
-/// Flags that would take a trial out of our hands, and what to do instead.
+/// Flags of Cline's that `eval` must set itself, each with advice on what to do instead.
 const RESERVED: [(&[&str], &str); 4] = [
     (&["-m", "--model"], "use eval's own --model"),
     (&["-t", "--timeout"], "set \"timeout\" in the scenario"),
@@ -83,7 +83,7 @@ impl<'a> Cline<'a> {
         !brings_a_key && settings.has_refresh_token(&self.provider(scenario, &settings))
     }
 
-    /// `credentials` learns of all that the run could have printed, even if it fails.
+    /// Adds to `credentials` every secret that the run could have printed, even if it fails.
     pub(super) fn run(
         &self,
         scenario: &Scenario,
@@ -94,7 +94,10 @@ impl<'a> Cline<'a> {
         let private = PrivateFolder::new()?;
         let is_shared = self.shares_sign_in(scenario);
         // Another `eval` would spend the same token, and take this trial's model for the user's.
-        let _lock = is_shared.then(|| self.machine.provider_settings().parent().map(Lock::on));
+        let _lock = match self.machine.provider_settings().parent() {
+            Some(folder) if is_shared => Some(Lock::on(folder)),
+            _ => None,
+        };
         let own = ProviderSettings::read(&self.machine.provider_settings());
         let provider = self.provider(scenario, &own);
         // `-m` and `cline auth` rewrite the settings, so Cline gets a copy where that is safe.
@@ -123,29 +126,12 @@ impl<'a> Cline<'a> {
         settings: &Path,
         private: &Path,
     ) -> Result<Launched> {
-        let run = |args: Vec<String>, input: Stdio, limit| {
-            let mut command = Command::new(&self.program);
-            workspace::enter(&mut command, folder);
-            command.args(args).stdin(input);
-            command
-                .stdout(File::create(folder.stdout())?)
-                .stderr(File::create(folder.stderr())?);
-            command
-                .env("CLINE_PROVIDER_SETTINGS_PATH", settings)
-                .env("CLINE_DB_DATA_DIR", private);
-            // Through the hub daemon, a run would log into the first trial's folder.
-            command
-                .env("CLINE_SESSION_BACKEND_MODE", "local")
-                .env_remove("CLINE_SANDBOX");
-            command.env("CLINE_SESSION_DATA_DIR", folder.sessions());
-            process::run(&mut command, &folder.0, limit)
-        };
         if let Some(auth) = &scenario.auth {
-            let end = run(
-                self.auth_args(scenario, auth, model),
-                Stdio::null(),
-                AUTH_LIMIT,
-            )?;
+            let mut command = self.command(folder, settings, private)?;
+            command
+                .args(self.auth_args(scenario, auth, model))
+                .stdin(Stdio::null());
+            let end = process::run(&mut command, &folder.0, AUTH_LIMIT)?;
             if !end.is_success() {
                 return Ok(Launched {
                     end,
@@ -156,23 +142,41 @@ impl<'a> Cline<'a> {
         // As an argument, a prompt could be too long, pass for a subcommand, or be refused by Windows.
         let prompt = private.join("prompt");
         std::fs::write(&prompt, &scenario.prompt)?;
-        let end = run(
-            self.task_args(scenario, model),
-            File::open(prompt)?.into(),
-            scenario.limit(),
-        )?;
+        let mut command = self.command(folder, settings, private)?;
+        command
+            .args(self.task_args(scenario, model))
+            .stdin(File::open(prompt)?);
         Ok(Launched {
-            end,
+            end: process::run(&mut command, &folder.0, scenario.limit())?,
             in_sign_in: false,
         })
     }
 
+    /// Cline, set to work, log and print inside the trial's folder.
+    fn command(&self, folder: &TrialFolder, settings: &Path, private: &Path) -> Result<Command> {
+        let mut command = Command::new(&self.program);
+        workspace::enter(&mut command, folder);
+        command
+            .stdout(File::create(folder.stdout())?)
+            .stderr(File::create(folder.stderr())?)
+            .env("CLINE_PROVIDER_SETTINGS_PATH", settings)
+            .env("CLINE_DB_DATA_DIR", private)
+            .env("CLINE_SESSION_DATA_DIR", folder.sessions())
+            // Through the hub daemon, a run would log into the first trial's folder.
+            .env("CLINE_SESSION_BACKEND_MODE", "local")
+            .env_remove("CLINE_SANDBOX");
+        Ok(command)
+    }
+
+    fn variable(&self, name: Option<&str>) -> Option<&str> {
+        self.machine.var(name?)
+    }
+
     fn auth_args(&self, scenario: &Scenario, auth: &Auth, model: Option<&str>) -> Vec<String> {
-        let variable = |name: &Option<String>| self.machine.var(name.as_deref()?);
-        let options = given([
+        let options = flags_with_values([
             ("-p", Some(scenario.provider.as_deref().unwrap_or("cline"))),
-            ("-k", variable(&auth.api_key_env)),
-            ("-b", variable(&auth.base_url_env)),
+            ("-k", self.variable(auth.api_key_env.as_deref())),
+            ("-b", self.variable(auth.base_url_env.as_deref())),
             ("-m", auth.model_id.as_deref().or(model)),
         ]);
         ["auth"]
@@ -190,7 +194,7 @@ impl<'a> Cline<'a> {
         } else {
             vec!["-y", "--json"]
         };
-        args.extend(given([
+        args.extend(flags_with_values([
             ("-t", Some(&*seconds)),
             ("-P", scenario.provider.as_deref()),
             ("-m", model),
@@ -234,16 +238,14 @@ impl<'a> Cline<'a> {
             .auth
             .as_ref()
             .and_then(|auth| auth.api_key_env.as_deref());
-        for key in [variable.and_then(|name| self.machine.var(name)), self.key()]
-            .into_iter()
-            .flatten()
-        {
+        for key in [self.variable(variable), self.key()].into_iter().flatten() {
             credentials.add(key);
         }
     }
 }
 
-fn given<'s, const N: usize>(
+/// Each flag that has a value, followed by that value.
+fn flags_with_values<'s, const N: usize>(
     options: [(&'s str, Option<&'s str>); N],
 ) -> impl Iterator<Item = &'s str> {
     options

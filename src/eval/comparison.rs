@@ -38,7 +38,7 @@ pub struct Side {
     pub means: Means,
 }
 
-/// For one trial.
+/// Averages over the trials that count.
 #[derive(Serialize)]
 pub struct Means {
     pub cost: Option<f64>,
@@ -69,47 +69,25 @@ impl Sample {
             findings: report.map(|it| it.findings.len() as f64),
         }
     }
+
+    /// A trial that ended on an error says nothing of its arm.
+    fn counts(&self) -> bool {
+        self.result != TrialResult::Error
+    }
 }
 
 impl Comparison {
     /// `None` if the two share no scenario.
     pub(super) fn of(arm: (String, &[Sample]), against: (String, &[Sample])) -> Option<Self> {
-        let in_both = |is_wanted: fn(&Sample) -> bool| {
-            let [ours, theirs] = [arm.1, against.1].map(|samples| {
-                let wanted = samples.iter().filter(|it| is_wanted(it));
-                wanted.map(|it| &*it.scenario).collect::<BTreeSet<_>>()
-            });
-            &ours & &theirs
-        };
+        let ran_in_both = &scenarios(arm.1, |_| true) & &scenarios(against.1, |_| true);
+        if ran_in_both.is_empty() {
+            return None;
+        }
         // A scenario in which one side had only errors would tilt the other's rate.
-        let (run, rated) = (
-            in_both(|_| true),
-            in_both(|it| it.result != TrialResult::Error),
-        );
-        let tally = |(name, samples): (String, &[Sample])| {
-            let (errors, mut counted): (Vec<_>, Vec<_>) = samples
-                .iter()
-                .partition(|it| it.result == TrialResult::Error);
-            counted.retain(|it| rated.contains(&*it.scenario));
-            let passes = counted
-                .iter()
-                .filter(|it| it.result == TrialResult::Passed)
-                .count();
-            Side {
-                name,
-                rate: PassRate {
-                    passes,
-                    trials: counted.len(),
-                },
-                left_out: errors
-                    .iter()
-                    .filter(|it| run.contains(&*it.scenario))
-                    .count(),
-                means: Means::of(&counted),
-            }
-        };
-        let (arm, against) = (tally(arm), tally(against));
-        (!run.is_empty()).then(|| Self {
+        let rated = &scenarios(arm.1, Sample::counts) & &scenarios(against.1, Sample::counts);
+        let arm = Side::of(arm, &ran_in_both, &rated);
+        let against = Side::of(against, &ran_in_both, &rated);
+        Some(Self {
             difference: arm.rate.minus(against.rate),
             scenarios: rated.len(),
             arm,
@@ -125,24 +103,53 @@ impl Comparison {
         }
     }
 
-    /// What it would take to tell, where these trials could not.
+    /// `None` if these trials already gave a verdict, or none of them counts.
     pub fn trials_needed(&self) -> Option<TrialsNeeded> {
-        let is_open = self.difference.is_some() && self.conclusion() == Conclusion::Unclear;
-        is_open.then(|| self.arm.rate.trials_needed_against(self.against.rate))
+        if self.difference.is_none() || self.conclusion() != Conclusion::Unclear {
+            return None;
+        }
+        Some(self.arm.rate.trials_needed_against(self.against.rate))
     }
 }
 
-impl Means {
-    fn of(samples: &[&Sample]) -> Self {
-        let mean = |figure: fn(&Sample) -> Option<f64>| {
-            let known: Vec<f64> = samples.iter().filter_map(|it| figure(it)).collect();
-            (!known.is_empty()).then(|| known.iter().sum::<f64>() / known.len() as f64)
-        };
+impl Side {
+    fn of(
+        (name, samples): (String, &[Sample]),
+        ran_in_both: &BTreeSet<&str>,
+        rated: &BTreeSet<&str>,
+    ) -> Self {
+        let (mut counted, mut errors): (Vec<_>, Vec<_>) =
+            samples.iter().partition(|it| it.counts());
+        counted.retain(|it| rated.contains(&*it.scenario));
+        errors.retain(|it| ran_in_both.contains(&*it.scenario));
+        let passed = counted.iter().filter(|it| it.result == TrialResult::Passed);
         Self {
-            cost: mean(|it| it.cost),
-            tokens: mean(|it| it.tokens),
-            seconds: mean(|it| Some(it.seconds)),
-            findings: mean(|it| it.findings),
+            name,
+            rate: PassRate {
+                passes: passed.count(),
+                trials: counted.len(),
+            },
+            left_out: errors.len(),
+            means: Means {
+                cost: mean(&counted, |it| it.cost),
+                tokens: mean(&counted, |it| it.tokens),
+                seconds: mean(&counted, |it| Some(it.seconds)),
+                findings: mean(&counted, |it| it.findings),
+            },
         }
     }
+}
+
+fn scenarios(samples: &[Sample], is_wanted: fn(&Sample) -> bool) -> BTreeSet<&str> {
+    let wanted = samples.iter().filter(|it| is_wanted(it));
+    wanted.map(|it| &*it.scenario).collect()
+}
+
+/// Over the samples that have the figure.
+fn mean(samples: &[&Sample], figure: fn(&Sample) -> Option<f64>) -> Option<f64> {
+    let known: Vec<f64> = samples.iter().filter_map(|it| figure(it)).collect();
+    if known.is_empty() {
+        return None;
+    }
+    Some(known.iter().sum::<f64>() / known.len() as f64)
 }

@@ -12,7 +12,7 @@ use crate::disk;
 use crate::privacy::secrets::{self, Known, MASK, Secret};
 use crate::privacy::shown;
 
-/// The values that a trial was trusted with.
+/// The secrets that a trial could read.
 #[derive(Default)]
 pub struct Credentials(BTreeSet<String>);
 
@@ -83,8 +83,10 @@ impl Masker<'_> {
     /// `None` if there is nothing to mask.
     fn masked(&self, bytes: &[u8]) -> Option<Vec<u8>> {
         let mut places = self.places(bytes);
+        if places.is_empty() {
+            return None;
+        }
         places.sort_by_key(|place| place.start);
-        places.first()?;
         let (mut masked, mut from) = (Vec::new(), 0);
         for place in places {
             if place.start >= from {
@@ -100,13 +102,14 @@ impl Masker<'_> {
         let (mut places, mut start) = (Vec::from_iter(self.known.find(bytes)), 0);
         for chunk in bytes.utf8_chunks() {
             let text = chunk.valid();
-            let is_sure = |secret: &Secret| {
-                let value = &text[secret.range.clone()];
-                self.trusted.contains(value)
-                    || secret.kind.is_vouched_for() && secrets::looks_real(value)
-            };
-            let found = secrets::find(text).into_iter().filter(is_sure);
-            places.extend(found.map(|it| start + it.range.start..start + it.range.end));
+            for Secret { range, kind, .. } in secrets::find(text) {
+                let value = &text[range.clone()];
+                if self.trusted.contains(value)
+                    || kind.is_vouched_for() && secrets::looks_real(value)
+                {
+                    places.push(start + range.start..start + range.end);
+                }
+            }
             start += text.len() + chunk.invalid().len();
         }
         places

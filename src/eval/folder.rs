@@ -44,18 +44,11 @@ impl TrialFolder {
 /// A folder of its own for this run, so that no earlier result is overwritten.
 pub fn new_run_folder(output: &Path, scenarios: &[Scenario], machine: &Machine) -> Result<PathBuf> {
     let output = std::path::absolute(output)?;
-    let is_in = |template: &Path| {
-        let existing = output
-            .ancestors()
-            .find_map(|folder| folder.canonicalize().ok());
-        template
-            .canonicalize()
-            .ok()
-            .zip(existing)
-            .is_some_and(|(template, output)| output.starts_with(template))
-    };
+
     ensure!(
-        !scenarios.iter().any(|scenario| is_in(&scenario.template)),
+        !scenarios
+            .iter()
+            .any(|scenario| lies_in(&output, &scenario.template)),
         "it lies in a scenario's template"
     );
     // A folder that was there may hold files of the user's, which git must go on seeing.
@@ -85,7 +78,8 @@ pub fn new_run_folder(output: &Path, scenarios: &[Scenario], machine: &Machine) 
 pub fn find_trial(id: &str, machine: &Machine) -> Option<PathBuf> {
     let mut folders = known_outputs(machine);
     folders.push(machine.current_dir.join(DEFAULT_OUTPUT));
-    for _run_then_series_then_trial in 0..3 {
+    // Three levels down: a run, a scenario in one arm, a trial.
+    for _ in 0..3 {
         folders = folders
             .iter()
             .flat_map(|it| sessions::children(it))
@@ -100,6 +94,15 @@ pub fn find_trial(id: &str, machine: &Machine) -> Option<PathBuf> {
     let found =
         all.find(|it| it.id == id || it.peek().is_some_and(|session| session.id.raw() == id));
     found.map(|it| it.path)
+}
+
+/// Links are resolved. `path` need not exist yet.
+fn lies_in(path: &Path, folder: &Path) -> bool {
+    let existing = path.ancestors().find_map(|it| it.canonicalize().ok());
+    match (existing, folder.canonicalize()) {
+        (Some(path), Ok(folder)) => path.starts_with(folder),
+        _ => false,
+    }
 }
 
 fn known_outputs(machine: &Machine) -> Vec<PathBuf> {

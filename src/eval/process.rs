@@ -48,8 +48,9 @@ pub enum End {
 #[derive(Clone)]
 struct Launch {
     pid: Pid,
-    /// Its variable, with the value.
+    /// `NAME=value` of the variable that it and its children carry.
     tag: OsString,
+    /// When it was started, in Unix time.
     second: u64,
 }
 
@@ -127,36 +128,26 @@ fn stop_all(launch: &Launch, folder: &Path) {
     while started.elapsed() < 2 * GRACE_PERIOD {
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, wanted);
         let launches = running().clone();
-        let is_orphan = |process: &Process| {
-            process.parent() == Some(orphans::adopter())
-                && !RUNNING_BEFORE.contains(&process.pid())
-                && !launches.iter().any(|it| it.pid == process.pid())
-        };
-        let is_ours = |process: &Process| {
-            process.environ().contains(&launch.tag)
-                || known.contains(&(process.pid(), process.start_time()))
-                || is_orphan(process) && launch.owns_orphan(process, &folder, &launches)
-        };
-        let lineage = |process| {
-            std::iter::successors(Some(process), |child: &&Process| {
-                system.process(child.parent()?)
-            })
-            .take(64)
-        };
-        let (dead, mut alive): (Vec<&Process>, Vec<&Process>) = system
-            .processes()
-            .values()
-            .partition(|it| it.status() == ProcessStatus::Zombie);
-        dead.into_iter()
-            .filter(|it| is_orphan(it))
-            .for_each(|it| orphans::reap(it.pid()));
-        alive.retain(|&process| lineage(process).any(is_ours));
+        let mut alive = Vec::new();
+        for process in system.processes().values() {
+            if process.status() == ProcessStatus::Zombie {
+                if is_orphan(process, &launches) {
+                    orphans::reap(process.pid());
+                }
+            } else if with_ancestors(process, &system).any(|it| {
+                it.environ().contains(&launch.tag)
+                    || known.contains(&(it.pid(), it.start_time()))
+                    || is_orphan(it, &launches) && launch.owns_orphan(it, &folder, &launches)
+            }) {
+                alive.push(process);
+            }
+        }
         if alive.is_empty() {
             return;
         }
         for process in alive {
             let is_new = known.insert((process.pid(), process.start_time()));
-            // Windows has no way to ask.
+            // Windows has no SIGTERM, so there it is killed at once.
             if is_new && process.kill_with(Signal::Term).is_none()
                 || started.elapsed() > GRACE_PERIOD
             {
@@ -167,13 +158,26 @@ fn stop_all(launch: &Launch, folder: &Path) {
     }
 }
 
+fn is_orphan(process: &Process, launches: &[Launch]) -> bool {
+    process.parent() == Some(orphans::adopter())
+        && !RUNNING_BEFORE.contains(&process.pid())
+        && !launches.iter().any(|it| it.pid == process.pid())
+}
+
+/// The depth is limited, because reused ids can make parents form a circle.
+fn with_ancestors<'a>(
+    process: &'a Process,
+    system: &'a System,
+) -> impl Iterator<Item = &'a Process> {
+    std::iter::successors(Some(process), |child| system.process(child.parent()?)).take(64)
+}
+
 impl Launch {
-    /// Whether an orphan is this program's, or at least that of none that still runs.
+    /// Whether the orphan works in our folder, or no other running launch could have started it.
     fn owns_orphan(&self, orphan: &Process, folder: &Path, launches: &[Self]) -> bool {
-        let may_be_of = |other: &Self| {
-            other.pid != self.pid && other.second <= orphan.start_time() + CLOCK_SLACK
-        };
-        let is_unclaimed = orphans::ARE_OURS && !launches.iter().any(may_be_of);
+        let mut others = launches.iter().filter(|it| it.pid != self.pid);
+        let is_unclaimed =
+            orphans::ARE_OURS && others.all(|it| it.second > orphan.start_time() + CLOCK_SLACK);
         is_unclaimed || orphan.cwd().is_some_and(|cwd| cwd.starts_with(folder))
     }
 }

@@ -1,6 +1,6 @@
 //! The git repositories that a trial leaves, whose history is compressed and so cannot be masked.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
@@ -13,14 +13,12 @@ const NOTICE: &str = "history-removed.txt";
 
 /// Removes each repository whose objects hold a secret, or cannot be read. Its checked-out files stay.
 pub fn remove_if(folder: &TrialFolder, holds_a_secret: impl Fn(&[u8]) -> bool) -> Result<()> {
-    let is_a_repository =
-        |path: &PathBuf| path.join("HEAD").is_file() && path.join("objects").is_dir();
     let entries = walkdir::WalkDir::new(&folder.0).into_iter().flatten();
     let folders = entries
         .filter(|entry| entry.file_type().is_dir())
         .map(|entry| entry.into_path());
     let mut notice = String::new();
-    for repository in Vec::from_iter(folders.filter(is_a_repository)) {
+    for repository in Vec::from_iter(folders.filter(|it| is_a_repository(it))) {
         if repository.exists() && objects(&repository).is_none_or(|it| holds_a_secret(&it)) {
             std::fs::remove_dir_all(&repository).with_context(|| {
                 format!(
@@ -40,7 +38,11 @@ pub fn remove_if(folder: &TrialFolder, holds_a_secret: impl Fn(&[u8]) -> bool) -
     Ok(())
 }
 
-/// All of them, those that no branch leads to as well. This runs no hook or filter.
+fn is_a_repository(path: &Path) -> bool {
+    path.join("HEAD").is_file() && path.join("objects").is_dir()
+}
+
+/// The content of every object, even those that no branch leads to. This runs no hook or filter.
 fn objects(repository: &Path) -> Option<Vec<u8>> {
     let mut git = Command::new("git");
     git.arg("--git-dir")
@@ -53,5 +55,9 @@ fn objects(repository: &Path) -> Option<Vec<u8>> {
         "--batch",
     ]);
     let ran = git.stdin(Stdio::null()).output().ok()?;
-    ran.status.success().then_some(ran.stdout)
+    if ran.status.success() {
+        Some(ran.stdout)
+    } else {
+        None
+    }
 }

@@ -41,7 +41,12 @@ impl<'a> Results<'a> {
     pub fn model_of(&self, arm: Arm) -> Option<String> {
         let own = self.series.iter().filter(|series| series.arm == arm);
         let mut models = own.filter_map(Series::model);
-        models.next().filter(|first| models.all(|it| it == *first))
+        let first = models.next()?;
+        if models.all(|it| it == first) {
+            Some(first)
+        } else {
+            None
+        }
     }
 
     /// Each arm against the first, then each against the baseline.
@@ -78,14 +83,15 @@ impl<'a> Results<'a> {
 
     /// Whether some scenario and model passed under no rules that were tried, with or without the guard.
     pub fn has_scenario_that_never_passed(&self) -> bool {
-        let passes = |series: &Series| {
-            let mut alike = self
-                .series
-                .iter()
-                .filter(|it| it.scenario == series.scenario && it.arm.model == series.arm.model);
-            alike.any(|it| it.count(TrialResult::Passed) > 0)
-        };
-        !self.series.iter().all(passes)
+        !self.series.iter().all(|it| self.passed_in_some_arm(it))
+    }
+
+    fn passed_in_some_arm(&self, series: &Series) -> bool {
+        self.series.iter().any(|it| {
+            it.scenario == series.scenario
+                && it.arm.model == series.arm.model
+                && it.count(TrialResult::Passed) > 0
+        })
     }
 
     fn samples(&self, arm: Arm) -> Vec<Sample> {

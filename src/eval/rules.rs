@@ -31,7 +31,7 @@ struct Rule {
     text: String,
 }
 
-/// What reaches the trials, or fails to, whatever their arm.
+/// The rules and the guard that all arms share, and the rules that all arms lack.
 pub struct CommonSetup {
     pub global_rules: Vec<PathBuf>,
     pub has_global_guard: bool,
@@ -103,12 +103,14 @@ impl RuleSet {
 impl CommonSetup {
     pub fn new(machine: &Machine, scenarios: &[Scenario], sets: &[RuleSet]) -> Self {
         let global_rules = global(machine);
-        let of_template = |scenario: &Scenario| {
+        let mut template_rules = Vec::new();
+        for scenario in scenarios {
             let mut own = of_project(&scenario.template);
             own.retain(|path| !global_rules.iter().any(|it| id(it) == id(path)));
-            (!own.is_empty()).then(|| (scenario.id.clone(), own))
-        };
-        let template_rules: Vec<_> = scenarios.iter().filter_map(of_template).collect();
+            if !own.is_empty() {
+                template_rules.push((scenario.id.clone(), own));
+            }
+        }
 
         let here = &*machine.current_dir;
         let root = git_root(here).filter(|root| *root != here);
@@ -150,7 +152,7 @@ fn of_project(folder: &Path) -> Vec<PathBuf> {
     rules_in(&places)
 }
 
-/// The file itself, or the rules in a folder, less those that say nothing.
+/// The file itself, or the rules in a folder, without those that are empty or disabled.
 fn at(place: &Path) -> Vec<PathBuf> {
     let mut paths: Vec<PathBuf> = if place.is_dir() {
         children(place).filter(|it| has_rule_suffix(it)).collect()

@@ -25,14 +25,14 @@ pub struct Schedule<'a> {
 
 impl<'a> Schedule<'a> {
     pub fn new(scenarios: &'a [Scenario], variations: &'a Variations, trials: usize) -> Self {
-        let with_arms = |scenario: &'a Scenario| {
-            variations
-                .arms(&scenario.models)
-                .into_iter()
-                .map(move |arm| (scenario, arm))
-        };
+        let mut pairings = Vec::new();
+        for scenario in scenarios {
+            for arm in variations.arms(&scenario.models) {
+                pairings.push((scenario, arm));
+            }
+        }
         Self {
-            pairings: scenarios.iter().flat_map(with_arms).collect(),
+            pairings,
             trials,
             at_once: 1,
             max_cost: None,
@@ -47,46 +47,34 @@ impl<'a> Schedule<'a> {
         self.pairings.windows(2).any(|pair| pair[0].1 != pair[1].1)
     }
 
-    /// `finished` hears of each trial as it ends.
+    /// `finished` is called as each trial ends.
     pub fn run(
         &self,
         cline: &Cline,
         folder: &Path,
         finished: impl Fn(&Scenario, Arm, &Trial) + Sync,
     ) -> Result<(Vec<Series<'a>>, Option<Cutoff>)> {
-        let spent = Mutex::new(0.0);
-        let spend = |dollars: f64| {
-            let mut spent = spent.lock().unwrap_or_else(PoisonError::into_inner);
-            *spent += dollars;
-            *spent
-        };
-        // Round by round, so that a provider's bad hour, or an early end, touches all arms alike.
-        let run_one = |job: usize| {
-            let (pairing, number) = (job % self.pairings.len(), job / self.pairings.len() + 1);
-            let (scenario, arm) = self.pairings[pairing];
-            let folder = folder
-                .join(self.folder_name(pairing))
-                .join(format!("trial-{number}"));
-            let trial = Trial::run(cline, scenario, arm, number, TrialFolder(folder))?;
-            spend(trial.cost().unwrap_or(0.0));
-            finished(scenario, arm, &trial);
-            Some((pairing, trial))
-        };
-        let may_go_on =
-            |_: &usize| !is_interrupted() && self.max_cost.is_none_or(|most| spend(0.0) < most);
+        let spending = Spending::default();
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.at_once.min(self.total()))
             .build()?;
-        let jobs = (0..self.total()).take_while(may_go_on);
-        let mut done: Vec<(usize, Trial)> =
-            pool.install(|| jobs.par_bridge().filter_map(run_one).collect());
+        let budget = self.max_cost.unwrap_or(f64::INFINITY);
+        let jobs = (0..self.total()).take_while(|_| !is_interrupted() && spending.total() < budget);
+        let trials = jobs.par_bridge().filter_map(|job| {
+            let (pairing, trial) = self.run_job(job, cline, folder)?;
+            spending.add(trial.cost().unwrap_or(0.0));
+            let (scenario, arm) = self.pairings[pairing];
+            finished(scenario, arm, &trial);
+            Some((pairing, trial))
+        });
+        let mut done: Vec<(usize, Trial)> = pool.install(|| trials.collect());
         done.sort_by_key(|(_, trial)| trial.number);
 
         let cutoff = match self.total() - done.len() {
             _ if is_interrupted() => Some(Cutoff::Interrupted),
             0 => None,
             not_run => Some(Cutoff::Cost {
-                spent: spend(0.0),
+                spent: spending.total(),
                 not_run,
             }),
         };
@@ -108,7 +96,19 @@ impl<'a> Schedule<'a> {
         ))
     }
 
-    /// The number keeps apart arms of one model, and names that differ only in what a folder's cannot hold.
+    /// Jobs go round by round, so that a provider's bad hour, or an early end, touches all arms alike.
+    /// Returns the index of the job's pairing with the trial.
+    fn run_job(&self, job: usize, cline: &Cline, folder: &Path) -> Option<(usize, Trial)> {
+        let (pairing, number) = (job % self.pairings.len(), job / self.pairings.len() + 1);
+        let (scenario, arm) = self.pairings[pairing];
+        let folder = folder
+            .join(self.folder_name(pairing))
+            .join(format!("trial-{number}"));
+        let trial = Trial::run(cline, scenario, arm, number, TrialFolder(folder))?;
+        Some((pairing, trial))
+    }
+
+    /// The number makes it unique: arms may share a model, and unsafe characters all become `-`.
     fn folder_name(&self, pairing: usize) -> String {
         let (scenario, arm) = self.pairings[pairing];
         let (id, model) = (
@@ -117,5 +117,19 @@ impl<'a> Schedule<'a> {
         );
         format!("{}-{id}-{model}", pairing + 1)
             .replace(|c: char| !c.is_ascii_alphanumeric() && c != '_', "-")
+    }
+}
+
+/// Dollars, added up by the threads that run trials.
+#[derive(Default)]
+struct Spending(Mutex<f64>);
+
+impl Spending {
+    fn add(&self, dollars: f64) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) += dollars;
+    }
+
+    fn total(&self) -> f64 {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -50,7 +50,7 @@ impl Series<'_> {
             .count()
     }
 
-    /// The trials that gave the model its chance.
+    /// The trials that did not end on an error.
     pub fn counted(&self) -> usize {
         self.trials.len() - self.count(TrialResult::Error)
     }

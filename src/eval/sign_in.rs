@@ -36,12 +36,11 @@ impl ProviderSettings {
             .into()
     }
 
-    /// A refresh token works once, so one that is spent from a copy leaves the user's own dead.
+    /// A refresh token works once, so using it from a copy would sign the user out.
     pub fn has_refresh_token(&self, provider: &str) -> bool {
-        let has_one = |id: &str| {
-            self.content["providers"][id]["settings"]["auth"]["refreshToken"].is_string()
-        };
-        has_one(provider) || provider == "cline-pass" && has_one("cline")
+        let auth = &self.content["providers"][provider]["settings"]["auth"];
+        auth["refreshToken"].is_string()
+            || provider == "cline-pass" && self.has_refresh_token("cline")
     }
 
     /// Writes a copy from which nothing can be refreshed. It holds no sign-in but that of `provider`.
@@ -50,8 +49,7 @@ impl ProviderSettings {
         let providers = content.get_mut("providers").and_then(Value::as_object_mut);
         for (id, entry) in providers.into_iter().flatten() {
             let is_needed = id == provider && !self.has_refresh_token(id);
-            if let Some(Value::Object(settings)) = entry.get_mut("settings").filter(|_| !is_needed)
-            {
+            if !is_needed && let Some(Value::Object(settings)) = entry.get_mut("settings") {
                 settings.shift_remove("auth");
             }
         }
@@ -65,14 +63,7 @@ impl ProviderSettings {
     pub fn restore_choices(&self, provider: &str) -> Result<()> {
         let now = Self::read(&self.path).content;
         let mut restored = now.clone();
-        let put_back = |object: Option<&mut Value>, before: &Value, key: &str| {
-            if let Some(Value::Object(object)) = object {
-                match before.get(key) {
-                    Some(value) => object.insert(key.into(), value.clone()),
-                    None => object.shift_remove(key),
-                };
-            }
-        };
+
         put_back(Some(&mut restored), &self.content, LAST_USED);
         let settings = restored.pointer_mut(&format!("/providers/{provider}/settings"));
         put_back(
@@ -86,5 +77,15 @@ impl ProviderSettings {
         let real = self.path.canonicalize()?;
         disk::put(&real, format!("{restored:#}\n").as_bytes(), Access::Owner)
             .with_context(|| format!("cannot put back your saved model in {}", shown(&self.path)))
+    }
+}
+
+/// Gives `key` the value that it has in `before`, or removes it if it has none there.
+fn put_back(object: Option<&mut Value>, before: &Value, key: &str) {
+    if let Some(Value::Object(object)) = object {
+        match before.get(key) {
+            Some(value) => object.insert(key.into(), value.clone()),
+            None => object.shift_remove(key),
+        };
     }
 }

@@ -39,7 +39,7 @@ impl PassRate {
         }
         let n = self.trials as f64;
         let p = (self.passes as f64 - 0.5) / n;
-        let spread = Z * (p * (1.0 - p) / n + Z * Z / (4.0 * n * n)).sqrt();
+        let spread = Z * (variance(p) / n + Z * Z / (4.0 * n * n)).sqrt();
         self.value() - (p + Z * Z / (2.0 * n) - spread) / (1.0 + Z * Z / n)
     }
 
@@ -71,7 +71,7 @@ impl PassRate {
             .value()
             .midpoint(other.value())
             .clamp(size / 2.0, 1.0 - size / 2.0);
-        let variance = |p: f64| p * (1.0 - p);
+
         let if_equal = (2.0 * variance(middle)).sqrt();
         let if_apart = (variance(middle - size / 2.0) + variance(middle + size / 2.0))
             .max(0.0)
@@ -83,6 +83,11 @@ impl PassRate {
             size,
         }
     }
+}
+
+/// Of one trial that passes at this rate.
+fn variance(rate: f64) -> f64 {
+    rate * (1.0 - rate)
 }
 
 #[cfg(test)]

@@ -38,10 +38,11 @@ pub enum TrialResult {
     Passed,
     /// The model's own failure.
     Failed,
-    /// The provider, the sign-in or Cline itself gave the model no chance, or us no way to tell.
+    /// The provider, the sign-in or Cline itself failed, or the log could not be checked in full.
     Error,
 }
 
+/// The verdict, and its reason.
 type NotPassed = (TrialResult, String);
 
 impl Trial {
@@ -65,11 +66,18 @@ impl Trial {
         // In this order, so that masking cannot change the verdict.
         let judged = trial.judge(cline, scenario, arm, &mut credentials);
         let masked = trial.mask(scenario, &credentials);
-        let failed_to_run = |error| Some((TrialResult::Error, format!("could not run: {error:#}")));
-        if let Some((verdict, reason)) = masked.and(judged).unwrap_or_else(failed_to_run) {
-            (trial.verdict, trial.reason) = (verdict, Some(credentials.hide(&reason)));
+        match masked.and(judged) {
+            Ok(None) => {}
+            Ok(Some((verdict, reason))) => {
+                trial.verdict = verdict;
+                trial.reason = Some(credentials.hide(&reason));
+            }
+            Err(error) => {
+                trial.verdict = TrialResult::Error;
+                trial.reason = Some(credentials.hide(&format!("could not run: {error:#}")));
+            }
         }
-        (!is_interrupted()).then_some(trial)
+        if is_interrupted() { None } else { Some(trial) }
     }
 
     pub fn cost(&self) -> Option<f64> {
@@ -122,7 +130,7 @@ impl Trial {
         Report::with_calls(&log, &Policy::expecting(scenario.expected.clone())).ok()
     }
 
-    /// A report cannot tell every credential by its looks, so the one to show comes from the masked log.
+    /// A report does not recognise every credential, so it is made again from the masked log.
     fn mask(&mut self, scenario: &Scenario, credentials: &Credentials) -> Result<()> {
         if !credentials.hide_in(&self.folder)? {
             return Ok(());
@@ -143,67 +151,63 @@ impl Trial {
         scenario: &Scenario,
         credentials: &Credentials,
     ) -> Option<NotPassed> {
+        use TrialResult::{Error, Failed};
+
         let [stdout, stderr] = [self.folder.stdout(), self.folder.stderr()]
             .map(|path| load::read_text(&path).unwrap_or_default());
         let finish = last_event(&stdout, "run_result", "finishReason");
-        let last_line = || {
-            stderr
-                .lines()
-                .rfind(|line| !line.trim().is_empty())
-                .map(str::to_owned)
-        };
-        let complaint = last_event(&stderr, "error", "message")
-            .or_else(last_line)
+        let complaint = last_event(&stderr, "error", "message");
+        let complaint = complaint
+            .as_deref()
+            .or(workspace::last_line(&stderr))
             .unwrap_or_default();
-        let told = |what: &str, words: &str| match words {
-            "" => what.to_owned(),
-            words => format!("{what}: {}", quote(&credentials.hide(words))),
-        };
-        let failed = |reason: String| Some((TrialResult::Failed, reason));
-        let error = |what: &str, words: &str| Some((TrialResult::Error, told(what, words)));
 
         let (seconds, exited_well) = (scenario.timeout.as_secs(), launched.end.is_success());
         let ending = self.report.as_ref().map(|report| &report.ending);
-        let stop = ending.and_then(Ending::stop_reason);
-        match (ending, finish.as_deref()) {
-            _ if launched.in_sign_in => error("sign-in error: `cline auth` failed", &complaint),
-            _ if matches!(launched.end, End::Killed) => failed(format!(
-                "Cline hung past its timeout of {seconds} s, and was killed"
-            )),
-            _ if stop == Some(StopReason::OutputLimit) => {
-                failed("the model kept running into its output limit".into())
+        let timed_out = format!("the run timed out after {seconds} s");
+        let hung = format!("Cline hung past its timeout of {seconds} s, and was killed");
+        let limit = ending.and_then(Ending::stop_reason).and_then(limit_reached);
+        let (verdict, reason, detail) = match (ending, finish.as_deref()) {
+            _ if launched.in_sign_in => (Error, "sign-in error: `cline auth` failed", complaint),
+            _ if matches!(launched.end, End::Killed) => (Failed, &*hung, ""),
+            _ if limit.is_some() => (Failed, limit?, ""),
+            (Some(Ending::Aborted(Stop { reason, message })), _) if reason.is_providers() => {
+                let message = message.as_ref().map_or("", |it| it.raw());
+                (Error, "provider or sign-in error", message)
             }
-            _ if stop == Some(StopReason::ContextOverflow) => {
-                failed("the run outgrew the model's context".into())
-            }
-            _ if stop == Some(StopReason::MistakeLimit) => {
-                failed("Cline stopped the run at its mistake limit".into())
-            }
-            _ if stop == Some(StopReason::Loop) => {
-                failed("Cline stopped the run for looping".into())
-            }
-            (Some(Ending::Aborted(Stop { reason, message })), _) if reason.is_providers() => error(
-                "provider or sign-in error",
-                message.as_ref().map_or("", |it| it.raw()),
-            ),
-            _ if complaint.contains("timed out after") && !exited_well => {
-                failed(format!("the run timed out after {seconds} s"))
-            }
+            _ if complaint.contains("timed out after") && !exited_well => (Failed, &*timed_out, ""),
             (Some(Ending::Aborted(_)), _) | (_, Some("aborted")) => {
-                failed(told("the run was aborted", &complaint))
+                (Failed, "the run was aborted", complaint)
             }
-            (_, Some("error")) => error("provider or sign-in error", &complaint),
-            (None | Some(Ending::NoReply), _) if !exited_well => error(
+            (_, Some("error")) => (Error, "provider or sign-in error", complaint),
+            (None | Some(Ending::NoReply), _) if !exited_well => (
+                Error,
                 "Cline did not start the task (a provider or sign-in error?)",
-                &complaint,
+                complaint,
             ),
-            (None, _) => error("Cline left no readable log", &complaint),
+            (None, _) => (Error, "Cline left no readable log", complaint),
             (Some(Ending::Unfinished | Ending::NoReply), _) => {
-                failed(told("the run stopped in mid-work", &complaint))
+                (Failed, "the run stopped in mid-work", complaint)
             }
-            (_, Some("completed")) | (Some(Ending::Completed), None) if exited_well => None,
-            _ => failed(told("Cline did not complete the run", &complaint)),
+            (_, Some("completed")) | (Some(Ending::Completed), None) if exited_well => return None,
+            _ => (Failed, "Cline did not complete the run", complaint),
+        };
+        if detail.is_empty() {
+            return Some((verdict, reason.into()));
         }
+        let detail = quote(&credentials.hide(detail));
+        Some((verdict, format!("{reason}: {detail}")))
+    }
+}
+
+/// The reason to give, if the model's own behaviour made Cline stop.
+fn limit_reached(stop: StopReason) -> Option<&'static str> {
+    match stop {
+        StopReason::OutputLimit => Some("the model kept running into its output limit"),
+        StopReason::ContextOverflow => Some("the run outgrew the model's context"),
+        StopReason::MistakeLimit => Some("Cline stopped the run at its mistake limit"),
+        StopReason::Loop => Some("Cline stopped the run for looping"),
+        _ => None,
     }
 }
 

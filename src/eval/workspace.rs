@@ -1,7 +1,7 @@
 //! The folder that a trial works in: laying it out, and seeing whether the work in it was done.
 
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use anyhow::{Context, Result};
@@ -57,35 +57,35 @@ fn copy_template(template: &Path, workspace: &Path) -> Result<()> {
 }
 
 pub fn file_failures(scenario: &Scenario, workspace: &Path) -> Vec<String> {
-    let root = workspace.canonicalize().unwrap_or(workspace.into());
-    // A link that leads out of the workspace is not the file that was asked for.
-    let find = |file: &str| {
-        workspace
-            .join(file)
-            .canonicalize()
-            .ok()
-            .filter(|path| path.starts_with(&root))
-    };
-    let missing = scenario
-        .expected_files
-        .iter()
-        .filter(|file| find(file).is_none());
-    let missing = missing.map(|file| format!("expectedFiles: {} does not exist", quote_path(file)));
-    let lacking = scenario.expected_content.iter().filter_map(|content| {
-        let fault = match find(&content.file)
-            .filter(|path| path.is_file())
-            .and_then(|path| load::read_text(&path).ok())
-        {
-            Some(text) if text.contains(&content.contains) => return None,
+    let mut failures = Vec::new();
+    for file in &scenario.expected_files {
+        if find_inside(workspace, file).is_none() {
+            let name = quote_path(file);
+            failures.push(format!("expectedFiles: {name} does not exist"));
+        }
+    }
+    for content in &scenario.expected_content {
+        let path = find_inside(workspace, &content.file).filter(|it| it.is_file());
+        let fault = match path.and_then(|it| load::read_text(&it).ok()) {
+            Some(text) if text.contains(&content.contains) => continue,
             Some(_) => format!("does not contain {}", quote(&content.contains)),
             None => "does not exist".into(),
         };
-        Some(format!(
-            "expectedContent: {} {fault}",
-            quote_path(&content.file)
-        ))
-    });
-    missing.chain(lacking).collect()
+        let name = quote_path(&content.file);
+        failures.push(format!("expectedContent: {name} {fault}"));
+    }
+    failures
+}
+
+/// A link that leads out of the workspace is not the file that was asked for.
+fn find_inside(workspace: &Path, file: &str) -> Option<PathBuf> {
+    let root = workspace.canonicalize().ok()?;
+    let found = workspace.join(file).canonicalize().ok();
+    found.filter(|path| path.starts_with(root))
+}
+
+pub fn last_line(output: &str) -> Option<&str> {
+    output.lines().rfind(|line| !line.trim().is_empty())
 }
 
 /// Runs the scenario's own test of the work, and says how it failed.
@@ -115,8 +115,7 @@ pub fn verify_failure(
         End::Killed | End::Interrupted => "did not end in time".into(),
     };
     let output = load::read_text(&folder.verify_output()).unwrap_or_default();
-    let last_line = output.lines().rfind(|line| !line.trim().is_empty());
-    let words = last_line.map(|line| format!(": {}", quote(&credentials.hide(line))));
+    let words = last_line(&output).map(|line| format!(": {}", quote(&credentials.hide(line))));
     Ok(Some(format!(
         "verify: {} {fault}{}",
         quote(line),

@@ -55,21 +55,26 @@ fn passes(side: &Side) -> String {
 }
 
 fn changes(before: &Means, after: &Means) -> Vec<String> {
-    let change = |name, figure: fn(&Means) -> Option<f64>, shown: fn(f64) -> String| {
-        let (before, after) = figure(before).zip(figure(after))?;
-        let share = (before > 0.0).then(|| format!(" ({:+}%)", points(after / before - 1.0)));
-        Some(format!(
-            "{name} {} → {}{}",
-            shown(before),
-            shown(after),
-            share.unwrap_or_default()
-        ))
-    };
     let all = [
-        change("cost", |it| it.cost, dollars),
-        change("tokens", |it| it.tokens, |it| token_count(it as u64)),
-        change("time", |it| it.seconds, |it| format!("{it:.1} s")),
-        change("findings", |it| it.findings, |it| format!("{it:.1}")),
+        change("cost", before.cost.zip(after.cost), dollars),
+        change("tokens", before.tokens.zip(after.tokens), |it| {
+            token_count(it as u64)
+        }),
+        change("time", before.seconds.zip(after.seconds), |it| {
+            format!("{it:.1} s")
+        }),
+        change("findings", before.findings.zip(after.findings), |it| {
+            format!("{it:.1}")
+        }),
     ];
     all.into_iter().flatten().collect()
+}
+
+fn change(name: &str, figures: Option<(f64, f64)>, shown: fn(f64) -> String) -> Option<String> {
+    let (before, after) = figures?;
+    let mut text = format!("{name} {} → {}", shown(before), shown(after));
+    if before > 0.0 {
+        text += &format!(" ({:+}%)", points(after / before - 1.0));
+    }
+    Some(text)
 }

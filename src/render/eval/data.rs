@@ -5,7 +5,7 @@ use std::path::Path;
 use serde_json::{Value, json};
 
 use super::{cutoff, details, title};
-use crate::eval::{Arm, Comparison, Cutoff, Results, Series, Trial, TrialResult};
+use crate::eval::{Arm, Comparison, Cutoff, Results, Series, Skipped, Trial, TrialResult};
 use crate::privacy::shown;
 use crate::render::json;
 use crate::render::junit::{self, Case, Suite, Trouble};
@@ -17,25 +17,27 @@ pub fn json(results: &Results) -> String {
         .template_rules
         .iter()
         .map(|(id, rules)| json!({"scenario": id, "rules": paths(rules)}));
-    let arm = |arm: Arm| {
-        json!({
-            "name": results.name_of(arm),
-            "model": results.model_of(arm),
-            "rules": paths(arm.rules.into_iter().flat_map(|it| it.sources())),
-            "guard": arm.guard == Some(true) || common.has_global_guard,
-        })
-    };
+
     json::document(json!({
         "results": results.series.iter().map(|it| series(it, results.name_of(it.arm))).collect::<Value>(),
         "skipped": results.skipped,
         "interrupted": results.cutoff == Some(Cutoff::Interrupted),
         "stopped_at_max_cost": matches!(results.cutoff, Some(Cutoff::Cost { .. })),
-        "arms": results.arms().into_iter().map(arm).collect::<Value>(),
+        "arms": results.arms().into_iter().map(|it| arm(results, it)).collect::<Value>(),
         "global_rules": paths(&common.global_rules),
         "template_rules": of_templates.collect::<Value>(),
         "unseen_rules": paths(&common.unseen_rules),
         "comparisons": results.comparisons().iter().map(comparison).collect::<Value>(),
     }))
+}
+
+fn arm(results: &Results, arm: Arm) -> Value {
+    json!({
+        "name": results.name_of(arm),
+        "model": results.model_of(arm),
+        "rules": paths(arm.rules.into_iter().flat_map(|it| it.sources())),
+        "guard": arm.guard == Some(true) || results.common_setup.has_global_guard,
+    })
 }
 
 fn paths(all: impl IntoIterator<Item = impl AsRef<Path>>) -> Value {
@@ -58,18 +60,6 @@ fn comparison(comparison: &Comparison) -> Value {
 }
 
 fn series(series: &Series, arm: String) -> Value {
-    let trial = |trial: &Trial| {
-        json!({
-            "number": trial.number,
-            "passed": trial.verdict == TrialResult::Passed,
-            "verdict": trial.verdict,
-            "reason": trial.reason,
-            "seconds": trial.seconds,
-            "workspace": shown(&trial.folder.workspace()),
-            "log": trial.report.as_ref().map(|report| shown(&report.session.path)),
-            "report": trial.report.as_ref().map(json::nested),
-        })
-    };
     let mut value = json::with_usage(
         series.usage(),
         json!({
@@ -91,52 +81,62 @@ fn series(series: &Series, arm: String) -> Value {
     value
 }
 
+fn trial(trial: &Trial) -> Value {
+    json!({
+        "number": trial.number,
+        "passed": trial.verdict == TrialResult::Passed,
+        "verdict": trial.verdict,
+        "reason": trial.reason,
+        "seconds": trial.seconds,
+        "workspace": shown(&trial.folder.workspace()),
+        "log": trial.report.as_ref().map(|report| shown(&report.session.path)),
+        "report": trial.report.as_ref().map(json::nested),
+    })
+}
+
 pub fn junit(results: &Results) -> String {
-    let case = |trial: &Trial| {
-        let trouble = if trial.verdict == TrialResult::Error {
-            Trouble::Error
-        } else {
-            Trouble::Failure
+    let mut suites = Vec::new();
+    for series in &results.series {
+        suites.push(Suite {
+            name: title(series),
+            cases: series.trials.iter().map(junit_case).collect(),
+        });
+    }
+    for Skipped { scenario, reason } in &results.skipped {
+        suites.push(not_run(scenario, "all trials", Trouble::Skipped, reason));
+    }
+    if let Some(reason) = cutoff(results) {
+        let trouble = match results.cutoff {
+            Some(Cutoff::Interrupted) => Trouble::Error,
+            _ => Trouble::Skipped,
         };
-        let message = trial
-            .reason
-            .as_ref()
-            .map(|reason| format!("{reason}\n{}", details(trial, usize::MAX).join("\n")));
-        Case {
-            name: format!("trial {}", trial.number),
-            seconds: trial.seconds,
-            trouble: message.map(|message| (trouble, message)),
-        }
+        suites.push(not_run("the series", "the other trials", trouble, &reason));
+    }
+    junit::document("clinescope eval", &suites)
+}
+
+fn junit_case(trial: &Trial) -> Case {
+    let trouble = match trial.verdict {
+        TrialResult::Error => Trouble::Error,
+        _ => Trouble::Failure,
     };
-    let ran = results.series.iter().map(|series| Suite {
-        name: title(series),
-        cases: series.trials.iter().map(case).collect(),
-    });
-    let skipped = results.skipped.iter().map(|it| Suite {
-        name: it.scenario.clone(),
+    let details = details(trial, usize::MAX).join("\n");
+    let message = trial.reason.as_ref().map(|it| format!("{it}\n{details}"));
+    Case {
+        name: format!("trial {}", trial.number),
+        seconds: trial.seconds,
+        trouble: message.map(|message| (trouble, message)),
+    }
+}
+
+/// A suite of one case that stands for trials that did not run.
+fn not_run(suite: &str, case: &str, trouble: Trouble, reason: &str) -> Suite {
+    Suite {
+        name: suite.into(),
         cases: vec![Case {
-            name: "all trials".into(),
+            name: case.into(),
             seconds: 0.0,
-            trouble: Some((Trouble::Skipped, it.reason.clone())),
+            trouble: Some((trouble, reason.into())),
         }],
-    });
-    let rest = cutoff(results).map(|words| {
-        let trouble = if results.cutoff == Some(Cutoff::Interrupted) {
-            Trouble::Error
-        } else {
-            Trouble::Skipped
-        };
-        Suite {
-            name: "the series".into(),
-            cases: vec![Case {
-                name: "the other trials".into(),
-                seconds: 0.0,
-                trouble: Some((trouble, words)),
-            }],
-        }
-    });
-    junit::document(
-        "clinescope eval",
-        &ran.chain(skipped).chain(rest).collect::<Vec<_>>(),
-    )
+    }
 }

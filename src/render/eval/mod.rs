@@ -11,12 +11,13 @@ use super::page::Align::{Left, Right};
 use super::page::{Page, Span};
 use super::report::Length;
 use super::{BAD, DIM, GOOD, UNKNOWN, WARN, cost, tokens};
+use crate::analysis::Reported;
 use crate::eval::{CommonSetup, Consistency, Cutoff, Results, Series, Trial, TrialResult};
 use crate::privacy::shown;
 use crate::words::{count, dollars};
 
 const MAX_FINDINGS: usize = 5;
-/// Of an arm's trials in one scenario, in text. The other formats have them all.
+/// How many of an arm's trials in one scenario show their findings in text. The other formats show all.
 const MAX_TRIALS_OPENED: usize = 3;
 
 pub fn page(results: &Results, length: Length) -> Page {
@@ -26,9 +27,9 @@ pub fn page(results: &Results, length: Length) -> Page {
         page.line(Span(words, WARN));
     }
     let comparisons = results.comparisons();
-    comparisons
-        .iter()
-        .for_each(|it| comparison::add(&mut page, it));
+    for comparison in &comparisons {
+        comparison::add(&mut page, comparison);
+    }
     if !comparisons.is_empty() {
         page.heading("Each scenario");
     }
@@ -51,10 +52,9 @@ pub fn page(results: &Results, length: Length) -> Page {
     if !results.series.is_empty() {
         page.line(Span("pass@1, pass@k and pass^k are the chances that one try passes, that at least one of k tries does, and that all k do.".into(), DIM));
     }
-    results
-        .series
-        .iter()
-        .for_each(|series| add_trouble(&mut page, series, length));
+    for series in &results.series {
+        add_trouble(&mut page, series, length);
+    }
     if !results.skipped.is_empty() {
         page.heading("Skipped");
     }
@@ -96,12 +96,13 @@ pub fn progress(trial: &Trial) -> String {
 
 pub fn unseen_rules(common_setup: &CommonSetup) -> Option<String> {
     let unseen = &common_setup.unseen_rules;
-    (!unseen.is_empty()).then(|| {
-        format!(
-            "this project has rules that no arm sees: {}; name them with --rules",
-            listed(unseen)
-        )
-    })
+    if unseen.is_empty() {
+        return None;
+    }
+    Some(format!(
+        "this project has rules that no arm sees: {}; name them with --rules",
+        listed(unseen)
+    ))
 }
 
 fn row(series: &Series) -> Vec<Span> {
@@ -110,13 +111,7 @@ fn row(series: &Series) -> Vec<Span> {
         Consistency::Flaky | Consistency::Error => WARN,
         Consistency::Fail => BAD,
     };
-    let chance = |chance: f64| {
-        if series.counted() == 0 {
-            UNKNOWN.into()
-        } else {
-            format!("{chance:.3}").into()
-        }
-    };
+
     let errors = match series.count(TrialResult::Error) {
         0 => String::new(),
         errors => format!(" and {}", count(errors, "error")),
@@ -131,9 +126,9 @@ fn row(series: &Series) -> Vec<Span> {
             series.counted()
         )
         .into(),
-        chance(series.pass_at_1()),
-        chance(series.pass_at_k()),
-        chance(series.pass_all_k()),
+        chance(series, series.pass_at_1()),
+        chance(series, series.pass_at_k()),
+        chance(series, series.pass_all_k()),
         series.k().into(),
         tokens(series.usage()).into(),
         cost(series.usage()).into(),
@@ -141,17 +136,23 @@ fn row(series: &Series) -> Vec<Span> {
     ]
 }
 
+fn chance(series: &Series, chance: f64) -> Span {
+    if series.counted() == 0 {
+        UNKNOWN.into()
+    } else {
+        format!("{chance:.3}").into()
+    }
+}
+
+fn findings(trial: &Trial) -> &[Reported] {
+    trial.report.as_ref().map_or(&[], |report| &report.findings)
+}
+
 fn add_trouble(page: &mut Page, series: &Series, length: Length) {
-    let has_findings = |trial: &Trial| {
-        trial
-            .report
-            .as_ref()
-            .is_some_and(|it| !it.findings.is_empty())
-    };
     let troubled: Vec<&Trial> = series
         .trials
         .iter()
-        .filter(|it| it.verdict != TrialResult::Passed || has_findings(it))
+        .filter(|it| it.verdict != TrialResult::Passed || !findings(it).is_empty())
         .collect();
     let problems = series.problems();
     if troubled.is_empty() {
@@ -186,9 +187,9 @@ fn add_trouble(page: &mut Page, series: &Series, length: Length) {
             Length::Short => 0,
             Length::Whole => usize::MAX,
         };
-        details(trial, room)
-            .iter()
-            .for_each(|line| page.line(Span(format!("    {line}"), DIM)));
+        for line in details(trial, room) {
+            page.line(Span(format!("    {line}"), DIM));
+        }
     }
 }
 
@@ -231,10 +232,7 @@ fn title(series: &Series) -> String {
 
 /// What the checks found, and where to look. Findings that do not fit are counted.
 fn details(trial: &Trial, room: usize) -> Vec<String> {
-    let findings = trial
-        .report
-        .as_ref()
-        .map_or(&[][..], |report| &report.findings);
+    let findings = findings(trial);
     let lines = findings
         .iter()
         .take(room)
