@@ -30,13 +30,11 @@ impl Agreement {
 
     fn of_pairs(pairs: &[(JudgeVerdict, JudgeVerdict)]) -> Self {
         let mut rng = fastrand::Rng::with_seed(SEED);
-        let mut resampled = || {
-            let drawn = pairs
-                .iter()
-                .map(|_| pairs[rng.u32(..pairs.len() as u32) as usize]);
-            kappa(tally(drawn))
-        };
-        let mut kappas: Vec<f64> = (0..RESAMPLES).filter_map(|_| resampled()).collect();
+        let mut kappas = Vec::new();
+        for _ in 0..RESAMPLES {
+            let drawn = (0..pairs.len()).map(|_| pairs[rng.u32(..pairs.len() as u32) as usize]);
+            kappas.extend(kappa(tally(drawn)));
+        }
         kappas.sort_by(f64::total_cmp);
         let tail = kappas.len() / 40;
 
@@ -54,14 +52,19 @@ impl Agreement {
 
 fn tally(pairs: impl Iterator<Item = (JudgeVerdict, JudgeVerdict)>) -> Table {
     let mut table = Table::default();
-    pairs.for_each(|(label, verdict)| table[label as usize][verdict as usize] += 1);
+    for (label, verdict) in pairs {
+        table[label as usize][verdict as usize] += 1;
+    }
     table
 }
 
 fn kappa(table: Table) -> Option<f64> {
     let [[a, b], [c, d]] = table.map(|row| row.map(|count| count as f64));
-    let room = (a + b) * (b + d) + (a + c) * (c + d);
-    (room > 0.0).then(|| 2.0 * (a * d - b * c) / room)
+    let denominator = (a + b) * (b + d) + (a + c) * (c + d);
+    if denominator == 0.0 {
+        return None;
+    }
+    Some(2.0 * (a * d - b * c) / denominator)
 }
 
 #[cfg(test)]

@@ -10,11 +10,11 @@ pub enum JudgeVerdict {
     NotWasteful,
 }
 
-/// What came of asking once. Its texts are masked and escaped.
+/// The model's answer to one question. Its texts are masked and escaped.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Answer {
     pub verdict: Option<JudgeVerdict>,
-    /// The model's, or else why there is no verdict.
+    /// The model's reason, or why there is no verdict.
     pub reason: String,
 }
 

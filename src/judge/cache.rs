@@ -41,27 +41,27 @@ impl Cache {
             String::new()
         };
         let start = format!(r#"{{"judge_cache":{VERSION},"#);
-        let is_ours = |line: &str| line.starts_with(&start) || start.starts_with(line);
+
         ensure!(
-            text.lines().all(is_ours),
+            text.lines()
+                .all(|line| line.starts_with(&start) || start.starts_with(line)),
             "{} is no cache that this clinescope wrote, so it was left alone; name another file",
             shown(path)
         );
-        let rows = text
-            .lines()
-            .filter_map(|line| serde_json::from_str(line).ok());
-        let entry = |CacheLine { key, answer, .. }| {
-            (
-                key,
-                Answer {
-                    reason: shorten(&answer.reason, usize::MAX),
-                    ..answer
-                },
-            )
-        };
+        let mut answers = HashMap::new();
+        for line in text.lines() {
+            if let Ok(CacheLine {
+                key, mut answer, ..
+            }) = serde_json::from_str(line)
+            {
+                // The file may have been edited, so its text is escaped again.
+                answer.reason = shorten(&answer.reason, usize::MAX);
+                answers.insert(key, answer);
+            }
+        }
         Ok(Self {
             path: Some(path.into()),
-            answers: rows.map(entry).collect(),
+            answers,
             is_in_mid_line: !text.is_empty() && !text.ends_with('\n'),
         })
     }

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use serde::Deserialize;
 use serde_json::{Deserializer, Map, Value};
 
@@ -11,12 +11,12 @@ use crate::load::{self, Log};
 use crate::privacy::{quote, shorten_start, shown};
 
 pub fn items(file: &Path) -> Result<Vec<Item>> {
-    let labels = labels(file).with_context(|| shown(file))?;
-    let item = |(log, label): (String, JudgeVerdict)| {
-        let path = load::named_in(file, log.as_ref());
-        Item::labelled(&Log::open(&path)?, &shorten_start(&log, 200), label)
-    };
-    labels.into_iter().map(item).collect()
+    let mut items = Vec::new();
+    for (name, label) in labels(file).with_context(|| shown(file))? {
+        let log = Log::open(&load::named_in(file, name.as_ref()))?;
+        items.push(Item::labelled(&log, &shorten_start(&name, 200), label)?);
+    }
+    Ok(items)
 }
 
 fn labels(file: &Path) -> Result<Vec<(String, JudgeVerdict)>> {
@@ -31,16 +31,11 @@ fn labels(file: &Path) -> Result<Vec<(String, JudgeVerdict)>> {
         };
         // An item that waits for its label has null.
         for (log, label) in pairs.into_iter().filter(|(_, label)| !label.is_null()) {
-            let flaw = || {
-                format!(
-                    "the label of {} is neither WASTEFUL nor NOT-WASTEFUL",
-                    quote(log)
-                )
+            let Ok(label) = JudgeVerdict::deserialize(label) else {
+                let log = quote(log);
+                bail!("the label of {log} is neither WASTEFUL nor NOT-WASTEFUL");
             };
-            labels.push((
-                log.into(),
-                JudgeVerdict::deserialize(label).ok().with_context(flaw)?,
-            ));
+            labels.push((log.into(), label));
         }
     }
     ensure!(!labels.is_empty(), "it holds no label");

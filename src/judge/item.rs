@@ -21,7 +21,7 @@ pub struct Item {
     pub file: Option<Untrusted>,
     pub diff_minimality: Option<JudgeVerdict>,
     pub label: Option<JudgeVerdict>,
-    /// Masked. Or why there is nothing to ask about.
+    /// The masked diff, or why there is nothing to ask about.
     pub(super) text: Result<String, &'static str>,
 }
 
@@ -29,19 +29,13 @@ impl Item {
     pub fn all_in(log: &Log, name: &str) -> Result<Vec<Self>> {
         let run = log.trajectory(None)?;
         let ledger = Ledger::new(&run, &[], None);
-        let thrift = |is_wasteful| {
-            if is_wasteful {
-                JudgeVerdict::Wasteful
-            } else {
-                JudgeVerdict::NotWasteful
-            }
-        };
+
         let items = run.edits().map(|(index, call, edit)| Self {
             log: name.into(),
             call: index,
             tool: Untrusted::new(&call.tool),
             file: edit.files().next().map(|it| Untrusted::new(&it.spelling)),
-            diff_minimality: checks::is_below_minimal(edit).map(thrift),
+            diff_minimality: checks::is_below_minimal(edit).map(as_verdict),
             label: None,
             text: written_out(edit, |change| ledger.versions.before(index, change.file.id)),
         });
@@ -60,16 +54,26 @@ impl Item {
     }
 }
 
+fn as_verdict(is_wasteful: bool) -> JudgeVerdict {
+    if is_wasteful {
+        JudgeVerdict::Wasteful
+    } else {
+        JudgeVerdict::NotWasteful
+    }
+}
+
 fn written_out(edit: &Edit, before: impl Fn(&Change) -> Content) -> Result<String, &'static str> {
     if edit.text_end != TextEnd::Whole || edit.changes.is_empty() {
         return Err("the log holds no whole edit");
     }
     let mut text = String::new();
     for change in &edit.changes {
-        let old = change
-            .whole_text()
-            .filter(|_| change.kind != ChangeKind::Create)
-            .map(|_| before(change));
+        let replaces_a_file = change.whole_text().is_some() && change.kind != ChangeKind::Create;
+        let old = if replaces_a_file {
+            Some(before(change))
+        } else {
+            None
+        };
         let how = match (change.kind, &old) {
             (ChangeKind::Delete, _) => "deleted",
             (ChangeKind::Insert(_), _) => "lines inserted",
@@ -94,18 +98,19 @@ fn written_out(edit: &Edit, before: impl Fn(&Change) -> Content) -> Result<Strin
         };
         for hunk in &change.hunks {
             text += "@@\n";
-            // Whole, since a private key may lie across context and changed lines.
+            // Masked as one text, since a private key may lie across context and changed lines.
             let stretches = [vec![('-', replaced)], hunk.stretches()].concat();
-            let lines = || {
-                stretches
-                    .iter()
-                    .flat_map(|(sign, text)| text.lines().map(move |line| (sign, line)))
-            };
-            let plain: String = lines().flat_map(|(_, line)| [line, "\n"]).collect();
+            let (mut signs, mut plain) = (Vec::new(), String::new());
+            for (sign, stretch) in stretches {
+                for line in stretch.lines() {
+                    signs.push(sign);
+                    plain.extend([line, "\n"]);
+                }
+            }
             if text.len() + plain.len() > MAX_BYTES {
                 return Err("the edit is too long to send");
             }
-            for ((sign, _), line) in lines().zip(masked(&plain).lines()) {
+            for (sign, line) in signs.iter().zip(masked(&plain).lines()) {
                 text += &format!("{sign}{line}\n");
             }
         }

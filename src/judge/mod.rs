@@ -76,13 +76,15 @@ impl Judge {
 }
 
 impl Judged {
-    /// That of the first draw.
+    /// The answer to the first draw.
     pub fn answer(&self) -> &Answer {
         &self.answers[0]
     }
 
+    /// Whether two draws gave different verdicts.
     pub fn flips(&self) -> bool {
-        let was_given = |verdict| self.answers.iter().any(|it| it.verdict == Some(verdict));
-        was_given(JudgeVerdict::Wasteful) && was_given(JudgeVerdict::NotWasteful)
+        let mut verdicts = self.answers.iter().filter_map(|it| it.verdict);
+        let first = verdicts.next();
+        verdicts.any(|it| Some(it) != first)
     }
 }

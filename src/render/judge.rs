@@ -29,23 +29,16 @@ impl Verdicts<'_> {
         for edits in self.all.chunk_by(|a, b| a.item.log == b.item.log) {
             page.gap();
             page.line(Span(quote_path(&edits[0].item.log), BOLD));
-            edits.iter().for_each(|edit| add_edit(&mut page, edit));
+            for edit in edits {
+                add_edit(&mut page, edit);
+            }
         }
         page.gap();
-        let with = |verdict| {
-            self.all
-                .iter()
-                .filter(|it| it.answer().verdict == verdict)
-                .count()
-        };
-        let [wasteful, lean, neither] = [
-            Some(JudgeVerdict::Wasteful),
-            Some(JudgeVerdict::NotWasteful),
-            None,
-        ]
-        .map(with);
         page.line(format!(
-            "{wasteful} wasteful, {lean} not wasteful, {neither} with no verdict"
+            "{} wasteful, {} not wasteful, {} with no verdict",
+            self.count_of(Some(JudgeVerdict::Wasteful)),
+            self.count_of(Some(JudgeVerdict::NotWasteful)),
+            self.count_of(None)
         ));
         if self.draws > 1 {
             page.line(format!(
@@ -69,16 +62,28 @@ impl Verdicts<'_> {
     }
 
     pub fn json(&self) -> String {
-        let labelled = |figures: Value| self.has_labels().then_some(figures);
         json::document(json!({
             "model": escape(self.model),
             "draws": self.draws,
             "items": self.all.iter().map(item).collect::<Value>(),
             "flipped": self.flipped(),
-            "judge": labelled(json!(self.of_draw(0))),
-            "kappa_by_draw": labelled(self.kappas().into()),
-            "diff_minimality": labelled(json!(self.of_ours())),
+            "judge": self.if_labelled(json!(self.of_draw(0))),
+            "kappa_by_draw": self.if_labelled(self.kappas().into()),
+            "diff_minimality": self.if_labelled(json!(self.of_ours())),
         }))
+    }
+
+    fn count_of(&self, verdict: Option<JudgeVerdict>) -> usize {
+        let verdicts = self.all.iter().map(|it| it.answer().verdict);
+        verdicts.filter(|it| *it == verdict).count()
+    }
+
+    fn if_labelled(&self, figures: Value) -> Value {
+        if self.has_labels() {
+            figures
+        } else {
+            Value::Null
+        }
     }
 
     fn has_labels(&self) -> bool {
@@ -133,9 +138,6 @@ fn add_edit(page: &mut Page, edit: &Judged) {
 
 fn add_agreement(page: &mut Page, rater: &str, agreement: &Agreement) {
     page.heading(format!("{rater} against the labels"));
-    let row = |(label, [yes, no]): (JudgeVerdict, [usize; 2])| {
-        vec![word(label).into(), yes.into(), no.into()]
-    };
     let rows = [JudgeVerdict::Wasteful, JudgeVerdict::NotWasteful]
         .into_iter()
         .zip(agreement.table);
@@ -145,7 +147,7 @@ fn add_agreement(page: &mut Page, rater: &str, agreement: &Agreement) {
             ("said wasteful", Right),
             ("said not", Right),
         ],
-        rows.map(row),
+        rows.map(|(label, [yes, no])| vec![word(label).into(), yes.into(), no.into()]),
     );
     let interval = agreement
         .low
