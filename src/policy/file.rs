@@ -52,15 +52,7 @@ pub(super) fn root_of(file: &Path, current_dir: &Path) -> PathBuf {
 }
 
 pub(super) fn read(path: &Path, root: &Path) -> Result<Policy> {
-    let text = || {
-        let file = path.metadata()?;
-        ensure!(
-            file.is_file() && file.len() <= MAX_BYTES,
-            "expected a file of at most 1 MiB"
-        );
-        load::read_text(path)
-    };
-    let text = text().with_context(|| shown(path))?;
+    let text = read_small_file(path).with_context(|| shown(path))?;
     let mut policy = parse(&text).map_err(|Mistake(span, message)| {
         let line = text
             .bytes()
@@ -75,6 +67,15 @@ pub(super) fn read(path: &Path, root: &Path) -> Result<Policy> {
         policy_file: Some(std::path::absolute(path)?.to_string_lossy().into()),
     });
     Ok(policy)
+}
+
+fn read_small_file(path: &Path) -> Result<String> {
+    let file = path.metadata()?;
+    ensure!(
+        file.is_file() && file.len() <= MAX_BYTES,
+        "expected a file of at most 1 MiB"
+    );
+    load::read_text(path)
 }
 
 /// What is wrong, and where in the text.
@@ -169,16 +170,13 @@ fn waiver(entry: Setting) -> Result<Waiver, Mistake> {
     if let Some(unknown) = all.iter().find(|it| !WAIVER_KEYS.contains(&it.key)) {
         return Err(unknown.unknown(WAIVER_KEYS));
     }
-    let given = |key| all.iter().copied().find(|it| it.key == key);
-    let required =
-        |key| given(key).ok_or_else(|| entry.flaw(format!("this entry needs a '{key}'")));
-    let check = required("check")?;
+    let check = entry.required("check")?;
     Ok(Waiver {
         check: check.check(check.text()?)?,
-        text: given("match").map(Setting::parsed).transpose()?,
-        file: given("file").map(Setting::parsed).transpose()?,
-        reason: Untrusted::new(required("reason")?.text()?),
-        until: given("until").map(Setting::date).transpose()?,
+        text: entry.member("match").map(Setting::parsed).transpose()?,
+        file: entry.member("file").map(Setting::parsed).transpose()?,
+        reason: Untrusted::new(entry.required("reason")?.text()?),
+        until: entry.member("until").map(Setting::date).transpose()?,
     })
 }
 
@@ -284,6 +282,16 @@ impl<'a> Setting<'a> {
             .iter()
             .map(|value| read(Self { value, ..self }))
             .collect()
+    }
+
+    fn member(self, key: &str) -> Option<Self> {
+        let all = settings(self.value.get_ref().as_table()?);
+        all.into_iter().find(|it| it.key == key)
+    }
+
+    fn required(self, key: &str) -> Result<Self, Mistake> {
+        self.member(key)
+            .ok_or_else(|| self.flaw(format!("this entry needs a '{key}'")))
     }
 
     fn members<T>(self, read: fn(Self) -> Result<T, Mistake>) -> Result<Vec<T>, Mistake> {

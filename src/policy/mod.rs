@@ -1,11 +1,11 @@
-//! What runs are held to: flags, over the policy file, over the defaults.
+//! The rules that a run is checked against. Flags override the policy file, which overrides the defaults.
 
 mod file;
 mod terms;
 mod thresholds;
 mod waiver;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use anyhow::Result;
 
@@ -27,17 +27,13 @@ pub struct Policies {
 
 impl Policies {
     pub fn new(flags: Policy, file: Option<&Path>, current_dir: &Path) -> Result<Self> {
-        let read = |path| -> Result<_> {
+        let mut project = None;
+        if let Some(path) = file {
             let root = file::root_of(path, current_dir);
-            Ok((
-                flags.clone().over(file::read(path, &root)?),
-                Place::of(&root),
-            ))
-        };
-        Ok(Self {
-            project: file.map(read).transpose()?,
-            flags,
-        })
+            let policy = flags.clone().over(file::read(path, &root)?);
+            project = Some((policy, Place::of(&root)));
+        }
+        Ok(Self { flags, project })
     }
 
     /// For a log that the user named.
@@ -66,7 +62,9 @@ impl Policies {
 impl Policy {
     /// The file that governs a folder, or the defaults if there is none.
     pub fn of_folder(folder: &Path) -> Result<Self> {
-        let read = |path: PathBuf| file::read(&path, &file::root_of(&path, folder));
-        find(folder).map_or(Ok(Self::default()), read)
+        match find(folder) {
+            Some(path) => file::read(&path, &file::root_of(&path, folder)),
+            None => Ok(Self::default()),
+        }
     }
 }

@@ -30,12 +30,12 @@ impl Policy {
 
     /// The finding with the severity that it has here, unless its check is off.
     pub fn graded(&self, check: &Check, finding: Finding) -> Option<Finding> {
-        match self.severity_of(check).filter(|_| !finding.is_binding) {
-            Some(severity) => Some(Finding {
+        match self.severity_of(check) {
+            Some(severity) if !finding.is_binding => Some(Finding {
                 severity: severity?,
                 ..finding
             }),
-            None => Some(finding),
+            _ => Some(finding),
         }
     }
 
@@ -46,10 +46,15 @@ impl Policy {
         finding: &Finding,
         workspace: Option<&str>,
     ) -> Option<Waived> {
-        let fits = |it: &&Waiver| {
-            !finding.is_binding && it.fits(check, finding, workspace, self.expected.root())
-        };
-        self.waivers.iter().filter(fits).map(Waiver::effect).max()
+        if finding.is_binding {
+            return None;
+        }
+        let root = self.expected.root();
+        let fitting = self
+            .waivers
+            .iter()
+            .filter(|it| it.fits(check, finding, workspace, root));
+        fitting.map(Waiver::effect).max()
     }
 
     fn severity_of(&self, check: &Check) -> Option<Option<Severity>> {
@@ -57,13 +62,13 @@ impl Policy {
         Some(*severity)
     }
 
-    /// These flags, over a file's policy.
+    /// Merges these flags with a file's policy. The flags win.
     pub(super) fn over(self, mut file: Self) -> Self {
-        let is_asked_for =
-            |check: &'static Check| check.expectation().is_some_and(|it| self.expected.has(it));
-        let is_gated = |check| self.thresholds.fail_on.contains(&FailOn::Check(check));
+        // The file cannot lower a check that a flag asks for, nor turn off one that a flag gates on.
         file.severities.retain(|&(check, severity)| {
-            !(is_asked_for(check) || severity.is_none() && is_gated(check))
+            let is_asked_for = check.expectation().is_some_and(|it| self.expected.has(it));
+            let is_gated = self.thresholds.fail_on.contains(&FailOn::Check(check));
+            !(is_asked_for || severity.is_none() && is_gated)
         });
         let expected_by_the_file = file.expected.clone();
         let mut policy = Self {

@@ -26,17 +26,19 @@ impl Thresholds {
 
     /// Whether a miss of this check would fail a run.
     pub fn covers(&self, check: &'static Check) -> bool {
-        let covers = |fail_on: &FailOn| {
-            matches!(fail_on, FailOn::AtLeast(_)) || *fail_on == FailOn::Check(check)
-        };
-        self.has_minimum_for(check) || self.fail_on.iter().any(covers)
+        self.has_minimum_for(check)
+            || self.fail_on.contains(&FailOn::Check(check))
+            || self
+                .fail_on
+                .iter()
+                .any(|it| matches!(it, FailOn::AtLeast(_)))
     }
 
     pub fn has_minimum_for(&self, check: &Check) -> bool {
         self.minimums.iter().any(|(gated, _)| *gated == check)
     }
 
-    /// Each of ours, else that of `other`.
+    /// Takes from `other` whatever is not set here.
     pub(super) fn or(mut self, mut other: Self) -> Self {
         other
             .minimums

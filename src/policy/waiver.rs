@@ -13,7 +13,7 @@ pub struct Waiver {
     pub text: Option<String>,
     pub file: Option<PathPattern>,
     pub reason: Untrusted,
-    /// Its last day.
+    /// The last day on which it holds.
     pub until: Option<Date>,
 }
 
@@ -33,15 +33,13 @@ impl Waiver {
         workspace: Option<&str>,
         root: Option<&str>,
     ) -> bool {
-        let is_in = |pattern: &PathPattern| {
-            finding
-                .file
-                .as_ref()
-                .is_some_and(|file| pattern.covers(file.raw(), workspace, root))
-        };
         self.check == check
             && self.text.as_ref().is_none_or(|text| finding.mentions(text))
-            && self.file.as_ref().is_none_or(is_in)
+            && match (&self.file, &finding.file) {
+                (None, _) => true,
+                (Some(pattern), Some(file)) => pattern.covers(file.raw(), workspace, root),
+                (Some(_), None) => false,
+            }
     }
 
     pub fn effect(&self) -> Waived {

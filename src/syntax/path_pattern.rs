@@ -18,7 +18,7 @@ impl PathPattern {
     /// Whether it covers a path from a log. It starts from `root` if the path lies there, else
     /// from the workspace, since a log may come from a clone in another place.
     pub fn covers(&self, spelling: &str, workspace: Option<&str>, root: Option<&str>) -> bool {
-        let whole = from_anywhere(spelling, workspace);
+        let whole = full_path(spelling, workspace);
         let normal = path::normalise(&whole, Style::of([&*whole].into_iter()));
         let mut bases = root.into_iter().chain(workspace);
         match bases.find_map(|base| path::below(&whole, base)) {
@@ -41,10 +41,15 @@ impl PathPattern {
         root: Option<&str>,
         how: Touch,
     ) -> bool {
-        let whole = from_anywhere(spelling, workspace);
-        let relative = root.into_iter().chain(workspace).find_map(|base| {
-            path::below(&whole, base).or(path::is_within(base, &whole).then(String::new))
-        });
+        let whole = full_path(spelling, workspace);
+        let relative =
+            root.into_iter()
+                .chain(workspace)
+                .find_map(|base| match path::below(&whole, base) {
+                    // The command names the project's own folder, or one above it.
+                    None if path::is_within(base, &whole) => Some(String::new()),
+                    below => below,
+                });
         let Some(place) = relative.or_else(|| {
             Some(path::normalise(&whole, Style::Unix)).filter(|it| !path::is_absolute(it))
         }) else {
@@ -91,25 +96,27 @@ impl FromStr for PathPattern {
 /// Whether a path can fit both. Where the pattern itself is open, only a name in the command counts: `rm *.pyc` is no
 /// sign that `**/secret` has gone.
 fn overlap(own: &[&str], named: &[&str], takes_folders: bool) -> bool {
-    let fits = |own: &str, named: &str| {
-        // A shell's star passes over hidden files.
-        let is_hidden = own.starts_with('.') && !named.starts_with('.');
-        own == named || !is_hidden && named.parse::<Wildcards>().is_ok_and(|it| it.covers(own))
-    };
     match (own, named) {
         ([], _) => true,
         (["**", ..], _) => own.len() == 1,
         (_, []) => takes_folders,
         (_, ["**", last]) => own
             .last()
-            .is_some_and(|name| *name != "**" && fits(name, last)),
+            .is_some_and(|name| *name != "**" && name_matches(name, last)),
         ([first, own @ ..], [name, named @ ..]) => {
-            fits(first, name) && overlap(own, named, takes_folders)
+            name_matches(first, name) && overlap(own, named, takes_folders)
         }
     }
 }
 
-fn from_anywhere(spelling: &str, workspace: Option<&str>) -> String {
+fn name_matches(own: &str, named: &str) -> bool {
+    // A shell's star passes over hidden files.
+    let is_hidden = own.starts_with('.') && !named.starts_with('.');
+    own == named || !is_hidden && named.parse::<Wildcards>().is_ok_and(|it| it.covers(own))
+}
+
+/// The path joined to the workspace, with `~` and `$HOME` expanded where the home folder is known.
+fn full_path(spelling: &str, workspace: Option<&str>) -> String {
     let (spelling, workspace) = (spelling.trim(), workspace.unwrap_or_default());
     let below_home = ["~/", "$HOME/"]
         .iter()

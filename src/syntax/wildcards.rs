@@ -44,8 +44,11 @@ impl Wildcards {
             match part {
                 Part::AnyFolders => taken = (fewest..=names.len()).collect(),
                 Part::Name(pattern) => {
-                    let fits = |name: &&str| pattern.matches_with(name, self.options);
-                    taken.retain(|&count| names.get(count).is_some_and(fits));
+                    taken.retain(|&count| {
+                        names
+                            .get(count)
+                            .is_some_and(|name| pattern.matches_with(name, self.options))
+                    });
                     taken.iter_mut().for_each(|count| *count += 1);
                 }
             }
@@ -61,12 +64,15 @@ impl FromStr for Wildcards {
         if text.len() > MAX_LEN {
             return Err(format!("a pattern may have {MAX_LEN} bytes at most"));
         }
-        let part = |name| match name {
-            "**" => Ok(Part::AnyFolders),
-            _ => Pattern::new(name).map(Part::Name).map_err(|it| it.msg),
-        };
+        let mut parts = Vec::new();
+        for name in text.split('/') {
+            parts.push(match name {
+                "**" => Part::AnyFolders,
+                _ => Part::Name(Pattern::new(name).map_err(|it| it.msg)?),
+            });
+        }
         Ok(Self {
-            parts: text.split('/').map(part).collect::<Result<_, _>>()?,
+            parts,
             options: MatchOptions::new(),
         })
     }
