@@ -12,36 +12,39 @@ use crate::load::{self, Log};
 use crate::syntax::text::squeezed;
 use crate::trajectory::{Form, Outcome};
 
-/// In the folder of a trial.
+/// Names in the folder of a trial of `eval`.
 pub const TRIAL_OUTPUT: &str = "stdout.jsonl";
 pub const TRIAL_SESSIONS: &str = "sessions";
 /// How long after a session was made its first event may come.
 const START_UP: SignedDuration = SignedDuration::from_mins(1);
 
-/// Every lead's log at any depth, in any form, and the errors met on the way.
+/// The logs at any depth and in any form, and the errors met on the way. A sub-agent's log is left out
+/// if that of the agent that started it is there.
 pub fn below(folders: &[PathBuf]) -> (Vec<Found>, Vec<walkdir::Error>) {
     let (files, errors) = files_below(folders);
     let lacking: Vec<Found> = files
         .iter()
         .filter_map(|it| Found::without_its_log(it))
         .collect();
-    let is_log = |path: &PathBuf| load::is_log_name(path) || load::holds_a_run(path);
+
     let mut all: Vec<Found> = files
         .into_par_iter()
-        .filter(is_log)
+        .filter(|path| load::is_log_name(path) || load::holds_a_run(path))
         .filter_map(Found::at)
         .collect();
     let mut seen = HashSet::new();
     all.retain(|found| seen.insert(found.path.canonicalize().unwrap_or(found.path.clone())));
-    let leads = || {
-        all.iter()
-            .filter(|found| found.is_session() && !load::is_subagent_name(&found.path))
-    };
-    let with_lead: HashSet<PathBuf> = leads()
+    let leads: Vec<&Found> = all
+        .iter()
+        .filter(|found| found.is_session() && !load::is_subagent_name(&found.path))
+        .collect();
+    let with_lead: HashSet<PathBuf> = leads
+        .iter()
         .filter_map(|found| Some(found.path.parent()?.into()))
         .collect();
-    let resumed: HashSet<String> = leads().map(|found| found.id.clone()).collect();
-    let sessions: Vec<_> = leads()
+    let resumed: HashSet<String> = leads.iter().map(|found| found.id.clone()).collect();
+    let sessions: Vec<_> = leads
+        .iter()
         .map(|found| (found.started_at(), found.path.clone()))
         .collect();
     all = all
@@ -70,11 +73,8 @@ fn files_below(folders: &[PathBuf]) -> (Vec<PathBuf>, Vec<walkdir::Error>) {
             .follow_links(true)
             .sort_by_file_name()
             .into_iter();
-        let is_new = |entry: &DirEntry| {
-            !entry.file_type().is_dir()
-                || visited.insert(entry.path().canonicalize().unwrap_or(entry.path().into()))
-        };
-        for entry in walk.filter_entry(is_new) {
+
+        for entry in walk.filter_entry(|entry| is_first_visit(entry, &mut visited)) {
             match entry {
                 Ok(entry) => files.push(entry.into_path()),
                 // A link that leads in a circle, or nowhere, hides no log.
@@ -84,6 +84,11 @@ fn files_below(folders: &[PathBuf]) -> (Vec<PathBuf>, Vec<walkdir::Error>) {
         }
     }
     (files, errors)
+}
+
+fn is_first_visit(entry: &DirEntry, visited: &mut HashSet<PathBuf>) -> bool {
+    !entry.file_type().is_dir()
+        || visited.insert(entry.path().canonicalize().unwrap_or(entry.path().into()))
 }
 
 /// Whether this is what Cline printed while it stored one of `sessions`, as in a CI job or a trial of `eval`.
@@ -120,9 +125,10 @@ fn repeats_a_session(found: &Found, sessions: &[(Timestamp, PathBuf)]) -> bool {
     })
 }
 
+/// Enough of a run to tell whether two logs record the same one.
 struct Outline {
     start: Option<Timestamp>,
-    /// What each asked for, and got.
+    /// Each call's arguments and outcome.
     calls: Vec<(String, Outcome)>,
 }
 

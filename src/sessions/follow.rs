@@ -19,12 +19,13 @@ impl Stamp {
     }
 
     fn of_all(paths: impl IntoIterator<Item = PathBuf>) -> Self {
-        let stamp = |path: PathBuf| {
-            let file = path.metadata().ok()?;
-            Some((file.len(), file.modified().ok()?))
-        };
-        Self(paths.into_iter().map(stamp).collect())
+        Self(paths.into_iter().map(|it| size_and_time(&it)).collect())
     }
+}
+
+fn size_and_time(path: &Path) -> Option<(u64, SystemTime)> {
+    let file = path.metadata().ok()?;
+    Some((file.len(), file.modified().ok()?))
 }
 
 /// Looks for sessions that were not there before.
@@ -42,7 +43,7 @@ impl Lookout {
     /// How long after its folder a log may come.
     const WAIT_FOR_LOG: Duration = Duration::from_secs(120);
 
-    /// With the newest session so far.
+    /// Also returns the newest session so far.
     pub fn new(roots: Vec<Root>) -> (Self, Option<Found>) {
         let parents: Vec<PathBuf> = roots.iter().flat_map(Root::session_folders).collect();
         let stamp = Stamp::of_all(parents.clone());
@@ -65,11 +66,14 @@ impl Lookout {
         if stamp != self.stamp {
             (self.stamp, self.changed_at) = (stamp, Some(Instant::now()));
         }
-        self.changed_at
-            .filter(|time| time.elapsed() < Self::WAIT_FOR_LOG)?;
+        if self.changed_at?.elapsed() >= Self::WAIT_FOR_LOG {
+            return None;
+        }
         let mut found = super::list(&self.roots);
         found.retain(|found| self.known.insert(found.id.clone()));
-        self.changed_at.take_if(|_| !found.is_empty());
+        if !found.is_empty() {
+            self.changed_at = None;
+        }
         found.into_iter().next()
     }
 }

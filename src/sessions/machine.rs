@@ -67,16 +67,15 @@ impl Machine {
 
     /// Like Cline, ignores a blank variable. On Windows a name's case does not count.
     pub fn var(&self, name: &str) -> Option<&str> {
-        let in_any_case = || {
-            self.vars
+        let mut value = self.vars.get(name);
+        if value.is_none() && self.os == Os::Windows {
+            let found = self
+                .vars
                 .iter()
-                .find(|(it, _)| self.os == Os::Windows && it.eq_ignore_ascii_case(name))
-        };
-        self.vars
-            .get_key_value(name)
-            .or_else(in_any_case)
-            .map(|(_, value)| value.trim())
-            .filter(|value| !value.is_empty())
+                .find(|(it, _)| it.eq_ignore_ascii_case(name));
+            value = found.map(|(_, value)| value);
+        }
+        Some(value?.trim()).filter(|value| !value.is_empty())
     }
 
     /// Whether this process was started from within a trial of `eval`.
@@ -115,23 +114,19 @@ impl Machine {
             .collect()
     }
 
-    /// It may have a translated name, or lie in OneDrive.
+    /// The user's Documents folder, which may have a translated name, or lie in OneDrive.
     fn own_documents(&self) -> Option<PathBuf> {
         // The extension asks this program, which may answer with the home folder itself.
-        let asked = || {
-            let answer = Command::new("xdg-user-dir")
-                .arg("DOCUMENTS")
-                .output()
-                .ok()?;
-            Some(String::from_utf8(answer.stdout).ok()?.trim().into())
-        };
-        let known =
-            || dirs::document_dir().filter(|_| dirs::home_dir().as_ref() == Some(&self.home));
-        match self.os {
-            Os::Linux => asked().or_else(known),
-            Os::Mac => None,
-            Os::Windows => known(),
+        if self.os == Os::Linux
+            && let Ok(answer) = Command::new("xdg-user-dir").arg("DOCUMENTS").output()
+            && let Ok(folder) = String::from_utf8(answer.stdout)
+        {
+            return Some(folder.trim().into());
         }
+        if self.os == Os::Mac || dirs::home_dir()? != self.home {
+            return None;
+        }
+        dirs::document_dir()
     }
 
     fn data_dir(&self) -> PathBuf {

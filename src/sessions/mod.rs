@@ -37,11 +37,11 @@ pub struct Found {
 pub fn list(roots: &[Root]) -> Vec<Found> {
     let parents = roots.iter().flat_map(Root::session_folders);
     let folders: Vec<PathBuf> = parents.flat_map(|parent| children(&parent)).collect();
-    let found = |folder: &PathBuf| load::logs_in_folder(folder).find_map(Found::at);
+
     let mut all: Vec<Found> = folders
         .par_iter()
         .with_min_len(BATCH)
-        .filter_map(found)
+        .filter_map(|folder| load::logs_in_folder(folder).find_map(Found::at))
         .collect();
     // Of a task that the SDK engine resumed, its copy is the one that goes on.
     all.sort_by_key(|found| (found.is_task(), Reverse(found.modified)));
@@ -115,11 +115,10 @@ impl Found {
 
     /// The editor whose storage holds a classic task.
     pub fn editor(&self) -> Option<String> {
-        self.path
-            .ancestors()
-            .nth(3)
-            .filter(|_| self.is_task())
-            .and_then(load::editor_name)
+        if !self.is_task() {
+            return None;
+        }
+        load::editor_name(self.path.ancestors().nth(3)?)
     }
 
     pub fn is_from_extension(&self) -> bool {
@@ -132,7 +131,7 @@ impl Found {
     }
 }
 
-/// A folder, and its like in each worktree of its repository.
+/// A folder, and the same folder in each worktree of its repository.
 pub struct Place(Vec<PathBuf>);
 
 impl Place {
@@ -161,10 +160,15 @@ impl Place {
 }
 
 fn is_in(workspace: &str, folder: &Path) -> bool {
-    let real = |path: &Path| path.canonicalize().ok();
-    let is_linked_in = || Some(real(workspace.as_ref())?.starts_with(real(folder)?));
-    path::is_within(workspace, &folder.to_string_lossy())
-        || path::is_local(workspace) && is_linked_in() == Some(true)
+    if path::is_within(workspace, &folder.to_string_lossy()) {
+        return true;
+    }
+    // Either may be behind a link.
+    path::is_local(workspace)
+        && match (Path::new(workspace).canonicalize(), folder.canonicalize()) {
+            (Ok(workspace), Ok(folder)) => workspace.starts_with(folder),
+            _ => false,
+        }
 }
 
 pub fn children(folder: &Path) -> impl Iterator<Item = PathBuf> + use<> {

@@ -7,16 +7,18 @@ pub fn git_root(folder: &Path) -> Option<&Path> {
     folder.ancestors().find(|it| it.join(".git").exists())
 }
 
-/// The one that all worktrees share. A submodule or a worktree has a file that points to it.
+/// The git folder that all worktrees share. A submodule or a worktree has a file that points to it.
 pub fn git_folder(root: &Path) -> Option<PathBuf> {
-    let pointed_to = |from: &Path, file: &str| {
-        let text = std::fs::read_to_string(from.join(file)).ok()?;
-        Some(from.join(text.trim_start_matches("gitdir:").trim()))
-    };
     let own = pointed_to(root, ".git").unwrap_or(root.join(".git"));
     dunce::canonicalize(pointed_to(&own, "commondir").unwrap_or(own))
         .ok()
         .filter(|it| it.is_dir())
+}
+
+/// The folder that a file of git's in `from` names.
+fn pointed_to(from: &Path, file: &str) -> Option<PathBuf> {
+    let text = std::fs::read_to_string(from.join(file)).ok()?;
+    Some(from.join(text.trim_start_matches("gitdir:").trim()))
 }
 
 /// The main checkout first. Git remembers a worktree for a while after its folder has gone.
@@ -38,7 +40,7 @@ pub fn worktrees(root: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// The folder, and its like in each other worktree.
+/// The folder, then the same folder in each worktree.
 pub fn in_each_worktree(folder: &Path) -> Vec<PathBuf> {
     let root = git_root(folder).unwrap_or(folder);
     let below = folder.strip_prefix(root).unwrap_or(Path::new(""));
@@ -48,7 +50,7 @@ pub fn in_each_worktree(folder: &Path) -> Vec<PathBuf> {
     [folder.to_owned()].into_iter().chain(others).collect()
 }
 
-/// The like of the folder in the main checkout.
+/// The same folder in the main checkout, or `folder` itself if it is not in a linked worktree.
 pub fn in_main_checkout(folder: &Path) -> PathBuf {
     let is_linked = git_root(folder)
         .and_then(|root| Some(root.join(".git").is_file() && git_folder(root)?.ends_with(".git")));
