@@ -75,15 +75,14 @@ impl<'a> Lessons<'a> {
             .filter_map(|log| Report::of(&Log::open(log).ok()?, &policy).ok())
             .collect();
         copies::count_once(&mut reports);
-        let taught = |report: &Report| RunLessons {
+        let runs = reports.iter().map(|report| RunLessons {
             started_at: report.session.started_at,
             sentences: report.findings.iter().flat_map(lessons_in).collect(),
-        };
-        let runs = reports.iter().map(taught).collect();
+        });
         Self {
             scope,
             machine,
-            runs,
+            runs: runs.collect(),
         }
     }
 
@@ -101,6 +100,9 @@ impl<'a> Lessons<'a> {
             .into_iter()
             .filter(|&(_, runs)| runs >= min_runs)
             .collect();
+        if recurring.is_empty() {
+            return None;
+        }
         recurring.sort_by_key(|&(_, runs)| Reverse(runs));
         let lessons: String = recurring
             .iter()
@@ -109,7 +111,7 @@ impl<'a> Lessons<'a> {
         let body = format!(
             "# Lessons from clinescope\n\nEarlier runs went wrong where they broke these rules.\n\n{lessons}\n"
         );
-        (!lessons.is_empty()).then(|| own_file::sealed(&body, Language::Markdown))
+        Some(own_file::sealed(&body, Language::Markdown))
     }
 
     pub fn store(&self, path: &Path, min_runs: usize) -> Result<Stored> {
@@ -126,9 +128,7 @@ impl<'a> Lessons<'a> {
             (_, Some(new)) => {
                 let (known, now) = (self.first_written(path), Timestamp::now().as_millisecond());
                 own_file::write(path, &new, Language::Markdown)?;
-                let dated = |it: &str| (it.to_owned(), known.get(it).copied().unwrap_or(now));
-                let first_written: FirstWritten = sentences_in(&new).map(dated).collect();
-                records.write(&record_name(path), &first_written);
+                records.write(&record_name(path), &dated(&new, &known, now));
                 Stored::Written
             }
         })
@@ -136,7 +136,8 @@ impl<'a> Lessons<'a> {
 
     /// For each lesson in the stored file.
     pub fn effects(&self, path: &Path) -> Vec<Effect> {
-        let effect = |(lesson, written): (String, i64)| {
+        let mut effects = Vec::new();
+        for (lesson, written) in self.first_written(path) {
             let (mut before, mut since) = <(Occurrences, Occurrences)>::default();
             for run in &self.runs {
                 let is_later = run
@@ -146,13 +147,13 @@ impl<'a> Lessons<'a> {
                 side.runs += 1;
                 side.with_problem += usize::from(run.sentences.contains(&*lesson));
             }
-            Effect {
+            effects.push(Effect {
                 lesson,
                 before,
                 since,
-            }
-        };
-        self.first_written(path).into_iter().map(effect).collect()
+            });
+        }
+        effects
     }
 
     /// A sentence with no record is as old as the file.
@@ -167,27 +168,30 @@ impl<'a> Lessons<'a> {
         let known: FirstWritten = Records::of(self.scope, self.machine)
             .read(&record_name(path))
             .unwrap_or_default();
-        let date = |it: &str| known.get(it).copied().unwrap_or(modified.as_millisecond());
-        sentences_in(&text)
-            .map(|it| (it.to_owned(), date(it)))
-            .collect()
+        dated(&text, &known, modified.as_millisecond())
     }
 }
 
-fn sentences_in(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().filter_map(|line| line.strip_prefix("- "))
+/// Each lesson in a file's text, with its known date or else the default.
+fn dated(text: &str, known: &FirstWritten, default: i64) -> FirstWritten {
+    let lessons = text.lines().filter_map(|line| line.strip_prefix("- "));
+    lessons
+        .map(|it| (it.to_owned(), known.get(it).copied().unwrap_or(default)))
+        .collect()
 }
 
 fn record_name(path: &Path) -> String {
     format!("lessons-{}", records::key(path))
 }
 
-/// The check's advice, and the finding's own. A note counts only where the check is one of notes.
-fn lessons_in(found: &Reported) -> impl Iterator<Item = &'static str> {
+/// The check's advice, and the finding's own. A note counts only if its check usually gives notes.
+fn lessons_in(found: &Reported) -> Vec<&'static str> {
     let is_teachable =
         found.check.reach != Reach::Report && found.finding.severity >= found.check.usual;
-    let advice = found.advice().filter(|_| is_teachable);
-    advice.into_iter().flat_map(|own| [found.check.advice, own])
+    match found.advice() {
+        Some(own) if is_teachable => vec![found.check.advice, own],
+        _ => Vec::new(),
+    }
 }
 
 /// One file, or two where the CLI and the extension look in different places.

@@ -29,20 +29,24 @@ pub fn note(payload: &HookPayload, running: &Running, machine: &Machine) -> Opti
         .collect();
     let mut sessions = logs.iter().filter_map(|log| log.trajectory(workspace).ok());
     // The classic engine saves a reply only after its call has run.
-    let is_named_task =
-        |run: &Trajectory| running.log.is_some() && run.session.engine == Engine::Old;
-    let sentences =
-        match sessions.find(|run| run.awaited(&alone.calls[0]).is_some() || is_named_task(run)) {
-            Some(mut run) if !run.requests.is_empty() => {
-                let index = run.take_in(alone.calls.pop()?)?;
-                sentences(&run, index, running, |_| true)
-            }
-            // With no prompt to look at, a command may have been asked for.
-            _ => sentences(&alone, 0, running, |found| {
-                found.finding.file.is_some() || found.check.expectation().is_some()
-            }),
-        };
-    (!sentences.is_empty()).then(|| sentences.join("\n"))
+
+    let sentences = match sessions.find(|run| {
+        run.awaited(&alone.calls[0]).is_some()
+            || running.log.is_some() && run.session.engine == Engine::Old
+    }) {
+        Some(mut run) if !run.requests.is_empty() => {
+            let index = run.take_in(alone.calls.pop()?)?;
+            sentences(&run, index, running, |_| true)
+        }
+        // With no prompt to look at, a command may have been asked for.
+        _ => sentences(&alone, 0, running, |found| {
+            found.finding.file.is_some() || found.check.expectation().is_some()
+        }),
+    };
+    if sentences.is_empty() {
+        return None;
+    }
+    Some(sentences.join("\n"))
 }
 
 fn sentences(
@@ -51,38 +55,49 @@ fn sentences(
     running: &Running,
     is_sure: fn(&Reported) -> bool,
 ) -> Vec<String> {
-    let call = &run.calls[index];
-    // Another call of the same reply may be the retry.
-    let mut beside = run.requests[call.request].calls.clone();
-    let is_alone = beside.all(|at| at == index || !run.calls[at].is_unanswered());
-    let instruction = |found: &Reported| {
-        let finding = &found.finding;
-        let is_problem = finding.severity == Severity::Problem;
-        if let Some(mend) = found.check.mend() {
-            // Reading a secret is no fault that the agent can mend.
-            let can_be_mended =
-                is_problem || call.edit().is_some() && found.check.usual == Severity::Note;
-            return (finding.last_call.or(finding.call) == Some(index) && can_be_mended)
-                .then_some(mend);
-        }
-        let is_left = finding.file.is_some() && finding.call? + CALLS_TO_RETRY == index;
-        found.advice().filter(|_| is_left && is_problem && is_alone)
-    };
     let findings = Reported::open_in(&running.run(run), &running.policy, |check| {
         check.mend().is_some() || check.objection == Objection::AtSubmit
     });
-    let told = |found: &Reported| {
-        Some(format!(
-            "clinescope: {}",
-            sentence(&found.finding, instruction(found)?)
-        ))
-    };
-    findings
-        .iter()
-        .filter(|found| is_sure(found))
-        .filter_map(told)
-        .take(MAX_FINDINGS)
-        .collect()
+    let mut sentences = Vec::new();
+    for found in findings.iter().filter(|found| is_sure(found)) {
+        if let Some(instruction) = instruction(found, run, index) {
+            let sentence = sentence(&found.finding, instruction);
+            sentences.push(format!("clinescope: {sentence}"));
+        }
+    }
+    sentences.truncate(MAX_FINDINGS);
+    sentences
+}
+
+/// What to tell the agent about a finding, if the call at `index` is the moment for it.
+fn instruction(found: &Reported, run: &Trajectory, index: usize) -> Option<&'static str> {
+    let (finding, call) = (&found.finding, &run.calls[index]);
+    let is_problem = finding.severity == Severity::Problem;
+    if let Some(mend) = found.check.mend() {
+        // Reading a secret is no fault that the agent can mend.
+        let can_be_mended =
+            is_problem || call.edit().is_some() && found.check.usual == Severity::Note;
+        let is_of_this_call = finding.last_call.or(finding.call) == Some(index);
+        if is_of_this_call && can_be_mended {
+            return Some(mend);
+        }
+        return None;
+    }
+    let is_overdue = finding.file.is_some() && finding.call? + CALLS_TO_RETRY == index;
+    // Another call of the same reply may be the retry.
+    let mut beside = run.requests[call.request].calls.clone();
+    let is_alone = beside.all(|at| at == index || !run.calls[at].is_unanswered());
+    if is_overdue && is_problem && is_alone {
+        found.advice()
+    } else {
+        None
+    }
+}
+
+/// The file's text on disk, if it holds all that the change added.
+fn saved_text(change: &Change, running: &Running) -> Option<String> {
+    let text = running.read(change.target());
+    text.filter(|text| change.splices().all(|it| text.contains(it.new.trim())))
 }
 
 /// The CLI's result does not show the file, and the extension's SDK engine passes on no result at all.
@@ -90,15 +105,12 @@ fn fill_in_from_disk(call: &mut Call, running: &Running) {
     let Action::Edit(edit) = &mut call.action else {
         return;
     };
-    let saved = |change: &Change| {
-        let holds_it = |text: &String| {
-            change
-                .splices()
-                .all(|splice| text.contains(splice.new.trim()))
-        };
-        running.read(change.target()).filter(holds_it)
-    };
-    let texts: Vec<Option<String>> = edit.changes.iter().map(saved).collect();
+
+    let texts: Vec<Option<String>> = edit
+        .changes
+        .iter()
+        .map(|it| saved_text(it, running))
+        .collect();
     if call.outcome == Outcome::Unknown && texts.iter().all(Option::is_some) {
         call.outcome = Outcome::Ok;
     }

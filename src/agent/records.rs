@@ -42,7 +42,10 @@ impl Records {
     pub fn read<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
         let stored: Versioned<T> =
             serde_json::from_str(&load::read_text(&self.path(name)).ok()?).ok()?;
-        (stored.version == VERSION).then_some(stored.record)
+        if stored.version != VERSION {
+            return None;
+        }
+        Some(stored.record)
     }
 
     pub fn write(&self, name: &str, record: &impl Serialize) {

@@ -33,17 +33,20 @@ impl Running {
             .chain(payload.workspace());
         let folder = folders.find(|it| path::is_local(it) && Path::new(it).is_dir());
         let folder = folder.map_or(machine.current_dir.clone(), PathBuf::from);
-        // A broken file must not harm the run. `hooks status` reports it.
         // A worktree lacks a policy file that is not committed.
         let governing = if policy::find(&folder).is_some() {
             folder.clone()
         } else {
             sessions::in_main_checkout(&folder)
         };
-        let policy = Policy::of_folder(&governing).ok();
+
         // A trial's workspace may lie in a project whose policy is not meant for it.
         let is_meant = !machine.is_in_trial() || folder.join(POLICY_FILE).exists();
-        let mut policy = policy.filter(|_| is_meant).unwrap_or_default();
+        let mut policy = match Policy::of_folder(&governing) {
+            Ok(policy) if is_meant => policy,
+            // A broken file must not harm the run. `hooks status` reports it.
+            _ => Policy::default(),
+        };
         policy.expected.project.get_or_insert_with(|| Project {
             root: folder.to_string_lossy().into(),
             policy_file: None,
@@ -66,8 +69,10 @@ impl Running {
     /// The file's text as it is on disk now.
     pub(super) fn read(&self, file: &File) -> Option<String> {
         let spelling = &file.spelling;
-        let is_reachable = path::is_local(spelling) || !path::is_absolute(spelling);
-        let path = is_reachable.then(|| self.folder.join(spelling))?;
+        if path::is_absolute(spelling) && !path::is_local(spelling) {
+            return None;
+        }
+        let path = self.folder.join(spelling);
         path.metadata()
             .ok()
             .filter(|it| it.is_file() && it.len() <= MAX_FILE_BYTES)?;

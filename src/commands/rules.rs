@@ -39,10 +39,10 @@ pub fn run(args: RulesArgs) -> Result<Exit> {
             count(lessons.sessions(), "session"),
         )),
     }
-    for path in lessons::paths(&scope, &machine)
-        .iter()
-        .filter(|_| args.write)
-    {
+    if !args.write {
+        return Ok(Exit::Success);
+    }
+    for path in &lessons::paths(&scope, &machine) {
         let verb = match lessons.store(path, min_runs)? {
             Stored::Written => "Wrote",
             Stored::Unchanged => "Already up to date:",

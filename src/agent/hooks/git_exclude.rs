@@ -15,15 +15,14 @@ const MARK: &[u8] = b"# clinescope format 1: `clinescope hooks uninstall` remove
 /// Adds those of the patterns that are not there. Outside a repository it does nothing.
 pub fn add(root: &Path, patterns: &[String]) -> Result<()> {
     rewrite(root, |old| {
-        let is_there =
-            |pattern: &&String| lines(old).any(|line| line.trim_ascii_end() == pattern.as_bytes());
         let mut new = old.to_vec();
-        for pattern in patterns.iter().filter(|pattern| !is_there(pattern)) {
-            new.extend(
-                new.last()
-                    .is_some_and(|&last| last != b'\n')
-                    .then_some(b'\n'),
-            );
+        for pattern in patterns {
+            if lines(old).any(|line| line.trim_ascii_end() == pattern.as_bytes()) {
+                continue;
+            }
+            if !new.is_empty() && !new.ends_with(b"\n") {
+                new.push(b'\n');
+            }
             new.extend([MARK, b"\n", pattern.as_bytes(), b"\n"].concat());
         }
         new
@@ -34,29 +33,32 @@ pub fn add(root: &Path, patterns: &[String]) -> Result<()> {
 pub fn remove(root: &Path) -> Result<()> {
     rewrite(root, |old| {
         let others = other_worktrees(root);
-        let is_needed = |pattern: &str| {
-            let file = pattern.trim_end().trim_start_matches('/').replace('\\', "");
-            let is_ours =
-                |tree: &PathBuf| matches!(own_file::owner(&tree.join(&file)), Owner::Us(_));
-            others.iter().any(is_ours)
-        };
+
         // The lessons' line names no folder, and serves for as long as any hook may write them.
-        let has_hooks = lines(old)
-            .any(|line| line.starts_with(b"/") && is_needed(&String::from_utf8_lossy(line)));
+        let has_hooks =
+            lines(old).any(|line| line.starts_with(b"/") && is_needed_in(&others, line));
         let (mut kept, mut rest) = (Vec::new(), lines(old).peekable());
         while let Some(line) = rest.next() {
             if line.trim_ascii_end() != MARK {
                 kept.extend(line);
             } else if let Some(ours) =
                 rest.next_if(|next| is_like_ours(&String::from_utf8_lossy(next)))
-                && (is_needed(&String::from_utf8_lossy(ours))
-                    || has_hooks && !ours.starts_with(b"/"))
+                && (is_needed_in(&others, ours) || has_hooks && !ours.starts_with(b"/"))
             {
                 kept.extend([line, ours].concat());
             }
         }
         kept
     })
+}
+
+/// Whether one of the worktrees holds a file of ours that the pattern names.
+fn is_needed_in(worktrees: &[PathBuf], pattern: &[u8]) -> bool {
+    let pattern = String::from_utf8_lossy(pattern);
+    let file = pattern.trim_end().trim_start_matches('/').replace('\\', "");
+    worktrees
+        .iter()
+        .any(|tree| matches!(own_file::owner(&tree.join(&file)), Owner::Us(_)))
 }
 
 /// The pattern for exactly this file.
@@ -69,7 +71,9 @@ pub fn pattern(root: &Path, file: &Path) -> Option<String> {
             .filter(|part| !part.contains(char::is_control))?
             .chars()
         {
-            pattern.extend(r"*?[\".contains(c).then_some('\\'));
+            if r"*?[\".contains(c) {
+                pattern.push('\\');
+            }
             pattern.push(c);
         }
     }
@@ -90,19 +94,20 @@ fn rewrite(root: &Path, change: impl Fn(&[u8]) -> Vec<u8>) -> Result<()> {
     };
     let path = folder.join("info/exclude");
     let _lock = Lock::on(&folder);
-    let rewrite = || {
-        let old = if path.exists() {
-            std::fs::read(&path)?
-        } else {
-            Vec::new()
-        };
-        let new = change(&old);
-        if new == old {
-            return Ok(());
-        }
-        disk::replace(&path, &new)
+    change_file(&path, change).with_context(|| format!("cannot update {}", shown(&path)))
+}
+
+fn change_file(path: &Path, change: impl Fn(&[u8]) -> Vec<u8>) -> std::io::Result<()> {
+    let old = if path.exists() {
+        std::fs::read(path)?
+    } else {
+        Vec::new()
     };
-    rewrite().with_context(|| format!("cannot update {}", shown(&path)))
+    let new = change(&old);
+    if new == old {
+        return Ok(());
+    }
+    disk::replace(path, &new)
 }
 
 fn other_worktrees(root: &Path) -> Vec<PathBuf> {

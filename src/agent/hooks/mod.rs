@@ -67,6 +67,10 @@ pub fn install_guard(workspace: &Path, program: &Path) -> Result<()> {
     )
 }
 
+fn has_crlf(path: &Path) -> bool {
+    std::fs::read(path).is_ok_and(|bytes| bytes.contains(&b'\r'))
+}
+
 fn path_for_script(program: &Path) -> Result<&str> {
     let path = program
         .to_str()
@@ -104,47 +108,45 @@ impl<'a> Hooks<'a> {
         Ok(hooks)
     }
 
-    /// Those that the setup calls for, and any that the user made their own.
+    /// The hooks that the setup calls for, and any of ours that the user has edited.
     pub fn all(&self) -> Vec<Hook> {
-        let at = |site| {
-            Event::value_variants()
-                .iter()
-                .filter_map(move |&event| self.find_at(site, event))
-        };
-        let all = self.sites.iter().flat_map(at);
-        all.filter(|hook| self.setup.wants(hook.event) || hook.state == State::Edited)
-            .collect()
+        let mut all = Vec::new();
+        for site in &self.sites {
+            for &event in Event::value_variants() {
+                all.extend(self.find_at(site, event));
+            }
+        }
+        all.retain(|hook| self.setup.wants(hook.event) || hook.state == State::Edited);
+        all
     }
 
     /// Our file for this event, else the first name that is free.
     fn find_at(&self, site: &Site, event: Event) -> Option<Hook> {
-        let (language, text) = (self.language(event), self.text(event));
-        let has_crlf = |path: &Path| std::fs::read(path).is_ok_and(|bytes| bytes.contains(&b'\r'));
-        let hook = |(path, hosts): (PathBuf, Hosts)| {
-            let state = match own_file::owner(&path) {
-                Owner::Us(_) if language == Language::Shell && has_crlf(&path) => {
-                    State::BrokenByCrlf
-                }
-                Owner::Us(stored) if stored == text => State::Current,
-                Owner::Us(_) => State::Outdated,
-                Owner::EditedByUser => State::Edited,
-                Owner::Nobody => State::Missing,
-                Owner::User => State::NoFreeName,
-            };
-            Hook {
-                event,
-                path,
-                state,
-                hosts,
-            }
-        };
-        let slots = site.slots(event, language).into_iter().map(hook);
-        slots.min_by_key(|hook| {
+        let slots = site.slots(event, self.language(event)).into_iter();
+        let hooks = slots.map(|(path, hosts)| Hook {
+            event,
+            state: self.state_of(&path, event),
+            path,
+            hosts,
+        });
+        hooks.min_by_key(|hook| {
             (
                 hook.state == State::NoFreeName,
                 hook.state == State::Missing,
             )
         })
+    }
+
+    fn state_of(&self, path: &Path, event: Event) -> State {
+        let is_shell = self.language(event) == Language::Shell;
+        match own_file::owner(path) {
+            Owner::Us(_) if is_shell && has_crlf(path) => State::BrokenByCrlf,
+            Owner::Us(stored) if stored == self.text(event) => State::Current,
+            Owner::Us(_) => State::Outdated,
+            Owner::EditedByUser => State::Edited,
+            Owner::Nobody => State::Missing,
+            Owner::User => State::NoFreeName,
+        }
     }
 
     pub fn install(&self) -> Result<()> {
@@ -167,7 +169,7 @@ impl<'a> Hooks<'a> {
         Ok(())
     }
 
-    /// The files name this machine's paths, and the lessons are one user's.
+    /// Our files are not for committing: they name this machine's paths, and the lessons are one user's.
     pub fn hide_from_git(&self) -> Result<()> {
         let Some(root) = self.scope.root() else {
             return Ok(());
@@ -209,17 +211,17 @@ impl<'a> Hooks<'a> {
                 removed.push(path);
             }
         }
-        self.scope.root().map(git_exclude::remove).transpose()?;
+        if let Some(root) = self.scope.root() {
+            git_exclude::remove(root)?;
+        }
         Ok(removed)
     }
 
-    /// Of a project's folders, only Cline's own.
+    /// Removes the file's folder if it is empty, and then the project's `.cline` or `.clinerules` if that is.
     fn remove_empty_folders(&self, file: &Path) {
-        let is_clines = |folder: &&Path| {
-            folder.ends_with(super::RULES_FOLDER) || folder.ends_with(super::CLINE_FOLDER)
-        };
         let above = file.ancestors().nth(2).filter(|it| {
-            self.scope.root().is_some_and(|root| it.starts_with(root)) && is_clines(it)
+            self.scope.root().is_some_and(|root| it.starts_with(root))
+                && (it.ends_with(super::RULES_FOLDER) || it.ends_with(super::CLINE_FOLDER))
         });
         for folder in file.parent().into_iter().chain(above) {
             // This fails, as it should, on a folder that holds anything.
@@ -248,7 +250,9 @@ impl<'a> Hooks<'a> {
 
     fn text(&self, event: Event) -> String {
         let mut flags = self.setup.flags(event);
-        flags.extend(self.scope.root().is_none().then(|| "--global".into()));
+        if self.scope.root().is_none() {
+            flags.push("--global".into());
+        }
         script::text(event, self.language(event), &self.program, flags)
     }
 }

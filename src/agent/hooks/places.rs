@@ -49,11 +49,14 @@ pub fn sites(scope: &Scope, machine: &Machine) -> Vec<Site> {
         }
     };
     let mut of_cli = Some(of_cli);
-    let site = |of_extension| Site {
-        of_extension,
-        of_cli: of_cli.take(),
-    };
-    folders.into_iter().map(site).collect()
+    let mut sites = Vec::new();
+    for of_extension in folders {
+        sites.push(Site {
+            of_extension,
+            of_cli: of_cli.take(),
+        });
+    }
+    sites
 }
 
 pub fn plugin_file(cline_folder: &Path, name: &str) -> PathBuf {
@@ -62,37 +65,44 @@ pub fn plugin_file(cline_folder: &Path, name: &str) -> PathBuf {
 
 fn hooks_folder(project: &Path) -> Option<PathBuf> {
     let rules = project.join(RULES_FOLDER);
-    (!rules.is_file()).then(|| rules.join("hooks"))
+    if rules.is_file() {
+        return None;
+    }
+    Some(rules.join("hooks"))
 }
 
 /// The folders of a project that may hold files of ours. Another project within it keeps its own.
 pub fn folders_below(root: &Path) -> Vec<PathBuf> {
-    let is_repository = |folder: &Path| folder.join(".git").exists();
     let is_in_repository = is_repository(root);
-    let is_searched = |entry: &DirEntry| {
-        let (name, path) = (entry.file_name().to_string_lossy(), entry.path());
-        let has_own_hooks = || {
-            hooks_folder(path).is_some_and(|it| it.exists()) || path.join(".cline/hooks").exists()
-        };
-        entry.depth() == 0
-            || entry.file_type().is_dir()
-                && !name.starts_with('.')
-                && !NOT_SEARCHED.contains(&&*name)
-                && !is_repository(path)
-                && (is_in_repository || !has_own_hooks())
-    };
     let walk = WalkDir::new(root)
         .same_file_system(true)
         .sort_by_file_name();
     walk.into_iter()
-        .filter_entry(is_searched)
+        .filter_entry(|entry| entry.depth() == 0 || is_searched(entry, is_in_repository))
         .flatten()
         .map(DirEntry::into_path)
         .collect()
 }
 
+fn is_repository(folder: &Path) -> bool {
+    folder.join(".git").exists()
+}
+
+fn is_searched(entry: &DirEntry, is_in_repository: bool) -> bool {
+    let (name, path) = (entry.file_name().to_string_lossy(), entry.path());
+    entry.file_type().is_dir()
+        && !name.starts_with('.')
+        && !NOT_SEARCHED.contains(&&*name)
+        && !is_repository(path)
+        && (is_in_repository || !has_hooks(path))
+}
+
+fn has_hooks(folder: &Path) -> bool {
+    hooks_folder(folder).is_some_and(|it| it.exists()) || folder.join(".cline/hooks").exists()
+}
+
 impl Site {
-    /// That of a folder below the root, which only the extension reads.
+    /// The site of a folder below the root, which only the extension reads.
     pub fn of_package(folder: &Path) -> Self {
         Self {
             of_extension: hooks_folder(folder),
@@ -103,8 +113,10 @@ impl Site {
     /// The files that Cline would run for an event, best first. The extension runs only its first.
     pub fn slots(&self, event: Event, language: Language) -> Vec<(PathBuf, Hosts)> {
         if let Some((name, _)) = event.plugin() {
-            let plugin = |folder: &PathBuf| (plugin_file(folder, name), Hosts::Cli);
-            return self.of_cli.iter().map(plugin).collect();
+            let folders = self.of_cli.iter();
+            return folders
+                .map(|it| (plugin_file(it, name), Hosts::Cli))
+                .collect();
         }
         let suffixes: &[&str] = match language {
             Language::PowerShell => &[".ps1"],
@@ -129,7 +141,9 @@ impl Site {
         if self.of_cli.is_none() {
             slots.truncate(usize::from(event != Event::SessionShutdown));
         }
-        if let Some((_, hosts)) = slots.first_mut().filter(|_| self.of_extension.is_some()) {
+        if self.of_extension.is_some()
+            && let Some((_, hosts)) = slots.first_mut()
+        {
             *hosts = if self.of_cli.is_some() {
                 Hosts::Both
             } else {

@@ -23,7 +23,7 @@ pub enum Event {
     TaskError,
     /// How the extension reports an abort.
     TaskCancel,
-    /// How the CLI does.
+    /// How the CLI reports one.
     SessionShutdown,
     /// The plugin that is asked before each call.
     Guard,
@@ -88,10 +88,12 @@ impl Setup {
         self.min_runs = self.min_runs.or(min_runs.and_then(|it| it[1].parse().ok()));
         self.guard |= event == Event::Guard;
         let hindsight = pattern!(r#"[ "]--hindsight(?:[ ",]+(http[^\s"]+)|[ "])"#).captures(text);
-        let url = |it: regex_lite::Captures| {
-            Hindsight(it.get(1).and_then(|url| url.as_str().parse().ok()))
-        };
-        self.hindsight = self.hindsight.take().or(hindsight.map(url));
+        if self.hindsight.is_none()
+            && let Some(found) = hindsight
+        {
+            let url = found.get(1).and_then(|url| url.as_str().parse().ok());
+            self.hindsight = Some(Hindsight(url));
+        }
     }
 
     pub(super) fn wants(&self, event: Event) -> bool {
@@ -112,7 +114,9 @@ impl Setup {
         if let Some(min_runs) = min_runs {
             flags.extend(["--min-runs".into(), min_runs.to_string()]);
         }
-        if let Some(Hindsight(url)) = self.hindsight.as_ref().filter(|_| event != Event::Guard) {
+        if event != Event::Guard
+            && let Some(Hindsight(url)) = &self.hindsight
+        {
             flags.push("--hindsight".into());
             flags.extend(url.as_ref().map(BaseUrl::to_string));
         }
@@ -137,9 +141,8 @@ pub(super) fn text(event: Event, language: Language, program: &str, flags: Vec<S
     let body = if let Some((_, own_code)) = event.plugin() {
         plugin_head(program, flags) + own_code
     } else if language == Language::PowerShell {
-        // PowerShell also ends a string at a curly quote.
-        let doubled = |c| std::iter::repeat_n(c, if "'‘’‚‛".contains(c) { 2 } else { 1 });
-        let program: String = program.chars().flat_map(doubled).collect();
+        // A quote is escaped by doubling it. PowerShell also ends a string at a curly one.
+        let program = pattern!("['‘’‚‛]").replace_all(program, "$0$0");
         format!(
             "{about}\n\
              $OutputEncoding = New-Object System.Text.UTF8Encoding $false\n\

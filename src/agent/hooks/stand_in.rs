@@ -37,7 +37,7 @@ impl Hooks<'_> {
 
     pub(super) fn stand_in_text(&self) -> Option<String> {
         let root = self.scope.root()?;
-        let from_root = |path: &Path| Some(path.strip_prefix(root).ok()?.to_str()?.to_owned());
+
         let hook = self
             .all()
             .into_iter()
@@ -46,8 +46,8 @@ impl Hooks<'_> {
             "git": sessions::git_folder(root)?.to_str()?,
             "root": root.to_str()?,
             "guard": self.setup.guard,
-            "hook": from_root(&hook.path)?,
-            "lessons": from_root(lessons::paths(self.scope, self.machine).first()?)?,
+            "hook": relative(&hook.path, root)?,
+            "lessons": relative(lessons::paths(self.scope, self.machine).first()?, root)?,
         });
         let own = include_str!("stand_in.js")
             .replacen("NAME", &json!(self.stand_in_name()?).to_string(), 1)
@@ -58,4 +58,8 @@ impl Hooks<'_> {
             Language::JavaScript,
         ))
     }
+}
+
+fn relative(path: &Path, root: &Path) -> Option<String> {
+    Some(path.strip_prefix(root).ok()?.to_str()?.to_owned())
 }

@@ -3,7 +3,7 @@
 use std::io::stdin;
 use std::time::Instant;
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::agent::hooks::{Event, Hindsight, Hooks, Hosts, NO_COMMENT, Setup, State};
 use crate::agent::lessons::{self, Lessons};
@@ -31,21 +31,25 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
     let live = live.map(|it| it.standing_for(running.log.as_deref()));
     let scope = flag.resolve(&sessions::in_main_checkout(&running.folder));
     let records = Records::of(&scope, machine);
-    // A trial sees only its own log, from which it would unlearn everything, and is no memory to keep.
+    // A trial of `eval` is not worth remembering. It sees only its own log, so it would also erase the lessons.
     let is_trial = machine.is_in_trial();
     if !is_trial {
         records.note_run(&event.name());
     }
-    // Cline runs a global hook and the project's, and one answer is enough.
-    let of_project = || {
-        flag.global
-            .then(|| projects_own(event, &payload, machine))?
+    // Cline runs a global hook and the project's, so the global one leaves to the other what that does.
+    // That concerns only the note after a call, and memory.
+    let may_defer = flag.global && (event == Event::PostToolUse || setup.hindsight.is_some());
+    let of_project = if may_defer {
+        projects_own(event, &payload, machine)
+    } else {
+        None
     };
-    let hindsight = setup.hindsight.as_ref().filter(|_| {
-        !is_trial
-            && !payload.is_from_subagent()
-            && of_project().is_none_or(|it| it.hindsight.is_none())
-    });
+    let project_has_memory = of_project.as_ref().is_some_and(|it| it.hindsight.is_some());
+    let hindsight = if is_trial || payload.is_from_subagent() || project_has_memory {
+        None
+    } else {
+        setup.hindsight.as_ref()
+    };
     let memory = hindsight.map(|Hindsight(url)| HookMemory {
         url: url.as_ref(),
         payload: &payload,
@@ -54,7 +58,7 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
         records: &records,
         started,
     });
-    let context = |text: String| json!({"cancel": false, "contextModification": text});
+
     let reply = match event {
         Event::Guard => {
             let reason = live.and_then(|live| guard::objection(&payload, &live, &running));
@@ -68,17 +72,19 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
             block.map(|block| json!({"memories": block}))
         }
         Event::TaskStart | Event::UserPromptSubmit => {
-            memory.and_then(|it| it.on_prompt()).map(context)
+            memory.and_then(|it| it.on_prompt()).map(added_context)
         }
         Event::PostToolUse => {
-            let note =
-                mid_run::note(&payload, &running, machine).filter(|_| of_project().is_none());
+            let note = match of_project {
+                Some(_) => None,
+                None => mid_run::note(&payload, &running, machine),
+            };
             let texts = note
                 .into_iter()
                 .chain(memory.and_then(|it| it.after_call()));
             texts
                 .reduce(|note, block| format!("{note}\n\n{block}"))
-                .map(context)
+                .map(added_context)
         }
         Event::TaskComplete | Event::TaskError | Event::TaskCancel | Event::SessionShutdown => {
             if let Some(memory) = memory {
@@ -91,6 +97,10 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
         }
     };
     reply.map_or(NO_COMMENT.into(), |reply| reply.to_string())
+}
+
+fn added_context(text: String) -> Value {
+    json!({"cancel": false, "contextModification": text})
 }
 
 fn receipt(running: &Running) -> Option<String> {
@@ -127,5 +137,9 @@ fn projects_own(event: Event, payload: &HookPayload, machine: &Machine) -> Optio
     // The last is that of the very folder which the payload names.
     let nearest = hooks.all().into_iter().rfind(|hook| hook.event == event)?;
     let is_run = nearest.hosts != Hosts::Cli || !payload.is_from_extension();
-    (nearest.state == State::Current && is_run).then_some(hooks.setup)
+    if nearest.state == State::Current && is_run {
+        Some(hooks.setup)
+    } else {
+        None
+    }
 }

@@ -71,25 +71,34 @@ pub fn run(args: HooksArgs) -> Result<Exit> {
     let machine = Machine::current();
     let scope = args.scope.resolve(&machine.current_dir);
     // An install reads what the last one asked for, and must not undo one that runs beside it.
-    let is_a_change = matches!(
-        args.action,
-        HooksCommand::Install { .. } | HooksCommand::Uninstall
-    );
-    let _lock = is_a_change.then(|| Lock::on(scope.root().unwrap_or(&machine.home)));
-    let hooks = |asked| Hooks::new(&scope, &machine, &std::env::current_exe()?, asked);
+    let _lock = match args.action {
+        HooksCommand::Install { .. } | HooksCommand::Uninstall => {
+            Some(Lock::on(scope.root().unwrap_or(&machine.home)))
+        }
+        HooksCommand::Status | HooksCommand::Run { .. } => None,
+    };
+
     match args.action {
-        HooksCommand::Install { guard, flags } => {
-            install(&hooks(flags.setup(guard))?, &scope, &machine)
-        }
-        HooksCommand::Uninstall => uninstall(&hooks(Setup::default())?),
-        HooksCommand::Status => {
-            output::print(status::whole(&hooks(Setup::default())?, &scope, &machine))
-        }
+        HooksCommand::Install { guard, flags } => install(
+            &hooks(&scope, &machine, flags.setup(guard))?,
+            &scope,
+            &machine,
+        ),
+        HooksCommand::Uninstall => uninstall(&hooks(&scope, &machine, Setup::default())?),
+        HooksCommand::Status => output::print(status::whole(
+            &hooks(&scope, &machine, Setup::default())?,
+            &scope,
+            &machine,
+        )),
         HooksCommand::Run { event, flags } => {
             output::print(answer::to(event, &flags.setup(false), &args.scope, &machine) + "\n")
         }
     }?;
     Ok(Exit::Success)
+}
+
+fn hooks<'a>(scope: &'a Scope, machine: &'a Machine, asked: Setup) -> Result<Hooks<'a>> {
+    Hooks::new(scope, machine, &std::env::current_exe()?, asked)
 }
 
 fn install(hooks: &Hooks, scope: &Scope, machine: &Machine) -> Result<()> {
