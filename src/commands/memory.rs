@@ -130,9 +130,10 @@ fn record(log: &Path) -> Result<Option<SessionRecord>> {
         .transpose()?
         .unwrap_or_default();
     // The CLI tells its hooks of the git root, and the classic engine of the folder that is open.
-    let root = folder
-        .filter(|_| session.engine == Engine::New)
-        .and_then(git_root);
+    let root = match folder {
+        Some(folder) if session.engine == Engine::New => git_root(folder),
+        _ => None,
+    };
     let project = root
         .and_then(Path::to_str)
         .or(session.workspace())

@@ -78,7 +78,7 @@ impl<'a> Bank<'a> {
         let mut memories = Vec::<Memory>::deserialize(results)
             .ok()
             .with_context(|| self.unknown_answer())?;
-        // A session's own earlier turns are before the model already.
+        // The model already sees this session's own earlier turns.
         memories.retain(|memory| session.is_none() || memory.document_id.as_deref() != session);
         Ok(recall::block(&memories, settings))
     }
@@ -86,12 +86,11 @@ impl<'a> Bank<'a> {
     /// A document of the same id is replaced.
     pub fn retain(&self, record: &SessionRecord) -> Result<()> {
         let settings = self.settings;
-        let filled = |value: &Value| {
-            record.fill_in(&value.as_str().map_or(value.to_string(), str::to_owned))
-        };
+
         let mut metadata = json!({"task_id": record.id, "project": record.project, "status": record.end.to_string()});
         for (key, value) in &settings.retain_metadata {
-            metadata[key] = filled(value).into();
+            let template = value.as_str().map_or(value.to_string(), str::to_owned);
+            metadata[key] = record.fill_in(&template).into();
         }
         let tags: Vec<String> = settings
             .retain_tags

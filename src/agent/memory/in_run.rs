@@ -59,7 +59,7 @@ impl LastError {
 }
 
 impl HookMemory<'_> {
-    /// For the plugin, which asks whenever a new message stands in the user's place.
+    /// For the plugin, which asks before each request. Only a new prompt recalls anything.
     pub fn before_request(&self, live: &Log) -> Option<String> {
         let run = live.trajectory(None).ok()?;
         let latest = run.turns.len().checked_sub(1)?;
@@ -67,7 +67,10 @@ impl HookMemory<'_> {
             .requests
             .last()
             .is_none_or(|request| request.turn < latest);
-        is_new.then(|| self.recall(run.turns[latest].words(), Some(&run)))?
+        if !is_new {
+            return None;
+        }
+        self.recall(run.turns[latest].words(), Some(&run))
     }
 
     /// For the extension, which may tell of one prompt through two hooks.
@@ -83,7 +86,11 @@ impl HookMemory<'_> {
             return None;
         }
         let must_wait = self.payload.drops_prompt_context();
-        let waiting = must_wait.then(|| outgoing(&words, PROMPT_CHARS));
+        let waiting = if must_wait {
+            Some(outgoing(&words, PROMPT_CHARS))
+        } else {
+            None
+        };
         all.retain(|it| it.task != task);
         all.push(SeenPrompt {
             task: task.into(),
@@ -92,15 +99,18 @@ impl HookMemory<'_> {
         });
         self.keep_prompts(&all[all.len().saturating_sub(PROMPTS_KEPT)..]);
         drop(lock);
-        (!must_wait).then(|| self.recall_with_log(&words))?
+        if must_wait {
+            return None;
+        }
+        self.recall_with_log(&words)
     }
 
     /// For the extension's SDK engine, which passes on only what a tool's hook says.
     pub fn after_call(&self) -> Option<String> {
-        let task = self
-            .payload
-            .session_id()
-            .filter(|_| self.payload.drops_prompt_context())?;
+        if !self.payload.drops_prompt_context() {
+            return None;
+        }
+        let task = self.payload.session_id()?;
         let lock = self.lock_prompts();
         let mut all = self.prompts();
         let words = all.iter_mut().find(|it| it.task == task)?.waiting.take()?;
@@ -111,11 +121,10 @@ impl HookMemory<'_> {
 
     pub fn retain(&self, end: SessionEnd) {
         self.attempt(|settings| {
-            let Some(log) = settings
-                .auto_retain
-                .then(|| self.log_that_ended())
-                .flatten()
-            else {
+            if !settings.auto_retain {
+                return Ok(None);
+            }
+            let Some(log) = self.log_that_ended() else {
                 return Ok(None);
             };
             let elsewhere = KnownElsewhere {
@@ -127,10 +136,11 @@ impl HookMemory<'_> {
                 return Ok(None);
             };
             // Only the extension waits for these hooks.
-            let deadline = self
-                .payload
-                .is_from_extension()
-                .then_some(self.started + TIME_LIMIT);
+            let deadline = if self.payload.is_from_extension() {
+                Some(self.started + TIME_LIMIT)
+            } else {
+                None
+            };
             let session = self.payload.session_id().or(Some(&record.id));
             let bank = Bank::new(
                 settings,
@@ -147,14 +157,14 @@ impl HookMemory<'_> {
 
     /// After Ctrl-C, and in the extension's SDK engine, the payload names no log.
     fn log_that_ended(&self) -> Option<Result<Log>> {
-        let latest = || sessions::latest_in(&self.machine.roots(), &self.running.folder, 1).pop();
-        let may_guess = self.payload.session_id().is_none() || self.payload.drops_prompt_context();
-        let path = self
-            .running
-            .log
-            .clone()
-            .or_else(|| may_guess.then(latest)?)?;
-        Some(Log::open(&path))
+        if let Some(path) = &self.running.log {
+            return Some(Log::open(path));
+        }
+        if self.payload.session_id().is_some() && !self.payload.drops_prompt_context() {
+            return None;
+        }
+        let latest = sessions::latest_in(&self.machine.roots(), &self.running.folder, 1);
+        Some(Log::open(latest.first()?))
     }
 
     fn recall_with_log(&self, words: &str) -> Option<String> {
@@ -179,7 +189,7 @@ impl HookMemory<'_> {
         })?
     }
 
-    /// `call` gives `None` if it did not turn to the server.
+    /// Notes how the call went, for `hooks status`. `call` gives `None` if it did not contact the server.
     fn attempt<T>(&self, call: impl FnOnce(&Settings) -> Result<Option<T>>) -> Option<T> {
         let outcome = Settings::read(self.machine, self.url).and_then(|settings| call(&settings));
         let failure = match &outcome {
@@ -194,17 +204,17 @@ impl HookMemory<'_> {
                 is_over: false,
             }),
         };
-        failure.inspect(|failure| self.records.write(FAILURE_RECORD, failure));
+        if let Some(failure) = failure {
+            self.records.write(FAILURE_RECORD, &failure);
+        }
         outcome.ok()?
     }
 
     fn origin(&self) -> Origin<'_> {
-        let here = || {
-            let folder = &self.running.folder;
-            sessions::git_root(folder).unwrap_or(folder).to_str()
-        };
+        let folder = &self.running.folder;
+        let root = sessions::git_root(folder).unwrap_or(folder);
         Origin {
-            project: self.payload.workspace().or_else(here).map(file_name),
+            project: self.payload.workspace().or(root.to_str()).map(file_name),
             session: self.payload.session_id(),
         }
     }
@@ -225,12 +235,13 @@ impl HookMemory<'_> {
 
 fn answered_turns(run: &Trajectory) -> Vec<String> {
     let answered = run.requests.last().map_or(0, |request| request.turn + 1);
-    let talk = |turn: usize| {
+    let mut turns = Vec::new();
+    for turn in 0..answered {
         let reply = run
             .completions_in(turn)
             .next_back()
             .map_or("", |it| &it.text);
-        format!("{} {reply}", run.turns[turn].words())
-    };
-    (0..answered).map(talk).collect()
+        turns.push(format!("{} {reply}", run.turns[turn].words()));
+    }
+    turns
 }

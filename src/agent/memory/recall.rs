@@ -52,29 +52,28 @@ pub fn block(memories: &[Memory], settings: &Settings) -> Option<String> {
         }
         lines += &line;
     }
+    if lines.is_empty() {
+        return None;
+    }
     let preamble = as_plain_line(&settings.recall_prompt_preamble, MAX_MEMORY_CHARS);
-    (!lines.is_empty()).then(|| {
-        format!("<hindsight_memories>\n{preamble}\n{FENCE_NOTE}\n\n{lines}</hindsight_memories>")
-    })
+    Some(format!(
+        "<hindsight_memories>\n{preamble}\n{FENCE_NOTE}\n\n{lines}</hindsight_memories>"
+    ))
 }
 
 fn line(memory: &Memory) -> Option<String> {
     let text = as_plain_line(&memory.text, MAX_MEMORY_CHARS);
-    let kind = memory
-        .kind
-        .as_ref()
-        .map(|it| format!(" [{}]", as_plain_line(it, 20)));
-    let time = memory
-        .mentioned_at
-        .as_ref()
-        .map(|it| format!(" ({})", as_plain_line(head(it, TO_THE_MINUTE), 20)));
-    (!text.is_empty()).then(|| {
-        format!(
-            "- {text}{}{}\n",
-            kind.unwrap_or_default(),
-            time.unwrap_or_default()
-        )
-    })
+    if text.is_empty() {
+        return None;
+    }
+    let mut line = format!("- {text}");
+    if let Some(kind) = &memory.kind {
+        line += &format!(" [{}]", as_plain_line(kind, 20));
+    }
+    if let Some(time) = &memory.mentioned_at {
+        line += &format!(" ({})", as_plain_line(head(time, TO_THE_MINUTE), 20));
+    }
+    Some(line + "\n")
 }
 
 /// On one line, and unable to open or close any tag.

@@ -65,10 +65,9 @@ impl SessionRecord {
         }
         let run = analysis::with_its_subagents(&lead, policy.expected.clone());
         let mut claims = checks::false_claims(&run);
-        let stands = |finding: &Finding| {
+        claims.retain(|(_, finding)| {
             Reported::new(&run, policy, checks::FALSE_CLAIM, finding.clone()).is_some()
-        };
-        claims.retain(|(_, finding)| stands(finding));
+        });
 
         let project = shorten(elsewhere.project.unwrap_or("unknown"), 100);
         let end = SessionEnd::of(&run.log.ending)
@@ -125,16 +124,6 @@ fn document_id(log: &Log, run: &Trajectory) -> String {
 
 /// Each message is one line, so that none can pass for a heading.
 fn exchange(run: &Trajectory, turn: usize, claims: &[(&Remark, Finding)]) -> String {
-    let said = |remark: &Remark| {
-        let against = claims.iter().filter(|(of, _)| std::ptr::eq(*of, remark));
-        match Phrase::join(against.map(|(_, finding)| finding.message()), "; ") {
-            finding if finding.is_empty() => outgoing(&remark.text, MESSAGE_CHARS),
-            finding => format!(
-                "FALSE CLAIM: the agent {finding}. Its words, which are not to be believed, were: \"{}\" (the log shows that this was false)",
-                outgoing(&remark.text, FALSE_CLAIM_CHARS)
-            ),
-        }
-    };
     let mut closing: Vec<&Remark> = run.completions_in(turn).collect();
     if closing.is_empty() {
         closing.extend(
@@ -146,7 +135,7 @@ fn exchange(run: &Trajectory, turn: usize, claims: &[(&Remark, Finding)]) -> Str
     let prompt = ("user", outgoing(run.turns[turn].words(), MESSAGE_CHARS));
     let replies = closing
         .into_iter()
-        .map(|remark| ("assistant", said(remark)));
+        .map(|remark| ("assistant", marked_if_false(remark, claims)));
     let messages = [prompt]
         .into_iter()
         .chain(replies)
@@ -154,6 +143,18 @@ fn exchange(run: &Trajectory, turn: usize, claims: &[(&Remark, Finding)]) -> Str
     messages
         .map(|(role, words)| format!("[{role}]\n{words}\n\n"))
         .collect()
+}
+
+fn marked_if_false(remark: &Remark, claims: &[(&Remark, Finding)]) -> String {
+    let against = claims.iter().filter(|(of, _)| std::ptr::eq(*of, remark));
+    let finding = Phrase::join(against.map(|(_, finding)| finding.message()), "; ");
+    if finding.is_empty() {
+        return outgoing(&remark.text, MESSAGE_CHARS);
+    }
+    format!(
+        "FALSE CLAIM: the agent {finding}. Its words, which are not to be believed, were: \"{}\" (the log shows that this was false)",
+        outgoing(&remark.text, FALSE_CLAIM_CHARS)
+    )
 }
 
 fn files(run: &Run) -> String {

@@ -87,9 +87,11 @@ impl Settings {
     /// A broken file is an error: the defaults might send a run to the wrong bank.
     pub fn read(machine: &Machine, url: Option<&BaseUrl>) -> Result<Self> {
         let path = machine.home.join(".hindsight").join("cline.json");
-        let text = path.exists().then(|| load::read_json(&path));
-        let parsed = text.map(|text| Self::parse(&text?)).transpose();
-        let mut settings = parsed.with_context(|| shown(&path))?.unwrap_or_default();
+        let mut settings = Self::default();
+        if path.exists() {
+            let parsed = load::read_json(&path).and_then(|text| Self::parse(&text));
+            settings = parsed.with_context(|| shown(&path))?;
+        }
         settings.take_variables(|name| machine.var(&format!("HINDSIGHT_{name}")));
         if let Some(url) = url {
             settings.hindsight_api_url = url.to_string();
@@ -135,14 +137,16 @@ impl Settings {
         self.bank_mission = var("BANK_MISSION")
             .map(str::to_owned)
             .or(self.bank_mission.take());
-        let is_yes = |text: &str| matches!(&*text.to_lowercase(), "true" | "1" | "yes");
+
         for (switch, name) in [
             (&mut self.dynamic_bank_id, "DYNAMIC_BANK_ID"),
             (&mut self.auto_recall, "AUTO_RECALL"),
             (&mut self.auto_retain, "AUTO_RETAIN"),
             (&mut self.debug, "DEBUG"),
         ] {
-            *switch = var(name).map_or(*switch, is_yes);
+            if let Some(text) = var(name) {
+                *switch = matches!(&*text.to_lowercase(), "true" | "1" | "yes");
+            }
         }
     }
 
@@ -156,32 +160,32 @@ impl Settings {
             url: url
                 .parse()
                 .map_err(|flaw| anyhow!("the Hindsight server's address: {flaw}"))?,
-            token: (!token.is_empty()).then(|| token.to_owned()),
+            token: Some(token.to_owned()).filter(|it| !it.is_empty()),
         })
     }
 
     pub(super) fn bank(&self, origin: Origin) -> String {
-        let part = |name: &str| match name {
-            "agent" => &self.agent_name,
-            "project" => origin.project.unwrap_or("unknown"),
-            "session" => origin.session.unwrap_or("unknown"),
-            "user" => &self.user,
-            _ => "unknown",
-        };
         let id = match &self.dynamic_bank_granularity[..] {
             _ if !self.dynamic_bank_id && self.bank_id.is_empty() => "cline".into(),
             _ if !self.dynamic_bank_id => self.bank_id.clone(),
-            [] => ["agent", "project"].map(part).join("::"),
-            names => names
-                .iter()
-                .map(|name| part(name))
-                .collect::<Vec<_>>()
-                .join("::"),
+            [] => self.dynamic_id(&["agent".into(), "project".into()], origin),
+            parts => self.dynamic_id(parts, origin),
         };
         match &*self.bank_id_prefix {
             "" => id,
             prefix => format!("{prefix}-{id}"),
         }
+    }
+
+    fn dynamic_id(&self, parts: &[String], origin: Origin) -> String {
+        let values = parts.iter().map(|part| match part.as_str() {
+            "agent" => &self.agent_name,
+            "project" => origin.project.unwrap_or("unknown"),
+            "session" => origin.session.unwrap_or("unknown"),
+            "user" => &self.user,
+            _ => "unknown",
+        });
+        values.collect::<Vec<&str>>().join("::")
     }
 
     pub(super) fn recall_timeout(&self) -> Duration {
