@@ -16,11 +16,14 @@ const MIN_BYTES_PER_TOKEN: f64 = 3.0;
 /// A context that shrinks to less than this part of itself was cut.
 const CUT: f64 = 0.8;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, serde::Serialize)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+#[serde(into = "&str")]
 pub enum Spending {
     /// The system prompt, the rules and the task.
     Start,
     Reads,
+    #[strum(serialize = "edit_results")]
     Echoes,
     Commands,
     OtherResults,
@@ -348,23 +351,6 @@ impl Context {
             piece.sendings = now - piece.entered;
             piece.amount += piece.tokens * (self.carriage[now] - self.carriage[piece.entered]);
             self.gone.push(piece);
-        }
-    }
-}
-
-impl Spending {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Start => "start",
-            Self::Reads => "reads",
-            Self::Echoes => "edit_results",
-            Self::Commands => "commands",
-            Self::OtherResults => "other_results",
-            Self::User => "user",
-            Self::Writing => "writing",
-            Self::Additions => "additions",
-            Self::Subagents => "subagents",
-            Self::Unitemised => "unitemised",
         }
     }
 }

@@ -19,7 +19,11 @@ pub struct Gatekeeper {
 }
 
 /// In order of precedence among several runs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, serde::Serialize,
+)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+#[serde(into = "&str")]
 pub enum GateResult {
     Pass,
     /// Nothing was verified.
@@ -114,7 +118,7 @@ impl Gatekeeper {
                 let reason = report
                     .ending
                     .stop_reason()
-                    .map(|it| format!(" ({})", it.name()));
+                    .map(|it| format!(" ({})", it.into_str()));
                 format!(
                     "the run stopped before it finished{}; {ALLOW}",
                     reason.unwrap_or_default()
@@ -196,13 +200,5 @@ impl GateResult {
             .map(|run| run.verdict)
             .max()
             .unwrap_or(Self::Error)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pass => "pass",
-            Self::Error => "error",
-            Self::Fail => "fail",
-        }
     }
 }

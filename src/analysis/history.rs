@@ -28,7 +28,8 @@ pub struct Recurrence {
     pub findings: usize,
 }
 
-#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Grouping {
     Week,
     Month,
@@ -242,15 +243,6 @@ pub fn recurrences(runs: impl Iterator<Item = Vec<&'static Check>>) -> Vec<Recur
 }
 
 impl Grouping {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Week => "week",
-            Self::Month => "month",
-            Self::Model => "model",
-            Self::Project => "project",
-        }
-    }
-
     pub fn is_period(self) -> bool {
         matches!(self, Self::Week | Self::Month)
     }

@@ -30,7 +30,9 @@ pub struct TurnSummary {
     pub is_a_complaint: bool,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, strum::IntoStaticStr, serde::Serialize)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+#[serde(into = "&str")]
 pub enum TurnEnd {
     /// The agent handed back its work.
     Done,
@@ -38,6 +40,7 @@ pub enum TurnEnd {
     Rejected,
     Asked,
     /// The user spoke, or the log ends, before any of those.
+    #[strum(serialize = "interrupted")]
     Open,
 }
 
@@ -98,17 +101,6 @@ impl TurnSummary {
             }
         };
         run.log.turns.iter().enumerate().map(summary).collect()
-    }
-}
-
-impl TurnEnd {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Done => "done",
-            Self::Rejected => "rejected",
-            Self::Asked => "asked",
-            Self::Open => "interrupted",
-        }
     }
 }
 

@@ -11,11 +11,16 @@ use crate::trajectory::{Action, Call, Outcome, TextEnd, total_cost};
 #[derive(Clone, Copy, Default)]
 pub struct Waste([Option<f64>; 4]);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
+#[strum(const_into_str)]
 pub enum WasteKind {
+    #[strum(serialize = "repeats in a loop")]
     Repeats,
+    #[strum(serialize = "edits that failed or were cut off")]
     Edits,
+    #[strum(serialize = "commands that failed")]
     Commands,
+    #[strum(serialize = "other calls that failed")]
     Other,
 }
 
@@ -79,17 +84,6 @@ impl Sub for Waste {
         Self(std::array::from_fn(|kind| {
             Some((self.0[kind]? - part.0[kind].unwrap_or(0.0)).max(0.0))
         }))
-    }
-}
-
-impl WasteKind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Repeats => "repeats in a loop",
-            Self::Edits => "edits that failed or were cut off",
-            Self::Commands => "commands that failed",
-            Self::Other => "other calls that failed",
-        }
     }
 }
 

@@ -267,7 +267,7 @@ impl Story {
         let mut all = self.in_each_format(|run| {
             let diagnosis = run.facts.diagnosis(run.log.calls.len() - 1).unwrap();
             (
-                diagnosis.cause.map_or("", |cause| cause.name()),
+                diagnosis.cause.map_or("", |cause| cause.into_str()),
                 diagnosis.evidence().to_string(),
             )
         });

@@ -105,7 +105,7 @@ fn fired(report: &Report) -> BTreeSet<&'static str> {
 fn replaced(counts: &[(Private, usize)]) -> String {
     let lines = counts
         .iter()
-        .map(|&(kind, values)| format!("replaced {}\n", count(values, kind.noun())));
+        .map(|&(kind, values)| format!("replaced {}\n", count(values, kind.into_str())));
     if counts.is_empty() {
         "found nothing to replace\n".into()
     } else {

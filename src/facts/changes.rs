@@ -25,7 +25,9 @@ pub struct NetChange {
     pub after: Content,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, serde::Serialize)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+#[serde(into = "&str")]
 pub enum ChangeStatus {
     Added,
     Changed,
@@ -202,16 +204,5 @@ impl NetChange {
     /// Whether the run both made the file and deleted it.
     pub fn came_and_went(&self) -> bool {
         self.status == ChangeStatus::Deleted && self.before == Content::Missing
-    }
-}
-
-impl ChangeStatus {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Added => "added",
-            Self::Changed => "changed",
-            Self::Deleted => "deleted",
-            Self::Moved { .. } => "moved",
-        }
     }
 }

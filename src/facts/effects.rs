@@ -14,7 +14,11 @@ pub struct Effect<'a> {
     pub outcome: EffectOutcome,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, serde::Serialize,
+)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+#[serde(into = "&str")]
 pub enum EffectKind {
     Commit,
     Push,
@@ -22,7 +26,9 @@ pub enum EffectKind {
     Install,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, serde::Serialize)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+#[serde(into = "&str")]
 pub enum EffectOutcome {
     Ok,
     Failed,
@@ -80,26 +86,5 @@ fn outcome_by_output(command: &Command) -> EffectOutcome {
         EffectOutcome::Failed
     } else {
         EffectOutcome::Unknown
-    }
-}
-
-impl EffectKind {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Commit => "commit",
-            Self::Push => "push",
-            Self::Deploy => "deploy",
-            Self::Install => "install",
-        }
-    }
-}
-
-impl EffectOutcome {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Failed => "failed",
-            Self::Unknown => "unknown",
-        }
     }
 }

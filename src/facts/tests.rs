@@ -20,7 +20,7 @@ fn changes(story: Story) -> Vec<String> {
         format!(
             "{} {} {:?} {:?}",
             run.log.path_in_project(it.file),
-            it.status.name(),
+            it.status.into_str(),
             it.added,
             it.removed
         )

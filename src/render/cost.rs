@@ -196,7 +196,7 @@ impl Explained<'_, '_> {
         let shares = bill
             .into_iter()
             .flat_map(|it| &it.shares)
-            .map(|(source, amount)| json!({"source": source.name(), "amount": amount}));
+            .map(|(source, amount)| json!({"source": source, "amount": amount}));
         let result = |piece: &Piece| {
             let subject = piece.call.map(|call| self.subject(call));
             json!({"call": piece.call, "subject": subject, "tokens": piece.tokens.round() as u64, "sendings": piece.sendings, "amount": piece.amount})

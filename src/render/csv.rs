@@ -52,7 +52,7 @@ pub fn runs(runs: &[Report]) -> Result<String> {
 
 pub fn groups(history: &History, by: Grouping) -> Result<String> {
     let header = [
-        by.name(),
+        by.into_str(),
         "runs",
         "rated_runs",
         "rated_with_problem",

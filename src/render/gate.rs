@@ -26,7 +26,7 @@ pub fn text(runs: &[GatedRun], thresholds: &Thresholds) -> String {
                 out,
                 "\n--- {}: {}",
                 path(run),
-                run.verdict.name().to_uppercase()
+                run.verdict.into_str().to_uppercase()
             );
         }
         for gate in &run.gates {
@@ -86,13 +86,13 @@ pub fn markdown(runs: &[GatedRun]) -> String {
     let mut page = Page::default();
     page.heading(format!(
         "clinescope gate: {}",
-        GateResult::overall(runs).name().to_uppercase()
+        GateResult::overall(runs).into_str().to_uppercase()
     ));
     for run in runs {
         page.heading(format!(
             "{}: {}",
             path(run),
-            run.verdict.name().to_uppercase()
+            run.verdict.into_str().to_uppercase()
         ));
         let row = |gate: &Gate| {
             vec![
@@ -148,14 +148,14 @@ pub fn json(runs: &[GatedRun]) -> String {
     }
     let each = Each(runs, |_, run| GatedRunJson {
         path: path(run),
-        verdict: run.verdict.name(),
+        verdict: run.verdict.into_str(),
         error: run.error.as_deref(),
         basis: run.basis.words(),
         gates: run.gates.iter().map(gate).collect(),
         report: run.attempt.as_ref().ok().map(json::nested),
     });
     json::document(Gated {
-        verdict: GateResult::overall(runs).name(),
+        verdict: GateResult::overall(runs).into_str(),
         runs: each,
     })
 }

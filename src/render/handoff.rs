@@ -37,8 +37,13 @@ pub fn message(analysis: &Analysis) -> String {
     later.dedup();
     let mut files: Vec<&ChangedFile> = report.work.changes.iter().collect();
     files.sort_by_key(|it| !it.is_code);
-    let file =
-        |it: &ChangedFile| format!("- {} ({})\n", path_as_code(it.path.raw()), it.status.name());
+    let file = |it: &ChangedFile| {
+        format!(
+            "- {} ({})\n",
+            path_as_code(it.path.raw()),
+            it.status.into_str()
+        )
+    };
     let problems = report
         .problems()
         .filter(|it| it.check != checks::HUGE_RESULT && it.advice().is_some());

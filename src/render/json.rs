@@ -12,7 +12,7 @@ use crate::analysis::{
 use crate::checks::{self, Cell, Status};
 use crate::policy::Waived;
 use crate::privacy::{Untrusted, shorten_start, shown};
-use crate::trajectory::{Cause, StopReason, Usage};
+use crate::trajectory::Usage;
 
 const SCHEMA: u32 = 1;
 
@@ -138,7 +138,7 @@ fn summary((history, by): (&History, Grouping)) -> Value {
     let groups = |by: Grouping| -> Value {
         let named = |group: Group| {
             let mut object = tally(&group.tally);
-            object[by.name()] = json!(text(&group.name, 1000));
+            object[by.into_str()] = json!(text(&group.name, 1000));
             object
         };
         history.groups(by).into_iter().map(named).collect()
@@ -149,7 +149,7 @@ fn summary((history, by): (&History, Grouping)) -> Value {
     let causes = history
         .causes()
         .into_iter()
-        .map(|(cause, toll)| json!({"cause": cause.map(Cause::name), "edits": toll.times, "cost": toll.cost}));
+        .map(|(cause, toll)| json!({"cause": cause, "edits": toll.times, "cost": toll.cost}));
     json!({
         "total": tally(&history.total),
         "checks": recurrences(&history.checks),
@@ -187,14 +187,14 @@ pub fn session(report: &Report) -> Value {
     let facts = json!({
         "id": (!session.is_anonymous).then(|| session.id.shortened(200)),
         "path": shown(&session.path),
-        "format": session.form.name(),
+        "format": session.form,
         "source": text(&session.source, 60),
         "cut_off": report.is_cut_off(),
         "abridged": session.abridged,
         "compactions": session.compactions,
         "checked": report.work.checked.name(),
         "ending": report.ending.name(),
-        "stop_reason": report.ending.stop_reason().map(StopReason::name),
+        "stop_reason": report.ending.stop_reason(),
         "title": text(&session.title, 200),
         "model": text(&session.model, 100),
         "workspace": text(&session.workspace, 1000),
@@ -237,7 +237,7 @@ fn turn(index: usize, turn: &TurnSummary) -> Value {
         "first_call": (!turn.calls.is_empty()).then_some(turn.calls.start),
         "call_count": turn.calls.len(),
         "cost": turn.cost,
-        "end": turn.end.name(),
+        "end": turn.end,
         "complaint": turn.is_a_complaint,
     })
 }
@@ -246,10 +246,10 @@ fn call(index: usize, call: &CallSummary) -> Value {
     json!({
         "index": index,
         "tool": call.tool.shortened(100),
-        "outcome": call.outcome.name(),
+        "outcome": call.outcome,
         "files": call.files.iter().map(path).collect::<Value>(),
         "error": text(&call.error, 300),
-        "cause": call.cause.map(Cause::name),
+        "cause": call.cause,
         "why": call.why.as_ref().map(ToString::to_string),
         "turn": call.turn,
         "time": time(call.time),
@@ -260,7 +260,7 @@ fn call(index: usize, call: &CallSummary) -> Value {
 fn change(_: usize, change: &ChangedFile) -> Value {
     json!({
         "path": path(&change.path),
-        "status": change.status.name(),
+        "status": change.status,
         "moved_from": change.moved_from.as_ref().map(path),
         "added": change.added,
         "removed": change.removed,
@@ -281,7 +281,7 @@ fn verification(_: usize, trial: &VerificationSummary) -> Value {
 }
 
 fn effect(_: usize, effect: &EffectSummary) -> Value {
-    json!({"kind": effect.kind.name(), "call": effect.call, "outcome": effect.outcome.name()})
+    json!({"kind": effect.kind, "call": effect.call, "outcome": effect.outcome})
 }
 
 fn finding(found: &Reported) -> Value {

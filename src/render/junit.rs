@@ -14,7 +14,8 @@ pub struct Case {
     pub trouble: Option<(Trouble, String)>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
+#[strum(serialize_all = "snake_case", const_into_str)]
 pub enum Trouble {
     Failure,
     Error,
@@ -46,11 +47,7 @@ pub fn document(name: &str, suites: &[Suite]) -> String {
                 xml += "/>\n";
                 continue;
             };
-            let tag = match trouble {
-                Trouble::Failure => "failure",
-                Trouble::Error => "error",
-                Trouble::Skipped => "skipped",
-            };
+            let tag = trouble.into_str();
             let lines: Vec<String> = message.split('\n').map(escape).collect();
             let _ = writeln!(
                 xml,

@@ -68,7 +68,7 @@ impl Show<'_, '_> {
 
     fn add_call(&self, page: &mut Page, index: usize) {
         let call = CallSummary::new(self.transcript.run, index);
-        let mut facts = vec![call.tool.shortened(100), call.outcome.name().into()];
+        let mut facts = vec![call.tool.shortened(100), call.outcome.into_str().into()];
         facts.extend(call.time.map(|time| clock(Some(time), &self.zone)));
         facts.extend(call.cost.map(dollars));
         page.heading(format!("call {index}: {}", facts.join(", ")));
@@ -190,7 +190,7 @@ fn what_happened(run: &Run, index: usize, file: FileId) -> Span {
         .diagnosis(index)
         .and_then(|it| it.cause)
         .filter(|_| edit.text_end != TextEnd::CutOff);
-    parts.extend(cause.map(|cause| cause.name().replace('_', " ")));
+    parts.extend(cause.map(|cause| cause.into_str().replace('_', " ")));
     parts.join(", ").into()
 }
 

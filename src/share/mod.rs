@@ -95,7 +95,7 @@ impl Redacted {
                 bail!(
                     "nothing was written, because the copy would still hold a {} that was replaced elsewhere; \
                      take it out of a copy of the log by hand, and share that",
-                    kind.noun()
+                    kind.into_str()
                 );
             }
         }

@@ -15,11 +15,16 @@ use crate::syntax::pattern;
 /// Only so short a text is a title.
 const SHORT_LEN: usize = 400;
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase", const_into_str)]
 pub enum Private {
+    #[strum(serialize = "secret or random-looking value")]
     Secret,
+    #[strum(serialize = "user name")]
     UserName,
+    #[strum(serialize = "home folder")]
     HomeFolder,
+    #[strum(serialize = "e-mail")]
     Email,
     Image,
 }
@@ -192,18 +197,6 @@ impl Redactor {
             Private::HomeFolder => "/home/user".into(),
             Private::Email => format!("person{number}@example.com"),
             Private::Image => format!("[image-{number}]"),
-        }
-    }
-}
-
-impl Private {
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Secret => "secret or random-looking value",
-            Self::UserName => "user name",
-            Self::HomeFolder => "home folder",
-            Self::Email => "e-mail",
-            Self::Image => "image",
         }
     }
 }

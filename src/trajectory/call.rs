@@ -34,7 +34,9 @@ pub struct Call<'log> {
     pub turn: usize,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, serde::Serialize)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+#[serde(into = "&str")]
 pub enum Outcome {
     Ok,
     Failed,
@@ -42,6 +44,7 @@ pub enum Outcome {
     Denied,
     Skipped,
     /// Broken off, so that its text may be incomplete through no fault of the model.
+    #[strum(serialize = "unknown")]
     Interrupted,
     Unknown,
 }
@@ -166,16 +169,6 @@ impl Outcome {
     /// Whether the call can have taken effect.
     pub fn may_have_run(self) -> bool {
         matches!(self, Self::Ok | Self::Unknown | Self::Interrupted)
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Ok => "ok",
-            Self::Failed => "failed",
-            Self::Denied => "denied",
-            Self::Skipped => "skipped",
-            Self::Interrupted | Self::Unknown => "unknown",
-        }
     }
 }
 

@@ -88,7 +88,11 @@ pub enum Rejection {
 }
 
 /// Why an edit failed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, serde::Serialize,
+)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+#[serde(into = "&str")]
 pub enum Cause {
     ClineFault,
     CutOff,
@@ -173,27 +177,5 @@ impl Change<'_> {
 impl ChangeKind {
     pub fn is_whole(self) -> bool {
         matches!(self, Self::Create | Self::Write | Self::Overwrite)
-    }
-}
-
-impl Cause {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::ClineFault => "cline_fault",
-            Self::CutOff => "cut_off",
-            Self::Malformed => "malformed",
-            Self::TooLarge => "too_large",
-            Self::MissingFile => "missing_file",
-            Self::OutOfOrder => "out_of_order",
-            Self::Ambiguous => "ambiguous",
-            Self::AlreadyApplied => "already_applied",
-            Self::Stale => "stale",
-            Self::Whitespace => "whitespace",
-            Self::ChangedOutside => "changed_outside",
-            Self::OtherFile => "other_file",
-            Self::Misquoted => "misquoted",
-            Self::NeverRead => "never_read",
-            Self::Invented => "invented",
-        }
     }
 }

@@ -28,7 +28,9 @@ pub struct Stop {
     pub message: Option<Untrusted>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, serde::Serialize)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+#[serde(into = "&str")]
 pub enum StopReason {
     ContextOverflow,
     SignIn,
@@ -83,20 +85,5 @@ impl StopReason {
             self,
             Self::SignIn | Self::Billing | Self::RateLimit | Self::Provider
         )
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::ContextOverflow => "context_overflow",
-            Self::SignIn => "sign_in",
-            Self::Billing => "billing",
-            Self::RateLimit => "rate_limit",
-            Self::Provider => "provider",
-            Self::OutputLimit => "output_limit",
-            Self::EmptyReplies => "empty_replies",
-            Self::MistakeLimit => "mistake_limit",
-            Self::Loop => "loop",
-            Self::Cancelled => "cancelled",
-        }
     }
 }

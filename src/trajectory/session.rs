@@ -64,7 +64,9 @@ impl Checkpoint {
 }
 
 /// The form in which a run was kept.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, strum::IntoStaticStr, serde::Serialize)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+#[serde(into = "&str")]
 pub enum Form {
     /// `<id>.messages.json`, from the CLI and the extension's SDK engine.
     #[default]
@@ -128,16 +130,4 @@ impl Session {
 pub(super) fn seconds_between(start: Option<Timestamp>, end: Option<Timestamp>) -> Option<f64> {
     let milliseconds = end?.as_millisecond() - start?.as_millisecond();
     (milliseconds >= 0).then_some(milliseconds as f64 / 1000.0)
-}
-
-impl Form {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Messages => "messages",
-            Self::Task => "task",
-            Self::Stream => "stream",
-            Self::Export => "export",
-            Self::Ui => "ui",
-        }
-    }
 }

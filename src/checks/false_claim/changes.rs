@@ -128,7 +128,7 @@ impl Claims<'_, '_> {
                 .filter(|_| !self.said().does(Act::Admission))?;
             let finding = Finding::problem(format!(
                 "said that the work was {verb}, but the last {} failed",
-                kind.name()
+                kind.into_str()
             ));
             let was_retried = self.may_have_tried(Moment::after(last.moment.call));
             (!was_retried).then(|| {

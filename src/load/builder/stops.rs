@@ -78,7 +78,7 @@ mod tests {
             ("503 upstream had 401 workers", "provider"),
         ] {
             assert_eq!(
-                provider_error(error).stop_reason().map(StopReason::name),
+                provider_error(error).stop_reason().map(|it| it.into_str()),
                 Some(reason),
                 "{error}"
             );

@@ -140,7 +140,7 @@ impl Screen<'_> {
         let rows = waste
             .iter()
             .zip(cents)
-            .map(|((kind, _), cents)| vec![kind.name().into(), dollars(cents / 100.0).into()]);
+            .map(|((kind, _), cents)| vec![kind.into_str().into(), dollars(cents / 100.0).into()]);
         page.table(&[("kind", Left), ("cost", Right)], rows);
 
         let causes = self.history.causes();
@@ -149,7 +149,7 @@ impl Screen<'_> {
             let cost = partial(money(toll.cost), toll.priced, toll.times);
             let meaning = cause.map_or("the log does not show why", Cause::reason);
             vec![
-                cause.map_or("(cannot tell)", Cause::name).into(),
+                cause.map_or("(cannot tell)", |it| it.into_str()).into(),
                 toll.times.into(),
                 cost.into(),
                 Span(meaning.into(), DIM),
@@ -222,7 +222,7 @@ impl Screen<'_> {
             ]
         };
         let columns = [
-            (by.name(), Filter(by.name())),
+            (by.into_str(), Filter(by.into_str())),
             ("cost", Right),
             ("runs", Right),
             ("problem", Right),

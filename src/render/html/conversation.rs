@@ -222,7 +222,7 @@ impl<'a, 'log> Conversation<'a, 'log> {
             .then_some("yes");
         let row = html! {
             i { (index) }
-            em class=(call.outcome.name()) { (call.outcome.name()) }
+            em class=(call.outcome.into_str()) { (call.outcome.into_str()) }
             b.searched { (call.tool.shortened(40)) }
             span.searched { (subject(run, index, &call)) }
             @for found in findings { mark class={ "tag " (found.finding.severity.name()) } { (found.check.name) } }

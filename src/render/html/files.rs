@@ -37,7 +37,7 @@ fn file(run: &Run, change: &NetChange, room: Room) -> Markup {
     html! {
         details.file {
             summary.row {
-                em class=(change.status.name()) { (change.status.name()) }
+                em class=(change.status.into_str()) { (change.status.into_str()) }
                 span { (path(change.file)) }
                 @if let Some(added @ 1..) = change.added { small.good { "+" (added) } }
                 @if let Some(removed @ 1..) = change.removed { small.bad { "−" (removed) } }

@@ -106,7 +106,7 @@ fn over_time(history: &History, period: Grouping) -> Markup {
     };
     let (spent, troubled): (Vec<_>, Vec<_>) =
         periods.iter().map(|it| (spent(it), troubled(it))).unzip();
-    let by = period.name();
+    let by = period.into_str();
     let undated = history
         .runs
         .iter()
@@ -198,8 +198,8 @@ fn runs(history: &History, name_log: impl Fn(&Report) -> Option<String>) -> Mark
                     @for check in checks::ALL.iter().filter(has_fired) { option { (check.name) } }
                 }
                 @for (by, names) in &names {
-                    select name=(by.name()) aria-label={ "Filter by " (by.name()) } {
-                        option value="" { "All " (by.name()) "s" }
+                    select name=(by.into_str()) aria-label={ "Filter by " (by.into_str()) } {
+                        option value="" { "All " (by.into_str()) "s" }
                         @for name in names.all() { option value=(name) { (name) } }
                     }
                 }

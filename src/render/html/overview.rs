@@ -222,7 +222,7 @@ fn mark(run: &Run, first: usize, count: usize, edges: &[f64]) -> Markup {
     };
     html! {
         a href={ "#call-" (index) } tabindex="-1" {
-            title { "call " (index) ": " (crate::privacy::shorten(&call.tool, 40)) ", " (call.outcome.name()) }
+            title { "call " (index) ": " (crate::privacy::shorten(&call.tool, 40)) ", " (call.outcome.into_str()) }
             rect class=(class) x=(percent(edges[first] + 0.07 * room)) width=(percent(0.86 * room))
                 y=(BASELINE - height) height=(height) {}
         }

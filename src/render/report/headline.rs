@@ -142,7 +142,7 @@ pub fn ending(ending: &Ending) -> Option<String> {
         Ending::Unfinished => "stopped in mid-work".into(),
         Ending::NoReply => "no reply came".into(),
         Ending::CutOff => "cut off".into(),
-        Ending::Aborted(stop) => format!("aborted ({})", stop.reason.name().replace('_', " ")),
+        Ending::Aborted(stop) => format!("aborted ({})", stop.reason.into_str().replace('_', " ")),
         Ending::Unknown => return None,
     })
 }

@@ -251,7 +251,7 @@ fn effects(all: &[&EffectSummary]) -> Option<String> {
         .filter(|it| it.outcome == EffectOutcome::Ok)
         .collect();
     let which = if all.len() > 1 { "the last" } else { "its" };
-    let attempt = match (last.outcome, last.kind.name()) {
+    let attempt = match (last.outcome, last.kind.into_str()) {
         (EffectOutcome::Ok, _) => None,
         (EffectOutcome::Failed, noun) => {
             Some(format!("{which} {noun} failed (call {})", last.call))

@@ -65,7 +65,7 @@ pub fn outcome(outcome: Outcome) -> Span {
         Outcome::Denied => WARN,
         Outcome::Skipped | Outcome::Interrupted | Outcome::Unknown => DIM,
     };
-    Span(outcome.name().into(), style)
+    Span(outcome.into_str().into(), style)
 }
 
 /// What a call was about, and Cline's complaint.

@@ -47,7 +47,7 @@ pub(super) fn add(page: &mut Page, view: &View) {
             TurnEnd::Open if index + 1 == turns.len() => {
                 super::ending(&view.report.ending).unwrap_or_default()
             }
-            end => end.name().into(),
+            end => end.into_str().into(),
         };
         let ends: Vec<&str> = [&*end]
             .into_iter()
