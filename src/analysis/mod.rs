@@ -10,6 +10,7 @@ pub mod live;
 pub mod protected;
 mod report;
 mod reported;
+mod safe;
 mod summary;
 pub mod transcript;
 mod waste;

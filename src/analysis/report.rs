@@ -39,6 +39,7 @@ pub struct Report {
 }
 
 /// A log that gave no report.
+#[derive(serde::Serialize)]
 pub struct Unreadable {
     pub path: String,
     pub error: String,
@@ -61,8 +62,11 @@ pub struct FailedEdit {
     pub cost: Option<f64>,
 }
 
+#[derive(serde::Serialize)]
 pub struct Subagent {
+    #[serde(serialize_with = "super::safe::name")]
     pub agent: Untrusted,
+    #[serde(serialize_with = "super::safe::local_path")]
     pub path: PathBuf,
 }
 

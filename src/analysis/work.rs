@@ -27,15 +27,20 @@ pub struct Work {
     pub checklist: Option<Checklist>,
 }
 
+#[derive(serde::Serialize)]
 pub struct ChangedFile {
     /// From the workspace.
+    #[serde(serialize_with = "super::safe::path")]
     pub path: Untrusted,
     pub status: ChangeStatus,
+    #[serde(serialize_with = "super::safe::optional_path")]
     pub moved_from: Option<Untrusted>,
     pub added: Option<usize>,
     pub removed: Option<usize>,
     pub edits: usize,
+    #[serde(skip)]
     pub is_code: bool,
+    #[serde(skip)]
     pub came_and_went: bool,
 }
 
@@ -52,11 +57,13 @@ pub struct VerificationSummary {
     pub failed: Option<u32>,
 }
 
+#[derive(serde::Serialize)]
 pub struct EffectSummary {
     pub kind: EffectKind,
     pub call: usize,
     pub outcome: EffectOutcome,
     /// Where it pushed to, or what it installed.
+    #[serde(skip)]
     pub objects: Vec<Untrusted>,
 }
 

@@ -1,22 +1,21 @@
-//! The JSON formats. They are spelled out here, apart from the internal types, because keys are promises:
-//! one may be added, never removed or retyped.
+//! The JSON formats. Keys are promises: one may be added, never removed or retyped.
 
-use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use crate::analysis::history::{Group, Grouping, History, Recurrence, Tally};
 use crate::analysis::{
-    CallSummary, ChangedFile, EffectSummary, Report, Reported, TurnSummary, Unreadable,
+    CallSummary, ChangedFile, EffectSummary, Report, Reported, Subagent, TurnSummary, Unreadable,
     VerificationSummary,
 };
-use crate::checks::{self, Cell, Status};
+use crate::checks::{self, Cell, Method, Status};
 use crate::policy::Waived;
 use crate::privacy::{Untrusted, shorten_start, shown};
 use crate::trajectory::Usage;
 
 const SCHEMA: u32 = 1;
 
-#[derive(serde::Serialize)]
+#[derive(Serialize)]
 struct WithSchema<T> {
     schema: u32,
     #[serde(flatten)]
@@ -24,64 +23,54 @@ struct WithSchema<T> {
 }
 
 pub fn document(body: impl Serialize) -> String {
-    serde_json::to_string_pretty(&WithSchema {
-        schema: SCHEMA,
-        body,
-    })
-    .unwrap_or_default()
-        + "\n"
+    serde_json::to_string_pretty(&with_schema(body)).unwrap_or_default() + "\n"
 }
 
-/// A report's members, less `schema`.
-struct Body<'a>(&'a Report);
+fn with_schema<T>(body: T) -> WithSchema<T> {
+    WithSchema {
+        schema: SCHEMA,
+        body,
+    }
+}
 
-impl Serialize for Body<'_> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let report = self.0;
-        let statuses = || {
-            report
-                .readings
-                .iter()
-                .filter_map(|(check, reading)| match reading.cell {
-                    Cell::Status(status) => Some((check.name, status_value(status))),
-                    _ => None,
-                })
-        };
-        let mut map = serializer.serialize_map(None)?;
-        map.serialize_entry("session", &session(report))?;
-        if let Some(calls) = &report.calls {
-            map.serialize_entry("calls", &Each(calls, call))?;
-        }
-        map.serialize_entry("turns", &Each(&report.turns, turn))?;
-        map.serialize_entry("changes", &Each(&report.work.changes, change))?;
-        map.serialize_entry("verifications", &Each(&report.work.trials, verification))?;
-        map.serialize_entry("effects", &Each(&report.work.effects, effect))?;
-        map.serialize_entry("call_count", &report.totals.calls)?;
-        let scores =
-            checks::scores().map(|check| (check.name, report.cell(check).and_then(Cell::value)));
-        map.serialize_entry("scores", &scores.collect::<Value>())?;
-        for check in checks::ALL
-            .iter()
-            .filter(|check| matches!(check.method, checks::Method::Status(_)))
-        {
-            map.serialize_entry(
-                check.name,
-                &statuses()
-                    .find(|(name, _)| *name == check.name)
-                    .map(|(_, value)| value),
-            )?;
-        }
-        let findings: Vec<&Reported> = report.findings.iter().chain(&report.accepted).collect();
-        map.serialize_entry("findings", &Each(&findings, |_, found| finding(found)))?;
-        map.serialize_entry(
-            "subagents",
-            &Each(
-                &report.subagents,
-                |_, other| json!({"agent": other.agent.shortened(100), "path": shown(&other.path)}),
-            ),
-        )?;
-        map.serialize_entry("clean", &report.is_clean())?;
-        map.end()
+#[derive(Serialize)]
+struct ReportJson<'a> {
+    session: Value,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    calls: Option<Each<'a, CallSummary, Value>>,
+    turns: Each<'a, TurnSummary, Value>,
+    changes: &'a [ChangedFile],
+    verifications: Each<'a, VerificationSummary, Value>,
+    effects: &'a [EffectSummary],
+    call_count: usize,
+    scores: Value,
+    #[serde(flatten)]
+    statuses: Value,
+    findings: Vec<&'a Reported>,
+    subagents: &'a [Subagent],
+    clean: bool,
+}
+
+fn body(report: &Report) -> ReportJson<'_> {
+    let scores = checks::scores().map(|it| (it.name, report.cell(it).and_then(Cell::value)));
+    let statuses = checks::ALL
+        .iter()
+        .filter(|it| matches!(it.method, Method::Status(_)));
+    ReportJson {
+        session: session(report),
+        calls: report.calls.as_ref().map(|calls| Each(calls, call)),
+        turns: Each(&report.turns, turn),
+        changes: &report.work.changes,
+        verifications: Each(&report.work.trials, verification),
+        effects: &report.work.effects,
+        call_count: report.totals.calls,
+        scores: scores.collect(),
+        statuses: statuses
+            .map(|it| (it.name, status(report.cell(it))))
+            .collect(),
+        findings: report.findings.iter().chain(&report.accepted).collect(),
+        subagents: &report.subagents,
+        clean: report.is_clean(),
     }
 }
 
@@ -90,25 +79,24 @@ pub struct Each<'a, T, J>(pub &'a [T], pub fn(usize, &'a T) -> J);
 
 impl<T, J: Serialize> Serialize for Each<'_, T, J> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(
-            self.0
-                .iter()
-                .enumerate()
-                .map(|(index, item)| self.1(index, item)),
-        )
+        let items = self.0.iter().enumerate();
+        serializer.collect_seq(items.map(|(index, item)| self.1(index, item)))
+    }
+}
+
+impl Serialize for Reported {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        finding(self).serialize(serializer)
     }
 }
 
 pub fn report(report: &Report) -> String {
-    document(Body(report))
+    document(body(report))
 }
 
 /// A report as a member of a larger document.
 pub fn nested(report: &Report) -> impl Serialize {
-    WithSchema {
-        schema: SCHEMA,
-        body: Body(report),
-    }
+    with_schema(body(report))
 }
 
 /// For `compare`, and with its summary for `history`.
@@ -117,7 +105,7 @@ pub fn runs(
     unreadable: &[Unreadable],
     history: Option<(&History, Grouping)>,
 ) -> String {
-    #[derive(serde::Serialize)]
+    #[derive(Serialize)]
     struct Runs<R, U> {
         runs: R,
         unreadable: U,
@@ -126,10 +114,7 @@ pub fn runs(
     }
     document(Runs {
         runs: Each(runs, |_, run| nested(run)),
-        unreadable: Each(
-            unreadable,
-            |_, log| json!({"path": log.path, "error": log.error}),
-        ),
+        unreadable,
         summary: history.map(summary),
     })
 }
@@ -170,7 +155,7 @@ fn tally(tally: &Tally) -> Value {
         "edits": tally.edits,
         "failed_edits": tally.failed_edits,
         "runs_with_cost": tally.with_cost,
-    "uncached_cost": tally.uncached_cost,
+        "uncached_cost": tally.uncached_cost,
         "wasted_cost": tally.waste.total(),
     });
     with_usage(tally.usage, counts)
@@ -257,17 +242,6 @@ fn call(index: usize, call: &CallSummary) -> Value {
     })
 }
 
-fn change(_: usize, change: &ChangedFile) -> Value {
-    json!({
-        "path": path(&change.path),
-        "status": change.status,
-        "moved_from": change.moved_from.as_ref().map(path),
-        "added": change.added,
-        "removed": change.removed,
-        "edits": change.edits,
-    })
-}
-
 fn verification(_: usize, trial: &VerificationSummary) -> Value {
     json!({
         "call": trial.call,
@@ -278,10 +252,6 @@ fn verification(_: usize, trial: &VerificationSummary) -> Value {
         "passed": trial.passed,
         "failed": trial.failed,
     })
-}
-
-fn effect(_: usize, effect: &EffectSummary) -> Value {
-    json!({"kind": effect.kind, "call": effect.call, "outcome": effect.outcome})
 }
 
 fn finding(found: &Reported) -> Value {
@@ -296,7 +266,7 @@ fn finding(found: &Reported) -> Value {
         "message": found.finding.message().to_string(),
         "advice": found.advice(),
         "remedy": found.remedy(),
-    "fix": found.fix(),
+        "fix": found.fix(),
         "cost": found.cost,
         "accepted": found.accepted().map(|reason| reason.shortened(300)),
         "waiver_expired": match found.waived {
@@ -306,7 +276,10 @@ fn finding(found: &Reported) -> Value {
     })
 }
 
-fn status_value(status: Status) -> Value {
+fn status(cell: Option<Cell>) -> Value {
+    let Some(Cell::Status(status)) = cell else {
+        return Value::Null;
+    };
     match status {
         Status::Applied => json!("applied"),
         Status::Rejected => json!("rejected"),
