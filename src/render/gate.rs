@@ -1,15 +1,13 @@
 //! The gate's verdicts. The `[gate]` and `VERDICT:` lines are those of the Python tool.
 
-use std::fmt::Write;
-
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::json::{self, Each};
 use super::junit::{self, Case, Suite, Trouble};
 use super::page::Align::Left;
-use super::page::Page;
-use super::{BAD, BOLD, DIM, GOOD, WARN};
+use super::page::{Page, Span};
+use super::{BAD, DIM, GOOD, WARN, first_few};
 use crate::analysis::gate::{Gate, GateResult, GatedRun, Test};
 use crate::policy::Thresholds;
 use crate::privacy::shown;
@@ -19,107 +17,64 @@ use crate::words::count;
 const MAX_FINDINGS: usize = 20;
 
 pub fn text(runs: &[GatedRun], thresholds: &Thresholds) -> String {
-    let mut out = format!("{}\n", BOLD.style("=== clinescope gate ==="));
+    let mut page = Page::default();
+    page.heading("=== clinescope gate ===");
     for run in runs {
         if runs.len() > 1 {
-            let _ = writeln!(
-                out,
-                "\n--- {}: {}",
-                path(run),
-                run.verdict.into_str().to_uppercase()
-            );
+            page.gap();
+            page.line(format!("--- {}", title(run)));
         }
         for gate in &run.gates {
-            let style = gate
-                .passed()
-                .map_or(DIM, |passed| if passed { GOOD } else { BAD });
-            let why = if gate.passed().is_none() {
-                " (does not apply to this run)"
-            } else {
-                ""
+            let result = match gate.passed() {
+                Some(true) => GOOD.style("PASS").to_string(),
+                Some(false) => BAD.style("FAIL").to_string(),
+                None => format!("{} (does not apply to this run)", DIM.style("SKIP")),
             };
-            let _ = writeln!(
-                out,
-                "[gate] {}: {} -> {}{why}",
-                gate.name,
-                measure(gate),
-                style.style(gate.verdict().to_uppercase())
-            );
-            findings(gate)
-                .iter()
-                .for_each(|line| out += &format!("       {line}\n"));
+            let (name, measure) = (gate.name, measure(gate));
+            page.line(format!("[gate] {name}: {measure} -> {result}"));
+            page.lines(findings(gate).iter().map(|it| format!("       {it}")));
         }
-        out.extend(
-            run.basis
-                .words()
-                .map(|words| format!("{}\n", DIM.style(format!("[basis] {words}")))),
-        );
-        out.extend(
-            accepted(run).map(|line| format!("{}\n", DIM.style(format!("[accepted] {line}")))),
-        );
+        let basis = run.basis.words();
+        page.lines(basis.map(|it| Span(format!("[basis] {it}"), DIM)));
+        page.lines(accepted(run).map(|it| Span(format!("[accepted] {it}"), DIM)));
     }
-    let minimums = thresholds
-        .minimums
-        .iter()
-        .map(|(check, minimum)| format!("{}>={minimum:.4}", check.name));
-    let thresholds: Vec<String> = minimums
-        .chain(
-            thresholds
-                .fail_on
-                .iter()
-                .map(|fail_on| format!("no {}", fail_on.name())),
-        )
-        .collect();
-    let (verdict, style) = match GateResult::overall(runs) {
-        GateResult::Pass => ("PASS", GOOD),
-        GateResult::Fail => ("FAIL", BAD),
-        GateResult::Error => ("ERROR -- nothing was verified", WARN),
+    let minimums = thresholds.minimums.iter();
+    let minimums = minimums.map(|(check, minimum)| format!("{}>={minimum:.4}", check.name));
+    let fail_on = thresholds.fail_on.iter();
+    let fail_on = fail_on.map(|it| format!("no {}", it.name()));
+    let thresholds = Vec::from_iter(minimums.chain(fail_on)).join(", ");
+    let verdict = match GateResult::overall(runs) {
+        GateResult::Pass => GOOD.style("PASS"),
+        GateResult::Fail => BAD.style("FAIL"),
+        GateResult::Error => WARN.style("ERROR -- nothing was verified"),
     };
-    out + &format!(
-        "\nVERDICT: {} (thresholds: {})\n",
-        style.style(verdict),
-        thresholds.join(", ")
-    )
+    page.gap();
+    page.line(format!("VERDICT: {verdict} (thresholds: {thresholds})"));
+    page.text(None)
+}
+
+fn title(run: &GatedRun) -> String {
+    format!("{}: {}", path(run), run.verdict.into_str().to_uppercase())
 }
 
 pub fn markdown(runs: &[GatedRun]) -> String {
     let mut page = Page::default();
-    page.heading(format!(
-        "clinescope gate: {}",
-        GateResult::overall(runs).into_str().to_uppercase()
-    ));
+    let verdict = GateResult::overall(runs).into_str().to_uppercase();
+    page.heading(format!("clinescope gate: {verdict}"));
     for run in runs {
-        page.heading(format!(
-            "{}: {}",
-            path(run),
-            run.verdict.into_str().to_uppercase()
-        ));
-        let row = |gate: &Gate| {
-            vec![
-                gate.name.into(),
-                measure(gate).into(),
-                gate.verdict().to_uppercase().into(),
-            ]
-        };
-        page.table(
-            &[("gate", Left), ("measured", Left), ("verdict", Left)],
-            run.gates.iter().map(row),
-        );
-        page.table(
-            &[("finding", Left)],
-            run.gates
-                .iter()
-                .flat_map(findings)
-                .chain(accepted(run))
-                .map(|line| vec![line.into()]),
-        );
-        run.basis
-            .words()
-            .into_iter()
-            .for_each(|words| page.line(format!("Basis: {words}.")));
-        run.error
-            .iter()
-            .for_each(|error| page.line(format!("Nothing was verified: {error}")));
+        page.heading(title(run));
+        let rows = run.gates.iter().map(|gate| {
+            let verdict = gate.verdict().to_uppercase();
+            vec![gate.name.into(), measure(gate).into(), verdict.into()]
+        });
+        let columns = [("gate", Left), ("measured", Left), ("verdict", Left)];
+        page.table(&columns, rows);
+        let lines = run.gates.iter().flat_map(findings).chain(accepted(run));
+        page.table(&[("finding", Left)], lines.map(|line| vec![line.into()]));
+        page.lines(run.basis.words().map(|words| format!("Basis: {words}.")));
+        if let Some(error) = &run.error {
+            page.line(format!("Nothing was verified: {error}"));
+        }
     }
     page.markdown()
 }
@@ -127,13 +82,13 @@ pub fn markdown(runs: &[GatedRun]) -> String {
 pub fn json(runs: &[GatedRun]) -> String {
     #[derive(Serialize)]
     struct Gated<R> {
-        verdict: &'static str,
+        verdict: GateResult,
         runs: R,
     }
     #[derive(Serialize)]
     struct GatedRunJson<'a, R> {
         path: String,
-        verdict: &'static str,
+        verdict: GateResult,
         error: Option<&'a str>,
         basis: Option<String>,
         gates: Value,
@@ -148,14 +103,14 @@ pub fn json(runs: &[GatedRun]) -> String {
     }
     let each = Each(runs, |_, run| GatedRunJson {
         path: path(run),
-        verdict: run.verdict.into_str(),
+        verdict: run.verdict,
         error: run.error.as_deref(),
         basis: run.basis.words(),
         gates: run.gates.iter().map(gate).collect(),
         report: run.attempt.as_ref().ok().map(json::nested),
     });
     json::document(Gated {
-        verdict: GateResult::overall(runs).into_str(),
+        verdict: GateResult::overall(runs),
         runs: each,
     })
 }
@@ -222,12 +177,5 @@ fn findings(gate: &Gate) -> Vec<String> {
     let Test::NoFindings(Some(lines)) = &gate.test else {
         return Vec::new();
     };
-    let more =
-        (lines.len() > MAX_FINDINGS).then(|| format!("and {} more", lines.len() - MAX_FINDINGS));
-    lines
-        .iter()
-        .take(MAX_FINDINGS)
-        .map(ToString::to_string)
-        .chain(more)
-        .collect()
+    first_few(lines.iter().map(ToString::to_string), MAX_FINDINGS)
 }

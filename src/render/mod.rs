@@ -150,6 +150,16 @@ pub fn local_time(time: Timestamp, zone: &TimeZone) -> String {
         .to_string()
 }
 
+/// The first `shown` lines, and one that counts the rest.
+fn first_few(lines: impl ExactSizeIterator<Item = String>, shown: usize) -> Vec<String> {
+    let rest = lines.len().saturating_sub(shown);
+    let mut lines: Vec<String> = lines.take(shown).collect();
+    if rest > 0 {
+        lines.push(format!("and {rest} more"));
+    }
+    lines
+}
+
 /// Whole numbers whose sum is the rounded sum.
 fn rounded_to_add_up(parts: impl Iterator<Item = f64>) -> Vec<f64> {
     let step = |sum: &mut f64, part: f64| {

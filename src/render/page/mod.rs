@@ -106,6 +106,10 @@ impl Page {
         self.0.push(Block::Line(line.into()));
     }
 
+    pub fn lines(&mut self, lines: impl IntoIterator<Item = impl Into<Span>>) {
+        lines.into_iter().for_each(|line| self.line(line));
+    }
+
     pub fn gap(&mut self) {
         self.0.push(Block::Gap);
     }
