@@ -85,8 +85,6 @@ pub fn add_corpus_verdict(page: &mut Page, items: &[(String, Vec<String>)]) {
             ("FAIL", BAD)
         };
         page.line(Span(format!("  [{word}] {}", shorten(name, 100)), style));
-        mismatches
-            .iter()
-            .for_each(|mismatch| page.line(format!("         {mismatch}")));
+        page.lines(mismatches.iter().map(|it| format!("         {it}")));
     }
 }

@@ -68,8 +68,7 @@ impl Explained<'_, '_> {
         let ways = self.ways_to_spend_less(bill);
         if !ways.is_empty() {
             page.heading("to spend less");
-            ways.into_iter()
-                .for_each(|(_, way)| page.line(format!("  {way}")));
+            page.lines(ways.iter().map(|(_, way)| format!("  {way}")));
         }
         page
     }

@@ -21,7 +21,7 @@ pub fn table() -> Page {
         .map(|check| row(check).map(Into::into).into());
     page.table(&COLUMNS.map(|name| (name, Left)), rows);
     page.gap();
-    TERMS.lines().for_each(|line| page.line(line));
+    page.lines(TERMS.lines());
     page.gap();
     page.line("`clinescope explain CHECK` says more about one.");
     page

@@ -40,16 +40,12 @@ impl Screen<'_> {
             count(runs, "run")
         ));
         page.line(Span(self.coverage(), DIM));
-        spending(&self.history.total)
-            .into_iter()
-            .chain(self.history.trend().map(trend))
-            .for_each(|line| page.line(line));
-        self.add_tables(
-            &mut page,
-            &self
-                .by
-                .map_or(vec![Grouping::Model, Grouping::Week], |by| vec![by]),
-        );
+        page.lines(spending(&self.history.total));
+        page.lines(self.history.trend().map(trend));
+        match self.by {
+            Some(by) => self.add_tables(&mut page, &[by]),
+            None => self.add_tables(&mut page, &[Grouping::Model, Grouping::Week]),
+        }
         self.add_runs_to_open(&mut page);
         self.add_unreadable(&mut page);
         page

@@ -32,9 +32,7 @@ pub fn with_receipt(view: &View, anchor: impl Fn(&Reported) -> Option<String>) -
     };
     let mut lines = Page::default();
     lines.list(receipt::items(report, Length::Short));
-    report::all_clear(report)
-        .into_iter()
-        .for_each(|line| lines.line(line));
+    lines.lines(report::all_clear(report));
     html! {
         (list(first))
         @if !rest.is_empty() { details.more { summary { (count(rest.len(), "more finding")) } (list(rest)) } }

@@ -23,9 +23,7 @@ impl View<'_> {
     /// The report without its turns and scores.
     pub fn receipt(&self) -> Page {
         let mut page = self.diagnosis();
-        headline::all_clear(self.report)
-            .into_iter()
-            .for_each(|line| page.line(line));
+        page.lines(headline::all_clear(self.report));
         page
     }
 
@@ -87,9 +85,7 @@ impl View<'_> {
         page.heading("advice (what to tell the agent next time):");
         for (check, sentences) in &advice {
             page.line(Span(format!("  [{}]", check.name), BOLD));
-            sentences
-                .iter()
-                .for_each(|it| page.line(format!("    {it}")));
+            page.lines(sentences.iter().map(|it| format!("    {it}")));
         }
         page.heading("how these checks can be wrong (for you, not for the agent):");
         for (check, _) in &advice {
