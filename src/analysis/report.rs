@@ -203,14 +203,6 @@ impl Report {
         checks::ALL.iter().copied().filter(fails).collect()
     }
 
-    /// Without the pauses between turns.
-    pub fn seconds_at_work(&self) -> Option<f64> {
-        self.turns
-            .iter()
-            .filter_map(|turn| turn.seconds)
-            .reduce(|sum, it| sum + it)
-    }
-
     /// The cost of the turns whose result the user rejected.
     pub fn rejected_cost(&self) -> Option<f64> {
         let rejected = self

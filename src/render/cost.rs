@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::page::Align::{Fit, Left, Right};
 use super::page::{Page, Span};
-use super::{DIM, cache_use, json, rounded_to_add_up, token_count};
+use super::{DIM, json, rounded_to_add_up, task, token_count, tokens_in_and_out};
 use crate::analysis::bill::{Bill, Piece, Spending};
 use crate::analysis::{Analysis, CallSummary};
 use crate::checks;
@@ -26,10 +26,7 @@ pub struct Explained<'r, 'a> {
 impl Explained<'_, '_> {
     pub fn page(&self) -> Page {
         let mut page = Page::default();
-        page.heading(format!(
-            "clinescope cost - {}",
-            super::report::task(&self.analysis.report)
-        ));
+        page.heading(format!("clinescope cost - {}", task(&self.analysis.report)));
         let Some(bill) = &self.bill else {
             page.line("This log records no tokens and no cost. A task's own folder does, where an export does not.");
             return page;
@@ -40,13 +37,8 @@ impl Explained<'_, '_> {
         } else {
             String::new()
         };
-        let [input, output] =
-            [usage.prompt_tokens(), usage.output_tokens].map(|it| token_count(it.unwrap_or(0)));
         let total = usage.cost.map_or("no cost recorded".into(), dollars);
-        page.line(format!(
-            "{total}{requests}: {input} tokens in ({}), {output} out",
-            cache_use(usage)
-        ));
+        page.line(format!("{total}{requests}: {}", tokens_in_and_out(usage)));
         if let (Some(first), Some(peak), true) = (
             bill.contexts.first(),
             bill.contexts.iter().max(),

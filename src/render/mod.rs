@@ -27,10 +27,12 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use owo_colors::Style;
 
+use crate::analysis::Report;
 use crate::checks::{Cell, Severity};
-use crate::privacy::Untrusted;
+use crate::privacy::{Untrusted, shorten_start};
+use crate::syntax::path::file_name;
 use crate::trajectory::Usage;
-use crate::words::dollars;
+use crate::words::{count, dollars};
 
 const PLAIN: Style = Style::new();
 const BOLD: Style = Style::new().bold();
@@ -97,15 +99,45 @@ fn token_count(n: u64) -> String {
     }
 }
 
-/// How much of the input came from the prompt cache.
-fn cache_use(usage: Usage) -> String {
-    match (usage.cache_read_tokens, usage.prompt_tokens()) {
-        (Some(read @ 1..), Some(all)) => format!(
-            "{}% from the cache",
-            read.saturating_mul(100) / all.max(read)
-        ),
+/// `1.2M tokens in (80% from the cache), 9.1k out`.
+fn tokens_in_and_out(usage: Usage) -> String {
+    let input = usage.prompt_tokens().unwrap_or(0);
+    let cached = match (usage.cache_read_tokens, usage.prompt_tokens()) {
+        (Some(read @ 1..), Some(all)) => {
+            let percent = read.saturating_mul(100) / all.max(read);
+            format!("{percent}% from the cache")
+        }
         _ => "none recorded as cached".into(),
+    };
+    let [input, output] = [input, usage.output_tokens.unwrap_or(0)].map(token_count);
+    format!("{input} tokens in ({cached}), {output} out")
+}
+
+/// `'Make the tests pass' in shop: 3 turns, 22 min, $4.10`.
+fn task(report: &Report) -> String {
+    let session = &report.session;
+    let mut names = Vec::new();
+    if let Some(title) = &session.title {
+        names.push(format!("'{}'", page::cut(&title.shortened(200), 48)));
     }
+    if let Some(path) = session.workspace() {
+        let path = shorten_start(path, 1000);
+        let project = file_name(path.trim_end_matches(['/', '\\']));
+        names.push(format!("in {}", page::cut(project, 40)));
+    }
+    let mut figures = vec![count(report.turns.len(), "turn")];
+    figures.extend(time_at_work(report));
+    figures.extend(session.usage.cost.map(dollars));
+    if names.is_empty() {
+        return figures.join(", ");
+    }
+    format!("{}: {}", names.join(" "), figures.join(", "))
+}
+
+/// Without the pauses between turns.
+fn time_at_work(report: &Report) -> Option<String> {
+    let seconds: f64 = report.turns.iter().filter_map(|turn| turn.seconds).sum();
+    Some(seconds).filter(|&it| it >= 1.0).map(duration)
 }
 
 fn cost(usage: Usage) -> String {

@@ -8,7 +8,7 @@ use super::{document, files, findings, overview, tiles};
 use crate::analysis::{Analysis, Report, Reported, Totals};
 use crate::privacy::shorten_start;
 use crate::render::report::{self, View};
-use crate::render::{cell_with_verdict, duration, local_time, prompt, tokens};
+use crate::render::{cell_with_verdict, local_time, prompt, time_at_work, tokens};
 use crate::words::dollars;
 
 /// `log` is how a command line names the log, if the page's reader can have it.
@@ -79,13 +79,7 @@ fn figures(
     tiles([
         ("Cost", usage.cost.map(dollars)),
         ("Failed or repeated", totals.waste.total().map(dollars)),
-        (
-            "At work",
-            report
-                .seconds_at_work()
-                .filter(|&it| it >= 1.0)
-                .map(duration),
-        ),
+        ("At work", time_at_work(report)),
         ("Turns", Some(report.turns.len().to_string())),
         ("Calls", Some(of_all(|it| it.calls).to_string())),
         (

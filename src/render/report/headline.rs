@@ -3,15 +3,12 @@
 use super::receipt;
 use crate::analysis::Report;
 use crate::facts::{Checked, VerificationResult};
-use crate::privacy::{Untrusted, shorten_start};
-use crate::render::page::{self, Span};
-use crate::render::{GOOD, WARN, cost, duration, tokens};
-use crate::syntax::path::file_name;
+use crate::privacy::Untrusted;
+use crate::render::page::Span;
+use crate::render::{GOOD, WARN, cost, tokens};
 use crate::syntax::shell::VerificationKind;
 use crate::trajectory::Ending;
-use crate::words::{count, dollars};
-
-const TITLE_COLUMNS: usize = 48;
+use crate::words::count;
 
 pub fn title(report: &Report) -> String {
     let kind = match report.session.is_an_editors_task() {
@@ -51,44 +48,6 @@ pub fn verdict(report: &Report) -> String {
         (None, Some(trial)) => format!("{found}; its last {} failed", trial.kind.noun()),
         (Some(ending), None) => format!("{found}; {ending}"),
         (None, None) => found,
-    }
-}
-
-/// `'Make the tests pass' in shop: 3 turns, 22 min, $4.10`.
-pub fn task(report: &Report) -> String {
-    let session = &report.session;
-    let title = session
-        .title
-        .as_ref()
-        .map(|it| format!("'{}'", page::cut(&it.shortened(200), TITLE_COLUMNS)));
-    let project = session.workspace().map(|it| {
-        format!(
-            "in {}",
-            page::cut(
-                file_name(shorten_start(it, 1000).trim_end_matches(['/', '\\'])),
-                40
-            )
-        )
-    });
-    let figures = [
-        Some(count(report.turns.len(), "turn")),
-        report
-            .seconds_at_work()
-            .filter(|&it| it >= 1.0)
-            .map(duration),
-        session.usage.cost.map(dollars),
-    ];
-    let joined = |parts: &[Option<String>], joint| {
-        parts
-            .iter()
-            .flatten()
-            .map(String::as_str)
-            .collect::<Vec<_>>()
-            .join(joint)
-    };
-    match joined(&[title, project], " ").as_str() {
-        "" => joined(&figures, ", "),
-        name => format!("{name}: {}", joined(&figures, ", ")),
     }
 }
 

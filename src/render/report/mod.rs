@@ -11,7 +11,7 @@ mod turns;
 mod view;
 
 pub use findings::{advice, entry};
-pub use headline::{all_clear, ending, facts, task, verdict};
+pub use headline::{all_clear, ending, facts, verdict};
 pub use timeline::outcome;
 pub use view::{Length, View};
 
@@ -31,7 +31,7 @@ impl View<'_> {
         let report = self.report;
         let mut page = Page::default();
         page.heading(headline::title(report));
-        page.line(headline::task(report));
+        page.line(super::task(report));
         page.line(Span(
             verdict(report),
             if report.has_problem() { BAD } else { PLAIN },
@@ -72,7 +72,7 @@ impl View<'_> {
     /// For `show` with no call.
     pub fn turns(&self) -> Page {
         let mut page = Page::default();
-        page.heading(headline::task(self.report));
+        page.heading(super::task(self.report));
         turns::add(&mut page, self);
         page
     }

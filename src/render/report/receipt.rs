@@ -8,7 +8,7 @@ use crate::analysis::{ChangedFile, EffectSummary, Report, VerificationSummary, W
 use crate::facts::{ChangeStatus, Checked, EffectKind, EffectOutcome, VerificationResult};
 use crate::privacy::{Phrase, Untrusted, shorten, shorten_start};
 use crate::render::page::{Detail, Entry, Item, Span};
-use crate::render::{BAD, BOLD, GOOD, PLAIN, WARN, cache_use, token_count};
+use crate::render::{BAD, BOLD, GOOD, PLAIN, WARN, first_few, tokens_in_and_out};
 use crate::syntax::shell::VerificationKind;
 use crate::words::{count, dollars, times};
 
@@ -33,12 +33,7 @@ pub fn items(report: &Report, length: Length) -> Vec<Item> {
     };
     let mut items: Vec<Item> = lines.into_iter().filter_map(item).collect();
     if let (Length::Whole, Some(changed)) = (length, items.first_mut()) {
-        let mut files: Vec<String> = by_size(work)
-            .take(FILES_LISTED)
-            .map(file_with_counts)
-            .collect();
-        files.extend(more(work.changes.len(), FILES_LISTED));
-        changed.details = files
+        changed.details = first_few(by_size(work).map(file_with_counts), FILES_LISTED)
             .into_iter()
             .map(|it| Detail::Text("", it.into()))
             .collect();
@@ -46,12 +41,8 @@ pub fn items(report: &Report, length: Length) -> Vec<Item> {
     items
 }
 
-fn more(all: usize, shown: usize) -> Option<String> {
-    (all > shown).then(|| format!("and {} more", all - shown))
-}
-
 /// Code first.
-fn by_size(work: &Work) -> impl Iterator<Item = &ChangedFile> {
+fn by_size(work: &Work) -> impl ExactSizeIterator<Item = &ChangedFile> {
     let mut files: Vec<&ChangedFile> = work.changes.iter().collect();
     files.sort_by_key(|it| Reverse((it.is_code, it.added.unwrap_or(0) + it.removed.unwrap_or(0))));
     files.into_iter()
@@ -73,8 +64,7 @@ fn changed(work: &Work, length: Length) -> Vec<String> {
             true => format!(", +{added} -{removed}"),
             false => format!(", at least +{added} -{removed}"),
         };
-        let names = by_size(work).take(FILES_NAMED).map(|it| file(it, 40));
-        let names: Vec<String> = names.chain(more(work.changes.len(), FILES_NAMED)).collect();
+        let names = first_few(by_size(work).map(|it| file(it, 40)), FILES_NAMED);
         let files = count(work.changes.len(), "file");
         parts.push(match length {
             Length::Short => format!("{files}{lines}: {}", names.join(", ")),
@@ -302,14 +292,7 @@ fn open(work: &Work) -> Vec<String> {
 fn cost(report: &Report) -> Vec<String> {
     let usage = report.session.usage;
     let input = usage.prompt_tokens().filter(|&it| it > 0);
-    let input = input.map(|it| {
-        format!(
-            "{} tokens in ({}), {} out",
-            token_count(it),
-            cache_use(usage),
-            token_count(usage.output_tokens.unwrap_or(0))
-        )
-    });
+    let input = input.map(|_| tokens_in_and_out(usage));
     let wasted = report.totals.waste.total().filter(|&cost| cost > 0.0);
     let wasted = wasted.map(|it| format!("{} on failed or repeated calls", dollars(it)));
     let cuts = report.session.compactions;
