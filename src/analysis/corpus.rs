@@ -143,12 +143,9 @@ impl Label {
             }
         }
         if self.kind == Some(LabelKind::Clean) {
-            mismatches.extend(
-                report
-                    .failing_checks()
-                    .iter()
-                    .map(|check| format!("labelled clean, but {} found a problem", check.name)),
-            );
+            for check in report.failing_checks() {
+                mismatches.push(format!("labelled clean, but {check} found a problem"));
+            }
         }
         mismatches
     }

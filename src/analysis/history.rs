@@ -84,8 +84,7 @@ pub struct Trend {
 
 impl<'a> History<'a> {
     pub fn new(runs: &'a [Report], zone: TimeZone) -> Self {
-        let mut total = Tally::default();
-        runs.iter().for_each(|run| total.add(run));
+        let total = Tally::of(runs);
         let problems = |run: &Report| run.problems().map(|found| found.check).collect();
         Self {
             runs,
@@ -191,18 +190,13 @@ impl<'a> History<'a> {
     }
 
     pub fn trend(&self) -> Option<Trend> {
-        let rate = |runs: &[Report]| {
-            let mut tally = Tally::default();
-            runs.iter().for_each(|run| tally.add(run));
-            Some(tally.rate).filter(|rate| rate.is_telling())
-        };
-        let dated = &self.runs[..self
+        let dated = self
             .runs
-            .partition_point(|run| run.session.started_at.is_some())];
-        let (later, earlier) = dated.split_at(dated.len() / 2);
+            .partition_point(|run| run.session.started_at.is_some());
+        let (later, earlier) = self.runs[..dated].split_at(dated / 2);
         Some(Trend {
-            earlier: rate(earlier)?,
-            later: rate(later)?,
+            earlier: Some(Tally::of(earlier).rate).filter(|it| it.has_enough_runs())?,
+            later: Some(Tally::of(later).rate).filter(|it| it.has_enough_runs())?,
         })
     }
 }
@@ -219,25 +213,19 @@ fn period_of(day: Date, by: Grouping) -> Untrusted {
 
 /// Counts the checks in runs that are each given as the check of every finding. Most frequent first.
 pub fn recurrences(runs: impl Iterator<Item = Vec<&'static Check>>) -> Vec<Recurrence> {
-    let mut all: Vec<_> = checks::ALL
-        .iter()
-        .map(|&check| Recurrence {
-            check,
-            runs: 0,
-            findings: 0,
-        })
-        .collect();
-    for run in runs {
-        for recurrence in &mut all {
-            let findings = run
-                .iter()
-                .filter(|&&check| check == recurrence.check)
-                .count();
-            recurrence.findings += findings;
-            recurrence.runs += usize::from(findings > 0);
+    let runs: Vec<_> = runs.collect();
+    let mut all = Vec::new();
+    for &check in checks::ALL {
+        let findings = runs.iter().flatten().filter(|&&it| it == check).count();
+        let runs = runs.iter().filter(|run| run.contains(&check)).count();
+        if runs > 0 {
+            all.push(Recurrence {
+                check,
+                runs,
+                findings,
+            });
         }
     }
-    all.retain(|recurrence| recurrence.runs > 0);
     all.sort_by_key(|recurrence| Reverse(recurrence.runs));
     all
 }
@@ -249,6 +237,12 @@ impl Grouping {
 }
 
 impl Tally {
+    fn of(runs: &[Report]) -> Self {
+        let mut tally = Self::default();
+        runs.iter().for_each(|run| tally.add(run));
+        tally
+    }
+
     fn add(&mut self, run: &Report) {
         self.runs += 1;
         self.with_problem += usize::from(run.has_problem());
@@ -276,7 +270,7 @@ impl Tally {
 
 impl Rate {
     /// One or two runs make no rate to draw or compare.
-    pub fn is_telling(self) -> bool {
+    pub fn has_enough_runs(self) -> bool {
         self.runs > 2
     }
 

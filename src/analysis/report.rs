@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use indexmap::IndexSet;
 
 use super::copies::Lineage;
 use super::{Analysis, CallSummary, Reported, Totals, TurnEnd, TurnSummary, Waste, Work};
@@ -193,14 +194,21 @@ impl Report {
         pinned
     }
 
+    /// The names of the checks that found anything, each once.
+    pub fn fired(&self) -> IndexSet<&'static str> {
+        self.findings.iter().map(|it| it.check.name).collect()
+    }
+
     pub fn has_problem(&self) -> bool {
         self.problems().next().is_some()
     }
 
-    /// The checks that found a problem, each once.
-    pub fn failing_checks(&self) -> Vec<&'static Check> {
-        let fails = |check: &&Check| self.problems().any(|found| found.check == *check);
-        checks::ALL.iter().copied().filter(fails).collect()
+    /// The names of the checks that found a problem, each once.
+    pub fn failing_checks(&self) -> Vec<&'static str> {
+        let names = checks::ALL.iter().map(|check| check.name);
+        names
+            .filter(|&name| self.problems().any(|it| it.check.name == name))
+            .collect()
     }
 
     /// The cost of the turns whose result the user rejected.

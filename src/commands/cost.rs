@@ -2,9 +2,9 @@
 
 use anyhow::Result;
 
+use super::Exit;
 use super::choice::Choice;
 use super::options::{ConfigFlags, Format};
-use super::{Exit, output};
 use crate::analysis::bill::Bill;
 use crate::policy::Policy;
 use crate::render::cost::Explained;
@@ -31,11 +31,8 @@ pub fn run(args: CostArgs) -> Result<Exit> {
             bill: Bill::of(analysis.run.log),
             analysis: &analysis,
         };
-        match args.format {
-            Format::Json => output::print(explained.json()),
-            Format::Markdown => output::print(explained.page().markdown()),
-            _ => output::print_page(&explained.page()),
-        }?;
+        args.format
+            .print(|| explained.page(), || explained.json())?;
         Ok(Exit::Success)
     })
 }

@@ -8,3 +8,13 @@ pub enum Exit {
     /// The command could not do its job.
     Trouble = 2,
 }
+
+impl Exit {
+    pub fn success_if(is_in_order: bool) -> Self {
+        if is_in_order {
+            Self::Success
+        } else {
+            Self::Failure
+        }
+    }
+}

@@ -1,6 +1,5 @@
 //! `clinescope share`: a page and a copy of the log, with what is private replaced.
 
-use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -67,10 +66,8 @@ pub fn run(args: ShareArgs) -> Result<Exit> {
         .iter()
         .map(|(path, _)| format!("wrote {}\n", shown(&args.output.join(path))));
     output::print(written.collect::<String>() + &replaced(&redacted.replaced()))?;
-    let differing: Vec<&str> = fired(&original)
-        .symmetric_difference(&fired(&analysis.report))
-        .copied()
-        .collect();
+    let mut differing = Vec::from_iter(&original.fired() ^ &analysis.report.fired());
+    differing.sort();
     if differing.is_empty() {
         output::print("the copy loads, and the same checks fire on it\n")?;
     } else {
@@ -82,24 +79,12 @@ pub fn run(args: ShareArgs) -> Result<Exit> {
     output::print(
         "Code and prose remain, and may be private too. Read the files before you send them.\n",
     )?;
-    Ok(if differing.is_empty() {
-        Exit::Success
-    } else {
-        Exit::Failure
-    })
+    Ok(Exit::success_if(differing.is_empty()))
 }
 
 fn stop_if_interrupted() -> Result<()> {
     ensure!(!eval::is_interrupted(), "interrupted; nothing was written");
     Ok(())
-}
-
-fn fired(report: &Report) -> BTreeSet<&'static str> {
-    report
-        .findings
-        .iter()
-        .map(|found| found.check.name)
-        .collect()
 }
 
 fn replaced(counts: &[(Private, usize)]) -> String {

@@ -127,11 +127,7 @@ fn undo(args: &UndoArgs, run: &Ledger, store: &Store, machine: &Machine) -> Resu
         ))?;
         is_whole &= left.is_empty();
     }
-    Ok(if is_whole {
-        Exit::Success
-    } else {
-        Exit::Failure
-    })
+    Ok(Exit::success_if(is_whole))
 }
 
 fn redo(args: &UndoArgs, store: &Store, machine: &Machine) -> Result<Exit> {
@@ -163,11 +159,7 @@ fn redo(args: &UndoArgs, store: &Store, machine: &Machine) -> Result<Exit> {
             entry.mark_as_redone()?;
         }
     }
-    Ok(if left.is_empty() {
-        Exit::Success
-    } else {
-        Exit::Failure
-    })
+    Ok(Exit::success_if(left.is_empty()))
 }
 
 fn show(plan: &Plan, root: &Path, machine: &Machine) -> Result<()> {

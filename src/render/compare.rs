@@ -2,7 +2,7 @@
 
 use super::page::Align::{Left, Right};
 use super::page::{Page, Span};
-use super::{BAD, GOOD, UNKNOWN, cell_style, cell_with_verdict, cost, tokens};
+use super::{BAD, GOOD, UNKNOWN, cell_style, cell_with_verdict, money, tokens};
 use crate::analysis::Report;
 use crate::checks;
 use crate::privacy::{quote, shorten};
@@ -34,11 +34,14 @@ pub fn page(rows: &[Row]) -> Page {
         cells.extend(scores.iter().map(score));
         let problems = match report.problems().count() {
             0 => 0.into(),
-            count => Span(format!("{count} ({})", failing_checks(report)), BAD),
+            count => Span(
+                format!("{count} ({})", report.failing_checks().join(", ")),
+                BAD,
+            ),
         };
         cells.extend([
             tokens(session.usage).into(),
-            cost(session.usage).into(),
+            money(session.usage.cost).into(),
             problems,
         ]);
         cells
@@ -56,15 +59,6 @@ pub fn row_name(name: &str) -> String {
     } else {
         quote(name)
     }
-}
-
-pub fn failing_checks(report: &Report) -> String {
-    report
-        .failing_checks()
-        .iter()
-        .map(|check| check.name)
-        .collect::<Vec<_>>()
-        .join(", ")
 }
 
 /// Adds whether each item, given by name and mismatches, lived up to its label.

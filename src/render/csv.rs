@@ -2,7 +2,6 @@
 
 use anyhow::Result;
 
-use super::compare::failing_checks;
 use crate::analysis::Report;
 use crate::analysis::history::{Group, Grouping, History};
 use crate::privacy::{Untrusted, shown};
@@ -42,7 +41,7 @@ pub fn runs(runs: &[Report]) -> Result<String> {
             run.problems().count().to_string(),
             fact(&session.title),
             money(run.totals.waste.total()),
-            failing_checks(run),
+            run.failing_checks().join(", "),
             fact(&session.workspace),
             text(shown(&session.path)),
         ]

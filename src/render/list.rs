@@ -4,7 +4,7 @@ use jiff::tz::TimeZone;
 
 use super::page::Align::{Fit, Left, Right};
 use super::page::{Column, Page, Span};
-use super::{BAD, DIM, UNKNOWN, cost, local_time, name};
+use super::{BAD, DIM, UNKNOWN, local_time, money, name};
 use crate::analysis::{Attempt, Report};
 use crate::load::time_in_id;
 use crate::privacy::{shorten, shorten_start};
@@ -82,7 +82,7 @@ fn row(run: &Report, zone: &TimeZone, is_narrow: bool) -> Vec<Span> {
         .into(),
         Span(started, DIM),
         model.into(),
-        cost(session.usage).into(),
+        money(session.usage.cost).into(),
         run.totals.calls.into(),
         Span(problems.to_string(), if problems > 0 { BAD } else { DIM }),
         shorten(

@@ -140,10 +140,6 @@ fn time_at_work(report: &Report) -> Option<String> {
     Some(seconds).filter(|&it| it >= 1.0).map(duration)
 }
 
-fn cost(usage: Usage) -> String {
-    money(usage.cost)
-}
-
 fn money(cost: Option<f64>) -> String {
     cost.map_or(UNKNOWN.into(), dollars)
 }

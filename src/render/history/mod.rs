@@ -4,10 +4,9 @@ mod names;
 
 pub use names::Names;
 
-use super::compare::failing_checks;
 use super::page::Align::{Filter, Fit, Left, Right};
 use super::page::{Page, Span};
-use super::{BAD, DIM, GOOD, UNKNOWN, WARN, cost, local_time, money, rounded_to_add_up, tokens};
+use super::{BAD, DIM, GOOD, UNKNOWN, WARN, local_time, money, rounded_to_add_up, tokens};
 use crate::analysis::history::{Group, Grouping, History, Rate, Tally, Toll, Trend};
 use crate::analysis::{Report, Unreadable};
 use crate::privacy::{shorten, shorten_start};
@@ -176,7 +175,7 @@ impl Screen<'_> {
                 let Tally {
                     runs, rate, waste, ..
                 } = group.tally;
-                let bar = if rate.is_telling() {
+                let bar = if rate.has_enough_runs() {
                     bar(rate.with_problem, rate.runs)
                 } else {
                     "".into()
@@ -252,7 +251,7 @@ impl Screen<'_> {
             vec![
                 Span(started.unwrap_or(UNKNOWN.into()), DIM),
                 id(run).into(),
-                shorten(&failing_checks(run), room).into(),
+                shorten(&run.failing_checks().join(", "), room).into(),
             ]
         };
         page.table(
@@ -316,7 +315,7 @@ pub fn spending(total: &Tally) -> Vec<String> {
 }
 
 pub fn cost_of(tally: &Tally) -> String {
-    partial(cost(tally.usage), tally.with_cost, tally.runs)
+    partial(money(tally.usage.cost), tally.with_cost, tally.runs)
 }
 
 pub fn tokens_of(tally: &Tally) -> String {

@@ -63,9 +63,7 @@ pub fn columns(title: &str, all: &[Column], top: f64, amount: fn(f64) -> String)
     }
 }
 
-pub fn highest(all: &[Column]) -> Option<f64> {
-    all.iter()
-        .filter_map(|it| it.value)
-        .reduce(f64::max)
-        .filter(|&it| it > 0.0)
+/// `None` if no value is above zero.
+pub fn highest(values: impl Iterator<Item = f64>) -> Option<f64> {
+    values.filter(|&it| it > 0.0).reduce(f64::max)
 }

@@ -1,5 +1,7 @@
 //! The page of many runs: the tables of the text, between charts and a list of runs that open.
 
+use std::collections::HashSet;
+
 use jiff::Timestamp;
 use maud::{Markup, html};
 
@@ -11,7 +13,7 @@ use crate::checks;
 use crate::render::history::{Names, Screen, cost_of, rate, spending, tokens_of, trend};
 use crate::render::page::{self, Page};
 use crate::render::report::{self, View};
-use crate::render::{UNKNOWN, cost, local_time, money, name};
+use crate::render::{UNKNOWN, local_time, money, name};
 use crate::words::{count, dollars};
 
 /// With more weeks than this, the charts go by month.
@@ -100,7 +102,7 @@ fn over_time(history: &History, period: Grouping) -> Markup {
     };
     let troubled = |group: &Group| {
         let share = Some(group.tally.rate)
-            .filter(|it| it.is_telling())
+            .filter(|it| it.has_enough_runs())
             .map(|it| it.share());
         column(group, share, share.unwrap_or(0.0), rate(group.tally.rate))
     };
@@ -121,7 +123,7 @@ fn over_time(history: &History, period: Grouping) -> Markup {
             .pair {
                 div {
                     h2 { "Cost by " (by) }
-                    @match chart::highest(&spent) {
+                    @match chart::highest(spent.iter().filter_map(|it| it.value)) {
                         Some(top) => figure.card {
                             (chart::columns("Cost over time", &spent, top, dollars))
                             figcaption { span.key.ok { "spent" } span.key.failed { "of which failed or repeated" } }
@@ -149,22 +151,9 @@ fn over_time(history: &History, period: Grouping) -> Markup {
 
 fn runs(history: &History, name_log: impl Fn(&Report) -> Option<String>) -> Markup {
     let names = [Grouping::Project, Grouping::Model].map(|by| (by, Names::of(history, by)));
-    let has_fired = |check: &&&checks::Check| {
-        history
-            .runs
-            .iter()
-            .flat_map(|run| &run.findings)
-            .any(|it| it.check == **check)
-    };
+    let fired: HashSet<&str> = history.runs.iter().flat_map(Report::fired).collect();
     let row = |run: &Report| {
-        let (session, problems) = (&run.session, run.failing_checks());
-        let fired: Vec<&str> = run
-            .findings
-            .iter()
-            .map(|it| it.check.name)
-            .collect::<indexmap::IndexSet<_>>()
-            .into_iter()
-            .collect();
+        let session = &run.session;
         let [project, model] = names
             .each_ref()
             .map(|(by, names)| names.of_run(history, run, *by));
@@ -172,14 +161,14 @@ fn runs(history: &History, name_log: impl Fn(&Report) -> Option<String>) -> Mark
             log: name_log(run),
             ..View::new(run)
         };
-        html! { details.run data-check=(fired.join(" ")) data-project=(project) data-model=(model) {
+        html! { details.run data-check=(Vec::from_iter(run.fired()).join(" ")) data-project=(project) data-model=(model) {
             summary.cells {
                 span.searched { (session.started_at.map_or(UNKNOWN.into(), |time| local_time(time, &history.zone))) }
                 span.searched { (name(session.title.as_ref(), 90)) }
                 span.searched { (project) }
                 span.n { (run.totals.calls) }
-                span.n { (cost(session.usage)) }
-                span.bad.searched data-key=(run.problems().count()) { (problems.iter().map(|it| it.name).collect::<Vec<_>>().join(", ")) }
+                span.n { (money(session.usage.cost)) }
+                span.bad.searched data-key=(run.problems().count()) { (run.failing_checks().join(", ")) }
             }
             .inside {
                 p.facts { span { (report::verdict(run)) } span.searched { (model) } span.searched { (session.id.shortened(80)) } }
@@ -195,7 +184,7 @@ fn runs(history: &History, name_log: impl Fn(&Report) -> Option<String>) -> Mark
                 input #text type="search" placeholder="Filter by text ( / )" aria-label="Filter by text";
                 select name="check" aria-label="Filter by check" {
                     option value="" { "Any finding or none" }
-                    @for check in checks::ALL.iter().filter(has_fired) { option { (check.name) } }
+                    @for check in checks::ALL.iter().filter(|it| fired.contains(it.name)) { option { (check.name) } }
                 }
                 @for (by, names) in &names {
                     select name=(by.into_str()) aria-label={ "Filter by " (by.into_str()) } {

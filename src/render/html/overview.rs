@@ -8,8 +8,8 @@ use super::chart::{self, Column};
 use super::percent;
 use crate::analysis::{Report, TurnEnd, TurnSummary};
 use crate::checks::{Run, Severity};
-use crate::render::{clock, local_time, money, tokens};
-use crate::trajectory::{Outcome, Usage};
+use crate::render::{clock, local_time, money, token_count};
+use crate::trajectory::Outcome;
 use crate::words::dollars;
 
 /// No screen shows more marks side by side, so further calls share one.
@@ -43,11 +43,8 @@ pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
             clock(Some(time), zone)
         }
     };
-    let largest_context = Usage {
-        input_tokens: peak(&contexts).map(|it| it as u64),
-        ..Usage::default()
-    };
-    let has_curves = peak(&contexts).is_some();
+    let peak = chart::highest(contexts.iter().copied());
+    let has_curves = peak.is_some();
     let mut flagged: Vec<_> = report
         .findings
         .iter()
@@ -64,7 +61,7 @@ pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
                     (borders(run, &edges))
                     g.raised[!has_curves] {
                         svg y=(CURVES.0) height=(CURVES.1) width="100%" viewBox="0 0 1000 100" preserveAspectRatio="none" {
-                            (curve(&contexts, &edges, step))
+                            @if let Some(peak) = peak { (curve(&contexts, peak, &edges, step)) }
                         }
                         @for first in (0..run.log.calls.len()).step_by(step) { (mark(run, first, step, &edges)) }
                         @for found in flagged.iter().rev() {
@@ -84,7 +81,7 @@ pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
                     .bar.muted { span { (when(first)) } span { "pauses left out" } span { (when(last)) } }
                 }
                 figcaption {
-                    @if peak(&contexts).is_some() { span.key.context { "context, up to " (tokens(largest_context)) " tokens" } }
+                    @if let Some(peak) = peak { span.key.context { "context, up to " (token_count(peak as u64)) " tokens" } }
                     span.key.ok { "ok" } span.key.failed { "failed" } span.key.unknown { "not run, or unknown" }
                     span { i.bad { "▼" } " problem" } span { i.warn { "○" } " note" }
                 }
@@ -138,7 +135,7 @@ fn cost_by_turn(report: &Report, when: impl Fn(Timestamp) -> String) -> Markup {
         .collect();
     let mut dearest: Vec<&Column> = columns.iter().filter(|it| it.value > Some(0.0)).collect();
     dearest.sort_by(|a, b| b.value.unwrap_or(0.0).total_cmp(&a.value.unwrap_or(0.0)));
-    html! { @if let (Some(top), 2..) = (chart::highest(&columns), columns.len()) {
+    html! { @if let (Some(top), 2..) = (chart::highest(columns.iter().filter_map(|it| it.value)), columns.len()) {
         h2.later { "Cost by turn" @if report.turns.len() > MAX_MARKS { ", for the first " (MAX_MARKS) } }
         figure #costs .card {
             p.facts { "Dearest:" @for column in dearest.iter().take(3) { a href=[&column.link] { (column.words) } } }
@@ -161,18 +158,7 @@ fn contexts(run: &Run) -> Vec<f64> {
     sizes.scan(0, latest).collect()
 }
 
-fn peak(values: &[f64]) -> Option<f64> {
-    values
-        .iter()
-        .copied()
-        .reduce(f64::max)
-        .filter(|&peak| peak > 0.0)
-}
-
-fn curve(values: &[f64], edges: &[f64], step: usize) -> Markup {
-    let Some(peak) = peak(values) else {
-        return html! {};
-    };
+fn curve(values: &[f64], peak: f64, edges: &[f64], step: usize) -> Markup {
     let height = |call: usize| 100.0 - 98.0 * values[call] / peak;
     let point = |call: usize| format!("L{:.1} {:.1}", 1000.0 * edges[call + 1], height(call));
     let points: String = (0..values.len())

@@ -5,10 +5,10 @@ use crate::analysis::Report;
 use crate::facts::{Checked, VerificationResult};
 use crate::privacy::Untrusted;
 use crate::render::page::Span;
-use crate::render::{GOOD, WARN, cost, tokens};
+use crate::render::{GOOD, WARN, tokens};
 use crate::syntax::shell::VerificationKind;
 use crate::trajectory::Ending;
-use crate::words::count;
+use crate::words::{count, dollars};
 
 pub fn title(report: &Report) -> String {
     let kind = match report.session.is_an_editors_task() {
@@ -122,7 +122,7 @@ pub fn facts(report: &Report) -> Vec<(&'static str, String)> {
             "tokens",
             session.usage.tokens().map(|_| tokens(session.usage)),
         ),
-        ("cost", session.usage.cost.map(|_| cost(session.usage))),
+        ("cost", session.usage.cost.map(dollars)),
     ];
     let subagents = report
         .subagents
