@@ -10,6 +10,7 @@ use crate::privacy::{Phrase, quote_path};
 use crate::trajectory::{Ending, Gap};
 use crate::workspace::NoCheckpoint;
 
+#[derive(Clone)]
 pub struct Gatekeeper {
     pub thresholds: Thresholds,
     /// Whether a run that did not finish is judged as it stands.

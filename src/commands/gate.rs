@@ -122,61 +122,35 @@ impl Gate<'_> {
     fn judge(&self, log: &Path) -> Result<GatedRun> {
         let log = log_argument::open(log)?;
         let lead = log.whole_run()?;
-        let report = |run, policy: &Policy| {
-            let analysis = Analysis::of(run, policy);
-            Ok(if self.wants_calls {
-                analysis.with_calls()
-            } else {
-                analysis
+        let mut policy = self.policies.named();
+        let expected = &policy.expected;
+        let mut run = analysis::with_its_subagents(&lead, expected.clone());
+        let mut keeper = self.keeper.clone();
+        let mut basis = Basis::default();
+        let earlier_policy;
+        if policy.has_file() || !expected.protected.is_empty() || expected.test_cmd.is_some() {
+            basis.files = Some(change::Basis::Log(NoCheckpoint::Elsewhere));
+            if let Some(workspace) = Workspace::of(run.log, self.machine) {
+                let mut seen = protected::look(&run.facts, &workspace, self.machine, expected);
+                // No change that the run made to the policy counts.
+                let text = seen.policy_before.as_deref();
+                earlier_policy = text.and_then(|text| self.policies.with_text(text));
+                if let Some(earlier) = &earlier_policy {
+                    policy = earlier;
+                    seen = protected::look(&run.facts, &workspace, self.machine, &policy.expected);
+                    run = analysis::with_its_subagents(&lead, policy.expected.clone());
+                    keeper.thresholds = completed(policy, self.given).unwrap_or(keeper.thresholds);
+                }
+                run = run.with_disk_changes(seen.disk_changes);
+                basis.files = Some(seen.basis);
+                basis.uncertainty = seen.uncertainty;
             }
-            .report)
-        };
-        let policy = self.policies.named();
-        let run = analysis::with_its_subagents(&lead, policy.expected.clone());
-        if !policy.has_file()
-            && policy.expected.protected.is_empty()
-            && policy.expected.test_cmd.is_none()
-        {
-            return Ok(self.keeper.judge(report(run, policy), Basis::default()));
         }
-        let Some(workspace) = Workspace::of(run.log, self.machine) else {
-            let basis = Basis {
-                files: Some(change::Basis::Log(NoCheckpoint::Elsewhere)),
-                uncertainty: None,
-            };
-            return Ok(self.keeper.judge(report(run, policy), basis));
-        };
-        let seen = protected::look(&run.facts, &workspace, self.machine, &policy.expected);
-        // No change that the run made to the policy counts.
-        let earlier = seen
-            .policy_before
-            .as_deref()
-            .and_then(|text| self.policies.with_text(text));
-        let (policy, seen) = match &earlier {
-            Some(policy) => (
-                policy,
-                protected::look(&run.facts, &workspace, self.machine, &policy.expected),
-            ),
-            None => (policy, seen),
-        };
-        let keeper = Gatekeeper {
-            thresholds: completed(policy, self.given)
-                .unwrap_or_else(|_| self.keeper.thresholds.clone()),
-            ..self.keeper
-        };
-        let run = if earlier.is_some() {
-            analysis::with_its_subagents(&lead, policy.expected.clone())
-        } else {
-            run
-        };
-        let basis = Basis {
-            files: Some(seen.basis),
-            uncertainty: seen.uncertainty,
-        };
-        Ok(keeper.judge(
-            report(run.with_disk_changes(seen.disk_changes), policy),
-            basis,
-        ))
+        let mut analysis = Analysis::of(run, policy);
+        if self.wants_calls {
+            analysis = analysis.with_calls();
+        }
+        Ok(keeper.judge(Ok(analysis.report), basis))
     }
 }
 
