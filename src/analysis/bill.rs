@@ -5,33 +5,36 @@
 
 use std::collections::VecDeque;
 
+use strum::IntoEnumIterator;
+
 use crate::trajectory::{Action, Call, Request, Trajectory, Usage};
 
 /// Prices as multiples of that of an input token. They are about the same at most providers.
 const OUTPUT: f64 = 5.0;
 const CACHE_READ: f64 = 0.1;
 const CACHE_WRITE: f64 = 1.25;
-/// Code and logs are dense, so a text is never put down for more tokens than this allows.
+/// Code and logs are dense, so a text is never counted as more tokens than this allows.
 const MIN_BYTES_PER_TOKEN: f64 = 3.0;
 /// A context that shrinks to less than this part of itself was cut.
 const CUT: f64 = 0.8;
 
-#[derive(Clone, Copy, Debug, PartialEq, strum::IntoStaticStr, serde::Serialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, strum::EnumIter, strum::IntoStaticStr, serde::Serialize,
+)]
 #[strum(serialize_all = "snake_case", const_into_str)]
 #[serde(into = "&str")]
 pub enum Spending {
     /// The system prompt, the rules and the task.
     Start,
     Reads,
-    #[strum(serialize = "edit_results")]
-    Echoes,
+    EditResults,
     Commands,
     OtherResults,
     User,
-    /// What the model wrote, when it wrote it and each time that it was sent back.
-    Writing,
     /// Lists of files, reminders, images, and whatever else the log's text does not account for.
     Additions,
+    /// What the model wrote, when it wrote it and each time that it was sent back.
+    Writing,
     Subagents,
     /// Requests that the log has only as a sum.
     Unitemised,
@@ -70,38 +73,26 @@ struct Context {
     held: VecDeque<Piece>,
     gone: Vec<Piece>,
     size: f64,
-    /// What it cost to carry one token through the requests before each.
-    carriage: Vec<f64>,
+    /// For each request, what it had cost so far to send one token with every request.
+    cost_per_token: Vec<f64>,
 }
 
 impl Bill {
     /// `None` if the log counts neither tokens nor money.
     pub fn of(run: &Trajectory) -> Option<Self> {
         let usage = run.session.usage;
-        let total = usage
-            .cost
-            .filter(|&it| it > 0.0)
-            .or(usage.tokens().filter(|&it| it > 0).map(|it| it as f64))?;
         let is_priced = usage.cost > Some(0.0);
-        let amount_of = |usage: Usage| {
-            if is_priced {
-                usage.cost.unwrap_or(0.0)
-            } else {
-                usage.tokens().unwrap_or(0) as f64
-            }
-        };
-        let requests: Vec<&Request> = run
-            .requests
-            .iter()
-            .filter(|it| !it.is_a_sum && it.usage.prompt_tokens() > Some(0))
-            .collect();
-        let contexts: Vec<u64> = requests
-            .iter()
-            .filter_map(|it| it.usage.prompt_tokens())
-            .collect();
+        let total = amount_of(usage, is_priced);
+        if total <= 0.0 {
+            return None;
+        }
+        let mut requests: Vec<&Request> = run.requests.iter().collect();
+        requests.retain(|it| !it.is_a_sum && it.usage.prompt_tokens() > Some(0));
+        let sizes = requests.iter().filter_map(|it| it.usage.prompt_tokens());
+        let contexts: Vec<u64> = sizes.collect();
 
         let mut context = Context {
-            carriage: vec![0.0],
+            cost_per_token: vec![0.0],
             ..Context::default()
         };
         let mut written = 0.0;
@@ -111,12 +102,8 @@ impl Bill {
                 Some(before) => additions(run, requests[before], request, size - context.size),
                 None => vec![(Spending::Start, None, size)],
             };
-            let [on_new, on_all, on_output] = parts(
-                request.usage,
-                amount_of(request.usage),
-                is_priced,
-                fresh.iter().map(|it| it.2).sum(),
-            );
+            let new_tokens = fresh.iter().map(|it| it.2).sum();
+            let [on_new, on_all, on_output] = parts(request.usage, is_priced, new_tokens);
             context.take_in(fresh, on_new, request.turn);
             context.shrink_to(size);
             context.carry(on_all);
@@ -125,67 +112,48 @@ impl Bill {
         context.shrink_to(0.0);
         let mut pieces = context.gone;
 
-        let of_subagents: f64 = run
-            .subagents
-            .iter()
-            .map(|it| amount_of(it.session.usage))
-            .sum();
-        let of_source = |source| {
-            pieces
-                .iter()
-                .filter(|it| it.source == source)
-                .map(|it| it.amount)
-                .sum::<f64>()
-        };
-        use Spending::*;
-        let mut shares = [
-            Start,
-            Reads,
-            Echoes,
-            Commands,
-            OtherResults,
-            User,
-            Additions,
-        ]
-        .map(|it| (it, of_source(it)))
-        .to_vec();
-        shares.extend([
-            (Writing, of_source(Writing) + written),
-            (Subagents, of_subagents),
-        ]);
+        let mut shares = Vec::new();
+        for source in Spending::iter() {
+            let own = pieces.iter().filter(|it| it.source == source);
+            let mut share: f64 = own.map(|it| it.amount).sum();
+            if source == Spending::Writing {
+                share += written;
+            } else if source == Spending::Subagents {
+                let usages = run.subagents.iter().map(|it| it.session.usage);
+                share += usages.map(|it| amount_of(it, is_priced)).sum::<f64>();
+            }
+            shares.push((source, share));
+        }
         let counted: f64 = shares.iter().map(|it| it.1).sum();
         // Cline's own total may be less than the sum of the requests.
         let scale = (total / counted).min(1.0);
         shares.iter_mut().for_each(|it| it.1 *= scale);
-        shares.push((Unitemised, total - counted));
+        shares.push((Spending::Unitemised, total - counted));
         shares.retain(|it| it.1 > total * 1e-9);
         shares.sort_by(|a, b| b.1.total_cmp(&a.1));
 
-        let carried_on = |piece: &Piece| {
+        let mut on_earlier_turns = 0.0;
+        for piece in pieces.iter().filter(|it| it.source != Spending::Start) {
             let next_turn = requests.partition_point(|it| it.turn <= piece.turn);
             let (from, until) = (next_turn.max(piece.entered), piece.entered + piece.sendings);
-            if piece.source == Start || from >= until {
-                0.0
-            } else {
-                piece.tokens * (context.carriage[until] - context.carriage[from])
+            if from < until {
+                let price = context.cost_per_token[until] - context.cost_per_token[from];
+                on_earlier_turns += piece.tokens * price;
             }
-        };
-        let on_earlier_turns = scale * pieces.iter().map(carried_on).sum::<f64>();
+        }
         pieces.retain(|it| it.call.is_some());
         pieces.iter_mut().for_each(|it| it.amount *= scale);
         pieces.sort_by(|a, b| b.amount.total_cmp(&a.amount));
-        let cuts = contexts
-            .windows(2)
-            .filter(|pair| (pair[1] as f64) < CUT * pair[0] as f64)
-            .count();
+        let pairs = contexts.windows(2);
+        let cuts = pairs.filter(|it| (it[1] as f64) < CUT * it[0] as f64);
         Some(Self {
             usage,
             requests: requests.len(),
-            cuts,
+            cuts: cuts.count(),
             contexts,
             shares,
             heaviest: pieces,
-            on_earlier_turns,
+            on_earlier_turns: scale * on_earlier_turns,
         })
     }
 
@@ -198,64 +166,49 @@ impl Bill {
     }
 
     pub fn share_of(&self, source: Spending) -> f64 {
-        self.shares
-            .iter()
-            .find(|it| it.0 == source)
-            .map_or(0.0, |it| it.1)
+        let share = self.shares.iter().find(|it| it.0 == source);
+        share.map_or(0.0, |it| it.1)
     }
 }
 
+/// In dollars, or else in tokens.
+fn amount_of(usage: Usage, is_priced: bool) -> f64 {
+    if is_priced {
+        usage.cost.unwrap_or(0.0)
+    } else {
+        usage.tokens().unwrap_or(0) as f64
+    }
+}
+
+fn tokens_in(bytes: usize) -> f64 {
+    bytes as f64 / MIN_BYTES_PER_TOKEN
+}
+
+/// Something new in the context: where it came from, the call whose result it is, and its tokens.
+type Addition = (Spending, Option<usize>, f64);
+
 /// What came between two requests, in tokens. After a cut the growth tells nothing, and the texts' sizes stand in.
-fn additions(
-    run: &Trajectory,
-    before: &Request,
-    now: &Request,
-    growth: f64,
-) -> Vec<(Spending, Option<usize>, f64)> {
-    let tokens = |bytes: usize| bytes as f64 / MIN_BYTES_PER_TOKEN;
+fn additions(run: &Trajectory, before: &Request, now: &Request, growth: f64) -> Vec<Addition> {
     let calls = before.calls.start..now.calls.start.max(before.calls.end);
-    let result = |index: usize| {
+    let mut all = Vec::new();
+    for index in calls.clone() {
         let call = &run.calls[index];
-        (
-            source_of(call),
-            Some(index),
-            tokens(call.response.iter().map(|it| it.stored_len()).sum()),
-        )
-    };
-    let late = &run.late_outputs[run
-        .late_outputs
-        .partition_point(|it| it.calls_before <= calls.start)..];
-    let late = late
-        .iter()
-        .take_while(|it| it.calls_before <= calls.end)
-        .map(|it| (Spending::Commands, it.call, tokens(it.text.stored_len())));
-    let of_the_user = run
-        .turns
-        .get(before.turn + 1..=now.turn)
-        .unwrap_or_default()
-        .iter()
-        .map(|turn| {
-            let attached = turn
-                .attachments
-                .iter()
-                .filter_map(|it| it.content.as_ref())
-                .map(|it| it.text.stored_len());
-            (
-                Spending::User,
-                None,
-                tokens(turn.words().len() + attached.sum::<usize>()),
-            )
-        });
-    let mut all: Vec<_> = calls
-        .clone()
-        .map(result)
-        .chain(late)
-        .chain(of_the_user)
-        .collect();
-    let (output, texts) = (
-        before.usage.output_tokens.unwrap_or(0) as f64,
-        all.iter().map(|it| it.2).sum::<f64>(),
-    );
+        let bytes = call.response.iter().map(|it| it.stored_len()).sum();
+        all.push((source_of(call), Some(index), tokens_in(bytes)));
+    }
+    let late = &run.late_outputs;
+    let late = &late[late.partition_point(|it| it.calls_before <= calls.start)..];
+    for output in late.iter().take_while(|it| it.calls_before <= calls.end) {
+        let tokens = tokens_in(output.text.stored_len());
+        all.push((Spending::Commands, output.call, tokens));
+    }
+    for turn in run.turns.get(before.turn + 1..=now.turn).unwrap_or(&[]) {
+        let attached = turn.attachments.iter().filter_map(|it| it.content.as_ref());
+        let bytes: usize = attached.map(|it| it.text.stored_len()).sum();
+        all.push((Spending::User, None, tokens_in(turn.words().len() + bytes)));
+    }
+    let output = before.usage.output_tokens.unwrap_or(0) as f64;
+    let texts: f64 = all.iter().map(|it| it.2).sum();
     let size = now.usage.prompt_tokens().unwrap_or(0) as f64;
     let room = if growth > 0.0 {
         growth
@@ -273,14 +226,14 @@ fn additions(
 fn source_of(call: &Call) -> Spending {
     match call.action {
         Action::Read(_) => Spending::Reads,
-        Action::Edit(_) => Spending::Echoes,
+        Action::Edit(_) => Spending::EditResults,
         Action::Run(_) => Spending::Commands,
         Action::Delegate(_) | Action::External | Action::Inert => Spending::OtherResults,
     }
 }
 
 /// A request's amount in three parts: for putting its new tokens into the cache, for sending all of it, and for its output.
-fn parts(usage: Usage, amount: f64, is_priced: bool, new_tokens: f64) -> [f64; 3] {
+fn parts(usage: Usage, is_priced: bool, new_tokens: f64) -> [f64; 3] {
     let count = |tokens: Option<u64>| tokens.unwrap_or(0) as f64;
     let (size, output) = (count(usage.prompt_tokens()), count(usage.output_tokens));
     let read = count(usage.cache_read_tokens).min(size);
@@ -296,13 +249,14 @@ fn parts(usage: Usage, amount: f64, is_priced: bool, new_tokens: f64) -> [f64; 3
     } else {
         [0.0, size, output]
     };
+    let amount = amount_of(usage, is_priced);
     weights.map(|it| amount * it / weights.iter().sum::<f64>())
 }
 
 impl Context {
-    fn take_in(&mut self, fresh: Vec<(Spending, Option<usize>, f64)>, amount: f64, turn: usize) {
+    fn take_in(&mut self, fresh: Vec<Addition>, amount: f64, turn: usize) {
         let all: f64 = fresh.iter().map(|it| it.2).sum();
-        let entered = self.carriage.len() - 1;
+        let entered = self.cost_per_token.len() - 1;
         self.size += all;
         let piece = |(source, call, tokens)| Piece {
             source,
@@ -317,13 +271,14 @@ impl Context {
     }
 
     fn carry(&mut self, amount: f64) {
-        let so_far = self.carriage[self.carriage.len() - 1];
-        self.carriage.push(so_far + amount / self.size.max(1.0));
+        let so_far = self.cost_per_token[self.cost_per_token.len() - 1];
+        self.cost_per_token
+            .push(so_far + amount / self.size.max(1.0));
     }
 
     /// Cline keeps the start, and drops the oldest of the rest.
     fn shrink_to(&mut self, size: f64) {
-        let now = self.carriage.len() - 1;
+        let now = self.cost_per_token.len() - 1;
         while self.size > size + 0.5 || size == 0.0 {
             let oldest = usize::from(self.held.len() > 1);
             let Some(mut piece) = self.held.remove(oldest) else {
@@ -332,24 +287,16 @@ impl Context {
             let excess = self.size - size;
             if size > 0.0 && piece.tokens > excess {
                 let kept = piece.tokens - excess;
-                // Only its place stays with the part that is kept, so that no call is listed twice.
-                self.held.insert(
-                    oldest,
-                    Piece {
-                        tokens: kept,
-                        ..piece.clone()
-                    },
-                );
-                piece = Piece {
-                    tokens: excess,
-                    amount: 0.0,
-                    call: None,
-                    ..piece
-                };
+                let mut rest = piece.clone();
+                rest.tokens = kept;
+                self.held.insert(oldest, rest);
+                // The call and the cost stay with the part that is kept, so that no call is listed twice.
+                (piece.tokens, piece.amount, piece.call) = (excess, 0.0, None);
             }
             self.size -= piece.tokens;
             piece.sendings = now - piece.entered;
-            piece.amount += piece.tokens * (self.carriage[now] - self.carriage[piece.entered]);
+            piece.amount +=
+                piece.tokens * (self.cost_per_token[now] - self.cost_per_token[piece.entered]);
             self.gone.push(piece);
         }
     }

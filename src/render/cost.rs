@@ -168,13 +168,13 @@ impl Explained<'_, '_> {
         }
         if let Some(piece) = heaviest(bill)
             .next()
-            .filter(|it| matters(it.amount) && it.source != Spending::Echoes)
+            .filter(|it| matters(it.amount) && it.source != Spending::EditResults)
         {
             let (call, amount) = (piece.call.unwrap_or_default(), shown(bill, piece.amount));
             ways.push(("large_result", format!("The result of call {call} alone cost about {amount}. Have Cline take only a part of such a file or output.")));
         }
-        if matters(bill.share_of(Spending::Echoes) / 2.0) {
-            let amount = shown(bill, bill.share_of(Spending::Echoes));
+        if matters(bill.share_of(Spending::EditResults) / 2.0) {
+            let amount = shown(bill, bill.share_of(Spending::EditResults));
             ways.push(("edits", format!("About {amount} went on files that Cline repeated after edits. Ask for all changes to a file in one edit, and keep files small.")));
         }
         ways
@@ -243,7 +243,7 @@ fn words_for(source: Spending) -> &'static str {
     match source {
         Spending::Start => "the system prompt, the rules and your first message",
         Spending::Reads => "files that it read",
-        Spending::Echoes => "what Cline sent back after edits, often the whole file",
+        Spending::EditResults => "what Cline sent back after edits, often the whole file",
         Spending::Commands => "the output of commands",
         Spending::OtherResults => "searches, listings and other tools' results",
         Spending::User => "your later messages",
