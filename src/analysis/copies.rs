@@ -2,10 +2,11 @@
 
 use foldhash::HashSet;
 
-use super::{Report, Totals, Waste};
+use super::{Report, Reported, Totals, Waste};
 use crate::checks::Run;
 use crate::trajectory::Usage;
 
+/// A session's requests, by which its copies of another session are found.
 #[derive(Default)]
 pub struct Lineage {
     requests: Vec<u64>,
@@ -23,20 +24,19 @@ struct Inherited {
 
 impl Lineage {
     pub fn of(run: &Run) -> Self {
-        let inherited = run.log.requests[..run.log.inherited]
-            .iter()
-            .map(|request| Inherited {
-                id: request.id,
-                turn: request.turn,
-                calls_end: request.calls.end,
-                usage: request.usage,
-                totals: Totals {
-                    waste: Waste::of(run, request.calls.clone(), &HashSet::default()),
-                    ..Totals::of(&run.log.calls[request.calls.clone()])
-                },
-            });
+        let requests = &run.log.requests;
+        let inherited = requests[..run.log.inherited].iter().map(|it| Inherited {
+            id: it.id,
+            turn: it.turn,
+            calls_end: it.calls.end,
+            usage: it.usage,
+            totals: Totals {
+                waste: Waste::of(run, it.calls.clone(), &HashSet::default()),
+                ..Totals::of(&run.log.calls[it.calls.clone()])
+            },
+        });
         Self {
-            requests: run.log.requests.iter().filter_map(|it| it.id).collect(),
+            requests: requests.iter().filter_map(|it| it.id).collect(),
             inherited: inherited.collect(),
         }
     }
@@ -44,47 +44,33 @@ impl Lineage {
 
 /// Takes out of each report what an older one among them holds too.
 pub fn count_once(reports: &mut [Report]) {
-    if reports
-        .iter()
-        .all(|report| report.lineage.inherited.is_empty())
-    {
+    if reports.iter().all(|it| it.lineage.inherited.is_empty()) {
         return;
     }
     let mut oldest_first: Vec<&mut Report> = reports.iter_mut().collect();
     oldest_first.sort_by_key(|report| (report.session.started_at, report.lineage.inherited.len()));
     let mut seen = HashSet::default();
     for report in oldest_first {
-        let Lineage {
-            requests,
-            inherited,
-        } = std::mem::take(&mut report.lineage);
-        let copies = inherited
-            .iter()
-            .take_while(|it| it.id.is_some_and(|id| seen.contains(&id)));
+        let lineage = std::mem::take(&mut report.lineage);
+        let inherited = lineage.inherited.iter();
+        let copies = inherited.take_while(|it| it.id.is_some_and(|id| seen.contains(&id)));
         copies.clone().for_each(|copy| report.leave_out(copy));
         if let Some(last) = copies.last() {
-            let is_own = |call: Option<usize>, turn: Option<usize>| {
-                call.map_or(turn.is_none_or(|turn| turn > last.turn), |call| {
-                    call >= last.calls_end
-                })
-            };
-            report.findings.retain(|found| {
-                found.agent.is_some()
-                    || is_own(
-                        found.finding.last_call.or(found.finding.call),
-                        found.finding.turn,
-                    )
-            });
-            report
-                .failed_edits
-                .retain(|failure| failure.call >= last.calls_end);
-            report
-                .turns
-                .iter_mut()
-                .take(last.turn + 1)
-                .for_each(|turn| turn.cost = None);
+            report.findings.retain(|it| comes_after(it, last));
+            report.failed_edits.retain(|it| it.call >= last.calls_end);
+            for turn in report.turns.iter_mut().take(last.turn + 1) {
+                turn.cost = None;
+            }
         }
-        seen.extend(requests);
+        seen.extend(lineage.requests);
+    }
+}
+
+fn comes_after(found: &Reported, last_copy: &Inherited) -> bool {
+    match found.finding.last_call.or(found.finding.call) {
+        _ if found.agent.is_some() => true,
+        Some(call) => call >= last_copy.calls_end,
+        None => found.finding.turn.is_none_or(|turn| turn > last_copy.turn),
     }
 }
 

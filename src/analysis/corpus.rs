@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow, ensure};
 use serde::Deserialize;
 
-use super::Report;
+use super::{Report, Reported};
 use crate::checks::{self, Cell, Check};
 use crate::load;
 use crate::privacy::{quote, shown};
@@ -81,12 +81,8 @@ impl Label {
     fn parse(json: Json) -> Result<Self> {
         ensure!(json.raw().starts_with('{'), "expected an object");
         let label: Self = serde_json::from_str(json.raw())?;
-        for name in label
-            .scorers
-            .iter()
-            .flat_map(BTreeMap::keys)
-            .chain(label.expected_failure_labels.iter().flatten())
-        {
+        let scorers = label.scorers.iter().flat_map(BTreeMap::keys);
+        for name in scorers.chain(label.expected_failure_labels.iter().flatten()) {
             check_for(name).map_err(|error| anyhow!(error))?;
         }
         Ok(label)
@@ -96,49 +92,25 @@ impl Label {
     pub fn mismatches(&self, report: &Report) -> Vec<String> {
         let mut mismatches = Vec::new();
         for (name, scorer) in self.scorers.iter().flatten() {
-            let cell = check_for(name)
-                .ok()
-                .and_then(|check| report.cell(check))
-                .unwrap_or(Cell::NotApplicable);
-            let is_none = cell.value().is_none();
-            if let Some(wanted) = scorer
-                .expected_cell
-                .as_ref()
-                .filter(|wanted| **wanted != cell.text())
-            {
-                mismatches.push(format!(
-                    "{name} is {}, labelled {}",
-                    cell.text(),
-                    quote(wanted)
-                ));
-            } else if scorer.score_is_none == Some(!is_none)
+            let cell = check_for(name).ok().and_then(|check| report.cell(check));
+            let cell = cell.unwrap_or(Cell::NotApplicable);
+            let text = cell.text();
+            if let Some(wanted) = scorer.expected_cell.as_ref().filter(|it| **it != text) {
+                mismatches.push(format!("{name} is {text}, labelled {}", quote(wanted)));
+            } else if scorer.score_is_none == Some(cell.value().is_some())
                 || scorer.applicable == Some(cell.gated_value().is_none())
             {
-                mismatches.push(format!(
-                    "{name} is {}, against its score_is_none or applicable",
-                    cell.text()
-                ));
+                let against = "against its score_is_none or applicable";
+                mismatches.push(format!("{name} is {text}, {against}"));
             }
         }
         for label in self.expected_failure_labels.iter().flatten() {
-            if !report
-                .findings
-                .iter()
-                .any(|found| check_for(label) == Ok(found.check))
-            {
+            if !check_for(label).is_ok_and(|check| report.fired().contains(check.name)) {
                 mismatches.push(format!("no finding for {label}"));
             }
         }
         for token in self.evidence_tokens.iter().flatten() {
-            let holds = |text: &str| text.contains(token.as_str());
-            if !report.findings.iter().any(|found| {
-                holds(&found.line().to_string())
-                    || found
-                        .finding
-                        .file
-                        .as_ref()
-                        .is_some_and(|file| holds(file.raw()))
-            }) {
+            if !report.findings.iter().any(|found| mentions(found, token)) {
                 mismatches.push(format!("no finding mentions {}", quote(token)));
             }
         }
@@ -151,11 +123,12 @@ impl Label {
     }
 }
 
+fn mentions(found: &Reported, token: &str) -> bool {
+    let file = found.finding.file.as_ref();
+    found.line().to_string().contains(token) || file.is_some_and(|it| it.raw().contains(token))
+}
+
 fn check_for(label: &str) -> Result<&'static Check, String> {
-    checks::named(
-        FAILURE_LABELS
-            .iter()
-            .find(|(old, _)| *old == label)
-            .map_or(label, |(_, name)| name),
-    )
+    let renamed = FAILURE_LABELS.iter().find(|(old, _)| *old == label);
+    checks::named(renamed.map_or(label, |(_, name)| name))
 }

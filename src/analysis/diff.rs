@@ -60,26 +60,23 @@ impl Diff {
             None => None,
         };
         let (before, after) = (side(&file.before)?, side(&file.after)?);
-        let path = || file.path.clone();
-        self.hazards
-            .extend(caveat.map(|it| (Hazard::Caveat(it), path())));
-        if after.is_none()
-            && file
-                .before
-                .version()
-                .is_some_and(|it| it.source == Provenance::Log)
-        {
-            self.hazards.push((Hazard::GuessedEndings, path()));
+        let path = file.path.clone();
+        if let Some(caveat) = caveat {
+            self.hazards.push((Hazard::Caveat(caveat), path.clone()));
         }
-        if !file.path.is_in(here) {
-            self.hazards.push((Hazard::OutsideThisFolder, path()));
+        let source = file.before.version().map(|it| it.source);
+        if after.is_none() && source == Some(Provenance::Log) {
+            self.hazards.push((Hazard::GuessedEndings, path.clone()));
+        }
+        if !path.is_in(here) {
+            self.hazards.push((Hazard::OutsideThisFolder, path.clone()));
         }
         if file.keeps_others_work {
-            self.left_out
-                .push((Omission::Obstacle(Obstacle::NotTheRuns), path()));
+            let omission = Omission::Obstacle(Obstacle::NotTheRuns);
+            self.left_out.push((omission, path.clone()));
         }
         self.files.push(FileDiff {
-            path: path(),
+            path,
             before,
             after,
         });

@@ -69,7 +69,7 @@ pub struct Rate {
 
 /// How often something happened, and what that cost.
 #[derive(Clone, Copy, Default)]
-pub struct Toll {
+pub struct CostCount {
     pub times: usize,
     /// How many of those have a cost.
     pub priced: usize,
@@ -96,7 +96,16 @@ impl<'a> History<'a> {
 
     /// Periods come oldest first, and others most used first.
     pub fn groups(&self, by: Grouping) -> Vec<Group> {
-        let mut tallies: BTreeMap<Option<Untrusted>, Tally> = BTreeMap::new();
+        let tallies = self.tallies(by).into_iter();
+        let mut groups = Vec::from_iter(tallies.map(|(name, tally)| Group { name, tally }));
+        if !by.is_period() {
+            groups.sort_by_key(|group| Reverse(group.tally.runs));
+        }
+        groups
+    }
+
+    fn tallies(&self, by: Grouping) -> BTreeMap<Option<Untrusted>, Tally> {
+        let mut tallies: BTreeMap<_, Tally> = BTreeMap::new();
         for run in self.runs {
             let name = self.key(run, by);
             // A run with no date is in no period.
@@ -104,14 +113,7 @@ impl<'a> History<'a> {
                 tallies.entry(name).or_default().add(run);
             }
         }
-        let mut groups: Vec<Group> = tallies
-            .into_iter()
-            .map(|(name, tally)| Group { name, tally })
-            .collect();
-        if !by.is_period() {
-            groups.sort_by_key(|group| Reverse(group.tally.runs));
-        }
-        groups
+        tallies
     }
 
     /// The group that a run is in.
@@ -129,63 +131,52 @@ impl<'a> History<'a> {
 
     /// The last weeks or months, oldest first, with those in which nothing ran.
     pub fn every_period(&self, by: Grouping, at_most: usize) -> Vec<Group> {
-        let mut known: BTreeMap<_, _> = self
-            .groups(by)
-            .into_iter()
-            .map(|it| (it.name, it.tally))
-            .collect();
-        let newest = self
-            .runs
-            .iter()
-            .filter_map(|run| run.session.started_at)
-            .max();
-        let step = if by == Grouping::Week {
-            -1.week()
-        } else {
-            -1.month()
+        let times = self.runs.iter().filter_map(|run| run.session.started_at);
+        let Some(newest) = times.max() else {
+            return Vec::new();
         };
-        let days = newest
-            .into_iter()
-            .flat_map(|time| self.zone.to_datetime(time).date().series(step));
-        let group = |day| {
+        let step = match by {
+            Grouping::Week => -1.week(),
+            _ => -1.month(),
+        };
+        let (mut tallies, mut all) = (self.tallies(by), Vec::new());
+        for day in self.zone.to_datetime(newest).date().series(step) {
+            if tallies.is_empty() || all.len() == at_most {
+                break;
+            }
             let name = Some(period_of(day, by));
-            (!known.is_empty()).then(|| Group {
-                tally: known.remove(&name).unwrap_or_default(),
-                name,
-            })
-        };
-        let mut all: Vec<Group> = days.take(at_most).map_while(group).collect();
+            let tally = tallies.remove(&name).unwrap_or_default();
+            all.push(Group { name, tally });
+        }
         all.reverse();
         all
     }
 
-    /// The findings that have a cost, by check, dearest first. Two checks may count one call.
-    pub fn waste(&self) -> Vec<(&'static Check, Toll)> {
-        let toll = |check| {
+    /// The findings that have a cost, by check, costliest first. Two checks may count one call.
+    pub fn waste(&self) -> Vec<(&'static Check, CostCount)> {
+        let mut all = Vec::new();
+        for &check in checks::ALL {
             let findings = self.runs.iter().flat_map(|run| &run.findings);
-            let costs = findings
-                .filter(|found| found.check == check)
-                .filter_map(|found| found.cost);
-            costs.fold(Toll::default(), |toll, cost| toll.and(Some(cost)))
-        };
-        let mut all: Vec<_> = checks::ALL
-            .iter()
-            .map(|&check| (check, toll(check)))
-            .collect();
-        all.retain(|(_, toll)| toll.cost > Some(0.0));
+            let own = findings.filter(|it| it.check == check && it.cost.is_some());
+            all.push((
+                check,
+                own.fold(CostCount::default(), |sum, it| sum.and(it.cost)),
+            ));
+        }
+        all.retain(|(_, counted)| counted.cost > Some(0.0));
         all.sort_by(|(_, a), (_, b)| b.cost.unwrap_or(0.0).total_cmp(&a.cost.unwrap_or(0.0)));
         all
     }
 
     /// Why edits failed, most frequent first.
-    pub fn causes(&self) -> Vec<(Option<Cause>, Toll)> {
-        let mut tolls: BTreeMap<_, Toll> = BTreeMap::new();
+    pub fn causes(&self) -> Vec<(Option<Cause>, CostCount)> {
+        let mut counts: BTreeMap<_, CostCount> = BTreeMap::new();
         for &FailedEdit { cause, cost, .. } in self.runs.iter().flat_map(|run| &run.failed_edits) {
-            let toll = tolls.entry(cause).or_default();
-            *toll = toll.and(cost);
+            let counted = counts.entry(cause).or_default();
+            *counted = counted.and(cost);
         }
-        let mut all = Vec::from_iter(tolls);
-        all.sort_by_key(|(_, toll)| Reverse(toll.times));
+        let mut all = Vec::from_iter(counts);
+        all.sort_by_key(|(_, counted)| Reverse(counted.times));
         all
     }
 
@@ -202,13 +193,11 @@ impl<'a> History<'a> {
 }
 
 fn period_of(day: Date, by: Grouping) -> Untrusted {
-    match by {
-        Grouping::Week => day
-            .saturating_sub(day.weekday().to_monday_zero_offset().days())
-            .to_string()
-            .into(),
-        _ => day.strftime("%Y-%m").to_string().into(),
+    if by == Grouping::Week {
+        let monday = day.saturating_sub(day.weekday().to_monday_zero_offset().days());
+        return monday.to_string().into();
     }
+    day.strftime("%Y-%m").to_string().into()
 }
 
 /// Counts the checks in runs that are each given as the check of every finding. Most frequent first.
@@ -260,16 +249,15 @@ impl Tally {
         self.with_cost += usize::from(run.session.usage.cost.is_some());
         self.waste = self.waste + run.totals.waste;
         let usage = run.session.usage;
-        let uncached = usage
-            .cost
-            .filter(|_| usage.prompt_tokens().is_some() && !usage.reads_the_cache());
-        self.uncached_cost = total_cost([self.uncached_cost, uncached]);
+        if usage.prompt_tokens().is_some() && !usage.reads_the_cache() {
+            self.uncached_cost = total_cost([self.uncached_cost, usage.cost]);
+        }
         self.rejected_cost = total_cost([self.rejected_cost, run.rejected_cost()]);
     }
 }
 
 impl Rate {
-    /// One or two runs make no rate to draw or compare.
+    /// A rate over one or two runs is not drawn or compared.
     pub fn has_enough_runs(self) -> bool {
         self.runs > 2
     }
@@ -279,7 +267,7 @@ impl Rate {
     }
 }
 
-impl Toll {
+impl CostCount {
     fn and(self, cost: Option<f64>) -> Self {
         Self {
             times: self.times + 1,

@@ -15,30 +15,25 @@ type Identity = (
     Option<Untrusted>,
 );
 
-/// Remembers what has been told.
+/// The findings that `watch` has printed.
 #[derive(Default)]
-pub struct Follower(HashSet<Identity>);
+pub struct PrintedFindings(HashSet<Identity>);
 
-impl Follower {
-    /// The findings that are settled and not yet told.
-    pub fn news<'a>(&mut self, report: &'a Report) -> Vec<&'a Reported> {
-        let is_new = |found: &&Reported| {
-            let finding = &found.finding;
-            self.0.insert((
-                found.check.name,
-                found.agent.clone(),
-                finding.call,
-                finding.file.clone(),
-            ))
-        };
-        let mut news: Vec<_> = report
-            .findings
-            .iter()
-            .filter(|found| is_settled(report, found))
-            .filter(is_new)
-            .collect();
-        news.sort_by_key(|found| found.finding.call);
-        news
+impl PrintedFindings {
+    /// The findings that later work cannot withdraw, and that are not yet printed.
+    pub fn new_findings<'a>(&mut self, report: &'a Report) -> Vec<&'a Reported> {
+        let mut new_findings = Vec::new();
+        for found in report.findings.iter().filter(|it| is_settled(report, it)) {
+            let (call, file) = (found.finding.call, found.finding.file.clone());
+            if self
+                .0
+                .insert((found.check.name, found.agent.clone(), call, file))
+            {
+                new_findings.push(found);
+            }
+        }
+        new_findings.sort_by_key(|found| found.finding.call);
+        new_findings
     }
 }
 

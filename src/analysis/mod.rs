@@ -79,11 +79,8 @@ impl<'a> Analysis<'a> {
 
     /// Adds a summary of each call to the report.
     pub fn with_calls(mut self) -> Self {
-        self.report.calls = Some(
-            (0..self.run.log.calls.len())
-                .map(|index| CallSummary::new(&self.run, index))
-                .collect(),
-        );
+        let calls = (0..self.run.log.calls.len()).map(|it| CallSummary::new(&self.run, it));
+        self.report.calls = Some(calls.collect());
         self
     }
 }
@@ -113,23 +110,15 @@ fn last_edits<'a>(
     lead: &'a Trajectory<'a>,
 ) -> HashMap<FileId, (&'a Trajectory<'a>, OthersCall<'a>)> {
     let mut last: HashMap<FileId, (&Trajectory, OthersCall)> = HashMap::default();
-    for agent in lead
-        .subagents
-        .iter()
-        .chain([lead])
-        .filter(|_| !lead.subagents.is_empty())
-    {
+    if lead.subagents.is_empty() {
+        return last;
+    }
+    for agent in lead.subagents.iter().chain([lead]) {
         for other in calls_of(agent) {
-            for file in other
-                .call
-                .accepted_edit()
-                .into_iter()
-                .flat_map(|edit| edit.files())
-            {
-                if last
-                    .get(&file.id)
-                    .is_none_or(|(_, known)| other.time.is_none() || known.time <= other.time)
-                {
+            let edit = other.call.accepted_edit();
+            for file in edit.into_iter().flat_map(|edit| edit.files()) {
+                let known = last.get(&file.id).and_then(|(_, known)| known.time);
+                if other.time.is_none() || known <= other.time {
                     last.insert(file.id, (agent, other));
                 }
             }

@@ -213,10 +213,7 @@ impl Report {
 
     /// The cost of the turns whose result the user rejected.
     pub fn rejected_cost(&self) -> Option<f64> {
-        let rejected = self
-            .turns
-            .iter()
-            .filter(|turn| turn.end == TurnEnd::Rejected);
+        let rejected = self.turns.iter().filter(|it| it.end == TurnEnd::Rejected);
         total_cost(rejected.map(|turn| turn.cost))
     }
 
@@ -230,15 +227,16 @@ impl Report {
 
     /// What was not read, or not checked.
     pub fn warnings(&self) -> impl Iterator<Item = String> {
-        let path = self.is_cut_off().then(|| shown(&self.session.path));
-        let cut_off = path
-            .map(|path| format!("{path} is cut off in mid-write; it is scored as far as it goes"));
-        let unverified = self
-            .has_unverified_limit
-            .then(|| UNVERIFIED_LIMIT.to_owned());
-        cut_off
-            .into_iter()
-            .chain(unverified)
-            .chain(self.gaps.iter().map(Gap::to_string))
+        let mut all = Vec::new();
+        if self.is_cut_off() {
+            let path = shown(&self.session.path);
+            all.push(format!(
+                "{path} is cut off in mid-write; it is scored as far as it goes"
+            ));
+        }
+        if self.has_unverified_limit {
+            all.push(UNVERIFIED_LIMIT.into());
+        }
+        all.into_iter().chain(self.gaps.iter().map(Gap::to_string))
     }
 }

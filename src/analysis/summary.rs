@@ -36,7 +36,7 @@ pub struct TurnSummary {
 pub enum TurnEnd {
     /// The agent handed back its work.
     Done,
-    /// So it did, and the user said that it does not work.
+    /// The agent handed back its work, and the user said that it does not work.
     Rejected,
     Asked,
     /// The user spoke, or the log ends, before any of those.
@@ -75,50 +75,43 @@ impl Totals {
 
 impl TurnSummary {
     pub fn all(run: &Run) -> Vec<Self> {
-        let summary = |(index, turn): (usize, &Turn)| {
-            let last_words = run
-                .log
-                .remarks_in(index)
-                .iter()
-                .rfind(|it| it.voice != Voice::Postscript);
-            let end = match last_words
-                .filter(|it| it.calls_before + 1 >= turn.calls.end)
-                .map(|it| it.voice)
-            {
-                _ if checks::is_rejected(run, index) => TurnEnd::Rejected,
-                Some(Voice::LastReply | Voice::Summary { .. }) => TurnEnd::Done,
-                Some(Voice::Question) => TurnEnd::Asked,
-                _ => TurnEnd::Open,
-            };
-            Self {
-                prompt: turn.prompt.as_deref().map(Untrusted::new),
-                started_at: turn.started_at,
-                seconds: turn.seconds(),
-                calls: turn.calls.clone(),
-                cost: turn.cost,
-                end,
-                is_a_complaint: run.said.complaint(index).is_some(),
-            }
-        };
-        run.log.turns.iter().enumerate().map(summary).collect()
+        let turns = run.log.turns.iter().enumerate();
+        let summaries = turns.map(|(index, turn)| Self {
+            prompt: turn.prompt.as_deref().map(Untrusted::new),
+            started_at: turn.started_at,
+            seconds: turn.seconds(),
+            calls: turn.calls.clone(),
+            cost: turn.cost,
+            end: TurnEnd::of(run, index, turn),
+            is_a_complaint: run.said.complaint(index).is_some(),
+        });
+        summaries.collect()
+    }
+}
+
+impl TurnEnd {
+    fn of(run: &Run, index: usize, turn: &Turn) -> Self {
+        let mut remarks = run.log.remarks_in(index).iter();
+        let last = remarks.rfind(|it| it.voice != Voice::Postscript);
+        let closing = last.filter(|it| it.calls_before + 1 >= turn.calls.end);
+        match closing.map(|it| it.voice) {
+            _ if checks::is_rejected(run, index) => Self::Rejected,
+            Some(Voice::LastReply | Voice::Summary { .. }) => Self::Done,
+            Some(Voice::Question) => Self::Asked,
+            _ => Self::Open,
+        }
     }
 }
 
 impl CallSummary {
     /// Its commands, or else its files.
     pub fn subject(&self) -> Phrase {
-        match &self.commands[..] {
-            [] => Phrase::first_few(
-                self.files.iter().map(|file| Phrase::path(file.raw())),
-                3,
-                "; ",
-            ),
-            commands => Phrase::first_few(
-                commands.iter().map(|line| Phrase::quote(line.raw())),
-                3,
-                "; ",
-            ),
+        if self.commands.is_empty() {
+            let files = self.files.iter().map(|file| Phrase::path(file.raw()));
+            return Phrase::first_few(files, 3, "; ");
         }
+        let commands = self.commands.iter().map(|line| Phrase::quote(line.raw()));
+        Phrase::first_few(commands, 3, "; ")
     }
 
     pub fn new(run: &Run, index: usize) -> Self {

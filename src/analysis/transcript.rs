@@ -12,11 +12,11 @@ use crate::trajectory::{
 pub struct Passage {
     pub title: Phrase,
     pub body: Excerpt,
-    pub genre: Genre,
+    pub kind: TextKind,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Genre {
+pub enum TextKind {
     Prose,
     Code,
     Diff,
@@ -35,13 +35,8 @@ impl Transcript<'_, '_> {
     /// The agent's words that came after the last call of a turn.
     pub fn closing_words(&self, turn: usize) -> Option<Passage> {
         let end = self.run.log.turns[turn].calls.end;
-        self.words(
-            self.run
-                .log
-                .remarks_in(turn)
-                .iter()
-                .filter(|it| it.calls_before == end && it.voice != Voice::Postscript),
-        )
+        let remarks = self.run.log.remarks_in(turn).iter();
+        self.words(remarks.filter(|it| it.calls_before == end && it.voice != Voice::Postscript))
     }
 
     /// The agent's words, the input and the result, each if there is one.
@@ -65,49 +60,39 @@ impl Transcript<'_, '_> {
             _ if matches!(call.kind, Some(ToolKind::Finish | ToolKind::Converse)) => {}
             _ => passages.push(self.code("input", &readable(&call.arguments))),
         }
-        let postscript = self
-            .run
-            .log
-            .remarks_beside(index + 1)
-            .filter(|it| it.voice == Voice::Postscript);
+        let next = self.run.log.remarks_beside(index + 1);
+        let postscript = next.filter(|it| it.voice == Voice::Postscript);
         passages.extend(self.words(postscript).map(|words| Passage {
             title: "the agent went on, before it had the result".into(),
             ..words
         }));
-        passages.extend(self.miss(index));
+        passages.extend(self.misquoted_lines(index));
         passages.push(self.code("result", &result(call)));
-        let late = self
-            .run
-            .log
-            .late_outputs
-            .iter()
-            .take_while(|_| !call.commands_asked_for().is_empty())
-            .filter(|it| it.call == Some(index));
-        passages.extend(late.map(|it| self.code("its terminal later printed", &it.text.read())));
-        passages.retain(|passage| !passage.body.is_empty() || passage.genre == Genre::Diff);
+        if !call.commands_asked_for().is_empty() {
+            let late = self.run.log.late_outputs.iter();
+            for output in late.filter(|it| it.call == Some(index)) {
+                passages.push(self.code("its terminal later printed", &output.text.read()));
+            }
+        }
+        passages.retain(|passage| !passage.body.is_empty() || passage.kind == TextKind::Diff);
         passages
     }
 
     fn words<'r>(&self, remarks: impl Iterator<Item = &'r Remark>) -> Option<Passage> {
-        let body = Excerpt::new(
-            &remarks
-                .map(|it| it.text.trim())
-                .collect::<Vec<_>>()
-                .join("\n\n"),
-            self.room.for_prose(),
-        );
-        (!body.is_empty()).then(|| Passage {
-            title: "the agent said".into(),
-            body,
-            genre: Genre::Prose,
-        })
+        let texts: Vec<&str> = remarks.map(|it| it.text.trim()).collect();
+        let body = Excerpt::new(&texts.join("\n\n"), self.room.for_prose());
+        if body.is_empty() {
+            return None;
+        }
+        let (title, kind) = ("the agent said".into(), TextKind::Prose);
+        Some(Passage { title, body, kind })
     }
 
     fn code(&self, title: &'static str, text: &str) -> Passage {
         Passage {
             title: title.into(),
             body: Excerpt::new(text, self.room),
-            genre: Genre::Code,
+            kind: TextKind::Code,
         }
     }
 
@@ -118,39 +103,32 @@ impl Transcript<'_, '_> {
             kind if kind.is_whole() => "write ",
             _ => "edit ",
         };
-        let moved = change
-            .moved_to
-            .iter()
-            .map(|to| Phrase::from("moved to ") + Phrase::path(&to.spelling));
+        let mut title = Phrase::from(verb) + Phrase::path(&change.file.spelling);
+        if let Some(to) = &change.moved_to {
+            title = title + ", moved to " + Phrase::path(&to.spelling);
+        }
         let basis = match self.run.log.calls[index].outcome {
             Outcome::Ok if sides.is_whole => "against the file as it was",
             Outcome::Ok => "as sent",
             Outcome::Unknown | Outcome::Interrupted => "as sent, with no sign that it was saved",
             Outcome::Failed | Outcome::Denied | Outcome::Skipped => "as sent, and not saved",
         };
-        let title = [Phrase::from(verb) + Phrase::path(&change.file.spelling)]
-            .into_iter()
-            .chain(moved);
+        let first_line = if sides.is_whole { Some(1) } else { None };
         Passage {
-            title: Phrase::join(title.chain([basis.into()]), ", "),
-            body: Excerpt::diff(
-                &sides.old,
-                &sides.new,
-                sides.is_whole.then_some(1),
-                self.room,
-            ),
-            genre: Genre::Diff,
+            title: title + ", " + basis,
+            body: Excerpt::diff(&sides.old, &sides.new, first_line, self.room),
+            kind: TextKind::Diff,
         }
     }
 
-    fn miss(&self, index: usize) -> Option<Passage> {
+    fn misquoted_lines(&self, index: usize) -> Option<Passage> {
         let nearest = self.run.facts.nearest_lines(index)?;
         let body = Excerpt::diff(nearest.quoted, &nearest.real, nearest.first_line, self.room);
         let title = "what it quoted (-), against the nearest real lines (+)".into();
         (!body.is_empty()).then_some(Passage {
             title,
             body,
-            genre: Genre::Diff,
+            kind: TextKind::Diff,
         })
     }
 }

@@ -43,11 +43,7 @@ impl Waste {
     /// Zero, and not unknown, in a priced run that wasted nothing.
     pub fn of_run<'a>(run: &Run, findings: impl Iterator<Item = &'a Finding>) -> Self {
         let repeats = findings.flat_map(|it| it.repeats.iter().copied()).collect();
-        let is_priced = run
-            .log
-            .requests
-            .iter()
-            .any(|request| request.usage.cost.is_some());
+        let is_priced = run.log.requests.iter().any(|it| it.usage.cost.is_some());
         Self::of(run, 0..run.log.calls.len(), &repeats) + Self([is_priced.then_some(0.0); 4])
     }
 
@@ -55,7 +51,7 @@ impl Waste {
         total_cost(self.0)
     }
 
-    /// The kinds that cost anything, dearest first.
+    /// The kinds that cost anything, costliest first.
     pub fn parts(self) -> Vec<(WasteKind, f64)> {
         use WasteKind::*;
         let parts = [Repeats, Edits, Commands, Other].into_iter();
@@ -90,17 +86,16 @@ impl Sub for Waste {
 /// The cost of a loop's repeats, of a stretch without progress, or of a call that came to nothing.
 pub fn of_finding(run: &Run, finding: &Finding) -> Option<f64> {
     let call = finding.call?;
-    match finding.last_call {
-        _ if !finding.repeats.is_empty() => {
-            total_cost(finding.repeats.iter().map(|&at| run.log.cost_of(at)))
-        }
-        Some(last) if last > call => run.log.cost_between(call + 1, last),
-        // Its call is only the one before the words.
-        _ if matches!(finding.topic, Topic::Claim | Topic::Words) => None,
-        _ => run
-            .log
-            .cost_of(call)
-            .filter(|_| came_to_nothing(&run.log.calls[call])),
+    // The call of a finding about words is only the one before them.
+    let is_about_words = matches!(finding.topic, Topic::Claim | Topic::Words);
+    if !finding.repeats.is_empty() {
+        total_cost(finding.repeats.iter().map(|&at| run.log.cost_of(at)))
+    } else if let Some(last) = finding.last_call.filter(|&last| last > call) {
+        run.log.cost_between(call + 1, last)
+    } else if !is_about_words && came_to_nothing(&run.log.calls[call]) {
+        run.log.cost_of(call)
+    } else {
+        None
     }
 }
 

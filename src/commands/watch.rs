@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::options::ConfigFlags;
 use super::{Exit, log_argument, options, output};
 use crate::analysis::Report;
-use crate::analysis::live::{self, Follower};
+use crate::analysis::live::{self, PrintedFindings};
 use crate::checks::Severity;
 use crate::load::{self, Log};
 use crate::policy::Policy;
@@ -46,7 +46,7 @@ struct Watch {
     path: PathBuf,
     stamp: Stamp,
     latest: Option<Report>,
-    follower: Follower,
+    printed: PrintedFindings,
     /// A process that was never seen may be on another machine.
     was_seen_alive: bool,
 }
@@ -148,7 +148,7 @@ impl Watch {
                 Ok(report)
                     if report.is_cut_off() && report.session.growth() == Growth::Rewritten => {}
                 Ok(report) => {
-                    self.tell_news(&report)?;
+                    self.print_new_findings(&report)?;
                     self.latest = Some(report);
                 }
                 Err(error) if is_first => {
@@ -163,10 +163,10 @@ impl Watch {
             .take_if(|report| has_died || live::is_over(report)))
     }
 
-    fn tell_news(&mut self, report: &Report) -> Result<()> {
+    fn print_new_findings(&mut self, report: &Report) -> Result<()> {
         let cost = report.session.usage.cost;
-        let news = self.follower.news(report);
-        let must_ring = news
+        let new_findings = self.printed.new_findings(report);
+        let must_ring = new_findings
             .iter()
             .any(|found| found.finding.severity == Severity::Problem);
         let entry = |found| {
@@ -180,7 +180,7 @@ impl Watch {
         let mut page = Page::default();
         page.entries(
             ["finding", "", "what and where"],
-            news.into_iter().map(entry).collect(),
+            new_findings.into_iter().map(entry).collect(),
         );
         let had_requests = self
             .latest

@@ -129,12 +129,11 @@ fn summary((history, by): (&History, Grouping)) -> Value {
         history.groups(by).into_iter().map(named).collect()
     };
     let waste = history.waste().into_iter().map(
-        |(check, toll)| json!({"check": check.name, "findings": toll.times, "cost": toll.cost}),
+        |(check, counted)| json!({"check": check.name, "findings": counted.times, "cost": counted.cost}),
     );
-    let causes = history
-        .causes()
-        .into_iter()
-        .map(|(cause, toll)| json!({"cause": cause, "edits": toll.times, "cost": toll.cost}));
+    let causes = history.causes().into_iter().map(
+        |(cause, counted)| json!({"cause": cause, "edits": counted.times, "cost": counted.cost}),
+    );
     json!({
         "total": tally(&history.total),
         "checks": recurrences(&history.checks),

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use super::page::Align::{Fit, Left, Right};
 use super::page::{Page, Span};
 use super::{BAD, BOLD, DIM, GOOD, PLAIN, UNKNOWN, clock, report};
-use crate::analysis::transcript::{Genre, Passage, Sides, Transcript};
+use crate::analysis::transcript::{Passage, Sides, TextKind, Transcript};
 use crate::analysis::{CallSummary, Reported};
 use crate::checks::Run;
 use crate::privacy::{Excerpt, Line, LineRole, Untrusted, quote_path};
@@ -58,7 +58,7 @@ impl Show<'_, '_> {
             time.unwrap_or_default()
         ));
         match self.transcript.users_words(index) {
-            words if !words.is_empty() => add_lines(page, words, Genre::Prose),
+            words if !words.is_empty() => add_lines(page, words, TextKind::Prose),
             _ if turn.prompt.is_some() => {
                 page.line(Span("  nothing; you let it go on".into(), DIM))
             }
@@ -196,15 +196,15 @@ fn what_happened(run: &Run, index: usize, file: FileId) -> Span {
 
 fn add_passage(page: &mut Page, passage: Passage) {
     page.line(Span(format!("  {}", passage.title), BOLD));
-    add_lines(page, passage.body, passage.genre);
+    add_lines(page, passage.body, passage.kind);
 }
 
-fn add_lines(page: &mut Page, excerpt: Excerpt, genre: Genre) {
+fn add_lines(page: &mut Page, excerpt: Excerpt, kind: TextKind) {
     let line = |Line { role, text, .. }| match role {
         LineRole::Added => Span(format!("+ {text}"), GOOD),
         LineRole::Removed => Span(format!("- {text}"), BAD),
         LineRole::Remark => Span(text, DIM),
-        LineRole::Plain if genre == Genre::Diff => Span(format!("  {text}"), PLAIN),
+        LineRole::Plain if kind == TextKind::Diff => Span(format!("  {text}"), PLAIN),
         LineRole::Plain => Span(text, PLAIN),
     };
     page.quote(excerpt.0.into_iter().map(line));

@@ -7,7 +7,7 @@ pub use names::Names;
 use super::page::Align::{Filter, Fit, Left, Right};
 use super::page::{Page, Span};
 use super::{BAD, DIM, GOOD, UNKNOWN, WARN, local_time, money, rounded_to_add_up, tokens};
-use crate::analysis::history::{Group, Grouping, History, Rate, Tally, Toll, Trend};
+use crate::analysis::history::{CostCount, Group, Grouping, History, Rate, Tally, Trend};
 use crate::analysis::{Report, Unreadable};
 use crate::privacy::{shorten, shorten_start};
 use crate::trajectory::Cause;
@@ -78,7 +78,7 @@ impl Screen<'_> {
 
     pub fn add_tables(&self, page: &mut Page, groupings: &[Grouping]) {
         self.add_problems(page);
-        self.add_tolls(page);
+        self.add_costs(page);
         groupings.iter().for_each(|&by| self.add_groups(page, by));
         let total = &self.history.total;
         if let left_out @ 1.. = total.runs - total.rate.runs {
@@ -128,7 +128,7 @@ impl Screen<'_> {
         );
     }
 
-    fn add_tolls(&self, page: &mut Page) {
+    fn add_costs(&self, page: &mut Page) {
         let waste = self.history.total.waste.parts();
         let cents = rounded_to_add_up(waste.iter().map(|(_, cost)| cost * 100.0));
         self.section(page, "Failed or repeated calls", waste.len());
@@ -140,12 +140,12 @@ impl Screen<'_> {
 
         let causes = self.history.causes();
         let shown = &causes[..self.section(page, "Why edits failed", causes.len())];
-        let row = |(cause, toll): &(Option<Cause>, Toll)| {
-            let cost = partial(money(toll.cost), toll.priced, toll.times);
+        let row = |(cause, counted): &(Option<Cause>, CostCount)| {
+            let cost = partial(money(counted.cost), counted.priced, counted.times);
             let meaning = cause.map_or("the log does not show why", Cause::reason);
             vec![
                 cause.map_or("(cannot tell)", |it| it.into_str()).into(),
-                toll.times.into(),
+                counted.times.into(),
                 cost.into(),
                 Span(meaning.into(), DIM),
             ]

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
-use crate::analysis::transcript::{Genre, Passage, Transcript};
+use crate::analysis::transcript::{Passage, TextKind, Transcript};
 use crate::analysis::{Analysis, CallSummary, Reported, Subagent, TurnEnd, TurnSummary};
 use crate::checks::{Run, Severity};
 use crate::privacy::{Excerpt, Line, LineRole, Room, Untrusted, shorten_start};
@@ -178,7 +178,7 @@ impl<'a, 'log> Conversation<'a, 'log> {
     fn passage(&self, passage: &Passage) -> Markup {
         self.was_cut
             .set(self.was_cut.get() || passage.body.is_cut());
-        html! { h4 { (passage.title) } (lines(&passage.body, passage.genre)) }
+        html! { h4 { (passage.title) } (lines(&passage.body, passage.kind)) }
     }
 
     fn turn(&self, number: usize, turn: &TurnSummary) -> Markup {
@@ -193,7 +193,7 @@ impl<'a, 'log> Conversation<'a, 'log> {
                     @if let Some(cost) = turn.cost { span { (dollars(cost)) } }
                     @if turn.end == TurnEnd::Rejected { span.tag.note { "you rejected it" } }
                 }
-                @if !words.is_empty() { .said.you { h4 { "you said" } (lines(&words, Genre::Prose)) } }
+                @if !words.is_empty() { .said.you { h4 { "you said" } (lines(&words, TextKind::Prose)) } }
                 @for group in calls.chunks(GROUP) {
                     .group.long[self.opens.len() > MAX_OPENING] { @for &index in group { (self.call(index)) } }
                 }
@@ -296,8 +296,8 @@ fn found(all: &[&Reported]) -> Markup {
 }
 
 /// Prose is never folded, since a claim may stand anywhere in it.
-pub fn lines(excerpt: &Excerpt, genre: Genre) -> Markup {
-    let margin = if genre == Genre::Diff { "  " } else { "" };
+pub fn lines(excerpt: &Excerpt, kind: TextKind) -> Markup {
+    let margin = if kind == TextKind::Diff { "  " } else { "" };
     let run_of = |lines: &[Line]| {
         html! { @for line in lines {
             @match line.role {
@@ -310,8 +310,8 @@ pub fn lines(excerpt: &Excerpt, genre: Genre) -> Markup {
     };
     let (all, (start, end)) = (&excerpt.0[..], AROUND_A_FOLD);
     html! {
-        pre.searched.prose[genre == Genre::Prose] {
-            @if genre == Genre::Prose || all.len() <= start + 2 * end { (run_of(all)) } @else {
+        pre.searched.prose[kind == TextKind::Prose] {
+            @if kind == TextKind::Prose || all.len() <= start + 2 * end { (run_of(all)) } @else {
                 (run_of(&all[..start]))
                 details.fold { summary.ours { (all.len() - start - end) " more lines" } (run_of(&all[start..all.len() - end])) }
                 (run_of(&all[all.len() - end..]))

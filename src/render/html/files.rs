@@ -3,7 +3,7 @@
 use maud::{Markup, html};
 
 use super::conversation::lines;
-use crate::analysis::transcript::Genre;
+use crate::analysis::transcript::TextKind;
 use crate::checks::Run;
 use crate::facts::{ChangeStatus, NetChange};
 use crate::privacy::{Excerpt, Room, shorten_start};
@@ -52,7 +52,7 @@ fn file(run: &Run, change: &NetChange, room: Room) -> Markup {
                 }
                 @match before.zip(after) {
                     Some(("", "")) => {},
-                    Some((before, after)) => (lines(&Excerpt::diff(before, after, Some(1), room), Genre::Diff)),
+                    Some((before, after)) => (lines(&Excerpt::diff(before, after, Some(1), room), TextKind::Diff)),
                     None => p.muted { "The log does not show all of it, so there is no net diff. Its calls show each change." },
                 }
             }
