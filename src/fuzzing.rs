@@ -14,7 +14,7 @@ use crate::change::RunChange;
 use crate::checks::Expectations;
 use crate::load::{HookPayload, Log};
 use crate::policy::Policy;
-use crate::render::{self, cost::Explained, diff::Patch, report::View};
+use crate::render::{self, cost::CostReport, diff::Patch, report::View};
 use crate::sessions::Machine;
 
 /// The report on a log in each format, or nothing if it is refused.
@@ -50,7 +50,7 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
         render::json::report(report),
         render::html::run(&analysis, None, &jiff::tz::TimeZone::UTC),
         render::handoff::message(&analysis),
-        Explained {
+        CostReport {
             bill: Bill::of(&analysis.run),
             analysis: &analysis,
         }

@@ -7,7 +7,7 @@ use super::choice::Choice;
 use super::options::{ConfigFlags, Format};
 use crate::analysis::bill::Bill;
 use crate::policy::Policy;
-use crate::render::cost::Explained;
+use crate::render::cost::CostReport;
 
 #[derive(clap::Args)]
 #[command(
@@ -27,12 +27,12 @@ pub struct CostArgs {
 pub fn run(args: CostArgs) -> Result<Exit> {
     let policies = args.config.under(Policy::default())?;
     args.choice.resolve()?.analysed(&policies, |analysis| {
-        let explained = Explained {
+        let cost_report = CostReport {
             bill: Bill::of(analysis.run.log),
             analysis: &analysis,
         };
         args.format
-            .print(|| explained.page(), || explained.json())?;
+            .print(|| cost_report.page(), || cost_report.json())?;
         Ok(Exit::Success)
     })
 }

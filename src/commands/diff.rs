@@ -66,7 +66,7 @@ fn print(diff: &mut Diff) -> Result<()> {
     diff.hazards
         .extend(patch.masked.iter().map(|it| (Hazard::Masked, it.clone())));
     if !diff.hazards.is_empty() {
-        patch.spoil();
+        patch.keep_from_applying();
     }
     if output::is_for_people() {
         let lines = patch.spans().map(|it| format!("{}\n", it.1.style(&it.0)));

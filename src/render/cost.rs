@@ -12,18 +12,18 @@ use crate::words::{count, dollars, times};
 
 const HEAVIEST: usize = 5;
 /// A share of the total below which a saving is not worth a user's trouble.
-const WORTH_A_WORD: f64 = 0.1;
+const SMALLEST_SAVING: f64 = 0.1;
 /// A run with less input has little to gain from a cache.
-const WORTH_A_CACHE: u64 = 200_000;
+const SMALLEST_INPUT: u64 = 200_000;
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const GRAPH_WIDTH: usize = 60;
 
-pub struct Explained<'r, 'a> {
+pub struct CostReport<'r, 'a> {
     pub bill: Option<Bill>,
     pub analysis: &'r Analysis<'a>,
 }
 
-impl Explained<'_, '_> {
+impl CostReport<'_, '_> {
     pub fn page(&self) -> Page {
         let mut page = Page::default();
         page.heading(format!("clinescope cost - {}", task(&self.analysis.report)));
@@ -39,22 +39,15 @@ impl Explained<'_, '_> {
         };
         let total = usage.cost.map_or("no cost recorded".into(), dollars);
         page.line(format!("{total}{requests}: {}", tokens_in_and_out(usage)));
-        if let (Some(first), Some(peak), true) = (
-            bill.contexts.first(),
-            bill.contexts.iter().max(),
-            bill.requests > 1,
-        ) {
-            let cuts = if bill.cuts > 0 {
-                format!(", and was cut {}", times(bill.cuts))
-            } else {
-                String::new()
-            };
-            page.line(format!(
-                "the context grew from {} to {} tokens{cuts}",
-                token_count(*first),
-                token_count(*peak)
-            ));
-            page.line(Span(graph(&bill.contexts, *peak), DIM));
+        if let [first, _, ..] = bill.contexts[..] {
+            let peak = bill.contexts.iter().copied().fold(first, u64::max);
+            let [from, to] = [first, peak].map(token_count);
+            let mut line = format!("the context grew from {from} to {to} tokens");
+            if bill.cuts > 0 {
+                line += &format!(", and was cut {}", times(bill.cuts));
+            }
+            page.line(line);
+            page.line(Span(graph(&bill.contexts, peak), DIM));
         }
         self.add_shares(&mut page, bill);
         let ways = self.ways_to_spend_less(bill);
@@ -67,30 +60,29 @@ impl Explained<'_, '_> {
 
     fn add_shares(&self, page: &mut Page, bill: &Bill) {
         let unit = if bill.is_priced() { "cost" } else { "tokens" };
-        let amounts = || bill.shares.iter().map(|it| it.1);
-        let cents = rounded_to_add_up(amounts().map(|it| it * 100.0));
-        let percents = rounded_to_add_up(amounts().map(|it| it * 100.0 / bill.total()));
-        let row = |(at, (source, share)): (usize, &(Spending, f64))| {
-            let amount = if bill.is_priced() && bill.total() >= 0.1 {
-                cents[at] / 100.0
-            } else {
-                *share
-            };
-            (amount > 0.0).then(|| {
-                vec![
-                    shown(bill, amount).into(),
-                    format!("{}%", percents[at]).into(),
-                    words_for(*source).into(),
-                ]
-            })
-        };
+        let amounts = bill.shares.iter().map(|it| it.1 * 100.0);
+        let cents = rounded_to_add_up(amounts.clone());
+        let percents = rounded_to_add_up(amounts.map(|it| it / bill.total()));
+        let mut rows = Vec::new();
+        for (at, &(source, mut amount)) in bill.shares.iter().enumerate() {
+            if bill.is_priced() && bill.total() >= 0.1 {
+                amount = cents[at] / 100.0;
+            }
+            if amount > 0.0 {
+                let (amount, percent) = (shown(bill, amount), format!("{}%", percents[at]));
+                rows.push(vec![
+                    amount.into(),
+                    percent.into(),
+                    words_for(source).into(),
+                ]);
+            }
+        }
         page.heading("estimated shares");
-        page.table(
-            &[(unit, Right), ("", Right), ("went on", Fit)],
-            bill.shares.iter().enumerate().filter_map(row),
-        );
-
-        let row = |piece: &Piece| {
+        page.table(&[(unit, Right), ("", Right), ("went on", Fit)], rows);
+        if heaviest(bill).next().is_none() {
+            return;
+        }
+        let rows = heaviest(bill).map(|piece| {
             let call = piece.call.unwrap_or_default();
             vec![
                 shown(bill, piece.amount).into(),
@@ -99,20 +91,18 @@ impl Explained<'_, '_> {
                 times(piece.sendings).into(),
                 self.subject(call).into(),
             ]
-        };
-        if heaviest(bill).next().is_some() {
-            page.heading("the results that cost most to carry");
-            page.table(
-                &[
-                    (unit, Right),
-                    ("call", Right),
-                    ("size", Right),
-                    ("sent", Left),
-                    ("", Fit),
-                ],
-                heaviest(bill).map(row),
-            );
-        }
+        });
+        page.heading("the results that cost most to carry");
+        page.table(
+            &[
+                (unit, Right),
+                ("call", Right),
+                ("size", Right),
+                ("sent", Left),
+                ("", Fit),
+            ],
+            rows,
+        );
     }
 
     fn subject(&self, call: usize) -> String {
@@ -126,7 +116,8 @@ impl Explained<'_, '_> {
     fn ways_to_spend_less(&self, bill: &Bill) -> Vec<(&'static str, String)> {
         let (usage, report) = (bill.usage, &self.analysis.report);
         let matters = |amount: f64| {
-            amount >= WORTH_A_WORD * bill.total() && usage.prompt_tokens() >= Some(WORTH_A_CACHE)
+            amount >= SMALLEST_SAVING * bill.total()
+                && usage.prompt_tokens() >= Some(SMALLEST_INPUT)
         };
         let mut ways = Vec::new();
         let resent: u64 = bill
@@ -134,32 +125,21 @@ impl Explained<'_, '_> {
             .windows(2)
             .map(|pair| pair[0].min(pair[1]))
             .fold(0, u64::saturating_add);
-        if !usage.reads_the_cache() && resent >= WORTH_A_CACHE {
+        if !usage.reads_the_cache() && resent >= SMALLEST_INPUT {
             let resent = token_count(resent);
             ways.push(("cache", format!("No request records a read from the prompt cache, and {resent} of the tokens had been sent before. Choose a provider and a model that cache.")));
         }
         for found in &report.findings {
             let cost = found.cost.filter(|&cost| bill.is_priced() && matters(cost));
+            let (what, place) = (&found.finding.what, found.place_in(None));
             if found.check == checks::CACHE_LOST {
-                ways.push((
-                    "cache",
-                    format!(
-                        "{} ({}): {}.",
-                        found.finding.what,
-                        found.place_in(None),
-                        found.fix()
-                    ),
-                ));
+                ways.push(("cache", format!("{what} ({place}): {}.", found.fix())));
             } else if let (Some(cost), Some(_)) = (cost, found.finding.last_call) {
-                ways.push((
-                    "waste",
-                    format!(
-                        "{} went on {}: {}. `clinescope watch` tells you while it happens.",
-                        dollars(cost),
-                        found.place_in(None),
-                        found.finding.what
-                    ),
-                ));
+                let (cost, hint) = (
+                    dollars(cost),
+                    "`clinescope watch` tells you while it happens.",
+                );
+                ways.push(("waste", format!("{cost} went on {place}: {what}. {hint}")));
             }
         }
         if matters(bill.on_earlier_turns / 2.0) {
@@ -225,18 +205,12 @@ fn shown(bill: &Bill, amount: f64) -> String {
 }
 
 fn graph(contexts: &[u64], peak: u64) -> String {
-    let bar = |sizes: &[u64]| {
-        BARS[(sizes
-            .iter()
-            .max()
-            .map_or(0.0, |&it| it as f64 / peak as f64)
-            * 7.0)
-            .round() as usize]
-    };
-    contexts
-        .chunks(contexts.len().div_ceil(GRAPH_WIDTH))
-        .map(bar)
-        .collect()
+    let mut bars = String::new();
+    for sizes in contexts.chunks(contexts.len().div_ceil(GRAPH_WIDTH)) {
+        let largest = sizes.iter().copied().fold(0, u64::max);
+        bars.push(BARS[(largest as f64 / peak as f64 * 7.0).round() as usize]);
+    }
+    bars
 }
 
 fn words_for(source: Spending) -> &'static str {

@@ -20,21 +20,12 @@ pub fn runs(runs: &[Report]) -> Result<String> {
         "workspace",
         "path",
     ];
-    let fact = |fact: &Option<Untrusted>| {
-        text(
-            fact.as_ref()
-                .map(|it| it.shortened(500))
-                .unwrap_or_default(),
-        )
-    };
     let row = |run: &Report| {
         let session = &run.session;
+        let started = session.started_at.map(|time| format!("{time:.0}"));
         [
             text(session.id.shortened(200)),
-            session
-                .started_at
-                .map(|time| format!("{time:.0}"))
-                .unwrap_or_default(),
+            started.unwrap_or_default(),
             fact(&session.model),
             money(session.usage.cost),
             run.totals.calls.to_string(),
@@ -63,7 +54,7 @@ pub fn groups(history: &History, by: Grouping) -> Result<String> {
     ];
     let row = |Group { name, tally }: Group| {
         [
-            text(name.map(|name| name.shortened(500)).unwrap_or_default()),
+            fact(&name),
             tally.runs.to_string(),
             tally.rate.runs.to_string(),
             tally.rate.with_problem.to_string(),
@@ -89,6 +80,10 @@ fn table<const N: usize>(
     Ok(String::from_utf8(writer.into_inner()?)?)
 }
 
+fn fact(fact: &Option<Untrusted>) -> String {
+    text(fact.as_ref().map_or(String::new(), |it| it.shortened(500)))
+}
+
 fn money(cost: Option<f64>) -> String {
     cost.map(|cost| format!("{cost:.4}")).unwrap_or_default()
 }
@@ -96,12 +91,13 @@ fn money(cost: Option<f64>) -> String {
 /// Text that never runs as a formula, even where a spreadsheet splits cells at semicolons.
 fn text(cell: String) -> String {
     const STARTS_A_FORMULA: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
-    let inert = |part: &str| match part
-        .trim_start_matches([' ', '"'])
-        .starts_with(STARTS_A_FORMULA)
-    {
-        true => format!("'{part}"),
-        false => part.to_owned(),
-    };
-    cell.split_inclusive(';').map(inert).collect()
+    let mut safe = String::new();
+    for part in cell.split_inclusive(';') {
+        let start = part.trim_start_matches([' ', '"']);
+        if start.starts_with(STARTS_A_FORMULA) {
+            safe.push('\'');
+        }
+        safe += part;
+    }
+    safe
 }

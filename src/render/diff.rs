@@ -35,28 +35,22 @@ pub struct Patch {
 impl Patch {
     pub fn of(files: &[FileDiff]) -> Self {
         let mut patch = Self::default();
-        for FileDiff {
-            path,
-            before,
-            after,
-        } in files
-        {
-            let is_a_link = |side: &Option<Side>| side.as_ref().map(|it| it.mode == Mode::Link);
-            let (before, after) = match is_a_link(before).zip(is_a_link(after)) {
-                // Git takes a change of type only as a deletion and a new file.
-                Some((was, is)) if was != is => {
-                    patch.add(path, before.as_ref(), None);
-                    (None, after.as_ref())
-                }
-                _ => (before.as_ref(), after.as_ref()),
-            };
-            patch.add(path, before, after);
+        for file in files {
+            let (before, after) = (file.before.as_ref(), file.after.as_ref());
+            // Git takes a change of type only as a deletion and a new file.
+            if let Some((old, new)) = before.zip(after)
+                && (old.mode == Mode::Link) != (new.mode == Mode::Link)
+            {
+                patch.add(&file.path, before, None);
+                patch.add(&file.path, None, after);
+            } else {
+                patch.add(&file.path, before, after);
+            }
         }
         patch
     }
 
-    /// Keeps it from being applied.
-    pub fn spoil(&mut self) {
+    pub fn keep_from_applying(&mut self) {
         let lines = DOES_NOT_APPLY.lines().map(|line| (BAD, line.into()));
         self.lines.splice(0..0, lines);
     }
@@ -81,33 +75,30 @@ impl Patch {
         })
     }
 
-    fn say(&mut self, style: Style, line: String) {
+    fn add_line(&mut self, style: Style, line: String) {
         self.lines.push((style, line.into_bytes()));
     }
 
     fn add(&mut self, path: &ProjectPath, before: Option<&Side>, after: Option<&Side>) {
         let text = path.text();
         let masked = secrets::mask(&text);
-        let name = if masked == text {
-            path.bytes()
-        } else {
-            masked.as_bytes()
-        };
+        let mut name = path.bytes();
         if masked != text {
+            name = masked.as_bytes();
             self.masked.push(path.clone());
         }
         let [old_name, new_name] =
             [b"a/", b"b/"].map(|side| in_quotes_if_needed(&[side, name].concat()));
-        self.say(BOLD, format!("diff --git {old_name} {new_name}"));
+        self.add_line(BOLD, format!("diff --git {old_name} {new_name}"));
         match (
             before.map(|it| it.mode.in_git()),
             after.map(|it| it.mode.in_git()),
         ) {
-            (None, Some(mode)) => self.say(BOLD, format!("new file mode {mode}")),
-            (Some(mode), None) => self.say(BOLD, format!("deleted file mode {mode}")),
+            (None, Some(mode)) => self.add_line(BOLD, format!("new file mode {mode}")),
+            (Some(mode), None) => self.add_line(BOLD, format!("deleted file mode {mode}")),
             (Some(old), Some(new)) if old != new => {
-                self.say(BOLD, format!("old mode {old}"));
-                self.say(BOLD, format!("new mode {new}"));
+                self.add_line(BOLD, format!("old mode {old}"));
+                self.add_line(BOLD, format!("new mode {new}"));
             }
             _ => {}
         }
@@ -116,7 +107,7 @@ impl Patch {
             return;
         }
         for (mark, name, side) in [("---", old_name, before), ("+++", new_name, after)] {
-            self.say(
+            self.add_line(
                 BOLD,
                 format!("{mark} {}", side.map_or("/dev/null", |_| &name)),
             );
@@ -136,14 +127,9 @@ impl Patch {
         let mut has_masked = false;
         for group in similar::group_diff_ops(lines::diff(&real[0], &real[1]), CONTEXT) {
             let (first, last) = (&group[0], &group[group.len() - 1]);
-            let place = |start: usize, end: usize| {
-                format!("{},{}", start + usize::from(end > start), end - start)
-            };
-            let (old, new) = (
-                place(first.old_range().start, last.old_range().end),
-                place(first.new_range().start, last.new_range().end),
-            );
-            self.say(PLACE, format!("@@ -{old} +{new} @@"));
+            let old = hunk_range(first.old_range().start, last.old_range().end);
+            let new = hunk_range(first.new_range().start, last.new_range().end);
+            self.add_line(PLACE, format!("@@ -{old} +{new} @@"));
             for change in group
                 .iter()
                 .flat_map(|op| op.iter_changes(&real[0], &real[1]))
@@ -163,12 +149,16 @@ impl Patch {
                     [&[mark], line.strip_suffix(b"\n").unwrap_or(line)].concat(),
                 ));
                 if !change.value().ends_with(b"\n") {
-                    self.say(PLAIN, r"\ No newline at end of file".into());
+                    self.add_line(PLAIN, r"\ No newline at end of file".into());
                 }
             }
         }
         has_masked
     }
+}
+
+fn hunk_range(start: usize, end: usize) -> String {
+    format!("{},{}", start + usize::from(end > start), end - start)
 }
 
 fn bytes_of(side: Option<&Side>) -> &[u8] {
@@ -196,32 +186,27 @@ fn in_quotes_if_needed(name: &[u8]) -> String {
 }
 
 pub fn stat(diff: &Diff) -> Page {
-    let counts = |file: &FileDiff| {
-        let [old, new] = [&file.before, &file.after]
-            .map(|side| String::from_utf8_lossy(bytes_of(side.as_ref())));
-        lines::changed(&old, &new)
-    };
-    let all: Vec<(usize, usize)> = diff.files.iter().map(counts).collect();
-    let row = |(file, (added, removed)): (&FileDiff, &(usize, usize))| {
-        let remark = match (&file.before, &file.after) {
-            (None, _) => " (new)",
-            (_, None) => " (deleted)",
+    let (mut rows, mut all_added, mut all_removed) = (Vec::new(), 0, 0);
+    for file in &diff.files {
+        let sides = [&file.before, &file.after];
+        let [old, new] = sides.map(|side| String::from_utf8_lossy(bytes_of(side.as_ref())));
+        let (added, removed) = lines::changed(&old, &new);
+        all_added += added;
+        all_removed += removed;
+        let remark = match sides {
+            [None, _] => " (new)",
+            [_, None] => " (deleted)",
             _ => "",
         };
-        vec![
+        rows.push(vec![
             Span(format!("+{added}"), GOOD),
             Span(format!("-{removed}"), BAD),
             (shorten_start(&file.path.text(), 200) + remark).into(),
-        ]
-    };
+        ]);
+    }
     let mut page = Page::default();
-    page.table(
-        &[("added", Right), ("removed", Right), ("file", Fit)],
-        diff.files.iter().zip(&all).map(row),
-    );
-    let (added, removed) = all
-        .iter()
-        .fold((0, 0), |sum, it| (sum.0 + it.0, sum.1 + it.1));
-    page.line(format!("{}, +{added} -{removed}", count(all.len(), "file")));
+    page.table(&[("added", Right), ("removed", Right), ("file", Fit)], rows);
+    let files = count(diff.files.len(), "file");
+    page.line(format!("{files}, +{all_added} -{all_removed}"));
     page
 }

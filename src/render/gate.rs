@@ -117,9 +117,11 @@ pub fn json(runs: &[GatedRun]) -> String {
 
 pub fn junit(runs: &[GatedRun]) -> String {
     let case = |gate: &Gate| {
-        let trouble = gate.passed().map_or(Some(Trouble::Skipped), |passed| {
-            (!passed).then_some(Trouble::Failure)
-        });
+        let trouble = match gate.passed() {
+            Some(true) => None,
+            Some(false) => Some(Trouble::Failure),
+            None => Some(Trouble::Skipped),
+        };
         let message = [vec![measure(gate)], findings(gate)].concat().join("\n");
         Case {
             name: gate.name.into(),
@@ -157,10 +159,8 @@ fn measure(gate: &Gate) -> String {
             minimum,
             actual: Some(actual),
         } => {
-            format!(
-                "{actual:.4} {} min {minimum:.4}",
-                if actual >= minimum { ">=" } else { "<" }
-            )
+            let sign = if actual >= minimum { ">=" } else { "<" };
+            format!("{actual:.4} {sign} min {minimum:.4}")
         }
         Test::NoFindings(Some(lines)) => count(lines.len(), "finding"),
         Test::Minimum { actual: None, .. } | Test::NoFindings(None) => "n/a".into(),

@@ -190,19 +190,20 @@ fn list(points: impl Iterator<Item = String>, room: usize) -> String {
     // What can end the new task too comes first.
     all.sort_by_key(|it| !it.starts_with("- Do not read `"));
     let (count, kept) = (all.len(), fitting(all.into_iter(), room));
-    let more = (kept.len() < count).then(|| format!("- and {} more\n", count - kept.len()));
-    kept.concat() + &more.unwrap_or_default()
+    if kept.len() < count {
+        return format!("{}- and {} more\n", kept.concat(), count - kept.len());
+    }
+    kept.concat()
 }
 
+/// The first texts, as many as have room.
 fn fitting(texts: impl Iterator<Item = String>, room: usize) -> Vec<String> {
-    let mut left = room * PARTS;
-    texts
-        .take_while(|text| {
-            left.checked_sub(text.chars().map(weight).sum())
-                .map(|rest| left = rest)
-                .is_some()
-        })
-        .collect()
+    let mut used = 0;
+    let kept = texts.take_while(|text| {
+        used += text.chars().map(weight).sum::<usize>();
+        used <= room * QUARTERS_IN_A_TOKEN
+    });
+    kept.collect()
 }
 
 fn quoted(words: &str, room: usize) -> String {
@@ -227,19 +228,18 @@ fn cut(text: &str, room: usize) -> String {
     let mut used = 0;
     let end = safe.find(|c| {
         used += weight(c);
-        used > room * PARTS
+        used > room * QUARTERS_IN_A_TOKEN
     });
     end.map_or(safe.clone(), |end| format!("{}…", &safe[..end]))
 }
 
-/// Of a token, in which weights are given.
-const PARTS: usize = 4;
+const QUARTERS_IN_A_TOKEN: usize = 4;
 
-/// A token is about four letters of English, two signs or digits, or one character of Chinese.
+/// In quarters of a token. A token is about four letters of English, two signs or digits, or one character of Chinese.
 fn weight(c: char) -> usize {
     match c {
         'a'..='z' | 'A'..='Z' | ' ' => 1,
         '\0'..='\u{7ff}' => 2,
-        _ => PARTS,
+        _ => QUARTERS_IN_A_TOKEN,
     }
 }

@@ -1,7 +1,5 @@
 //! JUnit XML, which CI systems show as test results.
 
-use std::fmt::Write;
-
 pub struct Suite {
     pub name: String,
     pub cases: Vec<Case>,
@@ -24,37 +22,22 @@ pub enum Trouble {
 
 pub fn document(name: &str, suites: &[Suite]) -> String {
     let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n");
-    let _ = writeln!(
-        xml,
-        "<testsuites name=\"{name}\" {}>",
-        counts(suites.iter().flat_map(|suite| &suite.cases))
-    );
+    let totals = counts(suites.iter().flat_map(|suite| &suite.cases));
+    xml += &format!("<testsuites name=\"{name}\" {totals}>\n");
     for suite in suites {
-        let class = escape(&suite.name);
-        let _ = writeln!(
-            xml,
-            "  <testsuite name=\"{class}\" {}>",
-            counts(suite.cases.iter())
-        );
+        let (class, totals) = (escape(&suite.name), counts(suite.cases.iter()));
+        xml += &format!("  <testsuite name=\"{class}\" {totals}>\n");
         for case in &suite.cases {
-            let _ = write!(
-                xml,
-                "    <testcase classname=\"{class}\" name=\"{}\" time=\"{:.3}\"",
-                escape(&case.name),
-                case.seconds
-            );
+            let (name, time) = (escape(&case.name), case.seconds);
+            xml += &format!(r#"    <testcase classname="{class}" name="{name}" time="{time:.3}""#);
             let Some((trouble, message)) = &case.trouble else {
                 xml += "/>\n";
                 continue;
             };
-            let tag = trouble.into_str();
             let lines: Vec<String> = message.split('\n').map(escape).collect();
-            let _ = writeln!(
-                xml,
-                ">\n      <{tag} message=\"{}\">{}</{tag}>\n    </testcase>",
-                lines[0],
-                lines.join("\n")
-            );
+            let (tag, summary, all) = (trouble.into_str(), &lines[0], lines.join("\n"));
+            xml += &format!(">\n      <{tag} message=\"{summary}\">{all}</{tag}>\n");
+            xml += "    </testcase>\n";
         }
         xml += "  </testsuite>\n";
     }
@@ -62,18 +45,9 @@ pub fn document(name: &str, suites: &[Suite]) -> String {
 }
 
 fn counts<'a>(cases: impl Iterator<Item = &'a Case> + Clone) -> String {
-    let with = |wanted| {
-        cases
-            .clone()
-            .filter(|case| {
-                case.trouble
-                    .as_ref()
-                    .is_some_and(|(trouble, _)| *trouble == wanted)
-            })
-            .count()
-    };
-    let [failures, errors, skipped] =
-        [Trouble::Failure, Trouble::Error, Trouble::Skipped].map(with);
+    let troubles = cases.clone().filter_map(|it| Some(it.trouble.as_ref()?.0));
+    let [failures, errors, skipped] = [Trouble::Failure, Trouble::Error, Trouble::Skipped]
+        .map(|wanted| troubles.clone().filter(|&it| it == wanted).count());
     let seconds = cases.clone().fold(0.0, |sum, case| sum + case.seconds);
     format!(
         "tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\" time=\"{seconds:.3}\"",

@@ -7,7 +7,7 @@ use super::page::{Column, Page, Span};
 use super::{BAD, DIM, UNKNOWN, local_time, money, name};
 use crate::analysis::{Attempt, Report};
 use crate::load::time_in_id;
-use crate::privacy::{shorten, shorten_start};
+use crate::privacy::shorten_start;
 
 const COLUMNS: [Column; 7] = [
     ("id", Left),
@@ -53,42 +53,28 @@ pub fn numbered(runs: &[Attempt], zone: &TimeZone, is_narrow: bool) -> Page {
 
 fn row(run: &Report, zone: &TimeZone, is_narrow: bool) -> Vec<Span> {
     let session = &run.session;
-    let mut id = session.id.raw();
-    let mut started = session
-        .started_at
-        .map_or(UNKNOWN.into(), |time| local_time(time, zone));
+    let mut id = super::compare::row_name(session.id.raw());
+    let started = session.started_at.map(|time| local_time(time, zone));
+    let mut started = started.unwrap_or(UNKNOWN.into());
     let mut model = name(session.model.as_ref(), 40);
     if is_narrow {
-        id = id
-            .split('_')
-            .next()
-            .filter(|_| time_in_id(id).is_some())
-            .unwrap_or(id);
+        let whole = session.id.raw();
+        id = match whole.split_once('_') {
+            Some((time, _)) if time_in_id(whole).is_some() => shorten_start(time, 15),
+            _ => shorten_start(whole, 15),
+        };
         started.truncate("2026-12-01".len());
-        model = model
-            .rsplit('/')
-            .next()
-            .unwrap_or_default()
-            .trim_start_matches("claude-")
-            .into();
+        let without_provider = model.rsplit('/').next().unwrap_or_default();
+        model = without_provider.trim_start_matches("claude-").into();
     }
     let problems = run.problems().count();
     vec![
-        if is_narrow {
-            shorten_start(id, 15)
-        } else {
-            super::compare::row_name(id)
-        }
-        .into(),
+        id.into(),
         Span(started, DIM),
         model.into(),
         money(session.usage.cost).into(),
         run.totals.calls.into(),
         Span(problems.to_string(), if problems > 0 { BAD } else { DIM }),
-        shorten(
-            session.title.as_ref().map_or(UNKNOWN, |title| title.raw()),
-            80,
-        )
-        .into(),
+        name(session.title.as_ref(), 80).into(),
     ]
 }

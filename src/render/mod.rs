@@ -28,7 +28,7 @@ use jiff::tz::TimeZone;
 use owo_colors::Style;
 
 use crate::analysis::Report;
-use crate::checks::{Cell, Severity};
+use crate::checks::{Cell, Severity, Status};
 use crate::privacy::{Untrusted, shorten_start};
 use crate::syntax::path::file_name;
 use crate::trajectory::Usage;
@@ -52,38 +52,24 @@ fn severity_style(severity: Severity) -> Style {
 }
 
 fn cell_style(cell: Cell) -> Style {
-    use crate::checks::Status::*;
-    match (cell, cell.value()) {
-        (_, Some(1.0))
-        | (
-            Cell::Status(
-                Applied
-                | Ran {
-                    success: Some(true),
-                },
-            ),
-            _,
-        ) => GOOD,
-        (_, Some(_))
-        | (
-            Cell::Status(
-                Rejected
-                | NotRun
-                | Ran {
-                    success: Some(false),
-                },
-            ),
-            _,
-        ) => BAD,
-        _ => DIM,
+    let passed = match cell {
+        Cell::Status(Status::Applied) => Some(true),
+        Cell::Status(Status::Rejected | Status::NotRun) => Some(false),
+        Cell::Status(Status::Ran { success }) => success,
+        _ => cell.value().map(|value| value == 1.0),
+    };
+    match passed {
+        Some(true) => GOOD,
+        Some(false) => BAD,
+        None => DIM,
     }
 }
 
 /// `75/100 FAIL`, for a table.
 fn cell_with_verdict(cell: Cell) -> String {
-    match cell.verdict().filter(|_| cell.value().is_some()) {
-        Some(verdict) => format!("{} {verdict}", cell.text()),
-        None => cell.text(),
+    match cell.verdict() {
+        Some(verdict) if cell.value().is_some() => format!("{} {verdict}", cell.text()),
+        _ => cell.text(),
     }
 }
 

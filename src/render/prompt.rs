@@ -34,7 +34,7 @@ pub fn message(view: &View) -> Option<String> {
     let sections: Vec<String> = sections
         .map(|(lead, points)| format!("{lead}\n{}", points.concat()))
         .collect();
-    (!sections.is_empty()).then(|| sections.join("\n"))
+    Some(sections.join("\n")).filter(|it| !it.is_empty())
 }
 
 /// Only a file that needs mending is to be read: another may be huge, or hold a secret.

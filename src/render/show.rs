@@ -6,7 +6,7 @@ use std::ops::Range;
 use jiff::tz::TimeZone;
 
 use super::page::Align::{Fit, Left, Right};
-use super::page::{Page, Span};
+use super::page::{Column, Page, Span};
 use super::{BAD, BOLD, DIM, GOOD, PLAIN, UNKNOWN, clock, report};
 use crate::analysis::transcript::{Passage, Sides, TextKind, Transcript};
 use crate::analysis::{CallSummary, Reported};
@@ -14,6 +14,14 @@ use crate::checks::Run;
 use crate::privacy::{Excerpt, Line, LineRole, Untrusted, quote_path};
 use crate::trajectory::{Action, Content, FileId, Outcome, TextEnd};
 use crate::words::{count, dollars};
+
+const FILE_COLUMNS: [Column; 5] = [
+    ("call", Right),
+    ("turn", Right),
+    ("time", Left),
+    ("outcome", Left),
+    ("what happened", Fit),
+];
 
 pub struct Show<'r, 'a> {
     pub transcript: Transcript<'r, 'a>,
@@ -32,10 +40,8 @@ impl Show<'_, '_> {
             for index in own.start.max(calls.start)..own.end.min(calls.end) {
                 self.add_call(&mut page, index);
             }
-            if let Some(words) = self
-                .transcript
-                .closing_words(turn)
-                .filter(|_| own.end <= calls.end)
+            if own.end <= calls.end
+                && let Some(words) = self.transcript.closing_words(turn)
             {
                 page.gap();
                 add_passage(&mut page, words);
@@ -75,10 +81,11 @@ impl Show<'_, '_> {
         for passage in self.transcript.of_call(index) {
             add_passage(page, passage);
         }
-        let is_told = self
-            .findings_at(index)
-            .any(Reported::tells_why_an_edit_failed);
-        if let Some(why) = call.why.filter(|_| !is_told) {
+        if let Some(why) = call.why
+            && !self
+                .findings_at(index)
+                .any(Reported::tells_why_an_edit_failed)
+        {
             page.line(Span(format!("  why it failed: {why}"), BAD));
         }
         let findings = self.findings_at(index).map(report::entry);
@@ -94,63 +101,48 @@ impl Show<'_, '_> {
         let (run, mut page) = (self.transcript.run, Page::default());
         for &file in files {
             let calls: Vec<usize> = run.log.calls_on(file).collect();
-            page.heading(format!(
-                "{}: {}",
-                quote_path(run.log.path_in_project(file)),
-                count(calls.len(), "call")
-            ));
-            let row = |&index: &usize| {
-                let call = &run.log.calls[index];
-                let names: Vec<&str> = self
-                    .findings_at(index)
-                    .map(|found| found.check.name)
-                    .collect();
-                let mut what = what_happened(run, index, file);
-                if !names.is_empty() {
-                    what = Span(format!("{} [{}]", what.0, names.join(", ")), BAD);
-                }
-                let time = Span(clock(run.log.time_of(index), &self.zone), DIM);
-                vec![
-                    index.into(),
-                    call.turn.into(),
-                    time,
-                    report::outcome(call.outcome),
-                    what,
-                ]
-            };
-            let columns = [
-                ("call", Right),
-                ("turn", Right),
-                ("time", Left),
-                ("outcome", Left),
-                ("what happened", Fit),
-            ];
-            page.table(&columns, calls.iter().map(row));
-            let at_the_end = run.facts.at_the_end(file);
-            if let Some(lines) = length(&at_the_end) {
+            let path = quote_path(run.log.path_in_project(file));
+            page.heading(format!("{path}: {}", count(calls.len(), "call")));
+            page.table(&FILE_COLUMNS, calls.iter().map(|&it| self.row(it, file)));
+            if let Some(lines) = length(&run.facts.at_the_end(file)) {
                 page.line(format!("in the end it has {}", count(lines, "line")));
             }
-            let about_it = |&index: &usize| {
-                let spelling = run.log.calls[index]
-                    .files()
-                    .into_iter()
+            let mut findings = Vec::new();
+            for &index in &calls {
+                let named = run.log.calls[index].files();
+                let spelling = named
+                    .iter()
                     .find(|it| it.id == file)
                     .map(|it| &*it.spelling);
-                let own = self
-                    .findings_at(index)
-                    .filter(move |found| found.finding.call == Some(index));
-                own.filter(move |found| found.finding.file.as_ref().map(Untrusted::raw) == spelling)
-            };
-            let findings: Vec<_> = calls.iter().flat_map(about_it).map(report::entry).collect();
+                for found in self.findings_at(index) {
+                    let path = found.finding.file.as_ref().map(Untrusted::raw);
+                    if found.finding.call == Some(index) && path == spelling {
+                        findings.push(report::entry(found));
+                    }
+                }
+            }
             if !findings.is_empty() {
                 page.heading("findings");
                 page.entries(["finding", "", "what and where"], findings);
             }
-            for &index in calls.iter().filter(|_| in_full) {
-                self.add_call(&mut page, index);
+            if in_full {
+                calls.iter().for_each(|&it| self.add_call(&mut page, it));
             }
         }
         page
+    }
+
+    fn row(&self, index: usize, file: FileId) -> Vec<Span> {
+        let run = self.transcript.run;
+        let names: Vec<&str> = self.findings_at(index).map(|it| it.check.name).collect();
+        let mut what = what_happened(run, index, file);
+        if !names.is_empty() {
+            what = Span(format!("{} [{}]", what.0, names.join(", ")), BAD);
+        }
+        let time = Span(clock(run.log.time_of(index), &self.zone), DIM);
+        let call = &run.log.calls[index];
+        let outcome = report::outcome(call.outcome);
+        vec![index.into(), call.turn.into(), time, outcome, what]
     }
 }
 
@@ -160,10 +152,12 @@ fn length(content: &Content) -> Option<usize> {
 
 fn what_happened(run: &Run, index: usize, file: FileId) -> Span {
     let call = &run.log.calls[index];
-    let after =
-        || length(&run.facts.versions.after(index, file)).filter(|_| call.outcome == Outcome::Ok);
+    let after = match call.outcome {
+        Outcome::Ok => length(&run.facts.versions.after(index, file)),
+        _ => None,
+    };
     let Action::Edit(edit) = &call.action else {
-        return match (&call.action, after()) {
+        return match (&call.action, after) {
             (Action::Read(_), Some(lines)) => Span(format!("read {}", count(lines, "line")), DIM),
             (Action::Read(_), None) => Span("read".into(), DIM),
             _ => format!("ran {}", CallSummary::new(run, index).subject()).into(),
@@ -183,14 +177,14 @@ fn what_happened(run: &Run, index: usize, file: FileId) -> Span {
         "edit"
     };
     let mut parts = vec![format!("{verb} +{added} -{removed}")];
-    parts.extend((edit.text_end == TextEnd::CutOff).then(|| "cut off".into()));
-    parts.extend(after().map(|lines| format!("now {}", count(lines, "line"))));
-    let cause = run
-        .facts
-        .diagnosis(index)
-        .and_then(|it| it.cause)
-        .filter(|_| edit.text_end != TextEnd::CutOff);
-    parts.extend(cause.map(|cause| cause.into_str().replace('_', " ")));
+    let is_cut_off = edit.text_end == TextEnd::CutOff;
+    if is_cut_off {
+        parts.push("cut off".into());
+    }
+    parts.extend(after.map(|lines| format!("now {}", count(lines, "line"))));
+    if !is_cut_off && let Some(cause) = run.facts.diagnosis(index).and_then(|it| it.cause) {
+        parts.push(cause.into_str().replace('_', " "));
+    }
     parts.join(", ").into()
 }
 

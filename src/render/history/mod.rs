@@ -51,29 +51,18 @@ impl Screen<'_> {
     }
 
     pub fn coverage(&self) -> String {
-        let times = || {
-            self.history
-                .runs
-                .iter()
-                .filter_map(|run| run.session.started_at)
-        };
-        let day = |time| self.history.zone.to_datetime(time).date();
-        let dates = times()
-            .min()
-            .zip(times().max())
-            .map(|(first, last)| format!("; {} to {}", day(first), day(last)));
-        let unread = (!self.unreadable.is_empty()).then(|| {
-            format!(
-                "; {} could not be read",
-                count(self.unreadable.len(), "log")
-            )
-        });
-        format!(
-            "{}{}{}",
-            self.scope,
-            dates.unwrap_or_default(),
-            unread.unwrap_or_default()
-        )
+        let History { runs, zone, .. } = self.history;
+        let times = runs.iter().filter_map(|run| run.session.started_at);
+        let mut line = self.scope.clone();
+        if let Some((first, last)) = times.clone().min().zip(times.max()) {
+            let [first, last] = [first, last].map(|time| zone.to_datetime(time).date());
+            line += &format!("; {first} to {last}");
+        }
+        if !self.unreadable.is_empty() {
+            let logs = count(self.unreadable.len(), "log");
+            line += &format!("; {logs} could not be read");
+        }
+        line
     }
 
     pub fn add_tables(&self, page: &mut Page, groupings: &[Grouping]) {
@@ -82,13 +71,9 @@ impl Screen<'_> {
         groupings.iter().for_each(|&by| self.add_groups(page, by));
         let total = &self.history.total;
         if let left_out @ 1.. = total.runs - total.rate.runs {
-            page.line(Span(
-                format!(
-                    "rates leave out {} that a sign-in or the balance stopped",
-                    count(left_out, "run")
-                ),
-                DIM,
-            ));
+            let runs = count(left_out, "run");
+            let line = format!("rates leave out {runs} that a sign-in or the balance stopped");
+            page.line(Span(line, DIM));
         }
     }
 
@@ -228,12 +213,8 @@ impl Screen<'_> {
     }
 
     fn add_runs_to_open(&self, page: &mut Page) {
-        let troubled: Vec<&Report> = self
-            .history
-            .runs
-            .iter()
-            .filter(|run| run.has_problem())
-            .collect();
+        let runs = self.history.runs.iter();
+        let troubled: Vec<&Report> = runs.filter(|run| run.has_problem()).collect();
         let title = "Recent runs to open (clinescope ID, or the folder of that name)";
         let shown = &troubled[..self.section(page, title, troubled.len())];
         let id = |run: &Report| run.session.id.shortened(MAX_ID);
@@ -288,30 +269,23 @@ pub fn spending(total: &Tally) -> Vec<String> {
     let Some(cost) = total.usage.cost else {
         return vec!["the cost is known for no run".into()];
     };
-    let parts = [
+    let (cost, known, runs) = (dollars(cost), total.with_cost, count(total.runs, "run"));
+    let mut lines = vec![format!(
+        "{cost} spent; the cost is known for {known} of {runs}"
+    )];
+    for (cost, what) in [
         (total.waste.total(), "failed or repeated calls"),
         (total.rejected_cost, "turns whose result you rejected"),
         (
             total.uncached_cost,
             "runs that record no use of the prompt cache",
         ),
-    ];
-    let part = |(cost, what): (Option<f64>, _)| {
-        Some(format!(
-            "  {} on {what}",
-            dollars(cost.filter(|&it| it > 0.0)?)
-        ))
-    };
-    let known = format!(
-        "{} spent; the cost is known for {} of {}",
-        dollars(cost),
-        total.with_cost,
-        count(total.runs, "run")
-    );
-    [known]
-        .into_iter()
-        .chain(parts.into_iter().filter_map(part))
-        .collect()
+    ] {
+        if let Some(cost) = cost.filter(|&it| it > 0.0) {
+            lines.push(format!("  {} on {what}", dollars(cost)));
+        }
+    }
+    lines
 }
 
 pub fn cost_of(tally: &Tally) -> String {
@@ -322,7 +296,7 @@ pub fn tokens_of(tally: &Tally) -> String {
     partial(tokens(tally.usage), tally.with_tokens, tally.runs)
 }
 
-/// A sum of which some parts are not known is marked as a least.
+/// Marks a sum with `≥` if some of its parts are not known.
 fn partial(sum: String, known: usize, all: usize) -> String {
     if (1..all).contains(&known) && !sum.starts_with('<') {
         format!("≥{sum}")

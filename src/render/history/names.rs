@@ -21,14 +21,14 @@ impl Names {
                 .map_or(NOT_RECORDED.into(), |it| shorten_start(it.raw(), 1000))
         };
         let whole: Vec<String> = keys.iter().map(safe).collect();
-        let mut bearers: HashMap<&str, usize> = HashMap::new();
+        let mut paths_with_ending: HashMap<&str, usize> = HashMap::new();
         for ending in whole.iter().flat_map(|it| endings(it)) {
-            *bearers.entry(ending).or_default() += 1;
+            *paths_with_ending.entry(ending).or_default() += 1;
         }
         let mut taken: HashMap<String, usize> = HashMap::new();
         let names = whole.iter().map(|path| {
             let own = endings(path)
-                .find(|it| by == Grouping::Project && bearers[it] == 1)
+                .find(|it| by == Grouping::Project && paths_with_ending[it] == 1)
                 .unwrap_or(path);
             let name = match tail(own, MAX_CHARS) {
                 end if end.len() < own.len() => format!("…{end}"),

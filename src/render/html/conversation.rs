@@ -47,18 +47,10 @@ enum Spot {
 }
 
 pub fn section(all: &[Conversation]) -> Markup {
-    let of_run = |run: &'_ Run| {
-        run.log
-            .calls
-            .iter()
-            .flat_map(|call| call.files())
-            .map(|it| it.id)
-            .collect::<Vec<_>>()
-    };
     let lead = all[0].transcript.run;
-    let named = all.iter().flat_map(|it| of_run(it.transcript.run));
-    let files: BTreeMap<&str, FileId> =
-        named.map(|id| (lead.log.path_in_project(id), id)).collect();
+    let calls = all.iter().flat_map(|it| &it.transcript.run.log.calls);
+    let ids = calls.flat_map(|call| call.files()).map(|it| it.id);
+    let files: BTreeMap<&str, FileId> = ids.map(|id| (lead.log.path_in_project(id), id)).collect();
     let turns: Vec<Markup> = all.iter().map(Conversation::turns).collect();
     let is_cut = all
         .iter()
@@ -109,33 +101,26 @@ impl<'a, 'log> Conversation<'a, 'log> {
             },
         };
         let of = |(position, run): (usize, &'a Run<'log>)| {
-            let agent = (position > 0).then(|| Subagent::new(run.log).agent);
+            let (mut agent, mut prefix) = (None, String::new());
+            if position > 0 {
+                agent = Some(Subagent::new(run.log).agent);
+                prefix = format!("agent-{position}-");
+            }
             let mut pinned: HashMap<Spot, Vec<&Reported>> = HashMap::new();
-            for found in analysis
-                .report
-                .findings
-                .iter()
-                .filter(|it| it.agent == agent)
-            {
+            let findings = analysis.report.findings.iter();
+            for found in findings.filter(|it| it.agent == agent) {
                 let repeats = found.finding.repeats.iter().map(|&call| Spot::Call(call));
                 for spot in spot(run, found).into_iter().chain(repeats) {
                     pinned.entry(spot).or_default().push(found);
                 }
             }
             let mut opens = vec![calls <= MAX_OPENING; run.log.calls.len()];
-            let went_wrong = |&index: &usize| {
-                pinned.contains_key(&Spot::Call(index))
-                    || run.log.calls[index].outcome == Outcome::Failed
-            };
-            (0..run.log.calls.len())
-                .filter(went_wrong)
-                .take(MAX_OPENING)
-                .for_each(|index| opens[index] = true);
-            let prefix = if position > 0 {
-                format!("agent-{position}-")
-            } else {
-                String::new()
-            };
+            let went_wrong = run.log.calls.iter().enumerate().filter(|(index, call)| {
+                pinned.contains_key(&Spot::Call(*index)) || call.outcome == Outcome::Failed
+            });
+            for (index, _) in went_wrong.take(MAX_OPENING) {
+                opens[index] = true;
+            }
             Self {
                 agent,
                 prefix,
@@ -151,9 +136,10 @@ impl<'a, 'log> Conversation<'a, 'log> {
 
     /// Where a finding is pinned, if it is of this agent.
     pub fn anchor(&self, found: &Reported) -> Option<String> {
-        (found.agent == self.agent)
-            .then(|| spot(self.transcript.run, found))?
-            .map(|spot| self.id(spot))
+        if found.agent != self.agent {
+            return None;
+        }
+        Some(self.id(spot(self.transcript.run, found)?))
     }
 
     fn id(&self, spot: Spot) -> String {
@@ -228,7 +214,7 @@ impl<'a, 'log> Conversation<'a, 'log> {
             @for found in findings { mark class={ "tag " (found.finding.severity.name()) } { (found.check.name) } }
             @if let Some(cost) = call.cost { small { (dollars(cost)) } }
         };
-        let is_told = findings
+        let is_explained = findings
             .iter()
             .any(|found| found.tells_why_an_edit_failed());
         let (id, files) = (
@@ -245,7 +231,7 @@ impl<'a, 'log> Conversation<'a, 'log> {
                 summary.row { (row) }
                 .inside {
                     (found(findings))
-                    @if let Some(why) = call.why.as_ref().filter(|_| !is_told) { p.found { b { "Why it failed: " } (why) } }
+                    @if let (Some(why), false) = (&call.why, is_explained) { p.found { b { "Why it failed: " } (why) } }
                     @for part in self.transcript.of_call(index) { (self.passage(&part)) }
                     @if call.time.is_some() { small { (clock(call.time, self.zone)) } }
                 }
@@ -255,19 +241,12 @@ impl<'a, 'log> Conversation<'a, 'log> {
 }
 
 fn subject(run: &Run, index: usize, call: &CallSummary) -> String {
-    let files = run.log.calls[index].files();
-    let parts: Vec<String> = match &call.commands[..] {
-        [] => files
-            .iter()
-            .take(3)
-            .map(|file| shorten_start(run.log.path_in_project(file.id), 70))
-            .collect(),
-        commands => commands
-            .iter()
-            .take(3)
-            .map(|line| line.shortened(120))
-            .collect(),
-    };
+    let mut parts = Vec::from_iter(call.commands.iter().take(3).map(|it| it.shortened(120)));
+    if parts.is_empty() {
+        for file in run.log.calls[index].files().iter().take(3) {
+            parts.push(shorten_start(run.log.path_in_project(file.id), 70));
+        }
+    }
     parts.join("; ")
 }
 

@@ -14,6 +14,7 @@ use crate::render::history::{Names, Screen, cost_of, rate, spending, tokens_of, 
 use crate::render::page::{self, Page};
 use crate::render::report::{self, View};
 use crate::render::{UNKNOWN, local_time, money, name};
+use crate::syntax::text::tail;
 use crate::words::{count, dollars};
 
 /// With more weeks than this, the charts go by month.
@@ -68,21 +69,15 @@ fn over_time(history: &History, period: Grouping) -> Markup {
     let periods = history.every_period(period, MAX_PERIODS);
     let column = |group: &Group, value, marked, words: String| {
         let date = name(group.name.as_ref(), 20);
-        let words = format!(
-            "{date}: {}",
-            if group.tally.runs == 0 {
-                "no run"
-            } else {
-                &words
-            }
-        );
+        let words = match group.tally.runs {
+            0 => format!("{date}: no run"),
+            _ => format!("{date}: {words}"),
+        };
         // A week is known by its month and day.
-        let label = date[if period == Grouping::Week {
-            date.len().saturating_sub(5)
-        } else {
-            0
-        }..]
-            .into();
+        let label = match period {
+            Grouping::Week => tail(&date, 5).into(),
+            _ => date,
+        };
         Column {
             label,
             value,

@@ -95,15 +95,13 @@ pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
 fn edges(run: &Run) -> Vec<f64> {
     let mut edges = vec![0.0];
     for call in 0..run.log.calls.len() {
-        let next = (call + 1 < run.log.calls.len())
-            .then(|| run.log.time_of(call + 1))
-            .flatten();
-        let seconds = run
-            .log
-            .time_of(call)
-            .zip(next)
-            .map(|(start, end)| end.duration_since(start).as_secs_f64());
-        edges.push(edges[call] + seconds.unwrap_or(0.0).clamp(SHORTEST_CALL, LONGEST_CALL));
+        let mut seconds = 0.0;
+        if call + 1 < run.log.calls.len()
+            && let Some((start, end)) = run.log.time_of(call).zip(run.log.time_of(call + 1))
+        {
+            seconds = end.duration_since(start).as_secs_f64();
+        }
+        edges.push(edges[call] + seconds.clamp(SHORTEST_CALL, LONGEST_CALL));
     }
     let whole = edges[run.log.calls.len()];
     edges.iter().map(|edge| edge / whole).collect()
@@ -118,10 +116,10 @@ fn cost_by_turn(report: &Report, when: impl Fn(Timestamp) -> String) -> Markup {
         Column {
             label: number.to_string(),
             value: turn.cost,
-            marked: turn
-                .cost
-                .filter(|_| turn.end == TurnEnd::Rejected)
-                .unwrap_or(0.0),
+            marked: match turn.end {
+                TurnEnd::Rejected => turn.cost.unwrap_or(0.0),
+                _ => 0.0,
+            },
             words: format!("turn {number}{started}: {}", money(turn.cost)),
             link: Some(format!("#turn-{number}")),
         }
@@ -133,29 +131,28 @@ fn cost_by_turn(report: &Report, when: impl Fn(Timestamp) -> String) -> Markup {
         .take(MAX_MARKS)
         .map(column)
         .collect();
-    let mut dearest: Vec<&Column> = columns.iter().filter(|it| it.value > Some(0.0)).collect();
-    dearest.sort_by(|a, b| b.value.unwrap_or(0.0).total_cmp(&a.value.unwrap_or(0.0)));
+    let mut costliest: Vec<&Column> = columns.iter().filter(|it| it.value > Some(0.0)).collect();
+    costliest.sort_by(|a, b| b.value.unwrap_or(0.0).total_cmp(&a.value.unwrap_or(0.0)));
     html! { @if let (Some(top), 2..) = (chart::highest(columns.iter().filter_map(|it| it.value)), columns.len()) {
         h2.later { "Cost by turn" @if report.turns.len() > MAX_MARKS { ", for the first " (MAX_MARKS) } }
         figure #costs .card {
-            p.facts { "Dearest:" @for column in dearest.iter().take(3) { a href=[&column.link] { (column.words) } } }
+            p.facts { "Dearest:" @for column in costliest.iter().take(3) { a href=[&column.link] { (column.words) } } }
             (chart::columns("Cost by turn", &columns, top, dollars))
             @if columns.iter().any(|it| it.marked > 0.0) { figcaption { span.key.failed { "you rejected its result" } } }
         }
     } }
 }
 
+/// The size of the context at each call. Where the log has none, the last known one stands in.
 fn contexts(run: &Run) -> Vec<f64> {
-    let latest = |known: &mut u64, size: Option<u64>| {
-        *known = size.filter(|&size| size > 0).unwrap_or(*known);
-        Some(*known as f64)
-    };
-    let sizes = run
-        .log
-        .calls
-        .iter()
-        .map(|call| run.log.requests[call.request].usage.prompt_tokens());
-    sizes.scan(0, latest).collect()
+    let (mut sizes, mut known) = (Vec::new(), 0);
+    for call in &run.log.calls {
+        if let Some(size @ 1..) = run.log.requests[call.request].usage.prompt_tokens() {
+            known = size;
+        }
+        sizes.push(known as f64);
+    }
+    sizes
 }
 
 fn curve(values: &[f64], peak: f64, edges: &[f64], step: usize) -> Markup {

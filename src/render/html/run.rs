@@ -63,33 +63,23 @@ pub fn run(analysis: &Analysis, log: Option<String>, zone: &TimeZone) -> String 
     document(&title, &sections, content)
 }
 
-fn figures(
-    Analysis {
-        report, subagents, ..
-    }: &Analysis,
-) -> Markup {
-    let (usage, totals) = (report.session.usage, report.totals);
-    let of_all = |figure: fn(Totals) -> usize| {
-        figure(totals)
-            + subagents
-                .iter()
-                .map(|it| figure(Totals::of(&it.log.calls)))
-                .sum::<usize>()
-    };
+fn figures(analysis: &Analysis) -> Markup {
+    let report = &analysis.report;
+    let (usage, mut totals) = (report.session.usage, report.totals);
+    for agent in &analysis.subagents {
+        let own = Totals::of(&agent.log.calls);
+        totals.calls += own.calls;
+        totals.edits += own.edits;
+        totals.failed_edits += own.failed_edits;
+    }
+    let failed_edits = format!("{} of {}", totals.failed_edits, totals.edits);
     tiles([
         ("Cost", usage.cost.map(dollars)),
         ("Failed or repeated", totals.waste.total().map(dollars)),
         ("At work", time_at_work(report)),
         ("Turns", Some(report.turns.len().to_string())),
-        ("Calls", Some(of_all(|it| it.calls).to_string())),
-        (
-            "Edits failed",
-            Some(format!(
-                "{} of {}",
-                of_all(|it| it.failed_edits),
-                of_all(|it| it.edits)
-            )),
-        ),
+        ("Calls", Some(totals.calls.to_string())),
+        ("Edits failed", Some(failed_edits)),
         ("Tokens", usage.tokens().map(|_| tokens(usage))),
     ])
 }
