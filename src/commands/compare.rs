@@ -41,23 +41,20 @@ pub fn run(args: CompareArgs) -> Result<Exit> {
     let policies = args
         .config
         .under(Policy::expecting(args.expected.resolve()?))?;
-    let entries = args
-        .labels
-        .as_deref()
-        .map(corpus::read)
-        .transpose()?
-        .unwrap_or_default();
+    let entries = match &args.labels {
+        Some(manifest) => corpus::read(manifest)?,
+        None => Vec::new(),
+    };
     let labels: HashMap<_, _> = entries
         .iter()
         .filter_map(|entry| Some((entry.log.canonicalize().ok()?, &entry.label)))
         .collect();
-    let label = |log: &Path| {
-        labels
-            .get(&args.labels.as_ref().and_then(|_| log.canonicalize().ok())?)
-            .copied()
-    };
-    let logs = log_argument::with_folders_opened(args.logs.clone())?;
-    let logs: Vec<_> = logs.iter().map(|log| (log.as_path(), label(log))).collect();
+    let paths = log_argument::with_folders_opened(args.logs)?;
+    let mut logs = Vec::new();
+    for path in &paths {
+        let label = path.canonicalize().ok().and_then(|it| labels.get(&it));
+        logs.push((path.as_path(), label.copied()));
+    }
 
     let (mut names, mut runs, mut unreadable) = (Vec::new(), Vec::new(), Vec::new());
     for (name, attempt) in score_all(&logs, policies.named(), log_argument::open) {
@@ -99,12 +96,8 @@ pub fn score_all(
         }
         let attempt = Report::attempt(log, open(log), &policy);
         progress.advance();
-        (
-            label
-                .and_then(|label| label.display.clone())
-                .unwrap_or_else(|| load::id_from_path(log)),
-            attempt,
-        )
+        let name = label.and_then(|label| label.display.clone());
+        (name.unwrap_or_else(|| load::id_from_path(log)), attempt)
     };
     let scored: Vec<_> = logs.par_iter().map(score).collect();
     drop(progress);

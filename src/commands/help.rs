@@ -27,23 +27,19 @@ const GROUPS: [(&str, &[&str]); 5] = [
 /// Clap has one heading for all commands, so they are hidden from it and listed here.
 pub fn grouped(cli: Command) -> Command {
     let (heading, name) = (
-        *cli.get_styles().get_header(),
-        *cli.get_styles().get_literal(),
+        cli.get_styles().get_header(),
+        cli.get_styles().get_literal(),
     );
-    let line = |word: &&str| {
-        let about = cli.find_subcommand(word).and_then(Command::get_about);
-        format!(
-            "  {name}{word:12}{name:#} {}\n",
-            about.map(ToString::to_string).unwrap_or_default()
-        )
-    };
-    let group = |(title, words): &(&str, &[&str])| {
-        format!(
-            "{heading}{title}:{heading:#}\n{}\n",
-            words.iter().map(line).collect::<String>()
-        )
-    };
-    let groups: String = GROUPS.iter().map(group).collect();
+    let mut groups = String::new();
+    for (title, commands) in GROUPS {
+        groups += &format!("{heading}{title}:{heading:#}\n");
+        for word in commands {
+            let about = cli.find_subcommand(word).and_then(Command::get_about);
+            let about = about.map(ToString::to_string).unwrap_or_default();
+            groups += &format!("  {name}{word:12}{name:#} {about}\n");
+        }
+        groups += "\n";
+    }
     cli.mut_subcommands(|it| it.hide(true))
         .override_usage(
             "clinescope [OPTIONS] [LOG]    The report on a run\n       clinescope <COMMAND> ...",
@@ -55,12 +51,13 @@ pub fn grouped(cli: Command) -> Command {
 
 /// What to say of a first argument that is no command and no file, if it is like a command.
 pub fn suggestion(word: &impl AsRef<OsStr>) -> Option<String> {
-    let word = word
-        .as_ref()
-        .to_str()
-        .filter(|it| !it.contains(['.', '/', '-']) && !Path::new(it).exists())?;
-    let mut all = GROUPS.iter().flat_map(|(_, words)| *words).copied();
-    let meant = nearest(word, all.clone()).filter(|_| !all.any(|it| it == word))?;
+    let word = word.as_ref().to_str()?;
+    let all = GROUPS.iter().flat_map(|(_, words)| *words).copied();
+    let is_a_path = word.contains(['.', '/', '-']) || Path::new(word).exists();
+    if is_a_path || all.clone().any(|it| it == word) {
+        return None;
+    }
+    let meant = nearest(word, all)?;
     Some(format!(
         "{}: no such command, file or session; did you mean `clinescope {meant}`?",
         escape(word)

@@ -76,25 +76,21 @@ fn stored_session(id: &str) -> Result<Option<PathBuf>> {
 
 /// No shell on Windows expands wildcards. A pattern that fits nothing is left, to be refused as a log.
 pub fn with_wildcards_expanded(words: &[PathBuf]) -> Vec<PathBuf> {
-    let expanded = |word: &PathBuf| {
-        let pattern = word
-            .to_str()
-            .filter(|it| it.contains(['*', '?']) && !word.exists());
-        let found = pattern
-            .and_then(|it| glob::glob(it).ok())
-            .into_iter()
-            .flatten();
-        // What cannot be read is kept, so that a gate does not pass without it.
-        let all: Vec<PathBuf> = found
-            .map(|it| it.unwrap_or_else(|error| error.path().into()))
-            .collect();
-        if all.is_empty() {
-            vec![word.clone()]
-        } else {
-            all
+    let mut all = Vec::new();
+    for word in words {
+        let before = all.len();
+        if let Some(pattern) = word.to_str().filter(|it| it.contains(['*', '?']))
+            && !word.exists()
+            && let Ok(found) = glob::glob(pattern)
+        {
+            // What cannot be read is kept, so that a gate does not pass without it.
+            all.extend(found.map(|it| it.unwrap_or_else(|error| error.path().into())));
         }
-    };
-    words.iter().flat_map(expanded).collect()
+        if all.len() == before {
+            all.push(word.clone());
+        }
+    }
+    all
 }
 
 /// A folder stands for every log below it. One that holds none is left to be refused as a log.
@@ -112,7 +108,9 @@ pub fn with_folders_opened(logs: Vec<PathBuf>) -> Result<Vec<PathBuf>> {
                 escape(&error.to_string())
             );
         }
-        all.extend(found.is_empty().then_some(log));
+        if found.is_empty() {
+            all.push(log);
+        }
         all.extend(found.into_iter().map(|found| found.path));
     }
     Ok(all)

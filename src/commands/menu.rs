@@ -35,13 +35,11 @@ pub fn length() -> usize {
 /// The position of the chosen one among `runs`, which are the newest of `total`. `None` if the user quit.
 pub fn choose(runs: &[Attempt], total: usize) -> Result<Option<usize>> {
     let menu = Menu::new(runs);
-    let older =
-        (total > runs.len()).then(|| format!("; --all lists the {} older too", total - runs.len()));
-    output::tell(format_args!(
-        "{}, newest first{}\n",
-        count(total, "Cline session"),
-        older.unwrap_or_default()
-    ));
+    let mut title = format!("{}, newest first", count(total, "Cline session"));
+    if total > runs.len() {
+        title += &format!("; --all lists the {} older too", total - runs.len());
+    }
+    output::tell(title + "\n");
     if is_live() {
         menu.ask_key_by_key()
     } else {
@@ -117,12 +115,8 @@ impl Menu {
                     "Which one? (a number, words to look for, Enter for the first, q to quit) ",
                 );
                 let mut typed = String::new();
-                if stdin()
-                    .read_line(&mut typed)
-                    .context("cannot read your answer")?
-                    == 0
-                    || is_quit(&typed)
-                {
+                let read = stdin().read_line(&mut typed);
+                if read.context("cannot read your answer")? == 0 || is_quit(&typed) {
                     return Ok(None);
                 }
                 let fitting: Vec<usize> = (0..self.rows.len())

@@ -66,8 +66,10 @@ impl ConfigFlags {
 
     pub fn under(&self, flags: Policy) -> Result<Policies> {
         let here = std::env::current_dir().unwrap_or_default();
-        let nearest = || policy::find(&here).filter(|_| !self.no_config);
-        let file = self.config.clone().or_else(nearest);
+        let file = match &self.config {
+            None if !self.no_config => policy::find(&here),
+            named => named.clone(),
+        };
         let given = flags.expected.tool_names().cloned().collect::<Vec<_>>();
         let policies = Policies::new(flags, file.as_deref(), &here)?;
         let in_file = policies

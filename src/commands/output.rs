@@ -64,8 +64,11 @@ pub fn width() -> Option<usize> {
 }
 
 pub fn width_of(is_terminal: bool) -> Option<usize> {
-    let columns = || terminal_size::terminal_size().map_or(80, |(width, _)| usize::from(width.0));
-    is_terminal.then(|| columns().max(40))
+    if !is_terminal {
+        return None;
+    }
+    let size = terminal_size::terminal_size();
+    Some(size.map_or(80, |(width, _)| usize::from(width.0)).max(40))
 }
 
 /// Suits a report to where it goes. `log` is the path by which its log was named.

@@ -49,17 +49,12 @@ impl Search {
                 "{}: no such file or folder; --path takes a task's folder or file, or a storage root",
                 shown(path)
             );
-            let in_root = load::log_in_folder(path)
-                .is_none()
-                .then(|| sessions::list(&Root::within(path)));
-            let newest = in_root
-                .into_iter()
-                .flatten()
-                .next()
-                .map(|found| Ok(found.path));
-            return newest
-                .unwrap_or_else(|| load::log_at(path).with_context(|| shown(path)))
-                .map(Some);
+            if load::log_in_folder(path).is_none()
+                && let Some(newest) = sessions::list(&Root::within(path)).into_iter().next()
+            {
+                return Ok(Some(newest.path));
+            }
+            return load::log_at(path).with_context(|| shown(path)).map(Some);
         }
         let roots = Machine::current().roots();
         let mut found = sessions::list(&roots);

@@ -152,13 +152,8 @@ fn target<'w>(run: &Ledger, workspace: Option<&'w Workspace>, file: &Path) -> Re
             in_log: Some(only),
         }),
         ref several => {
-            let paths = Phrase::first_few(
-                several
-                    .iter()
-                    .map(|it| Phrase::path(run.log.path_in_project(*it))),
-                5,
-                ", ",
-            );
+            let paths = several.iter().map(|it| run.log.path_in_project(*it));
+            let paths = Phrase::first_few(paths.map(Phrase::path), 5, ", ");
             bail!("{} fits {paths}; give more of the path", shown(file))
         }
     }
@@ -178,23 +173,16 @@ fn refusal(args: &RestoreArgs, run: &Ledger, target: &Target, lack: Lack) -> any
             left_out::unknown(why)
         ),
     };
-    let offers = Phrase::first_few(
-        target
-            .offers(run)
-            .into_iter()
-            .map(|call| call.to_string().into()),
-        20,
-        ", ",
-    );
-    let offer = if offers.is_empty() {
-        String::new()
-    } else {
-        format!("; --before works with {offers}")
-    };
-    anyhow!(
-        "{} {reason}, so nothing was written{offer}",
-        shown(&args.file)
-    )
+    let mut message = format!("{} {reason}, so nothing was written", shown(&args.file));
+    let offers = target.offers(run);
+    if !offers.is_empty() {
+        let calls = offers.iter().map(|call| call.to_string().into());
+        message += &format!(
+            "; --before works with {}",
+            Phrase::first_few(calls, 20, ", ")
+        );
+    }
+    anyhow!(message)
 }
 
 fn source(earlier: &Earlier) -> String {

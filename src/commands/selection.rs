@@ -69,41 +69,29 @@ impl Selection {
 
     /// Where it looks, and with which filters.
     pub fn scope(&self) -> String {
-        let place = match &self.folders[..] {
-            [] => "this machine's sessions".into(),
-            folders => format!(
-                "the logs in {}",
-                folders
-                    .iter()
-                    .map(|it| shown(it))
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            ),
-        };
-        let time = |time| local_time(time, &TimeZone::system());
+        let mut parts = vec!["this machine's sessions".to_owned()];
+        if !self.folders.is_empty() {
+            let folders: Vec<String> = self.folders.iter().map(|it| shown(it)).collect();
+            parts = vec![format!("the logs in {}", folders.join(", "))];
+        }
+        if self.here {
+            let here = shown(&Machine::current().current_dir);
+            parts.push(format!("that ran in {here}"));
+        }
+        let zone = TimeZone::system();
         let filters = [
-            self.here
-                .then(|| format!("that ran in {}", shown(&Machine::current().current_dir))),
-            self.since.map(|it| format!("since {}", time(it))),
-            self.until.map(|it| format!("until {}", time(it))),
-            self.model
-                .as_ref()
-                .map(|it| format!("of a model like {}", quote(it))),
-            self.check
-                .map(|it| format!("with a finding of {}", it.name)),
-            self.file
-                .as_ref()
-                .map(|it| format!("that name {}", quote(it))),
-            self.grep
-                .as_ref()
-                .map(|it| format!("that say {}", quote(it))),
-            self.limit.map(|it| format!("the newest {it} at most")),
+            ("since", self.since.map(|it| local_time(it, &zone))),
+            ("until", self.until.map(|it| local_time(it, &zone))),
+            ("of a model like", self.model.as_deref().map(quote)),
+            ("with a finding of", self.check.map(|it| it.name.into())),
+            ("that name", self.file.as_deref().map(quote)),
+            ("that say", self.grep.as_deref().map(quote)),
+            ("the newest", self.limit.map(|it| format!("{it} at most"))),
         ];
-        [place]
-            .into_iter()
-            .chain(filters.into_iter().flatten())
-            .collect::<Vec<_>>()
-            .join(", ")
+        for (words, value) in filters {
+            parts.extend(value.map(|value| format!("{words} {value}")));
+        }
+        parts.join(", ")
     }
 
     /// Reads the newest logs, until it has `wanted` runs.
@@ -112,10 +100,12 @@ impl Selection {
         let policies = self.config.under(Policy::default())?;
         let (mut found, mut unreadable) = find(&self.folders, &machine)?;
         found.sort_by_key(|found| Reverse(found.started_at()));
-        let (total, here) = (
-            found.len(),
-            self.here.then(|| Place::of(&machine.current_dir)),
-        );
+        let total = found.len();
+        let here = if self.here {
+            Some(Place::of(&machine.current_dir))
+        } else {
+            None
+        };
         // A run cannot have started after its log was last written.
         found.retain(|found| {
             self.since
@@ -159,45 +149,36 @@ impl Selection {
             return None;
         }
         let attempt = Report::attempt(&found.path, log, policies.of_session(&found.path));
-        let Ok(report) = &attempt else {
-            return Some(attempt);
-        };
-        let started_at = report.session.started_at;
-        let model = report
-            .session
-            .model
-            .as_ref()
-            .map_or("", |model| model.raw());
-        let is_wanted = self.since.is_none_or(|since| started_at >= Some(since))
+        Some(attempt).filter(|it| it.as_ref().ok().is_none_or(|it| self.fits(it)))
+    }
+
+    fn fits(&self, report: &Report) -> bool {
+        let started = report.session.started_at;
+        let model = report.session.model.as_ref().map_or("", |it| it.raw());
+        let mut findings = report.findings.iter().chain(&report.accepted);
+        self.since.is_none_or(|since| started >= Some(since))
             && self
                 .until
-                .is_none_or(|until| started_at.is_some_and(|it| it < until))
+                .is_none_or(|until| started.is_some_and(|it| it < until))
             && self.model.as_ref().is_none_or(|text| mentions(model, text))
-            && self.check.is_none_or(|check| {
-                report
-                    .findings
-                    .iter()
-                    .chain(&report.accepted)
-                    .any(|found| found.check == check)
-            });
-        is_wanted.then_some(attempt)
+            && self
+                .check
+                .is_none_or(|check| findings.any(|it| it.check == check))
     }
 
     /// Whether the log has the file and the words. One that cannot be read goes on, to be listed as such.
     fn may_hold(&self, log: &Log) -> bool {
-        let is_searched = self.file.is_some() || self.grep.is_some();
-        let Some(Ok(run)) = is_searched.then(|| log.trajectory(None)) else {
+        if self.file.is_none() && self.grep.is_none() {
+            return true;
+        }
+        let Ok(run) = log.trajectory(None) else {
             return true;
         };
         let users = run.turns.iter().map(|turn| turn.words());
         let mut said = users.chain(run.remarks.iter().map(|remark| &*remark.text));
-        self.file
-            .as_ref()
-            .is_none_or(|path| !run.files_named(path).is_empty())
-            && self
-                .grep
-                .as_ref()
-                .is_none_or(|text| said.any(|words| mentions(words, text)))
+        let (file, grep) = (self.file.as_ref(), self.grep.as_ref());
+        file.is_none_or(|path| !run.files_named(path).is_empty())
+            && grep.is_none_or(|text| said.any(|words| mentions(words, text)))
     }
 }
 
@@ -239,40 +220,32 @@ fn find(folders: &[PathBuf], machine: &Machine) -> Result<(Vec<Found>, Vec<Unrea
     );
     let unreadable = |error: walkdir::Error| {
         let path = error.path().map(shown).unwrap_or_default();
-        Unreadable {
-            error: format!(
-                "{path}: {}",
-                error
-                    .io_error()
-                    .map(ToString::to_string)
-                    .unwrap_or_default()
-            ),
-            path,
-        }
+        let cause = error.io_error().map(ToString::to_string);
+        let error = format!("{path}: {}", cause.unwrap_or_default());
+        Unreadable { path, error }
     };
     Ok((found, errors.into_iter().map(unreadable).collect()))
 }
 
 fn since(text: &str, now: &ZonedDateTime) -> Result<Timestamp, &'static str> {
-    let ago = || now.checked_sub(text.parse::<Span>().ok()?.abs()).ok();
-    let local = || {
-        text.parse::<DateTime>()
-            .ok()?
-            .to_zoned_datetime(now.time_zone().clone())
-            .ok()
+    if let Ok(time) = text.parse() {
+        return Ok(time);
+    }
+    let time = match (text.parse::<Span>(), text.parse::<DateTime>()) {
+        (Ok(span), _) => now.checked_sub(span.abs()).ok(),
+        (_, Ok(local)) => local.to_zoned_datetime(now.time_zone().clone()).ok(),
+        _ => None,
     };
-    let time = text
-        .parse()
-        .ok()
-        .or_else(|| ago().or_else(local).map(|time| time.timestamp()));
+    let time = time.map(|time| time.timestamp());
     time.ok_or("expected a date such as 2026-12-01, or a while such as 12h, 7d or 4w")
 }
 
 /// A date counts to its end.
 fn until(text: &str, now: &ZonedDateTime) -> Result<Timestamp, &'static str> {
-    let day = text.parse::<Date>().ok().filter(|_| !text.contains(':'));
-    let next_day = day.and_then(|day| day.tomorrow().ok());
-    since(&next_day.map_or(text.into(), |day| day.to_string()), now)
+    match text.parse::<Date>().and_then(|day| day.tomorrow()) {
+        Ok(next_day) if !text.contains(':') => since(&next_day.to_string(), now),
+        _ => since(text, now),
+    }
 }
 
 #[cfg(test)]

@@ -42,10 +42,10 @@ pub fn run(args: ShareArgs) -> Result<Exit> {
     // ends the command by an error, which removes that folder.
     eval::watch_for_interrupt()?;
     eval::remove_abandoned();
-    let trial = PrivateFolder::new()?;
-    write_new(trial.path(), &redacted.files)?;
+    let scratch = PrivateFolder::new()?;
+    write_new(scratch.path(), &redacted.files)?;
     let copy =
-        Log::open(&trial.path().join(&redacted.files[0].0)).context("the copy does not load")?;
+        Log::open(&scratch.path().join(&redacted.files[0].0)).context("the copy does not load")?;
     let run = copy.whole_run().context("the copy does not load")?;
     stop_if_interrupted()?;
     let mut analysis = Analysis::new(&run, &policy);

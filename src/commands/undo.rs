@@ -84,10 +84,8 @@ fn undo(args: &UndoArgs, run: &Ledger, store: &Store, machine: &Machine) -> Resu
         plan.repeat(&earlier, |path| wanted.fits(path));
     }
 
-    if let Basis::Log(_) = change.basis {
-        left_out::basis(&change.basis)
-            .into_iter()
-            .for_each(output::note);
+    if let (Basis::Log(_), Some(note)) = (&change.basis, left_out::basis(&change.basis)) {
+        output::note(note);
     }
     show(&plan, &workspace.root, machine)?;
     let unseen = if args.part.file.is_some() {
@@ -96,14 +94,11 @@ fn undo(args: &UndoArgs, run: &Ledger, store: &Store, machine: &Machine) -> Resu
         left_out::beyond_the_files(&change)
     };
     unseen.iter().for_each(output::warn);
-    let commits = run
+    let mut commits = run
         .effects
         .iter()
-        .filter(|it| it.kind == EffectKind::Commit && calls.contains(&it.moment.call));
-    if commits
-        .clone()
-        .any(|it| it.outcome != EffectOutcome::Failed)
-    {
+        .filter(|it| it.kind == EffectKind::Commit);
+    if commits.any(|it| calls.contains(&it.moment.call) && it.outcome != EffectOutcome::Failed) {
         output::note(
             "the run committed, and its commits stay: only the working files are taken back",
         );
@@ -111,10 +106,8 @@ fn undo(args: &UndoArgs, run: &Ledger, store: &Store, machine: &Machine) -> Resu
     let mut is_whole = plan.left.is_empty() && unseen.is_empty();
     if is_agreed(args, &plan)? {
         let _lock = store.lock()?;
-        let (left_before, started) = (
-            plan.left.len(),
-            run.log.turns.first().and_then(|it| it.started_at),
-        );
+        let left_before = plan.left.len();
+        let started = run.log.turns.first().and_then(|it| it.started_at);
         let entry = store
             .save(&workspace.root, scope, started, &mut plan)
             .context("nothing was written")?;

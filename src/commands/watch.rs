@@ -55,27 +55,20 @@ pub fn run(args: WatchArgs) -> Result<Exit> {
     let mut flags = Policy::default();
     flags.expected.max_cost = args.max_cost;
     let policies = args.config.under(flags)?;
-    let (mut lookout, mut watch) = match &args.log {
-        Some(log) => {
-            ensure!(
-                log != Path::new("-"),
-                "watch follows a file; have Cline write to one, and name that"
-            );
-            (
-                None,
-                Some(Watch::start(load::log_at(&log_argument::locate(log)?)?)),
-            )
+    let (mut lookout, mut watch) = (None, None);
+    if let Some(log) = &args.log {
+        ensure!(
+            log != Path::new("-"),
+            "watch follows a file; have Cline write to one, and name that"
+        );
+        watch = Some(Watch::start(load::log_at(&log_argument::locate(log)?)?));
+    } else {
+        let (new_lookout, newest) = Lookout::new(Machine::current().roots());
+        lookout = Some(new_lookout);
+        if let Some(found) = newest.filter(is_going) {
+            watch = Some(Watch::start(found.path));
         }
-        None => {
-            let (lookout, newest) = Lookout::new(Machine::current().roots());
-            (
-                Some(lookout),
-                newest
-                    .filter(is_going)
-                    .map(|found| Watch::start(found.path)),
-            )
-        }
-    };
+    }
     if watch.is_none() {
         output::tell("Waiting for the next Cline session. Ctrl-C stops.\n");
     }
@@ -90,11 +83,8 @@ pub fn run(args: WatchArgs) -> Result<Exit> {
             output::print_page(&output::view(View::new(&report), Some(&watch.path)).page())?;
             return Ok(Exit::Success);
         }
-        let may_move_on = watch.as_ref().is_none_or(Watch::is_at_rest);
-        if let Some(found) = lookout
-            .as_mut()
-            .filter(|_| may_move_on)
-            .and_then(Lookout::newcomer)
+        if watch.as_ref().is_none_or(Watch::is_at_rest)
+            && let Some(found) = lookout.as_mut().and_then(Lookout::newcomer)
         {
             watch = Some(Watch::start(found.path));
         }
