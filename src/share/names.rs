@@ -27,14 +27,14 @@ enum Spread {
 }
 
 #[derive(Default)]
-pub struct Sightings(BTreeMap<String, Spread>);
+pub struct NameLearner(BTreeMap<String, Spread>);
 
 pub struct Names {
     search: AhoCorasick,
     spreads: Vec<Spread>,
 }
 
-impl Sightings {
+impl NameLearner {
     pub fn learn(&mut self, text: &str) {
         let plain = Flat::without_colours(text);
         for home in personal::homes(&plain.text) {

@@ -7,12 +7,12 @@ use std::ops::Range;
 
 use anyhow::Result;
 
-use super::names::{Names, Sightings, plain_name};
+use super::names::{NameLearner, Names, plain_name};
 use crate::privacy::secrets::{self, Known, Secret, SecretKind};
 use crate::privacy::{Flat, personal};
 use crate::syntax::pattern;
 
-/// Only so short a text is a title.
+/// A longer text cannot be a title.
 const SHORT_LEN: usize = 400;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
@@ -32,13 +32,13 @@ pub enum Private {
 #[derive(Default)]
 pub struct Learner {
     secrets: BTreeSet<String>,
-    pub names: Sightings,
+    pub names: NameLearner,
 }
 
 pub struct Redactor {
     secrets: Known,
     names: Names,
-    /// One that is not below `home` or `Users`.
+    /// This user's home folder, if it is not below `home` or `Users`.
     home: Option<String>,
     /// The number of each value, among those of its kind.
     numbers: BTreeMap<Private, HashMap<String, usize>>,
@@ -80,13 +80,9 @@ impl Redactor {
             .map(|at| (at, Private::Image))
             .collect();
         for stretch in around_images(key, text) {
-            let shifted =
-                |(at, kind): Place| (stretch.start + at.start..stretch.start + at.end, kind);
-            places.extend(
-                self.places(key, &text[stretch.clone()])
-                    .into_iter()
-                    .map(shifted),
-            );
+            for (at, kind) in self.places(key, &text[stretch.clone()]) {
+                places.push((stretch.start + at.start..stretch.start + at.end, kind));
+            }
         }
         places.sort_by_key(|(at, _)| (at.start, std::cmp::Reverse(at.end)));
         places.dedup_by(|(next, _), (kept, _)| {
@@ -178,9 +174,10 @@ impl Redactor {
             return None;
         }
         let word = kept.rsplit([' ', '=', ':', '"']).next()?;
-        self.secrets
-            .has_one_that_starts(word)
-            .then(|| kept.len() - word.len()..kept.len())
+        if !self.secrets.has_one_that_starts(word) {
+            return None;
+        }
+        Some(kept.len() - word.len()..kept.len())
     }
 
     fn mark(&mut self, kind: Private, value: &str) -> String {

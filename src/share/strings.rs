@@ -15,20 +15,23 @@ pub fn in_json(json: &str, rewrite: &mut Rewrite) -> String {
 
 /// A line is JSON, or what another program printed.
 pub fn in_lines(text: &str, rewrite: &mut Rewrite) -> String {
-    let is_json = |line: &&str| line.contains("{\"") || line.trim_start().starts_with('"');
     let lines: Vec<&str> = text.split_inclusive('\n').collect();
     let mut copy = String::new();
     for stretch in lines.chunk_by(|a, b| !is_json(a) && !is_json(b)) {
         let stretch = stretch.concat();
-        match stretch.find('"').filter(|_| is_json(&&*stretch)) {
-            Some(at) => {
+        match stretch.find('"') {
+            Some(at) if is_json(&stretch) => {
                 let json = in_json(stretch[at..].trim_end(), rewrite);
                 copy.extend([rewrite("", &stretch[..at]), json, "\n".into()]);
             }
-            None => copy += &rewrite("", &stretch),
+            _ => copy += &rewrite("", &stretch),
         }
     }
     copy
+}
+
+fn is_json(line: &str) -> bool {
+    line.contains("{\"") || line.trim_start().starts_with('"')
 }
 
 fn at_depth(json: &str, depth: usize, rewrite: &mut Rewrite) -> String {
