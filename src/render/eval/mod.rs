@@ -10,7 +10,7 @@ pub use data::{json, junit};
 use super::page::Align::{Left, Right};
 use super::page::{Page, Span};
 use super::report::Length;
-use super::{BAD, DIM, GOOD, UNKNOWN, WARN, cost, tokens};
+use super::{BAD, DIM, GOOD, UNKNOWN, WARN, money, tokens};
 use crate::analysis::Reported;
 use crate::eval::{CommonSetup, Consistency, Cutoff, Results, Series, Trial, TrialResult};
 use crate::privacy::shown;
@@ -131,7 +131,7 @@ fn row(series: &Series) -> Vec<Span> {
         chance(series, series.pass_all_k()),
         series.k().into(),
         tokens(series.usage()).into(),
-        cost(series.usage()).into(),
+        money(series.usage().cost).into(),
         format!("{:.0}s", series.seconds()).into(),
     ]
 }
