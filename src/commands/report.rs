@@ -54,7 +54,7 @@ pub struct ReportArgs {
 pub fn run(args: ReportArgs) -> Result<Exit> {
     let format = args.open.format(args.format)?;
     if args.list_tools {
-        output::print(tools::names().join("\n") + "\n")?;
+        output::print(Vec::from_iter(tools::names()).join("\n") + "\n")?;
         return Ok(Exit::Success);
     }
     let flags = Policy::expecting(args.expected.clone().resolve()?);
