@@ -1,9 +1,9 @@
 //! What was said and done at a call, ready to be shown.
 
 use crate::checks::Run;
+use crate::knowledge::tools::ToolKind;
 use crate::privacy::{Excerpt, Phrase, Room};
 use crate::syntax::lines;
-use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{
     Action, Arguments, Call, Change, ChangeKind, Content, LogText, Outcome, Remark, Voice,
 };

@@ -1,8 +1,9 @@
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::knowledge::tools;
 use crate::speech::{self, Act};
 use crate::syntax::text::{head, tail};
 use crate::syntax::{prose, written_call};
-use crate::trajectory::{Mode, Remark, Voice, tools};
+use crate::trajectory::{Mode, Remark, Voice};
 
 pub static CHECK: Check = Check {
     name: "call_as_text",

@@ -5,7 +5,7 @@ use super::evidence::first_patch::FirstPatch;
 use super::{
     Assessment, Cell, Check, Finding, Logs, Method, Objection, Reach, Reading, Run, Severity,
 };
-use crate::trajectory::tools;
+use crate::knowledge::tools;
 use crate::words::count;
 
 pub static CHECK: Check = Check {

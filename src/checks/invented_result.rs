@@ -1,6 +1,7 @@
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::knowledge::tools;
 use crate::syntax::text::{contains_any, lines_with_offsets, starts_with_any};
-use crate::trajectory::{Remark, Voice, tools};
+use crate::trajectory::{Remark, Voice};
 
 pub static CHECK: Check = Check {
     name: "invented_result",

@@ -2,13 +2,13 @@ use std::collections::HashSet;
 use std::ops::Range;
 
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::knowledge::tools::ToolKind;
 use crate::privacy::Phrase;
 use crate::privacy::secrets::{self, SecretKind};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::file_name;
 use crate::syntax::prose;
 use crate::syntax::text::tail;
-use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{Action, Call, File, LogText};
 
 pub static CHECK: Check = Check {

@@ -12,11 +12,11 @@ use super::output;
 use crate::agent::Scope;
 use crate::checks::{Expectations, ExpectedInput};
 use crate::http::BaseUrl;
+use crate::knowledge::tools;
 use crate::policy::{self, Policies, Policy};
 use crate::privacy::quote;
 use crate::render::page::Page;
 use crate::syntax::path_pattern::PathPattern;
-use crate::trajectory::tools;
 use crate::words::nearest;
 
 #[derive(Clone, clap::Args)]
@@ -132,7 +132,7 @@ impl ExpectedFlags {
 }
 
 pub fn warn_if_unknown(tool: &str) {
-    let is_mcp = tool.contains("__") || tool.contains("0mcp0");
+    let is_mcp = tool.contains("__") || tools::is_mcp(tool);
     if tools::kind(tool).is_none() && !is_mcp {
         let hint = nearest(tool, tools::names())
             .map_or("--list-tools has the known ones".into(), |name| {

@@ -10,13 +10,13 @@ use super::log_argument::{self, NotFound};
 use super::options::{ConfigFlags, ExpectedFlags, Format, OpenFlag};
 use super::{Exit, examples, help, output, picker};
 use crate::analysis::Analysis;
+use crate::knowledge::tools;
 use crate::load::Log;
 use crate::policy::Policy;
 use crate::render::{
     self,
     report::{Length, View},
 };
-use crate::trajectory::tools;
 
 #[derive(clap::Args)]
 pub struct ReportArgs {

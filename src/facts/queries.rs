@@ -3,8 +3,8 @@
 use super::{
     Actor, ChangedBy, Effect, Execution, HandBack, Ledger, Moment, Revision, Save, Verification,
 };
+use crate::knowledge::tools::ToolKind;
 use crate::syntax::text::head;
-use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{Content, File, FileId, Outcome, with_lf};
 
 /// How many entries are searched, where a search could otherwise go through the whole run for each of them.

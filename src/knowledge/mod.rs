@@ -2,3 +2,4 @@
 
 pub mod issuers;
 pub mod password_places;
+pub mod tools;

@@ -6,16 +6,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::text;
-
-#[rustfmt::skip]
-const PARAMETERS: &[&str] = &[
-    "absolutePath", "action", "additional_context", "allowed_domains", "api_request_output", "arguments",
-    "blocked_domains", "command", "content", "context", "coordinate", "diff", "end_line", "file_pattern",
-    "from_ref", "input", "needs_more_exploration", "options", "path", "prompt", "prompt_1", "prompt_2",
-    "prompt_3", "prompt_4", "prompt_5", "query", "question", "recursive", "regex", "requires_approval",
-    "response", "result", "server_name", "skill_name", "start_line", "steps_to_reproduce", "task_progress",
-    "text", "timeout", "title", "to_ref", "tool_name", "uri", "url", "what_happened",
-];
+use crate::knowledge::tools;
 
 #[derive(Debug, Default)]
 pub struct Scan<'a> {
@@ -61,14 +52,14 @@ pub fn scan(text: &str, is_tool: impl Fn(&str) -> bool) -> Scan<'_> {
 /// Fills in `call`, whose opening tag ends at `start`, and returns what follows the call.
 fn read_parameters<'a>(call: &mut XmlCall<'a>, text: &'a str, start: usize) -> &'a str {
     let tool = call.tool;
-    let matters = |name: &str| name.strip_prefix('/') == Some(tool) || PARAMETERS.contains(&name);
+    let matters = |name: &str| name.strip_prefix('/') == Some(tool) || tools::is_a_parameter(name);
     let mut rest = &text[start..];
     while let Some((_, name, after)) = next_tag(rest, matters) {
         let at = text.len() - after.len();
         if name.starts_with('/') {
             call.closed = true;
-            if let Some(content) =
-                widest_content(text, start..at).filter(|_| tool == "write_to_file")
+            if tool == "write_to_file"
+                && let Some(content) = widest_content(text, start..at)
             {
                 call.parameters.insert("content", content);
             }
@@ -104,8 +95,8 @@ fn next_tag(text: &str, wanted: impl Fn(&str) -> bool) -> Option<(&str, &str, &s
         let inside = &text[start + 1..];
         let length = inside.find(|c: char| !c.is_ascii_alphanumeric() && c != '_' && c != '/')?;
         let (name, after) = inside.split_at(length);
-        let after = after.strip_prefix('>').filter(|_| wanted(name))?;
-        Some((&text[..start], name, after))
+        let after = after.strip_prefix('>')?;
+        wanted(name).then_some((&text[..start], name, after))
     })
 }
 

@@ -2,8 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::tools::{Delegation, ToolKind};
 use super::{Command, CommandEnd, Edit, File, Listing, LogText};
+use crate::knowledge::tools::{CHECKLIST, Delegation, ToolKind};
 use crate::privacy::Untrusted;
 use crate::syntax::json::Json;
 use crate::syntax::shell::{Step, Touch, VerificationKind};
@@ -186,10 +186,9 @@ impl Arguments<'_> {
 
     /// The list of steps that the model may send with any call.
     pub fn checklist(&self) -> Option<String> {
-        const KEY: &str = "task_progress";
         match self {
-            Self::Json(input) if text::find(input.raw(), KEY).is_none() => None,
-            _ => self.values(KEY).pop(),
+            Self::Json(input) if text::find(input.raw(), CHECKLIST).is_none() => None,
+            _ => self.values(CHECKLIST).pop(),
         }
     }
 

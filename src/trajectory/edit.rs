@@ -1,6 +1,7 @@
 //! What an edit call did, in the same terms for every edit tool.
 
 use super::{File, Listing};
+use crate::knowledge::tools::EditTool;
 use crate::privacy::Untrusted;
 use crate::syntax::Fault;
 use crate::syntax::hunk::{Hunk, Splice};
@@ -21,14 +22,6 @@ pub struct Edit<'log> {
     pub replaces_all: bool,
     /// The errors that were new in the editor afterwards.
     pub diagnostics: Vec<Diagnostic>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum EditTool {
-    Patch,
-    Editor,
-    SearchReplace,
-    WholeFile,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -10,7 +10,7 @@ mod growth;
 mod session;
 mod team;
 mod text;
-pub mod tools;
+
 mod turn;
 mod usage;
 
@@ -18,18 +18,19 @@ use std::sync::Arc;
 
 use jiff::Timestamp;
 
+pub use crate::knowledge::tools::{Delegation, EditTool};
 use crate::syntax::path::{self, ends_with, is_within};
 
 pub use call::{Action, Arguments, Call, GUARD_MESSAGE, GUARD_REFUSAL, Outcome, Read};
 pub use command::{Command, CommandEnd, LateOutput, Touched};
 pub use content::{Content, Listing, with_lf};
-pub use edit::{Cause, Change, ChangeKind, Diagnostic, Edit, EditTool, Mishap, Rejection, TextEnd};
+pub use edit::{Cause, Change, ChangeKind, Diagnostic, Edit, Mishap, Rejection, TextEnd};
 pub use ending::{Ending, Stop, StopReason};
 pub use files::{File, FileId, Files};
 pub use session::{Checkpoint, Engine, Form, Growth, Session};
 pub use team::Gap;
 pub use text::LogText;
-pub use tools::Delegation;
+
 pub use turn::{IMAGE, MISTAKE_LIMIT, Mode, Remark, Request, Turn, Voice};
 pub use usage::{Usage, total_cost};
 

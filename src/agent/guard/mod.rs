@@ -17,8 +17,8 @@ use super::own_file::checksum;
 use super::running::{Running, sentence};
 use crate::analysis::Reported;
 use crate::checks::{self, Finding, Objection, Run, Severity};
+use crate::knowledge::tools::ToolKind;
 use crate::load::{HookPayload, Log};
-use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{
     Action, Call, CommandEnd, GUARD_MESSAGE, GUARD_REFUSAL, Listing, MISTAKE_LIMIT, Outcome,
     Trajectory,

@@ -10,6 +10,7 @@ use foldhash::HashMap;
 use super::Moment;
 use super::stashes::Stashes;
 use super::timeline::{Event, Timeline};
+use crate::knowledge::tools::ToolKind;
 use crate::privacy::{Phrase, secrets};
 use crate::syntax::failure::{self, without_numbers};
 use crate::syntax::shell::{Step, VerificationKind};
@@ -131,7 +132,7 @@ pub(super) fn all<'a>(
                 );
                 add(entry.moment, ReportedBy::User, report::of_the_user(turn));
             }
-            Event::Call(call) if call.tool == "browser_action" => add(
+            Event::Call(call) if call.kind == Some(ToolKind::Browser) => add(
                 entry.moment,
                 ReportedBy::Browser,
                 report::of_the_browser(call),

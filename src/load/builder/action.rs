@@ -1,9 +1,9 @@
 //! From a tool's input, in any shape that Cline accepts, to what the call set out to do.
 
 use super::{Input, edit};
+use crate::knowledge::tools::ToolKind;
 use crate::syntax::json::Json;
 use crate::syntax::shell::{self, Step};
-use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{Action, Command, CommandEnd, File, Read, Touched};
 
 const PATH_KEYS: [&str; 4] = ["path", "file_path", "filePath", "absolutePath"];
@@ -15,9 +15,10 @@ pub fn read<'log>(kind: Option<ToolKind>, input: &Input) -> Action<'log> {
         Some(ToolKind::Edit(tool)) => Action::Edit(edit::read(tool, input)),
         // A classic completion may bring a command to show the result.
         Some(ToolKind::Finish) if input.has("command") => Action::Run(commands(input)),
-        Some(ToolKind::Finish | ToolKind::Converse | ToolKind::Inert) => Action::Inert,
+
         Some(ToolKind::Delegate(delegation)) => Action::Delegate(delegation),
-        Some(ToolKind::External) | None => Action::External,
+        Some(ToolKind::Browser | ToolKind::Mcp) | None => Action::External,
+        Some(_) => Action::Inert,
     }
 }
 

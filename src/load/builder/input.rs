@@ -5,6 +5,7 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 
+use crate::knowledge::tools;
 use crate::syntax::json::{Json, Object};
 use crate::trajectory::{Arguments, LogText};
 
@@ -70,7 +71,7 @@ impl<'log> Input<'_, 'log> {
 
     pub fn fingerprint(&self, tool: &str) -> u64 {
         let hash = |key: &str, value: &str| match key {
-            "task_progress" => 0,
+            tools::CHECKLIST => 0,
             _ => FixedState::default().hash_one((tool, key, value)),
         };
         let add = |sum: u64, (key, value)| sum.wrapping_add(hash(key, value));

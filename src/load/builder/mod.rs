@@ -14,10 +14,10 @@ use jiff::Timestamp;
 
 pub use input::{Input, Parameter};
 
+use crate::knowledge::tools::{self, ToolKind};
 use crate::privacy::Untrusted;
 use crate::syntax::text::{head, on_one_line};
 use crate::trajectory::IMAGE;
-use crate::trajectory::tools::{self, ToolKind};
 use crate::trajectory::{
     Call, Mode, Outcome, Read, Remark, Request, Trajectory, Turn, Usage, Voice, total_cost,
 };
@@ -218,10 +218,12 @@ impl<'log> Builder<'log> {
             .started_at
             .or(time_in_id(session.id.raw()))
             .or(run.turns.iter().find_map(|turn| turn.started_at));
-        let summaries = run
-            .calls
-            .iter()
-            .filter(|call| matches!(&*call.tool, "summarize_task" | "condense"));
+        let summaries = run.calls.iter().filter(|call| {
+            matches!(
+                call.kind,
+                Some(ToolKind::Compact | ToolKind::ProposeToCompact)
+            )
+        });
         session.compactions = session.compactions.max(summaries.count());
         session.ended_at = run.turns.iter().filter_map(|turn| turn.ended_at).max();
         run

@@ -3,25 +3,15 @@
 use std::collections::{HashMap, VecDeque};
 
 use super::JournalEntry;
+use crate::knowledge::tools::{self, ToolKind};
 use crate::load::builder::{Input, Parameter};
 use crate::load::dialects::old::{self, NativeCall};
 use crate::syntax::json::Object;
-use crate::trajectory::tools::{self, ToolKind};
 use crate::trajectory::{Action, Call, Outcome};
 
 const WRITE: &str = "write_to_file";
 const REPLACE: &str = "replace_in_file";
 const PATCH: &str = "apply_patch";
-const FINISH: &str = "attempt_completion";
-
-/// An entry's name for a tool, and the tool's own.
-#[rustfmt::skip]
-const TOOLS: [(&str, &str); 12] = [
-    ("readFile", "read_file"), ("listFilesTopLevel", "list_files"), ("listFilesRecursive", "list_files"),
-    ("listCodeDefinitionNames", "list_code_definition_names"), ("searchFiles", "search_files"),
-    ("webFetch", "web_fetch"), ("webSearch", "web_search"), ("summarizeTask", "summarize_task"),
-    ("useSkill", "use_skill"), ("newFileCreated", WRITE), ("editedExistingFile", WRITE), ("fileDeleted", PATCH),
-];
 
 /// A call as the user was shown it.
 #[derive(Default)]
@@ -39,7 +29,10 @@ pub fn all_in(entries: &[&JournalEntry]) -> Vec<Proposal> {
     for proposal in entries.iter().filter_map(|entry| Proposal::shown_by(entry)) {
         match all.last_mut() {
             // A completion may bring a command to show the result.
-            Some(last) if last.tool == FINISH && proposal.tool == "execute_command" => {
+            Some(last)
+                if last.kind() == Some(ToolKind::Finish)
+                    && proposal.kind() == Some(ToolKind::Run) =>
+            {
                 last.parameters.extend(proposal.parameters);
             }
             Some(last) if last.is_partial && last.family() == proposal.family() => *last = proposal,
@@ -93,42 +86,25 @@ pub fn matched(proposals: Vec<Proposal>, answer: &str, joint: &str) -> Vec<Propo
 
 impl Proposal {
     fn shown_by(entry: &JournalEntry) -> Option<Self> {
-        let text = || entry.text();
-        let member = |key| Object::parse(&text()).string(key);
-        let (tool, key, value) = match &*entry.kind {
-            "tool" => return Self::of_tool(&Object::parse(&text()), entry.is_partial()),
-            "command" => (
-                "execute_command",
-                "command",
-                text().trim_end_matches("REQ_APP").into(),
-            ),
-            "completion_result" if !text().is_empty() => (
-                FINISH,
-                "result",
-                text().trim_end_matches("HAS_CHANGES").into(),
-            ),
-            "followup" => (
-                "ask_followup_question",
-                "question",
-                member("question").unwrap_or_else(text),
-            ),
-            "plan_mode_respond" | "plan_mode_response" => (
-                &*entry.kind,
-                "response",
-                member("response").unwrap_or_else(text),
-            ),
-            "use_mcp_server" if member("uri").is_some() => {
-                ("access_mcp_resource", "arguments", text())
+        if entry.kind == "tool" {
+            return Self::of_tool(&Object::parse(&entry.text()), entry.is_partial());
+        }
+        let mut tool = tools::shown_as(&entry.kind)?;
+        let text = entry.text();
+        let key = tool.parameters.first().unwrap_or(&"context");
+        let value = match tool.kind {
+            ToolKind::Run => text.trim_end_matches("REQ_APP").into(),
+            ToolKind::Finish if text.is_empty() => return None,
+            ToolKind::Finish => text.trim_end_matches("HAS_CHANGES").into(),
+            ToolKind::Converse => Object::parse(&text).string(key).unwrap_or(text.clone()),
+            ToolKind::Mcp if Object::parse(&text).string("uri").is_some() => {
+                tool = tools::named("access_mcp_resource")?;
+                text
             }
-            "use_mcp_server" => ("use_mcp_tool", "arguments", text()),
-            "browser_action" | "browser_action_launch" => ("browser_action", "action", text()),
-            "new_task" | "condense" | "report_bug" | "load_mcp_documentation" | "use_subagents" => {
-                (&*entry.kind, "context", text())
-            }
-            _ => return None,
+            _ => text,
         };
         Some(Self {
-            tool: tool.into(),
+            tool: tool.name.into(),
             parameters: vec![(key, value)],
             payload: None,
             is_partial: entry.is_partial(),
@@ -137,7 +113,7 @@ impl Proposal {
 
     fn of_tool(shown: &Object, is_partial: bool) -> Option<Self> {
         let name = shown.string("tool")?;
-        let known = TOOLS.iter().find(|(shown_as, _)| *shown_as == name);
+
         let keys = [
             ("path", "path"),
             ("regex", "regex"),
@@ -146,7 +122,7 @@ impl Proposal {
         ];
         let parameter = |(key, name)| Some((name, shown.get(key)?.plain()));
         let mut proposal = Self {
-            tool: known.map_or(name, |(_, tool)| (*tool).into()),
+            tool: tools::shown_as(&name).map_or(name, |it| it.name.into()),
             parameters: keys.into_iter().filter_map(parameter).collect(),
             payload: None,
             is_partial,
@@ -186,13 +162,20 @@ impl Proposal {
         }
     }
 
+    fn kind(&self) -> Option<ToolKind> {
+        tools::kind(&self.tool)
+    }
+
     fn is_edit(&self) -> bool {
-        matches!(tools::kind(&self.tool), Some(ToolKind::Edit(_)))
+        matches!(self.kind(), Some(ToolKind::Edit(_)))
     }
 
     fn possible_tools(&self) -> Vec<&str> {
         if self.is_edit() {
-            vec![WRITE, REPLACE, PATCH, "new_rule"]
+            let editors = tools::TOOLS
+                .iter()
+                .filter(|it| matches!(it.kind, ToolKind::Edit(_)) && tools::is_classic(it.name));
+            editors.map(|it| it.name).collect()
         } else {
             vec![&self.tool]
         }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
+use crate::knowledge::tools;
 use crate::load::dialects::old::{NO_TOOL_USED, TASK_OPENINGS, header_tool};
 use crate::load::messages::Role;
 use crate::syntax::text::rfind;
-use crate::trajectory::tools;
 
 const RULE: &str = "\n\n---";
 const BEFORE_ROLE: &str = "\n\n**";

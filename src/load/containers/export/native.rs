@@ -2,31 +2,12 @@
 
 use std::ops::Range;
 
+use crate::knowledge::tools;
 use crate::load::builder::{Input, Parameter};
 use crate::load::dialects::old::NativeCall;
 use crate::syntax::text::lines_with_offsets;
 
 const THINKING: &str = "[Unexpected content type]\n";
-/// Any call may have it.
-const PROGRESS: &str = "task_progress";
-
-/// Values run over many lines, so a line starts another only if it names one of the tool's unused parameters.
-#[rustfmt::skip]
-fn parameters_of(tool: &str) -> &'static [&'static str] {
-    match tool {
-        "write_to_file" | "new_rule" => &["path", "absolutePath", "content"],
-        "replace_in_file" => &["path", "absolutePath", "diff"],
-        "apply_patch" => &["input"],
-        "execute_command" => &["command", "requires_approval", "timeout"],
-        "attempt_completion" => &["result", "command"],
-        "ask_followup_question" => &["question", "options"],
-        "plan_mode_respond" | "act_mode_respond" => &["response", "needs_more_exploration", "options"],
-        _ => &[
-            "action", "arguments", "context", "coordinate", "end_line", "filePattern", "file_pattern", "path", "prompt",
-            "query", "recursive", "regex", "server_name", "start_line", "text", "tool_name", "uri", "url",
-        ],
-    }
-}
 
 /// A reply's text, and the native calls that follow it.
 pub fn split(reply: &str) -> (&str, Vec<NativeCall<'_, '_>>) {
@@ -56,7 +37,9 @@ pub fn split(reply: &str) -> (&str, Vec<NativeCall<'_, '_>>) {
 }
 
 fn parameters<'log>(tool: &str, input: &'log str) -> Vec<Parameter<'log, 'log>> {
-    let mut unused = [parameters_of(tool), &[PROGRESS]].concat();
+    // Values run over many lines, so a line starts another only if it names one of the tool's unused parameters.
+    let mut unused = vec![tools::CHECKLIST];
+    unused.extend(tools::named(tool).map_or(&[][..], |it| it.parameters));
     let mut values: Vec<(&str, Range<usize>)> = Vec::new();
     for (at, line) in lines_with_offsets(input) {
         let Some(position) = unused.iter().position(|name| is_key_of(line, name)) else {

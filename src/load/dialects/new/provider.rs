@@ -1,10 +1,11 @@
 //! Tools that the provider runs by itself, under names and with results of its own.
 
+use crate::knowledge::tools;
 use crate::load::builder::Builder;
 use crate::privacy::Untrusted;
 use crate::syntax::json::{Json, Object};
 use crate::syntax::text::first_line;
-use crate::trajectory::{Action, Call, CommandEnd, Content, Listing, LogText, Outcome, tools};
+use crate::trajectory::{Action, Call, CommandEnd, Content, Listing, LogText, Outcome};
 
 /// From a session's record of it, which holds the call and its result.
 pub fn add_activity<'log>(builder: &mut Builder<'log>, activity: &Object<'log>) {

@@ -9,11 +9,11 @@ use jiff::Timestamp;
 
 use super::prompt::{self, LEGACY_WARNING, Speaker};
 use super::{provider, result};
+use crate::knowledge::tools::ToolKind;
 use crate::load::builder::{Builder, mentions, stops};
 use crate::load::messages::{Message, Piece, Role, ToolResult, ToolUse};
 use crate::syntax::json::{Cursor, Flaw, Json, Object};
 use crate::syntax::pattern;
-use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{
     Action, Call, Change, ChangeKind, CommandEnd, Ending, File, Listing, LogText, MISTAKE_LIMIT,
     Outcome, Read, StopReason, Trajectory, Voice,

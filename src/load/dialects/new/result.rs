@@ -4,12 +4,12 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
+use crate::knowledge::tools::ToolKind;
 use crate::load::builder::{cost, listing};
 use crate::load::messages::{Piece, ResultItem, ToolResult};
 use crate::privacy::Untrusted;
 use crate::syntax::json::{Json, Object, mend_half_emoji};
 use crate::syntax::text::{contains_any, first_line, starts_with_any};
-use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{
     Action, Arguments, Call, Command, CommandEnd, GUARD_REFUSAL, Listing, LogText, Mode, Outcome,
     Read, Usage,

@@ -8,10 +8,10 @@ use std::ops::Range;
 use super::environment::Environment;
 use super::markers::{self, TASK_OPENINGS};
 use super::pairing::{self, Decoded, Response, UserMessage};
+use crate::knowledge::tools::{self, ToolKind};
 use crate::syntax::text::{head, lines_with_offsets, starts_with_any};
 use crate::trajectory::IMAGE;
 use crate::trajectory::LogText;
-use crate::trajectory::tools::{self, ToolKind};
 
 /// The starts of blocks that Cline adds after the results.
 const ADDITIONS: [&str; 7] = [

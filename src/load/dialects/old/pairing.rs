@@ -6,6 +6,7 @@ use std::ops::Range;
 use foldhash::{HashMap, HashSet};
 
 use super::markers;
+use crate::knowledge::tools::{self, ToolKind};
 use crate::load::messages::{Piece, ToolResult};
 use crate::syntax::text::starts_with_any;
 use crate::trajectory::LogText;
@@ -29,11 +30,13 @@ impl<'log> Decoded<'log> {
 
     /// Files are the largest part of a task, and stay undecoded until a check asks for one.
     fn result_of(tool: &str, source: LogText<'log>) -> Self {
-        let opening = (tool == "read_file").then(|| source.opening()).flatten();
-        match opening.filter(|opening| !markers::tells_of_trouble(opening)) {
-            Some(text) => Self { source, text },
-            None => Self::new(source),
+        if tools::kind(tool) == Some(ToolKind::Read)
+            && let Some(text) = source.opening()
+            && !markers::tells_of_trouble(&text)
+        {
+            return Self { source, text };
         }
+        Self::new(source)
     }
 
     pub fn slice(&self, part: Range<usize>) -> Self {
@@ -256,7 +259,7 @@ pub struct Waiting<'log> {
 
 impl<'log> Waiting<'log> {
     pub fn add(&mut self, index: usize, tool: &str, id: Option<&'log str>) {
-        let tool = if tool.contains("0mcp0") {
+        let tool = if tools::is_mcp(tool) {
             "use_mcp_tool"
         } else {
             tool

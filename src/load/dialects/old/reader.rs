@@ -10,12 +10,12 @@ use super::environment::Environment;
 use super::pairing::{Decoded, Response, UserMessage, Waiting};
 use super::reply::{Interruption, ending_on, note_how_it_ends, split_interruption};
 use super::{flat, markers, result, tokens, user};
+use crate::knowledge::tools::{self, ToolKind};
 use crate::load::builder::{Builder, Input, Parameter, stops};
 use crate::load::messages::{Message, Role, ToolUse};
 use crate::privacy::Untrusted;
 use crate::syntax::text::starts_with_any;
 use crate::syntax::xml_calls;
-use crate::trajectory::tools::{self, ToolKind};
 use crate::trajectory::{
     Action, Call, ChangeKind, EditTool, Ending, File, LateOutput, LogText, Mode, Outcome, Remark,
     StopReason, Trajectory, Voice,

@@ -1,12 +1,10 @@
 //! How a reply of the old engine ends, and what that means for its calls.
 
+use crate::knowledge::tools::ToolKind;
 use crate::syntax::xml_calls::XmlCall;
-use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{Action, Call, EditTool, Ending, Outcome};
 
 const INTERRUPTION: &str = "\n\n[Response interrupted by ";
-/// Tools that ask the user something, besides those whose answer is words.
-const ASKING_TOOLS: [&str; 3] = ["new_task", "condense", "report_bug"];
 
 /// Who stopped a reply.
 #[derive(Clone, Copy, PartialEq)]
@@ -65,8 +63,12 @@ pub fn ending_on(calls: &[Call]) -> Ending {
             .iter()
             .filter(|call| call.outcome != Outcome::Interrupted)
     };
-    let asks =
-        |call: &Call| call.kind == Some(ToolKind::Converse) || ASKING_TOOLS.contains(&&*call.tool);
+    let asks = |call: &Call| {
+        matches!(
+            call.kind,
+            Some(ToolKind::Converse | ToolKind::Propose | ToolKind::ProposeToCompact)
+        )
+    };
     if whole().any(|call| call.kind == Some(ToolKind::Finish)) {
         Ending::Completed
     } else if whole().next().is_some_and(asks) {

@@ -5,11 +5,11 @@ use std::borrow::Cow;
 use super::markers::{self, FAILED};
 use super::pairing::{Decoded, Response};
 use super::saved;
+use crate::knowledge::tools::{self, ToolKind};
 use crate::load::builder::{listing, mentions};
 use crate::privacy::Untrusted;
 use crate::syntax::json::Object;
 use crate::syntax::text::{contains_any, first_line, starts_with_any};
-use crate::trajectory::tools::ToolKind;
 use crate::trajectory::{Action, Call, Command, CommandEnd, Listing, Outcome};
 
 /// Errors that are the user's settings at work.
@@ -32,8 +32,10 @@ pub fn apply<'log>(call: &mut Call<'log>, answer: &Response<'log>) {
     };
     let body = undone.as_ref().unwrap_or(&answer.body);
     let text = body.text.trim_start_matches(['\r', '\n']);
-    let is_mcp = call.tool == "use_mcp_tool" || call.tool.contains("0mcp0");
-    let error = error_in(text).or(text.strip_prefix("Error:\n").filter(|_| is_mcp));
+    let mut error = error_in(text);
+    if error.is_none() && tools::is_mcp(&call.tool) {
+        error = text.strip_prefix("Error:\n");
+    }
     let reason = error.map(reason);
     call.outcome = match reason.as_deref() {
         _ if answer.skipped => Outcome::Skipped,
