@@ -1,7 +1,5 @@
 //! How two texts differ, line by line.
 
-use std::time::{Duration, Instant};
-
 use foldhash::HashMap;
 use similar::{Algorithm, DiffOp, DiffTag};
 
@@ -71,9 +69,14 @@ pub fn changed(old: &str, new: &str) -> (usize, usize) {
 }
 
 pub fn diff<T: Eq + std::hash::Hash>(old: &[T], new: &[T]) -> Vec<DiffOp> {
-    // Past this, the diff is still right, but longer than it need be.
-    let deadline = Instant::now() + Duration::from_millis(200);
-    similar::capture_diff_slices_deadline(Algorithm::Histogram, old, new, Some(deadline))
+    // Myers' algorithm gives a less readable diff, but bounds its own work by the size of its input.
+    const MAX_LINES_FOR_HISTOGRAM: usize = 5_000;
+    let algorithm = if old.len() + new.len() <= MAX_LINES_FOR_HISTOGRAM {
+        Algorithm::Histogram
+    } else {
+        Algorithm::Myers
+    };
+    similar::capture_diff_slices(algorithm, old, new)
 }
 
 pub fn count(text: &str) -> usize {
