@@ -40,15 +40,7 @@ pub fn starts_with_any(text: &str, starts: &[&str]) -> bool {
 }
 
 pub fn contains_any(text: &str, pieces: &[&str]) -> bool {
-    // On a short text, `contains` compares the whole piece at every place.
-    const SHORT: usize = 48;
-    let bytes = text.as_bytes();
-    pieces.iter().any(|piece| match piece.as_bytes() {
-        [first, rest @ ..] if bytes.len() < SHORT => {
-            (0..bytes.len()).any(|at| bytes[at] == *first && bytes[at + 1..].starts_with(rest))
-        }
-        _ => text.contains(piece),
-    })
+    pieces.iter().any(|piece| text.contains(piece))
 }
 
 /// For many pieces in long texts. Vector instructions do the searching, so the automaton is one that is quick to build.
@@ -60,22 +52,13 @@ pub fn search_for(pieces: impl IntoIterator<Item = impl AsRef<[u8]>>) -> AhoCora
     built.expect("the pieces are constants, and few")
 }
 
-/// Preparing the search for a longer piece takes more time than most searches do.
-pub const PROBE_LEN: usize = 32;
-
 /// Like `str::find`, and several times as fast on a long text.
 pub fn find(text: &str, piece: &str) -> Option<usize> {
-    let (text, piece) = (text.as_bytes(), piece.as_bytes());
-    let lead = piece.len().saturating_sub(PROBE_LEN);
-    let first = memchr::memmem::find(text.get(lead..)?, &piece[lead..])?;
-    match text[first..].starts_with(piece) {
-        true => Some(first),
-        false => Some(first + memchr::memmem::find(&text[first..], piece)?),
-    }
+    memchr::memmem::find(text.as_bytes(), piece.as_bytes())
 }
 
-/// Searching backwards is slow, so it is only done where the piece is sure to be.
 pub fn rfind(text: &str, piece: &str) -> Option<usize> {
+    // Searching backwards is slow, so it is only done where the piece is sure to be.
     let first = find(text, piece)?;
     Some(first + memchr::memmem::rfind(&text.as_bytes()[first..], piece.as_bytes())?)
 }
