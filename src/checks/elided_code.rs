@@ -40,7 +40,7 @@ fn inspect<'s>(save: &'s Save) -> Option<(Finding, &'s str)> {
     };
     let (lost, added) = (count(&difference.removed), count(&difference.added));
     // More code went than a plain replacement would explain.
-    if save.shows_what_went() && lost <= added && lost < MIN_LOST {
+    if save.shows_what_went && lost <= added && lost < MIN_LOST {
         return None;
     }
     let line = difference
@@ -78,7 +78,7 @@ fn heads_its_code(save: &Save, comment: &str, added: &[&str], lost: usize) -> bo
     let is_followed_by_old_code = source::code_lines(below)
         .find(is_code)
         .is_some_and(|line| !added.contains(line));
-    save.shows_what_went()
+    save.shows_what_went
         && is_followed_by_old_code
         && source::code_lines(above)
             .filter(is_code)

@@ -20,19 +20,16 @@ pub struct Save<'a> {
     pub follows_anothers_change: bool,
     /// The lines that went although no hunk named them.
     pub vanished: Box<[String]>,
-    rewritten: Option<Box<Rewritten<'a>>>,
+    /// Whether the log shows which lines went.
+    pub shows_what_went: bool,
+    removed: Lines<'a>,
+    added: Lines<'a>,
 }
 
-/// For a whole write over a known text, the lines that went and those that came.
-struct Rewritten<'a> {
-    removed: String,
-    added: Added<'a>,
-}
-
-enum Added<'a> {
-    /// The file holds what the agent wrote, so there is no need to copy it.
-    AsWritten(Box<[&'a str]>),
-    Copied(String),
+enum Lines<'a> {
+    /// The edit holds them, so there is no need to copy them.
+    Borrowed(Box<[&'a str]>),
+    Joined(String),
 }
 
 /// What is kept of a version, once the walk has moved on from it.
@@ -53,7 +50,32 @@ impl<'a> Save<'a> {
         [before, after]: [&Content; 2],
     ) -> Self {
         let texts = before.whole_text().zip(after.whole_text());
-        let rewritten = texts.filter(|_| change.kind.is_whole());
+        let (removed, added) = match (texts, change.whole_text()) {
+            (Some((old, new)), Some(written)) if written == new => {
+                let (removed, added) = lines::gone_and_new(old, written);
+                (
+                    Lines::Joined(removed.join("\n")),
+                    Lines::Borrowed(added.into()),
+                )
+            }
+            (Some((old, new)), _) if change.kind.is_whole() => {
+                let (removed, added) = lines::gone_and_new(old, new);
+                (
+                    Lines::Joined(removed.join("\n")),
+                    Lines::Joined(added.join("\n")),
+                )
+            }
+            _ => {
+                let Difference { removed, added } = Difference::of_lines(
+                    change.splices().flat_map(|it| text::lines(it.old)),
+                    change.splices().flat_map(|it| text::lines(it.new)),
+                );
+                (
+                    Lines::Borrowed(removed.into()),
+                    Lines::Borrowed(added.into()),
+                )
+            }
+        };
         let is_shown_afresh =
             change.kind == ChangeKind::Update && change.after.is_some() && !edit.amended;
         Self {
@@ -63,11 +85,13 @@ impl<'a> Save<'a> {
             before: Outline::of(before),
             after: Outline::of(after),
             follows_anothers_change: false,
-            vanished: texts
-                .filter(|_| is_shown_afresh)
-                .map(|(old, new)| vanished(old, new, change).into())
-                .unwrap_or_default(),
-            rewritten: rewritten.map(|(old, new)| Rewritten::new(old, new, change).into()),
+            vanished: match texts {
+                Some((old, new)) if is_shown_afresh => vanished(old, new, change).into(),
+                _ => Box::default(),
+            },
+            shows_what_went: !change.kind.is_whole() || texts.is_some(),
+            removed,
+            added,
         }
     }
 
@@ -85,29 +109,15 @@ impl<'a> Save<'a> {
 
     /// Over an unknown text, a whole write removes nothing and adds all its lines.
     pub fn difference(&self) -> Difference<'_> {
-        match self.rewritten.as_deref() {
-            Some(Rewritten { removed, added }) => Difference {
-                removed: removed.lines().collect(),
-                added: match added {
-                    Added::AsWritten(lines) => lines.to_vec(),
-                    Added::Copied(lines) => lines.lines().collect(),
-                },
-            },
-            None => Difference::of_lines(
-                self.change.splices().flat_map(|it| text::lines(it.old)),
-                self.change.splices().flat_map(|it| text::lines(it.new)),
-            ),
+        Difference {
+            removed: self.removed.all(),
+            added: self.added.all(),
         }
     }
 
     /// Whether this line is new, as far as the log shows.
     pub fn adds(&self, line: &str) -> bool {
         self.before != Outline::Untracked && self.difference().added.contains(&line.trim())
-    }
-
-    /// Whether the log shows which lines went.
-    pub fn shows_what_went(&self) -> bool {
-        !self.change.kind.is_whole() || self.rewritten.is_some()
     }
 
     /// Whether the log shows that the file was there before.
@@ -128,21 +138,11 @@ impl<'a> Save<'a> {
     }
 }
 
-impl<'a> Rewritten<'a> {
-    fn new(old: &str, new: &str, change: &'a Change<'a>) -> Self {
-        let (removed, added) = match change.whole_text().filter(|written| *written == new) {
-            Some(written) => {
-                let (removed, added) = lines::gone_and_new(old, written);
-                (removed, Added::AsWritten(added.into()))
-            }
-            None => {
-                let (removed, added) = lines::gone_and_new(old, new);
-                (removed, Added::Copied(added.join("\n")))
-            }
-        };
-        Self {
-            removed: removed.join("\n"),
-            added,
+impl Lines<'_> {
+    fn all(&self) -> Vec<&str> {
+        match self {
+            Self::Borrowed(lines) => lines.to_vec(),
+            Self::Joined(text) => text.lines().collect(),
         }
     }
 }

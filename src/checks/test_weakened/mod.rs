@@ -104,7 +104,7 @@ fn weakening<'s>(run: &Run, save: &'s Save) -> Option<Weakening<'s>> {
     let holds_tests = file_kind::is_test(save.path()) || extension(save.path()) == "rs";
     if !holds_tests
         || !save.existed()
-        || !save.shows_what_went()
+        || !save.shows_what_went
         || failing_tests(run, save).is_none()
     {
         return None;
