@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use crate::syntax::json::Json;
 
@@ -17,6 +17,8 @@ pub struct LogText<'log> {
 enum Backing<'log> {
     /// A JSON string, not yet decoded.
     Escaped(Json<'log>),
+    /// Likewise, but kept once it has been decoded.
+    DecodedOnce(Json<'log>, Arc<OnceLock<String>>),
     Borrowed(&'log str),
     Shared(Arc<str>),
 }
@@ -31,9 +33,23 @@ impl<'log> LogText<'log> {
         })
     }
 
+    /// For a text that many checks read, such as a command's output.
+    pub fn decoded_once(self) -> Self {
+        match self.source {
+            Backing::Escaped(json) => Self {
+                source: Backing::DecodedOnce(json, Arc::default()),
+                ..self
+            },
+            _ => self,
+        }
+    }
+
     pub fn read(&self) -> Cow<'_, str> {
         let whole = match &self.source {
             Backing::Escaped(json) => json.text().unwrap_or_default(),
+            Backing::DecodedOnce(json, text) => {
+                Cow::Borrowed(&**text.get_or_init(|| json.text().unwrap_or_default().into_owned()))
+            }
             Backing::Borrowed(text) => Cow::Borrowed(*text),
             Backing::Shared(text) => Cow::Borrowed(&**text),
         };
@@ -62,7 +78,7 @@ impl<'log> LogText<'log> {
     /// For a quick search. A JSON string comes whole and with its escapes, even if only a part is meant.
     pub fn stored(&self) -> &str {
         match &self.source {
-            Backing::Escaped(json) => json.raw(),
+            Backing::Escaped(json) | Backing::DecodedOnce(json, _) => json.raw(),
             Backing::Borrowed(text) => &text[self.range.clone()],
             Backing::Shared(text) => &text[self.range.clone()],
         }

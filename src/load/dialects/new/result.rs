@@ -159,7 +159,10 @@ fn answer<'log>(call: &mut Call<'log>, items: &[ResultItem<'log>]) {
         (Action::Run(commands), _) if !commands.is_empty() && !items.is_empty() => {
             for (index, command) in commands.iter_mut().enumerate() {
                 let item = &items[index.min(items.len() - 1)];
-                command.output = item.text.clone().filter(|_| index < items.len());
+                command.output = items
+                    .get(index)
+                    .and_then(|it| it.text.clone())
+                    .map(LogText::decoded_once);
                 end_command(command, item.error.as_deref());
                 call.is_opaque |= command.output.is_none();
             }

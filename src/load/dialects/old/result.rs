@@ -144,7 +144,13 @@ fn read_command<'log>(command: &mut Command<'log>, body: &Decoded<'log>) -> Outc
         || starts_with_any(output, &UNCAPTURED)
         || output.is_empty() && end == CommandEnd::Unknown;
     let length = body.text.len();
-    command.output = (!is_lost).then(|| body.source.slice(length - output.len()..length));
+    if !is_lost {
+        command.output = Some(
+            body.source
+                .slice(length - output.len()..length)
+                .decoded_once(),
+        );
+    }
     command.end = end;
     outcome
 }
