@@ -137,11 +137,21 @@ impl RunChange {
                 histories.entry(path).or_default().splice(0..0, deltas);
             }
         }
+        log::debug!("compared {} changed files with: {basis:?}", histories.len());
         let mut files = Vec::new();
         for (path, deltas) in histories {
             let is_ignored = evidence.is_ignored(&path);
             let file = FileChange::of(path, &deltas, &calls, workspace);
             files.extend(file.map(|it| FileChange { is_ignored, ..it }));
+        }
+        for file in &files {
+            log::debug!(
+                "{}: author {:?}, calls {:?}, obstacle {:?}",
+                file.path.text(),
+                file.author,
+                file.calls,
+                file.obstacle()
+            );
         }
         let changed = run
             .net_changes(calls.clone())

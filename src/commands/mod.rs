@@ -4,6 +4,7 @@ mod choice;
 mod compare;
 mod corpus;
 mod cost;
+mod debug;
 mod diff;
 mod eval;
 mod examples;
@@ -68,6 +69,9 @@ struct Cli {
     /// When to use colour. NO_COLOR is honoured
     #[arg(long, aliases = ["co"], global = true, value_name = "WHEN", default_value = "auto", display_order = 100, help_heading = None)]
     color: ColorChoice,
+    /// Say on standard error what was read, what git answered, and what was passed over
+    #[arg(long, global = true, display_order = 101, help_heading = None)]
+    debug: bool,
 }
 
 #[derive(Subcommand)]
@@ -144,6 +148,9 @@ pub fn run(args: impl IntoIterator<Item = OsString>) -> ExitCode {
 
 fn dispatch(cli: Cli) -> anyhow::Result<Exit> {
     output::set_color(cli.color);
+    if cli.debug {
+        debug::switch_on();
+    }
     match cli.command {
         None => report::run(cli.report),
         Some(CliCommand::Diff(args)) => diff::run(args),

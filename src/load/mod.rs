@@ -61,7 +61,15 @@ impl Log {
     }
 
     fn from_file(path: &Path, at_most_bytes: u64) -> Result<Self> {
-        let log = Self::new(path, text::read_log(path, at_most_bytes)?)?;
+        let log = Self::new(path, text::read_log(path, at_most_bytes)?);
+        let log =
+            log.inspect_err(|error| log::debug!("{} is no log: {error:#}", path.display()))?;
+        log::debug!(
+            "read {} bytes of {}, in the form {:?}",
+            log.text.len(),
+            path.display(),
+            log.form
+        );
         Ok(Self {
             on_disk: true,
             ..log

@@ -23,6 +23,14 @@ impl Source<'_> {
     /// A JSON file in the same folder. A missing or broken one costs only its facts.
     pub fn beside(&self, name: &str) -> Option<String> {
         let path = self.path.with_file_name(name);
-        (self.on_disk && path.is_file()).then(|| text::read_json(&path).ok())?
+        if !self.on_disk || !path.is_file() {
+            return None;
+        }
+        let text = text::read_json(&path);
+        match &text {
+            Ok(_) => log::debug!("read {} beside the log", path.display()),
+            Err(error) => log::debug!("passed over {}: {error:#}", path.display()),
+        }
+        text.ok()
     }
 }

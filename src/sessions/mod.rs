@@ -36,6 +36,7 @@ pub struct Found {
 /// Every session below the roots, each once, the most recently written first.
 pub fn list(roots: &[Root]) -> Vec<Found> {
     let parents = roots.iter().flat_map(Root::session_folders);
+    let parents = parents.inspect(|it| log::debug!("looked for sessions in {}", it.display()));
     let folders: Vec<PathBuf> = parents.flat_map(|parent| children(&parent)).collect();
 
     let mut all: Vec<Found> = folders
@@ -154,8 +155,19 @@ impl Place {
 
     /// Whether the session with this log ran here or below.
     pub fn saw(&self, log: &Path) -> bool {
-        load::workspace_of(log)
-            .is_some_and(|workspace| self.0.iter().any(|folder| is_in(workspace.raw(), folder)))
+        let Some(workspace) = load::workspace_of(log) else {
+            log::debug!("passed over {}: it names no workspace", log.display());
+            return false;
+        };
+        let ran_here = self.0.iter().any(|folder| is_in(workspace.raw(), folder));
+        if !ran_here {
+            log::debug!(
+                "passed over {}: it ran in {}",
+                log.display(),
+                workspace.raw()
+            );
+        }
+        ran_here
     }
 }
 

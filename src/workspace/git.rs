@@ -97,6 +97,14 @@ impl Git {
             scope.spawn(move || stdin.write_all(input));
             child.wait_with_output()
         })?;
+        log::debug!(
+            "git {} in {}: {}, {} bytes {}",
+            args.join(" "),
+            self.root.display(),
+            output.status,
+            output.stdout.len(),
+            output.stderr.to_str_lossy().trim()
+        );
         // `config` and `check-ignore` exit with 1, and say nothing, when nothing matches.
         let found_nothing = output.status.code() == Some(1) && output.stderr.is_empty();
         if !output.status.success() && !found_nothing {

@@ -62,7 +62,14 @@ impl Workspace {
             Some(project) => sessions::in_each_worktree(project).contains(root),
             None => here.starts_with(root) && (here == root || *root != machine.home),
         };
-        is_this_project.then_some(workspace)
+        if !is_this_project {
+            log::debug!(
+                "passed over the folder {named}: it is not in the project of {}",
+                here.display()
+            );
+            return None;
+        }
+        Some(workspace)
     }
 
     /// The project of a session's folder, wherever the user stands.

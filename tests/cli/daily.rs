@@ -187,3 +187,21 @@ fn a_copy_of_a_private_file_is_private() {
         0
     );
 }
+
+#[test]
+fn debug_says_what_was_read_what_git_answered_and_what_was_passed_over() {
+    let home = project();
+    Live::new(&home).user("Go.").run("echo x > app.py").store();
+    home.write("~/other/a", "");
+    home.add_session("9990000000000_other", "clean", "~/other");
+    let plain = home.run(&["diff"]);
+    let ran = home
+        .run(&["diff", "--debug"])
+        .tells("debug: read ")
+        .tells("debug: git status");
+    let ran = ran
+        .tells("debug: passed over the folder")
+        .tells("app.py: author Run");
+    assert_eq!(ran.stdout, plain.stdout);
+    assert!(!plain.stderr.contains("debug"));
+}
