@@ -387,9 +387,14 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
             return edits;
         }
         let is_named = self.log.revisions().next().is_some();
-        let committed = doubt.and_then(|_| self.as_committed_by_the_run());
-        let logged = || state_of(&self.log.left_from(&self.before), &self.before);
-        match committed.or_else(|| logged().filter(|_| is_named)) {
+        let mut left = None;
+        if doubt.is_some() {
+            left = self.as_committed_by_the_run();
+        }
+        if left.is_none() && is_named {
+            left = state_of(&self.log.left_from(&self.before), &self.before);
+        }
+        match left {
             Some(after) => vec![Delta {
                 after,
                 ..self.whole(None, false)

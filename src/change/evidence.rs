@@ -372,9 +372,11 @@ impl<'r, 'a> Evidence<'r, 'a> {
             .zip(after.version())
             .is_some_and(|(old, new)| old.has_the_bytes_of(new));
         Arrival {
-            moved_from: self
-                .renamed_from(mark, after)
-                .filter(|_| before.is_missing()),
+            moved_from: if before.is_missing() {
+                self.renamed_from(mark, after)
+            } else {
+                None
+            },
             may_be_the_only_copy: !has_a_saved_twin && !is_only_a_new_mode,
         }
     }

@@ -12,7 +12,10 @@ use crate::workspace::{ProjectPath, State, Unknown};
 /// `None` if it lies outside the session's folder.
 pub fn path_of(run: &Ledger, file: FileId) -> Option<ProjectPath> {
     let spelling = path::normalise(run.log.path_in_project(file), path::Style::Unix);
-    ProjectPath::new(&spelling).filter(|_| !path::is_absolute(&spelling))
+    if path::is_absolute(&spelling) {
+        return None;
+    }
+    ProjectPath::new(&spelling)
 }
 
 pub fn files(run: &Ledger, calls: Range<usize>) -> Vec<FileChange> {

@@ -202,7 +202,10 @@ impl<'w> Checkpoints<'w> {
                 !stored.is_same_as(&self.workspace.on_disk(path))
             });
         // Git can read an earlier commit's attributes only from version 2.40.
-        let earlier = first.filter(|_| rules_changed).map(|it| it.hash.as_str());
+        let earlier = match first {
+            Some(first) if rules_changed => Some(first.hash.as_str()),
+            _ => None,
+        };
         self.conversions = self
             .repository
             .conversions(paths.iter(), earlier, &self.settings)

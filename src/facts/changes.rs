@@ -36,7 +36,7 @@ pub enum ChangeStatus {
 }
 
 /// What happened to one file, under each of its names.
-struct Course<'l, 'a> {
+struct FileHistory<'l, 'a> {
     first_name: FileId,
     revisions: Vec<&'l Revision<'a>>,
 }
@@ -54,23 +54,23 @@ impl<'a> Ledger<'a> {
         } else {
             Moment::default()
         };
-        let mut courses: IndexMap<FileId, Course, RandomState> = IndexMap::default();
+        let mut histories: IndexMap<FileId, FileHistory, RandomState> = IndexMap::default();
         let mut moving = None;
         for revision in self.revisions_in(start, end) {
             let Some(file) = revision.file else { continue };
-            let fresh = || Course {
+            let fresh = || FileHistory {
                 first_name: file,
                 revisions: Vec::new(),
             };
-            let course = match revision.changed_by {
+            let history = match revision.changed_by {
                 ChangedBy::FolderOrGlob(_) | ChangedBy::Touch(Touch::Restored)
-                    if !courses.contains_key(&file) =>
+                    if !histories.contains_key(&file) =>
                 {
                     continue;
                 }
                 ChangedBy::Touch(Touch::MovedAway) => {
                     moving = Some(
-                        courses
+                        histories
                             .get_mut(&file)
                             .map_or_else(fresh, |it| std::mem::replace(it, fresh())),
                     );
@@ -78,25 +78,25 @@ impl<'a> Ledger<'a> {
                 }
                 ChangedBy::Edit(_, change) if change.target().id != file => {
                     moving = Some(
-                        courses
+                        histories
                             .get_mut(&file)
                             .map_or_else(fresh, |it| std::mem::replace(it, fresh())),
                     );
                     continue;
                 }
-                ChangedBy::FolderOrGlob(_) => &mut courses[&file],
+                ChangedBy::FolderOrGlob(_) => &mut histories[&file],
                 _ => {
-                    let course = courses.entry(file).or_insert_with(fresh);
+                    let history = histories.entry(file).or_insert_with(fresh);
                     if let Some(moved) = moving.take() {
-                        *course = moved;
+                        *history = moved;
                     }
-                    course
+                    history
                 }
             };
-            course.revisions.push(revision);
+            history.revisions.push(revision);
         }
-        let is_listed = |file: FileId, course: &Course| {
-            let by_an_edit = course
+        let is_listed = |file: FileId, history: &FileHistory| {
+            let by_an_edit = history
                 .revisions
                 .iter()
                 .any(|it| matches!(it.changed_by, ChangedBy::Edit(..)));
@@ -104,17 +104,17 @@ impl<'a> Ledger<'a> {
                 || self.log.is_in_project(file)
                     && !file_kind::is_generated(self.log.path_in_project(file))
         };
-        courses.retain(|file, course| is_listed(*file, course));
-        courses
+        histories.retain(|file, history| is_listed(*file, history));
+        histories
             .into_iter()
-            .filter_map(move |(file, course)| self.net_change(file, &course, end))
+            .filter_map(move |(file, history)| self.net_change(file, &history, end))
     }
 
-    fn net_change(&self, file: FileId, course: &Course, end: Moment) -> Option<NetChange> {
-        let first = course.revisions.first()?;
+    fn net_change(&self, file: FileId, history: &FileHistory, end: Moment) -> Option<NetChange> {
+        let first = history.revisions.first()?;
         let before = self
             .versions
-            .at(first.moment.just_before(), course.first_name);
+            .at(first.moment.just_before(), history.first_name);
         let after = match end {
             Moment::END => self.at_the_end(file),
             _ => self.versions.at(end, file),
@@ -129,8 +129,8 @@ impl<'a> Ledger<'a> {
         let status = match after {
             Content::Missing => ChangeStatus::Deleted,
             _ if is_new => ChangeStatus::Added,
-            _ if course.first_name != file => ChangeStatus::Moved {
-                from: course.first_name,
+            _ if history.first_name != file => ChangeStatus::Moved {
+                from: history.first_name,
             },
             _ => ChangeStatus::Changed,
         };
@@ -142,7 +142,8 @@ impl<'a> Ledger<'a> {
         };
         let counts = match text_of(&before).zip(text_of(&after)) {
             Some((old, new)) => Some(lines::changed(&old, &new)),
-            None => lines_in_hunks(course).filter(|_| status != ChangeStatus::Deleted),
+            None if status == ChangeStatus::Deleted => None,
+            None => lines_in_hunks(history),
         };
         if status == ChangeStatus::Changed
             && counts == Some((0, 0))
@@ -150,7 +151,7 @@ impl<'a> Ledger<'a> {
         {
             return None;
         }
-        let mut calls: Vec<usize> = course.revisions.iter().map(|it| it.moment.call).collect();
+        let mut calls: Vec<usize> = history.revisions.iter().map(|it| it.moment.call).collect();
         calls.dedup();
         Some(NetChange {
             file,
@@ -159,7 +160,7 @@ impl<'a> Ledger<'a> {
                 .map(|(added, _)| added)
                 .or((status == ChangeStatus::Deleted).then_some(0)),
             removed: counts.map(|(_, removed)| removed).or(is_new.then_some(0)),
-            edits: course
+            edits: history
                 .revisions
                 .iter()
                 .filter(|it| matches!(it.changed_by, ChangedBy::Edit(..)))
@@ -172,7 +173,7 @@ impl<'a> Ledger<'a> {
 }
 
 /// Added and removed, if edits that show both sides are all that changed the file. Blank lines do not count here.
-fn lines_in_hunks(course: &Course) -> Option<(usize, usize)> {
+fn lines_in_hunks(history: &FileHistory) -> Option<(usize, usize)> {
     let shows_both_sides = |revision: &&Revision| match revision.changed_by {
         ChangedBy::Edit(edit, change) => {
             !change.kind.is_whole()
@@ -182,10 +183,10 @@ fn lines_in_hunks(course: &Course) -> Option<(usize, usize)> {
         }
         changed_by => matches!(changed_by, ChangedBy::Touch(Touch::MovedHere)),
     };
-    if !course.revisions.iter().all(shows_both_sides) {
+    if !history.revisions.iter().all(shows_both_sides) {
         return None;
     }
-    let changes = course
+    let changes = history
         .revisions
         .iter()
         .filter_map(|it| match it.changed_by {

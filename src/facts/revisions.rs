@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, VecDeque};
 
 use foldhash::{HashMap, HashSet};
 
-use super::diagnosis::{self, Diagnosis, Hindsight};
+use super::diagnosis::{self, Diagnosis, EditContext};
 use super::execution::{Execution, Fate};
 use super::save::Save;
 use super::stashes::Stashes;
@@ -74,7 +74,7 @@ pub(super) struct FileFacts<'a> {
     pub diagnoses: HashMap<usize, Diagnosis<'a>>,
 }
 
-struct Walk<'a, 's> {
+struct FileTracker<'a, 's> {
     run: &'a Trajectory<'a>,
     facts: FileFacts<'a>,
     /// The files of which something is known, by path.
@@ -95,7 +95,7 @@ pub(super) fn follow<'a>(
     let failed = run
         .edits()
         .filter(|(_, call, _)| call.outcome == Outcome::Failed);
-    let mut walk = Walk {
+    let mut tracker = FileTracker {
         run,
         facts: FileFacts::default(),
         known: BTreeMap::new(),
@@ -110,18 +110,18 @@ pub(super) fn follow<'a>(
     };
     for entry in &timeline.entries {
         match entry.event {
-            Event::Prompt(turn) => walk.see(&turn.attachments, entry.moment),
-            Event::ChangedOutside(file) => drop(walk.changed_outside.insert(file.id)),
-            Event::Call(call) => walk.take_in(entry, call),
-            Event::Command(at) => walk.run_command(&timeline.executions[at]),
+            Event::Prompt(turn) => tracker.record_reads(&turn.attachments, entry.moment),
+            Event::ChangedOutside(file) => drop(tracker.changed_outside.insert(file.id)),
+            Event::Call(call) => tracker.record_call(entry, call),
+            Event::Command(at) => tracker.run_command(&timeline.executions[at]),
             Event::HandBack(_) | Event::Printed(_) => {}
         }
     }
-    walk.facts
+    tracker.facts
 }
 
-impl<'a> Walk<'a, '_> {
-    fn tell(&mut self, file: FileId, moment: Moment, event: FileEvent<'a>) {
+impl<'a> FileTracker<'a, '_> {
+    fn record(&mut self, file: FileId, moment: Moment, event: FileEvent<'a>) {
         let path = self.run.files.path(file);
         match event {
             FileEvent::Became(Content::Missing) => self.known.remove(path),
@@ -130,14 +130,14 @@ impl<'a> Walk<'a, '_> {
         self.facts.versions.add(file, moment, event);
     }
 
-    fn see(&mut self, reads: &'a [Read<'a>], moment: Moment) {
+    fn record_reads(&mut self, reads: &'a [Read<'a>], moment: Moment) {
         if self.stashes.hide_files(moment) {
             return;
         }
         for read in reads {
             if let Some(listing) = &read.content {
                 self.changed_outside.remove(&read.file.id);
-                self.tell(read.file.id, moment, FileEvent::Shown(listing));
+                self.record(read.file.id, moment, FileEvent::Shown(listing));
             }
         }
     }
@@ -147,7 +147,7 @@ impl<'a> Walk<'a, '_> {
         let content = self.facts.versions.at(moment, file);
         let size = content.text().map_or(0, str::len);
         if size > SMALL_FILE && !self.spend(size / discount) {
-            self.tell(file, moment, FileEvent::Became(Content::Untracked));
+            self.record(file, moment, FileEvent::Became(Content::Untracked));
             return Content::Untracked;
         }
         content
@@ -159,7 +159,7 @@ impl<'a> Walk<'a, '_> {
         left.is_some()
     }
 
-    fn take_in(&mut self, entry: &Entry, call: &'a Call<'a>) {
+    fn record_call(&mut self, entry: &Entry, call: &'a Call<'a>) {
         let edit = match &call.action {
             Action::Read(reads)
                 if reads.len() == 1
@@ -167,14 +167,14 @@ impl<'a> Walk<'a, '_> {
                         contains_any(it.raw(), &["File not found", "ENOENT"])
                     }) =>
             {
-                return self.tell(
+                return self.record(
                     reads[0].file.id,
                     entry.moment,
                     FileEvent::Became(Content::Missing),
                 );
             }
             Action::Read(reads) if entry.actor == Actor::Own => {
-                return self.see(reads, entry.moment);
+                return self.record_reads(reads, entry.moment);
             }
             Action::Edit(edit) => edit,
             _ => return,
@@ -190,14 +190,14 @@ impl<'a> Walk<'a, '_> {
             let last_seen = is_a_failure.then(|| self.facts.versions.at(opening, change.file.id));
             if let Some(listing) = change.before.as_deref() {
                 self.changed_outside.remove(&change.file.id);
-                self.tell(change.file.id, opening, FileEvent::Shown(listing));
+                self.record(change.file.id, opening, FileEvent::Shown(listing));
             }
             if let Some(last_seen) = last_seen {
                 views.push([last_seen, self.open(change.file.id, opening, 1)]);
             }
         }
         if is_a_failure {
-            let hindsight = Hindsight {
+            let context = EditContext {
                 run: self.run,
                 versions: &self.facts.versions,
                 recent: &self.recent,
@@ -205,7 +205,7 @@ impl<'a> Walk<'a, '_> {
             };
             self.facts.diagnoses.insert(
                 entry.moment.call,
-                diagnosis::diagnose(&hindsight, entry.moment.call, edit),
+                diagnosis::diagnose(&context, entry.moment.call, edit),
             );
         } else if call.outcome == Outcome::Ok {
             edit.changes
@@ -231,7 +231,7 @@ impl<'a> Walk<'a, '_> {
             },
         );
         if source != target {
-            self.tell(target, moment, FileEvent::Became(before.clone()));
+            self.record(target, moment, FileEvent::Became(before.clone()));
         }
         let event = match change.after.as_deref() {
             Some(listing) => FileEvent::Shown(listing),
@@ -241,9 +241,9 @@ impl<'a> Walk<'a, '_> {
             None if change.kind == ChangeKind::Delete => FileEvent::Became(Content::Missing),
             None => FileEvent::Changed(edit, change),
         };
-        self.tell(target, moment, event);
+        self.record(target, moment, event);
         if change.moved_to.is_some() {
-            self.tell(source, moment, FileEvent::Became(Content::Missing));
+            self.record(source, moment, FileEvent::Became(Content::Missing));
         }
         let after = self.facts.versions.at(moment, target);
         let mut save = Save::new(moment, edit, change, [&before, &after]);
@@ -294,8 +294,8 @@ impl<'a> Walk<'a, '_> {
                     self.touch(execution, touched, fate, &mut carried);
                 }
             }
-            if let Some(needs_retest) = retest_after_a_program(step, execution)
-                .filter(|_| !matches!(fate, Fate::NotRun | Fate::Failed))
+            if !matches!(fate, Fate::NotRun | Fate::Failed)
+                && let Some(needs_retest) = retest_after_a_program(step, execution)
             {
                 let (moment, actor) = (execution.moment_of(at), execution.actor);
                 self.facts.revisions.push(Revision {
@@ -337,16 +337,16 @@ impl<'a> Walk<'a, '_> {
             .verification_kind()
             .is_some()
             && FileKind::of(&touched.file.spelling) != FileKind::Code;
-        let retest_for = |walk: &Self, file| match how {
-            _ if is_output || !walk.is_source(file) => NeedsRetest::No,
-            Touch::Removed if walk.made.contains(&file) => NeedsRetest::No,
+        let retest_for = |tracker: &Self, file| match how {
+            _ if is_output || !tracker.is_source(file) => NeedsRetest::No,
+            Touch::Removed if tracker.made.contains(&file) => NeedsRetest::No,
             _ if is_sure => NeedsRetest::Yes,
             _ => NeedsRetest::Maybe,
         };
-        let swept = self.files_under(self.run.files.path(file));
-        for &file in &swept {
+        let covered = self.files_under(self.run.files.path(file));
+        for &file in &covered {
             let needs_retest = retest_for(self, file);
-            self.tell(file, moment, FileEvent::Became(left.clone()));
+            self.record(file, moment, FileEvent::Became(left.clone()));
             self.known.remove(self.run.files.path(file));
             self.facts.revisions.push(Revision {
                 moment,
@@ -364,7 +364,7 @@ impl<'a> Walk<'a, '_> {
             NeedsRetest::No
                 if may_be_a_folder
                     && how != Touch::Written
-                    && swept.is_empty()
+                    && covered.is_empty()
                     && !self.made.contains(&file) =>
             {
                 NeedsRetest::Maybe
@@ -376,7 +376,7 @@ impl<'a> Walk<'a, '_> {
         } else {
             left
         };
-        self.tell(file, moment, FileEvent::Became(content));
+        self.record(file, moment, FileEvent::Became(content));
         self.facts.revisions.push(Revision {
             moment,
             actor,

@@ -63,7 +63,10 @@ impl HookPayload {
         let text = places
             .iter()
             .find_map(|place| self.0.pointer(place)?.as_str());
-        let text = text.filter(|_| self.is_from_extension())?;
+        if !self.is_from_extension() {
+            return None;
+        }
+        let text = text?;
         let log = json!({"version": 1, "messages": [{"role": "user", "content": text}]});
         let log = Log::from_reader("hook payload", log.to_string().as_bytes()).ok()?;
         log.trajectory(None).ok()?.turns.pop()?.prompt
@@ -97,7 +100,9 @@ impl HookPayload {
         let is_told = output.as_str().map_or(!output.is_null(), |text| {
             !text.starts_with("[object Object]")
         });
-        messages.extend(is_told.then(|| json!({"role": "user", "content": [result]})));
+        if is_told {
+            messages.push(json!({"role": "user", "content": [result]}));
+        }
         let log = if cli.is_none()
             && output
                 .as_str()

@@ -209,7 +209,10 @@ pub fn peek(path: &Path) -> Result<Session> {
 pub fn workspace_of(log: &Path) -> Option<Untrusted> {
     // With no manifest, a session names its workspace only at the end of its log.
     let in_whole_log = || {
-        let log = (name_of(log) != TASK_FILE).then(|| Log::open(log))?.ok()?;
+        if name_of(log) == TASK_FILE {
+            return None;
+        }
+        let log = Log::open(log).ok()?;
         log.read(Extent::Whole).ok()?.session.workspace
     };
     session::workspace_in_manifest(log)

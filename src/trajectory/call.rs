@@ -93,7 +93,10 @@ impl<'log> Call<'log> {
     }
 
     pub fn accepted_edit(&self) -> Option<&Edit<'log>> {
-        self.edit().filter(|_| self.outcome == Outcome::Ok)
+        if self.outcome != Outcome::Ok {
+            return None;
+        }
+        self.edit()
     }
 
     /// The commands of this call that ran, or may be running.

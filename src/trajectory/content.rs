@@ -56,7 +56,10 @@ impl Content {
     }
 
     pub fn whole_text(&self) -> Option<&str> {
-        self.text().filter(|_| matches!(self, Self::Whole(_)))
+        match self {
+            Self::Whole(text) => Some(text),
+            _ => None,
+        }
     }
 
     pub fn contains(&self, piece: &str) -> bool {

@@ -162,8 +162,10 @@ impl Change<'_> {
 
     /// The file's new text, if the change gives all of it.
     pub fn whole_text(&self) -> Option<&str> {
-        let hunk = self.hunks.first().filter(|_| self.kind.is_whole())?;
-        Some(&hunk.new)
+        if !self.kind.is_whole() {
+            return None;
+        }
+        Some(&self.hunks.first()?.new)
     }
 }
 

@@ -103,8 +103,10 @@ impl Workspace {
     }
 
     pub fn own_repository(&self) -> Option<Repository> {
-        let exists = self.root.join(".git").exists();
-        exists.then(|| Repository::of_project(&self.root))
+        if !self.root.join(".git").exists() {
+            return None;
+        }
+        Some(Repository::of_project(&self.root))
     }
 
     pub fn on_disk(&self, path: &ProjectPath) -> State {

@@ -44,7 +44,7 @@ pub struct Diagnosis<'a> {
 }
 
 /// What is known when an edit fails.
-pub(super) struct Hindsight<'a, 'h> {
+pub(super) struct EditContext<'a, 'h> {
     pub run: &'a Trajectory<'a>,
     pub versions: &'h Versions<'a>,
     /// The latest accepted edits of each file, newest first, each with the text that it found.
@@ -55,7 +55,7 @@ pub(super) struct Hindsight<'a, 'h> {
 
 /// A hunk that did not match, and all that is needed to say why.
 struct Miss<'a, 'h> {
-    known: &'h Hindsight<'a, 'h>,
+    known: &'h EditContext<'a, 'h>,
     call: usize,
     edit: &'a Edit<'a>,
     change: &'a Change<'a>,
@@ -67,7 +67,7 @@ struct Miss<'a, 'h> {
 }
 
 pub(super) fn diagnose<'a>(
-    known: &Hindsight<'a, '_>,
+    known: &EditContext<'a, '_>,
     call: usize,
     edit: &'a Edit<'a>,
 ) -> Diagnosis<'a> {
@@ -118,7 +118,7 @@ impl Diagnosis<'_> {
 impl<'a, 'h> Miss<'a, 'h> {
     /// The hunk that Cline named, or else the first that the file does not have in its place.
     fn find(
-        known: &'h Hindsight<'a, 'h>,
+        known: &'h EditContext<'a, 'h>,
         call: usize,
         edit: &'a Edit<'a>,
         named: Option<u32>,
@@ -234,7 +234,10 @@ impl<'a, 'h> Miss<'a, 'h> {
                 .chain(["\n"])
                 .collect()
         };
-        let text = (self.edit.tool != EditTool::Editor).then(|| trimmed(text))?;
+        if self.edit.tool == EditTool::Editor {
+            return None;
+        }
+        let text = trimmed(text);
         Some(line_at(&text, text::find(&text, &trimmed(quoted))?))
     }
 

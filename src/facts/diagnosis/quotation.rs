@@ -78,12 +78,14 @@ impl<'a> Quotation<'a> {
         let quoted: Vec<(usize, &str)> = text::lines_with_offsets(self.quoted).collect();
         let place = |end: usize| text::find(self.text, &self.quoted[..end]);
         let matched = quoted.partition_point(|(start, line)| place(start + line.len()).is_some());
-        let (start, line) = *quoted.get(matched).filter(|_| !self.lines.is_empty())?;
+        if self.lines.is_empty() {
+            return None;
+        }
+        let (start, line) = *quoted.get(matched)?;
         let line = line.trim_end_matches(['\r', '\n']);
         let has_anchor = self.quoted[..start].contains(char::is_alphanumeric);
-        let following = place(start)
-            .filter(|_| has_anchor)
-            .map(|at| self.text[..at + start].matches('\n').count());
+        let anchor = if has_anchor { place(start) } else { None };
+        let following = anchor.map(|at| self.text[..at + start].matches('\n').count());
         let following = following.filter(|&at| at < self.lines.len());
         let related = |at: &usize| likeness(line.trim(), self.lines[*at].trim()) >= RELATED;
         let nearest = || {

@@ -1,6 +1,6 @@
 //! What each file is known to hold at each moment.
 //!
-//! Only the news of each file is kept. A version is replayed when it is asked for, from the last news that gave all of it.
+//! It stores each file's reads and edits. A version is replayed when it is asked for, from the last event that gave all of it.
 
 mod replay;
 
@@ -13,8 +13,8 @@ use crate::trajectory::{Change, Content, Edit, FileId, Listing};
 
 #[derive(Default)]
 pub struct Versions<'a> {
-    news: HashMap<FileId, Vec<(Moment, FileEvent<'a>)>>,
-    /// For each file, the version that was last replayed, and after how much news. Questions come in the order of the run.
+    events: HashMap<FileId, Vec<(Moment, FileEvent<'a>)>>,
+    /// For each file, the version that was last replayed, and after how many events. Questions come in the order of the run.
     latest: RefCell<HashMap<FileId, (usize, Content)>>,
 }
 
@@ -25,8 +25,8 @@ pub(super) enum FileEvent<'a> {
 }
 
 impl<'a> Versions<'a> {
-    pub(super) fn add(&mut self, file: FileId, moment: Moment, news: FileEvent<'a>) {
-        self.news.entry(file).or_default().push((moment, news));
+    pub(super) fn add(&mut self, file: FileId, moment: Moment, event: FileEvent<'a>) {
+        self.events.entry(file).or_default().push((moment, event));
     }
 
     /// The file as the agent knew it when it made the call.
@@ -62,17 +62,17 @@ impl<'a> Versions<'a> {
     }
 
     pub fn at(&self, moment: Moment, file: FileId) -> Content {
-        let news = self.events_until(moment, file);
-        if news.is_empty() {
+        let events = self.events_until(moment, file);
+        if events.is_empty() {
             return Content::Unknown;
         }
         let mut latest = self.latest.borrow_mut();
         let known = latest
             .remove(&file)
-            .filter(|(count, _)| *count <= news.len());
+            .filter(|(count, _)| *count <= events.len());
         let (done, known) = known.unwrap_or_default();
-        let content = replay(known, &news[done..]);
-        latest.insert(file, (news.len(), content.clone()));
+        let content = replay(known, &events[done..]);
+        latest.insert(file, (events.len(), content.clone()));
         content
     }
 
@@ -84,24 +84,27 @@ impl<'a> Versions<'a> {
         until: Moment,
         file: FileId,
     ) -> Content {
-        let news = self.events_until(until, file);
-        replay(start, &news[news.partition_point(|(at, _)| *at <= after)..])
+        let events = self.events_until(until, file);
+        replay(
+            start,
+            &events[events.partition_point(|(at, _)| *at <= after)..],
+        )
     }
 
     fn events_until(&self, moment: Moment, file: FileId) -> &[(Moment, FileEvent<'a>)] {
-        let news = self.news.get(&file).map_or(&[][..], Vec::as_slice);
-        &news[..news.partition_point(|(at, _)| *at <= moment)]
+        let events = self.events.get(&file).map_or(&[][..], Vec::as_slice);
+        &events[..events.partition_point(|(at, _)| *at <= moment)]
     }
 }
 
-fn replay(mut content: Content, news: &[(Moment, FileEvent)]) -> Content {
+fn replay(mut content: Content, events: &[(Moment, FileEvent)]) -> Content {
     enum Update<'a> {
         Seen(Content),
         Changed(&'a Edit<'a>, &'a Change<'a>),
     }
     let mut since = Vec::new();
-    for (_, news) in news.iter().rev() {
-        content = match news {
+    for (_, event) in events.iter().rev() {
+        content = match event {
             FileEvent::Became(content) => content.clone(),
             FileEvent::Changed(edit, change) if change.kind.is_whole() => {
                 Content::Unknown.changed_by(edit, change)

@@ -38,8 +38,10 @@ impl Content {
                 None => Self::part(format!("{text}\n{}", written())),
             },
             (Self::Part(text), _) => {
-                let replayed =
-                    replayed(text, edit, change).filter(|_| change.kind == ChangeKind::Update);
+                let replayed = match change.kind {
+                    ChangeKind::Update => replayed(text, edit, change),
+                    _ => None,
+                };
                 Self::part(replayed.unwrap_or_else(|| format!("{text}\n{}", written())))
             }
             _ => Self::part(written()),
@@ -54,8 +56,10 @@ fn replayed(text: &str, edit: &Edit, change: &Change) -> Option<String> {
             .matches(&hunk.old)
             .count()
             .saturating_mul(hunk.new.len());
-        return (!hunk.old.is_empty() && growth <= MAX_GROWTH && text.contains(&hunk.old))
-            .then(|| text.replace(&hunk.old, &hunk.new));
+        if hunk.old.is_empty() || growth > MAX_GROWTH || !text.contains(&hunk.old) {
+            return None;
+        }
+        return Some(text.replace(&hunk.old, &hunk.new));
     }
     let added: usize = change.hunks.iter().map(|hunk| hunk.new.len()).sum();
     let (mut result, mut rest) = (String::with_capacity(text.len() + added), text);

@@ -31,7 +31,7 @@ pub struct Builder<'log> {
 
 impl<'log> Builder<'log> {
     /// The user speaks, which starts a turn. With no words, they only let the agent go on.
-    pub fn hear(&mut self, words: &str, time: Option<Timestamp>) {
+    pub fn add_user_words(&mut self, words: &str, time: Option<Timestamp>) {
         let words = words.trim();
         let current = self.run.turns.len().checked_sub(1);
         let has_reply = self.run.requests.last().map(|request| request.turn) == current;
@@ -58,7 +58,7 @@ impl<'log> Builder<'log> {
     }
 
     /// The user's message holds a picture. With no words, it must still not look like a bare resumption.
-    pub fn see_image(&mut self) {
+    pub fn note_image(&mut self) {
         if let Some(turn) = self.run.turns.last_mut() {
             turn.has_image = true;
             if turn.words().is_empty() {
@@ -92,7 +92,7 @@ impl<'log> Builder<'log> {
     }
 
     /// Something happened at this time, in the current turn.
-    pub fn tick(&mut self, time: Option<Timestamp>) {
+    pub fn note_time(&mut self, time: Option<Timestamp>) {
         let turn = self.turn();
         self.run.turns[turn].take_in(time);
     }
@@ -106,7 +106,7 @@ impl<'log> Builder<'log> {
 
     /// The model is asked, and its words and calls follow.
     pub fn request(&mut self, id: Option<u64>, time: Option<Timestamp>, usage: Usage) {
-        self.tick(time);
+        self.note_time(time);
         let (turn, calls) = (self.turn(), self.run.calls.len());
         self.run.requests.push(Request {
             id,
@@ -120,7 +120,7 @@ impl<'log> Builder<'log> {
         });
     }
 
-    pub fn say(&mut self, voice: Voice, text: String) {
+    pub fn add_remark(&mut self, voice: Voice, text: String) {
         let turn = self.turn();
         self.run.remarks.push(Remark {
             voice,
@@ -170,9 +170,9 @@ impl<'log> Builder<'log> {
         if kind == Some(ToolKind::Finish) {
             let verified = input.plain("verified").as_deref() == Some("true");
             let summary = spoken(["summary", "result"]).unwrap_or_default();
-            self.say(Voice::Summary { verified }, summary);
+            self.add_remark(Voice::Summary { verified }, summary);
         } else if kind == Some(ToolKind::Converse) {
-            self.say(
+            self.add_remark(
                 Voice::Question,
                 spoken(["question", "response"]).unwrap_or_default(),
             );
@@ -233,7 +233,10 @@ impl<'log> Builder<'log> {
 /// The opening words of a task, on one line.
 pub fn title(task: &str) -> Option<Untrusted> {
     let title = on_one_line(head(task.trim_start(), 4000));
-    (!title.is_empty()).then(|| title.into())
+    if title.is_empty() {
+        return None;
+    }
+    Some(title.into())
 }
 
 /// Cline's ids start with the time in milliseconds.
@@ -245,9 +248,10 @@ pub fn time_in_id(id: &str) -> Option<Timestamp> {
 /// Only a time that a Cline run can have had, which keeps calendar sums on it in range.
 pub fn timestamp(ms: i64) -> Option<Timestamp> {
     let is_plausible = (1_000_000_000_000..10_000_000_000_000).contains(&ms);
-    Timestamp::from_millisecond(ms)
-        .ok()
-        .filter(|_| is_plausible)
+    if !is_plausible {
+        return None;
+    }
+    Timestamp::from_millisecond(ms).ok()
 }
 
 pub fn parse_time(rfc_3339: &str) -> Option<Timestamp> {

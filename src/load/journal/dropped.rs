@@ -13,7 +13,8 @@ pub fn restore_turns(run: &mut Trajectory, journal: &Journal, until: Option<Time
     for entry in journal.0.iter().take_while(|entry| entry.time <= until) {
         let prompt = match &*entry.kind {
             "user_feedback" => Some(entry.text().trim().to_owned()),
-            _ => (is_paused && entry.is_request()).then(String::new),
+            _ if is_paused && entry.is_request() => Some(String::new()),
+            _ => None,
         };
         is_paused = prompt.is_none() && (is_paused || entry.ends_the_reply());
         if prompt.is_some() {

@@ -60,7 +60,9 @@ pub fn merge(run: &mut Trajectory, journal: &Journal, layout: &Layout, models: &
     let mut cuts: Vec<&str> = cuts.map(Json::raw).collect();
     cuts.dedup();
     run.session.compactions = cuts.len().max(usize::from(first_held > 0));
-    if let Some(turn) = run.turns.first_mut().filter(|_| first_held == 0) {
+    if first_held == 0
+        && let Some(turn) = run.turns.first_mut()
+    {
         turn.take_in(journal.0.first().and_then(|entry| entry.time));
     }
 
@@ -83,9 +85,8 @@ pub fn merge(run: &mut Trajectory, journal: &Journal, layout: &Layout, models: &
         while position.is_some() && position_of_last(&replies) > position {
             merged.extend(replies.pop());
         }
-        let reply =
-            (position.is_some() && position_of_last(&replies) == position).then(|| replies.pop());
-        let reply = reply.flatten();
+        let has_a_reply = position.is_some() && position_of_last(&replies) == position;
+        let reply = if has_a_reply { replies.pop() } else { None };
         turn = reply.as_ref().map_or(turn, |reply| reply.turn);
         let bare = Request {
             turn,
@@ -112,7 +113,9 @@ pub fn merge(run: &mut Trajectory, journal: &Journal, layout: &Layout, models: &
             .for_each(|call| call.request = index);
     }
     run.requests = replies;
-    if let Some(span) = spans.get(first_held).filter(|_| first_held > 0) {
+    if first_held > 0
+        && let Some(span) = spans.get(first_held)
+    {
         dropped::restore_turns(run, journal, span[0].time);
     }
 }
@@ -162,8 +165,10 @@ fn add_entries(run: &mut Trajectory, reply: &Request, entries: &[JournalEntry]) 
     let (mut diffs, mut creations, mut overwrites) = (HashMap::new(), 0, 0);
     for entry in work.filter(|entry| !entry.is_aftermath()) {
         run.turns[reply.turn].take_in(entry.time);
-        let text = entry.members.get("text").filter(|_| entry.kind == "tool");
-        if text.is_some_and(|text| head(text.raw(), 40).contains("newFileCreated")) {
+        let text = entry.members.get("text");
+        if entry.kind == "tool"
+            && text.is_some_and(|text| head(text.raw(), 40).contains("newFileCreated"))
+        {
             creations += 1;
         } else if text.is_some_and(|text| head(text.raw(), 40).contains("editedExistingFile")) {
             overwrites += 1;

@@ -35,7 +35,7 @@ pub fn read_entries(
         .map(|span| request_text(&span[0]))
         .unwrap_or_default();
     if find(&message, "<task>").is_none() && matches!(&*entries[0].kind, "task" | "text") {
-        builder.hear(&entries[0].text(), entries[0].time);
+        builder.add_user_words(&entries[0].text(), entries[0].time);
     }
     builder.run.session.engine = Engine::Old;
     builder.run.session.started_at = entries[0].time;
@@ -74,7 +74,7 @@ pub fn read_entries(
                 .for_each(|(proposal, call)| proposal.note_gaps(call));
         }
         for entry in shown.iter().filter(|entry| !entry.is_aftermath()) {
-            builder.tick(entry.time);
+            builder.note_time(entry.time);
         }
         for entry in span[1..].iter().filter(|entry| entry.is_other_spending()) {
             merge::add_request(builder, entry, models);
@@ -111,7 +111,10 @@ fn request_text(request: &JournalEntry) -> String {
 /// When a task is resumed before the model replied, its last message is sent again, with more at the end.
 fn without_resent<'a>(request: &'a str, before: &str) -> &'a str {
     let before = &before[..rfind(before, "<environment_details>").unwrap_or(before.len())];
-    let added = request.strip_prefix(before).filter(|_| !before.is_empty());
+    if before.is_empty() {
+        return request;
+    }
+    let added = request.strip_prefix(before);
     added
         .filter(|added| find(added, "[TASK RESUMPTION]").is_some())
         .unwrap_or(request)

@@ -95,8 +95,8 @@ fn quote_ends(text: &str, parts: &[(Role, Range<usize>)]) -> Vec<usize> {
     for (index, (role, part)) in parts.iter().enumerate() {
         let part = &text[part.clone()];
         let opening = TASK_OPENINGS.iter().filter_map(|it| rfind(part, it)).max();
-        let (role, last_words) = match opening.filter(|_| *role == Role::User) {
-            Some(at) => {
+        let (role, last_words) = match opening {
+            Some(at) if *role == Role::User => {
                 open.push(index);
                 (Role::User, &part[at..])
             }

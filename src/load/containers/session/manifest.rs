@@ -14,7 +14,10 @@ use crate::trajectory::{Checkpoint, Request, Trajectory, Usage};
 pub fn workspace_in_manifest(log: &Path) -> Option<Untrusted> {
     let stem = name_of(log).strip_suffix(MESSAGES_SUFFIX)?;
     let path = log.with_file_name(format!("{stem}.json"));
-    let text = path.is_file().then(|| text::read_json(&path))?.ok()?;
+    if !path.is_file() {
+        return None;
+    }
+    let text = text::read_json(&path).ok()?;
     workspace(&Object::parse(&text))
 }
 

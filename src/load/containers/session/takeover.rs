@@ -47,11 +47,8 @@ pub fn read_migrated<'log>(
     let whole_task = new::usage(&message.metrics);
     message.forget_time();
     task.read(builder, message);
-    if let Some(request) = builder
-        .run
-        .requests
-        .last_mut()
-        .filter(|_| whole_task.tokens().is_some())
+    if whole_task.tokens().is_some()
+        && let Some(request) = builder.run.requests.last_mut()
     {
         (request.usage, request.is_a_sum) = (whole_task, true);
     }

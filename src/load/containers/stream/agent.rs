@@ -52,7 +52,7 @@ impl<'log> Agent<'log> {
                 self.close_iteration();
                 // The message that sent the model back to work is not shown.
                 self.reader.send_back(&mut self.builder);
-                self.builder.tick(time);
+                self.builder.note_time(time);
                 self.ending = None;
             }
             ("usage", _) => {
@@ -127,7 +127,7 @@ impl<'log> Agent<'log> {
 
     pub fn end(&mut self, reason: Option<String>, text: Option<String>, time: Option<Timestamp>) {
         self.close_iteration();
-        self.builder.tick(time);
+        self.builder.note_time(time);
         let by_last_messages = || {
             self.reader
                 .ending(&self.builder.run, Some(RunStatus::Cancelled))

@@ -86,7 +86,7 @@ impl<'log> Agents<'log> {
                 teammate.start_again();
                 teammate
                     .builder
-                    .hear(&news.string("message").unwrap_or_default(), time);
+                    .add_user_words(&news.string("message").unwrap_or_default(), time);
             }
             Some("agent_event") => {
                 self.teammates.extend(event.string("agentId"));

@@ -62,9 +62,10 @@ pub fn attachments_start(words: &str) -> usize {
 
 /// The mode and the words of a prompt in the SDK's wrapping.
 fn user_input(text: &str) -> Option<(Mode, &str)> {
-    let (_, tag) = text
-        .split_once("<user_input mode=\"")
-        .filter(|_| text.starts_with('<'))?;
+    if !text.starts_with('<') {
+        return None;
+    }
+    let (_, tag) = text.split_once("<user_input mode=\"")?;
     let (mode, rest) = tag.split_once("\">")?;
     let words = rest
         .rsplit_once("</user_input>")

@@ -77,12 +77,12 @@ impl<'log> SessionReader<'log> {
                 Piece::Result(result) => self.read_result(builder, result, time),
                 Piece::Text(text) => self.read_words(builder, &text, is_marked, time),
                 Piece::Image => {
-                    builder.hear("", time);
-                    builder.see_image();
+                    builder.add_user_words("", time);
+                    builder.note_image();
                 }
                 Piece::File(path, text) => {
                     let (file, content) = (File::new(path), Some(Listing::bare(text)));
-                    builder.hear("", time);
+                    builder.add_user_words("", time);
                     builder.attach([Read { file, content }]);
                 }
                 Piece::Call(_) | Piece::Item(_) => {}
@@ -100,7 +100,7 @@ impl<'log> SessionReader<'log> {
         let (prose, calls) = message.content.text_and_calls();
         let prose = prose.read().into_owned();
         if metadata.string("displayRole").as_deref() == Some("error") {
-            builder.tick(time);
+            builder.note_time(time);
             self.ending = Some(stops::provider_error(&prose));
             return;
         }
@@ -139,7 +139,7 @@ impl<'log> SessionReader<'log> {
         };
         self.ending = Some(ending);
         if !prose.is_empty() {
-            builder.say(voice, prose);
+            builder.add_remark(voice, prose);
         }
         for ToolUse { id, name, input } in calls {
             let index = builder.call(name, input);
@@ -174,10 +174,10 @@ impl<'log> SessionReader<'log> {
                 builder.run.guard_messages.push((turn, words.into()));
                 self.send_back(builder);
             }
-            Speaker::News => builder.tick(time),
+            Speaker::News => builder.note_time(time),
             Speaker::User { words, mode } => {
                 builder.mode = mode.unwrap_or(builder.mode);
-                builder.hear(words, time);
+                builder.add_user_words(words, time);
                 builder.attach(mentions::attachments(
                     &text,
                     source,
@@ -219,8 +219,8 @@ impl<'log> SessionReader<'log> {
                     .is_some_and(|first| first == words)
         };
         match words {
-            Some(words) if !is_clines(&words) => builder.hear(&words, time),
-            _ => builder.tick(time),
+            Some(words) if !is_clines(&words) => builder.add_user_words(&words, time),
+            _ => builder.note_time(time),
         }
     }
 

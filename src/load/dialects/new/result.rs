@@ -75,7 +75,7 @@ pub fn apply<'log>(call: &mut Call<'log>, result: ToolResult<'log>, mode: Mode) 
                 match encoded {
                     Some(encoded) => items.extend(encoded),
                     None => items.push(ResultItem {
-                        text: Some(text).filter(|_| error.is_none()),
+                        text: if is_missing { None } else { Some(text) },
                         error,
                     }),
                 }
@@ -198,8 +198,9 @@ fn show_files<'log>(reads: &mut [Read<'log>], items: &[ResultItem<'log>], argume
         listing::of_file
     };
     for (read, item) in reads.iter_mut().zip(items) {
-        let text = item.text.clone().filter(|_| item.error.is_none());
-        read.content = text.map(|text| Listing { text, parse });
+        if item.error.is_none() {
+            read.content = item.text.clone().map(|text| Listing { text, parse });
+        }
     }
 }
 

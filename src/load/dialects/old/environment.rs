@@ -80,9 +80,11 @@ impl<'a> Environment<'a> {
                 .and_then(|it| it.strip_suffix('`'));
             let start = (at + NEW_OUTPUT.len()).min(limit);
             let rest = &self.0[start..limit];
-            let next = (limit < self.0.len())
-                .then(|| text::rfind(rest, "\n## "))
-                .flatten();
+            let next = if limit < self.0.len() {
+                text::rfind(rest, "\n## ")
+            } else {
+                None
+            };
             let ends = AFTER_OUTPUT.iter().filter_map(|end| text::find(rest, end));
             Some((
                 command.unwrap_or(heading),

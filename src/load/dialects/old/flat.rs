@@ -211,7 +211,10 @@ impl<'a> Awaited<'a> {
     }
 
     fn header(&mut self, rest: &'a str, is_first: bool) -> Option<usize> {
-        let tool = pairing::header_tool(rest).filter(|_| self.has_headers)?;
+        if !self.has_headers {
+            return None;
+        }
+        let tool = pairing::header_tool(rest)?;
         // An edit can get a second result.
         let is_second = matches!(tools::kind(tool), Some(ToolKind::Edit(_)))
             && !self.last_header.is_empty()

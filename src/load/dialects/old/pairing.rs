@@ -137,7 +137,10 @@ impl<'log> Response<'log> {
     pub fn heading(&self) -> Option<(String, Option<String>)> {
         let (_, subject) = self.description.split_once(" for '").unzip();
         let subject = subject.and_then(|it| it.strip_suffix(HEADER_END)?.strip_suffix('\''));
-        (!self.description.is_empty()).then(|| (self.tool.clone(), subject.map(str::to_owned)))
+        if self.description.is_empty() {
+            return None;
+        }
+        Some((self.tool.clone(), subject.map(str::to_owned)))
     }
 
     pub fn has_header(&self) -> bool {

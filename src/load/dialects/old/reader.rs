@@ -128,7 +128,7 @@ impl<'log> TaskReader<'log> {
             } else {
                 Voice::Reply
             };
-            builder.say(voice, scan.before.to_owned());
+            builder.add_remark(voice, scan.before.to_owned());
         }
         self.waiting = Waiting::default();
         let first = builder.run.calls.len();
@@ -142,7 +142,7 @@ impl<'log> TaskReader<'log> {
             note_how_it_ends(&mut builder.run.calls[index], &call, interruption);
             self.wait_for(builder, index, None);
             if !call.after.trim().is_empty() {
-                builder.say(Voice::Postscript, call.after.to_owned());
+                builder.add_remark(Voice::Postscript, call.after.to_owned());
             }
         }
         for NativeCall { id, name, input } in native {
@@ -219,7 +219,7 @@ impl<'log> TaskReader<'log> {
                 let words = block.slice(0..words.len());
                 hearing.read(builder, &words);
                 if builder.run.turns.is_empty() && !is_blank(&words.text) {
-                    builder.hear(&words.text, time);
+                    builder.add_user_words(&words.text, time);
                 }
             }
             if details.is_some() {
@@ -230,10 +230,10 @@ impl<'log> TaskReader<'log> {
         if hearing.has_heard {
             hand_back_plain_reply(builder, 1);
             if message.has_image {
-                builder.see_image();
+                builder.note_image();
             }
         }
-        builder.tick(time.or(self.clock));
+        builder.note_time(time.or(self.clock));
         self.ending = match self.ending.take() {
             // An accepted completion may get an empty answer.
             Some(Ending::Completed)

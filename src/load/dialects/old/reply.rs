@@ -17,13 +17,14 @@ pub enum Interruption {
 
 /// The text before a closing `[Response interrupted by …]`, and by whom.
 pub fn split_interruption(text: &str) -> (&str, Option<Interruption>) {
-    let ends_with_a_notice = text.trim_end().ends_with(']');
-    let alone = || Some(("", text.strip_prefix(INTERRUPTION.trim_start())?));
-    let split = ends_with_a_notice.then(|| text.rsplit_once(INTERRUPTION).or_else(alone));
-    let Some((before, by)) = split
-        .flatten()
-        .filter(|(_, by)| !by.trim_end().contains('\n'))
-    else {
+    if !text.trim_end().ends_with(']') {
+        return (text, None);
+    }
+    let alone = text
+        .strip_prefix(INTERRUPTION.trim_start())
+        .map(|by| ("", by));
+    let split = text.rsplit_once(INTERRUPTION).or(alone);
+    let Some((before, by)) = split.filter(|(_, by)| !by.trim_end().contains('\n')) else {
         return (text, None);
     };
     let by = match by {

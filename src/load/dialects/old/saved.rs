@@ -41,10 +41,10 @@ pub fn read_accepted<'log>(edit: &mut Edit<'log>, body: &Decoded<'log>) {
         .take(MAX_DIAGNOSTICS)
         .collect();
 
-    let only = files
-        .first()
-        .filter(|_| edit.changes.len() == 1)
-        .map(|(_, at)| at);
+    let only = match edit.changes.len() {
+        1 => files.first().map(|(_, at)| at),
+        _ => None,
+    };
     let by_path: HashMap<&str, &Range<usize>> =
         files.iter().map(|(path, at)| (*path, at)).collect();
     for change in &mut edit.changes {

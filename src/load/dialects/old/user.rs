@@ -33,7 +33,7 @@ impl Hearing {
         };
         match std::mem::replace(&mut self.has_heard, true) {
             true => builder.hear_again(words),
-            false => builder.hear(words, self.time),
+            false => builder.add_user_words(words, self.time),
         }
         builder.attach(mentions::attachments(&block.text, &block.source, end));
         let attached = |tag: &str| {
