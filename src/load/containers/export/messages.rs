@@ -100,7 +100,7 @@ fn quote_ends(text: &str, parts: &[(Role, Range<usize>)]) -> Vec<usize> {
                 open.push(index);
                 (Role::User, &part[at..])
             }
-            None => (*role, part),
+            _ => (*role, part),
         };
         for first in std::iter::from_fn(|| open.pop()).take(quotes_ended(role, last_words)) {
             ends[first] = index;
