@@ -1,58 +1,8 @@
 //! What a file's name says about its content.
 
 use super::path::{components_backwards, file_name};
+use crate::knowledge::file_kinds::{Class, FILE_KINDS, Part};
 
-#[rustfmt::skip]
-const CODE: &[&str] = &[
-    "astro", "bash", "bat", "c", "cc", "cjs", "clj", "cmd", "cpp", "cs", "cts", "cxx", "dart", "erl", "ex", "exs",
-    "fs", "go", "groovy", "h", "hpp", "hs", "java", "jl", "js", "jsx", "kt", "kts", "lua", "m", "mjs", "ml", "mts",
-    "php", "pl", "ps1", "py", "r", "rb", "rs", "scala", "sh", "sol", "sql", "svelte", "swift", "ts", "tsx", "vb",
-    "vue", "zig", "zsh",
-];
-const PROSE: &[&str] = &[
-    "adoc", "log", "markdown", "md", "mdc", "mdx", "org", "rst", "tex", "txt",
-];
-const PROSE_NAMES: &[&str] = &[
-    "authors",
-    "changelog",
-    "license",
-    "notes",
-    "notice",
-    "readme",
-    "todo",
-];
-const FIXTURES: &[&str] = &[
-    "csv", "diff", "golden", "ipynb", "jsonl", "patch", "psv", "snap", "tsv",
-];
-const FIXTURE_FOLDERS: &[&str] = &[
-    "__fixtures__",
-    "__snapshots__",
-    "fixture",
-    "fixtures",
-    "snapshots",
-    "testdata",
-];
-#[rustfmt::skip]
-const GENERATED: &[&str] = &[
-    ".cache", ".mypy_cache", ".next", ".pytest_cache", ".ruff_cache", ".venv", ".vite", "__pycache__", "build",
-    "coverage", "dist", "node_modules", "target", "venv",
-];
-#[rustfmt::skip]
-const OF_TOOLS: &[&str] = &[
-    ".angular", ".build", ".coverage", ".dart_tool", ".docusaurus", ".DS_Store", ".eggs", ".expo", ".gradle",
-    ".hypothesis", ".ipynb_checkpoints", ".nox", ".nuxt", ".nyc_output", ".output", ".pnpm-store", ".stack-work",
-    ".svelte-kit", ".terraform", ".tox", ".turbo", ".vs", "_build", "_site", "bower_components", "CMakeFiles",
-    "coverage.xml", "DerivedData", "desktop.ini", "dist-newstyle", "htmlcov", "next-env.d.ts",
-    "playwright-report", "Pods", "storybook-static", "test-results", "Thumbs.db", "zig-out",
-];
-const OF_TOOLS_AND_PEOPLE: &[&str] = &["build", "coverage", "obj", "out", "target"];
-#[rustfmt::skip]
-const EXTENSIONS_OF_TOOLS: &[&str] = &[
-    "a", "aux", "dll", "dylib", "egg-info", "exe", "gcda", "gcno", "lock", "log", "orig", "pdb", "pyd", "pyo", "rej",
-    "so", "tsbuildinfo", "whl",
-];
-#[rustfmt::skip]
-const ASSETS: &[&str] = &["db", "docx", "drawio", "gif", "gz", "ico", "jpeg", "jpg", "mmd", "pdf", "png", "puml", "sqlite", "svg", "webp", "xlsx", "zip"];
 const TEST_WORDS: &[&str] = &["e2e", "spec", "specs", "test", "tests"];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -67,17 +17,11 @@ pub enum FileKind {
 
 impl FileKind {
     pub fn of(path: &str) -> Self {
-        let extension = extension(path);
-        if is_among(extension, FIXTURES)
-            || folders(path).any(|folder| is_among(folder, FIXTURE_FOLDERS))
-        {
+        if is(Class::Fixture, path) {
             Self::Fixture
-        } else if is_among(extension, CODE) {
+        } else if is(Class::Code, path) {
             Self::Code
-        } else if is_among(extension, PROSE)
-            || extension == "clinerules"
-            || is_among(file_name(path), PROSE_NAMES)
-        {
+        } else if is(Class::Prose, path) {
             Self::Prose
         } else {
             Self::Other
@@ -90,6 +34,17 @@ impl FileKind {
     }
 }
 
+/// Whether a row of this class fits the path.
+fn is(class: Class, path: &str) -> bool {
+    let mut rows = FILE_KINDS.iter().filter(|row| row.class == class);
+    rows.any(|row| match row.part {
+        Part::Extension => is_among(extension(path), row.words),
+        Part::Name => is_among(file_name(path), row.words),
+        Part::Folder => folders(path).any(|it| is_among(it, row.words)),
+        Part::NameOrFolder => components_backwards(path).any(|it| is_among(it, row.words)),
+    })
+}
+
 pub fn extension(path: &str) -> &str {
     file_name(path)
         .rsplit_once('.')
@@ -98,15 +53,11 @@ pub fn extension(path: &str) -> &str {
 
 /// `test_a.py`, `a.spec.ts`, `ATest.java`, or code at most two levels below a folder such as `tests`.
 pub fn is_test(path: &str) -> bool {
-    let has_test_word = |name: &str| {
-        name.split(['.', '_', '-'])
-            .any(|word| is_among(word, TEST_WORDS))
-    };
-    let stem = stem(path);
-    let is_named_so = has_test_word(file_name(path))
+    let mut words = file_name(path).split(['.', '_', '-']);
+    let is_named_so = words.any(|word| is_among(word, TEST_WORDS))
         || ["Test", "Tests", "Spec"]
             .iter()
-            .any(|suffix| stem.ends_with(suffix))
+            .any(|suffix| stem(path).ends_with(suffix))
         || folders(path)
             .take(2)
             .any(|folder| is_among(folder.trim_matches('_'), TEST_WORDS));
@@ -124,11 +75,7 @@ pub fn is_among(word: &str, words: &[&str]) -> bool {
 
 /// Whether the path is, or lies in, a folder that tools make and make again.
 pub fn is_generated(path: &str) -> bool {
-    components_backwards(path).any(|name| is_among(name, GENERATED))
-        || is_among(
-            extension(path),
-            &["pyc", "o", "class", "bak", "tmp", "pid", "out"],
-        )
+    is(Class::Generated, path)
 }
 
 /// Whether nobody would miss the file or folder, since a tool writes it anew.
@@ -140,14 +87,12 @@ pub fn is_made_again(path: &str) -> bool {
 
 /// The same, for a path that git has been told to ignore, or knows nothing of.
 pub fn is_likely_made_again(path: &str) -> bool {
-    components_backwards(path)
-        .any(|name| is_a_tools_name(name) || is_among(name, OF_TOOLS_AND_PEOPLE))
+    is_made_again(path) || is(Class::MaybeGenerated, path)
 }
 
 fn is_a_tools_name(name: &str) -> bool {
-    is_generated(name) && !is_among(name, OF_TOOLS_AND_PEOPLE)
-        || is_among(name, OF_TOOLS)
-        || is_among(extension(name), EXTENSIONS_OF_TOOLS)
+    is_generated(name) && !is(Class::MaybeGenerated, name)
+        || is(Class::Litter, name)
         || name.starts_with('.') && name.ends_with("cache")
         || name.contains("-lock.")
 }
@@ -162,7 +107,7 @@ pub fn is_source(path: &str) -> bool {
             _ if lists_dependencies => true,
             FileKind::Code => true,
             FileKind::Other => {
-                !is_among(extension, ASSETS)
+                !is(Class::Asset, path)
                     && !name.ends_with("ignore")
                     && !name.ends_with(".example")
                     && (!extension.is_empty() || name.ends_with("file"))
@@ -176,19 +121,18 @@ pub fn is_source(path: &str) -> bool {
 
 /// Whether a word of prose is a file's name. `Node.js` and its like are products.
 pub fn is_a_known_name(word: &str) -> bool {
-    const OTHERS: &[&str] = &[
-        "cfg", "conf", "css", "env", "gradle", "html", "ini", "json", "lock", "scss", "toml",
-        "xml", "yaml", "yml",
-    ];
     let extension = extension(word);
     let is_a_product = extension == "js"
         && word.starts_with(char::is_uppercase)
         && !word.contains('/')
         && word != "App.js";
+    let classes = [Class::Code, Class::Prose, Class::Fixture, Class::Settings];
     !is_a_product
-        && [CODE, PROSE, FIXTURES, OTHERS]
-            .iter()
-            .any(|known| known.contains(&extension))
+        && FILE_KINDS.iter().any(|row| {
+            row.part == Part::Extension
+                && classes.contains(&row.class)
+                && row.words.contains(&extension)
+        })
 }
 
 /// A file's name up to its first dot.
@@ -198,16 +142,20 @@ pub fn stem(path: &str) -> &str {
 
 /// Documents, pictures and records, which nothing can make again.
 pub fn is_data(path: &str) -> bool {
-    is_among(extension(path), ASSETS)
-        || is_among(
-            extension(path),
-            &["csv", "jsonl", "mp3", "mp4", "parquet", "tsv", "wav"],
-        )
+    is(Class::Asset, path) || is(Class::Record, path)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn each_row_fits_its_sample_and_no_bare_name() {
+        for row in FILE_KINDS {
+            assert!(is(row.class, row.sample), "{}", row.sample);
+            assert!(!is(row.class, "a/b"), "{}", row.sample);
+        }
+    }
 
     #[test]
     fn sorts_files_by_name() {
