@@ -1,11 +1,8 @@
 //! The lines in a program's output that say how it went.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use aho_corasick::AhoCorasick;
-
-use super::text::{contains_any, head, search_for, starts_with_any, tail};
+use super::text::{contains_any, head, starts_with_any, tail};
 
 /// Longer than this, a line is data.
 const MAX_LINE_CHARS: usize = 400;
@@ -25,10 +22,6 @@ const SUCCESSES: &[&str] = &[
     "istening on", "Found 0 errors", "All checks passed", "no issues found", "startup complete", "✓ Compiled",
     "Running on http", "HTTP/1.1\" 200",
 ];
-
-/// Every line that states an error holds one of these.
-#[rustfmt::skip]
-const SIGNS_OF_AN_ERROR: &[&str] = &["rror", "RROR", "xception", "FAILED", "panic", "fatal", "curl: ", "annot ", "No module", "fault"];
 
 /// The part of an output that is worth reading, without colour codes.
 pub fn readable(output: &str) -> Cow<'_, str> {
@@ -62,10 +55,7 @@ pub fn tells_of_a_failure(line: &str) -> bool {
 /// The line that says why a program failed, unless it went on to say that all is well.
 pub fn last_error(readable: &str) -> Option<&str> {
     let mut closing = None;
-    for line in lines(readable)
-        .rev()
-        .filter(|line| may_tell_how_it_went(line))
-    {
+    for line in lines(readable).rev() {
         let (is_an_error, closes) = (states_an_error(line), closes_a_failed_job(line));
         if is_an_error && !closes && !line.starts_with("[ERROR]") {
             return Some(line);
@@ -81,14 +71,7 @@ pub fn last_error(readable: &str) -> Option<&str> {
 }
 
 pub fn states_a_success(line: &str) -> bool {
-    may_tell_how_it_went(line) && contains_any(line, SUCCESSES)
-}
-
-/// Most lines do not, and one search shows that.
-fn may_tell_how_it_went(line: &str) -> bool {
-    static SIGNS: LazyLock<AhoCorasick> =
-        LazyLock::new(|| search_for([SIGNS_OF_AN_ERROR, FAILED_JOBS, SUCCESSES].concat()));
-    SIGNS.is_match(line)
+    contains_any(line, SUCCESSES)
 }
 
 fn closes_a_failed_job(line: &str) -> bool {
@@ -113,9 +96,6 @@ fn counts_errors(line: &str) -> bool {
 
 /// As compilers, runtimes and servers word one.
 pub fn states_an_error(line: &str) -> bool {
-    if !contains_any(line, SIGNS_OF_AN_ERROR) {
-        return false;
-    }
     // `KeyError: 'rate'`, `Uncaught java.io.IOException: closed`, `api-1 | Error [ERR_X]: …`
     let is_an_exception = line.match_indices(": ").take(3).any(|(at, _)| {
         let before = line[..at].split(" [").next().unwrap_or_default();

@@ -124,9 +124,7 @@ fn add(a: Option<u32>, b: Option<u32>) -> Option<u32> {
 }
 
 fn counts(line: &str) -> Option<Counts> {
-    if !line.contains(|c: char| c.is_ascii_digit())
-        || !contains_any(line, &["ass", "ail", "rror", "OK ("])
-    {
+    if !line.contains(|c: char| c.is_ascii_digit()) {
         return None;
     }
     let own = ["[INFO] ", "[ERROR] ", "[WARNING] "]
