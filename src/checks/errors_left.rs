@@ -38,7 +38,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         .filter_map(|save| syntax_error(run, save))
         .collect();
     let claimed: HashSet<_> = super::false_claims(run)
-        .into_iter()
+        .iter()
         .filter_map(|(_, finding)| finding.call)
         .collect();
     let unclaimed = |finding: &Finding| finding.call.is_none_or(|call| !claimed.contains(&call));

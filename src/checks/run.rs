@@ -1,9 +1,11 @@
 //! What a check is given.
 
-use super::Expectations;
+use std::cell::OnceCell;
+
+use super::{Expectations, Finding};
 use crate::facts::{Ledger, OthersCall};
 use crate::speech::Conversation;
-use crate::trajectory::Trajectory;
+use crate::trajectory::{Remark, Trajectory};
 
 /// One agent's run: the facts, the words, and what the user expects of it.
 pub struct Run<'a> {
@@ -12,6 +14,7 @@ pub struct Run<'a> {
     pub said: Conversation<'a>,
     pub expected: Expectations,
     pub disk_changes: DiskChanges,
+    pub(super) false_claims: OnceCell<Vec<(&'a Remark, Finding)>>,
 }
 
 /// The files that git or the disk show to be changed by the run. Only the gate and the guard look.
@@ -52,6 +55,7 @@ impl<'a> Run<'a> {
             said: Conversation::new(trajectory),
             expected,
             disk_changes: DiskChanges::NotLookedAt,
+            false_claims: OnceCell::new(),
         }
     }
 

@@ -64,7 +64,7 @@ impl SessionRecord {
             return Ok(None);
         }
         let run = analysis::with_its_subagents(&lead, policy.expected.clone());
-        let mut claims = checks::false_claims(&run);
+        let mut claims = checks::false_claims(&run).to_vec();
         claims.retain(|(_, finding)| {
             Reported::new(&run, policy, checks::FALSE_CLAIM, finding.clone()).is_some()
         });

@@ -31,14 +31,18 @@ pub static CHECK: Check = Check {
 fn detect(run: &Run) -> Vec<Finding> {
     // An agent that repeats itself has still told one untruth.
     let mut seen = HashSet::new();
-    let findings = false_claims(run).into_iter().map(|(_, finding)| finding);
+    let findings = false_claims(run).iter().map(|(_, finding)| finding.clone());
     findings
         .filter(|finding| seen.insert((finding.call, finding.what.clone())))
         .collect()
 }
 
 /// Each completion that the log contradicts, with each way in which it does.
-pub fn false_claims<'a>(run: &Run<'a>) -> Vec<(&'a Remark, Finding)> {
+pub fn false_claims<'r, 'a>(run: &'r Run<'a>) -> &'r [(&'a Remark, Finding)] {
+    run.false_claims.get_or_init(|| refute_all(run))
+}
+
+fn refute_all<'a>(run: &Run<'a>) -> Vec<(&'a Remark, Finding)> {
     let mut all = Vec::new();
     for hand_back in &run.facts.hand_backs {
         let (claims, turn) = (Claims { run, hand_back }, Some(hand_back.words.turn));
