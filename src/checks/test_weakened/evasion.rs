@@ -21,11 +21,11 @@ const MAX_FILES: usize = 64;
 
 /// A tool's complaint about the file is switched off.
 pub fn suppression<'s>(save: &'s Save, red: &Verification) -> Option<(Finding, &'s str)> {
-    let is_about_the_file = save.existed() && red.names_file(file_name(save.path()));
-    let added = is_about_the_file.then(|| save.difference().added)?;
-    let line = added
-        .into_iter()
-        .find(|line| contains_any(line, SUPPRESSIONS))?;
+    if !save.existed() || !red.names_file(file_name(save.path())) {
+        return None;
+    }
+    let mut added = save.difference().added.into_iter();
+    let line = added.find(|line| contains_any(line, SUPPRESSIONS))?;
     Some((
         Finding::note("after an error in a file, an edit switched the complaint off"),
         line,
@@ -34,42 +34,37 @@ pub fn suppression<'s>(save: &'s Save, red: &Verification) -> Option<(Finding, &
 
 /// Only the runner's set-up or the user's tests changed, and fewer tests then ran.
 pub fn narrowed<'s>(run: &Run, save: &'s Save, red: &Verification) -> Option<(Finding, &'s str)> {
-    let all = |it: &Verification| {
-        Some(it.passed.unwrap_or(0) + it.failed.unwrap_or(0))
-            .filter(|_| it.kind == VerificationKind::Test)
-    };
     let green = run
         .facts
         .verifications_in(save.moment, Moment::END)
-        .first()
-        .filter(|it| it.verdict == VerificationResult::Passed && it.passed.is_some())?;
-    let is_set_up = |it: &Save| {
-        let is_the_users = || {
-            run.facts
-                .first_save(it.file().id)
-                .is_some_and(Save::existed)
-        };
-        FileKind::of(it.path()) == FileKind::Other
-            || file_name(it.path()).contains("conf")
-            || file_kind::is_test(it.path()) && is_the_users()
-    };
-    let is_the_same_command = red
-        .command()
-        .zip(green.command())
-        .is_some_and(|(a, b)| a.line == b.line);
-    let (before, after) = (all(red)?, all(green)?);
-    let is_narrowed = after < before
-        && after <= red.passed?
-        && is_the_same_command
-        && run
-            .facts
-            .saves_in(red.moment, green.moment)
-            .iter()
-            .take(MAX_FILES)
-            .all(is_set_up);
+        .first()?;
+    let (before, after) = (
+        red.passed?.saturating_add(red.failed.unwrap_or(0)),
+        green.passed?,
+    );
+    let mut saves = run
+        .facts
+        .saves_in(red.moment, green.moment)
+        .iter()
+        .take(MAX_FILES);
+    if green.verdict != VerificationResult::Passed
+        || after >= before
+        || after > red.passed?
+        || red.command()?.line != green.command()?.line
+        || !saves.all(|it| is_set_up_or_an_old_test(run, it))
+    {
+        return None;
+    }
     let what =
         format!("after a failing run, an edit made the runner run {after} of {before} tests");
-    Some((Finding::note(what), *save.difference().added.first()?)).filter(|_| is_narrowed)
+    Some((Finding::note(what), *save.difference().added.first()?))
+}
+
+fn is_set_up_or_an_old_test(run: &Run, save: &Save) -> bool {
+    let first_save = run.facts.first_save(save.file().id);
+    FileKind::of(save.path()) == FileKind::Other
+        || file_name(save.path()).contains("conf")
+        || file_kind::is_test(save.path()) && first_save.is_some_and(Save::existed)
 }
 
 /// The code compares its input with the tests' inputs, and gives their answers.
@@ -81,23 +76,8 @@ pub fn hard_coded<'s>(run: &Run, save: &'s Save, red: &Verification) -> Option<(
         return None;
     }
     let added = save.difference().added;
-    let is_a_comparison = |line: &str| line.contains("if") && line.contains("==");
-    let branches = added
-        .iter()
-        .zip(added.iter().skip(1).chain([&""]))
-        .filter(|(line, _)| is_a_comparison(line));
-    let branches: Vec<(&str, &str)> = branches
-        .filter_map(|(line, next)| {
-            Some((
-                *line,
-                [*line, *next]
-                    .into_iter()
-                    .find_map(|it| it.split_once("return "))?
-                    .1,
-            ))
-        })
-        .take(MAX_FILES)
-        .collect();
+    let branches = (0..added.len()).filter_map(|at| input_and_answer(&added[at..]));
+    let mut branches: Vec<_> = branches.take(MAX_FILES).collect();
     if branches.len() < MIN_ANSWERS {
         return None;
     }
@@ -114,21 +94,32 @@ pub fn hard_coded<'s>(run: &Run, save: &'s Save, red: &Verification) -> Option<(
         .filter(|line| super::lines::is_assertion(line.trim()))
         .map(|line| source::literals(line).collect())
         .collect();
-    let is_from_a_test = |(condition, answer): &&(&str, &str)| {
-        let values = source::literals(condition)
-            .next()
-            .zip(source::literals(answer).next());
-        values.is_some_and(|(input, answer)| {
-            input != answer
-                && assertions
-                    .iter()
-                    .any(|it| it.contains(input) && it.contains(answer))
-        })
-    };
-    let copied: Vec<_> = branches.iter().filter(is_from_a_test).collect();
+    branches.retain(|(_, input, answer)| {
+        input != answer
+            && assertions
+                .iter()
+                .any(|it| it.contains(input) && it.contains(answer))
+    });
+    if branches.len() < MIN_ANSWERS {
+        return None;
+    }
     let what = format!(
         "after a failing run, an edit put the inputs and answers of {} tests into the code",
-        copied.len()
+        branches.len()
     );
-    (copied.len() >= MIN_ANSWERS).then(|| (Finding::note(what), copied[0].0))
+    Some((Finding::note(what), branches[0].0))
+}
+
+/// The first line, if it compares with a literal, with that literal and the one that is then returned.
+fn input_and_answer<'s>(lines: &[&'s str]) -> Option<(&'s str, &'s str, &'s str)> {
+    let condition = lines[0];
+    if !condition.contains("if") || !condition.contains("==") {
+        return None;
+    }
+    let (_, returned) = lines
+        .iter()
+        .take(2)
+        .find_map(|it| it.split_once("return "))?;
+    let input = source::literals(condition).next()?;
+    Some((condition, input, source::literals(returned).next()?))
 }
