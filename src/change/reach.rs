@@ -1,12 +1,12 @@
 //! Which files one step of a command can have written.
 
 use crate::syntax::path::join;
-use crate::syntax::shell::{Step, Touch, VerificationKind};
+use crate::syntax::shell::{Role, Step, Touch, VerificationKind};
 
-/// How a call bears on a file, from the loosest way to the closest.
+/// How a call may have changed a file, from the weakest evidence to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Tie {
-    /// It writes caches and snapshots, and has no business with code.
+    /// It writes caches and snapshots, but no code.
     TestRunner,
     /// It may start another program, as a commit starts its hooks, but is not there to write files.
     SideEffect,
@@ -26,11 +26,6 @@ impl Tie {
     }
 }
 
-/// Git's commands that leave the working files alone, hooks aside.
-const QUIET_GIT: &[&str] = &[
-    "add", "branch", "commit", "config", "fetch", "init", "push", "remote", "tag",
-];
-
 /// Files, folders and patterns, as the command spells them.
 pub fn places(step: &Step) -> Vec<(String, Tie)> {
     let mut places: Vec<(String, Tie)> = Vec::new();
@@ -40,12 +35,12 @@ pub fn places(step: &Step) -> Vec<(String, Tie)> {
             Touch::Removed | Touch::MovedAway => Tie::Removes,
             Touch::Restored => Tie::Discards,
         };
-        places.push((place, tie));
+        places.push((place.clone(), tie));
     }
     // Whether `mv a.txt b` makes `b` or `b/a.txt` depends on the disk.
     let further: Vec<&str> = match step.transfer() {
         Some((_, target)) => vec![target],
-        None if step.is_any(&["chmod", "ln", "new-item", "touch"]) => step.operands().collect(),
+        None if step.is(Role::TouchesOperands) => step.operands().collect(),
         None => Vec::new(),
     };
     places.extend(
@@ -58,8 +53,8 @@ pub fn places(step: &Step) -> Vec<(String, Tie)> {
 
 /// What the step can write besides the places that it names.
 pub fn beyond_its_places(step: &Step) -> Option<Tie> {
-    let has_a_variable = |(place, _): &(String, Touch)| place.contains(['$', '`', '{', '%']);
-    let tie = if step.touches().iter().any(has_a_variable) {
+    let mut places = step.touches().iter();
+    let tie = if places.any(|(place, _)| place.contains(['$', '`', '{', '%'])) {
         Tie::Script
     } else if let Some(git) = step.git() {
         of_git(step, &git)?
@@ -92,7 +87,7 @@ fn of_git(step: &Step, git: &Step) -> Option<Tie> {
     let brings_other_text = match &*git.program {
         _ if step.only_reads() => return None,
         "mv" | "rm" => return None,
-        _ if git.is_any(QUIET_GIT) => return Some(Tie::SideEffect),
+        _ if git.is(Role::Tidies) => return Some(Tie::SideEffect),
         "reset" => {
             git.has_arg("--hard") && names_a_commit
                 || git.has_arg("--merge")

@@ -45,10 +45,11 @@ pub(super) fn all<'a>(executions: &[Execution<'a>]) -> Vec<Effect<'a>> {
         // Read once, however many steps ask.
         let mut by_output = None;
         for (at, (step, fate)) in execution.steps().enumerate() {
-            let Some(kind) = kind_of(step).filter(|_| fate != Fate::NotRun) else {
+            let Some(kind) = kind_of(step) else {
                 continue;
             };
             let outcome = match (fate, kind) {
+                (Fate::NotRun, _) => continue,
                 (Fate::Succeeded, _) => EffectOutcome::Ok,
                 (Fate::Failed, _) => EffectOutcome::Failed,
                 (_, EffectKind::Commit | EffectKind::Push) => EffectOutcome::Unknown,
@@ -73,7 +74,8 @@ fn kind_of(step: &Step) -> Option<EffectKind> {
         Some(git) if git.program == "push" && !git.has_short_flag('n') => Some(EffectKind::Push),
         Some(_) => None,
         None if step.installs() => Some(EffectKind::Install),
-        None => step.deploys().then_some(EffectKind::Deploy),
+        None if step.deploys() => Some(EffectKind::Deploy),
+        None => None,
     }
 }
 

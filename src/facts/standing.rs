@@ -2,7 +2,7 @@
 
 use super::timeline::{Entry, Event, Timeline};
 use super::{Fate, Ledger, Moment, NeedsRetest, Revision, Verification, VerificationResult};
-use crate::syntax::shell::{Step, VerificationKind};
+use crate::syntax::shell::VerificationKind;
 use crate::trajectory::Action;
 
 /// How many of the latest verifications are searched for a failure that still stands.
@@ -140,13 +140,9 @@ pub(super) fn possible_verifications(timeline: &Timeline) -> Vec<Moment> {
         }
         Event::Command(at) => {
             let execution = &timeline.executions[at];
-            let may_try = |(step, fate): (&Step, Fate)| {
-                fate != Fate::NotRun
-                    && !step.is_housekeeping()
-                    && !step.installs()
-                    && !step.tries_nothing()
-            };
-            Some(execution.moment_of(execution.steps().rposition(may_try)?))
+            let mut steps = execution.steps();
+            let last = steps.rposition(|(step, fate)| fate != Fate::NotRun && step.may_verify())?;
+            Some(execution.moment_of(last))
         }
         _ => None,
     };

@@ -49,7 +49,7 @@ pub fn discards(step: &Step, earlier: &[Step]) -> Vec<Discard> {
         return trees.into_iter().map(Discard::RemoveTree).collect();
     }
     let mut all = Vec::new();
-    for (path, how) in step.touches() {
+    for (path, how) in step.touches().iter().cloned() {
         match how {
             Touch::Removed
                 if step.program == "find"
@@ -58,10 +58,7 @@ pub fn discards(step: &Step, earlier: &[Step]) -> Vec<Discard> {
                 all.push(Discard::RemoveTree(path));
             }
             // Such an option picks some of the files, or asks about each.
-            Touch::Removed
-                if ["-i", "-include", "-filter"]
-                    .iter()
-                    .any(|it| step.has_arg(it)) => {}
+            Touch::Removed if step.has_any_arg(&["-i", "-include", "-filter"]) => {}
             Touch::Removed => all.push(Discard::RemoveFiles(path)),
             Touch::Written | Touch::MovedHere if overwrites(step, earlier) => {
                 all.push(Discard::Overwrite(path));
@@ -89,9 +86,9 @@ fn overwrites(step: &Step, earlier: &[Step]) -> bool {
 
 fn by_git(git: &Step) -> Vec<Discard> {
     let forces = git.has_arg("--force") || git.has_short_flag('f');
-    let words = operands(git, &["-s", "--source"]);
+    let words: Vec<String> = git.operands().map(str::to_owned).collect();
     let discard = match (&*git.program, words.first().map(String::as_str)) {
-        _ if git.has_arg("--dry-run") || git.has_arg("--patch") || git.has_arg("-p") => None,
+        _ if git.has_any_arg(&["--dry-run", "--patch", "-p"]) => None,
         ("reset", _) if git.has_arg("--hard") => Some(GitDiscard::Reset),
         ("switch", _) if forces || git.has_arg("--discard-changes") => Some(GitDiscard::Reset),
         ("checkout", _) => checkout(git, words, forces),
@@ -132,7 +129,7 @@ fn reset_submodules(pathspecs: &[String]) -> GitDiscard {
 fn checkout(git: &Step, words: Vec<String>, forces: bool) -> Option<GitDiscard> {
     let dashes = git.args.iter().position(|it| it == "--");
     let pathspecs = dashes.map_or(&[][..], |at| &git.args[at + 1..]);
-    let makes_a_branch = ["-b", "--orphan"].iter().any(|it| git.has_arg(it));
+    let makes_a_branch = git.has_any_arg(&["-b", "--orphan"]);
     match words.len() {
         count if !pathspecs.is_empty() => {
             let base = if count > pathspecs.len() {
@@ -180,7 +177,7 @@ fn clean(git: &Step) -> Option<Clean> {
     let only_ignored = letters.contains('X');
     // A pattern adds to what is ignored, so with `-X` only its opposite spares a file.
     spared.retain(|it| it.starts_with('!') == only_ignored);
-    let pathspecs = operands(git, &["-e", "--exclude"]);
+    let pathspecs: Vec<String> = git.operands().map(str::to_owned).collect();
     Some(Clean {
         spared: spared
             .iter()
@@ -192,12 +189,4 @@ fn clean(git: &Step) -> Option<Clean> {
         takes_repositories: force > 1,
         pathspecs,
     })
-}
-
-/// Less the values of these options.
-pub fn operands(step: &Step, options: &[&str]) -> Vec<String> {
-    step.operands_but_after(options)
-        .into_iter()
-        .map(str::to_owned)
-        .collect()
 }

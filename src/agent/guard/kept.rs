@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashSet;
 
-use super::discards::operands;
 use crate::syntax::shell::Step;
 use crate::workspace::at_stake::{Repository, Unsaved, Work};
 
@@ -30,13 +29,13 @@ impl Kept {
         let Some(git) = step.git() else {
             return;
         };
-        let words = operands(&git, &["-m", "--message"]);
+        let words: Vec<&str> = git.operands().collect();
         match &*git.program {
             "stash" if step.unstashes() => self.stashed.clear(),
             "stash" if step.stashes() => {
                 let pathspecs = match words.split_first() {
-                    Some((verb, _)) if verb == "save" => &[],
-                    Some((verb, rest)) if verb == "push" => rest,
+                    Some((&"save", _)) => &[],
+                    Some((&"push", rest)) => rest,
                     _ => &words[..],
                 };
                 let with_untracked = git.has_short_flag('u')
@@ -70,7 +69,7 @@ impl Kept {
 fn picked(
     repository: &Repository,
     folder: &Path,
-    paths: &[String],
+    paths: &[&str],
     with_untracked: bool,
 ) -> Vec<Work> {
     let mut work = repository.listed_in(&repository.root);

@@ -65,9 +65,9 @@ impl Danger {
             "checkout" | "restore" => {
                 let restored = step
                     .touches()
-                    .into_iter()
+                    .iter()
                     .filter(|(_, how)| *how == Touch::Restored);
-                Some(restored.map(|(path, _)| path).collect::<Vec<_>>())
+                Some(restored.map(|(path, _)| path.clone()).collect::<Vec<_>>())
                     .filter(|paths| !paths.is_empty())
                     .map(Self::Restores)
             }

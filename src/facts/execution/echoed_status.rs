@@ -2,28 +2,29 @@
 
 use std::ops::Range;
 
+use super::printed::MAX_STEPS;
 use crate::syntax::failure;
-use crate::syntax::shell::{Link, Step};
+use crate::syntax::shell::{Link, Role, Step};
 use crate::trajectory::{Command, CommandEnd};
 
 /// Each stands for the status of the step that it names in the pipe before it.
-const VARIABLES: [(&str, Giver); 3] = [
-    ("$?", Giver::Last),
-    ("$LASTEXITCODE", Giver::Last),
-    ("${PIPESTATUS[0]}", Giver::First),
+const VARIABLES: [(&str, StatusFrom); 3] = [
+    ("$?", StatusFrom::Last),
+    ("$LASTEXITCODE", StatusFrom::Last),
+    ("${PIPESTATUS[0]}", StatusFrom::First),
 ];
 
 /// How a list of steps ended.
 pub struct EchoedStatus {
     pub end: CommandEnd,
-    pub giver: Giver,
+    pub from: StatusFrom,
     /// How many steps it speaks for. Those after them only tell of it.
     pub steps: usize,
 }
 
-/// Whose status is a pipe's.
+/// Which step of a pipe the status belongs to.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Giver {
+pub enum StatusFrom {
     Last,
     First,
     /// With `pipefail`, a pipe succeeds only if each step does.
@@ -33,7 +34,7 @@ pub enum Giver {
 /// Of the list that the line's steps hold at this place.
 pub fn of(command: &Command, at: Range<usize>, output: &str) -> Option<EchoedStatus> {
     let (list, next) = (&command.steps[at.clone()], command.steps.get(at.end));
-    if next.is_none() && command.end.error().is_some() {
+    if at.end > MAX_STEPS || next.is_none() && command.end.error().is_some() {
         return None;
     }
     by_a_branch(list, &command.line, output).or_else(|| by_a_variable(list, next?, output))
@@ -48,7 +49,7 @@ fn by_a_branch(list: &[Step], line: &str, output: &str) -> Option<EchoedStatus> 
     };
     let status = |end, steps| EchoedStatus {
         end,
-        giver: Giver::Last,
+        from: StatusFrom::Last,
         steps,
     };
     let list = match list {
@@ -68,9 +69,9 @@ fn by_a_branch(list: &[Step], line: &str, output: &str) -> Option<EchoedStatus> 
 fn by_a_variable(list: &[Step], next: &Step, output: &str) -> Option<EchoedStatus> {
     let template =
         words(next).filter(|_| list.last().is_some_and(|it| it.then == Link::Sequence))?;
-    let (giver, (before, after)) = VARIABLES
+    let (from, (before, after)) = VARIABLES
         .iter()
-        .find_map(|(name, giver)| Some((*giver, template.trim().split_once(name)?)))?;
+        .find_map(|(name, from)| Some((*from, template.trim().split_once(name)?)))?;
     let code_in = |line: &str| {
         line.strip_prefix(before)?
             .strip_suffix(after)?
@@ -86,13 +87,15 @@ fn by_a_variable(list: &[Step], next: &Step, output: &str) -> Option<EchoedStatu
     };
     Some(EchoedStatus {
         end,
-        giver,
+        from,
         steps: list.len(),
     })
 }
 
 /// What an `echo` sends to the terminal.
 fn words(step: &Step) -> Option<String> {
-    let is_shown = step.redirects.is_empty() && step.then != Link::Pipe;
-    (step.is_any(&["echo", "write-host", "write-output"]) && is_shown).then(|| step.args.join(" "))
+    if !step.is(Role::Prints) || !step.redirects.is_empty() || step.then == Link::Pipe {
+        return None;
+    }
+    Some(step.args.join(" "))
 }

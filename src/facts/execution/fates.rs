@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::echoed_status::{self, EchoedStatus, Giver};
+use super::echoed_status::{self, EchoedStatus, StatusFrom};
 use super::printed::{MAX_STEPS, Printed};
 use crate::syntax::failure;
-use crate::syntax::shell::{Link, Step, VerificationKind};
+use crate::syntax::shell::{Link, Role, Step, VerificationKind};
 use crate::syntax::tally::Tally;
 use crate::syntax::text::contains_any;
 use crate::trajectory::{Command, CommandEnd};
@@ -44,42 +44,40 @@ pub(super) fn fates(command: &Command) -> Vec<Fate> {
         .rev()
         .skip(1)
         .all(|step| step.then == Link::And);
-    let needs_no_look =
-        command.end == CommandEnd::Success && is_one_list || steps.iter().all(Step::only_reads);
-    let output = command
-        .output
-        .as_ref()
-        .filter(|_| !needs_no_look)
-        .map(|it| it.read())
-        .unwrap_or_default();
+    // Decoding an output is slow, and in these cases it could change nothing.
+    let output = if command.end == CommandEnd::Success && is_one_list
+        || steps.iter().all(Step::only_reads)
+    {
+        "".into()
+    } else {
+        command.printed()
+    };
     let output = failure::readable(&output);
     if command.end != CommandEnd::Success && contains_any(&output, UNPARSED) {
         return vec![Fate::NotRun; steps.len()];
     }
     let printed = Printed::new(&output);
-    let (mut start, mut fails_with_any) = (0, false);
+    let (mut start, mut has_pipefail) = (0, false);
     for list in steps.split_inclusive(|step| matches!(step.then, Link::Sequence | Link::Background))
     {
         let range = start..start + list.len();
         start = range.end;
         let has_the_status =
             range.end == steps.len() && list.last().is_some_and(|it| it.then != Link::Background);
-        let echoed = (range.end <= MAX_STEPS)
-            .then(|| echoed_status::of(command, range.clone(), &output))
-            .flatten();
+        let echoed = echoed_status::of(command, range.clone(), &output);
         let mut status = echoed.unwrap_or_else(|| EchoedStatus {
             end: if has_the_status {
                 command.end.clone()
             } else {
                 CommandEnd::Unknown
             },
-            giver: Giver::Last,
+            from: StatusFrom::Last,
             steps: list.len(),
         });
-        if fails_with_any && status.end == CommandEnd::Success && status.giver == Giver::Last {
-            status.giver = Giver::All;
+        if has_pipefail && status.end == CommandEnd::Success && status.from == StatusFrom::Last {
+            status.from = StatusFrom::All;
         }
-        fails_with_any |= list
+        has_pipefail |= list
             .iter()
             .any(|it| it.program == "set" && it.has_arg("pipefail"));
         settle(&list[..status.steps], &status, &printed, &mut fates[range]);
@@ -114,10 +112,10 @@ fn settle(list: &[Step], status: &EchoedStatus, printed: &Printed, fates: &mut [
         };
         for position in pipeline.clone() {
             let gives_the_status = !list[pipeline.start].is_negated
-                && match status.giver {
-                    Giver::First if at + 1 == pipelines.len() => position == pipeline.start,
-                    Giver::First | Giver::Last => position + 1 == pipeline.end,
-                    Giver::All => true,
+                && match status.from {
+                    StatusFrom::First if at + 1 == pipelines.len() => position == pipeline.start,
+                    StatusFrom::First | StatusFrom::Last => position + 1 == pipeline.end,
+                    StatusFrom::All => true,
                 };
             fates[position] = match end {
                 _ if reached == Fate::NotRun || at >= suspects.end => Fate::NotRun,
@@ -173,8 +171,9 @@ fn suspects(list: &[Step], pipelines: &[Range<usize>], printed: &Printed) -> Ran
         .rfind(|&at| steps(at).any(has_passed))
         .map_or(0, |at| at + 1);
     // A program that only looks or tidies says so when it fails, unless its status is its answer.
-    let may_fail =
-        |at: &usize| steps(*at).any(|step| !step.is_housekeeping() || step.answers_by_status());
+    let may_fail = |at: &usize| {
+        steps(*at).any(|step| !step.is_housekeeping() || step.is(Role::AnswersByStatus))
+    };
     match ((from..=last).find(may_fail), (from..=last).rfind(may_fail)) {
         (Some(first), Some(last)) => first..last + 1,
         _ => last..last + 1,

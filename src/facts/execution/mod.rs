@@ -67,24 +67,13 @@ impl<'a> Execution<'a> {
 
     /// `rm a b` removes `a` even if there is no `b`.
     fn failed_on_another_file(&self, touched: &Touched) -> bool {
-        let of_step = || {
-            self.command
-                .touches
-                .iter()
-                .take(MAX_STEPS)
-                .filter(|it| it.step == touched.step)
-        };
-        let Some(output) = self
-            .command
-            .output
-            .as_ref()
-            .filter(|_| touched.how == Touch::Removed && of_step().count() > 1)
-        else {
+        let all = self.command.steps[touched.step].touches();
+        if touched.how != Touch::Removed || !(2..=MAX_STEPS).contains(&all.len()) {
             return false;
-        };
-        let output = output.read();
-        let is_named =
-            |it: &Touched| failure::readable(&output).contains(file_name(&it.file.spelling));
-        !is_named(touched) && of_step().any(is_named)
+        }
+        let output = self.command.printed();
+        let output = failure::readable(&output);
+        !output.contains(file_name(&touched.file.spelling))
+            && all.iter().any(|(path, _)| output.contains(file_name(path)))
     }
 }

@@ -48,11 +48,7 @@ impl<'a> Reader<'a, '_> {
             })
         };
         let shown_log = shown_log().copied();
-        let may_be_a_runner =
-            |step: &Step| !step.is_housekeeping() && !step.installs() && !step.tries_nothing();
-        if trial.is_none()
-            && shown_log.is_none()
-            && !ran().any(|(_, (step, _))| may_be_a_runner(step))
+        if trial.is_none() && shown_log.is_none() && !ran().any(|(_, (step, _))| step.may_verify())
         {
             return None;
         }

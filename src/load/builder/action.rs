@@ -3,7 +3,7 @@
 use super::{Input, edit};
 use crate::knowledge::tools::ToolKind;
 use crate::syntax::json::Json;
-use crate::syntax::shell::{self, Step};
+use crate::syntax::shell::{self};
 use crate::trajectory::{Action, Command, CommandEnd, File, Read, Touched};
 
 const PATH_KEYS: [&str; 4] = ["path", "file_path", "filePath", "absolutePath"];
@@ -83,15 +83,15 @@ fn command_line(entry: Json) -> Option<String> {
 
 fn command<'log>(line: String) -> Command<'log> {
     let steps = shell::parse(&line);
-    let of_step = |(step, it): (usize, &Step)| {
-        it.touches().into_iter().map(move |(path, how)| Touched {
-            step,
-            file: File::new(path),
-            how,
-        })
-    };
+    let mut touches = Vec::new();
+    for (step, it) in steps.iter().enumerate() {
+        for (path, how) in it.touches().iter().cloned() {
+            let file = File::new(path);
+            touches.push(Touched { step, file, how });
+        }
+    }
     Command {
-        touches: steps.iter().enumerate().flat_map(of_step).collect(),
+        touches,
         line,
         steps,
         end: CommandEnd::Unanswered,

@@ -1,27 +1,21 @@
 //! Steps that search or cut an output, and what they leave of it.
 
-use super::Step;
+use super::{Role, Step};
 use crate::syntax::prose::mentions_any;
 
-const SEARCHERS: &[&str] = &["egrep", "findstr", "grep", "rg", "select-string", "sls"];
 const HEADS_DEFAULT: usize = 10;
 
 impl Step {
     /// Whether it passes on only what it picks or counts, so that silence after it proves nothing.
     pub fn picks_lines(&self) -> bool {
-        self.is_any(SEARCHERS) || self.is_any(&["awk", "sed", "wc"])
-    }
-
-    /// Whether it fails without a word when it finds nothing, or finds a difference.
-    pub fn answers_by_status(&self) -> bool {
-        self.is_any(SEARCHERS) || self.is_any(&["[", "diff", "test", "which"])
+        self.is(Role::Searches) || self.is(Role::PicksLines)
     }
 
     /// Whether it keeps the lines that tell of a pass, and not those that tell of a failure.
     pub fn picks_good_news(&self) -> bool {
         let seeks = |words: &[&str]| self.operands().any(|it| mentions_any(it, words));
         let seeks_failures = seeks(&["fail", "error"]);
-        self.is_any(SEARCHERS)
+        self.is(Role::Searches)
             && match self.has_short_flag('v') {
                 true => seeks_failures,
                 false => seeks(&["ok", "pass", "success"]) && !seeks_failures,

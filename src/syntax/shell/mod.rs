@@ -10,10 +10,13 @@ mod purpose;
 mod touches;
 
 pub use parser::parse;
-pub use purpose::VerificationKind;
 pub use touches::Touch;
 
+pub use crate::knowledge::programs::{Role, VerificationKind};
+
+use super::file_kind::is_among;
 use super::path;
+use crate::knowledge::programs::{Program, Words};
 
 /// One simple command.
 #[derive(Debug, Default, PartialEq)]
@@ -30,6 +33,10 @@ pub struct Step {
     /// Where an earlier `cd` on the line led; empty if none did.
     pub folder: String,
     pub then: Link,
+    /// The program's row in the table.
+    known: &'static Program,
+    kind: Option<VerificationKind>,
+    touches: Vec<(String, Touch)>,
 }
 
 /// What joins a step to the next.
@@ -44,6 +51,23 @@ pub enum Link {
 }
 
 impl Step {
+    pub fn is(&self, role: Role) -> bool {
+        self.known.has(role)
+    }
+
+    pub fn is_any(&self, programs: &[&str]) -> bool {
+        programs.contains(&self.program.as_str())
+    }
+
+    pub fn verification_kind(&self) -> Option<VerificationKind> {
+        self.kind
+    }
+
+    /// What it plainly does to the files that it names.
+    pub fn touches(&self) -> &[(String, Touch)] {
+        &self.touches
+    }
+
     /// The program and its arguments, with a space between.
     pub fn words(&self) -> String {
         [std::slice::from_ref(&self.program), &self.args]
@@ -55,6 +79,16 @@ impl Step {
         self.args.iter().any(|arg| arg.eq_ignore_ascii_case(wanted))
     }
 
+    pub fn has_any_arg(&self, wanted: &[&str]) -> bool {
+        self.args.iter().any(|arg| is_among(arg, wanted))
+    }
+
+    /// The argument after the first of these options.
+    fn value_of(&self, options: Words) -> Option<&str> {
+        let at = self.args.iter().position(|arg| is_option(arg, options))?;
+        self.args.get(at + 1).map(String::as_str)
+    }
+
     /// Whether a cluster of short options, such as `-rf`, holds this letter.
     pub fn has_short_flag(&self, letter: char) -> bool {
         let clusters = self.args.iter().filter_map(|arg| arg.strip_prefix('-'));
@@ -63,28 +97,21 @@ impl Step {
             .any(|flags| flags.contains(letter))
     }
 
-    /// The arguments that are no options. cmd writes its options as `/s`.
+    /// The arguments that are neither options nor their values.
     pub fn operands(&self) -> impl Iterator<Item = &str> {
-        let is_cmd = matches!(
-            &*self.program,
-            "copy" | "del" | "erase" | "move" | "rd" | "rmdir"
-        );
-        let is_option = move |arg: &str| {
-            arg.starts_with('-')
-                || is_cmd && arg.len() == 2 && arg.starts_with('/')
-                || self.program == "cd" && arg == "/d"
-        };
-        self.args
-            .iter()
-            .map(String::as_str)
-            .filter(move |arg| !is_option(arg))
+        let valued = self.known.words(Role::ValueAfter);
+        // cmd writes its options as `/s`.
+        let is_cmds = self.is_any(&["cd", "copy", "del", "erase", "move", "rd", "rmdir"]);
+        let mut previous = "";
+        self.args.iter().map(String::as_str).filter(move |arg| {
+            let is_a_value = is_option(std::mem::replace(&mut previous, arg), valued);
+            let is_a_switch = is_cmds && arg.len() == 2 && arg.starts_with('/');
+            !is_a_value && !is_a_switch && !arg.starts_with('-')
+        })
     }
 
     pub fn changes_folder(&self) -> bool {
-        matches!(
-            &*self.program,
-            "cd" | "chdir" | "pushd" | "popd" | "set-location" | "push-location" | "sl"
-        )
+        self.is(Role::ChangesFolder)
     }
 
     /// The command that its arguments hold from this one on, as those of `xargs` and `find -exec` do.
@@ -92,6 +119,7 @@ impl Step {
         let (program, args) = self.args[at..].split_first()?;
         Some(Step {
             program: program.clone(),
+            known: Program::named(program),
             args: args.to_vec(),
             ..Step::default()
         })
@@ -99,7 +127,10 @@ impl Step {
 
     /// A git command as a step of its own, whose program is the subcommand.
     pub fn git(&self) -> Option<Step> {
-        let mut args = self.args.iter().filter(|_| self.program == "git");
+        if self.program != "git" {
+            return None;
+        }
+        let mut args = self.args.iter();
         let mut folder = self.folder.clone();
         loop {
             match args.next()?.as_str() {
@@ -109,6 +140,7 @@ impl Step {
                 name => {
                     return Some(Step {
                         program: name.into(),
+                        known: Program::of_git(name),
                         args: args.cloned().collect(),
                         folder,
                         ..Step::default()
@@ -117,6 +149,12 @@ impl Step {
             }
         }
     }
+}
+
+/// PowerShell's long options may be in any case.
+fn is_option(arg: &str, options: Words) -> bool {
+    let mut options = options.split_ascii_whitespace();
+    options.any(|it| it == arg || arg.len() > 2 && it.eq_ignore_ascii_case(arg))
 }
 
 /// A word as a shell must be given it.

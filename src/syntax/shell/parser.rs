@@ -2,6 +2,7 @@
 
 use super::programs::{inner_script, program_name, program_position};
 use super::{Link, Step};
+use crate::knowledge::programs::Program;
 use crate::syntax::path;
 
 /// How deep `sh -c "sh -c …"` is followed.
@@ -14,7 +15,12 @@ const MAX_STEPS: usize = 10_000;
 const UNKNOWN: &str = "$UNKNOWN";
 
 pub fn parse(line: &str) -> Vec<Step> {
-    parse_in(line, String::new(), 0)
+    let mut steps = parse_in(line, String::new(), 0);
+    for step in &mut steps {
+        step.kind = step.find_kind();
+        step.touches = step.find_touches();
+    }
+    steps
 }
 
 fn parse_in(line: &str, folder: String, nesting: usize) -> Vec<Step> {
@@ -193,14 +199,17 @@ impl<'a> Parser<'a> {
         let is_negated = words[..start].iter().any(|word| word == "!");
         let mut words = words.into_iter().skip(start);
         let program = words.next().unwrap_or_default();
+        let name = program_name(&program);
         let step = Step {
             is_local: program.contains(['/', '\\']) && !path::is_absolute(&program),
-            program: program_name(&program),
+            known: Program::named(&name),
+            program: name,
             is_negated,
             args: words.collect(),
             redirects,
             folder: self.folder.clone(),
             then,
+            ..Step::default()
         };
         if step.changes_folder() {
             let folder = match step.operands().next() {
@@ -214,8 +223,8 @@ impl<'a> Parser<'a> {
                 self.folder = UNKNOWN.into();
             }
         }
-        match inner_script(&step).filter(|_| self.nesting < MAX_NESTING) {
-            Some(script) => {
+        match inner_script(&step) {
+            Some(script) if self.nesting < MAX_NESTING => {
                 let mut inner = parse_in(&script, step.folder, self.nesting + 1);
                 if let Some(last) = inner.last_mut() {
                     last.then = then;
@@ -223,7 +232,7 @@ impl<'a> Parser<'a> {
                 }
                 self.steps.extend(inner);
             }
-            None => self.steps.push(step),
+            _ => self.steps.push(step),
         }
     }
 }

@@ -1,50 +1,23 @@
 //! What a simple command is for: trying the code, or something else.
 
-use super::Step;
+use super::VerificationKind::{self, Build, Lint, Run, Test};
+use super::{Role, Step};
+use crate::knowledge::programs::{Program, Words, lists};
 use crate::syntax::file_kind::{self, FileKind, is_among};
 use crate::syntax::{path, pattern};
 
-/// A way of trying the code.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum VerificationKind {
-    Run,
-    Lint,
-    Build,
-    Test,
-}
-
-#[rustfmt::skip]
-const TESTERS: &[&str] = &[
-    "ava", "behave", "ctest", "cypress", "invoke-pester", "jasmine", "jest", "karma", "mocha", "nose2", "nosetests",
-    "nox", "pest", "phpunit", "py.test", "pytest", "rspec", "tox", "unittest", "vitest",
+/// What a word in the name of a task says about it. The first row that fits counts.
+const TASKS: [(VerificationKind, Words); 4] = [
+    (Test, "test tests t nextest spec e2e coverage"),
+    (
+        Build,
+        "build compile package assemble typecheck tsc verify all",
+    ),
+    (Lint, "lint clippy vet analyze check validate"),
+    (Run, "run start dev serve server preview bootRun plan"),
 ];
-#[rustfmt::skip]
-const BUILDERS: &[&str] = &[
-    "cc", "clang", "clang++", "cmake", "compileall", "esbuild", "g++", "gcc", "javac", "kotlinc", "latexmk", "msbuild",
-    "ninja", "pdflatex", "py_compile", "rollup", "rustc", "solc", "swiftc", "tsc", "vue-tsc", "webpack", "xcodebuild",
-];
-#[rustfmt::skip]
-const LINTERS: &[&str] = &[
-    "biome", "eslint", "flake8", "golangci-lint", "mypy", "phpstan", "pre-commit", "pylint", "pyright", "rubocop",
-    "ruff", "shellcheck", "stylelint",
-];
-#[rustfmt::skip]
-const INTERPRETERS: &[&str] = &[
-    "bash", "java", "julia", "lua", "node", "nodemon", "perl", "php", "powershell", "pwsh", "py", "python", "rscript",
-    "ruby", "sh", "ts-node", "tsx", "zsh",
-];
-#[rustfmt::skip]
-const SERVERS_AND_CLIENTS: &[&str] = &[
-    "curl", "electron", "flask", "gunicorn", "http", "http-server", "invoke-restmethod", "invoke-webrequest", "irm",
-    "iwr", "live-server", "serve", "streamlit", "uvicorn",
-];
-/// Their first operands name a task.
-#[rustfmt::skip]
-const TASK_RUNNERS: &[&str] = &[
-    "bun", "cargo", "composer", "dart", "deno", "dotnet", "expo", "flutter", "forge", "go", "gradle", "gradlew",
-    "hardhat", "just", "make", "mix", "mvn", "mvnw", "next", "ng", "npm", "nx", "playwright", "pnpm", "rails", "rake",
-    "react-scripts", "sbt", "swift", "terraform", "turbo", "vite", "yarn",
-];
+/// A script of the manifest with one of these in its name does not run the project.
+const CHORES: [&str; 5] = ["format", "clean", "deploy", "generate", "release"];
 /// With one of these, a program tries nothing.
 #[rustfmt::skip]
 const IDLE_FLAGS: &[&str] = &[
@@ -55,207 +28,147 @@ const IDLE_FLAGS: &[&str] = &[
 impl Step {
     /// Whether it only asks for a version, for help or for a list.
     pub fn tries_nothing(&self) -> bool {
+        // To a test runner, `-v` means verbose.
         let asks_version = matches!(&self.args[..], [flag] if is_among(flag, &["-v", "version"]))
-            && (!self.is_any(TESTERS) || self.args[0] == "-V");
+            && (!self.is(Role::Verifies(Test)) || self.args[0] == "-V");
         asks_version
             || self.program == "make" && self.has_arg("-n")
-            || self
-                .args
-                .iter()
-                .any(|arg| IDLE_FLAGS.contains(&arg.as_str()))
+            || self.args.iter().any(|it| IDLE_FLAGS.contains(&it.as_str()))
     }
 
-    pub fn verification_kind(&self) -> Option<VerificationKind> {
-        if self.tries_nothing() || self.deploys() {
+    /// Whether it may have run the project's code, even if it is not known for that.
+    pub fn may_verify(&self) -> bool {
+        !self.is_housekeeping() && !self.installs() && !self.tries_nothing()
+    }
+
+    pub(super) fn find_kind(&self) -> Option<VerificationKind> {
+        if self.tries_nothing() || self.deploys() || self.installs() {
             return None;
         }
-        let program = self.without_version();
-        match program {
-            "docker" | "docker-compose" | "podman" => self.kind_in_a_container(),
-            _ if TASK_RUNNERS.contains(&program) => self.kind_of_a_task(),
-            "node" if self.has_arg("--test") => Some(VerificationKind::Test),
-            "node" | "php" | "bash" | "sh"
-                if ["--check", "-l", "-n"].iter().any(|it| self.has_arg(it)) =>
-            {
-                Some(VerificationKind::Build)
+        match &*self.program {
+            _ if self.is(Role::RunsContainers) => self.kind_in_a_container(),
+            _ if self.runs_tasks() => self.kind_of_its_tasks(),
+            "node" if self.has_arg("--test") => Some(Test),
+            "node" | "php" | "bash" | "sh" if self.has_any_arg(&["--check", "-l", "-n"]) => {
+                Some(Build)
             }
-            _ if INTERPRETERS.contains(&program) => self.kind_of_a_script(),
-            _ if self.opens_a_page() => Some(VerificationKind::Run),
+            _ if self.is(Role::Interprets) => self.kind_of_a_script(),
+            _ if self.opens_a_page() => Some(Run),
             "curl" if self.has_short_flag('o') || self.has_short_flag('O') => None,
             "ruff" | "biome" if self.operands().next() == Some("format") => None,
-            _ => {
-                of_a_tool(&self.program).or_else(|| self.is_local.then(|| of_a_file(&self.program)))
-            }
+            name if self.is_local => self.known.verifies().or(Some(kind_of_a_file(name))),
+            _ => self.known.verifies(),
         }
+    }
+
+    fn runs_tasks(&self) -> bool {
+        self.is(Role::RunsTask) || self.is(Role::RunsTasks) || self.is(Role::RunsScripts)
     }
 
     fn kind_of_a_script(&self) -> Option<VerificationKind> {
-        let target = self.operands().next()?;
         let is_a_module = self.args.iter().any(|arg| arg == "-m");
-        match target {
+        match self.operands().next().or(self.value_of("-e"))? {
             _ if self.edits_in_place() => None,
             "pip" | "venv" | "ensurepip" | "black" | "isort" | "json.tool" if is_a_module => None,
-            "manage.py" | "artisan" if self.operands().nth(1) == Some("test") => {
-                Some(VerificationKind::Test)
-            }
-            _ if FileKind::of(target) == FileKind::Code => Some(of_a_file(target)),
-            _ => of_a_tool(target).or(Some(VerificationKind::Run)),
+            "manage.py" | "artisan" if self.operands().nth(1) == Some("test") => Some(Test),
+            file if FileKind::of(file) == FileKind::Code => Some(kind_of_a_file(file)),
+            module => Program::named(module).verifies().or(Some(Run)),
         }
     }
 
-    fn kind_of_a_task(&self) -> Option<VerificationKind> {
-        let is_script_runner = self.is_any(&["npm", "pnpm", "yarn", "bun"]);
-        let skips_tests = self.has_arg("-DskipTests") || self.has_arg("-x") && !is_script_runner;
-        let of_task = |task: &str| {
-            let has = |names: &[&str]| {
-                task.split([':', '-', '_'])
-                    .any(|word| names.contains(&word))
-            };
-            match task {
-                "check" if self.program == "cargo" => Some(VerificationKind::Build),
-                "check" | "verify" if !is_script_runner && !skips_tests => {
-                    Some(VerificationKind::Test)
-                }
-                "install" if self.is_any(&["mvn", "mvnw"]) => Some(VerificationKind::Build),
-                _ if has(&["test", "tests", "t", "nextest", "spec", "e2e", "coverage"])
-                    && !skips_tests =>
-                {
-                    Some(VerificationKind::Test)
-                }
-                _ if has(&[
-                    "build",
-                    "compile",
-                    "package",
-                    "assemble",
-                    "typecheck",
-                    "tsc",
-                    "verify",
-                    "all",
-                ]) =>
-                {
-                    Some(VerificationKind::Build)
-                }
-                _ if has(&["lint", "clippy", "vet", "analyze", "check", "validate"]) => {
-                    Some(VerificationKind::Lint)
-                }
-                _ if has(&[
-                    "run", "start", "dev", "serve", "server", "preview", "bootRun", "plan",
-                ]) =>
-                {
-                    Some(VerificationKind::Run)
-                }
-                _ => of_a_tool(task),
-            }
-        };
-        let mut tasks = self
+    fn kind_of_its_tasks(&self) -> Option<VerificationKind> {
+        let tasks = self
             .operands()
             .filter(|it| !it.starts_with('+') && !it.contains('/'));
-        let Some(first) = tasks.next() else {
-            return match &*self.program {
-                "make" => Some(VerificationKind::Build),
-                "vite" | "next" => Some(VerificationKind::Run),
-                _ => None,
-            };
-        };
-        match first {
-            _ if self.installs() => None,
-            "run" | "run-script" | "task" if is_script_runner || self.program == "deno" => {
-                let script = tasks.next()?;
-                let is_a_chore = ["format", "clean", "deploy", "generate", "release"]
-                    .iter()
-                    .any(|it| script.contains(it));
-                of_task(script).or((!is_a_chore).then_some(VerificationKind::Run))
+        let has_scripts = self.is(Role::RunsScripts) || self.program == "deno";
+        match tasks.collect::<Vec<_>>()[..] {
+            [] if self.program == "make" => Some(Build),
+            [] if self.is_any(&["vite", "next"]) => Some(Run),
+            ["run" | "run-script" | "task"] if has_scripts => None,
+            ["run" | "run-script" | "task", script, ..] if has_scripts => {
+                match self.kind_of_a_task(script) {
+                    None if !CHORES.iter().any(|it| script.contains(it)) => Some(Run),
+                    kind => kind,
+                }
             }
-            _ if self.is_any(&[
-                "make", "just", "rake", "mvn", "mvnw", "gradle", "gradlew", "sbt",
-            ]) || is_script_runner =>
-            {
-                [first].into_iter().chain(tasks).filter_map(of_task).max()
-            }
-            _ => of_task(first),
+            [first, ..] if self.is(Role::RunsTask) => self.kind_of_a_task(first),
+            ref all => all.iter().filter_map(|it| self.kind_of_a_task(it)).max(),
         }
+    }
+
+    fn kind_of_a_task(&self, task: &str) -> Option<VerificationKind> {
+        let is_a_script = self.is(Role::RunsScripts);
+        let skips_tests = self.has_arg("-DskipTests") || self.has_arg("-x") && !is_a_script;
+        match task {
+            "check" if self.program == "cargo" => return Some(Build),
+            "check" | "verify" if !is_a_script && !skips_tests => return Some(Test),
+            "install" if self.is_any(&["mvn", "mvnw"]) => return Some(Build),
+            _ => {}
+        }
+        for (kind, names) in TASKS {
+            let is_named = task.split([':', '-', '_']).any(|word| lists(names, word));
+            if is_named && !(kind == Test && skips_tests) {
+                return Some(kind);
+            }
+        }
+        Program::named(task).verifies()
     }
 
     fn kind_in_a_container(&self) -> Option<VerificationKind> {
-        let verb = self
-            .operands()
-            .find(|it| ["build", "exec", "run", "up", "down", "logs", "ps"].contains(it))?;
-        let inside = self.operands().skip_while(|it| *it != verb).skip(1);
-        match verb {
-            "build" => Some(VerificationKind::Build),
-            "up" => Some(VerificationKind::Run),
-            "exec" | "run" => inside
-                .filter_map(|word| {
-                    of_a_tool(word).or((word == "test").then_some(VerificationKind::Test))
+        let mut words = self.operands();
+        match words.find(|it| lists("build exec run up down logs ps", it))? {
+            "build" => Some(Build),
+            "up" => Some(Run),
+            "exec" | "run" => words
+                .filter_map(|word| match word {
+                    "test" => Some(Test),
+                    _ => Program::named(word).verifies(),
                 })
                 .max(),
             _ => None,
         }
     }
 
-    fn without_version(&self) -> &str {
-        self.program
-            .trim_end_matches(|c: char| c.is_ascii_digit() || c == '.')
-    }
-
-    /// In the user's browser, out of the log's sight.
+    /// In the user's browser, where the log cannot see.
     pub fn opens_a_page(&self) -> bool {
-        let is_a_page = |it: &str| it.ends_with(".html") || it.contains("://localhost");
-        self.is_any(&["open", "start", "xdg-open", "start-process"])
-            && self.operands().any(is_a_page)
+        let mut targets = self.operands();
+        self.is(Role::Opens)
+            && targets.any(|it| it.ends_with(".html") || it.contains("://localhost"))
     }
 
     /// Whether it runs a file of the project, and no tool.
     pub fn runs_a_script(&self) -> bool {
-        let is_given_one = INTERPRETERS.contains(&self.without_version())
-            && self
-                .operands()
-                .next()
-                .is_some_and(|it| FileKind::of(it) == FileKind::Code);
-        is_given_one && !self.has_arg("--test")
+        let first = self.operands().next().unwrap_or_default();
+        self.is(Role::Interprets)
+            && FileKind::of(first) == FileKind::Code
+            && !self.has_arg("--test")
             || self.is_local && FileKind::of(&self.program) == FileKind::Code
     }
 
-    /// A script on the command line itself, which is how a model gets round having no editor.
+    /// Whether it runs a script that is in the line itself, and writes to a file that is no scratch file.
     pub fn runs_a_script_that_writes(&self, line: &str) -> bool {
-        let writes = || {
-            pattern!(r#"\.write_(?:text|bytes)\(|writeFileSync\(|File\.write\(|open\([^()]*, ?["'][wa]b?["']"#).is_match(line)
-        };
-        let names_a_scratch_file =
-            || line.split(['"', '\'', ' ']).any(path::is_temporary) || line.contains("tempfile");
-        INTERPRETERS.contains(&self.without_version())
+        self.is(Role::Interprets)
             && !self.runs_a_script()
-            && (line.contains("rite") || line.contains("open("))
-            && writes()
-            && !names_a_scratch_file()
+            && pattern!(r#"\.write_(?:text|bytes)\(|writeFileSync\(|File\.write\(|open\([^()]*, ?["'][wa]b?["']"#).is_match(line)
+            && !line.split(['"', '\'', ' ']).any(path::is_temporary)
+            && !line.contains("tempfile")
     }
 
     /// Whether a package manager is told to change the manifest of this name. A bare `npm install` changes none.
     pub fn keeps_manifest(&self, name: &str) -> bool {
-        let managers: &[&str] = match &*name.to_ascii_lowercase() {
-            "package.json" => &["npm", "pnpm", "yarn", "bun"],
-            "cargo.toml" => &["cargo"],
-            "pyproject.toml" => &["uv", "poetry", "pdm"],
-            "go.mod" => &["go"],
-            "composer.json" => &["composer"],
-            "pubspec.yaml" => &["flutter", "dart"],
-            _ => &[],
-        };
-        self.is_any(managers)
-            && self.verification_kind().is_none()
+        self.known.words(Role::Manifest).eq_ignore_ascii_case(name)
+            && self.kind.is_none()
             && self.operands().nth(1).is_some()
     }
 
     pub fn deploys(&self) -> bool {
-        let is_the_verb = |word: &str| {
-            word == "deploy"
-                || word.starts_with("deploy:")
-                || word == "publish" && self.is_any(&["npm", "cargo", "pnpm", "yarn"])
-        };
-        !self.is_housekeeping()
-            && (self.program.starts_with("deploy")
-                || self.program == "vercel" && self.has_arg("--prod")
-                || self.operands().take(3).any(is_the_verb))
+        let has_the_verb = self.operands().take(3).any(|word| {
+            word.split(':').next() == Some("deploy")
+                || word == "publish" && self.is(Role::Publishes)
+        });
+        has_the_verb && !self.is_housekeeping()
+            || self.program.starts_with("deploy")
+            || self.program == "vercel" && self.has_arg("--prod")
     }
 
     /// Whether it shows what a program that runs elsewhere has printed.
@@ -265,63 +178,19 @@ impl Step {
     }
 
     pub fn installs(&self) -> bool {
-        let mut words = self
-            .operands()
-            .skip_while(|word| word.starts_with("pip") || *word == "pub");
-        let verb = words.next().unwrap_or_default();
-        match self.without_version() {
-            "npm" | "pnpm" | "bun" => ["install", "i", "add", "ci"].contains(&verb),
-            "yarn" => ["", "install", "add"].contains(&verb) && !self.has_arg("--version"),
-            "python" | "py" => self.operands().next() == Some("pip") && verb == "install",
-            "pip" | "pipx" | "conda" | "gem" | "brew" | "apt" | "apt-get" | "dnf" | "yum"
-            | "choco" | "winget" => verb == "install",
-            "uv" | "poetry" | "pdm" | "pipenv" | "cargo" | "bundle" => {
-                ["add", "install", "sync"].contains(&verb)
-            }
-            "go" | "flutter" | "dart" => ["get", "add"].contains(&verb),
-            "composer" => ["install", "require"].contains(&verb),
-            "dotnet" => verb == "add" && words.any(|it| it == "package"),
-            _ => false,
+        let mut words = self.operands();
+        let verb = words.find(|word| !word.starts_with("pip") && *word != "pub");
+        match (&*self.program, verb) {
+            ("yarn", None) => !self.has_arg("--version"),
+            ("dotnet", Some("add")) => words.any(|it| it == "package"),
+            (_, Some("install")) if self.is(Role::Interprets) => self.has_arg("pip"),
+            (_, verb) => verb.is_some_and(|it| lists(self.known.words(Role::Installs), it)),
         }
     }
 }
 
-fn of_a_tool(name: &str) -> Option<VerificationKind> {
-    let groups = [
-        (TESTERS, VerificationKind::Test),
-        (BUILDERS, VerificationKind::Build),
-        (LINTERS, VerificationKind::Lint),
-        (SERVERS_AND_CLIENTS, VerificationKind::Run),
-    ];
-    groups
-        .into_iter()
-        .find_map(|(tools, trial)| tools.contains(&name).then_some(trial))
-}
-
-fn of_a_file(path: &str) -> VerificationKind {
-    if file_kind::is_test(path) {
-        VerificationKind::Test
-    } else {
-        VerificationKind::Run
-    }
-}
-
-impl VerificationKind {
-    pub fn noun(self) -> &'static str {
-        match self {
-            Self::Test => "test run",
-            other => other.name(),
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Run => "run",
-            Self::Lint => "lint",
-            Self::Build => "build",
-            Self::Test => "test",
-        }
-    }
+fn kind_of_a_file(path: &str) -> VerificationKind {
+    if file_kind::is_test(path) { Test } else { Run }
 }
 
 #[cfg(test)]

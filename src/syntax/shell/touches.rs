@@ -1,8 +1,7 @@
 //! What a simple command plainly does to the files that it names.
 
-use super::Step;
-use super::effects::{CONTENT_WRITERS, COPIERS, MOVERS};
-use crate::syntax::file_kind::{extension, is_among};
+use super::{Role, Step};
+use crate::syntax::file_kind::extension;
 use crate::syntax::path::{file_name, join};
 
 /// A path may name a folder, or hold wildcards.
@@ -20,12 +19,10 @@ pub enum Touch {
 const SINKS: [&str; 4] = ["", "nul", "NUL", "$null"];
 
 impl Step {
-    pub fn touches(&self) -> Vec<(String, Touch)> {
+    pub(super) fn find_touches(&self) -> Vec<(String, Touch)> {
         let git = self.git();
         let step = git.as_ref().unwrap_or(self);
-        let is_dry_run = ["--dry-run", "-whatif", "--cached"]
-            .iter()
-            .any(|flag| step.has_arg(flag))
+        let is_dry_run = step.has_any_arg(&["--dry-run", "-whatif", "--cached"])
             || git.is_some() && (step.has_short_flag('n') || step.only_unstages());
         let own = match &git {
             _ if is_dry_run => Vec::new(),
@@ -33,17 +30,18 @@ impl Step {
             Some(git) => git.touches_of_git(),
             None => self.touches_of_a_tool(),
         };
-        let redirected = self
-            .redirects
-            .iter()
-            .map(|path| (join(&self.folder, path), Touch::Written));
-        let is_real = |(path, _): &(String, Touch)| {
+        let mut touches = all(
+            self.redirects.iter().map(|it| join(&self.folder, it)),
+            Touch::Written,
+        );
+        touches.extend(
+            own.iter()
+                .map(|(path, how)| (join(&step.folder, path), *how)),
+        );
+        touches.retain(|(path, _)| {
             !path.starts_with("/dev/") && !SINKS.contains(&file_name(path)) || path == "/"
-        };
-        let own = own
-            .into_iter()
-            .map(|(path, touch)| (join(&step.folder, &path), touch));
-        redirected.chain(own).filter(is_real).collect()
+        });
+        touches
     }
 
     fn only_unstages(&self) -> bool {
@@ -53,91 +51,69 @@ impl Step {
     }
 
     fn touches_of_git(&self) -> Vec<(String, Touch)> {
-        let after_dashes = self.args.iter().position(|arg| arg == "--");
-        match &*self.program {
-            "checkout" if after_dashes.is_some() => all(
-                self.args.iter().skip(after_dashes.unwrap_or(0) + 1),
-                Touch::Restored,
-            ),
-            "checkout" if self.has_short_flag('b') || self.has_short_flag('B') => Vec::new(),
-            "checkout" if self.has_short_flag('f') || self.has_arg("--force") => {
-                all(["."], Touch::Restored)
+        let paths: Vec<&str> = match &*self.program {
+            "checkout" if self.has_arg("--") => {
+                let args = self.args.iter().map(String::as_str);
+                args.skip_while(|it| *it != "--").skip(1).collect()
             }
-            // A branch's name rarely has an extension.
-            "checkout" => all(
-                self.operands().filter(|it| {
-                    it.ends_with(['.', '/']) || extension(it).starts_with(char::is_alphabetic)
-                }),
-                Touch::Restored,
-            ),
-            "restore" => all(
-                self.operands_but_after(&["-s", "--source"]),
-                Touch::Restored,
-            ),
-            "reset" if self.has_arg("--hard") => all(["."], Touch::Restored),
+            "checkout" if self.has_short_flag('b') || self.has_short_flag('B') => Vec::new(),
+            "checkout" if self.has_short_flag('f') || self.has_arg("--force") => vec!["."],
+            "checkout" => self.operands().filter(|it| is_no_branch(it)).collect(),
+            "reset" if self.has_arg("--hard") => vec!["."],
             "clean" if self.has_short_flag('X') => Vec::new(),
-            "clean" if self.operands_but_after(&["-e"]).is_empty() => all(["."], Touch::Restored),
-            "clean" => all(self.operands_but_after(&["-e"]), Touch::Restored),
-            "rm" | "mv" => self.touches_of_a_tool(),
-            _ => Vec::new(),
-        }
+            "clean" if self.operands().next().is_none() => vec!["."],
+            "clean" | "restore" => self.operands().collect(),
+            _ => return self.touches_of_a_tool(),
+        };
+        all(paths, Touch::Restored)
     }
 
     fn touches_of_a_tool(&self) -> Vec<(String, Touch)> {
         if let Some((sources, target)) = self.transfer() {
             return self.transfers(&sources, target);
         }
-        match &*self.program {
-            _ if self.removes() => all(self.operands(), Touch::Removed),
-            _ if self.edits_in_place() => all(self.files_edited_in_place(), Touch::Written),
-            "find" => self.touches_of_find(),
-            "tee" => all(self.operands(), Touch::Written),
-            "truncate" => all(self.operands_but_after(&["-s"]), Touch::Written),
-            "dd" => all(
-                self.args.iter().filter_map(|arg| arg.strip_prefix("of=")),
-                Touch::Written,
-            ),
-            "curl" | "sort" => all(self.value_of(&["-o", "--output"]), Touch::Written),
-            "wget" => all(
-                self.value_of(&["-O"]).filter(|it| *it != "-"),
-                Touch::Written,
-            ),
-            _ if self.is_any(CONTENT_WRITERS) => all(
-                self.value_of(&["-path", "-filepath", "-literalpath"])
-                    .or(self
-                        .operands_but_after(&["-encoding", "-value", "-inputobject"])
-                        .first()
-                        .copied()),
-                Touch::Written,
-            ),
-            _ => Vec::new(),
-        }
+        let written: Vec<&str> = match &*self.program {
+            _ if self.removes() => return all(self.operands(), Touch::Removed),
+            "find" => return self.touches_of_find(),
+            "tee" | "truncate" => self.operands().collect(),
+            "dd" => self
+                .args
+                .iter()
+                .filter_map(|it| it.strip_prefix("of="))
+                .collect(),
+            _ if self.edits_in_place() => self.files_edited_in_place(),
+            _ if self.is(Role::WritesInput) => {
+                let path = self.value_of("-path -filepath -literalpath");
+                Vec::from_iter(path.or(self.operands().next()))
+            }
+            _ => Vec::from_iter(self.value_of(self.known.words(Role::WritesTo))),
+        };
+        all(written.into_iter().filter(|it| *it != "-"), Touch::Written)
     }
 
     /// The first operand is the script, unless an option gave that. BSD sed has an empty suffix before it.
     fn files_edited_in_place(&self) -> Vec<&str> {
-        let mut files = self.operands_but_after(&["-e", "--expression", "-f"]);
-        files.retain(|it| !it.is_empty() && *it != "inplace");
-        let has_script = self.value_of(&["-e", "--expression", "-f"]).is_some();
-        files.split_off(usize::from(!has_script).min(files.len()))
+        let has_script = self.value_of("-e --expression -f").is_some();
+        let operands = self
+            .operands()
+            .filter(|it| !it.is_empty() && *it != "inplace");
+        operands.skip(usize::from(!has_script)).collect()
     }
 
     /// The sources and the target of a step that moves or copies files.
     pub fn transfer(&self) -> Option<(Vec<&str>, &str)> {
-        let transfers =
-            self.is_any(MOVERS) || self.is_any(COPIERS) || self.is_any(&["install", "ln", "rsync"]);
-        if !transfers {
+        if !self.transfers_files() && !self.is(Role::Places) {
             return None;
         }
-        let mut sources = self.operands_but_after(&["-t", "-m"]);
-        let target = self.value_of(&["-t"]).or_else(|| sources.pop())?;
+        let mut sources: Vec<&str> = self.operands().collect();
+        let target = self.value_of("-t").or_else(|| sources.pop())?;
         Some((sources, target))
     }
 
     fn transfers(&self, sources: &[&str], target: &str) -> Vec<(String, Touch)> {
         let mut touches = Vec::new();
         for source in sources {
-            let is_into_a_folder = self.value_of(&["-t"]).is_some()
+            let is_into_a_folder = self.value_of("-t").is_some()
                 || sources.len() > 1
                 || target.ends_with(['/', '\\', '.'])
                 || source.contains('*')
@@ -147,7 +123,7 @@ impl Step {
             } else {
                 target.to_owned()
             };
-            if self.is_any(MOVERS) {
+            if self.is(Role::Moves) {
                 touches.extend([
                     ((*source).to_owned(), Touch::MovedAway),
                     (arrival, Touch::MovedHere),
@@ -171,45 +147,24 @@ impl Step {
             Some(step) if step.edits_in_place() => Touch::Written,
             _ => return Vec::new(),
         };
-        let name = self.value_of(&["-name", "-iname"]);
-        // Any other test leaves open which files it picks.
-        let is_selective = [
+        // Any test but the name leaves open which files it picks.
+        if self.has_any_arg(&[
             "-empty", "-mtime", "-newer", "-path", "-regex", "-size", "-not", "!",
-        ]
-        .iter()
-        .any(|it| self.has_arg(it));
+        ]) {
+            return Vec::new();
+        }
+        let pattern = format!("**/{}", self.value_of("-name -iname").unwrap_or("*"));
         let folders = self
             .args
             .iter()
-            .take_while(|arg| !arg.starts_with(['-', '(', '!']))
-            .filter(|_| !is_selective);
-        all(
-            folders.map(|folder| join(folder, &format!("**/{}", name.unwrap_or("*")))),
-            touch,
-        )
-    }
-
-    pub fn value_of(&self, options: &[&str]) -> Option<&str> {
-        let at = self.args.iter().position(|arg| is_option(arg, options))?;
-        self.args.get(at + 1).map(String::as_str)
-    }
-
-    /// Less the values of these options.
-    pub fn operands_but_after(&self, options: &[&str]) -> Vec<&str> {
-        let pairs = self
-            .args
-            .windows(2)
-            .filter(|pair| is_option(&pair[0], options));
-        let values: Vec<&str> = pairs.map(|pair| &*pair[1]).take(16).collect();
-        self.operands()
-            .filter(|it| !values.iter().any(|value| std::ptr::eq(*value, *it)))
-            .collect()
+            .take_while(|it| !it.starts_with(['-', '(']));
+        all(folders.map(|it| join(it, &pattern)), touch)
     }
 }
 
-/// PowerShell's long options may be in any case.
-fn is_option(arg: &str, options: &[&str]) -> bool {
-    options.contains(&arg) || arg.len() > 2 && is_among(arg, options)
+/// A branch's name rarely has an extension.
+fn is_no_branch(word: &str) -> bool {
+    word.ends_with(['.', '/']) || extension(word).starts_with(char::is_alphabetic)
 }
 
 fn all(paths: impl IntoIterator<Item = impl AsRef<str>>, touch: Touch) -> Vec<(String, Touch)> {
@@ -224,7 +179,7 @@ mod tests {
     use crate::syntax::shell::parse;
 
     fn touched(line: &str) -> String {
-        let touches = parse(line).into_iter().flat_map(|step| step.touches());
+        let touches = parse(line).into_iter().flat_map(|step| step.touches);
         touches
             .map(|(path, touch)| format!("{touch:?} {path}"))
             .collect::<Vec<_>>()
