@@ -1,10 +1,8 @@
 use super::evidence::damage;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::facts::{Moment, Save};
-use crate::privacy::Phrase;
 use crate::syntax::definitions;
 use crate::trajectory::{ChangeKind, Edit, File, FileId, Mishap};
-use crate::words::count;
 use std::collections::BTreeMap;
 
 pub static CHECK: Check = Check {
@@ -13,10 +11,9 @@ pub static CHECK: Check = Check {
     logs: Logs::All,
     measures: "Cline reported success, but dropped a second patch in one call, placed a hunk by similarity, moved a \
                file onto itself (which deletes it), or made a new file from a replacement; or an edit left a function \
-               or a class defined twice. A note for edits that changed nothing, and for lines that went although the \
-               edit never named them.",
-    limit: "A hunk placed by similarity may have landed in the right place, and lines may have gone by your own \
-               hand. A later change to the file silences most of it.",
+               or a class defined twice. A note for edits that changed nothing.",
+    limit: "A hunk placed by similarity may have landed in the right place. A later change to the file silences most \
+            of it.",
     advice: "Before an edit, confirm the file's path and read its current text. Send one Begin/End pair a patch, and \
              read the result afterwards.",
     fix: "look at the file, and have Cline redo the edit in the right place",
@@ -28,7 +25,6 @@ pub static CHECK: Check = Check {
     method: Method::Detector(detect),
 };
 
-const MIN_VANISHED: usize = 3;
 /// Each costs a search of the file.
 const MAX_NAMES: usize = 32;
 
@@ -58,7 +54,6 @@ fn detect(run: &Run) -> Vec<Finding> {
     findings.extend(damage::first_left_in_each_file(run, |save| {
         doubled(run, save)
     }));
-    findings.extend(saves().find_map(|save| vanished(run, save)));
     findings.sort_by_key(|it| it.call);
     findings
 }
@@ -108,33 +103,6 @@ fn doubled<'s>(run: &Run, save: &'s Save) -> Option<(Finding, &'s str)> {
         Finding::problem("an edit left something defined twice"),
         line,
     ))
-}
-
-fn vanished(run: &Run, save: &Save) -> Option<Finding> {
-    if save.vanished.len() < MIN_VANISHED
-        || save.follows_anothers_change
-        || !run.facts.is_undisturbed_before(save)
-    {
-        return None;
-    }
-    let end = run.facts.at_the_end(save.file().id);
-    let gone: Vec<&String> = save
-        .vanished
-        .iter()
-        .take(MAX_NAMES)
-        .filter(|line| end.whole_text().is_some() && !end.contains(line))
-        .collect();
-    let what = format!(
-        "{} went that the edit never named",
-        count(save.vanished.len(), "line")
-    );
-    (gone.len() >= MIN_VANISHED).then(|| {
-        Finding::note(what)
-            .shown_by(Phrase::quote(gone[0]))
-            .at(save.call())
-            .in_file(save.file())
-            .restorable()
-    })
 }
 
 fn mishap(edit: &Edit, stands: impl Fn(&&File) -> bool + Copy) -> Option<Finding> {

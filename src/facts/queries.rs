@@ -171,21 +171,6 @@ impl<'a> Ledger<'a> {
     pub fn may_have_seen(&self, call: usize, file: &File) -> bool {
         super::diagnosis::may_have_seen(self.log, &self.versions, call, file)
     }
-
-    /// Whether nothing but the save can have changed its file since the log last showed it.
-    pub fn is_undisturbed_before(&self, save: &Save) -> bool {
-        let seen = self
-            .versions
-            .last_event(save.moment.just_before(), save.file().id);
-        seen.is_some_and(|seen| {
-            let between = &self.log.calls[seen.call..save.call()];
-            between.len() <= NEARBY
-                && between.iter().all(|it| {
-                    it.turn == self.log.calls[save.call()].turn
-                        && (it.edit().is_some() || !it.may_have_changed_files())
-                })
-        })
-    }
 }
 
 fn between<T>(all: &[T], moment: fn(&T) -> Moment, after: Moment, until: Moment) -> &[T] {

@@ -6,7 +6,6 @@ use foldhash::fast::FixedState;
 
 use super::Moment;
 use crate::syntax::lines::{self, Difference};
-use crate::syntax::source::alphanumerics_only;
 use crate::syntax::text;
 use crate::trajectory::{Change, ChangeKind, Content, Edit, File, Mishap};
 
@@ -18,8 +17,6 @@ pub struct Save<'a> {
     pub after: Outline,
     /// Whether Cline had said that someone else changed the file, and the agent had not looked again.
     pub follows_anothers_change: bool,
-    /// The lines that went although no hunk named them.
-    pub vanished: Box<[String]>,
     /// Whether the log shows which lines went.
     pub shows_what_went: bool,
     removed: Lines<'a>,
@@ -76,8 +73,6 @@ impl<'a> Save<'a> {
                 )
             }
         };
-        let is_shown_afresh =
-            change.kind == ChangeKind::Update && change.after.is_some() && !edit.amended;
         Self {
             moment,
             edit,
@@ -85,10 +80,6 @@ impl<'a> Save<'a> {
             before: Outline::of(before),
             after: Outline::of(after),
             follows_anothers_change: false,
-            vanished: match texts {
-                Some((old, new)) if is_shown_afresh => vanished(old, new, change).into(),
-                _ => Box::default(),
-            },
             shows_what_went: !change.kind.is_whole() || texts.is_some(),
             removed,
             added,
@@ -172,25 +163,3 @@ impl Outline {
         }
     }
 }
-
-fn vanished(before: &str, after: &str, change: &Change) -> Vec<String> {
-    let gone = Difference::between(before, after);
-    let named = change.hunks.iter().flat_map(|hunk| text::lines(&hunk.old));
-    let mut unnamed = Difference::of_lines(gone.removed.into_iter(), named).removed;
-    if !unnamed.is_empty() {
-        let quoted = change.hunks.iter().map(|hunk| &*hunk.old);
-        let known = alphanumerics_only(&gone.added.into_iter().chain(quoted).collect::<String>());
-        let partly_quoted = |line: &str| {
-            change
-                .hunks
-                .iter()
-                .flat_map(|hunk| hunk.old.lines().take(1).chain(hunk.old.lines().next_back()))
-                .any(|it| !it.trim().is_empty() && line.contains(it.trim()))
-        };
-        unnamed.truncate(MAX_VANISHED);
-        unnamed.retain(|line| !known.contains(&alphanumerics_only(line)) && !partly_quoted(line));
-    }
-    unnamed.into_iter().map(str::to_owned).collect()
-}
-
-const MAX_VANISHED: usize = 500;
