@@ -1,5 +1,3 @@
-use foldhash::HashSet;
-
 use super::evidence::damage;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::facts::Save;
@@ -48,43 +46,13 @@ fn inspect<'s>(save: &'s Save) -> Option<(Finding, &'s str)> {
         .iter()
         .copied()
         .find(|line| is_placeholder(line))?;
-    (!heads_its_code(save, line, &difference.added, lost)).then(|| {
-        (
-            Finding::problem("an edit put a placeholder comment where code had been").restorable(),
-            line,
-        )
-    })
+    let finding = Finding::problem("an edit put a placeholder comment where code had been");
+    Some((finding.restorable(), line))
 }
 
 fn is_placeholder(line: &str) -> bool {
-    let bare = || Some(line).filter(|line| line.starts_with("... ") && line.ends_with(" ..."));
-    let comment = source::comment(line)
-        .or_else(bare)
-        .filter(|comment| comment.len() < MAX_COMMENT_LEN);
+    let comment = source::comment(line).filter(|comment| comment.len() < MAX_COMMENT_LEN);
     comment.is_some_and(|comment| speech::read(comment).does(Act::Elision))
-}
-
-/// A comment may merely head code that was kept. Then the lines that went were replaced, just above it.
-fn heads_its_code(save: &Save, comment: &str, added: &[&str], lost: usize) -> bool {
-    let added: HashSet<&str> = added.iter().copied().collect();
-    let Some((above, below)) = save
-        .change
-        .splices()
-        .find_map(|it| it.new.split_once(comment))
-    else {
-        return false;
-    };
-    let is_code = |line: &&str| line.contains(char::is_alphanumeric);
-    let is_followed_by_old_code = source::code_lines(below)
-        .find(is_code)
-        .is_some_and(|line| !added.contains(line));
-    save.shows_what_went
-        && is_followed_by_old_code
-        && source::code_lines(above)
-            .filter(is_code)
-            .filter(|line| added.contains(line))
-            .count()
-            >= lost
 }
 
 #[cfg(test)]
@@ -109,7 +77,6 @@ mod tests {
             "// (previous methods go here)",
             "// rest unchanged",
             "// helpers omitted for brevity",
-            "... rest of module ...",
             "// ... same as before",
         ] {
             elided("a.php", comment).fires(&CHECK, comment);
@@ -151,9 +118,6 @@ mod tests {
             )
             .is_silent(&CHECK);
         let read = Story::new().read("a.c", &format!("{OLD}\nfive()"));
-        read.clone()
-            .overwrite("a.c", "a()\nb()\nc()\nd()\n// rest unchanged\nfive()")
-            .is_silent(&CHECK);
         read.clone()
             .overwrite("a.c", "a()\n// other steps as before\nfive()")
             .fires(&CHECK, "other steps");
