@@ -3,7 +3,7 @@ use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::facts::Save;
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::hunk::Splice;
-use crate::syntax::source;
+use crate::syntax::{pattern, source};
 
 use crate::trajectory::EditTool;
 
@@ -78,96 +78,29 @@ fn inspect<'s>(save: &'s Save) -> Option<(Finding, &'s str)> {
 
 /// How often `\n` stands outside string literals, regular expressions and Windows paths.
 fn bare_escapes(text: &str) -> usize {
-    // A line that ends in a backslash continues a string, and Perl and Ruby quote in too many ways to follow.
-    let may_be_quoted = || {
-        text.lines().any(|line| line.ends_with('\\'))
-            || ["=~", "qq{", "qq(", "qq[", "qq/", "qr/", "qr{", "%Q", "%r"]
-                .iter()
-                .any(|sign| text.contains(sign))
-    };
-    if !text.contains(r"\n") || may_be_quoted() {
+    let quotes_in_another_way = pattern!(
+        r"(?m)\\$",                               // a string that goes on in the next line
+        r"|=~|\bq[qr][{(\[/]|%[Qr]",              // Perl and Ruby
+        r"|(?:^|[(,=:!\[]|\bs)\s*/[^/*> ][^/]*/", // a regular expression
+        r"|\\n[\]+*?|]|[\[^|/]\\n",               // a piece of one
+        r"|(?:\b[A-Za-z]:|(?:^|\s)\.\.?|%)\\(?:[^n]|n\w)", // a Windows path
+    );
+    if !text.contains(r"\n") || quotes_in_another_way.is_match(text) {
         return 0;
     }
-    let bytes = text.as_bytes();
-    let byte = |at: usize| bytes.get(at).copied().unwrap_or(b'\n');
-    let (mut count, mut at) = (0, 0usize);
-    let mut closer: Option<&[u8]> = None;
-    let mut in_path = false;
-    while at < bytes.len() {
-        let (rest, previous) = (&bytes[at..], byte(at.wrapping_sub(1)));
-        let mut step = 1;
-        match (closer, rest) {
-            (Some(end), _) if rest.starts_with(end) => (closer, step) = (None, end.len()),
-            (Some(_), [b'\\', ..]) => step = 2,
-            (Some(_), _) => {}
-            // A string inside a string.
-            (None, [b'\\', b'"', ..]) => (closer, step) = (Some(&rest[..2]), 2),
-            (None, [b'\\', escaped, ..]) => {
-                let next = byte(at + 2);
-                in_path |= starts_windows_path(&bytes[..at])
-                    && (*escaped != b'n' || next.is_ascii_alphanumeric());
-                let is_path_part = in_path && next.is_ascii_alphanumeric();
-                let is_pattern = b"[^|/".contains(&previous)
-                    || b"]+*?|".contains(&next)
-                    || next == b'{' && byte(at + 3).is_ascii_digit();
-                let is_mentioned = previous == b' '
-                    || previous == b'(' && next.is_ascii_alphabetic() && byte(at + 3) == b' ';
-                count +=
-                    usize::from(*escaped == b'n' && !is_path_part && !is_pattern && !is_mentioned);
-                step = 2;
-            }
-            (None, [b'"', b'"', b'"', ..] | [b'\'', b'\'', b'\'', ..]) => {
-                (closer, step) = (Some(&rest[..3]), 3)
-            }
-            (None, [b'\'', ..]) if !opens_string(&bytes[..at]) => {}
-            (None, [b'"' | b'\'' | b'`', ..]) => closer = Some(&rest[..1]),
-            (None, [b'/', next, ..]) if !b"/*> ".contains(next) && opens_regex(&bytes[..at]) => {
-                closer = Some(b"/")
-            }
-            (None, _) => {}
-        }
-        at += step;
+    let string = pattern!(
+        r#"(?s)""".*?"""|'{3}.*?'{3}|\\".*?\\""#,
+        r#"|"(?:\\.|[^"\\])*"|`(?:\\.|[^`\\])*`"#,
+        // An apostrophe or a lifetime opens no string.
+        r"|(?:^|[^\w&<])[bfruBFRULNE]{0,2}'(?:\\.|[^'\\])*'",
+    );
+    let code = string.replace_all(text, "_");
+    // A quote left open means that the text began inside a string, and all was read the wrong way round.
+    if pattern!(r#"["`]|[^\w&<]'"#).is_match(&code) {
+        return 0;
     }
-    // A quote left open means that the text began inside a literal, and all was read the wrong way round.
-    if closer.is_some() { 0 } else { count }
-}
-
-/// Whether a backslash after `before` is the first of `C:\`, `.\`, `%HOME%\` or `$dir\`.
-fn starts_windows_path(before: &[u8]) -> bool {
-    let length = before
-        .iter()
-        .rev()
-        .take(40)
-        .take_while(|b| !b" =(\t\n".contains(b))
-        .count();
-    match &before[before.len() - length..] {
-        [drive, b':'] => drive.is_ascii_alphabetic(),
-        word => {
-            matches!(word, b"." | b".." | [b'%', .., b'%'] | [b'%', b'~', ..])
-                || word.starts_with(b"$env:")
-        }
-    }
-}
-
-/// Whether a `'` after `before` is a quote, perhaps behind a prefix such as `f`, and no apostrophe or lifetime.
-fn opens_string(before: &[u8]) -> bool {
-    let length = before
-        .iter()
-        .rev()
-        .take(3)
-        .take_while(|b| b.is_ascii_alphabetic())
-        .count();
-    let word = &before[before.len() - length..];
-    length < 3
-        && word.iter().all(|letter| b"bfruBFRULNE".contains(letter))
-        && !matches!(before, [.., b'&' | b'<'])
-}
-
-fn opens_regex(before: &[u8]) -> bool {
-    matches!(
-        before.trim_ascii_end(),
-        [] | [.., b'(' | b',' | b'=' | b':' | b'~' | b'!' | b'['] | [.., b' ', b's']
-    )
+    // After a space, a comment only mentions the escape.
+    code.matches(r"\n").count() - code.matches(r" \n").count() - code.matches(r"\\n").count()
 }
 
 #[cfg(test)]
