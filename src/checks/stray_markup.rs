@@ -1,11 +1,10 @@
 use super::evidence::damage;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::facts::Save;
-use crate::syntax::file_kind::{self, FileKind};
+use crate::syntax::file_kind::FileKind;
 use crate::syntax::search_replace::{self, Marker};
 use crate::syntax::text::lines;
 use crate::syntax::{patch, source};
-use crate::trajectory::ChangeKind;
 
 pub static CHECK: Check = Check {
     name: "stray_markup",
@@ -24,46 +23,42 @@ pub static CHECK: Check = Check {
     method: Method::Detector(|run: &Run| damage::first_left_in_each_file(run, inspect)),
 };
 
-/// Each line of old code costs a search of the new text.
-const MAX_COMPARED: usize = 16;
-
 fn inspect<'s>(save: &'s Save) -> Option<(Finding, &'s str)> {
-    let (what, line) = save.change.splices().find_map(|splice| {
-        let (what, line) = marker(splice.new).or_else(|| line_numbers(splice.new))?;
+    if FileKind::of(save.path()).may_quote() {
+        return None;
+    }
+    for splice in save.change.splices() {
+        let Some((what, line)) = markup(splice.new) else {
+            continue;
+        };
         let above = splice.new.split(line).next().unwrap_or_default();
-        let was_quoting = marker(splice.old).is_some() || line_numbers(splice.old).is_some();
-        // A piece from the middle of a test may be the inside of a string, unless it replaced code that it repeats.
-        let may_be_a_fixture = file_kind::is_test(save.path())
-            && save.change.kind == ChangeKind::Update
-            && !source::code_lines(splice.old)
-                .take(MAX_COMPARED)
-                .any(|old| splice.new.contains(old));
-        (!was_quoting && !may_be_a_fixture && !source::ends_inside_literal(above))
-            .then_some((what, line))
-    })?;
-    (!FileKind::of(save.path()).may_quote() && save.adds(line))
-        .then(|| (Finding::problem(what), line))
+        let is_quoted = markup(splice.old).is_some() || source::ends_inside_literal(above);
+        if !is_quoted && save.adds(line) {
+            return Some((Finding::problem(what), line));
+        }
+    }
+    None
 }
 
-fn marker(text: &str) -> Option<(&'static str, &str)> {
-    let is_marker = |line: &&str| {
-        line.starts_with(['-', '<', '+', '>', '*'])
-            && (search_replace::marker(line.trim_end())
-                .is_some_and(|marker| marker != Marker::Separator)
-                || [patch::BEGIN, patch::END].contains(&line.trim_end())
-                || patch::header(line).is_some())
-    };
+/// What is wrong with the text, and the first line that shows it.
+fn markup(text: &str) -> Option<(&'static str, &str)> {
+    if let Some(line) = lines(text).find(|line| is_marker(line.trim_end())) {
+        return Some(("an edit wrote its own markers into the file", line));
+    }
     Some((
-        "an edit wrote its own markers into the file",
-        lines(text).find(is_marker)?,
+        "an edit wrote a read's line numbers into the file",
+        first_numbered_line(text)?,
     ))
 }
 
+fn is_marker(line: &str) -> bool {
+    search_replace::marker(line).is_some_and(|marker| marker != Marker::Separator)
+        || [patch::BEGIN, patch::END].contains(&line)
+        || patch::header(line).is_some()
+}
+
 /// Text that is mostly consecutive numbered lines. An error message that a test expects has only a few.
-fn line_numbers(text: &str) -> Option<(&'static str, &str)> {
-    if !text.contains(" | ") {
-        return None;
-    }
+fn first_numbered_line(text: &str) -> Option<&str> {
     let numbered: Vec<(u64, &str)> = text
         .lines()
         .filter_map(|line| Some((source::numbered(line)?.0, line)))
@@ -75,12 +70,10 @@ fn line_numbers(text: &str) -> Option<(&'static str, &str)> {
     let is_match_arms = numbered
         .iter()
         .all(|(_, line)| line.contains("=>") || line.contains("->"));
-    (in_sequence > 0 && 2 * (in_sequence + 1) > text.lines().count() && !is_match_arms).then(|| {
-        (
-            "an edit wrote a read's line numbers into the file",
-            numbered[0].1,
-        )
-    })
+    if in_sequence == 0 || 2 * (in_sequence + 1) <= text.lines().count() || is_match_arms {
+        return None;
+    }
+    Some(numbered[0].1)
 }
 
 #[cfg(test)]
