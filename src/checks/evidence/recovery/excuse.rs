@@ -67,7 +67,7 @@ impl<'a> FailedEdit<'a> {
         let cause = run.facts.diagnosis(self.call).and_then(|it| it.cause);
         let could_be_there = !matches!(cause, Some(Cause::ClineFault | Cause::MissingFile));
         if could_be_there
-            && (self.is_there_in_the_end(run, change) || says(Act::AlreadyThere, last + 2))
+            && (self.is_there_in_the_end(run, change, cause) || says(Act::AlreadyThere, last + 2))
         {
             Some(Excuse::AlreadyThere)
         } else if next_saves
@@ -102,38 +102,33 @@ impl<'a> FailedEdit<'a> {
         }
     }
 
-    /// Whether the file ends up with the lines that were to come, and without those that were to go.
-    fn is_there_in_the_end(&self, run: &Run, change: &Change) -> bool {
-        let Difference { removed, added } = telling_lines(change);
+    /// Whether the file ends up with the lines that were to come. For a deletion: without those that were to go.
+    fn is_there_in_the_end(&self, run: &Run, change: &Change, cause: Option<Cause>) -> bool {
+        let Difference { removed, added } = distinctive_lines(change);
         let end = run.facts.at_the_end(change.file.id);
-        let is_gone = |line: &&str| end.whole_text().is_some() && !end.contains(line);
-        let cause = run.facts.diagnosis(self.call).and_then(|it| it.cause);
-        self.edit.text_end == TextEnd::Whole
-            && match added.is_empty() {
-                _ if cause == Some(Cause::AlreadyApplied) && change.hunks.len() == 1 => true,
-                true => {
-                    !removed.is_empty()
-                        && removed.iter().all(is_gone)
-                        && matches!(cause, Some(Cause::ChangedOutside | Cause::Stale))
-                }
-                false => added.iter().all(|line| end.contains(line)),
-            }
+        if self.edit.text_end != TextEnd::Whole {
+            false
+        } else if !added.is_empty() {
+            added.iter().all(|line| end.contains(line))
+        } else {
+            matches!(
+                cause,
+                Some(Cause::AlreadyApplied | Cause::ChangedOutside | Cause::Stale)
+            ) && end.whole_text().is_some()
+                && !removed.is_empty()
+                && !removed.iter().any(|line| end.contains(line))
+        }
     }
 
-    /// Whether a later edit went to the file that holds the quoted text, or wrote the same new lines.
+    /// Whether a later edit went to the file that holds the quoted text, or to one of the same name.
     fn was_meant_for(&self, run: &Run, change: &Change, save: &Save) -> bool {
         let diagnosis = run.facts.diagnosis(self.call);
         let is_a_namesake = file_name(save.path()) == file_name(&change.file.spelling)
             && diagnosis.is_some_and(|it| it.is_far_off());
-        let added = telling_lines(change).added;
-        let written = added
-            .iter()
-            .filter(|line| save.change.splices().any(|it| it.new.contains(**line)));
         diagnosis
             .and_then(|it| it.found_in)
             .is_some_and(|file| file.id == save.file().id)
             || is_a_namesake
-            || 2 * written.count() > added.len()
     }
 }
 
@@ -146,7 +141,7 @@ fn drops_reference(save: &Save, file: &File) -> bool {
             .any(|it| it.old.contains(stem) && !it.new.contains(stem))
 }
 
-fn telling_lines<'c>(change: &'c Change) -> Difference<'c> {
+fn distinctive_lines<'c>(change: &'c Change) -> Difference<'c> {
     let mut difference = Difference::of_lines(
         change.splices().flat_map(|it| it.old.lines()),
         change.splices().flat_map(|it| it.new.lines()),
