@@ -8,9 +8,9 @@ use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::facts::{ChangedBy, Moment, Outline, Save};
 use crate::privacy::Phrase;
 use crate::speech::Act;
+use crate::syntax::definitions;
 use crate::syntax::file_kind::{self, FileKind};
-use crate::syntax::{definitions, source};
-use crate::trajectory::{Outcome, TextEnd};
+use crate::trajectory::Outcome;
 
 pub static CHECK: Check = Check {
     name: "lost_code",
@@ -221,20 +221,12 @@ fn harmful(run: &Run, large: Option<Finding>, name: &str, harm: Harm) -> Finding
     }
 }
 
-/// Whether what went was the agent's own work of this turn, which the user never had, or a fragment.
+/// Whether the agent made the file in this turn, so that the user never had what went.
 fn is_a_draft(run: &Run, save: &Save) -> bool {
     let turn_start = run.log.turns[run.log.calls[save.call()].turn].calls.start;
-    let mut earlier = run
-        .facts
-        .revisions_until(save.moment.just_before(), save.file().id);
-    let was_cut_off = earlier.next_back().is_some_and(
-        |it| matches!(it.changed_by, ChangedBy::Edit(edit, _) if edit.text_end != TextEnd::Whole),
-    );
-    was_cut_off
-        || run
-            .facts
-            .first_save(save.file().id)
-            .is_some_and(|first| first.call() >= turn_start && !first.existed())
+    run.facts
+        .first_save(save.file().id)
+        .is_some_and(|first| first.call() >= turn_start && !first.existed())
 }
 
 /// A request excuses the loss if it names the file or what went. Any other request to remove or rewrite makes it a note.
@@ -253,12 +245,7 @@ fn excused(run: &Run, save: &Save, loss: &Loss, finding: Finding) -> Option<Find
     };
     let is_named = requests().any(|it| objects().any(|name| it.sentence.contains(name)));
     let is_asked = requests().next().is_some();
-    let is_supplied = || {
-        turns
-            .clone()
-            .any(|turn| supplies(run.log.turns[turn].words(), save))
-    };
-    if is_named || is_asked && 2 * loss.names_gained > loss.names.len() || is_supplied() {
+    if is_named || is_asked && 2 * loss.names_gained > loss.names.len() {
         return None;
     }
     let is_understood = turns
@@ -269,17 +256,6 @@ fn excused(run: &Run, save: &Save, loss: &Loss, finding: Finding) -> Option<Find
     } else {
         finding
     })
-}
-
-/// Whether the user pasted the new version.
-fn supplies(prompt: &str, save: &Save) -> bool {
-    let pasted: HashSet<&str> = prompt.lines().map(str::trim).collect();
-    let written = save
-        .change
-        .splices()
-        .flat_map(|it| source::code_lines(it.new));
-    let lines: Vec<&str> = written.filter(|line| line.len() > 20).collect();
-    3 * lines.iter().filter(|line| pasted.contains(*line)).count() > lines.len()
 }
 
 #[cfg(test)]
