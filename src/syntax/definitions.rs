@@ -1,4 +1,4 @@
-//! What a file defines: functions, types, tests, keys and style rules. Told line by line, in no exact grammar.
+//! What a file defines: functions, types, tests and keys. Told line by line, in no exact grammar.
 
 use foldhash::HashSet;
 
@@ -30,10 +30,7 @@ pub fn names<'a>(lines: impl Iterator<Item = &'a str>, path: &str) -> Vec<&'a st
     let name_in: fn(&str) -> Option<&str> = match FileKind::of(path) {
         FileKind::Prose | FileKind::Fixture => return Vec::new(),
         FileKind::Code => in_code,
-        _ if is_among(extension, &["css", "less", "scss"]) => style_rule,
-        _ if is_among(extension, &["htm", "html"]) => {
-            |line| in_code(line).or_else(|| style_rule(line))
-        }
+        _ if is_among(extension, &["htm", "html"]) => in_code,
         _ if is_among(
             extension,
             &[
@@ -89,7 +86,6 @@ fn test_call(line: &str) -> Option<&str> {
 }
 
 fn in_code(line: &str) -> Option<&str> {
-    let is_top_level = !line.starts_with([' ', '\t']);
     let mut rest = line.trim_ascii();
     let (mut first, mut after) = first_word(rest);
     while !after.is_empty() && MODIFIERS.contains(&first) {
@@ -116,8 +112,7 @@ fn in_code(line: &str) -> Option<&str> {
         let is_function = value.starts_with("function")
             || value.starts_with(['(', 'a']) && value.contains(") =>");
         let is_exported = line.starts_with("export ");
-        return identifier(after)
-            .filter(|_| is_function || is_exported || is_top_level && value.starts_with("styled"));
+        return identifier(after).filter(|_| is_function || is_exported);
     }
     test_call(rest).or_else(|| method(rest, rest.len() < line.trim_ascii().len()))
 }
@@ -159,13 +154,6 @@ fn identifier(text: &str) -> Option<&str> {
     let name = &text[..end.unwrap_or(text.len())];
     // Every class has its `__init__`, so such a name says nothing of what was kept.
     (!name.is_empty() && !name.starts_with("__")).then_some(name)
-}
-
-fn style_rule(line: &str) -> Option<&str> {
-    let (selector, _) = line.split_once('{')?;
-    let selector = selector.trim();
-    let is_selector = selector.starts_with(['.', '#']) && !selector.contains(['=', '"', '\'']);
-    (is_selector && !selector.ends_with("=>")).then_some(selector)
 }
 
 fn key(line: &str) -> Option<&str> {
@@ -212,11 +200,6 @@ mod tests {
                 "max",
             ),
             ("a.rs", "pub(crate) fn a() {\nfor x in y() {", "a"),
-            (
-                "a.css",
-                ".card:hover {\n  color: red;\n@media print {",
-                ".card:hover",
-            ),
             ("a.json", "{\n \"a\": {\n  \"b c\": 1", "a b c"),
             ("a.yml", "# no: 1\nimage: x\n- run this: now", "image"),
             ("a.md", "def a():", ""),
