@@ -6,14 +6,12 @@ use super::repeat::{Indexed, REPEATS, describe, is_same, waits};
 use crate::checks::Finding;
 use crate::privacy::Phrase;
 use crate::syntax::failure::{self, without_numbers};
-use crate::syntax::likeness::likeness;
 use crate::syntax::shell::Step;
 use crate::trajectory::{Action, Call, Command, CommandEnd, Outcome};
 
 /// A third look at a file is common. This many of them, with nothing done between, are not.
 const NEEDLESS_LOOKS: usize = 10;
 const ALIKE_COMMANDS: usize = 4;
-const ALIKE: f64 = 0.8;
 
 /// Looks that give the same result for the third time or more.
 pub fn rereading<'a>(calls: &[Indexed<'a>]) -> Vec<Finding> {
@@ -93,28 +91,19 @@ fn only_command<'a>(call: &'a Call) -> Option<&'a Command<'a>> {
     (!waits(call) && !command.steps.iter().all(Step::only_reads)).then_some(command)
 }
 
+/// Whether they differ only in their options.
 fn are_alike(a: &Command, b: &Command) -> bool {
-    fn subjects<'c>(command: &'c Command) -> impl Iterator<Item = &'c str> {
-        command
-            .steps
+    a.steps.len() == b.steps.len()
+        && a.steps
             .iter()
-            .flat_map(|step| [step.program.as_str()].into_iter().chain(step.operands()))
-    }
-    // Requests to different addresses are probes, however alike they look.
-    let addresses = |command| {
-        subjects(command)
-            .filter(|word: &&str| word.contains("://") || word.starts_with("localhost"))
-    };
-    let programs = |command: &Command| command.steps.last().map(|step| step.program.clone());
-    subjects(a).eq(subjects(b))
-        || programs(a) == programs(b)
-            && addresses(a).eq(addresses(b))
-            && likeness(&a.line, &b.line) >= ALIKE
+            .zip(&b.steps)
+            .all(|(a, b)| a.program == b.program && a.operands().eq(b.operands()))
 }
 
 fn error(command: &Command) -> Option<String> {
+    if command.end == CommandEnd::Success {
+        return None;
+    }
     let output = command.output.as_ref()?.read();
-    let line = failure::last_error(&failure::readable(&output))?.to_owned();
-    // `curl` succeeds when the server answers with an error.
-    (command.end != CommandEnd::Success || line.starts_with('{')).then_some(line)
+    failure::last_error(&failure::readable(&output)).map(str::to_owned)
 }
