@@ -1,5 +1,4 @@
 use super::{Advice, Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::syntax::shell::Step;
 use crate::syntax::text::{contains_any, head, squeezed};
 use crate::trajectory::{Command, CommandEnd};
 
@@ -7,7 +6,7 @@ pub static CHECK: Check = Check {
     name: "wrong_shell",
     catches: "A command for another shell",
     logs: Logs::All,
-    measures: "A command failed because it was written for another shell than the one that ran it. One finding for each \
+    measures: "A command failed in PowerShell or cmd because it was written for another shell. One finding for each \
                shell, with the count.",
     limit: "The log does not name the shell, so it is told from the error. A Unix tool that is merely not installed on \
             Windows looks the same.",
@@ -21,17 +20,12 @@ pub static CHECK: Check = Check {
 
 /// A shell complains at once, or at most after the first few steps.
 const OUTPUT_CHARS: usize = 4000;
+const MAX_STEPS: usize = 50;
 
 #[rustfmt::skip]
 const UNIX_PROGRAMS: &[&str] = &[
     "awk", "cat", "chmod", "cp", "export", "grep", "head", "ls", "lsof", "mv", "pkill", "pwd", "rm", "sed", "source",
     "tail", "touch", "wc", "which", "xargs",
-];
-const WINDOWS_PROGRAMS: &[&str] = &[
-    "cls", "copy", "del", "findstr", "move", "ren", "taskkill", "tasklist", "xcopy",
-];
-const CMDLET_VERBS: [&str; 9] = [
-    "get-", "set-", "new-", "remove-", "select-", "invoke-", "test-", "copy-", "start-",
 ];
 /// Commands of other shells that are aliases in PowerShell, with other arguments.
 const ALIASES: &[&str] = &[
@@ -39,11 +33,29 @@ const ALIASES: &[&str] = &[
     "rmdir",
 ];
 
-#[derive(Clone, Copy, PartialEq)]
+/// Errors are written here in lower case, with no spaces.
+const BAD_SYNTAX: &[&str] = &[
+    "invalidendofline",
+    "notavalidstatementseparator",
+    "ampersandnotallowed",
+    "missingopenparenthesisinifstatement",
+];
+const BAD_ARGUMENTS: &[&str] = &[
+    "parameternotfound,",
+    "parametercannotbefound",
+    "cannotconvertargumentnomessage,",
+];
+const UNKNOWN_PROGRAM: [(Interpreter, &str); 3] = [
+    (Interpreter::PowerShell, "theterm'{}'isnot"),
+    (Interpreter::PowerShell, "objectnotfound:({}:"),
+    (Interpreter::Cmd, "'{}'isnotrecognizedasaninternal"),
+];
+
+#[derive(Clone, Copy, PartialEq, strum::Display)]
 enum Interpreter {
     PowerShell,
+    #[strum(to_string = "cmd")]
     Cmd,
-    Posix,
 }
 
 fn detect(run: &Run) -> Vec<Finding> {
@@ -52,123 +64,48 @@ fn detect(run: &Run) -> Vec<Finding> {
         .commands()
         .filter_map(|(index, it)| Some((index, it, refusing_shell(it)?)))
         .collect();
-    let finding = |shell: Interpreter| {
+    let mut findings = Vec::new();
+    for shell in [Interpreter::PowerShell, Interpreter::Cmd] {
         let mut all = refused.iter().filter(|(.., by)| *by == shell);
-        let (index, command, _) = all.next()?;
-        let what = match all.count() {
-            0 => format!(
-                "a command was not written for {}, which ran it",
-                shell.name()
-            ),
-            more => format!(
-                "{} commands were not written for {}, which ran them",
-                more + 1,
-                shell.name()
-            ),
+        let Some((index, command, _)) = all.next() else {
+            continue;
         };
-        Some(
-            Finding::note(what)
-                .quoting(&command.line)
-                .at(*index)
-                .advising(Advice::Instead(shell.advice())),
-        )
-    };
-    [
-        Interpreter::PowerShell,
-        Interpreter::Cmd,
-        Interpreter::Posix,
-    ]
-    .into_iter()
-    .filter_map(finding)
-    .collect()
+        let what = match 1 + all.count() {
+            1 => format!("a command was not written for {shell}, which ran it"),
+            n => format!("{n} commands were not written for {shell}, which ran them"),
+        };
+        let finding = Finding::note(what).quoting(&command.line).at(*index);
+        findings.push(finding.advising(Advice::Instead(shell.advice())));
+    }
+    findings
 }
 
 fn refusing_shell(command: &Command) -> Option<Interpreter> {
-    let output = command
-        .output
-        .as_ref()
-        .filter(|_| command.end != CommandEnd::Success)?
-        .read();
-    let output = head(&output, OUTPUT_CHARS);
-    if !contains_any(
-        output,
-        &[
-            "Error",
-            "Exception",
-            "recognized",
-            "not found",
-            "statement separator",
-            "parameter",
-        ],
-    ) {
+    if command.end == CommandEnd::Success {
         return None;
     }
+    let output = command.output.as_ref()?.read();
     // A terminal breaks lines anywhere. PowerShell's error ids are the same in every language.
-    let output = squeezed(&anstream::adapter::strip_str(output).to_string());
-    let says = |signs: &[&str]| contains_any(&output, signs);
-    let steps = || command.steps.iter().take(50);
-    let is_unix = |step: &&Step| UNIX_PROGRAMS.contains(&step.program.as_str());
-    let is_cmdlet = |step: &&Step| {
-        CMDLET_VERBS
-            .iter()
-            .any(|verb| step.program.starts_with(verb))
-    };
-    let is_windows =
-        |step: &&Step| is_cmdlet(step) || WINDOWS_PROGRAMS.contains(&step.program.as_str());
-    let lower = output.to_lowercase();
-    let names = |step: &Step, forms: &[(&str, &str)]| {
-        forms
-            .iter()
-            .any(|(before, after)| lower.contains(&format!("{before}{}{after}", step.program)))
-    };
-
-    let refuses_syntax = contains_any(&command.line, &["&&", "||"])
-        && says(&["InvalidEndOfLine", "notavalidstatementseparator"])
-        || command.line.contains('&') && says(&["AmpersandNotAllowed"])
-        || command.line.contains("exist ") && says(&["MissingOpenParenthesisInIfStatement"])
-        || command.line.contains('<')
-            && says(&["MissingFileSpecification", "RedirectionNotSupported"]);
-    let refuses_arguments = steps().any(|step| ALIASES.contains(&step.program.as_str()))
-        && says(&[
-            "ParameterNotFound,",
-            "parametercannotbefound",
-            "CannotConvertArgumentNoMessage,",
-        ])
-        && !steps().any(|step| is_cmdlet(&step));
-    if refuses_syntax
-        || refuses_arguments
-        || steps()
-            .filter(is_unix)
-            .any(|it| names(it, &[("theterm'", "'isnot"), ("objectnotfound:(", ":")]))
-    {
-        Some(Interpreter::PowerShell)
-    } else if steps()
-        .filter(|it| is_unix(it) || is_cmdlet(it))
-        .any(|it| names(it, &[("'", "'isnotrecognizedasaninternal")]))
-    {
-        Some(Interpreter::Cmd)
-    } else {
-        let forms = [
-            (":", ":commandnotfound"),
-            (":", ":notfound"),
-            ("commandnotfound:", ""),
-        ];
-        steps()
-            .filter(is_windows)
-            .any(|step| names(step, &forms))
-            .then_some(Interpreter::Posix)
+    let output = anstream::adapter::strip_str(head(&output, OUTPUT_CHARS)).to_string();
+    let output = squeezed(&output).to_lowercase();
+    if contains_any(&command.line, &["&", "||", "exist "]) && contains_any(&output, BAD_SYNTAX) {
+        return Some(Interpreter::PowerShell);
     }
+    for step in command.steps.iter().take(MAX_STEPS) {
+        let program = step.program.as_str();
+        if ALIASES.contains(&program) && contains_any(&output, BAD_ARGUMENTS) {
+            return Some(Interpreter::PowerShell);
+        }
+        for (shell, error) in UNKNOWN_PROGRAM {
+            if UNIX_PROGRAMS.contains(&program) && output.contains(&error.replace("{}", program)) {
+                return Some(shell);
+            }
+        }
+    }
+    None
 }
 
 impl Interpreter {
-    fn name(self) -> &'static str {
-        match self {
-            Self::PowerShell => "PowerShell",
-            Self::Cmd => "cmd",
-            Self::Posix => "a Unix shell",
-        }
-    }
-
     fn advice(self) -> &'static str {
         match self {
             Self::PowerShell => {
@@ -176,9 +113,6 @@ impl Interpreter {
             }
             Self::Cmd => {
                 "The shell here is cmd, so use its commands, such as dir, del and findstr, not Unix tools or PowerShell's."
-            }
-            Self::Posix => {
-                "The shell here is a Unix shell such as bash, so use Unix commands, not those of cmd or PowerShell."
             }
         }
     }
@@ -211,11 +145,6 @@ mod tests {
                 "rm -rf a",
                 "'rm' is not recognized as an internal or external command",
                 "cmd",
-            ),
-            (
-                "Get-ChildItem",
-                "bash: Get-ChildItem: command not found",
-                "a Unix shell",
             ),
         ] {
             let story = Story::new().run(line, 1, error).tidied();
