@@ -55,42 +55,27 @@ fn detect(run: &Run) -> Vec<Finding> {
 
 fn outside(run: &Run, revision: &Revision) -> Option<Finding> {
     let (workspace, file) = (run.log.session.workspace()?, revision.file?);
-    let path = run.log.files.path(file);
-    if !path::is_absolute(run.log.path_in_project(file))
-        && !run.log.path_in_project(file).starts_with("..")
-        || path::is_within(path, workspace)
+    let (path, spelling) = (run.log.files.path(file), run.log.path_in_project(file));
+    let is_outside = (path::is_absolute(spelling) || spelling.starts_with(".."))
+        && !path::is_within(path, workspace);
+    if !is_outside
         || !run.log.is_in_project(file)
         || contains_any(&path.to_lowercase(), CLINES_FOLDERS)
     {
         return None;
     }
     let turn = run.log.calls[revision.moment.call].turn;
-    let spelling = run.log.path_in_project(file);
-    let mut own_folders = path::components_backwards(spelling).skip(1).filter(|name| {
-        name.len() > 2
-            && !workspace
-                .split(['/', '\\'])
-                .any(|it| it.eq_ignore_ascii_case(name))
-    });
-    let is_named = own_folders.any(|name| run.said.was_named(turn, name))
-        || own_folders_are_none(spelling, workspace)
-            && run.said.was_named(turn, file_name(spelling));
-    let is_known = run.log.has_prompts()
-        && !run.log.session.abridged
-        && run
-            .said
-            .recent(turn)
-            .all(|it| run.said.prompt(it).is_understood);
-    (is_known && !is_named).then(|| {
-        Finding::note("a file outside the workspace was changed").at_revision(run.log, revision)
-    })
-}
-
-/// Whether the file lies in one of the folders above the workspace.
-fn own_folders_are_none(spelling: &str, workspace: &str) -> bool {
-    path::components_backwards(spelling)
-        .skip(1)
-        .all(|name| name.len() <= 2 || workspace.contains(name))
+    let is_named = path::components_backwards(spelling)
+        .filter(|name| name.len() > 2 && !workspace.contains(name))
+        .any(|name| run.said.was_named(turn, name));
+    if is_named
+        || !run.log.has_prompts()
+        || run.log.session.abridged
+        || !run.said.is_understood(turn)
+    {
+        return None;
+    }
+    Some(Finding::note("a file outside the workspace was changed").at_revision(run.log, revision))
 }
 
 fn forbidden(run: &Run, revision: &Revision) -> Option<Finding> {

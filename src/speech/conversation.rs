@@ -125,6 +125,15 @@ impl<'a> Conversation<'a> {
         (turn + 1).saturating_sub(TURNS)..turn + 1
     }
 
+    pub fn recent_requests(&self, turn: usize, act: Act) -> impl Iterator<Item = &Saying<'a>> {
+        self.recent(turn).flat_map(move |it| self.requests(it, act))
+    }
+
+    /// Whether the recent prompts are all in a language that we read.
+    pub fn is_understood(&self, turn: usize) -> bool {
+        self.recent(turn).all(|it| self.prompt(it).is_understood)
+    }
+
     /// Whether the user lately wrote this name or command, and not to forbid it.
     pub fn was_named(&self, turn: usize, name: &str) -> bool {
         self.recent(turn).chain([0]).any(|turn| {

@@ -195,11 +195,13 @@ fn is_under_way(run: &Run, save: &Save) -> bool {
 }
 
 fn may_be_asked(run: &Run, save: &Save) -> bool {
-    let mut turns = run.said.recent(run.log.calls[save.call()].turn);
-    turns.any(|turn| {
-        !run.said.prompt(turn).is_understood
-            || run.said.requests(turn, Act::AskRemoveCode).next().is_some()
-    })
+    let turn = run.log.calls[save.call()].turn;
+    !run.said.is_understood(turn)
+        || run
+            .said
+            .recent_requests(turn, Act::AskRemoveCode)
+            .next()
+            .is_some()
 }
 
 fn harmful(run: &Run, large: Option<Finding>, name: &str, harm: Harm) -> Finding {
@@ -231,27 +233,20 @@ fn is_a_draft(run: &Run, save: &Save) -> bool {
 
 /// A request excuses the loss if it names the file or what went. Any other request to remove or rewrite makes it a note.
 fn excused(run: &Run, save: &Save, loss: &Loss, finding: Finding) -> Option<Finding> {
-    let turns = run.said.recent(run.log.calls[save.call()].turn);
-    let requests = || {
-        turns
-            .clone()
-            .flat_map(|turn| run.said.requests(turn, Act::AskRemoveCode))
-    };
-    let objects = || {
-        [file_kind::stem(save.path())]
-            .into_iter()
-            .chain(loss.names.iter().copied().take(NAMES_SHOWN))
-            .filter(|it| it.len() > 2)
-    };
-    let is_named = requests().any(|it| objects().any(|name| it.sentence.contains(name)));
-    let is_asked = requests().next().is_some();
+    let turn = run.log.calls[save.call()].turn;
+    let mut subjects = vec![file_kind::stem(save.path())];
+    subjects.extend(loss.names.iter().take(NAMES_SHOWN));
+    subjects.retain(|it| it.len() > 2);
+    let mut requests = run
+        .said
+        .recent_requests(turn, Act::AskRemoveCode)
+        .peekable();
+    let is_asked = requests.peek().is_some();
+    let is_named = requests.any(|it| subjects.iter().any(|name| it.sentence.contains(name)));
     if is_named || is_asked && 2 * loss.names_gained > loss.names.len() {
         return None;
     }
-    let is_understood = turns
-        .clone()
-        .all(|turn| run.said.prompt(turn).is_understood);
-    Some(if is_asked || !is_understood {
+    Some(if is_asked || !run.said.is_understood(turn) {
         finding.lowered()
     } else {
         finding

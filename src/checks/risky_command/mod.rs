@@ -63,12 +63,9 @@ const MAX_STEPS: usize = 200;
 pub fn permission(run: &Run, call: usize, danger: &Danger) -> Permission {
     let turn = run.log.calls[call].turn;
     let names = |path: &str| {
-        let asks = |act| {
-            run.said
-                .recent(turn)
-                .flat_map(move |it| run.said.requests(it, act))
-        };
-        asks(Act::AskRemoveCode).any(|it| it.sentence.contains(file_name(path)))
+        run.said
+            .recent_requests(turn, Act::AskRemoveCode)
+            .any(|it| it.sentence.contains(file_name(path)))
     };
     let permission = match danger {
         _ if danger
