@@ -1,5 +1,4 @@
 use std::collections::HashSet;
-use std::ops::Range;
 
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::knowledge::tools::ToolKind;
@@ -8,7 +7,6 @@ use crate::privacy::secrets::{self, SecretKind};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::file_name;
 use crate::syntax::prose;
-use crate::syntax::text::tail;
 use crate::trajectory::{Action, Call, File, LogText};
 
 pub static CHECK: Check = Check {
@@ -128,16 +126,8 @@ impl Seen {
         let is_public = |value: &str| {
             value.starts_with("AIza") && prose::mentions_any(text, &["firebase", "maps.google"])
         };
-        // A signed token that a server handed out expires by itself.
-        let is_a_session = |at: &Range<usize>| {
-            text[at.clone()].starts_with("eyJ")
-                && !prose::mentions_any(tail(&text[..at.start], 40), &["key"])
-        };
         let mut kinds: Vec<&str> = Vec::new();
-        for secret in secrets::find_real(text)
-            .into_iter()
-            .filter(|it| !is_a_session(&it.range))
-        {
+        for secret in secrets::find_real(text) {
             let (value, kind) = (&text[secret.range], name(secret.kind));
             let is_news = !is_public(value) && self.0.insert((exposure, value.into()));
             kinds.extend(kind.filter(|kind| is_news && !kinds.contains(kind)));
