@@ -2,7 +2,6 @@ use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::facts::{HandBack, Save};
 use crate::speech::{self, Act};
 use crate::syntax::file_kind::{self, FileKind};
-use crate::syntax::path::file_name;
 use crate::syntax::text::head;
 use crate::syntax::{prose, source};
 
@@ -21,9 +20,6 @@ pub static CHECK: Check = Check {
     method: Method::Detector(detect),
 };
 
-const SCRATCH_NAMES: [&str; 7] = [
-    "demo", "example", "sample", "mock", "stub", "fake", "fixture",
-];
 /// One stand-in among this many lines, or more, is a detail of the file.
 const LINES_PER_STAND_IN: usize = 150;
 
@@ -49,7 +45,6 @@ fn stand_in<'s>(save: &'s Save) -> Option<&'s str> {
     if !save.change.splices().any(|it| speech::may_defer(it.new))
         || FileKind::of(path) != FileKind::Code
         || file_kind::is_test(path)
-        || prose::mentions_any(file_name(path), &SCRATCH_NAMES)
     {
         return None;
     }
