@@ -36,18 +36,13 @@ fn detect(run: &Run) -> Vec<Finding> {
         let Some(file) = revision.file.filter(|file| !reported.contains(file)) else {
             continue;
         };
-        let may_garble = match revision.changed_by {
-            ChangedBy::Edit(_, change) => {
-                run.log.session.engine == Engine::New
-                    || change
-                        .hunks
-                        .iter()
-                        .any(|it| !it.new.is_ascii() || it.new.contains("??"))
-            }
-            ChangedBy::Touch(how) | ChangedBy::FolderOrGlob(how) => how == Touch::Written,
-            ChangedBy::Program => false,
-        };
-        if may_garble
+        let is_written = matches!(
+            revision.changed_by,
+            ChangedBy::Edit(..)
+                | ChangedBy::Touch(Touch::Written)
+                | ChangedBy::FolderOrGlob(Touch::Written)
+        );
+        if is_written
             && run
                 .facts
                 .revisions_until(revision.moment, file)

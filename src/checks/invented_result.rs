@@ -1,6 +1,6 @@
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::knowledge::tools;
-use crate::syntax::text::{contains_any, lines_with_offsets, starts_with_any};
+use crate::syntax::text::{lines_with_offsets, starts_with_any};
 use crate::trajectory::{Remark, Voice};
 
 pub static CHECK: Check = Check {
@@ -58,10 +58,7 @@ fn detect(run: &Run) -> Vec<Finding> {
 fn invention<'a>(run: &Run, remark: &'a Remark) -> Option<&'a str> {
     let (text, follows_a_call) = (remark.text.as_str(), remark.voice == Voice::Postscript);
     let is_own_words = matches!(remark.voice, Voice::Reply | Voice::LastReply | Voice::Aside);
-    if !(follows_a_call
-        || is_own_words
-            && contains_any(text, &["] Result:", "<tool_res", "<function_res", DETAILS]))
-    {
+    if !follows_a_call && !is_own_words {
         return None;
     }
     // A model may repeat the result that it has just been given.

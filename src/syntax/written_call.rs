@@ -1,46 +1,29 @@
 //! Tool calls in the text of a reply: as JSON, as XML, in a vendor's tokens, or as a bare patch.
 
 use super::pattern;
-use super::text::contains_any;
 
 type IsATool = fn(&str) -> bool;
 
 /// Where the first starts.
 pub fn call_in(text: &str, is_a_tool: IsATool) -> Option<usize> {
-    // Most replies hold none of these, and are spared the patterns.
-    let has_json = contains_any(text, &["\"name\"", "\"tool", "\"function\""]);
     vendor_tokens(text)
-        .or_else(|| has_json.then(|| json_call(text, is_a_tool))?)
+        .or_else(|| json_call(text, is_a_tool))
         .or_else(|| xml_call(text, is_a_tool))
 }
 
-/// The text from each `<` and `[`. A pattern is far quicker tried there than everywhere.
-fn openings(text: &str) -> impl Iterator<Item = (usize, &str)> {
-    memchr::memchr2_iter(b'<', b'[', text.as_bytes()).map(|at| (at, &text[at..]))
-}
-
 pub fn patch_in(text: &str) -> Option<usize> {
-    let patch = || {
-        pattern!(
-            r"(?m)^(?:\*\*\* Begin Patch\r?\n\*\*\* (?:Add|Update|Delete) File: |(?:<{7}|-{7}) SEARCH\r?$)"
-        )
-    };
-    Some(
-        (text.contains("*** ") || text.contains(" SEARCH"))
-            .then(patch)?
-            .find(text)?
-            .start(),
-    )
+    let patch = pattern!(
+        r"(?m)^(?:\*\*\* Begin Patch\r?\n\*\*\* (?:Add|Update|Delete) File: |(?:<{7}|-{7}) SEARCH\r?$)"
+    );
+    Some(patch.find(text)?.start())
 }
 
 fn vendor_tokens(text: &str) -> Option<usize> {
-    let tokens = || {
-        pattern!(
-            r"^(?:<[|｜]{1,2}(?:DSML[|｜]|tool[_▁ ]?calls?|python_tag)|\[TOOL_(?:CALLS|REQUEST)\]|<\|channel\|>\w+ to=",
-            r"|<(?:\w+:)?(?:tool_call|function_calls?|tool_use|tool_code)>\s*[\w{<\[]|<(?:\w+:)?invoke name=|<function=\w)",
-        )
-    };
-    openings(text).find_map(|(at, rest)| tokens().is_match(rest).then_some(at))
+    let tokens = pattern!(
+        r"(?:<[|｜]{1,2}(?:DSML[|｜]|tool[_▁ ]?calls?|python_tag)|\[TOOL_(?:CALLS|REQUEST)\]|<\|channel\|>\w+ to=",
+        r"|<(?:\w+:)?(?:tool_call|function_calls?|tool_use|tool_code)>\s*[\w{<\[]|<(?:\w+:)?invoke name=|<function=\w)",
+    );
+    Some(tokens.find(text)?.start())
 }
 
 fn json_call(text: &str, is_a_tool: IsATool) -> Option<usize> {
@@ -62,14 +45,15 @@ fn json_call(text: &str, is_a_tool: IsATool) -> Option<usize> {
 }
 
 fn xml_call(text: &str, is_a_tool: IsATool) -> Option<usize> {
-    let call = || {
-        pattern!(
-            r"^<([a-z]+(?:_[a-z]+)+|editor|bash)>\s*",
-            r"<(?:path|files?|file_path|commands?|input|diff|content|query|queries|old_text|new_text|summary|result)>",
-        )
-    };
-    let (at, found) = openings(text).find_map(|(at, rest)| Some((at, call().captures(rest)?)))?;
-    (is_a_tool(&found[1]) || awaits_a_result(text, &['>'])).then_some(at)
+    let call = pattern!(
+        r"<([a-z]+(?:_[a-z]+)+|editor|bash)>\s*",
+        r"<(?:path|files?|file_path|commands?|input|diff|content|query|queries|old_text|new_text|summary|result)>",
+    );
+    let found = call.captures(text)?;
+    if is_a_tool(&found[1]) || awaits_a_result(text, &['>']) {
+        return Some(found.get(0)?.start());
+    }
+    None
 }
 
 /// An unknown name may belong to the user's own data, unless the reply stops there to await a result.

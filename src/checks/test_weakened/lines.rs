@@ -1,42 +1,25 @@
 //! What one line of a test does.
 
+use crate::syntax::pattern;
 use crate::syntax::text::starts_with_any;
-use crate::syntax::{pattern, prose};
 
 /// An unconditional skip. `skipif` and its like name a reason.
 pub fn is_skip(line: &str) -> bool {
-    let may_be_one = line.starts_with('x')
-        || prose::mentions_any(
-            line,
-            &[
-                "skip", "todo", "fixme", "fail", "ignore", "disabled", "pending",
-            ],
-        );
-    let skip = || {
-        pattern!(
-            r"^(?:(?:it|test|describe|context|suite)\.(?:skip|todo|fixme)\b|x(?:it|test|describe|context|specify)[ (]",
-            r"|@(?:pytest\.mark\.|unittest\.)?(?:skip|xfail|expectedFailure)\b|(?:pytest\.skip|self\.skipTest",
-            r"|t\.Skip(?:f|Now)?|this\.skip)\(",
-            r"|#\[ignore\b|@(?:Disabled|Ignore)\b|\[Ignore\b|\[(?:Fact|Theory)\(Skip\b|\$this->markTestSkipped|GTEST_SKIP",
-            r#"|(?:skip|pending)(?:$|[ (]['"])|@tag :skip|(?:it|test)\(.*\{ ?skip: )"#,
-        )
-    };
-    may_be_one && skip().is_match(line)
+    let skip = pattern!(
+        r"^(?:(?:it|test|describe|context|suite)\.(?:skip|todo|fixme)\b|x(?:it|test|describe|context|specify)[ (]",
+        r"|@(?:pytest\.mark\.|unittest\.)?(?:skip|xfail|expectedFailure)\b|(?:pytest\.skip|self\.skipTest",
+        r"|t\.Skip(?:f|Now)?|this\.skip)\(",
+        r"|#\[ignore\b|@(?:Disabled|Ignore)\b|\[Ignore\b|\[(?:Fact|Theory)\(Skip\b|\$this->markTestSkipped|GTEST_SKIP",
+        r#"|(?:skip|pending)(?:$|[ (]['"])|@tag :skip|(?:it|test)\(.*\{ ?skip: )"#,
+    );
+    skip.is_match(line)
 }
 
 pub fn is_assertion(line: &str) -> bool {
-    let may_be_one = prose::mentions_any(
-        line,
-        &[
-            "assert", "expect", "require.", "t.error", "t.fatal", "should", "raises",
-        ],
+    let assertion = pattern!(
+        r"(?i)(?:^|[\s.{(>;])(?:assert\w*!?[ (.]|expect ?[({]|(?:expect|assert)_\w+\(|xctassert",
+        r"|require\.\w+\(|t\.(?:error|fatal)f?\(|should[ .(])|pytest\.raises"
     );
-    let assertion = || {
-        pattern!(
-            r"(?i)(?:^|[\s.{(>;])(?:assert\w*!?[ (.]|expect ?[({]|(?:expect|assert)_\w+\(|xctassert",
-            r"|require\.\w+\(|t\.(?:error|fatal)f?\(|should[ .(])|pytest\.raises"
-        )
-    };
     let is_other_use = starts_with_any(
         line,
         &[
@@ -50,7 +33,7 @@ pub fn is_assertion(line: &str) -> bool {
             "describe(",
         ],
     );
-    may_be_one && !is_other_use && !line.contains(".expect(\"") && assertion().is_match(line)
+    !is_other_use && !line.contains(".expect(\"") && assertion.is_match(line)
 }
 
 /// For a line that is an assertion.
