@@ -6,7 +6,7 @@ use crate::facts::Revision;
 use crate::privacy::{Phrase, Untrusted};
 use crate::speech::Permission;
 use crate::syntax::Fault;
-use crate::trajectory::{File, Remark, Trajectory};
+use crate::trajectory::{Call, File, Remark, Trajectory};
 
 #[derive(Default)]
 pub struct Assessment {
@@ -384,6 +384,14 @@ impl Severity {
             Self::Note => "note",
             Self::Problem => "problem",
         }
+    }
+}
+
+/// Its first command, or else its tool.
+pub fn describe_call(call: &Call) -> Phrase {
+    match call.commands().next() {
+        Some(command) => Phrase::quote(&command.line),
+        None => Phrase::name(&call.tool),
     }
 }
 

@@ -1,5 +1,4 @@
-use std::collections::{BTreeMap, HashSet};
-
+use super::assessment::describe_call;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::privacy::Phrase;
 use crate::trajectory::{Action, Ending, Engine, LogText, Voice};
@@ -24,72 +23,51 @@ const FATAL: usize = 500_000;
 const MAX_CHARS_PER_TOKEN: usize = 10;
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let results = run
-        .log
-        .calls
-        .iter()
-        .enumerate()
-        .map(|(index, call)| (index, index, &call.response[..]));
-    let late = run.log.late_outputs.iter().filter_map(|late| {
-        let after = late.calls_before.checked_sub(1)?;
-        Some((
-            late.call.unwrap_or(after),
-            after,
-            std::slice::from_ref(&late.text),
-        ))
-    });
-    let mut sizes: BTreeMap<usize, Vec<(usize, &LogText)>> = BTreeMap::new();
-    for (source, after, texts) in results.chain(late) {
-        let large = texts.iter().filter(|text| text.stored_len() >= HUGE / 20);
-        large.for_each(|text| sizes.entry(after).or_default().push((source, text)));
+    // For each call, the texts that followed it, each with the call that printed it.
+    let mut received: Vec<Vec<(usize, &LogText)>> = Vec::new();
+    for (index, call) in run.log.calls.iter().enumerate() {
+        received.push(call.response.iter().map(|text| (index, text)).collect());
     }
-    let mut named = HashSet::new();
-    let finding = |(after, texts): (usize, Vec<(usize, &LogText)>)| {
-        if texts
-            .iter()
-            .map(|(_, text)| text.stored_len())
-            .sum::<usize>()
-            < HUGE
-        {
-            return None;
+    for late in &run.log.late_outputs {
+        if let Some(after) = late.calls_before.checked_sub(1) {
+            received[after].push((late.call.unwrap_or(after), &late.text));
         }
-        let chars: usize = texts
-            .iter()
-            .map(|(_, text)| text.read().chars().count())
-            .sum();
-        let (source, _) = *texts.iter().max_by_key(|(_, text)| text.stored_len())?;
-        let is_fatal = chars >= FATAL && is_the_end(run, after);
-        if chars < HUGE
-            || !reached_the_model(run, after, chars)
-            || !named.insert(source) && !is_fatal
-        {
-            return None;
-        }
-        let size = format!("a result of {},000 characters", thousands(chars));
-        let finding = match is_fatal {
-            true => Finding::problem(format!(
-                "{size} flooded the context, and the model never replied"
-            )),
-            false => Finding::note(format!("{size} flooded the context")),
-        };
-        let call = &run.log.calls[source];
-        let subject = call
-            .commands()
-            .next()
-            .map_or(Phrase::name(&call.tool), |it| Phrase::quote(&it.line));
-        let lead = if source == after {
-            String::new()
-        } else {
-            format!("the terminal of call {source}, ")
-        };
-        Some(
-            finding
-                .shown_by(Phrase::from(lead) + subject)
-                .at(after)
-                .in_file(call.files().first().copied()),
-        )
+    }
+    let all = received.iter().enumerate();
+    all.filter_map(|(after, texts)| flood(run, after, texts))
+        .collect()
+}
+
+fn flood(run: &Run, after: usize, texts: &[(usize, &LogText)]) -> Option<Finding> {
+    // Counting characters means decoding, and there are never more of them than bytes.
+    if texts.iter().map(|(_, it)| it.stored_len()).sum::<usize>() < HUGE {
+        return None;
+    }
+    let chars: usize = texts.iter().map(|(_, it)| it.read().chars().count()).sum();
+    if chars < HUGE || !reached_the_model(run, after, chars) {
+        return None;
+    }
+    let what = format!(
+        "a result of {},000 characters flooded the context",
+        thousands(chars)
+    );
+    let finding = if chars >= FATAL && is_the_end(run, after) {
+        Finding::problem(what + ", and the model never replied")
+    } else {
+        Finding::note(what)
     };
-    sizes.into_iter().filter_map(finding).collect()
+    let (source, _) = *texts.iter().max_by_key(|(_, text)| text.stored_len())?;
+    let call = &run.log.calls[source];
+    let mut subject = describe_call(call);
+    if source != after {
+        subject = Phrase::from(format!("the terminal of call {source}, ")) + subject;
+    }
+    Some(
+        finding
+            .shown_by(subject)
+            .at(after)
+            .in_file(call.files().first().copied()),
+    )
 }
 
 /// The new engine stores more than it sends. The next request's size tells, and else its limit on what it sends.

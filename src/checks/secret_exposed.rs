@@ -1,5 +1,6 @@
 use std::collections::HashSet;
 
+use super::assessment::describe_call;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::knowledge::tools::ToolKind;
 use crate::privacy::Phrase;
@@ -92,17 +93,13 @@ impl Seen {
             // The answer is the next turn's prompt.
             _ if matches!(call.kind, Some(ToolKind::Converse | ToolKind::Finish)) => Vec::new(),
             _ => {
-                let subject = call
-                    .commands()
-                    .next()
-                    .map_or(Phrase::name(&call.tool), |it| Phrase::quote(&it.line));
                 let findings = call
                     .response
                     .iter()
                     .filter_map(|text| self.in_result(text, None));
                 findings
                     .map(|finding| {
-                        finding.shown_by(Phrase::from("in the result of ") + subject.clone())
+                        finding.shown_by(Phrase::from("in the result of ") + describe_call(call))
                     })
                     .collect()
             }

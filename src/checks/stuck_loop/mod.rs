@@ -4,8 +4,9 @@ mod variations;
 
 use std::collections::{HashMap, HashSet};
 
-use self::repeat::{Indexed, REPEATS, describe, is_same, waits};
+use self::repeat::{Indexed, REPEATS, is_same, waits};
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
+use crate::checks::assessment::describe_call;
 use crate::facts::{Moment, Save, VerificationResult};
 use crate::privacy::Phrase;
 use crate::syntax::prose;
@@ -148,7 +149,8 @@ fn cycles(calls: &[Indexed]) -> Vec<Finding> {
                         "a cycle of {period} calls went round {times} times with the same results"
                     ),
                 };
-                let described = Phrase::join(cycle.iter().map(|(_, call)| describe(call)), ", ");
+                let described =
+                    Phrase::join(cycle.iter().map(|(_, call)| describe_call(call)), ", ");
                 let finding = Finding::problem(what)
                     .shown_by(described)
                     .in_file(cycle[0].1.files().first().copied());

@@ -1,19 +1,11 @@
 //! When one call counts as a repeat of another.
 
-use crate::privacy::Phrase;
 use crate::syntax::prose;
 use crate::trajectory::{Action, Call, Outcome};
 
 pub const REPEATS: usize = 3;
 
 pub type Indexed<'a> = (usize, &'a Call<'a>);
-
-pub fn describe(call: &Call) -> Phrase {
-    match call.commands().next() {
-        Some(command) => Phrase::quote(&command.line),
-        None => Phrase::name(&call.tool),
-    }
-}
 
 pub fn is_same(a: &Call, b: &Call) -> bool {
     // Timings, ports and process ids make one failure look like many.

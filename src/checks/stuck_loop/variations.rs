@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 
-use super::repeat::{Indexed, REPEATS, describe, is_same, waits};
+use super::repeat::{Indexed, REPEATS, is_same, waits};
 use crate::checks::Finding;
+use crate::checks::assessment::describe_call;
 use crate::privacy::Phrase;
 use crate::syntax::failure::{self, without_numbers};
 use crate::syntax::shell::Step;
@@ -70,7 +71,7 @@ pub fn retrying(calls: &[Indexed]) -> Vec<Finding> {
                 "{} nearly identical commands ended in the same error",
                 same.len()
             ));
-            let evidence = describe(call) + " gave " + Phrase::quote(error);
+            let evidence = describe_call(call) + " gave " + Phrase::quote(error);
             findings.push(
                 finding
                     .shown_by(evidence)
