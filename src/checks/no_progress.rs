@@ -49,33 +49,31 @@ struct Streaks {
 }
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let mut streaks: Vec<Streak> = [in_trials(run), in_tool_errors(run), in_complaints(run)]
-        .into_iter()
-        .flat_map(Streaks::long_enough)
-        .collect();
+    let mut streaks: Vec<Streak> = [
+        in_verifications(run),
+        in_tool_errors(run),
+        in_complaints(run),
+    ]
+    .into_iter()
+    .flat_map(Streaks::long_enough)
+    .collect();
     streaks.sort_by_key(|it| (it.first, it.last));
     // One failure may show in several ways at once.
     streaks.dedup_by(|later, earlier| later.first <= earlier.last);
     streaks.iter().map(|streak| finding(run, streak)).collect()
 }
 
-fn in_trials(run: &Run) -> Streaks {
+fn in_verifications(run: &Run) -> Streaks {
     let mut streaks = Streaks::default();
-    // A linter goes on listing what nobody set out to mend.
-    for trial in run
-        .facts
-        .verifications
-        .iter()
-        .filter(|it| it.kind != VerificationKind::Lint || it.is_the_editors())
-    {
-        match (trial.signature(), trial.failure()) {
-            _ if trial.is_the_editors() => {
-                for (file, message) in errors_in_the_edited_file(run, trial) {
+    for verification in &run.facts.verifications {
+        match (verification.signature(), verification.failure()) {
+            _ if verification.is_the_editors() => {
+                for (file, message) in errors_in_the_edited_file(run, verification) {
                     streaks.see(
                         run,
                         (format!("{file}: {}", without_numbers(message)), None),
-                        trial.moment,
-                        noun(trial),
+                        verification.moment,
+                        noun(verification),
                         message,
                     );
                 }
@@ -83,16 +81,16 @@ fn in_trials(run: &Run) -> Streaks {
             (Some(signature), Some(failure)) => streaks.see(
                 run,
                 signature,
-                trial.moment,
-                noun(trial),
+                verification.moment,
+                noun(verification),
                 failure
                     .error
                     .as_ref()
                     .or(failure.summary.as_ref())
                     .map_or("", |it| it),
             ),
-            _ if trial.verdict == VerificationResult::Passed
-                && trial.kind == VerificationKind::Test =>
+            _ if verification.verdict == VerificationResult::Passed
+                && verification.kind == VerificationKind::Test =>
             {
                 streaks.end_all()
             }
@@ -103,11 +101,14 @@ fn in_trials(run: &Run) -> Streaks {
 }
 
 /// The editor also lists the errors of files that the agent has not yet come to.
-fn errors_in_the_edited_file<'a>(run: &Run, trial: &Verification<'a>) -> Vec<(&'a str, &'a str)> {
-    let ReportedBy::Editor(errors) = trial.source else {
+fn errors_in_the_edited_file<'a>(
+    run: &Run,
+    verification: &Verification<'a>,
+) -> Vec<(&'a str, &'a str)> {
+    let ReportedBy::Editor(errors) = verification.source else {
         return Vec::new();
     };
-    let saves = run.facts.saves_in(trial.moment, trial.moment);
+    let saves = run.facts.saves_in(verification.moment, verification.moment);
     let own = errors
         .iter()
         .filter(|error| saves.iter().all(|save| save.file().id == error.file.id));
@@ -126,8 +127,8 @@ fn errors_in_the_edited_file<'a>(run: &Run, trial: &Verification<'a>) -> Vec<(&'
         .collect()
 }
 
-fn noun(trial: &Verification) -> &'static str {
-    match trial.source {
+fn noun(verification: &Verification) -> &'static str {
+    match verification.source {
         ReportedBy::Editor(_) => "reports of the editor's",
         ReportedBy::User => "reports of the user's",
         ReportedBy::Command(..) | ReportedBy::Watcher(_) | ReportedBy::Browser => "runs",
@@ -210,21 +211,13 @@ impl Streaks {
                     last: moment,
                     times: 1,
                 };
-                self.ended.extend(
-                    self.open
-                        .insert(signature, fresh)
-                        .filter(|it| it.times >= MIN_TIMES),
-                );
+                self.ended.extend(self.open.insert(signature, fresh));
             }
         }
     }
 
     fn end_all(&mut self) {
-        self.ended.extend(
-            std::mem::take(&mut self.open)
-                .into_values()
-                .filter(|it| it.times >= MIN_TIMES),
-        );
+        self.ended.extend(self.open.drain(..).map(|(_, it)| it));
     }
 
     fn long_enough(self) -> impl Iterator<Item = Streak> {
