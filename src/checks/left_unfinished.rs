@@ -39,15 +39,12 @@ fn broken_promise(run: &Run) -> Option<Finding> {
     }
     let said = run.said.remark(words);
     let text = words.text.trim_end();
-    let promise = match text.ends_with([':', '：']) {
-        true => text.lines().next_back()?,
-        false => {
-            said.ends_on(Act::Announcement)
-                .filter(|_| {
-                    !said.does(Act::Done) && !text.contains('?') && text.lines().count() <= 5
-                })?
-                .sentence
-        }
+    let promise = if text.ends_with([':', '：']) {
+        text.lines().next_back()?
+    } else if said.does(Act::Done) || text.contains('?') {
+        return None;
+    } else {
+        said.ends_on(Act::Announcement)?.sentence
     };
     Some(
         Finding::note("the run ends on announcing an action that never comes")
@@ -72,8 +69,10 @@ fn open_steps(run: &Run, hand_back: &HandBack) -> Option<Finding> {
         list.steps
     );
     let steps = Phrase::first_few(list.open.iter().map(|step| Phrase::quote(step)), 2, ", ");
-    (said.does(Act::Done) && !is_explained)
-        .then(|| Finding::note(what).shown_by(steps).at(list.call))
+    if !said.does(Act::Done) || is_explained {
+        return None;
+    }
+    Some(Finding::note(what).shown_by(steps).at(list.call))
 }
 
 #[cfg(test)]
