@@ -40,13 +40,19 @@ pub enum Cell {
     Status(Status),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, strum::Display)]
 pub enum Status {
+    #[strum(to_string = "applied")]
     Applied,
+    #[strum(to_string = "rejected")]
     Rejected,
+    #[strum(to_string = "no verdict")]
     NoVerdict,
+    #[strum(to_string = "ran")]
     Ran { success: Option<bool> },
+    #[strum(to_string = "not run")]
     NotRun,
+    #[strum(to_string = "n/a")]
     NotApplicable,
 }
 
@@ -77,7 +83,8 @@ pub struct Finding {
     pub is_refusable: bool,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr)]
+#[strum(serialize_all = "lowercase", const_into_str)]
 pub enum Severity {
     /// Waste or style.
     Note,
@@ -164,7 +171,7 @@ impl Cell {
         match (self, self.value()) {
             // The nudge keeps a half, such as 0.285, from rounding down because binary cannot hold it.
             (_, Some(value)) => format!("{}/100", (value * 100.0 + 1e-9).round()),
-            (Self::Status(status), _) => status.word().into(),
+            (Self::Status(status), _) => status.to_string(),
             _ => "n/a".into(),
         }
     }
@@ -175,19 +182,6 @@ impl Cell {
             Self::Grade(_) | Self::Absent => Some("FAIL"),
             Self::NotApplicable => Some("n/a"),
             Self::Share(_) | Self::NotAsked | Self::Status(_) => None,
-        }
-    }
-}
-
-impl Status {
-    pub fn word(self) -> &'static str {
-        match self {
-            Self::Applied => "applied",
-            Self::Rejected => "rejected",
-            Self::NoVerdict => "no verdict",
-            Self::Ran { .. } => "ran",
-            Self::NotRun => "not run",
-            Self::NotApplicable => "n/a",
         }
     }
 }
@@ -376,15 +370,6 @@ pub fn describe(fault: &Fault) -> Phrase {
             .flatten(),
         ": ",
     )
-}
-
-impl Severity {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Note => "note",
-            Self::Problem => "problem",
-        }
-    }
 }
 
 /// Its first command, or else its tool.

@@ -61,7 +61,7 @@ impl FailOn {
 
     pub fn name(self) -> &'static str {
         match self {
-            Self::AtLeast(severity) => severity.name(),
+            Self::AtLeast(severity) => severity.into_str(),
             Self::Check(check) => check.name,
         }
     }

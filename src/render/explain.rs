@@ -69,7 +69,7 @@ fn row(check: &Check) -> [String; 4] {
     let severity = match (&check.method, check.expectation()) {
         // A status that is held to nothing finds nothing.
         (Method::Status(_), None) => "none",
-        _ => check.usual.name(),
+        _ => check.usual.into_str(),
     };
     let logs = match check.logs {
         Logs::Extension => "the extension's".into(),

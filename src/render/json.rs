@@ -256,7 +256,7 @@ fn verification(_: usize, trial: &VerificationSummary) -> Value {
 fn finding(found: &Reported) -> Value {
     json!({
         "check": found.check.name,
-        "severity": found.finding.severity.name(),
+        "severity": found.finding.severity.into_str(),
         "call": found.finding.call,
         "last_call": found.finding.last_call,
         "turn": found.finding.turn,

@@ -211,7 +211,7 @@ impl<'a, 'log> Conversation<'a, 'log> {
             em class=(call.outcome.into_str()) { (call.outcome.into_str()) }
             b.searched { (call.tool.shortened(40)) }
             span.searched { (subject(run, index, &call)) }
-            @for found in findings { mark class={ "tag " (found.finding.severity.name()) } { (found.check.name) } }
+            @for found in findings { mark class={ "tag " (found.finding.severity.into_str()) } { (found.check.name) } }
             @if let Some(cost) = call.cost { small { (dollars(cost)) } }
         };
         let is_explained = findings
@@ -268,8 +268,8 @@ fn spot(run: &Run, found: &Reported) -> Option<Spot> {
 
 fn found(all: &[&Reported]) -> Markup {
     html! { @for found in all {
-        p class={ "found " (found.finding.severity.name()) } {
-            b { (found.finding.severity.name()) ", " (found.check.name) ": " } (found.finding.message())
+        p class={ "found " (found.finding.severity.into_str()) } {
+            b { (found.finding.severity.into_str()) ", " (found.check.name) ": " } (found.finding.message())
         }
     } }
 }

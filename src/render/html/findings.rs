@@ -45,7 +45,7 @@ fn finding(found: &Reported, view: &View, anchor: Option<String>) -> Markup {
     let finding = &found.finding;
     let tag = found
         .accepted()
-        .map_or(finding.severity.name(), |_| "accepted");
+        .map_or(finding.severity.into_str(), |_| "accepted");
     let calls = finding.call.map(|call| match finding.last_call {
         Some(last) => format!("calls {call}-{last}"),
         None => format!("call {call}"),

@@ -34,7 +34,7 @@ pub fn run(analysis: &Analysis, log: Option<String>, zone: &TimeZone) -> String 
         .map(|found| found.finding.severity)
         .max()
     {
-        Some(severity) => severity.name(),
+        Some(severity) => severity.into_str(),
         None if report::all_clear(report).is_some_and(|line| line.1 == crate::render::GOOD) => {
             "clean"
         }

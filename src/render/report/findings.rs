@@ -113,7 +113,7 @@ pub fn entry(found: &Reported) -> Entry {
     let style = severity_style(found.finding.severity);
     Entry {
         name: Span(found.check.name.into(), style.bold()),
-        value: Span(format!("{}:", found.finding.severity.name()), style),
+        value: Span(format!("{}:", found.finding.severity.into_str()), style),
         text: found.line().into(),
     }
 }

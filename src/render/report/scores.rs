@@ -52,7 +52,7 @@ pub(super) fn row_of(report: &Report, check: &Check) -> Option<Entry> {
 fn row(check: &Check, reading: &Reading) -> Entry {
     let (cell, style) = (reading.cell, cell_style(reading.cell));
     let value = match (cell, cell.verdict()) {
-        (Cell::Status(status), _) => status.word().to_owned(),
+        (Cell::Status(status), _) => status.to_string(),
         (_, Some(verdict)) => format!("{:>7}  {verdict}", cell.text()),
         (_, None) => format!("{:>7}", cell.text()),
     };
