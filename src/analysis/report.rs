@@ -114,6 +114,10 @@ impl Report {
     pub(super) fn on(run: &Run, policy: &Policy) -> Self {
         let (mut readings, mut findings) = (Vec::new(), Vec::<Reported>::new());
         for &check in checks::ALL {
+            // A score or a status keeps its line in the report.
+            if policy.turns_off(check) && matches!(check.method, checks::Method::Detector(_)) {
+                continue;
+            }
             let assessment = check.assess(run);
             readings.extend(assessment.reading.map(|reading| (check, reading)));
             let found = assessment.findings.into_iter();

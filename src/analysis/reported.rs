@@ -41,7 +41,10 @@ impl Reported {
     /// What the chosen checks find, and the policy neither turns off nor accepts.
     pub fn open_in(run: &Run, policy: &Policy, is_chosen: impl Fn(&Check) -> bool) -> Vec<Self> {
         let mut all = Vec::new();
-        for &check in checks::ALL.iter().filter(|check| is_chosen(check)) {
+        for &check in checks::ALL
+            .iter()
+            .filter(|check| is_chosen(check) && !policy.turns_off(check))
+        {
             let findings = check.assess(run).findings.into_iter();
             all.extend(findings.filter_map(|finding| Self::new(run, policy, check, finding)));
         }

@@ -39,6 +39,12 @@ impl Policy {
         }
     }
 
+    /// Whether nothing that the check finds would be reported. The policy cannot turn off its own protection.
+    pub fn turns_off(&self, check: &Check) -> bool {
+        self.severity_of(check) == Some(None)
+            && check.expectation() != Some(crate::checks::Expectation::Protected)
+    }
+
     /// A waiver in force outranks one that has expired.
     pub fn waived(
         &self,
