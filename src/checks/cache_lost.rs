@@ -25,48 +25,51 @@ const MIN_REQUESTS: usize = 5;
 const MIN_PROMPT_TOKENS: u64 = 20_000;
 /// A provider's cache expires after about this long.
 const CACHE_LIFE: SignedDuration = SignedDuration::from_mins(5);
-/// Uncached input costs several times as much, so less of a rise is none.
-const DEARER: f64 = 1.5;
+/// Uncached input costs several times as much, so a smaller rise means that the cache still worked.
+const MIN_PRICE_RISE: f64 = 1.5;
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let reads_cache = |request: &Request| request.usage.reads_the_cache();
-    let is_counted = |request: &&Request| {
-        request.usage.cache_read_tokens.is_some() && request.usage.prompt_tokens() > Some(0)
-    };
-    let requests: Vec<&Request> = run.log.requests.iter().filter(is_counted).collect();
-    let stretches: Vec<&[&Request]> = requests
-        .chunk_by(|a, b| reads_cache(a) == reads_cache(b) && a.model == b.model)
+    let requests: Vec<&Request> = run
+        .log
+        .requests
+        .iter()
+        .filter(|it| it.usage.cache_read_tokens.is_some() && it.usage.prompt_tokens() > Some(0))
         .collect();
-    let losses = stretches
-        .windows(2)
-        .filter(|pair| reads_cache(pair[0][0]) && pair[0][0].model == pair[1][0].model);
-    losses
-        .filter_map(|pair| loss(pair[0], pair[1]))
-        .take(1)
-        .collect()
+    // Each model has a cache of its own.
+    for of_one_model in requests.chunk_by(|a, b| a.model == b.model) {
+        let stretches: Vec<&[&Request]> = of_one_model
+            .chunk_by(|a, b| a.usage.reads_the_cache() == b.usage.reads_the_cache())
+            .collect();
+        for pair in stretches.windows(2) {
+            if pair[0][0].usage.reads_the_cache()
+                && let Some(finding) = loss(pair[0], pair[1])
+            {
+                return vec![finding];
+            }
+        }
+    }
+    Vec::new()
+}
+
+/// Whether the second request is long, and came while a cache of the first would have been alive.
+fn should_be_cached(first: &Request, second: &Request) -> bool {
+    let times = first.time.zip(second.time);
+    second.usage.prompt_tokens() >= Some(MIN_PROMPT_TOKENS)
+        && times.is_none_or(|(a, b)| b.duration_since(a) < CACHE_LIFE)
+}
+
+fn cost_per_token(usage: Usage) -> Option<f64> {
+    Some(usage.cost? / usage.prompt_tokens()? as f64)
 }
 
 fn loss(cached: &[&Request], uncached: &[&Request]) -> Option<Finding> {
-    let follows_soon = |pair: &&[&Request]| {
-        pair[0]
-            .time
-            .zip(pair[1].time)
-            .is_none_or(|(a, b)| b.duration_since(a) < CACHE_LIFE)
-    };
-    let is_long = |pair: &&[&Request]| pair[1].usage.prompt_tokens() >= Some(MIN_PROMPT_TOKENS);
-    let needless = uncached
-        .windows(2)
-        .filter(follows_soon)
-        .filter(is_long)
-        .count()
-        + 1;
-    let sum =
-        |requests: &[&Request]| -> Usage { requests.iter().map(|request| request.usage).sum() };
-    let rate = |usage: Usage| Some(usage.cost? / usage.prompt_tokens()? as f64);
-    let (before, after) = (sum(cached), sum(uncached));
-    let stayed_cheap = rate(before)
-        .zip(rate(after))
-        .is_some_and(|(before, after)| after <= DEARER * before);
+    let pairs = uncached.windows(2);
+    let needless = 1 + pairs.filter(|it| should_be_cached(it[0], it[1])).count();
+    let before: Usage = cached.iter().map(|it| it.usage).sum();
+    let after: Usage = uncached.iter().map(|it| it.usage).sum();
+    let stayed_cheap = cost_per_token(before)
+        .zip(cost_per_token(after))
+        .is_some_and(|(before, after)| after <= MIN_PRICE_RISE * before);
     if needless < MIN_REQUESTS || stayed_cheap {
         return None;
     }
