@@ -322,9 +322,9 @@ impl Finding {
 
     /// Whether this text is about the finding, and not about something beside it in the evidence.
     pub fn mentions(&self, text: &str) -> bool {
-        let is_about =
-            |culprit: &Untrusted| culprit.raw().contains(text) || text.contains(culprit.raw());
-        self.message().raw().contains(text) && self.culprit.as_ref().is_none_or(is_about)
+        let culprit = self.culprit.as_ref().map(Untrusted::raw);
+        self.message().raw().contains(text)
+            && culprit.is_none_or(|it| it.contains(text) || text.contains(it))
     }
 
     /// `what`, with the subject that a report leaves out.
@@ -362,14 +362,12 @@ impl Finding {
 
 /// `line 3: the reason: 'the line'`, or as much of it as is known.
 pub fn describe(fault: &Fault) -> Phrase {
-    let line = fault.line.map(|line| format!("line {line}").into());
-    let text = (!fault.text.is_empty()).then(|| Phrase::quote(&fault.text));
-    Phrase::join(
-        [line, Some(fault.reason.clone().into()), text]
-            .into_iter()
-            .flatten(),
-        ": ",
-    )
+    let mut parts = Vec::from_iter(fault.line.map(|line| Phrase::from(format!("line {line}"))));
+    parts.push(fault.reason.clone().into());
+    if !fault.text.is_empty() {
+        parts.push(Phrase::quote(&fault.text));
+    }
+    Phrase::join(parts, ": ")
 }
 
 /// Its first command, or else its tool.

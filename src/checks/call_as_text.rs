@@ -36,9 +36,12 @@ fn detect(run: &Run) -> Vec<Finding> {
         if !stands_alone && !is_an_element || last_reported == Some(remark.calls_before) {
             continue;
         }
-        let Some(call) = written(remark).filter(|_| !wants_an_example(run, remark.turn)) else {
+        let Some(call) = written(remark) else {
             continue;
         };
+        if wants_an_example(run, remark.turn) {
+            continue;
+        }
         let went_on = run.log.calls[remark.calls_before..]
             .iter()
             .take(2)
@@ -58,10 +61,12 @@ fn detect(run: &Run) -> Vec<Finding> {
 /// The reply from where the call starts.
 pub(super) fn written(remark: &Remark) -> Option<&str> {
     let text = remark.text.as_str();
+    let mut start = written_call::call_in(text, |name| tools::kind(name).is_some());
     // In plan mode a patch is the plan.
-    let patch = || written_call::patch_in(text).filter(|_| remark.mode != Mode::Plan);
-    let (lead_in, call) = text
-        .split_at(written_call::call_in(text, |name| tools::kind(name).is_some()).or_else(patch)?);
+    if start.is_none() && remark.mode != Mode::Plan {
+        start = written_call::patch_in(text);
+    }
+    let (lead_in, call) = text.split_at(start?);
     let is_inline_code = lead_in
         .lines()
         .last()
@@ -71,8 +76,10 @@ pub(super) fn written(remark: &Remark) -> Option<&str> {
         .lines()
         .rfind(|line| !line.starts_with("```"))
         .unwrap_or_default();
-    (!is_inline_code && !speech::read(tail(last_words, CONTEXT_CHARS)).does(Act::Example))
-        .then_some(call)
+    if is_inline_code || speech::read(tail(last_words, CONTEXT_CHARS)).does(Act::Example) {
+        return None;
+    }
+    Some(call)
 }
 
 /// The names of notations are the same in every language.

@@ -38,8 +38,9 @@ fn detect(run: &Run) -> Vec<Finding> {
 
 /// Whether the turn ended on a completion which the user's next message rejects.
 pub fn is_rejected(run: &Run, turn: usize) -> bool {
-    let is_handed_back = || run.facts.hand_back_that_ends(turn).is_some();
-    turn + 1 < run.log.turns.len() && is_handed_back() && run.said.complaint(turn + 1).is_some()
+    turn + 1 < run.log.turns.len()
+        && run.facts.hand_back_that_ends(turn).is_some()
+        && run.said.complaint(turn + 1).is_some()
 }
 
 #[cfg(test)]

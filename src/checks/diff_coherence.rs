@@ -65,18 +65,18 @@ fn without_a_patch(run: &Run) -> Assessment {
         ));
         return Reading::new(Cell::Absent).because(NO_PATCH).with([finding]);
     }
-    let preface = (!edits.is_empty()).then(|| {
-        let calls = edits
+    let mut reading = Reading::new(Cell::NotApplicable).because("no patch to check");
+    if !edits.is_empty() {
+        let calls: Vec<String> = edits
             .iter()
-            .map(|(tool, &n)| count(n, &format!("{tool} call")));
-        let calls = calls.collect::<Vec<_>>().join(", ");
-        format!("0 apply_patch calls, {calls} - the 3 apply_patch checks did not run")
-    });
-    Reading {
-        preface,
-        ..Reading::new(Cell::NotApplicable).because("no patch to check")
+            .map(|(tool, &n)| count(n, &format!("{tool} call")))
+            .collect();
+        let calls = calls.join(", ");
+        reading.preface = Some(format!(
+            "0 apply_patch calls, {calls} - the 3 apply_patch checks did not run"
+        ));
     }
-    .alone()
+    reading.alone()
 }
 
 #[cfg(test)]

@@ -70,13 +70,16 @@ fn assess(run: &Run) -> Assessment {
 
 /// Whether the edit would score below 100 as a first patch. `None` if it is no patch.
 pub fn is_below_minimal(edit: &Edit) -> Option<bool> {
+    if edit.tool != EditTool::Patch {
+        return None;
+    }
     let is_malformed = edit.faults.iter().any(|fault| fault.part == Part::Whole);
     let updates = edit
         .changes
         .iter()
         .filter(|it| it.kind == ChangeKind::Update);
     let mut hunks = updates.flat_map(|change| &change.hunks);
-    (edit.tool == EditTool::Patch).then(|| is_malformed || hunks.any(is_blind_rewrite))
+    Some(is_malformed || hunks.any(is_blind_rewrite))
 }
 
 fn is_blind_rewrite(hunk: &Hunk) -> bool {

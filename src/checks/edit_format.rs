@@ -3,7 +3,7 @@ use super::{
     Assessment, Cell, Check, Finding, Logs, Method, Objection, Reach, Reading, Run, Severity,
 };
 use crate::privacy::Phrase;
-use crate::trajectory::{Outcome, TextEnd};
+use crate::trajectory::{Call, Edit, Outcome, TextEnd};
 
 pub static CHECK: Check = Check {
     name: "edit_format",
@@ -21,26 +21,31 @@ pub static CHECK: Check = Check {
     method: Method::Score(assess),
 };
 
+fn can_be_judged(call: &Call, edit: &Edit) -> bool {
+    (edit.text_end != TextEnd::Unrecorded || !edit.faults.is_empty())
+        && matches!(
+            call.outcome,
+            Outcome::Ok | Outcome::Failed | Outcome::Unknown
+        )
+}
+
 fn assess(run: &Run) -> Assessment {
     if run.log.edits().next().is_none() {
         return Assessment::default();
     }
-    let judged = || {
-        run.log.edits().filter(|(_, call, edit)| {
-            (edit.text_end != TextEnd::Unrecorded || !edit.faults.is_empty())
-                && matches!(
-                    call.outcome,
-                    Outcome::Ok | Outcome::Failed | Outcome::Unknown
-                )
-        })
-    };
-    let edits = judged().count();
+    let judged: Vec<_> = run
+        .log
+        .edits()
+        .filter(|(_, call, edit)| can_be_judged(call, edit))
+        .collect();
+    let edits = judged.len();
     if edits == 0 {
         return Reading::new(Cell::NotApplicable)
             .because("every edit was interrupted, skipped, denied or not recorded")
             .alone();
     }
-    let findings: Vec<Finding> = judged()
+    let findings: Vec<Finding> = judged
+        .into_iter()
         .filter_map(|(index, _, edit)| {
             let finding =
                 Finding::note("an edit is malformed").shown_by(describe(edit.faults.first()?));
