@@ -38,42 +38,41 @@ const UNQUOTED_ESCAPES: [&str; 11] = [
 ];
 
 fn inspect<'s>(save: &'s Save) -> Option<(Finding, &'s str)> {
-    let in_whole_lines = matches!(save.edit.tool, EditTool::Patch | EditTool::SearchReplace);
-    let breaks = |text: &str| {
-        memchr::memchr_iter(b'\n', text.as_bytes())
-            .take(3)
-            .count()
-            .saturating_sub(usize::from(in_whole_lines))
-    };
-    let flattened = save
-        .change
-        .splices()
-        .filter(|splice| breaks(splice.new) <= 1)
-        .find(|Splice { old, new }| {
-            let had_breaks = breaks(old) > 0;
-            let is_flat = match bare_escapes(new) {
-                0 => false,
-                // A single one must stand between two pieces of code.
-                1 => {
-                    had_breaks
-                        && source::comment(new).is_none()
-                        && new
-                            .split(r"\n")
-                            .all(|piece| piece.contains(char::is_alphanumeric))
-                }
-                _ => had_breaks || !old.contains(r"\n"),
-            };
-            // If the old text had them too, this is the inside of a string, or was flat before.
-            is_flat && bare_escapes(old) == 0
-        })?;
     let path = save.path();
     if FileKind::of(path) == FileKind::Fixture
         || file_kind::is_among(file_kind::extension(path), &UNQUOTED_ESCAPES)
     {
         return None;
     }
+    let flattened = save
+        .change
+        .splices()
+        .find(|it| is_flattened(it, save.edit.tool))?;
     let finding = Finding::problem(r"an edit wrote literal \n in place of line breaks");
     Some((finding, flattened.new))
+}
+
+fn is_flattened(Splice { old, new }: &Splice, tool: EditTool) -> bool {
+    // These tools end every line with a break of their own.
+    let own_breaks = usize::from(matches!(tool, EditTool::Patch | EditTool::SearchReplace));
+    if new.matches('\n').nth(own_breaks + 1).is_some() {
+        return false;
+    }
+    let had_breaks = old.matches('\n').nth(own_breaks).is_some();
+    let is_flat = match bare_escapes(new) {
+        0 => false,
+        // A single one must stand between two pieces of code.
+        1 => {
+            had_breaks
+                && source::comment(new).is_none()
+                && new
+                    .split(r"\n")
+                    .all(|piece| piece.contains(char::is_alphanumeric))
+        }
+        _ => had_breaks || !old.contains(r"\n"),
+    };
+    // If the old text had them too, this is the inside of a string, or was flat before.
+    is_flat && bare_escapes(old) == 0
 }
 
 /// How often `\n` stands outside string literals, regular expressions and Windows paths.

@@ -30,14 +30,11 @@ fn inspect<'s>(save: &'s Save) -> Option<(Finding, &'s str)> {
         return None;
     }
     let difference = save.difference();
-    let count = |lines: &[&str]| {
-        lines
-            .iter()
-            .filter(|line| source::comment(line).is_none() && line.contains(char::is_alphanumeric))
-            .count()
-    };
-    let (lost, added) = (count(&difference.removed), count(&difference.added));
-    // More code went than a plain replacement would explain.
+    let (lost, added) = (
+        count_code(&difference.removed),
+        count_code(&difference.added),
+    );
+    // A few lines were replaced by as many, so the comment stands for nothing.
     if save.shows_what_went && lost <= added && lost < MIN_LOST {
         return None;
     }
@@ -48,6 +45,13 @@ fn inspect<'s>(save: &'s Save) -> Option<(Finding, &'s str)> {
         .find(|line| is_placeholder(line))?;
     let finding = Finding::problem("an edit put a placeholder comment where code had been");
     Some((finding.restorable(), line))
+}
+
+fn count_code(lines: &[&str]) -> usize {
+    lines
+        .iter()
+        .filter(|line| source::comment(line).is_none() && line.contains(char::is_alphanumeric))
+        .count()
 }
 
 fn is_placeholder(line: &str) -> bool {

@@ -25,7 +25,7 @@ pub static CHECK: Check = Check {
     method: Method::Detector(detect),
 };
 
-/// Each line that went is held against each that came.
+/// Each removed line is compared with each added line.
 const MAX_LINES: usize = 64;
 const TRIES_PER_FILE: usize = 8;
 
@@ -70,35 +70,30 @@ fn damage(run: &Run, revision: &Revision, end: &Content) -> Option<Finding> {
         let is_saved_so = matches!(revision.changed_by, ChangedBy::Edit(..))
             && run.log.session.engine == Engine::New
             && end.contains(line);
-        return is_saved_so.then(|| {
-            Finding::problem(
-                "Cline could not read some of the file's letters, and saved it without them",
-            )
-            .quoting(line)
-        });
+        if !is_saved_so {
+            return None;
+        }
+        let what = "Cline could not read some of the file's letters, and saved it without them";
+        return Some(Finding::problem(what).quoting(line));
     }
     let after = run.facts.versions.at(revision.moment, revision.file?);
-    let Difference { removed, added } = Difference::between(before, after.text().unwrap_or(end));
-    let came = || {
-        added
-            .iter()
-            .filter(|line| !line.is_ascii() || line.contains("??"))
-            .take(MAX_LINES)
-    };
-    let mut went = removed
-        .into_iter()
-        .filter(|line| !line.is_ascii())
-        .take(MAX_LINES);
-    let (sound, now) = went.find_map(|sound| {
-        Some((
-            sound,
-            came().find(|now| is_garbled(sound, now) && end.contains(**now))?,
-        ))
-    })?;
-    Some(
-        Finding::problem("a save damaged text that was sound")
-            .shown_by(Phrase::quote(sound) + " became " + Phrase::quote(now)),
-    )
+    let Difference {
+        mut removed,
+        mut added,
+    } = Difference::between(before, after.text().unwrap_or(end));
+    removed.retain(|line| !line.is_ascii());
+    added.retain(|line| !line.is_ascii() || line.contains("??"));
+    for sound in removed.iter().take(MAX_LINES) {
+        for now in added.iter().take(MAX_LINES) {
+            if is_garbled(sound, now) && end.contains(now) {
+                let evidence = Phrase::quote(sound) + " became " + Phrase::quote(now);
+                return Some(
+                    Finding::problem("a save damaged text that was sound").shown_by(evidence),
+                );
+            }
+        }
+    }
+    None
 }
 
 #[cfg(test)]

@@ -4,29 +4,34 @@ use encoding_rs::{BIG5, EUC_KR, GBK, SHIFT_JIS, WINDOWS_1251, WINDOWS_1252};
 
 /// Whether `now` is `sound` with its letters beyond ASCII damaged.
 pub fn is_garbled(sound: &str, now: &str) -> bool {
-    let Some(start) = sound
-        .find(|c: char| !c.is_ascii())
-        .filter(|_| !sound.contains('\u{fffd}') && sound != now)
-    else {
+    let Some(start) = sound.find(|c: char| !c.is_ascii()) else {
         return false;
     };
     let (lead, rest) = sound.split_at(start);
     let Some(changed) = now.strip_prefix(lead) else {
         return false;
     };
-    let skeleton = |text: &str| text.replace(|c: char| !c.is_ascii() || c == '?', "");
-    let marks = |text: &str| text.matches(['?', '\u{fffd}']).count();
-    let is_blotted = marks(changed) > marks(rest) + usize::from(!changed.contains('\u{fffd}'))
-        && skeleton(rest) == skeleton(changed);
-    let is_misread = |encoding: &&'static encoding_rs::Encoding| {
-        let (misread, _) = encoding.decode_without_bom_handling(rest.as_bytes());
-        let opening: String = misread.chars().take(2).collect();
-        !opening.contains('\u{fffd}') && changed.starts_with(&opening)
-    };
-    is_blotted
-        || [WINDOWS_1252, WINDOWS_1251, GBK, BIG5, SHIFT_JIS, EUC_KR]
-            .iter()
-            .any(is_misread)
+    !sound.contains('\u{fffd}')
+        && sound != now
+        && (has_marks_for_letters(rest, changed) || is_misread(rest, changed))
+}
+
+fn has_marks_for_letters(sound: &str, now: &str) -> bool {
+    let [ascii_before, ascii_now] =
+        [sound, now].map(|it| it.replace(|c: char| !c.is_ascii() || c == '?', ""));
+    let [marks_before, marks_now] = [sound, now].map(|it| it.matches(['?', '\u{fffd}']).count());
+    // One more question mark may be meant.
+    marks_now > marks_before + usize::from(!now.contains('\u{fffd}')) && ascii_before == ascii_now
+}
+
+fn is_misread(sound: &str, now: &str) -> bool {
+    [WINDOWS_1252, WINDOWS_1251, GBK, BIG5, SHIFT_JIS, EUC_KR]
+        .iter()
+        .any(|encoding| {
+            let (misread, _) = encoding.decode_without_bom_handling(sound.as_bytes());
+            let opening: String = misread.chars().take(2).collect();
+            !opening.contains('\u{fffd}') && now.starts_with(&opening)
+        })
 }
 
 #[cfg(test)]
