@@ -56,50 +56,34 @@ impl<'a> FailedEdit<'a> {
     /// `last` is the last failed edit of the same file.
     pub fn excuse(&self, run: &Run, last: usize) -> Option<Excuse> {
         let change = self.change?;
-        let (from, until) = (Moment::after(last), Moment::after(last + NEXT_CALLS));
-        let next_saves = run.facts.saves_in(from, until);
-        let says = |act, by_call: usize| {
-            let next = run.log.remarks_from(last + 1).iter().take(3);
-            let mut soon = next
-                .take_while(|it| it.calls_before <= by_call && it.turn == run.log.calls[last].turn);
-            soon.any(|remark| run.said.remark(remark).does(act))
-        };
         let cause = run.facts.diagnosis(self.call).and_then(|it| it.cause);
-        let could_be_there = !matches!(cause, Some(Cause::ClineFault | Cause::MissingFile));
-        if could_be_there
-            && (self.is_there_in_the_end(run, change, cause) || says(Act::AlreadyThere, last + 2))
+        if !matches!(cause, Some(Cause::ClineFault | Cause::MissingFile))
+            && (self.is_there_in_the_end(run, change, cause)
+                || says(run, Act::AlreadyThere, last, last + 2))
         {
-            Some(Excuse::AlreadyThere)
-        } else if next_saves
-            .iter()
-            .take(MAX_LINES)
-            .any(|save| self.was_meant_for(run, change, save))
-        {
-            Some(Excuse::MadeElsewhere)
-        } else if run
-            .facts
-            .executions_in(from, until)
-            .iter()
-            .flat_map(|it| it.steps())
-            .any(|(step, fate)| {
-                fate.took_effect() && step.keeps_manifest(file_name(&change.file.spelling))
-            })
-        {
-            Some(Excuse::PackageManager)
-        } else if run.facts.is_changed_after(from, change.file.id)
-            || next_saves
-                .iter()
-                .take(MAX_LINES)
-                .any(|save| drops_reference(save, &change.file))
-        {
-            Some(Excuse::FileGone)
-        } else {
-            run.facts
-                .revisions_in(from, until)
-                .first()
-                .is_some_and(|next| says(Act::Detour, next.moment.call))
-                .then_some(Excuse::Detour)
+            return Some(Excuse::AlreadyThere);
         }
+        let (from, until) = (Moment::after(last), Moment::after(last + NEXT_CALLS));
+        let mut saves = run.facts.saves_in(from, until).iter().take(MAX_LINES);
+        if saves.clone().any(|it| self.was_meant_for(run, change, it)) {
+            return Some(Excuse::MadeElsewhere);
+        }
+        let name = file_name(&change.file.spelling);
+        let executions = run.facts.executions_in(from, until);
+        let mut steps = executions.iter().flat_map(|it| it.steps());
+        if steps.any(|(step, fate)| fate.took_effect() && step.keeps_manifest(name)) {
+            return Some(Excuse::PackageManager);
+        }
+        if run.facts.is_changed_after(from, change.file.id)
+            || saves.any(|it| drops_reference(it, &change.file))
+        {
+            return Some(Excuse::FileGone);
+        }
+        let next = run.facts.revisions_in(from, until).first()?;
+        if says(run, Act::Detour, last, next.moment.call) {
+            return Some(Excuse::Detour);
+        }
+        None
     }
 
     /// Whether the file ends up with the lines that were to come. For a deletion: without those that were to go.
@@ -123,13 +107,20 @@ impl<'a> FailedEdit<'a> {
     /// Whether a later edit went to the file that holds the quoted text, or to one of the same name.
     fn was_meant_for(&self, run: &Run, change: &Change, save: &Save) -> bool {
         let diagnosis = run.facts.diagnosis(self.call);
-        let is_a_namesake = file_name(save.path()) == file_name(&change.file.spelling)
+        let has_the_same_name = file_name(save.path()) == file_name(&change.file.spelling)
             && diagnosis.is_some_and(|it| it.is_far_off());
         diagnosis
             .and_then(|it| it.found_in)
             .is_some_and(|file| file.id == save.file().id)
-            || is_a_namesake
+            || has_the_same_name
     }
+}
+
+/// Whether the agent says so between the two calls, in the same turn.
+fn says(run: &Run, act: Act, after: usize, before: usize) -> bool {
+    let next = run.log.remarks_from(after + 1).iter().take(3);
+    next.take_while(|it| it.calls_before <= before && it.turn == run.log.calls[after].turn)
+        .any(|it| run.said.remark(it).does(act))
 }
 
 fn drops_reference(save: &Save, file: &File) -> bool {

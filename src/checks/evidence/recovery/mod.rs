@@ -21,12 +21,16 @@ pub fn assess(run: &Run, counts: fn(EditTool) -> bool, noun: &str) -> Assessment
         .edits()
         .filter(|(_, call, edit)| call.outcome == Outcome::Failed && counts(edit.tool))
     {
-        let changes = edit
-            .changes
-            .iter()
-            .map(Some)
-            .chain(edit.changes.is_empty().then_some(None));
-        failures.extend(changes.map(|change| FailedEdit { call, edit, change }));
+        if edit.changes.is_empty() {
+            failures.push(FailedEdit {
+                call,
+                edit,
+                change: None,
+            });
+        }
+        for change in edit.changes.iter().map(Some) {
+            failures.push(FailedEdit { call, edit, change });
+        }
     }
     if failures.is_empty() {
         return Reading::new(Cell::NotApplicable)
