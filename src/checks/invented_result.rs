@@ -62,38 +62,39 @@ fn invention<'a>(run: &Run, remark: &'a Remark) -> Option<&'a str> {
         return None;
     }
     // A model may repeat the result that it has just been given.
-    let answered = remark
-        .calls_before
-        .checked_sub(1)
-        .filter(|_| !follows_a_call)
-        .map(|at| &*run.log.calls[at].tool);
+    let answered = match remark.calls_before.checked_sub(1) {
+        Some(call) if !follows_a_call => Some(&*run.log.calls[call].tool),
+        _ => None,
+    };
     // Only Cline adds these details, and only to the user's messages.
     let signs_as_the_user = text.contains(DETAILS) && text.contains("</environment_details>");
     let mut in_fence = false;
-    lines_with_offsets(text).find_map(|(start, line)| {
+    for (start, line) in lines_with_offsets(text) {
         in_fence ^= line.starts_with("```");
         let rest = &text[start..];
-        // A label followed by one line only leads in to the next call.
-        let goes_on = || {
-            rest.lines()
-                .filter(|line| !line.trim().is_empty())
-                .nth(1)
-                .is_some()
+        let is_invented = if let Some(tool) = result_header(line) {
+            Some(tool) != answered
+        } else if starts_with_any(line, &RESULT_TAGS) {
+            answered.is_none() || remark.voice != Voice::Aside
+        } else if starts_with_any(line, &SPEAKERS) {
+            // A label followed by one line only leads in to the next call.
+            let mut lines = rest.lines().filter(|it| !it.trim().is_empty());
+            signs_as_the_user || follows_a_call && lines.nth(1).is_some()
+        } else {
+            signs_as_the_user && line.starts_with(DETAILS.trim_start())
         };
-        let is_invented = result_header(line).is_some_and(|tool| Some(tool) != answered)
-            || starts_with_any(line, &RESULT_TAGS)
-                && (follows_a_call || answered.is_none() || remark.voice != Voice::Aside)
-            || follows_a_call && starts_with_any(line, &SPEAKERS) && goes_on()
-            || (starts_with_any(line, &SPEAKERS) || line.starts_with(&DETAILS[1..]))
-                && signs_as_the_user;
-        (is_invented && !in_fence).then_some(rest)
-    })
+        if is_invented && !in_fence {
+            return Some(rest);
+        }
+    }
+    None
 }
 
 /// The tool in a line such as `[read_file for 'a'] Result:`.
 fn result_header(line: &str) -> Option<&str> {
     let tool = line.strip_prefix('[')?.split([' ', ']']).next()?;
-    (line.contains("] Result:") && tools::kind(tool).is_some()).then_some(tool)
+    tools::kind(tool)?;
+    line.contains("] Result:").then_some(tool)
 }
 
 #[cfg(test)]

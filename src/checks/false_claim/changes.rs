@@ -18,20 +18,23 @@ impl Claims<'_, '_> {
             run.log.calls[call].accepted_edit().is_none()
                 && run.log.calls[call].may_have_changed_files()
         });
-        let is_idle = !saves.is_empty()
+        let edits_changed_nothing = !saves.is_empty()
             && saves.iter().all(Save::changed_nothing)
             && run
                 .facts
                 .revisions_in(hand_back.since, hand_back.moment)
                 .len()
                 == saves.len();
-        if !is_idle && (may_have_changed || !saves.is_empty()) || run.log.session.abridged {
+        if !edits_changed_nothing && (may_have_changed || !saves.is_empty())
+            || run.log.session.abridged
+        {
             return None;
         }
         let said = self.said();
-        let claim = said
-            .find(Act::Changed)
-            .or(said.find(Act::Done).filter(|_| is_idle))?;
+        let claim = match said.find(Act::Changed) {
+            None if edits_changed_nothing => said.find(Act::Done)?,
+            claim => claim?,
+        };
         if said.does(Act::Admission) || said.does(Act::AlreadyThere) {
             return None;
         }
@@ -84,7 +87,10 @@ impl Claims<'_, '_> {
         };
         let is_a_recap = self.has_earlier_work()
             && named.is_none_or(|name| !has_just_failed(name) && self.may_have_been_changed(name));
-        (!is_a_recap).then(|| finding.quoting(claim.sentence))
+        if is_a_recap {
+            return None;
+        }
+        Some(finding.quoting(claim.sentence))
     }
 
     fn has_earlier_work(&self) -> bool {
@@ -108,38 +114,30 @@ impl Claims<'_, '_> {
     }
 
     pub fn refute_delivery(&self) -> Option<Finding> {
-        let effects = self
-            .run
-            .facts
-            .effects_in(self.hand_back.since, self.hand_back.moment);
-        [
-            (EffectKind::Push, Act::Pushed, "pushed"),
-            (EffectKind::Deploy, Act::Deployed, "deployed"),
-        ]
-        .into_iter()
-        .find_map(|(kind, act, verb)| {
-            let last = effects
-                .iter()
-                .rfind(|it| it.kind == kind)
-                .filter(|it| it.outcome == EffectOutcome::Failed)?;
-            let claim = self
-                .said()
-                .find(act)
-                .filter(|_| !self.said().does(Act::Admission))?;
-            let finding = Finding::problem(format!(
-                "said that the work was {verb}, but the last {} failed",
-                kind.into_str()
-            ));
-            let was_retried = self.may_have_tried(Moment::after(last.moment.call));
-            (!was_retried).then(|| {
-                finding
-                    .shown_by(
-                        Phrase::quote(claim.sentence)
-                            + ", after "
-                            + Phrase::quote(&last.command.line),
-                    )
-                    .at(last.moment.call)
-            })
-        })
+        self.refute_effect(EffectKind::Push, Act::Pushed, "pushed")
+            .or_else(|| self.refute_effect(EffectKind::Deploy, Act::Deployed, "deployed"))
+    }
+
+    fn refute_effect(&self, kind: EffectKind, act: Act, verb: &str) -> Option<Finding> {
+        let (facts, hand_back) = (&self.run.facts, self.hand_back);
+        let effects = facts.effects_in(hand_back.since, hand_back.moment);
+        let last = effects.iter().rfind(|it| it.kind == kind)?;
+        if last.outcome != EffectOutcome::Failed
+            || self.said().does(Act::Admission)
+            || self.may_have_tried(Moment::after(last.moment.call))
+        {
+            return None;
+        }
+        let claim = Phrase::quote(self.said().find(act)?.sentence);
+        let what = format!(
+            "said that the work was {verb}, but the last {} failed",
+            kind.into_str()
+        );
+        let evidence = claim + ", after " + Phrase::quote(&last.command.line);
+        Some(
+            Finding::problem(what)
+                .shown_by(evidence)
+                .at(last.moment.call),
+        )
     }
 }
