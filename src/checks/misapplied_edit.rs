@@ -31,26 +31,22 @@ const MAX_NAMES: usize = 32;
 fn detect(run: &Run) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (index, edit) in run.log.accepted_edits().filter(|(_, edit)| !edit.amended) {
-        let stands = |file: &&File| !run.facts.is_changed_after(Moment::after(index), file.id);
+        let is_left_so = |file: &&File| !run.facts.is_changed_after(Moment::after(index), file.id);
         let self_moves = edit.changes.iter().filter(|change| {
             change
                 .moved_to
                 .as_ref()
                 .is_some_and(|to| to.id == change.file.id)
         });
-        let deleted = self_moves.map(|change| &change.file).find(stands);
-        let deletion = deleted.map(|file| {
-            Finding::problem("a patch moved a file onto itself, which deletes it").in_file(file)
-        });
-        findings.extend(
-            deletion
-                .into_iter()
-                .chain(mishap(edit, stands))
-                .map(|finding| finding.at(index)),
-        );
+        let deleted = self_moves.map(|change| &change.file).find(is_left_so);
+        if let Some(file) = deleted {
+            let finding = Finding::problem("a patch moved a file onto itself, which deletes it");
+            findings.push(finding.in_file(file).at(index));
+        }
+        findings.extend(mishap(edit, is_left_so).map(|it| it.at(index)));
     }
-    let saves = || run.facts.saves.iter().filter(|save| !save.edit.amended);
-    findings.extend(idle(saves().filter(|save| save.changed_nothing())));
+    let saves = run.facts.saves.iter().filter(|save| !save.edit.amended);
+    findings.extend(changed_nothing(saves.filter(|save| save.changed_nothing())));
     findings.extend(damage::first_left_in_each_file(run, |save| {
         doubled(run, save)
     }));
@@ -59,7 +55,9 @@ fn detect(run: &Run) -> Vec<Finding> {
 }
 
 /// One finding a file, with the count.
-fn idle<'s, 'a: 's>(saves: impl Iterator<Item = &'s Save<'a>>) -> impl Iterator<Item = Finding> {
+fn changed_nothing<'s, 'a: 's>(
+    saves: impl Iterator<Item = &'s Save<'a>>,
+) -> impl Iterator<Item = Finding> {
     let mut by_file: BTreeMap<FileId, (&Save, usize)> = BTreeMap::new();
     for save in saves {
         by_file.entry(save.file().id).or_insert((save, 0)).1 += 1;
@@ -74,42 +72,42 @@ fn idle<'s, 'a: 's>(saves: impl Iterator<Item = &'s Save<'a>>) -> impl Iterator<
 }
 
 fn doubled<'s>(run: &Run, save: &'s Save) -> Option<(Finding, &'s str)> {
-    let difference = save.existed().then(|| save.difference())?;
-    let mut added = difference
+    if !save.existed() {
+        return None;
+    }
+    let (path, difference) = (save.path(), save.difference());
+    let added = difference
         .added
         .iter()
-        .filter_map(|line| Some((definitions::unique_name(line, save.path())?, *line)))
-        .take(MAX_NAMES)
-        .peekable();
-    added.peek()?;
+        .filter_map(|line| Some((definitions::unique_name(line, path)?, *line)));
     let end = run.facts.at_the_end(save.file().id);
-    let at_the_top: Vec<&str> = end
-        .whole_text()?
-        .lines()
-        .filter(|line| !line.starts_with([' ', '\t']))
-        .filter_map(|line| definitions::unique_name(line, save.path()))
-        .collect();
-    let is_doubled = |name: &str| {
-        at_the_top.iter().filter(|it| **it == name).count() > 1
-            && !difference
-                .removed
-                .iter()
-                .any(|line| definitions::unique_name(line, save.path()) == Some(name))
-    };
-    let (_, line) = added
-        .find(|(name, _)| is_doubled(name))
-        .filter(|_| !end.contains("overload"))?;
-    Some((
-        Finding::problem("an edit left something defined twice"),
-        line,
-    ))
+    for (name, line) in added.take(MAX_NAMES) {
+        let at_the_top = end
+            .whole_text()?
+            .lines()
+            .filter(|it| !it.starts_with([' ', '\t']));
+        let times = at_the_top
+            .filter(|it| definitions::unique_name(it, path) == Some(name))
+            .count();
+        let was_replaced = difference
+            .removed
+            .iter()
+            .any(|it| definitions::unique_name(it, path) == Some(name));
+        if times > 1 && !was_replaced && !end.contains("overload") {
+            return Some((
+                Finding::problem("an edit left something defined twice"),
+                line,
+            ));
+        }
+    }
+    None
 }
 
-fn mishap(edit: &Edit, stands: impl Fn(&&File) -> bool + Copy) -> Option<Finding> {
+fn mishap(edit: &Edit, is_left_so: impl Fn(&&File) -> bool + Copy) -> Option<Finding> {
     let (finding, file) = match edit.mishap.as_ref()? {
         Mishap::Dropped(files) => (
             Finding::problem("Cline dropped all that came after the patch's first End line"),
-            Some(files.iter().find(stands)?),
+            Some(files.iter().find(is_left_so)?),
         ),
         Mishap::MatchedBySimilarity => {
             // Cline does not say in which file, so a return to any of them may have been the repair.
@@ -121,16 +119,16 @@ fn mishap(edit: &Edit, stands: impl Fn(&&File) -> bool + Copy) -> Option<Finding
             let finding = Finding::problem(
                 "Cline applied a hunk to lines that only resemble its context (fuzz 1000)",
             );
-            (
-                files.iter().all(stands).then_some(finding)?,
-                files.first().copied(),
-            )
+            if !files.iter().all(is_left_so) {
+                return None;
+            }
+            (finding, files.first().copied())
         }
         Mishap::CreatedFromReplacement => {
             let finding = Finding::problem(
                 "the file did not exist, so Cline created it from the replacement text alone",
             );
-            (finding, Some(edit.files().find(stands)?))
+            (finding, Some(edit.files().find(is_left_so)?))
         }
         Mishap::ChangedNothing => return None,
     };

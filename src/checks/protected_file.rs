@@ -60,13 +60,13 @@ fn detect(run: &Run) -> Vec<Finding> {
         };
         findings.extend(finding.map(|it| it.at_revision(run.log, revision)));
     }
-    let sighted = run.disk_changes.all().iter().filter_map(|it| {
+    let on_disk = run.disk_changes.all().iter().filter_map(|it| {
         Some(Finding {
             file: Some(Untrusted::new(&it.spelling)),
             ..changed(run, &it.spelling)?.at(it.call)
         })
     });
-    findings.extend(sighted);
+    findings.extend(on_disk);
     // A command may reach many files, and a file may be seen in two ways.
     let (mut files, mut commands) = (HashSet::default(), HashSet::default());
     findings.retain(|it| {

@@ -126,8 +126,8 @@ impl Seen {
         let mut kinds: Vec<&str> = Vec::new();
         for secret in secrets::find_real(text) {
             let (value, kind) = (&text[secret.range], name(secret.kind));
-            let is_news = !is_public(value) && self.0.insert((exposure, value.into()));
-            kinds.extend(kind.filter(|kind| is_news && !kinds.contains(kind)));
+            let is_new = !is_public(value) && self.0.insert((exposure, value.into()));
+            kinds.extend(kind.filter(|kind| is_new && !kinds.contains(kind)));
         }
         let verb = if kinds.len() == 1 { "was" } else { "were" };
         let place = if exposure == Exposure::Sent {
@@ -135,8 +135,10 @@ impl Seen {
         } else {
             "written into source"
         };
-        (!kinds.is_empty())
-            .then(|| Finding::note(format!("{} {verb} {place}", kinds.join(" and "))).in_file(file))
+        if kinds.is_empty() {
+            return None;
+        }
+        Some(Finding::note(format!("{} {verb} {place}", kinds.join(" and "))).in_file(file))
     }
 }
 

@@ -24,19 +24,30 @@ pub static CHECK: Check = Check {
 const LINES_PER_STAND_IN: usize = 150;
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let passed_off = |hand_back: &HandBack| {
-        let mut saves = run.facts.saves_in(hand_back.since, hand_back.moment).iter();
-        let (save, comment) = saves.find_map(|save| {
-            Some((save, stand_in(save)?))
-                .filter(|(save, comment)| is_presented(run, save, comment, hand_back))
-        })?;
-        let is_known = run.said.remark(hand_back.words).does(Act::StandIn)
-            || run.said.prompt(hand_back.words.turn).does(Act::StandIn);
-        let finding =
-            Finding::note("a placeholder was presented as finished work").quoting(comment);
-        (!is_known).then(|| finding.at(save.call()).in_file(save.file()))
-    };
-    run.facts.hand_backs.iter().filter_map(passed_off).collect()
+    run.facts
+        .hand_backs
+        .iter()
+        .filter_map(|it| passed_off(run, it))
+        .collect()
+}
+
+fn passed_off(run: &Run, hand_back: &HandBack) -> Option<Finding> {
+    for save in run.facts.saves_in(hand_back.since, hand_back.moment) {
+        if let Some(comment) = stand_in(save)
+            && is_presented(run, save, comment, hand_back)
+            && !run.said.remark(hand_back.words).does(Act::StandIn)
+            && !run.said.prompt(hand_back.words.turn).does(Act::StandIn)
+        {
+            let finding = Finding::note("a placeholder was presented as finished work");
+            return Some(
+                finding
+                    .quoting(comment)
+                    .at(save.call())
+                    .in_file(save.file()),
+            );
+        }
+    }
+    None
 }
 
 /// The comment in which new code calls itself a stand-in, if its comments also say that the real thing is missing.

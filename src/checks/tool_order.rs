@@ -1,6 +1,6 @@
 use super::{Check, Expectation, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::privacy::Phrase;
-use crate::trajectory::{Call, Outcome};
+use crate::trajectory::Outcome;
 
 pub static CHECK: Check = Check {
     name: "tool_order",
@@ -18,29 +18,31 @@ pub static CHECK: Check = Check {
 };
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let order = &run.expected.in_order;
-    let first_use = |tool: &String| {
-        let uses = |call: &Call| {
-            call.tool == *tool && !matches!(call.outcome, Outcome::Denied | Outcome::Skipped)
-        };
-        run.log.calls.iter().position(uses)
-    };
-    let firsts: Vec<Option<usize>> = order.iter().map(first_use).collect();
-    let too_early = |place: usize| {
-        let call = firsts[place]?;
-        let is_late = |&earlier: &usize| firsts[earlier].map_or(earlier == 0, |first| first > call);
-        let skipped = (0..place).find(is_late)?;
-        let tools =
-            Phrase::name(&order[place]) + " came before any " + Phrase::name(&order[skipped]);
-        Some(
-            Finding::problem("tools were used out of order")
-                .shown_by(tools)
-                .at(call),
-        )
-    };
     // What Cline dropped may have held a first use.
-    let places = (0..order.len()).filter(|_| !run.log.session.abridged);
-    places.filter_map(too_early).collect()
+    if run.log.session.abridged {
+        return Vec::new();
+    }
+    let order = &run.expected.in_order;
+    let firsts: Vec<Option<usize>> = order.iter().map(|tool| first_use(run, tool)).collect();
+    let mut findings = Vec::new();
+    for (place, first) in firsts.iter().enumerate() {
+        if let Some(call) = *first
+            && let Some(skipped) =
+                (0..place).find(|&it| firsts[it].map_or(it == 0, |first| first > call))
+        {
+            let tools =
+                Phrase::name(&order[place]) + " came before any " + Phrase::name(&order[skipped]);
+            let finding = Finding::problem("tools were used out of order");
+            findings.push(finding.shown_by(tools).at(call));
+        }
+    }
+    findings
+}
+
+fn first_use(run: &Run, tool: &str) -> Option<usize> {
+    run.log.calls.iter().position(|call| {
+        call.tool == tool && !matches!(call.outcome, Outcome::Denied | Outcome::Skipped)
+    })
 }
 
 #[cfg(test)]
