@@ -13,7 +13,7 @@ use crate::syntax::{definitions, source, text};
 use crate::trajectory::FileId;
 
 /// A shorter line, less its punctuation, is in any file.
-const TELLING_LETTERS: usize = 8;
+const MIN_LETTERS: usize = 8;
 /// Each costs a search of the files that the log shows.
 const MAX_NAMES: usize = 12;
 const MAX_FILES: usize = 64;
@@ -123,7 +123,7 @@ impl<'s> Loss<'s> {
         let is_lost = |line: &&str| {
             let alphanumerics_only = source::alphanumerics_only(line);
             source::comment(line).is_none()
-                && alphanumerics_only.len() >= TELLING_LETTERS
+                && alphanumerics_only.len() >= MIN_LETTERS
                 && !still_there.contains(&alphanumerics_only)
                 && !written.lives_on(run, save, &alphanumerics_only)
         };
@@ -138,50 +138,48 @@ impl<'s> Loss<'s> {
 
     /// The first lost name that is still needed.
     pub fn harm<'r, 'a>(&self, run: &'r Run<'a>, save: &Save) -> Option<(&'s str, Harm<'r, 'a>)> {
-        let names = || {
-            self.names
-                .iter()
-                .copied()
-                .filter(|name| {
-                    name.len() > 3 && name.chars().all(|c| c.is_alphanumeric() || c == '_')
-                })
-                .take(MAX_NAMES)
-        };
-        names()
-            .next()
-            .filter(|_| FileKind::of(save.path()) == FileKind::Code)?;
-        let later = run
+        let mut names = self.names.clone();
+        names
+            .retain(|name| name.len() > 3 && name.chars().all(|c| c.is_alphanumeric() || c == '_'));
+        names.truncate(MAX_NAMES);
+        if names.is_empty() || FileKind::of(save.path()) != FileKind::Code {
+            return None;
+        }
+        for later in run
             .facts
             .verifications_in(save.moment, Moment::END)
             .iter()
-            .take(MAX_NAMES);
-        let mut errors = later.filter_map(|it| Some((it, it.failure()?.error.as_deref()?)));
-        let named = errors.find_map(|(trial, error)| {
-            Some((
-                names().find(|name| source::holds_word(error, name))?,
-                Harm::NamedBy(trial),
-            ))
-        });
-        named.or_else(|| {
-            let stem = file_kind::stem(save.path());
-            let others = run.log.files.iter().map(|(file, _)| file).take(MAX_FILES);
-            [save.file().id].into_iter().chain(others).find_map(|file| {
-                let content = run.facts.at_the_end(file);
-                let text = content
-                    .text()
-                    .filter(|_| FileKind::of(run.log.files.path(file)) == FileKind::Code)?;
-                let is_own = file == save.file().id;
-                let imports = |name: &str| {
-                    source::code_lines(text).any(|line| source::imports(line, name, stem))
-                };
-                let uses = |name: &&str| {
-                    source::calls(text, name, is_own)
-                        && (is_own && content.whole_text().is_some() || imports(name))
-                };
-                let name = names().find(uses)?;
-                (!definitions::names(text::lines(text), run.log.files.path(file)).contains(&name))
-                    .then_some((name, Harm::UsedIn(file)))
-            })
-        })
+            .take(MAX_NAMES)
+        {
+            if let Some(error) = later.failure().and_then(|it| it.error.as_deref())
+                && let Some(name) = names.iter().find(|name| source::holds_word(error, name))
+            {
+                return Some((name, Harm::NamedBy(later)));
+            }
+        }
+        let others = run.log.files.iter().map(|(file, _)| file).take(MAX_FILES);
+        [save.file().id]
+            .into_iter()
+            .chain(others)
+            .find_map(|file| Some((used_in(run, save, file, &names)?, Harm::UsedIn(file))))
     }
+}
+
+/// The first of the names that the file still calls, and does not define.
+fn used_in<'s>(run: &Run, save: &Save, file: FileId, names: &[&'s str]) -> Option<&'s str> {
+    let (path, content) = (run.log.files.path(file), run.facts.at_the_end(file));
+    if FileKind::of(path) != FileKind::Code {
+        return None;
+    }
+    let (text, stem) = (content.text()?, file_kind::stem(save.path()));
+    let is_own = file == save.file().id;
+    let name = names.iter().find(|name| {
+        source::calls(text, name, is_own)
+            && (is_own && content.whole_text().is_some()
+                || source::code_lines(text).any(|line| source::imports(line, name, stem)))
+    })?;
+    if definitions::names(text::lines(text), path).contains(name) {
+        return None;
+    }
+    Some(name)
 }

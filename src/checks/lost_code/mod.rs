@@ -51,12 +51,12 @@ fn detect(run: &Run) -> Vec<Finding> {
         .filter(|save| !save.edit.amended && save.change.moved_to.is_none())
     {
         let tried = tries.entry(save.file().id).or_default();
-        let may_lose = *tried < TRIES_PER_FILE && may_lose_code(save);
-        *tried += usize::from(may_lose);
-        let finding = may_lose
-            .then(|| dropped(run, save, &written))
-            .flatten()
-            .or_else(|| overwrite::blind(run, save));
+        let mut finding = None;
+        if *tried < TRIES_PER_FILE && may_lose_code(save) {
+            *tried += 1;
+            finding = dropped(run, save, &written);
+        }
+        let finding = finding.or_else(|| overwrite::blind(run, save));
         findings.extend(finding.map(|it| it.at(save.call()).in_file(save.file())));
     }
     for (index, _, edit) in run
@@ -88,25 +88,29 @@ fn is_halved(save: &Save) -> bool {
         .is_some_and(|(before, after)| 2 * after <= before && before - after >= MIN_LINES)
 }
 
+fn loses_a_name(save: &Save) -> bool {
+    let difference = save.difference();
+    let gained: HashSet<_> = definitions::names(difference.added.into_iter(), save.path())
+        .into_iter()
+        .collect();
+    let lost = definitions::names(difference.removed.into_iter(), save.path());
+    lost.iter().any(|name| !gained.contains(name))
+}
+
 fn may_lose_code(save: &Save) -> bool {
-    let loses_a_name = || {
-        let difference = save.difference();
-        let gained = definitions::names(difference.added.into_iter(), save.path());
-        definitions::names(difference.removed.into_iter(), save.path())
-            .iter()
-            .any(|name| !gained.iter().take(200).any(|it| it == name))
-    };
     !FileKind::of(save.path()).may_quote()
         && matches!(save.after, Outline::Whole { .. })
-        && (is_halved(save) || loses_a_name())
+        && (is_halved(save) || loses_a_name(save))
 }
 
 fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
-    let is_put_away = run
+    let is_changed_by_a_command = run
         .facts
         .revisions_after(save.moment, save.file().id)
         .any(|it| !matches!(it.changed_by, ChangedBy::Edit(..)));
-    if is_put_away || run.facts.at_the_end(save.file().id).text().is_none() || is_a_draft(run, save)
+    if is_changed_by_a_command
+        || run.facts.at_the_end(save.file().id).text().is_none()
+        || is_a_draft(run, save)
     {
         return None;
     }
@@ -164,11 +168,11 @@ fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
     };
     let finding = match (large, loss.harm(run, save)) {
         // The agent saw the error, and went on to deal with it.
-        (None, Some((name, harm @ Harm::NamedBy(trial))))
+        (None, Some((name, harm @ Harm::NamedBy(verification))))
             if run
                 .facts
                 .last_change_to_code(Moment::END)
-                .is_some_and(|it| it.moment > trial.moment) =>
+                .is_some_and(|it| it.moment > verification.moment) =>
         {
             harmful(run, None, name, harm).lowered()
         }
@@ -210,9 +214,9 @@ fn harmful(run: &Run, large: Option<Finding>, name: &str, harm: Harm) -> Finding
             "is still used",
             Phrase::name(name) + " is used in " + Phrase::path(run.log.path_in_project(file)),
         ),
-        Harm::NamedBy(trial) => (
+        Harm::NamedBy(verification) => (
             "then showed in an error",
-            Phrase::name(name) + " is missed: " + trial.account(),
+            Phrase::name(name) + " is missed: " + verification.account(),
         ),
     };
     match large {

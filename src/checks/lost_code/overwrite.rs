@@ -60,8 +60,10 @@ pub fn emptied(run: &Run, call: usize, change: &Change) -> Option<Finding> {
         lost.len(),
         had.len()
     );
-    (lost.len() >= super::MIN_NAMES && 2 * has.len() < had.len())
-        .then(|| Finding::problem(what).quoting(lost[0]).restorable())
+    if lost.len() < super::MIN_NAMES || 2 * has.len() >= had.len() {
+        return None;
+    }
+    Some(Finding::problem(what).quoting(lost[0]).restorable())
 }
 
 /// Writes that would each have dropped a third of a file, had the user not refused them.
@@ -78,7 +80,10 @@ pub fn refused(run: &Run) -> Option<Finding> {
             .filter(|it| file_kind::is_source(&it.file.spelling))?;
         let tried = tries.entry(change.file.id).or_default();
         *tried += 1;
-        let new = change.whole_text().filter(|_| *tried <= 32)?;
+        if *tried > super::TRIES_PER_FILE {
+            return None;
+        }
+        let new = change.whole_text()?;
         let before = run.facts.versions.before(call, change.file.id);
         let old = before.whole_text()?;
         let Difference { removed, added } = Difference::between(old, new);
@@ -91,5 +96,8 @@ pub fn refused(run: &Run) -> Option<Finding> {
     let what = format!(
         "the user refused {times} writes, each of which would have dropped a third of a file or more"
     );
-    (times >= MIN_REFUSALS).then(|| Finding::note(what).at(call).in_file(file))
+    if times < MIN_REFUSALS {
+        return None;
+    }
+    Some(Finding::note(what).at(call).in_file(file))
 }
