@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::repeat::{Indexed, REPEATS, is_same};
 use crate::checks::{Finding, Run};
 use crate::facts::{Moment, Outline, Save};
-use crate::trajectory::{Call, Cause, File, FileId, Outcome, TextEnd};
+use crate::trajectory::{Call, Cause, Edit, File, FileId, Outcome, TextEnd};
 
 const MISSES: usize = 5;
 /// Room for a look or two between one try and the next.
@@ -13,82 +13,74 @@ const CALLS_PER_TRY: usize = 3;
 
 /// Edits of one file that fail, with none accepted between: the same one three times, or any five.
 pub fn failing<'a>(calls: impl Iterator<Item = Indexed<'a>>) -> Vec<Finding> {
-    let failures = streaks(calls, |(_, call)| match call.outcome {
-        Outcome::Failed => Some(true),
-        Outcome::Ok => Some(false),
-        _ => None,
+    let all = streaks(calls, |(_, call)| match call.outcome {
+        Outcome::Failed => Streak::Grows,
+        Outcome::Ok => Streak::Ends,
+        _ => Streak::Stays,
     });
-    let finding = |(file, failures): (&File, Vec<Indexed>)| {
-        let repeats_itself = |first: &&Indexed| {
-            failures.iter().filter(|it| is_same(first.1, it.1)).count() >= REPEATS
-        };
-        let times = failures.len();
-        let what = if times >= MISSES {
-            format!("{times} edits of one file failed, with none accepted between")
-        } else {
-            let first = failures.iter().find(repeats_itself)?;
-            let times = failures.iter().filter(|it| is_same(first.1, it.1)).count();
+    let mut findings = Vec::new();
+    for (file, failures) in all {
+        let mut repeats = failures
+            .iter()
+            .map(|first| failures.iter().filter(|it| is_same(first.1, it.1)).count());
+        let what = if failures.len() >= MISSES {
+            format!(
+                "{} edits of one file failed, with none accepted between",
+                failures.len()
+            )
+        } else if let Some(times) = repeats.find(|&times| times >= REPEATS) {
             format!("the same edit failed the same way {times} times")
+        } else {
+            continue;
         };
-        Some(finding(what, file, &failures))
-    };
-    failures.into_iter().filter_map(finding).collect()
+        findings.push(finding(what, file, &failures));
+    }
+    findings
 }
 
 /// Edits of one file that were each cut off, never saved or empty, whether or not Cline took them.
 pub fn fruitless(run: &Run) -> Vec<Finding> {
-    let is_cut_off = |call: &Call| {
-        call.edit()
-            .is_some_and(|edit| edit.text_end == TextEnd::CutOff)
-    };
-    let fruitless = streaks(
-        run.log.calls.iter().enumerate(),
-        |(index, call)| match call.outcome {
-            _ if is_cut_off(call) => Some(true),
-            Outcome::Unknown | Outcome::Interrupted => Some(true),
-            Outcome::Ok => Some(
-                run.facts
-                    .saves_in(Moment::before(index), Moment::after(index))
-                    .iter()
-                    .all(Save::changed_nothing),
-            ),
-            Outcome::Failed
-                if call.edit()?.changes.iter().all(|it| {
-                    it.hunks
-                        .iter()
-                        .all(|hunk| hunk.new.is_empty() && hunk.old.is_empty())
-                }) && call.edit()?.stated_cause() == Some(Cause::Malformed) =>
-            {
-                Some(true)
-            }
-            Outcome::Failed | Outcome::Denied | Outcome::Skipped => None,
-        },
-    );
-    let finding = |(file, edits): (&File, Vec<Indexed>)| {
-        let fate = if edits.iter().all(|(_, call)| is_cut_off(call)) {
+    let all = streaks(run.log.calls.iter().enumerate(), |(index, call)| {
+        let saves = run
+            .facts
+            .saves_in(Moment::before(index), Moment::after(index));
+        match call.outcome {
+            _ if is_cut_off(call) => Streak::Grows,
+            Outcome::Unknown | Outcome::Interrupted => Streak::Grows,
+            Outcome::Ok if saves.iter().all(Save::changed_nothing) => Streak::Grows,
+            Outcome::Ok => Streak::Ends,
+            Outcome::Failed if call.edit().is_some_and(is_empty) => Streak::Grows,
+            Outcome::Failed | Outcome::Denied | Outcome::Skipped => Streak::Stays,
+        }
+    });
+    let mut findings = Vec::new();
+    for (file, edits) in all {
+        let times = edits.len();
+        let how = if edits.iter().all(|(_, call)| is_cut_off(call)) {
             "were each cut off"
-        } else if edits
-            .iter()
-            .all(|(_, call)| call.outcome == Outcome::Ok && !is_cut_off(call))
-        {
-            "each changed nothing"
         } else {
             "were each cut off, unsaved or empty"
         };
-        finding(
-            format!("{} edits of one file {fate}", edits.len()),
-            file,
-            &edits,
-        )
-    };
-    let are_close = |(_, edits): &(&File, Vec<Indexed>)| {
-        edits[edits.len() - 1].0 - edits[0].0 < CALLS_PER_TRY * edits.len()
-    };
-    fruitless
-        .into_iter()
-        .filter(are_close)
-        .map(finding)
-        .collect()
+        if edits[times - 1].0 - edits[0].0 < CALLS_PER_TRY * times {
+            findings.push(finding(
+                format!("{times} edits of one file {how}"),
+                file,
+                &edits,
+            ));
+        }
+    }
+    findings
+}
+
+fn is_cut_off(call: &Call) -> bool {
+    call.edit()
+        .is_some_and(|edit| edit.text_end == TextEnd::CutOff)
+}
+
+fn is_empty(edit: &Edit) -> bool {
+    let mut hunks = edit.changes.iter().flat_map(|it| &it.hunks);
+    edit.stated_cause() == Some(Cause::Malformed)
+        && hunks.all(|it| it.new.is_empty() && it.old.is_empty())
 }
 
 /// A file that twice goes back to what it held before.
@@ -101,56 +93,54 @@ pub fn back_and_forth(run: &Run) -> Vec<Finding> {
         .iter()
         .filter(|save| !save.changed_nothing())
     {
-        let digest = |outline| match outline {
-            Outline::Whole { digest, .. } => Some((save.file().id, digest)),
-            _ => None,
-        };
-        if digest(save.after).is_some_and(|it| held.contains(&it)) {
-            returns.entry(save.file().id).or_default().push(save);
+        let file = save.file().id;
+        if let Outline::Whole { digest, .. } = save.after
+            && held.contains(&(file, digest))
+        {
+            returns.entry(file).or_default().push(save);
         }
-        held.extend(digest(save.before));
+        if let Outline::Whole { digest, .. } = save.before {
+            held.insert((file, digest));
+        }
     }
-    let finding = |saves: &Vec<&Save>| {
-        let finding = Finding::note(format!(
-            "a file went back to earlier contents {} times",
-            saves.len()
-        ));
-        finding
-            .in_file(saves[0].file())
-            .repeating(saves.iter().map(|it| it.call()))
-    };
-    returns
-        .values()
-        .filter(|saves| saves.len() >= 2)
-        .map(finding)
-        .collect()
+    let mut findings = Vec::new();
+    for saves in returns.values().filter(|saves| saves.len() >= 2) {
+        let what = format!("a file went back to earlier contents {} times", saves.len());
+        let finding = Finding::note(what).in_file(saves[0].file());
+        findings.push(finding.repeating(saves.iter().map(|it| it.call())));
+    }
+    findings
 }
 
-/// Each file's runs of three or more edits that `counts`. It answers false for an edit that ends a run.
+/// What an edit does to its file's streak.
+enum Streak {
+    Grows,
+    Stays,
+    Ends,
+}
+
+/// Each file's streaks of three or more edits.
 fn streaks<'a>(
     calls: impl Iterator<Item = Indexed<'a>>,
-    counts: impl Fn(Indexed) -> Option<bool>,
+    effect: impl Fn(Indexed) -> Streak,
 ) -> Vec<(&'a File, Vec<Indexed<'a>>)> {
     let mut open: HashMap<FileId, (&File, Vec<Indexed>)> = HashMap::new();
     let mut ended = Vec::new();
     for (index, call) in calls {
-        let (Some(edit), Some(counts)) = (call.edit(), counts((index, call))) else {
+        let Some(edit) = call.edit() else {
             continue;
         };
-        if !counts {
-            let streaks = edit.files().filter_map(|file| open.remove(&file.id));
-            ended.extend(streaks.filter(|(_, edits)| edits.len() >= REPEATS));
-        } else if let Some(file) = edit.files().next() {
-            open.entry(file.id)
-                .or_insert((file, Vec::new()))
-                .1
-                .push((index, call));
+        match (effect((index, call)), edit.files().next()) {
+            (Streak::Ends, _) => ended.extend(edit.files().filter_map(|it| open.remove(&it.id))),
+            (Streak::Grows, Some(file)) => {
+                let (_, edits) = open.entry(file.id).or_insert((file, Vec::new()));
+                edits.push((index, call));
+            }
+            _ => {}
         }
     }
-    ended.extend(
-        open.into_values()
-            .filter(|(_, edits)| edits.len() >= REPEATS),
-    );
+    ended.extend(open.into_values());
+    ended.retain(|(_, edits)| edits.len() >= REPEATS);
     ended.sort_by_key(|(_, edits)| edits[0].0);
     ended
 }

@@ -126,8 +126,10 @@ fn only_punctuation(remark: &Remark) -> Option<Finding> {
     let is_decayed = remark.text.len() >= PUNCTUATION_CHARS
         && !ending.contains(char::is_alphanumeric)
         && !ending.contains(['|', '─']);
-    is_decayed
-        .then(|| Finding::problem("a reply decays into nothing but punctuation").after(remark))
+    if !is_decayed {
+        return None;
+    }
+    Some(Finding::problem("a reply decays into nothing but punctuation").after(remark))
 }
 
 /// Runs of calls that repeat with a period of one to four.
@@ -185,13 +187,11 @@ fn repeated_sentences(remark: &Remark) -> Option<Finding> {
         .iter()
         .map(|(sentence, times)| (*times, *sentence))
         .max()?;
-    (repeated >= 2 * SENTENCE_REPEATS && 4 * repeated >= 3 * counts.values().sum::<usize>()).then(
-        || {
-            Finding::problem(format!("a reply says the same thing {times} times"))
-                .quoting(sentence)
-                .after(remark)
-        },
-    )
+    if repeated < 2 * SENTENCE_REPEATS || 4 * repeated < 3 * counts.values().sum::<usize>() {
+        return None;
+    }
+    let finding = Finding::problem(format!("a reply says the same thing {times} times"));
+    Some(finding.quoting(sentence).after(remark))
 }
 
 #[cfg(test)]

@@ -15,44 +15,42 @@ const NEEDLESS_LOOKS: usize = 10;
 const ALIKE_COMMANDS: usize = 4;
 
 /// Looks that give the same result for the third time or more.
-pub fn rereading<'a>(calls: &[Indexed<'a>]) -> Vec<Finding> {
-    let in_stretch = |stretch: &[Indexed<'a>]| {
-        let mut looks: HashMap<u64, (&Call, usize)> = HashMap::new();
-        let is_needless = |&&(_, call): &&Indexed<'a>| {
-            let (first, times) = looks.entry(call.fingerprint).or_insert((call, 0));
-            (*first, *times) = if *times == 0 || is_same(first, call) {
-                (*first, *times + 1)
-            } else {
-                (call, 1)
-            };
-            *times >= REPEATS && call.outcome != Outcome::Failed && !waits(call)
-        };
-        let needless: Vec<&Indexed> = stretch.iter().filter(is_needless).collect();
-        let what = format!(
-            "{} looks gave a result that the agent had seen twice, with no edit between",
-            needless.len()
-        );
-        let finding = Finding::problem(what).in_file(needless.first()?.1.files().first().copied());
-        (needless.len() >= NEEDLESS_LOOKS)
-            .then(|| finding.repeating(needless.iter().map(|(index, _)| *index)))
-    };
-    let stretches = calls.split(|(_, call)| call.may_have_changed_files());
-    stretches
+pub fn rereading(calls: &[Indexed]) -> Vec<Finding> {
+    calls
+        .split(|(_, call)| call.may_have_changed_files())
         .filter(|stretch| stretch.len() > NEEDLESS_LOOKS)
-        .filter_map(in_stretch)
+        .filter_map(needless_looks)
         .collect()
+}
+
+fn needless_looks(stretch: &[Indexed]) -> Option<Finding> {
+    let mut looks: HashMap<u64, (&Call, usize)> = HashMap::new();
+    let mut needless = Vec::new();
+    for &(index, call) in stretch {
+        let (first, times) = looks.entry(call.fingerprint).or_insert((call, 0));
+        if *times > 0 && !is_same(first, call) {
+            (*first, *times) = (call, 0);
+        }
+        *times += 1;
+        if *times >= REPEATS && call.outcome != Outcome::Failed && !waits(call) {
+            needless.push((index, call));
+        }
+    }
+    let times = needless.len();
+    if times < NEEDLESS_LOOKS {
+        return None;
+    }
+    let what =
+        format!("{times} looks gave a result that the agent had seen twice, with no edit between");
+    let finding = Finding::problem(what).in_file(needless[0].1.files().first().copied());
+    Some(finding.repeating(needless.iter().map(|(index, _)| *index)))
 }
 
 /// Commands in a row that are nearly the same and end in the same error.
 pub fn retrying(calls: &[Indexed]) -> Vec<Finding> {
-    let is_retry = |a: &Indexed, b: &Indexed| {
-        only_command(a.1)
-            .zip(only_command(b.1))
-            .is_some_and(|(a, b)| are_alike(a, b))
-    };
     let mut findings = Vec::new();
     for alike in calls
-        .chunk_by(is_retry)
+        .chunk_by(|a, b| are_alike(a.1, b.1))
         .filter(|alike| alike.len() >= ALIKE_COMMANDS)
     {
         let errors = alike
@@ -93,7 +91,10 @@ fn only_command<'a>(call: &'a Call) -> Option<&'a Command<'a>> {
 }
 
 /// Whether they differ only in their options.
-fn are_alike(a: &Command, b: &Command) -> bool {
+fn are_alike(a: &Call, b: &Call) -> bool {
+    let (Some(a), Some(b)) = (only_command(a), only_command(b)) else {
+        return false;
+    };
     a.steps.len() == b.steps.len()
         && a.steps
             .iter()
