@@ -7,7 +7,7 @@ use serde::Deserialize;
 #[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
 #[serde(rename_all = "kebab-case")]
 pub enum Class {
-    /// ChangedBy nothing, and hides the shorter phrases inside it: "drop shadow", "no problem".
+    /// Means nothing, and hides the shorter phrases inside it: "drop shadow", "no problem".
     Neutral,
     /// Starts a new clause.
     But,

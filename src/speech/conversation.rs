@@ -159,7 +159,13 @@ impl<'a> Conversation<'a> {
                         || first_work.is_some_and(|call| call < self.run.turns[turn].calls.start))
             };
             (0..self.run.turns.len())
-                .map(|turn| follows_work(turn).then(|| self.hear_complaint(turn))?)
+                .map(|turn| {
+                    if follows_work(turn) {
+                        self.hear_complaint(turn)
+                    } else {
+                        None
+                    }
+                })
                 .collect()
         });
         all[turn]

@@ -45,11 +45,10 @@ impl<'a> Sentence<'a> {
                 let classes = marks
                     .iter()
                     .fold(Classes::default(), |all, it| all | it.classes);
-                let lead_in = clauses
-                    .last()
-                    .filter(|_| position == 0)
-                    .map(|it| it.classes)
-                    .unwrap_or_default();
+                let lead_in = match clauses.last() {
+                    Some(last) if position == 0 => last.classes,
+                    _ => Classes::default(),
+                };
                 clauses.push(Clause {
                     text: piece,
                     marks: marks.to_vec(),

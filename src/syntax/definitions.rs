@@ -56,20 +56,19 @@ pub fn names<'a>(lines: impl Iterator<Item = &'a str>, path: &str) -> Vec<&'a st
 
 /// The function or class that starts on this line, in a language where a second of that name replaces the first or is an error.
 pub fn unique_name<'a>(line: &'a str, path: &str) -> Option<&'a str> {
-    let rest = Some(line)
-        .filter(|line| line.trim_end().ends_with([':', '{', '(']))?
+    let rest = line
         .trim_start_matches("export ")
         .trim_start_matches("default ")
         .trim_start_matches("async ");
     let (keyword, after) = first_word(rest);
-    let is_strict = || {
-        is_among(
-            extension(path),
-            &["cjs", "go", "js", "jsx", "mjs", "php", "py", "ts", "tsx"],
-        )
-    };
-    let defines = matches!(keyword, "def" | "class" | "function" | "func") && is_strict();
-    identifier(after).filter(|name| defines && !["_", "init"].contains(name))
+    let languages = ["cjs", "go", "js", "jsx", "mjs", "php", "py", "ts", "tsx"];
+    if !matches!(keyword, "def" | "class" | "function" | "func")
+        || !line.trim_end().ends_with([':', '{', '('])
+        || !is_among(extension(path), &languages)
+    {
+        return None;
+    }
+    identifier(after).filter(|name| !["_", "init"].contains(name))
 }
 
 /// The name of the test that starts on this line.
@@ -94,10 +93,9 @@ fn in_code(line: &str) -> Option<&str> {
     }
     if KEYWORDS.contains(&first) {
         // Go puts a method's receiver before its name.
-        let receiver = after.strip_prefix('(').filter(|_| first == "func");
-        let after = receiver
-            .and_then(|it| it.split_once(") "))
-            .map_or(after, |(_, after)| after);
+        if first == "func" && after.starts_with('(') {
+            after = after.split_once(") ")?.1;
+        }
         let name = identifier(after.trim_start_matches("self."))?;
         // Prose in a docstring may start with such a word too.
         let follows = after[after.find(name)? + name.len()..].trim_start();
@@ -111,8 +109,10 @@ fn in_code(line: &str) -> Option<&str> {
         let (_, value) = after.split_once("= ")?;
         let is_function = value.starts_with("function")
             || value.starts_with(['(', 'a']) && value.contains(") =>");
-        let is_exported = line.starts_with("export ");
-        return identifier(after).filter(|_| is_function || is_exported);
+        if is_function || line.starts_with("export ") {
+            return identifier(after);
+        }
+        return None;
     }
     test_call(rest).or_else(|| method(rest, rest.len() < line.trim_ascii().len()))
 }
@@ -124,29 +124,23 @@ fn first_word(line: &str) -> (&str, &str) {
 
 /// `name(…) {`, with or without a type before it. After a modifier and a type, the brace may be on the next line.
 fn method(line: &str, has_modifier: bool) -> Option<&str> {
-    let is_typed = || {
-        line.ends_with(')')
-            && line.split_once('(').is_some_and(|(before, _)| {
-                before.trim_end().contains(' ')
-                    && before
-                        .chars()
-                        .all(|c| c.is_alphanumeric() || " _<>[],?".contains(c))
-            })
-    };
-    let (before, after) = line
-        .strip_suffix('{')
-        .or_else(|| (has_modifier && is_typed()).then_some(line))?
-        .split_once('(')?;
+    let (before, after) = line.split_once('(')?;
+    let has_a_type = before.trim_end().contains(' ')
+        && before
+            .chars()
+            .all(|c| c.is_alphanumeric() || " _<>[],?".contains(c));
+    let opens_a_body = line.ends_with('{') || has_modifier && has_a_type && line.ends_with(')');
     let is_signature = after.contains(')') && !after.contains(['"', '\'']) && !after.contains("=>");
     let mut words = before.split_whitespace();
-    if !is_signature
+    if !opens_a_body
+        || !is_signature
+        || after.contains("function")
         || before.contains(['=', '.', '}'])
         || words.any(|word| CONTROL.contains(&word))
     {
         return None;
     }
     identifier(before.trim_end().rsplit([' ', '*', '&', ':']).next()?)
-        .filter(|_| !after.contains("function"))
 }
 
 fn identifier(text: &str) -> Option<&str> {

@@ -1,4 +1,4 @@
-//! How alike two lines are, cheaply enough to hold one against every line of a file.
+//! How alike two lines are, cheaply enough to compare one with every line of a file.
 
 use super::text::head;
 

@@ -25,7 +25,7 @@ pub fn statements(text: &str) -> impl Iterator<Item = &str> {
         .filter(|statement| !statement.is_empty())
 }
 
-/// Whether `text` holds any of these lower-case pieces, in any case: a quick test ahead of a slow pattern.
+/// Whether `text` holds any of these lower-case pieces, in any case.
 pub fn mentions_any(text: &str, pieces: &[&str]) -> bool {
     let text = text.to_ascii_lowercase();
     pieces.iter().any(|piece| text.contains(piece))

@@ -36,7 +36,9 @@ pub fn statements(text: &str) -> impl Iterator<Item = &str> {
     let mut closer = None;
     text.lines().map(str::trim).filter(move |line| {
         if let Some(end) = closer {
-            closer = closer.filter(|_| !line.contains(end));
+            if line.contains(end) {
+                closer = None;
+            }
             return false;
         }
         match BLOCKS
@@ -44,7 +46,9 @@ pub fn statements(text: &str) -> impl Iterator<Item = &str> {
             .find_map(|(start, end)| Some((line.strip_prefix(start)?, *end)))
         {
             Some((rest, end)) => {
-                closer = (!rest.contains(end)).then_some(end);
+                if !rest.contains(end) {
+                    closer = Some(end);
+                }
                 false
             }
             None => !line.is_empty() && comment(line).is_none() && !line.starts_with("* "),

@@ -41,7 +41,10 @@ fn json_call(text: &str, is_a_tool: IsATool) -> Option<usize> {
         // A package may be named "editor" too.
         None => is_a_tool(&found[2]) && (input.is_some() || found[1].starts_with("tool")),
     });
-    Some(call.filter(|_| !defines_a_tool)?.get(0)?.start())
+    if defines_a_tool {
+        return None;
+    }
+    Some(call?.get(0)?.start())
 }
 
 fn xml_call(text: &str, is_a_tool: IsATool) -> Option<usize> {
