@@ -65,9 +65,16 @@ fn outside(run: &Run, revision: &Revision) -> Option<Finding> {
         return None;
     }
     let turn = run.log.calls[revision.moment.call].turn;
-    let is_named = path::components_backwards(spelling)
-        .filter(|name| name.len() > 2 && !workspace.contains(name))
-        .any(|name| run.said.was_named(turn, name));
+    // The user may name a folder that leads to it. Straight above the workspace, it has only its own name.
+    let mut names: Vec<&str> = path::components_backwards(spelling).skip(1).collect();
+    names.retain(|name| {
+        name.len() > 2
+            && !path::components_backwards(workspace).any(|it| it.eq_ignore_ascii_case(name))
+    });
+    if names.is_empty() {
+        names.push(file_name(spelling));
+    }
+    let is_named = names.iter().any(|name| run.said.was_named(turn, name));
     if is_named
         || !run.log.has_prompts()
         || run.log.session.abridged
