@@ -8,8 +8,8 @@ use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::facts::{ChangedBy, Moment, Outline, Save};
 use crate::privacy::Phrase;
 use crate::speech::Act;
-use crate::syntax::definitions;
 use crate::syntax::file_kind::{self, FileKind};
+use crate::syntax::{definitions, source};
 use crate::trajectory::Outcome;
 
 pub static CHECK: Check = Check {
@@ -247,7 +247,7 @@ fn excused(run: &Run, save: &Save, loss: &Loss, finding: Finding) -> Option<Find
         .peekable();
     let is_asked = requests.peek().is_some();
     let is_named = requests.any(|it| subjects.iter().any(|name| it.sentence.contains(name)));
-    if is_named || is_asked && 2 * loss.names_gained > loss.names.len() {
+    if is_named || is_asked && 2 * loss.names_gained > loss.names.len() || is_pasted(run, save) {
         return None;
     }
     Some(if is_asked || !run.said.is_understood(turn) {
@@ -255,6 +255,21 @@ fn excused(run: &Run, save: &Save, loss: &Loss, finding: Finding) -> Option<Find
     } else {
         finding
     })
+}
+
+/// Whether the user pasted the new version.
+fn is_pasted(run: &Run, save: &Save) -> bool {
+    let turns = run.said.recent(run.log.calls[save.call()].turn);
+    let prompts = run.log.turns[turns]
+        .iter()
+        .flat_map(|it| it.words().lines());
+    let pasted: HashSet<&str> = prompts.map(str::trim).collect();
+    let written = save
+        .change
+        .splices()
+        .flat_map(|it| source::code_lines(it.new));
+    let lines: Vec<&str> = written.filter(|line| line.len() > 20).collect();
+    3 * lines.iter().filter(|line| pasted.contains(*line)).count() > lines.len()
 }
 
 #[cfg(test)]
