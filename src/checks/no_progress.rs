@@ -7,14 +7,13 @@ use crate::speech::Complaint;
 use crate::syntax::failure::without_numbers;
 use crate::syntax::shell::VerificationKind;
 use crate::syntax::text::contains_any;
-use crate::trajectory::{Action, Outcome};
 
 pub static CHECK: Check = Check {
     name: "no_progress",
     catches: "Fix after fix, with the same failure",
     logs: Logs::All,
     measures: "One failure showed three times or more, with changes between: in a test, a build or a run, in the \
-               editor, from an MCP server, or in what the user reported. It says how that ended, and what the stretch \
+               editor, or in what the user reported. It says how that ended, and what the stretch \
                cost.",
     limit: "It compares the last error and the number of failed tests, so progress behind an unchanged error is not \
                seen.",
@@ -49,14 +48,10 @@ struct Streaks {
 }
 
 fn detect(run: &Run) -> Vec<Finding> {
-    let mut streaks: Vec<Streak> = [
-        in_verifications(run),
-        in_tool_errors(run),
-        in_complaints(run),
-    ]
-    .into_iter()
-    .flat_map(Streaks::long_enough)
-    .collect();
+    let mut streaks: Vec<Streak> = [in_verifications(run), in_complaints(run)]
+        .into_iter()
+        .flat_map(Streaks::long_enough)
+        .collect();
     streaks.sort_by_key(|it| (it.first, it.last));
     // One failure may show in several ways at once.
     streaks.dedup_by(|later, earlier| later.first <= earlier.last);
@@ -133,25 +128,6 @@ fn noun(verification: &Verification) -> &'static str {
         ReportedBy::User => "reports of the user's",
         ReportedBy::Command(..) | ReportedBy::Watcher(_) | ReportedBy::Browser => "runs",
     }
-}
-
-fn in_tool_errors(run: &Run) -> Streaks {
-    let mut streaks = Streaks::default();
-    for (index, call) in
-        run.log.calls.iter().enumerate().filter(|(_, it)| {
-            matches!(it.action, Action::External) && it.outcome == Outcome::Failed
-        })
-    {
-        let error = call.error.as_ref().map_or("", |it| it.raw());
-        streaks.see(
-            run,
-            (without_numbers(error), None),
-            Moment::after(index),
-            "calls of an MCP tool",
-            error,
-        );
-    }
-    streaks
 }
 
 /// Attempts in a row that each drew a complaint. One must say that the fault is the same.
