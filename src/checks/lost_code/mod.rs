@@ -174,7 +174,7 @@ fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
                 .last_change_to_code(Moment::END)
                 .is_some_and(|it| it.moment > verification.moment) =>
         {
-            harmful(run, None, name, harm).lowered()
+            harmful(run, name, harm).lowered()
         }
         // A rename, or a removal that was asked for, takes several edits. Until the work is handed back, the rest may come.
         (None, Some(_))
@@ -182,7 +182,7 @@ fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
         {
             return None;
         }
-        (large, Some((name, harm))) => return Some(harmful(run, large, name, harm).restorable()),
+        (_, Some((name, harm))) => return Some(harmful(run, name, harm).restorable()),
         (Some(large), None)
             if large.severity == Severity::Note && save.after.lines() > save.before.lines() =>
         {
@@ -208,7 +208,7 @@ fn may_be_asked(run: &Run, save: &Save) -> bool {
             .is_some()
 }
 
-fn harmful(run: &Run, large: Option<Finding>, name: &str, harm: Harm) -> Finding {
+fn harmful(run: &Run, name: &str, harm: Harm) -> Finding {
     let (sequel, evidence) = match harm {
         Harm::UsedIn(file) => (
             "is still used",
@@ -219,12 +219,7 @@ fn harmful(run: &Run, large: Option<Finding>, name: &str, harm: Harm) -> Finding
             Phrase::name(name) + " is missed: " + verification.account(),
         ),
     };
-    match large {
-        Some(large) => Finding::problem(format!("{}, one of which {sequel}", large.what))
-            .shown_by(Phrase::join([large.evidence, evidence], "; ")),
-        None => Finding::problem(format!("an edit removed a definition that {sequel}"))
-            .shown_by(evidence),
-    }
+    Finding::problem(format!("an edit removed a definition that {sequel}")).shown_by(evidence)
 }
 
 /// Whether the agent made the file in this turn, so that the user never had what went.
