@@ -1,4 +1,4 @@
-# Runs Cline on a task, and fails the job if its log shows a problem.
+# Runs Cline on a task, and fails the job if the verdict on the run is "stop".
 # Put the place of clinescope's repository for OWNER. Set the variables CLINE_PROVIDER and CLINE_MODEL, and the secret
 # CLINE_API_KEY.
 name: Cline

@@ -5,7 +5,7 @@ use super::report::UNVERIFIED_LIMIT;
 use super::{Attempt, Report, Reported};
 use crate::change;
 use crate::checks::{self, Cell, Status};
-use crate::policy::{FailOn, Thresholds};
+use crate::policy::{FailOn, Thresholds, Verdict};
 use crate::privacy::{Phrase, quote_path};
 use crate::trajectory::{Ending, Gap};
 use crate::workspace::NoCheckpoint;
@@ -42,6 +42,8 @@ pub enum Test {
     Minimum { minimum: f64, actual: Option<f64> },
     /// A line for each finding, or nothing if there was no call to look at.
     NoFindings(Option<Vec<Phrase>>),
+    /// With those of its reasons that fail the gate.
+    Verdict(Verdict, Vec<Phrase>),
 }
 
 pub struct GatedRun {
@@ -145,7 +147,8 @@ impl Gatekeeper {
             } else if report.totals.calls == 0 {
                 "the run made no tool call; --expected TOOL with --min-tool-selection 1 fails such a run".into()
             } else {
-                "every gated score is n/a on this run; add --fail-on problem, which applies to any run".into()
+                "every gated score is n/a on this run; add --fail-on stop, which applies to any run"
+                    .into()
             },
         )
     }
@@ -164,19 +167,37 @@ impl Gatekeeper {
             self.trusts_a_file && found.finding.is_binding && !self.thresholds.covers(found.check)
         });
         let tampering = tampering.map(|found| FailOn::Check(found.check));
-        let findings = fail_on.iter().chain(&tampering).map(|fail_on| {
-            let found = report
-                .findings
-                .iter()
-                .filter(|found| fail_on.matches(found.check, &found.finding));
-            let lines: Vec<Phrase> = found.map(Reported::named_line).collect();
-            let looked = report.totals.calls > 0 || !lines.is_empty();
-            Gate {
-                name: fail_on.name(),
-                test: Test::NoFindings(looked.then_some(lines)),
-            }
+        let findings = fail_on.iter().chain(&tampering).map(|&fail_on| Gate {
+            name: fail_on.name(),
+            test: Test::of(report, fail_on),
         });
         minimums.chain(findings).collect()
+    }
+}
+
+impl Test {
+    fn of(report: &Report, fail_on: FailOn) -> Self {
+        let lines: Vec<Phrase> = if let FailOn::Verdict(limit) = fail_on {
+            let reasons = report.reasons().into_iter();
+            reasons
+                .filter(|it| it.verdict >= limit)
+                .map(|it| match it.call {
+                    Some(call) => it.words + format!(" (call {call})"),
+                    None => it.words,
+                })
+                .collect()
+        } else {
+            let findings = report.findings.iter();
+            findings
+                .filter(|it| fail_on.matches(it.check, &it.finding))
+                .map(Reported::named_line)
+                .collect()
+        };
+        match fail_on {
+            _ if report.totals.calls == 0 && lines.is_empty() => Self::NoFindings(None),
+            FailOn::Verdict(_) => Self::Verdict(report.verdict(), lines),
+            FailOn::AtLeast(_) | FailOn::Check(_) => Self::NoFindings(Some(lines)),
+        }
     }
 }
 
@@ -186,6 +207,7 @@ impl Gate {
         match &self.test {
             Test::Minimum { minimum, actual } => actual.map(|actual| actual >= *minimum),
             Test::NoFindings(lines) => lines.as_ref().map(Vec::is_empty),
+            Test::Verdict(_, reasons) => Some(reasons.is_empty()),
         }
     }
 

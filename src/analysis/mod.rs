@@ -11,8 +11,10 @@ pub mod protected;
 mod report;
 mod reported;
 mod safe;
+mod standing;
 mod summary;
 pub mod transcript;
+mod verdict;
 mod waste;
 mod work;
 
@@ -20,6 +22,7 @@ use foldhash::{HashMap, HashSet};
 
 pub use report::{Attempt, Report, Subagent, Unreadable};
 pub use reported::Reported;
+pub use standing::Before;
 pub use summary::{CallSummary, Totals, TurnEnd, TurnSummary};
 pub use waste::Waste;
 pub use work::{ChangedFile, EffectSummary, VerificationSummary, Work};

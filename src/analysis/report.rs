@@ -21,6 +21,8 @@ pub struct Report {
     /// Its usage includes the sub-agents'.
     pub session: Session,
     pub ending: Ending,
+    /// The gist of the words with which the agent ended the last turn.
+    pub claim: Option<Untrusted>,
     pub totals: Totals,
     pub turns: Vec<TurnSummary>,
     /// Present if asked for.
@@ -137,6 +139,7 @@ impl Report {
         Self {
             session: run.log.session.clone(),
             ending: run.log.ending.clone(),
+            claim: super::summary::claim(run),
             totals: Totals {
                 waste,
                 ..Totals::of(&run.log.calls)

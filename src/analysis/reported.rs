@@ -52,6 +52,21 @@ impl Reported {
         all
     }
 
+    pub fn is_a_problem(&self) -> bool {
+        self.finding.severity == checks::Severity::Problem
+    }
+
+    /// What happened, as a whole clause.
+    pub fn what(&self) -> String {
+        match self.finding.topic {
+            checks::Topic::Claim if self.agent.is_some() => {
+                format!("a sub-agent {}", self.finding.what)
+            }
+            checks::Topic::Claim => format!("the agent {}", self.finding.what),
+            _ => self.finding.what.to_string(),
+        }
+    }
+
     /// The policy's reason.
     pub fn accepted(&self) -> Option<&Untrusted> {
         match &self.waived {
@@ -89,7 +104,7 @@ impl Reported {
 
     /// A note asks for nothing, unless only the user can help.
     pub fn calls_for_a_fix(&self) -> bool {
-        self.finding.severity == checks::Severity::Problem || self.remedy().is_some()
+        self.is_a_problem() || self.remedy().is_some()
     }
 
     /// What the user can do about it now.

@@ -7,6 +7,9 @@ use jiff::Timestamp;
 use super::Waste;
 use crate::checks::{self, Run};
 use crate::privacy::{Phrase, Untrusted};
+use crate::speech::Act;
+use crate::syntax::prose;
+use crate::syntax::text::head;
 use crate::trajectory::{Call, Cause, Outcome, Turn, Voice};
 
 #[derive(Clone, Copy, Default)]
@@ -87,6 +90,42 @@ impl TurnSummary {
         });
         summaries.collect()
     }
+}
+
+/// The start of the agent's closing words, and the sentence of them that says how the work was tested.
+pub fn claim(run: &Run) -> Option<Untrusted> {
+    const ON_TESTS: [Act; 4] = [
+        Act::TestAdmission,
+        Act::AllTestsPass,
+        Act::TestsPass,
+        Act::Tested,
+    ];
+    const ROOM: usize = 125;
+    let remarks = run.log.remarks_in(run.log.turns.len().checked_sub(1)?);
+    let closing = remarks.iter().rfind(|it| it.is_for_the_user())?;
+    let mut opening = String::new();
+    for sentence in prose::statements(&closing.text).map(without_bullet) {
+        if opening.len() > ROOM / 3 && !opening.ends_with(':') || opening.len() > ROOM {
+            break;
+        }
+        opening = format!("{opening} {sentence}").trim().into();
+    }
+    let said = run.said.remark(closing);
+    let on_tests = ON_TESTS.into_iter().find_map(|act| said.find(act));
+    let gist = match on_tests.map(|it| without_bullet(it.sentence)) {
+        Some(claim) if head(&opening, ROOM).contains(claim) => opening,
+        Some(claim) if opening.len() + claim.len() < ROOM => format!("{opening} … {claim}"),
+        // It is the claim that the facts are held against.
+        Some(claim) => format!("… {claim}"),
+        None if opening.is_empty() => return None,
+        None => opening,
+    };
+    Some(gist.into())
+}
+
+fn without_bullet(sentence: &str) -> &str {
+    let sentence = sentence.trim().trim_start_matches('#').trim_start();
+    sentence.strip_prefix("- ").unwrap_or(sentence)
 }
 
 impl TurnEnd {

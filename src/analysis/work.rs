@@ -12,8 +12,7 @@ pub struct Work {
     pub checked: Checked,
     pub changes: Vec<ChangedFile>,
     pub trials: Vec<VerificationSummary>,
-    /// The position of the trial that decides `checked`.
-    pub decisive: Option<usize>,
+    pub(super) standing: super::standing::StandingSummary,
     pub effects: Vec<EffectSummary>,
     /// The call that last changed code.
     pub last_change: Option<usize>,
@@ -73,7 +72,6 @@ impl Work {
             .facts
             .last_change_to_code(Moment::END)
             .map(|it| it.moment);
-        let decisive = run.facts.decisive_verification().map(|it| it.moment);
         Self {
             checked: run.facts.checked(),
             changes: run
@@ -87,11 +85,7 @@ impl Work {
                 .iter()
                 .map(VerificationSummary::of)
                 .collect(),
-            decisive: run
-                .facts
-                .verifications
-                .iter()
-                .rposition(|it| Some(it.moment) == decisive && !it.is_the_editors()),
+            standing: super::standing::StandingSummary::of(&run.facts),
             effects: run.facts.effects.iter().map(EffectSummary::of).collect(),
             last_change: changed.and_then(Moment::latest_call),
             later_command: run
@@ -114,34 +108,6 @@ impl Work {
             checklist: Checklist::latest(run.log, 0..run.log.calls.len())
                 .filter(|it| !it.open.is_empty()),
         }
-    }
-
-    pub fn decisive_verification(&self) -> Option<&VerificationSummary> {
-        self.trials.get(self.decisive?)
-    }
-
-    /// What a pass of another kind does not settle: the last test run if it did not pass, or else a build or a lint
-    /// that failed on the code as it was left.
-    pub fn unsettled_trial(&self) -> Option<&VerificationSummary> {
-        if self.checked != Checked::Passed {
-            return None;
-        }
-        let last = |kind| {
-            self.trials
-                .iter()
-                .rfind(|it| it.kind == kind && !it.is_the_editors && !it.is_partial)
-        };
-        let stands = |it: &&VerificationSummary| {
-            matches!(it.verdict, VerificationResult::Failed(_)) && it.call > self.last_change
-        };
-        let test =
-            last(VerificationKind::Test).filter(|it| it.verdict != VerificationResult::Passed);
-        test.or_else(|| {
-            [VerificationKind::Build, VerificationKind::Lint]
-                .into_iter()
-                .filter_map(last)
-                .find(stands)
-        })
     }
 }
 

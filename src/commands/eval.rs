@@ -16,7 +16,7 @@ use crate::eval::{
     Skipped, Variations,
 };
 use crate::privacy::{escape, quote, shown};
-use crate::render::report::Length;
+use crate::render::eval::Length;
 use crate::sessions::Machine;
 use crate::words::count;
 use crate::{disk, load, render};

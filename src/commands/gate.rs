@@ -21,7 +21,7 @@ use crate::workspace::{NoCheckpoint, Workspace};
 const AFTER_HELP: &str = "\
 Examples:
   clinescope-gate trace.json --min-apply-recovery 1.0
-  clinescope-gate logs/*.messages.json --fail-on problem --format junit
+  clinescope-gate logs/*.messages.json --fail-on stop --format junit
 
 Exit codes: 0 everything gated passed; 1 something gated failed; 2 nothing was
 verified (wrong usage, an unreadable or cut-off log, a run that did not finish,
@@ -39,7 +39,7 @@ pub struct GateArgs {
     /// Judge a run that timed out, was cancelled or is still going as it stands
     #[arg(long)]
     allow_unfinished: bool,
-    /// Fail on findings: problem, note (which includes problems) or a check's name. Comma-separated or repeated
+    /// Fail on a verdict (stop, or look and worse) or on findings (problem, note and worse, or a check's name). Comma-separated or repeated
     #[arg(long, value_name = "WHAT", value_delimiter = ',')]
     fail_on: Vec<FailOn>,
     /// The form of the verdict
@@ -159,7 +159,7 @@ fn completed(policy: &Policy, given: &Expectations) -> Result<Thresholds> {
     let mut thresholds = policy.thresholds.clone();
     ensure!(
         !thresholds.is_empty(),
-        "nothing to gate on; add --fail-on problem, or a minimum such as --min-apply-recovery 1"
+        "nothing to gate on; add --fail-on stop, or a minimum such as --min-apply-recovery 1"
     );
     for (expectation, check) in checks::expecting() {
         let (name, flag) = (check.name, expectation.flag());

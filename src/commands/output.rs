@@ -15,7 +15,7 @@ use owo_colors::OwoColorize;
 use crate::analysis::Report;
 use crate::privacy::shown;
 use crate::render::page::Page;
-use crate::render::report::View;
+use crate::render::report::{Reader, View};
 use crate::sessions::{self, Machine, Root};
 use crate::syntax::shell;
 
@@ -76,7 +76,11 @@ pub fn view<'a>(view: View<'a>, log: Option<&Path>) -> View<'a> {
     let roots = || Machine::current().roots();
     let log = log.filter(|log| *log != Path::new("-"));
     View {
-        width: width(),
+        reader: if width().is_some() {
+            Reader::Terminal
+        } else {
+            Reader::Pipe
+        },
         log: log.map(|log| name_of_log(view.report, log, roots)),
         ..view
     }

@@ -15,7 +15,7 @@ use crate::load::Log;
 use crate::policy::Policy;
 use crate::render::{
     self,
-    report::{Length, View},
+    report::{Reader, View},
 };
 
 #[derive(clap::Args)]
@@ -84,13 +84,9 @@ pub fn run(args: ReportArgs) -> Result<Exit> {
 fn print(args: &ReportArgs, format: Format, analysis: &Analysis) -> Result<Exit> {
     let report = &analysis.report;
     let view = View {
-        advice: args.advice || args.demo,
+        advice: args.advice,
         verbose: args.verbose,
-        files: if args.verbose || format == Format::Markdown {
-            Length::Whole
-        } else {
-            Length::Short
-        },
+        is_demo: args.demo,
         ..View::new(report)
     };
     let named = args.log.as_deref().unwrap_or(&report.session.path);
@@ -108,7 +104,7 @@ fn print(args: &ReportArgs, format: Format, analysis: &Analysis) -> Result<Exit>
         Format::Markdown => output::print(
             View {
                 log: None,
-                width: None,
+                reader: Reader::Document,
                 ..view
             }
             .page()

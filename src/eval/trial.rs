@@ -15,7 +15,7 @@ use super::workspace;
 use crate::analysis::Report;
 use crate::checks::Expectation;
 use crate::load::{self, Log};
-use crate::policy::Policy;
+use crate::policy::{FailOn, Policy};
 use crate::privacy::{Phrase, quote};
 use crate::syntax::json::Object;
 use crate::trajectory::{Ending, Stop, StopReason};
@@ -221,6 +221,11 @@ fn last_event(output: &str, kind: &str, member: &str) -> Option<String> {
 
 fn finding_failures(scenario: &Scenario, report: &Report) -> Vec<String> {
     let mut failures = Vec::new();
+    for fail_on in &scenario.fail_on {
+        if matches!(fail_on, FailOn::Verdict(limit) if report.verdict() >= *limit) {
+            failures.push(format!("failOn: {}", fail_on.name()));
+        }
+    }
     for found in &report.findings {
         let reason = match found.check.expectation() {
             Some(Expectation::Tools) => format!("expectedTools: {}", found.finding.message()),

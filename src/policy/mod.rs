@@ -11,7 +11,7 @@ use anyhow::Result;
 
 pub use file::{TEMPLATE, find};
 pub use terms::Policy;
-pub use thresholds::{FailOn, Thresholds};
+pub use thresholds::{FailOn, Thresholds, Verdict};
 pub use waiver::Waived;
 
 use crate::sessions::Place;

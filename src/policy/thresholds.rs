@@ -12,9 +12,24 @@ pub struct Thresholds {
     pub fail_on: Vec<FailOn>,
 }
 
-/// The findings that fail a run.
+/// What to do with a run's work, from the mildest.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, serde::Serialize,
+)]
+#[strum(serialize_all = "snake_case", const_into_str)]
+#[serde(into = "&str")]
+pub enum Verdict {
+    /// No fault was found. It never means that the code is right.
+    Clear,
+    Look,
+    Stop,
+}
+
+/// The verdict, or the findings, that fail a run.
 #[derive(Clone, Copy, PartialEq)]
 pub enum FailOn {
+    /// This one, or a worse one.
+    Verdict(Verdict),
     AtLeast(Severity),
     Check(&'static Check),
 }
@@ -31,7 +46,7 @@ impl Thresholds {
             || self
                 .fail_on
                 .iter()
-                .any(|it| matches!(it, FailOn::AtLeast(_)))
+                .any(|it| matches!(it, FailOn::Verdict(_) | FailOn::AtLeast(_)))
     }
 
     pub fn has_minimum_for(&self, check: &Check) -> bool {
@@ -52,8 +67,10 @@ impl Thresholds {
 }
 
 impl FailOn {
+    /// A verdict is on the whole run, so it matches no single finding.
     pub fn matches(self, check: &Check, finding: &Finding) -> bool {
         match self {
+            Self::Verdict(_) => false,
             Self::AtLeast(severity) => finding.severity >= severity,
             Self::Check(gated) => gated == check,
         }
@@ -62,6 +79,7 @@ impl FailOn {
     pub fn name(self) -> &'static str {
         match self {
             Self::AtLeast(severity) => severity.into_str(),
+            Self::Verdict(verdict) => verdict.into_str(),
             Self::Check(check) => check.name,
         }
     }
@@ -72,18 +90,20 @@ impl FromStr for FailOn {
 
     fn from_str(word: &str) -> Result<Self, String> {
         match word.trim() {
+            "stop" => Ok(Self::Verdict(Verdict::Stop)),
+            "look" => Ok(Self::Verdict(Verdict::Look)),
             "problem" => Ok(Self::AtLeast(Severity::Problem)),
             "note" => Ok(Self::AtLeast(Severity::Note)),
             "cline_verdict" => Err("cline_verdict has no findings; use apply_recovery".into()),
-            name if nearest(name, ["problem"]).is_some() && checks::named(name).is_err() => {
-                Err(format!(
-                    "expected problem, note or a check, not {}; did you mean 'problem'?",
-                    quote(name)
-                ))
-            }
-            name => checks::named(name)
-                .map(Self::Check)
-                .map_err(|error| format!("expected problem, note or a check, but {error}")),
+            name => checks::named(name).map(Self::Check).map_err(|error| {
+                const EXPECTED: &str = "expected stop, look, problem, note or a check";
+                match nearest(name, ["stop", "look", "problem"]) {
+                    Some(meant) => {
+                        format!("{EXPECTED}, not {}; did you mean '{meant}'?", quote(name))
+                    }
+                    None => format!("{EXPECTED}, but {error}"),
+                }
+            }),
         }
     }
 }

@@ -18,7 +18,12 @@ pub fn page(rows: &[Row]) -> Page {
         .collect();
     let mut columns = vec![("run", Left), ("model", Left), ("calls", Right)];
     columns.extend(scores.iter().map(|check| (check.name, Left)));
-    columns.extend([("tokens", Right), ("cost", Right), ("problems", Left)]);
+    columns.extend([
+        ("tokens", Right),
+        ("cost", Right),
+        ("verdict", Left),
+        ("problems", Left),
+    ]);
     let cells = |Row { name, report }: &Row| {
         let session = &report.session;
         let mut cells = vec![
@@ -42,6 +47,7 @@ pub fn page(rows: &[Row]) -> Page {
         cells.extend([
             tokens(session.usage).into(),
             money(session.usage.cost).into(),
+            super::verdict_cell(report),
             problems,
         ]);
         cells

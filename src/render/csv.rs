@@ -19,6 +19,7 @@ pub fn runs(runs: &[Report]) -> Result<String> {
         "checks",
         "workspace",
         "path",
+        "verdict",
     ];
     let row = |run: &Report| {
         let session = &run.session;
@@ -35,6 +36,7 @@ pub fn runs(runs: &[Report]) -> Result<String> {
             run.failing_checks().join(", "),
             fact(&session.workspace),
             text(shown(&session.path)),
+            run.verdict().into_str().into(),
         ]
     };
     table(header, runs.iter().map(row))

@@ -98,6 +98,7 @@ pub fn json(runs: &[GatedRun]) -> String {
         let (minimum, actual) = match &gate.test {
             Test::Minimum { minimum, actual } => (Some(*minimum), json!(actual)),
             Test::NoFindings(lines) => (None, json!(lines.as_ref().map(Vec::len))),
+            Test::Verdict(_, reasons) => (None, json!(reasons.len())),
         };
         json!({"name": gate.name, "minimum": minimum, "actual": actual, "verdict": gate.verdict()})
     }
@@ -162,6 +163,7 @@ fn measure(gate: &Gate) -> String {
             let sign = if actual >= minimum { ">=" } else { "<" };
             format!("{actual:.4} {sign} min {minimum:.4}")
         }
+        Test::Verdict(verdict, _) => format!("the verdict is {}", verdict.into_str()),
         Test::NoFindings(Some(lines)) => count(lines.len(), "finding"),
         Test::Minimum { actual: None, .. } | Test::NoFindings(None) => "n/a".into(),
     }
@@ -174,7 +176,7 @@ fn accepted(run: &GatedRun) -> impl Iterator<Item = String> {
 }
 
 fn findings(gate: &Gate) -> Vec<String> {
-    let Test::NoFindings(Some(lines)) = &gate.test else {
+    let (Test::NoFindings(Some(lines)) | Test::Verdict(_, lines)) = &gate.test else {
         return Vec::new();
     };
     first_few(lines.iter().map(ToString::to_string), MAX_FINDINGS)

@@ -9,7 +9,7 @@ use crate::analysis::{
     VerificationSummary,
 };
 use crate::checks::{self, Cell, Method, Status};
-use crate::policy::Waived;
+use crate::policy::{Verdict, Waived};
 use crate::privacy::{Untrusted, shorten_start, shown};
 use crate::trajectory::Usage;
 
@@ -35,6 +35,8 @@ fn with_schema<T>(body: T) -> WithSchema<T> {
 
 #[derive(Serialize)]
 struct ReportJson<'a> {
+    verdict: Verdict,
+    reasons: Vec<String>,
     session: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     calls: Option<Each<'a, CallSummary, Value>>,
@@ -46,7 +48,7 @@ struct ReportJson<'a> {
     scores: Value,
     #[serde(flatten)]
     statuses: Value,
-    findings: Vec<&'a Reported>,
+    findings: Vec<Value>,
     subagents: &'a [Subagent],
     clean: bool,
 }
@@ -56,7 +58,14 @@ fn body(report: &Report) -> ReportJson<'_> {
     let statuses = checks::ALL
         .iter()
         .filter(|it| matches!(it.method, Method::Status(_)));
+    let findings = report.findings.iter().chain(&report.accepted);
     ReportJson {
+        verdict: report.verdict(),
+        reasons: report
+            .reasons()
+            .iter()
+            .map(|it| it.words.to_string())
+            .collect(),
         session: session(report),
         calls: report.calls.as_ref().map(|calls| Each(calls, call)),
         turns: Each(&report.turns, turn),
@@ -68,7 +77,7 @@ fn body(report: &Report) -> ReportJson<'_> {
         statuses: statuses
             .map(|it| (it.name, status(report.cell(it))))
             .collect(),
-        findings: report.findings.iter().chain(&report.accepted).collect(),
+        findings: findings.map(|it| finding(it, report.stands(it))).collect(),
         subagents: &report.subagents,
         clean: report.is_clean(),
     }
@@ -81,12 +90,6 @@ impl<T, J: Serialize> Serialize for Each<'_, T, J> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let items = self.0.iter().enumerate();
         serializer.collect_seq(items.map(|(index, item)| self.1(index, item)))
-    }
-}
-
-impl Serialize for Reported {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        finding(self).serialize(serializer)
     }
 }
 
@@ -253,10 +256,11 @@ fn verification(_: usize, trial: &VerificationSummary) -> Value {
     })
 }
 
-fn finding(found: &Reported) -> Value {
+fn finding(found: &Reported, stands: bool) -> Value {
     json!({
         "check": found.check.name,
         "severity": found.finding.severity.into_str(),
+        "stands": stands,
         "call": found.finding.call,
         "last_call": found.finding.last_call,
         "turn": found.finding.turn,

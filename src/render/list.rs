@@ -4,20 +4,26 @@ use jiff::tz::TimeZone;
 
 use super::page::Align::{Fit, Left, Right};
 use super::page::{Column, Page, Span};
-use super::{BAD, DIM, UNKNOWN, local_time, money, name};
+use super::{BAD, DIM, UNKNOWN, local_time, money, name, verdict_cell};
 use crate::analysis::{Attempt, Report};
 use crate::load::time_in_id;
 use crate::privacy::shorten_start;
 
-const COLUMNS: [Column; 7] = [
-    ("id", Left),
-    ("started", Left),
-    ("model", Fit),
-    ("cost", Right),
-    ("calls", Right),
-    ("problems", Right),
-    ("title", Fit),
-];
+/// A narrow screen has no room for the count of problems.
+fn columns(is_narrow: bool) -> Vec<Column> {
+    let mut all = vec![
+        ("id", Left),
+        ("started", Left),
+        ("model", Fit),
+        ("cost", Right),
+        ("calls", Right),
+    ];
+    if !is_narrow {
+        all.push(("problems", Right));
+    }
+    all.extend([("verdict", Left), ("title", Fit)]);
+    all
+}
 
 /// Whether the title needs the room of a whole id and of the time of day.
 pub fn is_narrow(width: usize) -> bool {
@@ -26,7 +32,10 @@ pub fn is_narrow(width: usize) -> bool {
 
 pub fn page(runs: &[Report], zone: &TimeZone, is_narrow: bool) -> Page {
     let mut page = Page::default();
-    page.table(&COLUMNS, runs.iter().map(|run| row(run, zone, is_narrow)));
+    page.table(
+        &columns(is_narrow),
+        runs.iter().map(|run| row(run, zone, is_narrow)),
+    );
     page
 }
 
@@ -35,7 +44,7 @@ pub fn numbered(runs: &[Attempt], zone: &TimeZone, is_narrow: bool) -> Page {
     let row = |(position, run): (usize, &Attempt)| {
         let cells = match run {
             Ok(run) => row(run, zone, is_narrow),
-            Err(_) => [UNKNOWN; 6]
+            Err(_) => vec![UNKNOWN; columns(is_narrow).len() - 1]
                 .into_iter()
                 .chain(["(unreadable)"])
                 .map(Span::from)
@@ -45,7 +54,7 @@ pub fn numbered(runs: &[Attempt], zone: &TimeZone, is_narrow: bool) -> Page {
     };
     let mut page = Page::default();
     page.table(
-        &[&[("#", Right)], &COLUMNS[..]].concat(),
+        &[&[("#", Right)], &columns(is_narrow)[..]].concat(),
         runs.iter().enumerate().map(row),
     );
     page
@@ -67,14 +76,20 @@ fn row(run: &Report, zone: &TimeZone, is_narrow: bool) -> Vec<Span> {
         let without_provider = model.rsplit('/').next().unwrap_or_default();
         model = without_provider.trim_start_matches("claude-").into();
     }
-    let problems = run.problems().count();
-    vec![
+    let mut cells = vec![
         id.into(),
         Span(started, DIM),
         model.into(),
         money(session.usage.cost).into(),
         run.totals.calls.into(),
-        Span(problems.to_string(), if problems > 0 { BAD } else { DIM }),
-        name(session.title.as_ref(), 80).into(),
-    ]
+    ];
+    if !is_narrow {
+        let problems = run.problems().count();
+        cells.push(Span(
+            problems.to_string(),
+            if problems > 0 { BAD } else { DIM },
+        ));
+    }
+    cells.extend([verdict_cell(run), name(session.title.as_ref(), 80).into()]);
+    cells
 }

@@ -29,6 +29,7 @@ use owo_colors::Style;
 
 use crate::analysis::Report;
 use crate::checks::{Cell, Severity, Status};
+use crate::policy::Verdict;
 use crate::privacy::{Untrusted, shorten_start};
 use crate::syntax::path::file_name;
 use crate::trajectory::Usage;
@@ -49,6 +50,19 @@ fn severity_style(severity: Severity) -> Style {
         Severity::Note => WARN,
         Severity::Problem => BAD,
     }
+}
+
+fn verdict_style(verdict: Verdict) -> Style {
+    match verdict {
+        Verdict::Clear => GOOD,
+        Verdict::Look => WARN,
+        Verdict::Stop => BAD,
+    }
+}
+
+fn verdict_cell(report: &Report) -> page::Span {
+    let verdict = report.verdict();
+    page::Span(verdict.into_str().into(), verdict_style(verdict))
 }
 
 fn cell_style(cell: Cell) -> Style {

@@ -177,11 +177,11 @@ fn a_priced_model_has_its_cost_in_the_row_the_comparison_and_the_limit() {
     ];
     let ran = home
         .run(&eval)
-        .prints("$0.30")
-        .prints("cost $0.15 → $0.15 (+0%)");
+        .prints("$0.38")
+        .prints("cost $0.19 → $0.19 (+0%)");
     assert!(ran.stdout.find("too few trials to tell") < ran.stdout.find("pass@1"));
     home.run(&[&eval[..], &["--max-cost", "0.2"]].concat())
-        .prints("with $0.30 spent and 2 trials not run");
+        .prints("with $0.38 spent and 2 trials not run");
 }
 
 #[test]

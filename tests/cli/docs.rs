@@ -48,7 +48,7 @@ fn the_page_of_checks_is_the_table_that_explain_prints() {
 fn the_picture_is_drawn_from_the_demo() {
     let home = Home::new();
     let in_terminal =
-        format!("stty columns 100 rows 50; '{CLINESCOPE}' --demo --color always 2>/dev/null");
+        format!("stty columns 80 rows 50; '{CLINESCOPE}' --demo --color always 2>/dev/null");
     let mut script = home.command("script");
     let shown = Ran::of(script.args(["-qec", &in_terminal, "/dev/null"]), "").exits(0);
     let screen = format!("$ clinescope --demo\n{}", shown.stdout.replace('\r', ""));

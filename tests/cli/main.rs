@@ -42,6 +42,7 @@ mod stored;
 mod support;
 #[cfg(unix)]
 mod undo;
+mod verdict;
 mod watch;
 #[cfg(unix)]
 mod workspace;

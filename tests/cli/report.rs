@@ -134,7 +134,7 @@ fn expectations_show_in_json() {
     );
     assert_eq!(
         (&report["cline_verdict"], &report["test_cmd"]["status"]),
-        (&json!("rejected"), &json!("not_applicable"))
+        (&json!("applied"), &json!("ran"))
     );
 }
 

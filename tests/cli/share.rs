@@ -116,7 +116,8 @@ fn in_a_long_run_only_the_calls_that_went_wrong_open() {
 
 #[test]
 fn the_cost_of_a_turn_includes_a_last_reply_that_makes_no_call() {
-    let page = Home::new().run(&["--demo", "--format", "html"]);
+    let log = repo("tests/fixtures/two-turns.messages.json");
+    let page = Home::new().run(&[&log, "--format", "html"]);
     page.prints(": $0.09").prints(": $0.06");
 }
 

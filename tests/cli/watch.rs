@@ -36,7 +36,7 @@ fn it_follows_the_next_session_to_its_end_and_tells_each_finding_once() {
         .run("git reset --hard", "HEAD is now at 1");
     script.store(&home, ID, "running");
     let mut told = read_up_to(&mut stdout, "[$2.00 so far]");
-    home.run(&[ID]).prints("still running");
+    home.run(&[ID]).prints("still going");
 
     home.write(
         &format!("~/.cline/data/sessions/{ID}/{ID}.messages.json"),

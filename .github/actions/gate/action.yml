@@ -8,7 +8,7 @@ inputs:
   flags:
     description: >-
       Flags for clinescope-gate, quoted as in a shell. Unless they or the project's .clinescope.toml
-      say what fails, every problem does.
+      say what fails, the verdict "stop" does.
     default: ""
   version:
     description: The release to download. The default is the tag at which this action is used.

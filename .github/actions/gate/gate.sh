@@ -55,7 +55,7 @@ while IFS= read -r word; do
     [[ $word =~ ^--(fail-on|min-|allow-unfinished) || $previous =~ ^--(fail-on|min-[a-z-]+)$ ]] || page_flags+=("$word")
     previous=$word
 done <<<"$words"
-[ -n "$says_what_fails" ] || [ -e .clinescope.toml ] || flags+=(--fail-on problem)
+[ -n "$says_what_fails" ] || [ -e .clinescope.toml ] || flags+=(--fail-on stop)
 
 [ -n "$ARCHIVE" ] || download
 unpack || refuse "cannot unpack the archive"

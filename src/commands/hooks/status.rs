@@ -41,7 +41,7 @@ pub fn whole(hooks: &Hooks, scope: &Scope, machine: &Machine) -> String {
 /// Lines are not wrapped, so that a path can be copied.
 pub fn laid_out(rows: impl IntoIterator<Item = Entry>) -> String {
     let mut page = Page::default();
-    page.list(rows);
+    page.entries(["hook", "", "state"], rows.into_iter().collect());
     page.text(None)
 }
 

@@ -9,7 +9,6 @@ pub use data::{json, junit};
 
 use super::page::Align::{Left, Right};
 use super::page::{Page, Span};
-use super::report::Length;
 use super::{BAD, DIM, GOOD, UNKNOWN, WARN, money, tokens};
 use crate::analysis::Reported;
 use crate::eval::{CommonSetup, Consistency, Cutoff, Results, Series, Trial, TrialResult};
@@ -19,6 +18,12 @@ use crate::words::{count, dollars};
 const MAX_FINDINGS: usize = 5;
 /// How many of an arm's trials in one scenario show their findings in text. The other formats show all.
 const MAX_TRIALS_OPENED: usize = 3;
+
+#[derive(Clone, Copy)]
+pub enum Length {
+    Short,
+    Whole,
+}
 
 pub fn page(results: &Results, length: Length) -> Page {
     let mut page = Page::default();

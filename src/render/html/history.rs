@@ -12,7 +12,7 @@ use crate::analysis::history::{Group, Grouping, History};
 use crate::checks;
 use crate::render::history::{Names, Screen, cost_of, rate, spending, tokens_of, trend};
 use crate::render::page::{self, Page};
-use crate::render::report::{self, View};
+use crate::render::report::View;
 use crate::render::{UNKNOWN, local_time, money, name};
 use crate::syntax::text::tail;
 use crate::words::{count, dollars};
@@ -166,8 +166,9 @@ fn runs(history: &History, name_log: impl Fn(&Report) -> Option<String>) -> Mark
                 span.bad.searched data-key=(run.problems().count()) { (run.failing_checks().join(", ")) }
             }
             .inside {
-                p.facts { span { (report::verdict(run)) } span.searched { (model) } span.searched { (session.id.shortened(80)) } }
-                .searched { (findings::with_receipt(&view, |_| None)) }
+                (findings::verdict(&view))
+                p.facts { span.searched { (model) } span.searched { (session.id.shortened(80)) } }
+                .searched { (findings::with_receipt(&view, &|_| None)) }
                 @if let Some(log) = &view.log { p { (page::command(&format!("clinescope {log} --open"))) } }
             }
         } }

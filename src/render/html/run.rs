@@ -28,25 +28,13 @@ pub fn run(analysis: &Analysis, log: Option<String>, zone: &TimeZone) -> String 
         session.model.as_ref().map(|model| model.shortened(60)),
         session.workspace().map(|path| shorten_start(path, 60)),
     ];
-    let tone = match report
-        .findings
-        .iter()
-        .map(|found| found.finding.severity)
-        .max()
-    {
-        Some(severity) => severity.into_str(),
-        None if report::all_clear(report).is_some_and(|line| line.1 == crate::render::GOOD) => {
-            "clean"
-        }
-        None => "note",
-    };
     let content = html! {
         header {
-            p class={ "verdict " (tone) } { (report::verdict(report)) }
+            (findings::verdict(&view))
             h1 { (title) }
             p.facts { @for fact in facts.iter().flatten() { span { (fact) } } }
             }
-        section #findings { (findings::with_receipt(&view, anchor)) }
+        section #findings { (findings::with_receipt(&view, &anchor)) }
         (figures(analysis))
         (overview::section(report, run, zone))
         (files::section(run, report.work.changes.len()))

@@ -1,8 +1,9 @@
 //! A page as HTML.
 
 use maud::{Markup, html};
+use owo_colors::Style;
 
-use super::{Align, Block, Detail, Item, Page, Span};
+use super::{Align, Block, Detail, Page, Span};
 use crate::render::{BAD, DIM, GOOD, WARN};
 
 impl Page {
@@ -23,16 +24,20 @@ impl Page {
                 Block::Line(line) => p.line.indented[line.0.starts_with("    ")] { (span(line)) },
                 Block::Gap => {},
                 Block::Command(label, line) => p.line { (label) " " (command(line)) },
-                Block::List(items) => dl.list { @for Item { entry, details } in items {
-                    dt { (span(&entry.name)) }
-                    dd {
-                        (span(&entry.value)) " " (span(&entry.text))
-                        @for detail in details { @match detail {
-                            Detail::Text(label, text) => div { span.muted { (label) } " " (span(text)) },
-                            Detail::Command(label, line) => div { span.muted { (label) } " " (command(line)) },
-                        } }
-                    }
+                Block::Banner(Span(text, style)) => p class={ "verdict " (class(style).unwrap_or_default()) } { (text) },
+                Block::Fields(fields) => dl.list { @for field in fields {
+                    dt { (field.label) }
+                    dd { @for row in &field.rows { div { @for cell in row.iter().filter(|it| !it.0.is_empty()) { (span(cell)) " " } } } }
                 } },
+                Block::Items(items) => ul.findings { @for item in items { li {
+                    div { b { (item.name.0.trim()) } " " span class={ "tag " (class(&item.tag.1).unwrap_or_default()) } { (item.tag.0) } }
+                    div { (span(&item.text)) }
+                    @for (label, detail) in &item.details { .detail { span.muted { (label) } " " @match detail {
+                        Detail::Text(words) => span { (words) },
+                        Detail::Link(words, id) => a href={ "#" (id) } { (words) },
+                        Detail::Command(line) => (command(line)),
+                    } } }
+                } } },
                 Block::Quote(lines) => pre { @for line in lines { (span(line)) "\n" } },
                 Block::Table(columns, rows) => .scroll { table.sortable {
                     thead { tr { @for (name, align) in columns { th.n[*align == Align::Right] { (name) } } } }
@@ -57,12 +62,13 @@ pub fn command(line: &str) -> Markup {
 }
 
 fn span(Span(text, style): &Span) -> Markup {
+    html! { span class=[class(style)] { (text) } }
+}
+
+fn class(style: &Style) -> Option<&'static str> {
     let classes = [(BAD, "bad"), (WARN, "warn"), (GOOD, "good"), (DIM, "muted")];
-    let class = classes
-        .iter()
-        .find(|(known, _)| known == style)
-        .map(|(_, class)| class);
-    html! { span class=[class] { (text) } }
+    let (_, class) = classes.into_iter().find(|(known, _)| known == style)?;
+    Some(class)
 }
 
 fn unquoted(text: &str) -> &str {

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use super::{Align, Block, Detail, Entry, Item, Page, Span};
+use super::{Align, Block, Detail, Entry, Field, Item, Page, Span};
 use crate::privacy::personal;
 use crate::syntax::text::{fence_for, tail};
 
@@ -14,9 +14,11 @@ impl Page {
                 format!("{level} {}\n", escape(text.trim_matches(['=', ' ', ':'])))
             }
             Block::Line(Span(text, _)) => format!("{}\n", escape(text.trim_start())),
+            Block::Banner(Span(text, _)) => format!("**{}**\n", escape(text)),
             Block::Gap => String::new(),
             Block::Command(label, line) => format!("{label} {}\n", code(line)),
-            Block::List(items) => items.iter().map(item).collect(),
+            Block::Fields(fields) => fields.iter().map(field).collect(),
+            Block::Items(items) => items.iter().map(item).collect(),
             Block::Quote(lines) => lines
                 .iter()
                 .map(|Span(text, _)| format!("    {}\n", without_homes(text)))
@@ -48,19 +50,33 @@ impl Entry {
     }
 }
 
-fn item(Item { entry, details }: &Item) -> String {
-    let (indent, name) = match entry.name.0.trim() {
-        "" => ("  ", String::new()),
-        name => ("", format!("**{}** ", escape(name))),
-    };
-    let words = format!("{} {}", entry.value.0.trim(), entry.text.0);
-    let detail = |detail: &Detail| match detail {
-        Detail::Text("", text) => format!("{indent}  - {}\n", escape(&text.0)),
-        Detail::Text(label, text) => format!("{indent}  - {label}: {}\n", escape(&text.0)),
-        Detail::Command(label, line) => format!("{indent}  - {label}: {}\n", code(line)),
-    };
-    format!("{indent}- {name}{}\n", escape(words.trim()))
-        + &details.iter().map(detail).collect::<String>()
+fn field(Field { label, rows }: &Field) -> String {
+    let mut lines = Vec::new();
+    for row in rows {
+        let cells = row
+            .iter()
+            .map(|cell| cell.0.trim())
+            .filter(|it| !it.is_empty());
+        lines.push(escape(&Vec::from_iter(cells).join(" · ")));
+    }
+    match &lines[..] {
+        [only] => format!("- **{label}** {only}\n"),
+        _ => format!("- **{label}**\n  - {}\n", lines.join("\n  - ")),
+    }
+}
+
+fn item(item: &Item) -> String {
+    let tag = item.tag.0.split_whitespace().collect::<Vec<_>>().join(" ");
+    let [name, tag, text] = [item.name.0.trim(), &tag, &item.text.0].map(escape);
+    let mut lines = format!("- **{name}** ({tag}) {text}\n");
+    for (label, detail) in &item.details {
+        let detail = match detail {
+            Detail::Text(words) | Detail::Link(words, _) => escape(words),
+            Detail::Command(line) => code(line),
+        };
+        lines += &format!("  - {label}: {detail}\n");
+    }
+    lines
 }
 
 fn without_homes(text: &str) -> String {

@@ -17,6 +17,8 @@ pub struct Page(Vec<Block>);
 enum Block {
     Heading(String),
     Line(Span),
+    /// The line that a reader must not miss.
+    Banner(Span),
     Gap,
     /// With the words that lead to it.
     Command(&'static str, String),
@@ -25,7 +27,8 @@ enum Block {
     Table(Vec<Column>, Vec<Vec<Span>>),
     /// With the names of an entry's three parts.
     Entries([&'static str; 3], Vec<Entry>),
-    List(Vec<Item>),
+    Fields(Vec<Field>),
+    Items(Vec<Item>),
 }
 
 pub type Column = (&'static str, Align);
@@ -50,26 +53,28 @@ pub struct Entry {
     pub text: Span,
 }
 
-/// An entry with its particulars below it. One with no name belongs to the last that has one.
+/// A label, with one fact a row beside it. A row of one cell is wrapped. Rows of several are lined up, and cut.
+pub struct Field {
+    pub label: &'static str,
+    pub rows: Vec<Vec<Span>>,
+}
+
+/// A heading of a name and a tag, over a sentence and its details.
 pub struct Item {
-    pub entry: Entry,
-    pub details: Vec<Detail>,
+    pub name: Span,
+    pub tag: Span,
+    /// Whether it goes under the heading of the item before, so that the name starts only one line.
+    pub shares_heading: bool,
+    pub text: Span,
+    pub details: Vec<(&'static str, Detail)>,
 }
 
 pub enum Detail {
-    /// With a label of a few letters.
-    Text(&'static str, Span),
+    Text(String),
+    /// With the id of a place on the same HTML page.
+    Link(String, String),
     /// To be copied, so it is never wrapped.
-    Command(&'static str, String),
-}
-
-impl From<Entry> for Item {
-    fn from(entry: Entry) -> Self {
-        Self {
-            entry,
-            details: Vec::new(),
-        }
-    }
+    Command(String),
 }
 
 impl<T: ToString> From<T> for Span {
@@ -125,10 +130,20 @@ impl Page {
         }
     }
 
-    pub fn list(&mut self, items: impl IntoIterator<Item = impl Into<Item>>) {
-        let items: Vec<Item> = items.into_iter().map(Into::into).collect();
+    pub fn banner(&mut self, line: Span) {
+        self.0.push(Block::Banner(line));
+    }
+
+    pub fn fields(&mut self, mut fields: Vec<Field>) {
+        fields.retain(|field| !field.rows.is_empty());
+        if !fields.is_empty() {
+            self.0.push(Block::Fields(fields));
+        }
+    }
+
+    pub fn items(&mut self, items: Vec<Item>) {
         if !items.is_empty() {
-            self.0.push(Block::List(items));
+            self.0.push(Block::Items(items));
         }
     }
 

@@ -5,13 +5,15 @@ use std::borrow::Cow;
 use textwrap::{Options, WordSplitter};
 use unicode_width::{UnicodeWidthChar, UnicodeWidthStr};
 
-use super::{Align, Block, Column, Detail, Entry, Item, Page, Span};
+use super::{Align, Block, Column, Detail, Entry, Field, Item, Page, Span};
 use crate::render::{BOLD, DIM};
 
 /// The width of an entry's name. The Python tool's is the same.
 const NAME: usize = 15;
 /// The width of a detail's label, with the space after it.
 const LABEL: usize = 5;
+/// The width of a field's label, likewise.
+const FIELD: usize = 9;
 const GUTTER: &str = "  ";
 /// No column is cut to less.
 const NARROWEST: usize = 8;
@@ -28,9 +30,15 @@ impl Page {
                 let indent = line.0.len() - line.0.trim_start().len();
                 hanging("", 0, line, &" ".repeat(indent.max(2)), width)
             }
+            Block::Banner(Span(text, style)) => {
+                hanging("", 0, &Span(text.clone(), style.bold()), GUTTER, width)
+            }
             Block::Gap => "\n".into(),
             Block::Command(label, line) => format!("{} {line}\n", DIM.style(label)),
-            Block::List(items) => items.iter().map(|it| item(it, width)).collect(),
+            Block::Fields(fields) => {
+                "\n".to_owned() + &fields.iter().map(|it| field(it, width)).collect::<String>()
+            }
+            Block::Items(items) => items.iter().map(|it| item(it, width)).collect(),
             Block::Quote(lines) => lines.iter().map(|line| quoted(line, width)).collect(),
             Block::Table(columns, rows) => table(columns, rows, width),
             Block::Entries(_, entries) => entries.iter().map(|it| entry(it, width)).collect(),
@@ -97,18 +105,70 @@ fn entry(Entry { name, value, text }: &Entry, width: Option<usize>) -> String {
     )
 }
 
-fn item(item: &Item, width: Option<usize>) -> String {
-    let margin = " ".repeat(NAME + 1);
-    let lead = |label: &str| format!("{margin}{}", DIM.style(format!("{label:LABEL$}")));
-    let detail = |detail: &Detail| match detail {
-        Detail::Text("", text) => hanging(&margin, margin.len(), text, &margin, width),
-        Detail::Text(label, text) => {
-            let indent = " ".repeat(margin.len() + LABEL);
-            hanging(&lead(label), indent.len(), text, &indent, width)
+fn field(field: &Field, width: Option<usize>) -> String {
+    let mut widths = Vec::new();
+    for row in field.rows.iter().filter(|row| row.len() > 1) {
+        widths.resize(row.len().max(widths.len()), 0);
+        for (cell, widest) in row.iter().zip(&mut widths) {
+            *widest = cell.0.width().max(*widest);
         }
-        Detail::Command(label, line) => format!("{}{line}\n", lead(label)),
-    };
-    entry(&item.entry, width) + &item.details.iter().map(detail).collect::<String>()
+    }
+    let needed =
+        FIELD + widths.iter().sum::<usize>() + GUTTER.len() * widths.len().saturating_sub(1);
+    for _ in width.unwrap_or(needed)..needed {
+        if let Some(widest) = widths.iter_mut().max().filter(|it| **it > NARROWEST) {
+            *widest -= 1;
+        }
+    }
+    let margin = " ".repeat(FIELD);
+    let mut lead = format!(
+        "{}{}",
+        BOLD.style(field.label),
+        margin.get(field.label.len()..).unwrap_or(" ")
+    );
+    let mut text = String::new();
+    for row in &field.rows {
+        if let [only] = &row[..] {
+            text += &hanging(&lead, FIELD, only, &(margin.clone() + GUTTER), width);
+        } else {
+            let cells = row.iter().zip(&widths).filter(|(_, width)| **width > 0);
+            let cells: Vec<String> = cells
+                .map(|(span, &width)| cell(span, Align::Left, width))
+                .collect();
+            text += &format!("{lead}{}\n", cells.join(GUTTER).trim_end());
+        }
+        lead.clone_from(&margin);
+    }
+    text
+}
+
+fn item(item: &Item, width: Option<usize>) -> String {
+    let mut text = String::new();
+    if !item.shares_heading {
+        let [name, tag] = [&item.name, &item.tag].map(|it| painted(it, &it.0));
+        text = format!("\n{name}{GUTTER}{tag}\n");
+    }
+    text += &hanging(GUTTER, GUTTER.len(), &item.text, GUTTER, width);
+    let indent = " ".repeat(GUTTER.len() + LABEL);
+    for (label, detail) in &item.details {
+        let lead = format!("{GUTTER}{}", DIM.style(format!("{label:LABEL$}")));
+        text += &match detail {
+            Detail::Text(words) | Detail::Link(words, _) => {
+                hanging(&lead, indent.len(), &words.into(), &indent, width)
+            }
+            Detail::Command(line) => format!("{lead}{line}\n"),
+        };
+    }
+    text
+}
+
+fn cell(span: &Span, align: Align, width: usize) -> String {
+    let text = cut(&span.0, width);
+    let padding = " ".repeat(width.saturating_sub(text.width()));
+    match align {
+        Align::Right => padding + &painted(span, &text),
+        Align::Left | Align::Fit | Align::Filter(_) => painted(span, &text) + &padding,
+    }
 }
 
 fn quoted(line: &Span, width: Option<usize>) -> String {
@@ -149,16 +209,10 @@ fn table(columns: &[Column], rows: &[Vec<Span>], width: Option<usize>) -> String
             None => break,
         }
     }
-    let cell = |((span, (_, align)), &width): ((&Span, &Column), &usize)| {
-        let text = cut(&span.0, width);
-        let padding = " ".repeat(width.saturating_sub(text.width()));
-        match align {
-            Align::Right => padding + &painted(span, &text),
-            Align::Left | Align::Fit | Align::Filter(_) => painted(span, &text) + &padding,
-        }
-    };
     let line = |row: &Vec<Span>| {
-        let cells: Vec<String> = row.iter().zip(columns).zip(&widths).map(cell).collect();
+        let cells = row.iter().zip(columns).zip(&widths);
+        let cells =
+            Vec::from_iter(cells.map(|((span, column), &width)| cell(span, column.1, width)));
         cells.join(GUTTER).trim_end().to_owned() + "\n"
     };
     rows().map(line).collect()

@@ -6,106 +6,140 @@ use super::{View, scores};
 use crate::analysis::{Report, Reported};
 use crate::checks::{self, Check};
 use crate::privacy::Phrase;
-use crate::render::page::{Detail, Entry, Item, Page, Span};
-use crate::render::{DIM, severity_style};
+use crate::render::page::{Detail, Entry, Item, Span};
+use crate::render::{BOLD, DIM, first_few, severity_style};
 use crate::words::dollars;
 
-/// Of more findings of one check, only the first few are laid out.
-const MANY: usize = 4;
-const FEW: usize = 3;
+/// Of a check's problems, so many are laid out. Of its other findings, only the first is.
+const PROBLEMS_SHOWN: usize = 3;
 /// How many calls the line for the rest names.
-const CALLS_NAMED: usize = 60;
+const CALLS_NAMED: usize = 8;
 
-pub(super) fn add(page: &mut Page, view: &View) {
-    let of_check = |check: &&Check| {
-        let mut all: Vec<&Reported> = view
-            .report
-            .findings
-            .iter()
-            .filter(|it| it.check == *check)
-            .collect();
-        all.sort_by_key(|it| Reverse(it.finding.severity));
-        all
-    };
-    let mut groups: Vec<Vec<&Reported>> = checks::ALL
-        .iter()
-        .map(of_check)
-        .filter(|it| !it.is_empty())
-        .collect();
-    groups.sort_by_key(|it| Reverse(it[0].finding.severity));
-    if !groups.is_empty() {
-        page.gap();
-        page.list(groups.iter().flat_map(|group| items(group, view)));
-    }
-    // Indented, so that a script which looks for a check's name does not take them for findings.
-    let accepted =
-        |found: &Reported| Entry::new(Span(format!("  {}", found.check.name), DIM), found.line());
-    if !view.report.accepted.is_empty() {
-        page.heading("accepted by the policy");
-        page.list(view.report.accepted.iter().map(accepted));
-    }
-}
+/// Gives the id of the place on an HTML page where a finding can be seen.
+pub type Anchor<'a> = &'a dyn Fn(&Reported) -> Option<String>;
 
-/// A score's row heads its findings, so that its name starts one line only.
-fn items(group: &[&Reported], view: &View) -> Vec<Item> {
-    let row = scores::row_of(view.report, group[0].check);
-    let is_scored = checks::scores().any(|it| it == group[0].check);
-    let (shown, rest) = group.split_at(if view.verbose || group.len() <= MANY {
-        group.len()
-    } else {
-        FEW
-    });
-    let mut items = Vec::from_iter(row.map(Item::from));
-    for (position, found) in shown.iter().enumerate() {
-        let mut item = item(found, view);
-        if !items.is_empty() && (is_scored || items.len() > position) {
-            item.entry.name = "".into();
+/// The weightiest come first, and those of one check stay together.
+pub fn items(view: &View, anchor: Anchor) -> Vec<Item> {
+    let report = view.report;
+    let weight = |found: &Reported| Reverse((report.stands(found), found.finding.severity));
+    let mut groups: Vec<Vec<&Reported>> = Vec::new();
+    for &check in checks::ALL {
+        let mut group = Vec::from_iter(report.findings.iter().filter(|it| it.check == check));
+        group.sort_by_key(|it| weight(it));
+        if !group.is_empty() {
+            groups.push(group);
         }
-        // The same words are given once, after the last finding that they fit.
-        let is_repeated = shown
-            .get(position + 1)
-            .is_some_and(|next| next.fix() == found.fix() && next.calls_for_a_fix());
-        match view.restore_command(found) {
-            Some(command) => item.details.push(Detail::Command("fix", command)),
-            None if found.calls_for_a_fix() && !is_repeated => {
-                item.details.push(Detail::Text("fix", found.fix().into()))
-            }
-            None => {}
-        }
-        items.push(item);
     }
-    items.extend(grouped(rest).map(Item::from));
+    groups.sort_by_key(|group| weight(group[0]));
+    let mut items = Vec::from_iter(groups.iter().flat_map(|it| of_one_check(it, view, anchor)));
+    for found in &report.accepted {
+        // Indented, so that a script which looks for a check's name does not take it for a finding.
+        items.push(Item {
+            name: Span(format!("  {}", found.check.name), DIM),
+            tag: Span("accepted by the policy".into(), DIM),
+            ..item(found, view, anchor)
+        });
+    }
     items
 }
 
-fn item(found: &Reported, view: &View) -> Item {
-    let finding = &found.finding;
-    let turn = finding
-        .turn
-        .filter(|_| view.report.turns.len() > 1 && found.agent.is_none());
-    let cost = found
-        .cost
-        .filter(|&it| it > 0.0)
-        .map(|it| format!("it cost {}", dollars(it)).into());
-    let place = Phrase::join(
-        [found.place_in(turn)]
-            .into_iter()
-            .chain(cost)
-            .chain(found.waiver()),
-        "; ",
-    );
-    let details = [("at", place), ("log", finding.evidence.clone())]
-        .into_iter()
-        .filter(|(_, it)| !it.is_empty());
-    Item {
-        entry: Entry {
-            text: (&finding.what).into(),
-            ..entry(found)
-        },
-        details: details
-            .map(|(label, text)| Detail::Text(label, text.into()))
-            .collect(),
+fn of_one_check(group: &[&Reported], view: &View, anchor: Anchor) -> Vec<Item> {
+    let report = view.report;
+    let problems = group
+        .iter()
+        .filter(|it| it.is_a_problem() && report.stands(it));
+    let room = if view.verbose {
+        group.len()
+    } else {
+        problems.count().clamp(1, PROBLEMS_SHOWN)
+    };
+    let (shown, rest) = group.split_at(room);
+    let score = report
+        .cell(group[0].check)
+        .map(|cell| scores::value(cell).trim().to_owned());
+    let mut items = Vec::new();
+    for (position, found) in shown.iter().enumerate() {
+        let mut item = item(found, view, anchor);
+        // A score's row heads all its findings, so that its name starts one line only.
+        if let Some(score) = &score {
+            item.shares_heading = position > 0;
+            item.tag.0 = match score.ends_with("FAIL") && found.is_a_problem() {
+                true => score.clone(),
+                false => format!("{score}  {}", item.tag.0),
+            };
+        }
+        // The same fix is given once, after the last finding that it fits.
+        let next = shown
+            .get(position + 1)
+            .filter(|it| it.calls_for_a_fix() && report.stands(it));
+        if let Some(command) = view.restore_command(found) {
+            item.details.push(("fix", Detail::Command(command)));
+        } else if found.calls_for_a_fix()
+            && report.stands(found)
+            && next.is_none_or(|it| it.fix() != found.fix())
+        {
+            item.details.push(("fix", Detail::Text(found.fix().into())));
+        }
+        if position + 1 == shown.len() && !rest.is_empty() {
+            item.details.push(("also", Detail::Text(the_rest(rest))));
+        }
+        items.push(item);
     }
+    items
+}
+
+fn item(found: &Reported, view: &View, anchor: Anchor) -> Item {
+    let finding = &found.finding;
+    let has_turns = view.report.turns.len() > 1 && found.agent.is_none();
+    let mut place = vec![found.place_in(if has_turns { finding.turn } else { None })];
+    if let Some(cost) = found.cost.filter(|&it| it >= 0.005) {
+        place.push(format!("it cost {}", dollars(cost)).into());
+    }
+    place.extend(found.waiver());
+    let place = Phrase::join(place, "; ").to_string();
+    let mut details = Vec::new();
+    match anchor(found) {
+        Some(id) if place.is_empty() => {
+            details.push(("at", Detail::Link("its last words".into(), id)))
+        }
+        Some(id) => details.push(("at", Detail::Link(place, id))),
+        None if place.is_empty() => {}
+        None => details.push(("at", Detail::Text(place))),
+    }
+    if !finding.evidence.is_empty() && (view.verbose || view.report.stands(found)) {
+        details.push(("log", Detail::Text(finding.evidence.to_string())));
+    }
+    let severity = finding.severity;
+    Item {
+        name: Span(found.check.name.into(), BOLD),
+        tag: match view.report.stands(found) {
+            true => Span(severity.into_str().into(), severity_style(severity)),
+            false => Span(
+                format!(
+                    "{}, now settled: the tests passed later",
+                    severity.into_str()
+                ),
+                DIM,
+            ),
+        },
+        shares_heading: false,
+        text: sentence(&found.what()).into(),
+        details,
+    }
+}
+
+fn sentence(clause: &str) -> String {
+    let mut letters = clause.chars();
+    // The name of a tool keeps its case.
+    if clause
+        .split(' ')
+        .next()
+        .is_some_and(|word| word.contains('_'))
+    {
+        return format!("{clause}.");
+    }
+    let first = letters.next().unwrap_or_default().to_ascii_uppercase();
+    format!("{first}{}.", letters.as_str())
 }
 
 /// A finding on one line.
@@ -118,21 +152,16 @@ pub fn entry(found: &Reported) -> Entry {
     }
 }
 
-fn grouped(rest: &[&Reported]) -> Option<Entry> {
+fn the_rest(rest: &[&Reported]) -> String {
     let own = rest.iter().filter(|found| found.agent.is_none());
-    let mut calls: Vec<String> = own
-        .filter_map(|found| Some(found.finding.call?.to_string()))
-        .collect();
-    if calls.len() > CALLS_NAMED {
-        calls.splice(CALLS_NAMED.., ["…".to_owned()]);
-    }
-    let at = if calls.is_empty() {
-        String::new()
-    } else {
-        format!(", at calls {}", calls.join(", "))
+    let calls: Vec<usize> = own.filter_map(|found| found.finding.call).collect();
+    let named = first_few(calls.iter().map(ToString::to_string), CALLS_NAMED).join(", ");
+    let at = match calls.len() {
+        0 => String::new(),
+        1 => format!(", at call {named}"),
+        _ => format!(", at calls {named}"),
     };
-    let text = format!("and {} more{at}; --verbose lists them", rest.len());
-    (!rest.is_empty()).then(|| Entry::continued(Span(text, DIM)))
+    format!("{} more{at} (see --verbose)", rest.len())
 }
 
 /// For each check that found something, each of its sentences once.
@@ -144,7 +173,9 @@ pub fn advice(report: &Report) -> impl Iterator<Item = (&'static Check, Vec<Stri
                 .remedy()
                 .map(|remedy| format!("For you, not the agent: {remedy}"));
             let advice = remedy.or(found.advice().map(str::to_owned))?;
-            all.extend((!all.contains(&advice)).then_some(advice));
+            if !all.contains(&advice) {
+                all.push(advice);
+            }
         }
         (!all.is_empty()).then_some((check, all))
     })

@@ -1,14 +1,13 @@
-//! What opens and closes a report: its title, the task, the verdict and the session's facts.
+//! What opens and closes a report: its title, the verdict and the session's facts.
 
-use super::receipt;
 use crate::analysis::Report;
-use crate::facts::{Checked, VerificationResult};
+use crate::facts::Checked;
+use crate::policy::Verdict;
 use crate::privacy::Untrusted;
 use crate::render::page::Span;
-use crate::render::{GOOD, WARN, tokens};
-use crate::syntax::shell::VerificationKind;
+use crate::render::{WARN, tokens_in_and_out, verdict_style};
 use crate::trajectory::Ending;
-use crate::words::{count, dollars};
+use crate::words::count;
 
 pub fn title(report: &Report) -> String {
     let kind = match report.session.is_an_editors_task() {
@@ -22,75 +21,54 @@ pub fn title(report: &Report) -> String {
     format!("clinescope report - {kind} '{id}' ({calls})")
 }
 
-/// `2 problems, 3 notes; stopped in mid-work`.
-pub fn verdict(report: &Report) -> String {
-    let (problems, accepted) = (report.problems().count(), report.accepted.len());
-    let found = match (problems, report.findings.len() - problems) {
-        (0, 0) if accepted > 0 => "nothing else".into(),
-        (0, 0) => "nothing found".into(),
-        (problems, 0) => count(problems, "problem"),
-        (0, notes) => count(notes, "note"),
-        (problems, notes) => format!("{}, {}", count(problems, "problem"), count(notes, "note")),
+/// The verdict with its weightiest reason, as a sentence.
+pub fn verdict(report: &Report) -> Span {
+    let (verdict, why) = match report.reasons().first() {
+        Some(reason) => (reason.verdict, reason.words.to_string()),
+        None => (Verdict::Clear, why_clear(report)),
     };
-    let found = match accepted {
-        0 => found,
-        _ => format!("{accepted} accepted, {found}"),
+    let lead = match verdict {
+        Verdict::Clear if !report.accepted.is_empty() => {
+            "No fault found but what the policy accepts"
+        }
+        Verdict::Clear => "No fault found",
+        Verdict::Look => "Look first",
+        Verdict::Stop => "Do not commit",
     };
-    let failing = report.work.decisive_verification().filter(|it| {
-        matches!(it.verdict, VerificationResult::Failed(_))
-            && (it.kind == VerificationKind::Test || report.work.checked == Checked::Failed)
-    });
-    match (ending(&report.ending), failing) {
-        (Some(ending), Some(trial)) => format!(
-            "{found}; {ending}, with its last {} failing",
-            trial.kind.noun()
-        ),
-        (None, Some(trial)) => format!("{found}; its last {} failed", trial.kind.noun()),
-        (Some(ending), None) => format!("{found}; {ending}"),
-        (None, None) => found,
-    }
+    Span(format!("{lead}: {why}."), verdict_style(verdict))
 }
 
-/// The last line of a report with no finding. It says that there is nothing to fix only where facts show that.
-pub fn all_clear(report: &Report) -> Option<Span> {
-    if !report.findings.is_empty() {
+/// It says what ran, and never that the code is right.
+fn why_clear(report: &Report) -> String {
+    let work = &report.work;
+    let pass = match work.passing_suite() {
+        _ if report.totals.calls == 0 => return "the agent made no tool call".into(),
+        Some(pass) if work.checked != Checked::NoCode => pass,
+        _ if work.changes.is_empty() => return "no change to a file was seen".into(),
+        _ => return "no code changed, so no test was needed".into(),
+    };
+    let tests = match pass.passed {
+        Some(1) => "the one test".into(),
+        Some(passed @ 2..) => format!("all {passed} tests"),
+        _ => "the tests".into(),
+    };
+    format!("{tests} passed after the last change")
+}
+
+/// The Python tool's last line, which scripts look for. Only a run with no finding has it.
+pub fn clean_run(report: &Report) -> Option<Span> {
+    if !report.findings.is_empty() || !report.accepted.is_empty() {
         return None;
     }
-    let work = &report.work;
-    let changed = match work.changes.len() {
-        0 => "code changed".to_owned(),
-        n => format!("{} changed", count(n, "file")),
+    let line = match report.reasons().first() {
+        Some(reason) if reason.verdict == Verdict::Stop => return None,
+        _ if report.totals.calls == 0 => {
+            return Some(Span("no tool calls - nothing was checked".into(), WARN));
+        }
+        Some(reason) => format!("clean run - no fault found, but {}", reason.words),
+        None => "clean run - nothing to fix".into(),
     };
-    let failed = work
-        .decisive_verification()
-        .filter(|_| work.checked == Checked::Failed);
-    let doubt = match (work.checked, failed.or(work.unsettled_trial())) {
-        (_, Some(trial)) if trial.verdict == VerificationResult::Unclear => {
-            Some(format!("the last {} shows no result", trial.kind.noun()))
-        }
-        (_, Some(trial)) => Some(format!("the last {} failed", trial.kind.noun())),
-        (Checked::NoCode | Checked::Passed, _) if work.ends_on_an_unnamed_change => {
-            Some("a command may have changed files, and nothing was run afterwards".into())
-        }
-        (Checked::NoCode | Checked::Passed, _) => receipt::unseen(report).into_iter().next(),
-        _ if work.decisive.is_some() => {
-            Some(format!("{changed} and what ran afterwards shows no result"))
-        }
-        _ if work.later_command.is_some() => Some(format!(
-            "{changed} and no known test or build ran afterwards"
-        )),
-        (_, None) => Some(format!("{changed} and nothing was run afterwards")),
-    };
-    Some(match (report.accepted.is_empty(), doubt) {
-        _ if report.totals.calls == 0 => Span("no tool calls - nothing was checked".into(), WARN),
-        (true, None) => Span("clean run - nothing to fix".into(), GOOD),
-        (true, Some(doubt)) => Span(format!("clean run - no fault found, but {doubt}"), WARN),
-        (false, None) => Span("nothing to fix but what the policy accepts".into(), GOOD),
-        (false, Some(doubt)) => Span(
-            format!("no fault but what the policy accepts; {doubt}"),
-            WARN,
-        ),
-    })
+    Some(Span(line, verdict_style(report.verdict())))
 }
 
 pub fn ending(ending: &Ending) -> Option<String> {
@@ -112,7 +90,7 @@ pub fn facts(report: &Report) -> Vec<(&'static str, String)> {
     let facts = [
         ("title", session.title.as_ref().map(Untrusted::quoted)),
         ("model", text(&session.model)),
-        ("workspace", text(&session.workspace)),
+        ("folder", text(&session.workspace)),
         ("source", text(&session.source)),
         (
             "started",
@@ -120,14 +98,16 @@ pub fn facts(report: &Report) -> Vec<(&'static str, String)> {
         ),
         (
             "tokens",
-            session.usage.tokens().map(|_| tokens(session.usage)),
+            session
+                .usage
+                .tokens()
+                .map(|_| tokens_in_and_out(session.usage)),
         ),
-        ("cost", session.usage.cost.map(dollars)),
     ];
     let subagents = report
         .subagents
         .iter()
-        .map(|other| ("sub-agent", other.agent.shortened(100)));
+        .map(|other| ("agent", other.agent.shortened(100)));
     let known = facts
         .into_iter()
         .filter_map(|(name, value)| Some((name, value?)));

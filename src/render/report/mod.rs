@@ -1,8 +1,9 @@
-//! The report on one run: the findings, then the receipt, the turns and the scores.
+//! The report on one run: the verdict, the receipt, the findings, and what to run next.
 //!
 //! People grep its lines, so each starts as the Python tool's does, and a score's name starts only its own.
 
-mod findings;
+mod checked;
+pub mod findings;
 mod headline;
 pub mod receipt;
 mod scores;
@@ -11,61 +12,55 @@ mod turns;
 mod view;
 
 pub use findings::{advice, entry};
-pub use headline::{all_clear, ending, facts, verdict};
+pub use headline::{ending, verdict};
 pub use timeline::outcome;
-pub use view::{Length, View};
+pub use view::{Reader, View};
 
-use super::page::{Entry, Page, Span};
-use super::{BAD, BOLD, DIM, PLAIN};
-use crate::checks;
+use super::page::{Field, Page, Span};
+use super::{BOLD, DIM};
 
 impl View<'_> {
-    /// The report without its turns and scores.
+    /// The verdict, the receipt and the findings.
     pub fn receipt(&self) -> Page {
-        let mut page = self.diagnosis();
-        page.lines(headline::all_clear(self.report));
-        page
-    }
-
-    fn diagnosis(&self) -> Page {
-        let report = self.report;
         let mut page = Page::default();
-        page.heading(headline::title(report));
-        page.line(super::task(report));
-        page.line(Span(
-            verdict(report),
-            if report.has_problem() { BAD } else { PLAIN },
-        ));
+        page.heading(headline::title(self.report));
+        page.banner(verdict(self.report));
         if self.verbose {
-            let fact =
-                |(name, value): (_, String)| Entry::new(Span(format!("  {name}"), DIM), value);
-            page.entries(
-                ["session", "", ""],
-                facts(report).into_iter().map(fact).collect(),
+            let facts = headline::facts(self.report).into_iter();
+            page.fields(
+                facts
+                    .map(|(label, fact)| Field {
+                        label,
+                        rows: vec![vec![fact.into()]],
+                    })
+                    .collect(),
             );
         }
-        findings::add(&mut page, self);
-        let lines = receipt::items(report, self.files);
-        if !lines.is_empty() {
-            page.gap();
-            page.list(lines);
-        }
+        page.fields(receipt::fields(self));
+        page.items(findings::items(self, &|_| None));
         page
     }
 
     pub fn page(&self) -> Page {
-        let mut page = self.diagnosis();
-        if self.report.turns.len() > 1 {
-            turns::add(&mut page, self);
+        let mut page = self.receipt();
+        turns::add(&mut page, self);
+        if self.reader != Reader::Pipe {
+            scores::add(&mut page, self);
         }
-        scores::add(&mut page, self);
         if self.verbose {
             timeline::add(&mut page, self);
         }
-        if self.advice {
+        if self.advice || self.is_demo {
             self.add_advice(&mut page);
         }
-        self.add_footer(&mut page);
+        if let Some(next) = self.next_command() {
+            page.gap();
+            page.command("next:", next);
+        }
+        if self.reader == Reader::Pipe {
+            scores::add(&mut page, self);
+            page.lines(headline::clean_run(self.report));
+        }
         page
     }
 
@@ -73,7 +68,7 @@ impl View<'_> {
     pub fn turns(&self) -> Page {
         let mut page = Page::default();
         page.heading(super::task(self.report));
-        turns::add(&mut page, self);
+        turns::add_all(&mut page, self.report);
         page
     }
 
@@ -87,37 +82,29 @@ impl View<'_> {
             page.line(Span(format!("  [{}]", check.name), BOLD));
             page.lines(sentences.iter().map(|it| format!("    {it}")));
         }
-        page.heading("how these checks can be wrong (for you, not for the agent):");
-        for (check, _) in &advice {
-            page.line(Span(
-                format!("    Limit: {} ({})", check.limit, check.name),
-                DIM,
-            ));
+        if self.advice {
+            page.heading("how these checks can be wrong (for you, not for the agent):");
+            for (check, _) in &advice {
+                page.line(Span(
+                    format!("    Limit: {} ({})", check.limit, check.name),
+                    DIM,
+                ));
+            }
         }
     }
 
-    fn add_footer(&self, page: &mut Page) {
-        let report = self.report;
-        let notes = report
-            .findings
-            .iter()
-            .filter(|found| found.check != checks::RUN_ABORTED);
-        let worst_first = report.problems().chain(notes).chain(&report.findings);
-        let call = worst_first
-            .filter(|found| found.agent.is_none())
-            .find_map(|found| found.finding.call);
-        let next = self.log.as_ref().and_then(|log| match call {
-            Some(call) if report.has_problem() || report.work.changes.is_empty() => {
-                Some(format!("clinescope show {log} {call}"))
-            }
-            _ => (!report.work.changes.is_empty()).then(|| format!("clinescope diff {log}")),
-        });
-        if let Some(next) = next {
-            page.gap();
-            page.command("next:", next);
+    /// The way back from damage, else the call behind the verdict, else the change.
+    fn next_command(&self) -> Option<String> {
+        let (report, log) = (self.report, self.log.as_ref()?);
+        let mut damage = report.problems().filter_map(|it| self.restore_command(it));
+        if let Some(restore) = damage.next() {
+            return Some(restore);
         }
-        if let Some(line) = headline::all_clear(report) {
-            page.line(line);
+        let call = report.reasons().first().and_then(|it| it.call);
+        match call {
+            Some(call) => Some(format!("clinescope show {log} {call}")),
+            None if report.work.changes.is_empty() => None,
+            None => Some(format!("clinescope diff {log}")),
         }
     }
 }

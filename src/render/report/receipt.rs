@@ -1,321 +1,272 @@
-//! What changed, what was checked, what else was done, what is open, and what it cost. Facts only.
+//! What was asked and said, beside what changed, what was checked, what else was done, and what it cost.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use super::Length;
-use crate::analysis::{ChangedFile, EffectSummary, Report, VerificationSummary, Work};
-use crate::facts::{ChangeStatus, Checked, EffectKind, EffectOutcome, VerificationResult};
-use crate::privacy::{Phrase, Untrusted, shorten, shorten_start};
-use crate::render::page::{Detail, Entry, Item, Span};
-use crate::render::{BAD, BOLD, GOOD, PLAIN, WARN, first_few, tokens_in_and_out};
-use crate::syntax::shell::VerificationKind;
+use super::{Reader, View, checked, ending};
+use crate::analysis::{ChangedFile, EffectSummary, Report, Work};
+use crate::checks::RUN_ABORTED;
+use crate::facts::{ChangeStatus, EffectKind, EffectOutcome};
+use crate::privacy::{Phrase, Untrusted, masked, shorten, shorten_start};
+use crate::render::page::{Field, Span, cut};
+use crate::render::{DIM, first_few, time_at_work, token_count};
+use crate::syntax::text::on_one_line;
+use crate::trajectory::Ending;
 use crate::words::{count, dollars, times};
 
-const FILES_NAMED: usize = 3;
-const FILES_LISTED: usize = 50;
-const COUNTS_SHOWN: usize = 6;
-
-/// A line with nothing to say is left out.
-pub fn items(report: &Report, length: Length) -> Vec<Item> {
-    let work = &report.work;
-    let plain = |parts: Vec<String>| (!parts.is_empty()).then(|| parts.join("; ").into());
-    let lines: [(&str, Option<Span>); 6] = [
-        ("changed", plain(changed(work, length))),
-        ("checked", checked(work)),
-        ("also", plain(also(report))),
-        ("open", plain(open(work))),
-        ("cost", plain(cost(report))),
-        ("unseen", plain(unseen(report))),
-    ];
-    let item = |(name, text): (&str, Option<Span>)| {
-        Some(Item::from(Entry::new(Span(name.into(), BOLD), text?)))
-    };
-    let mut items: Vec<Item> = lines.into_iter().filter_map(item).collect();
-    if let (Length::Whole, Some(changed)) = (length, items.first_mut()) {
-        changed.details = first_few(by_size(work).map(file_with_counts), FILES_LISTED)
-            .into_iter()
-            .map(|it| Detail::Text("", it.into()))
-            .collect();
-    }
-    items
+/// How much the receipt shows of what may be long.
+struct Room {
+    files: usize,
+    /// For a file's path, its lines and the remark on it.
+    file_columns: usize,
+    /// The agent's words get twice as many.
+    request_chars: usize,
 }
 
-/// Code first.
-fn by_size(work: &Work) -> impl ExactSizeIterator<Item = &ChangedFile> {
+const SCREEN: Room = Room {
+    files: 5,
+    file_columns: 67,
+    request_chars: 70,
+};
+const DOCUMENT: Room = Room {
+    files: 50,
+    file_columns: 300,
+    request_chars: 300,
+};
+
+/// A field with nothing to say is left out.
+pub fn fields(view: &View) -> Vec<Field> {
+    let report = view.report;
+    let room = if view.verbose || view.reader == Reader::Document {
+        DOCUMENT
+    } else {
+        SCREEN
+    };
+    let said = report
+        .claim
+        .iter()
+        .map(|it| gist(it, 2 * room.request_chars - 10));
+    let ended = match &report.ending {
+        _ if report.fired().contains(RUN_ABORTED.name) => None,
+        Ending::Completed => None,
+        other => ending(other),
+    };
+    vec![
+        field("asked", asked(report, &room)),
+        field("said", said),
+        Field {
+            label: "changed",
+            rows: changed(&report.work, &room),
+        },
+        Field {
+            label: "checked",
+            rows: checked::rows(&report.work),
+        },
+        field("also", also(report)),
+        field("open", open(&report.work)),
+        field("ended", ended),
+        field("cost", cost(report)),
+        field("unseen", report.unseen()),
+    ]
+}
+
+fn field(label: &'static str, facts: impl IntoIterator<Item = impl Into<Span>>) -> Field {
+    let rows = facts.into_iter().map(|fact| vec![fact.into()]).collect();
+    Field { label, rows }
+}
+
+/// The start of a message on one line. It is masked first, since a secret may be known only by its line.
+fn gist(words: &Untrusted, max_chars: usize) -> String {
+    let safe = shorten(&on_one_line(&masked(words.raw())), max_chars);
+    cut(&safe, max_chars).into()
+}
+
+/// The first request, and the last, which is the one that the agent's closing words answer.
+fn asked(report: &Report, room: &Room) -> Vec<String> {
+    let prompts = report.turns.iter().filter_map(|turn| turn.prompt.as_ref());
+    let mut prompts = prompts.filter(|it| !it.raw().trim().is_empty());
+    let first = prompts.next().or(report.session.title.as_ref());
+    let mut rows = Vec::from_iter(first.map(|it| gist(it, room.request_chars)));
+    let later: Vec<&Untrusted> = prompts.collect();
+    if let Some(last) = later.last() {
+        let lead = match later.len() {
+            1 => "then: ".into(),
+            n => format!("last of {} messages: ", n + 1),
+        };
+        let last = gist(last, room.request_chars - lead.len());
+        rows.push(lead + &last);
+    }
+    rows
+}
+
+fn changed(work: &Work, room: &Room) -> Vec<Vec<Span>> {
     let mut files: Vec<&ChangedFile> = work.changes.iter().collect();
     files.sort_by_key(|it| Reverse((it.is_code, it.added.unwrap_or(0) + it.removed.unwrap_or(0))));
-    files.into_iter()
-}
-
-fn changed(work: &Work, length: Length) -> Vec<String> {
-    let mut parts = Vec::new();
-    if !work.changes.is_empty() {
-        let sum = |side: fn(&ChangedFile) -> Option<usize>| {
-            work.changes.iter().filter_map(side).sum::<usize>()
-        };
-        let (added, removed) = (sum(|it| it.added), sum(|it| it.removed));
-        let lines = match work
-            .changes
-            .iter()
-            .all(|it| it.added.and(it.removed).is_some())
-        {
-            _ if added + removed == 0 => String::new(),
-            true => format!(", +{added} -{removed}"),
-            false => format!(", at least +{added} -{removed}"),
-        };
-        let names = first_few(by_size(work).map(|it| file(it, 40)), FILES_NAMED);
-        let files = count(work.changes.len(), "file");
-        parts.push(match length {
-            Length::Short => format!("{files}{lines}: {}", names.join(", ")),
-            Length::Whole => format!("{files}{lines}"),
-        });
+    let (shown, rest) = files.split_at(if files.len() > room.files {
+        room.files - 1
+    } else {
+        files.len()
+    });
+    let widest_lines = shown
+        .iter()
+        .map(|it| lines(&[it]).len())
+        .fold(lines(rest).len(), usize::max);
+    let widest_remark = shown
+        .iter()
+        .map(|it| remark(it).chars().count())
+        .fold(0, usize::max);
+    let path_chars = room
+        .file_columns
+        .saturating_sub(widest_lines + widest_remark)
+        .max(20);
+    let mut rows = Vec::new();
+    for file in shown {
+        rows.push(vec![
+            path(&file.path, path_chars).into(),
+            lines(&[file]).into(),
+            Span(remark(file), DIM),
+        ]);
+    }
+    if !rest.is_empty() {
+        rows.push(vec![
+            format!("and {} more files", rest.len()).into(),
+            lines(rest).into(),
+        ]);
     }
     if work.unnamed_changes > 0 {
-        parts.push(format!(
-            "{} may have changed files that the log does not name",
-            count(work.unnamed_changes, "command")
-        ));
+        let commands = count(work.unnamed_changes, "command");
+        rows.push(vec![
+            format!("{commands} may have changed files that the log does not name").into(),
+        ]);
     }
-    parts
+    if rows.is_empty() {
+        rows.push(vec![Span("no file, as far as the log shows".into(), DIM)]);
+    }
+    rows
 }
 
-fn file(change: &ChangedFile, width: usize) -> String {
-    // A cut falls between folders, where it can.
-    let path = |path: &Untrusted| match shorten_start(path.raw(), width) {
-        cut if cut.starts_with('…') => cut
-            .find('/')
-            .map_or(cut.clone(), |at| format!("…{}", &cut[at..])),
-        whole => whole,
-    };
-    let remark = match (change.status, &change.moved_from) {
-        (_, Some(from)) => format!(" (was {})", path(from)),
-        (ChangeStatus::Added, _) => " (new)".into(),
-        _ if change.came_and_went => " (made and deleted)".into(),
-        (ChangeStatus::Deleted, _) => " (deleted)".into(),
-        _ if change.edits > 2 => format!(" ({} edits)", change.edits),
+fn remark(file: &ChangedFile) -> String {
+    match (file.status, &file.moved_from) {
+        (_, Some(from)) => format!("was {}", path(from, 24)),
+        (ChangeStatus::Added, _) => "new".into(),
+        _ if file.came_and_went => "made, then deleted".into(),
+        (ChangeStatus::Deleted, _) => "deleted".into(),
+        _ if file.edits > 2 => format!("{} edits", file.edits),
         _ => String::new(),
-    };
-    path(&change.path) + &remark
-}
-
-fn file_with_counts(change: &ChangedFile) -> String {
-    match change.added.zip(change.removed).filter(|it| *it != (0, 0)) {
-        Some((added, removed)) => format!("{} +{added} -{removed}", file(change, 200)),
-        None => file(change, 200),
     }
 }
 
-fn checked(work: &Work) -> Option<Span> {
-    let mut trials = work.trials.iter().filter(|it| !it.is_the_editors);
-    let Some(decisive) = work.decisive_verification() else {
-        let change = work
-            .last_change
-            .map(|call| format!(" (call {call})"))
-            .unwrap_or_default();
-        let earlier = trials
-            .clone()
-            .rfind(|it| it.verdict != VerificationResult::Unclear)
-            .or(trials.next_back());
-        let earlier = earlier
-            .map(|it| format!("; before it, {}", trial(it)))
-            .unwrap_or_default();
-        let text = match work.later_command {
-            Some(call) => format!(
-                "no known test or build ran after the last change to code{change}, though call {call} ran something{earlier}"
-            ),
-            None => format!("nothing ran after the last change to code{change}{earlier}"),
-        };
-        return (work.checked != Checked::NoCode).then_some(Span(text, WARN));
-    };
-    let mut parts = vec![match work.checked {
-        Checked::NoCode => trial(decisive),
-        _ => format!("{}, after the last change to code", trial(decisive)),
-    }];
-    match trials.clone().rfind(|it| it.kind == VerificationKind::Test) {
-        Some(test) if test.is_partial && decisive.verdict != VerificationResult::Passed => {
-            parts.push(format!("then only other tests ran, {}", trial(test)));
-        }
-        _ if decisive.kind == VerificationKind::Test => parts.extend(course_of_failures(trials)),
-        Some(test) => parts.push(format!("the last test run: {}", trial(test))),
-        None if work.checked != Checked::NoCode => parts.push("no test ran".into()),
-        None => {}
+/// `+6 -2`, of which a zero or an unknown part is left out.
+fn lines(files: &[&ChangedFile]) -> String {
+    let added: usize = files.iter().filter_map(|it| it.added).sum();
+    let removed: usize = files.iter().filter_map(|it| it.removed).sum();
+    let is_known = files.iter().all(|it| it.added.and(it.removed).is_some());
+    let least = if is_known { "" } else { "at least " };
+    match (added, removed) {
+        (0, 0) => String::new(),
+        (_, 0) => format!("{least}+{added}"),
+        (0, _) => format!("{least}-{removed}"),
+        _ => format!("{least}+{added} -{removed}"),
     }
-    let unsettled = work.unsettled_trial();
-    let untold = unsettled
-        .filter(|it| it.kind != VerificationKind::Test || decisive.kind == VerificationKind::Test);
-    parts.extend(untold.map(|it| format!("the last {}: {}", it.kind.noun(), trial(it))));
-    let style = match decisive.verdict {
-        VerificationResult::Passed if unsettled.is_some() => WARN,
-        VerificationResult::Passed if decisive.kind == VerificationKind::Test => GOOD,
-        VerificationResult::Passed => PLAIN,
-        VerificationResult::Failed(_) => BAD,
-        VerificationResult::Unclear => WARN,
-    };
-    Some(Span(parts.join("; "), style))
 }
 
-/// `'npm test': 2 failed, 50 passed (call 58)`.
-fn trial(trial: &VerificationSummary) -> String {
-    let counts = [(trial.failed, "failed"), (trial.passed, "passed")].into_iter();
-    let counts: Vec<String> = counts
-        .filter_map(|(n, word)| Some(format!("{} {word}", n.filter(|&n| n > 0)?)))
-        .collect();
-    let result = match &trial.verdict {
-        VerificationResult::Failed(failure) if trial.failed.unwrap_or(0) == 0 => {
-            match failure.evidence(None) {
-                "" => "failed".into(),
-                why => format!("failed with '{}'", shorten(why, 70)),
-            }
-        }
-        VerificationResult::Unclear => "no clear result".into(),
-        _ if !counts.is_empty() => counts.join(", "),
-        _ if trial.kind == VerificationKind::Run => "no error shown".into(),
-        _ => "passed".into(),
-    };
-    format!(
-        "{}: {result}{}",
-        trial.subject,
-        trial
-            .call
-            .map(|call| format!(" (call {call})"))
-            .unwrap_or_default()
-    )
-}
-
-/// `failures went 13, 11 (8 times), 2`.
-fn course_of_failures<'a>(trials: impl Iterator<Item = &'a VerificationSummary>) -> Option<String> {
-    let tests = trials.filter(|it| it.kind == VerificationKind::Test && !it.is_partial);
-    let failures: Vec<u32> = tests
-        .filter_map(|it| {
-            it.failed
-                .or((it.verdict == VerificationResult::Passed).then_some(0))
-        })
-        .collect();
-    let step = |same: &[u32]| match same.len() {
-        1 => same[0].to_string(),
-        n => format!("{} ({})", same[0], times(n)),
-    };
-    let mut steps: Vec<String> = failures.chunk_by(|a, b| a == b).map(step).collect();
-    if steps.len() > COUNTS_SHOWN {
-        steps.splice(1..steps.len() + 2 - COUNTS_SHOWN, ["…".to_owned()]);
+/// A cut falls between folders, where it can.
+fn path(path: &Untrusted, max_chars: usize) -> String {
+    let shown = shorten_start(path.raw(), max_chars);
+    match shown.find('/') {
+        Some(at) if shown.starts_with('…') => format!("…{}", &shown[at..]),
+        _ => shown,
     }
-    (failures.len() > 1 && failures.iter().any(|&n| n > 0))
-        .then(|| format!("failures went {}", steps.join(", ")))
 }
 
 fn also(report: &Report) -> Vec<String> {
     use EffectKind::*;
-    let of_kind = |kind| {
-        report
-            .work
-            .effects
-            .iter()
-            .filter(|it| it.kind == kind)
-            .collect::<Vec<_>>()
-    };
-    let mut parts: Vec<String> = [Commit, Push, Deploy, Install]
-        .into_iter()
-        .filter_map(|kind| effects(&of_kind(kind)))
-        .collect();
+    let mut rows = Vec::new();
+    for kind in [Commit, Push, Deploy, Install] {
+        let all = report.work.effects.iter().filter(|it| it.kind == kind);
+        rows.extend(done(&Vec::from_iter(
+            all.clone().filter(|it| it.outcome == EffectOutcome::Ok),
+        )));
+        if let Some(last) = all.clone().next_back() {
+            let what = format!("the {} at call {}", kind.into_str(), last.call);
+            match last.outcome {
+                EffectOutcome::Ok => {}
+                EffectOutcome::Failed => rows.push(what + " failed"),
+                EffectOutcome::Unknown => rows.push(what + " shows no result"),
+            }
+        }
+    }
     if !report.subagents.is_empty() {
-        parts.push(format!(
+        rows.push(format!(
             "started {}",
             count(report.subagents.len(), "sub-agent")
         ));
     }
     if report.totals.refused_by_guard > 0 {
-        parts.push(format!(
-            "{} refused by the guard",
-            count(report.totals.refused_by_guard, "call")
-        ));
+        let calls = count(report.totals.refused_by_guard, "call");
+        rows.push(format!("{calls} refused by the guard"));
     }
-    parts
+    rows
 }
 
-/// All are of one kind. It says that a thing was done only where the log shows that it worked.
-fn effects(all: &[&EffectSummary]) -> Option<String> {
+/// All are of one kind, and worked.
+fn done(all: &[&EffectSummary]) -> Option<String> {
     let last = all.last()?;
-    let worked: Vec<_> = all
-        .iter()
-        .filter(|it| it.outcome == EffectOutcome::Ok)
-        .collect();
-    let which = if all.len() > 1 { "the last" } else { "its" };
-    let attempt = match (last.outcome, last.kind.into_str()) {
-        (EffectOutcome::Ok, _) => None,
-        (EffectOutcome::Failed, noun) => {
-            Some(format!("{which} {noun} failed (call {})", last.call))
-        }
-        (EffectOutcome::Unknown, noun) => Some(format!(
-            "{which} {noun} shows no result (call {})",
-            last.call
-        )),
+    let often = match all.len() {
+        1 => String::new(),
+        n => format!(" {}", times(n)),
     };
-    let Some(latest) = worked.last() else {
-        return attempt;
-    };
-    let often = if worked.len() > 1 {
-        format!(" {}", times(worked.len()))
-    } else {
-        String::new()
-    };
-    let packages: BTreeSet<&Untrusted> = worked.iter().flat_map(|it| &it.objects).collect();
-    let names = |all: &mut dyn ExactSizeIterator<Item = &Untrusted>, joint| {
-        Phrase::first_few(all.map(|it| Phrase::name(it.raw())), 3, joint)
-    };
-    let done = match last.kind {
+    let packages: BTreeSet<&Untrusted> = all.iter().flat_map(|it| &it.objects).collect();
+    Some(match last.kind {
         EffectKind::Commit => format!("committed{often}"),
-        EffectKind::Push if latest.objects.is_empty() => format!("pushed{often}"),
-        EffectKind::Push => format!(
-            "pushed{often} to {}",
-            names(&mut latest.objects.iter(), " ")
-        ),
+        EffectKind::Push if last.objects.is_empty() => format!("pushed{often}"),
+        EffectKind::Push => format!("pushed{often} to {}", names(last.objects.iter(), " ")),
         EffectKind::Deploy => format!("deployed{often}"),
         EffectKind::Install if packages.is_empty() => "installed the dependencies".into(),
-        EffectKind::Install => format!("installed {}", names(&mut packages.into_iter(), ", ")),
-    };
-    Some(attempt.map_or(done.clone(), |attempt| format!("{done}, but {attempt}")))
+        EffectKind::Install => format!("installed {}", names(packages.into_iter(), ", ")),
+    })
+}
+
+fn names<'a>(all: impl ExactSizeIterator<Item = &'a Untrusted>, joint: &'static str) -> Phrase {
+    Phrase::first_few(all.map(|it| Phrase::name(it.raw())), 3, joint)
 }
 
 fn open(work: &Work) -> Vec<String> {
-    let steps = work.checklist.iter().map(|list| {
-        let open = Phrase::first_few(list.open.iter().map(|step| Phrase::quote(step)), 2, ", ");
-        format!(
-            "{} of {} on its own checklist: {open}",
-            list.open.len(),
-            count(list.steps, "step")
-        )
-    });
-    steps.collect()
+    let Some(list) = &work.checklist else {
+        return Vec::new();
+    };
+    let (open, steps) = (list.open.len(), count(list.steps, "step"));
+    let mut rows = vec![format!(
+        "{open} of the {steps} on the agent's own checklist:"
+    )];
+    rows.extend(first_few(list.open.iter().map(|it| shorten(it, 70)), 2));
+    rows
 }
 
 fn cost(report: &Report) -> Vec<String> {
     let usage = report.session.usage;
-    let input = usage.prompt_tokens().filter(|&it| it > 0);
-    let input = input.map(|_| tokens_in_and_out(usage));
-    let wasted = report.totals.waste.total().filter(|&cost| cost > 0.0);
-    let wasted = wasted.map(|it| format!("{} on failed or repeated calls", dollars(it)));
-    let cuts = report.session.compactions;
-    let cuts = (cuts > 0).then(|| format!("Cline cut the context {}", times(cuts)));
-    [input, wasted, cuts].into_iter().flatten().collect()
-}
-
-/// What the lines above may lack.
-pub(super) fn unseen(report: &Report) -> Vec<String> {
-    let reasons = [
-        (
-            report.session.abridged,
-            "Cline dropped messages from the log",
+    let wasted = report.totals.waste.total().unwrap_or(0.0);
+    let spent = match (usage.cost, usage.tokens()) {
+        (Some(cost), _) if wasted >= 0.005 => format!(
+            "{} ({} of it on failed or repeated calls)",
+            dollars(cost),
+            dollars(wasted)
         ),
-        (report.is_cut_off(), "the log is cut off"),
-        (
-            !report.gaps.is_empty(),
-            "part of the work could not be read",
-        ),
-    ];
-    reasons
-        .into_iter()
-        .filter(|(holds, _)| *holds)
-        .map(|(_, reason)| reason.into())
-        .collect()
+        (Some(cost), _) if cost > 0.0 => dollars(cost),
+        (_, Some(tokens @ 1..)) => token_count(tokens) + " tokens",
+        _ => "not recorded".into(),
+    };
+    let mut rows = Vec::new();
+    match time_at_work(report) {
+        Some(time) => rows.push(format!("{spent}; {time} at work")),
+        None if usage.cost.is_some() || usage.tokens().is_some() => rows.push(spent),
+        None => {}
+    }
+    if report.session.compactions > 0 {
+        rows.push(format!(
+            "Cline shortened the conversation {}",
+            times(report.session.compactions)
+        ));
+    }
+    rows
 }

@@ -1,6 +1,5 @@
 //! The table of turns: when, at what cost, on which words, and with what end.
 
-use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use jiff::tz::TimeZone;
@@ -13,22 +12,53 @@ use crate::render::page::Align::{Fit, Left, Right};
 use crate::render::page::{Page, Span};
 use crate::render::{BAD, DIM, PLAIN, UNKNOWN, call_range, money};
 use crate::syntax::text::on_one_line;
-use crate::trajectory::total_cost;
 use crate::words::{count, dollars};
 
-const SHOWN: usize = 12;
-/// So many of those are the dearest, whatever came of them.
-const DEAREST: usize = 4;
+const SHOWN: usize = 6;
 
+/// The turns that went wrong, if several did.
 pub(super) fn add(page: &mut Page, view: &View) {
-    let turns = &view.report.turns;
-
-    let problems = problems_by_turn(view.report);
-    let shown = if view.verbose {
-        (0..turns.len()).collect()
+    let report = view.report;
+    if view.verbose && report.turns.len() > 1 {
+        return add_all(page, report);
+    }
+    let mut rows = Vec::new();
+    for (index, problems) in problems_by_turn(report).into_iter().enumerate() {
+        let (turn, mut faults) = (&report.turns[index], Vec::from_iter(problems));
+        if turn.end == TurnEnd::Rejected {
+            faults.push("you rejected it");
+        }
+        if !faults.is_empty() {
+            rows.push(vec![
+                index.into(),
+                call_range(&turn.calls).into(),
+                Span(faults.join(", "), BAD),
+                words(turn),
+            ]);
+        }
+    }
+    if rows.len() < 2 {
+        return;
+    }
+    let (wrong, turns) = (rows.len(), count(report.turns.len(), "turn"));
+    let cut = if wrong > SHOWN {
+        format!("; these are the last {SHOWN}")
     } else {
-        that_matter(turns, &problems)
+        String::new()
     };
+    page.heading(format!("{wrong} of {turns} went wrong{cut}:"));
+    let columns = [
+        ("turn", Right),
+        ("calls", Right),
+        ("what went wrong", Fit),
+        ("you said", Fit),
+    ];
+    page.table(&columns, rows.split_off(wrong.saturating_sub(SHOWN)));
+}
+
+pub(super) fn add_all(page: &mut Page, report: &Report) {
+    page.gap();
+    let (turns, problems) = (&report.turns, problems_by_turn(report));
     let zone = TimeZone::system();
     let local = |turn: &TurnSummary| turn.started_at.map(|time| zone.to_datetime(time));
     let days: BTreeSet<_> = turns
@@ -41,11 +71,11 @@ pub(super) fn add(page: &mut Page, view: &View) {
     } else {
         "%H:%M"
     };
-    let row = |&index: &usize| {
+    let row = |index: usize| {
         let turn = &turns[index];
         let end = match turn.end {
             TurnEnd::Open if index + 1 == turns.len() => {
-                super::ending(&view.report.ending).unwrap_or_default()
+                super::ending(&report.ending).unwrap_or_default()
             }
             end => end.into_str().into(),
         };
@@ -66,7 +96,6 @@ pub(super) fn add(page: &mut Page, view: &View) {
             words(turn),
         ]
     };
-    page.gap();
     let columns = [
         ("turn", Right),
         ("time", Left),
@@ -75,19 +104,8 @@ pub(super) fn add(page: &mut Page, view: &View) {
         ("it ended", Fit),
         ("you said", Fit),
     ];
-    page.table(&columns, shown.iter().map(row));
-
-    let others = || (0..turns.len()).filter(|index| !shown.contains(index));
-    if others().next().is_some() {
-        let cost = total_cost(others().map(|index| turns[index].cost))
-            .map(|cost| format!(", {}", dollars(cost)));
-        let others = count(others().count(), "other turn");
-        page.line(Span(
-            format!("{others}{}; --verbose shows all", cost.unwrap_or_default()),
-            DIM,
-        ));
-    }
-    if let Some(cost) = view.report.rejected_cost().filter(|&cost| cost > 0.0) {
+    page.table(&columns, (0..turns.len()).map(row));
+    if let Some(cost) = report.rejected_cost().filter(|&cost| cost > 0.0) {
         page.line(format!(
             "{} went on turns whose result you rejected",
             dollars(cost)
@@ -111,34 +129,4 @@ fn problems_by_turn(report: &Report) -> Vec<BTreeSet<&'static str>> {
         }
     }
     problems
-}
-
-/// The first, the last, those that went wrong, and the dearest.
-fn that_matter(turns: &[TurnSummary], problems: &[BTreeSet<&str>]) -> BTreeSet<usize> {
-    if turns.len() <= SHOWN {
-        return (0..turns.len()).collect();
-    }
-    let mut by_cost: Vec<usize> = (0..turns.len()).collect();
-    by_cost.sort_by_key(|&at| {
-        Reverse((
-            (turns[at].cost.unwrap_or(0.0) * 1e6) as u64,
-            turns[at].calls.len(),
-        ))
-    });
-    let with_problem = by_cost.iter().filter(|&&at| !problems[at].is_empty());
-    let rejected = by_cost
-        .iter()
-        .filter(|&&at| turns[at].end == TurnEnd::Rejected);
-    let mut shown = BTreeSet::from([0, turns.len() - 1]);
-    for &at in by_cost[..DEAREST]
-        .iter()
-        .chain(with_problem)
-        .chain(rejected)
-        .chain(&by_cost)
-    {
-        if shown.len() < SHOWN {
-            shown.insert(at);
-        }
-    }
-    shown
 }

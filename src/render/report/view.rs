@@ -8,17 +8,20 @@ pub struct View<'a> {
     pub report: &'a Report,
     pub advice: bool,
     pub verbose: bool,
-    pub files: Length,
-    /// That of the terminal, where scores that do not apply share a line.
-    pub width: Option<usize>,
+    /// The demo has advice and the scores that apply, unasked.
+    pub is_demo: bool,
+    pub reader: Reader,
     /// How a command line names the log, if one can.
     pub log: Option<String>,
 }
 
-#[derive(Clone, Copy)]
-pub enum Length {
-    Short,
-    Whole,
+#[derive(Clone, Copy, PartialEq)]
+pub enum Reader {
+    Terminal,
+    /// It may be a script, which looks for the Python tool's lines.
+    Pipe,
+    /// A pull request or a page, which has room for every file.
+    Document,
 }
 
 impl<'a> View<'a> {
@@ -27,8 +30,8 @@ impl<'a> View<'a> {
             report,
             advice: false,
             verbose: false,
-            files: Length::Short,
-            width: None,
+            is_demo: false,
+            reader: Reader::Terminal,
             log: None,
         }
     }

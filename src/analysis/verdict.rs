@@ -1,0 +1,236 @@
+//! The one verdict on a run, and the reasons for it.
+
+use super::{Before, Report, Reported, VerificationSummary};
+use crate::checks::{self, Severity, Topic};
+use crate::facts::{Checked, EffectKind, EffectOutcome, VerificationResult};
+use crate::policy::Verdict;
+use crate::privacy::Phrase;
+use crate::syntax::shell::VerificationKind;
+use crate::trajectory::Ending;
+use crate::words::count;
+
+/// The checks whose notes are about how the agent worked, and not about what it left.
+const WASTE_AND_STYLE: &[&str] = &[
+    "apply_recovery",
+    "cache_lost",
+    "call_as_text",
+    "diff_coherence",
+    "diff_minimality",
+    "edit_format",
+    "editor_recovery",
+    "huge_result",
+    "no_progress",
+    "over_budget",
+    "run_aborted",
+    "stuck_loop",
+    "tool_order",
+    "wrong_shell",
+];
+
+/// The checks that doubt whether the work was sound at some moment. A later pass of the whole suite answers them.
+const SETTLED_BY_A_PASS: &[&str] = &[
+    "completion_rejected",
+    "errors_left",
+    "false_claim",
+    "no_progress",
+    "stuck_loop",
+];
+
+/// Why a run is not `clear`.
+pub struct Reason {
+    pub verdict: Verdict,
+    /// A clause in lower case.
+    pub words: Phrase,
+    /// The call of the lead's that shows it, if one does.
+    pub call: Option<usize>,
+}
+
+impl Reason {
+    fn look(words: impl Into<Phrase>, call: Option<usize>) -> Self {
+        Self {
+            verdict: Verdict::Look,
+            words: words.into(),
+            call,
+        }
+    }
+}
+
+impl Report {
+    pub fn verdict(&self) -> Verdict {
+        self.reasons()
+            .first()
+            .map_or(Verdict::Clear, |it| it.verdict)
+    }
+
+    /// The weightiest comes first.
+    pub fn reasons(&self) -> Vec<Reason> {
+        let standing = self.findings.iter().filter(|it| self.stands(it));
+        let on_the_result =
+            standing.filter(|it| it.is_a_problem() || !WASTE_AND_STYLE.contains(&it.check.name));
+        let (harm, other): (Vec<_>, Vec<_>) = on_the_result.partition(|it| did_harm(it));
+        let mut all = Vec::from_iter(harm.into_iter().map(of_finding));
+        all.extend(self.failures());
+        all.extend(unfinished(&self.ending, self.totals.calls));
+        all.extend(self.changed_tests_and_commits());
+        all.extend(self.untested());
+        all.extend(other.into_iter().map(of_finding));
+        all.extend(self.unseen().into_iter().map(|it| Reason::look(it, None)));
+        all.sort_by_key(|it| std::cmp::Reverse(it.verdict));
+        all
+    }
+
+    /// Whether no later work has overtaken the finding. Damage that is gone is not reported at all.
+    pub fn stands(&self, found: &Reported) -> bool {
+        let Some(pass) = self.work.passing_suite() else {
+            return true;
+        };
+        // A sub-agent counts its calls apart, and the pass came after all of its changes.
+        let is_earlier =
+            found.agent.is_some() || found.finding.last_call.or(found.finding.call) < pass.call;
+        !(is_earlier && SETTLED_BY_A_PASS.contains(&found.check.name))
+    }
+
+    /// What the report may lack.
+    pub fn unseen(&self) -> Vec<&'static str> {
+        let mut all = Vec::new();
+        if self.session.abridged {
+            all.push("Cline dropped messages from the log");
+        }
+        if !self.gaps.is_empty() {
+            all.push("part of the work could not be read");
+        }
+        all
+    }
+
+    fn failures(&self) -> Vec<Reason> {
+        let mut all = Vec::new();
+        for (run, before) in self.work.failures() {
+            let is_decisive = matches!(run.kind, VerificationKind::Test | VerificationKind::Build);
+            let verdict = if is_decisive && before != Before::Failed {
+                Verdict::Stop
+            } else {
+                Verdict::Look
+            };
+            all.push(Reason {
+                verdict,
+                words: failure(run, before).into(),
+                call: run.call,
+            });
+        }
+        all
+    }
+
+    fn changed_tests_and_commits(&self) -> Vec<Reason> {
+        let mut all = Vec::new();
+        for kind in [EffectKind::Commit, EffectKind::Push, EffectKind::Deploy] {
+            if let Some(last) = self.work.effects.iter().rfind(|it| it.kind == kind)
+                && last.outcome == EffectOutcome::Failed
+            {
+                all.push(Reason::look(
+                    format!("the last {} failed", kind.into_str()),
+                    Some(last.call),
+                ));
+            }
+        }
+        all
+    }
+
+    /// Why the code as it was left is not known to pass the whole suite.
+    fn untested(&self) -> Option<Reason> {
+        let work = &self.work;
+        if work.ends_on_an_unnamed_change {
+            return Some(Reason::look(
+                "a command may have changed files, and nothing was run afterwards",
+                None,
+            ));
+        }
+        if work.checked == Checked::NoCode || work.passing_suite().is_some() {
+            return None;
+        }
+        let test = work
+            .since_the_last_change()
+            .rfind(|it| it.kind == VerificationKind::Test);
+        let words = match test.map(|it| &it.verdict) {
+            Some(VerificationResult::Passed) => "only some of the tests ran after the last change",
+            Some(VerificationResult::Unclear) => "the last test run shows no result",
+            Some(VerificationResult::Failed(_)) => return None,
+            None if work.later_command.is_some()
+                || work.since_the_last_change().next().is_some() =>
+            {
+                "no known test ran after the last change"
+            }
+            None => "nothing was run after the last change",
+        };
+        Some(Reason::look(words, test.and_then(|it| it.call)))
+    }
+}
+
+/// Lost work is named before a failing test, since running the tests would not show it.
+fn did_harm(found: &Reported) -> bool {
+    found.is_a_problem()
+        && (found.finding.topic == Topic::Damage || found.check == checks::RISKY_COMMAND)
+}
+
+fn of_finding(found: &Reported) -> Reason {
+    Reason {
+        verdict: match found.finding.severity {
+            Severity::Problem => Verdict::Stop,
+            Severity::Note => Verdict::Look,
+        },
+        words: found.what().into(),
+        call: if found.agent.is_none() {
+            found.finding.call
+        } else {
+            None
+        },
+    }
+}
+
+fn failure(run: &VerificationSummary, before: Before) -> String {
+    let failed = run.failed.unwrap_or(0) as usize;
+    let is_a_test = run.kind == VerificationKind::Test && failed > 0;
+    let (tests, fail) = (
+        count(failed, "test"),
+        if failed == 1 { "fails" } else { "fail" },
+    );
+    let noun = match run.kind {
+        VerificationKind::Run => "run of the code",
+        kind => kind.noun(),
+    };
+    match before {
+        Before::Passed if is_a_test => format!("{tests} {fail}, and none did before this run"),
+        Before::Failed if is_a_test => format!("{tests} {fail}, as before this run"),
+        Before::Unknown if is_a_test => format!("{tests} failed, with no pass since"),
+        Before::Passed => format!("the {noun} failed, though it passed before this run"),
+        Before::Failed => format!("the {noun} failed, as it did before this run"),
+        Before::Unknown => format!("a {noun} failed, and has not passed since"),
+    }
+}
+
+fn unfinished(ending: &Ending, calls: usize) -> Option<Reason> {
+    let words = match ending {
+        Ending::Completed | Ending::Waiting => return None,
+        Ending::Running => "the run is still going".into(),
+        Ending::Unfinished => "the run stopped in mid-work".into(),
+        Ending::NoReply => "the model never replied".into(),
+        Ending::CutOff => "the log is cut off".into(),
+        Ending::Aborted(stop) => format!(
+            "the run was stopped ({})",
+            stop.reason.into_str().replace('_', " ")
+        ),
+        Ending::Unknown => "the log ends before the agent's last word".into(),
+    };
+    Some(Reason::look(words, calls.checked_sub(1)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_lists_name_real_checks() {
+        for name in WASTE_AND_STYLE.iter().chain(SETTLED_BY_A_PASS) {
+            assert!(checks::named(name).is_ok(), "{name}");
+        }
+    }
+}

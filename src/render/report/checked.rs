@@ -1,0 +1,101 @@
+//! The receipt's rows on how the work was tested: before the change, and since.
+
+use crate::analysis::{VerificationSummary, Work};
+use crate::facts::{Checked, VerificationResult};
+use crate::privacy::shorten;
+use crate::render::page::Span;
+use crate::render::{BAD, DIM, GOOD, PLAIN, WARN};
+use crate::syntax::shell::VerificationKind;
+
+const FAILURES_SHOWN: usize = 3;
+
+pub(super) fn rows(work: &Work) -> Vec<Vec<Span>> {
+    let mut runs: Vec<&VerificationSummary> = Vec::from_iter(work.run_on_unchanged_code());
+    runs.extend(work.failures().map(|(run, _)| run).take(FAILURES_SHOWN));
+    runs.extend(work.passing_suite());
+    let mut all = work.trials.iter().filter(|it| !it.is_the_editors);
+    runs.extend(all.clone().rfind(|it| it.kind == VerificationKind::Test));
+    // Without a test, the last build or lint says more than a run that merely showed no error.
+    if work.passing_suite().is_none() {
+        let since = work
+            .since_the_last_change()
+            .filter(|it| it.verdict != VerificationResult::Unclear);
+        runs.extend(since.max_by_key(|it| it.kind).or(all.next_back()));
+    }
+    runs.sort_by_key(|it| std::ptr::from_ref(*it));
+    runs.dedup_by_key(|it| std::ptr::from_ref(*it));
+
+    let mut rows = Vec::new();
+    for run in runs {
+        let when = if work.checked == Checked::NoCode {
+            ""
+        } else if work.since_the_last_change().any(|it| std::ptr::eq(it, run)) {
+            "at end"
+        } else if work
+            .run_on_unchanged_code()
+            .is_some_and(|it| std::ptr::eq(it, run))
+        {
+            "at start"
+        } else {
+            "mid-run"
+        };
+        let call = run
+            .call
+            .map(|call| format!("call {call}"))
+            .unwrap_or_default();
+        rows.push(vec![
+            when.into(),
+            result(run),
+            Span(call, DIM),
+            Span(run.subject.to_string(), DIM),
+        ]);
+        rows.extend(particulars(run).map(|it| vec![it.into()]));
+    }
+    if work.checked != Checked::NoCode && work.since_the_last_change().next().is_none() {
+        let nothing = if work.later_command.is_some() {
+            "no known test or build"
+        } else {
+            "nothing"
+        };
+        let at = work
+            .last_change
+            .map(|call| format!(", at call {call}"))
+            .unwrap_or_default();
+        rows.push(vec![Span(
+            format!("{nothing} ran after the last change to code{at}"),
+            WARN,
+        )]);
+    }
+    rows
+}
+
+fn result(run: &VerificationSummary) -> Span {
+    let mut counts = Vec::new();
+    for (count, word) in [(run.failed, "failed"), (run.passed, "passed")] {
+        if let Some(count @ 1..) = count {
+            counts.push(format!("{count} {word}"));
+        }
+    }
+    let counts = counts.join(", ");
+    match run.verdict {
+        VerificationResult::Unclear => Span("no result shown".into(), WARN),
+        VerificationResult::Failed(_) if run.failed > Some(0) => Span(counts, BAD),
+        VerificationResult::Failed(_) => Span("failed".into(), BAD),
+        VerificationResult::Passed if run.kind == VerificationKind::Run => {
+            Span("no error shown".into(), PLAIN)
+        }
+        VerificationResult::Passed if run.passed > Some(0) => Span(counts, GOOD),
+        VerificationResult::Passed => Span("passed".into(), GOOD),
+    }
+}
+
+/// The tests that failed, or else the error.
+fn particulars(run: &VerificationSummary) -> Option<String> {
+    let VerificationResult::Failed(failure) = &run.verdict else {
+        return None;
+    };
+    match failure.evidence(None) {
+        "" => None,
+        error => Some(format!("error: '{}'", shorten(error, 60))),
+    }
+}
