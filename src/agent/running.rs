@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use crate::analysis::in_workspace;
 use crate::checks::{Expectations, Finding, POLICY_FILE, Project, Run};
 use crate::load::{self, HookPayload};
 use crate::policy::{self, Policy};
@@ -9,6 +10,7 @@ use crate::privacy::plain_path;
 use crate::sessions::{self, Machine};
 use crate::syntax::path::{self, file_name};
 use crate::trajectory::{File, Trajectory};
+use crate::workspace::Workspace;
 
 /// A larger file is no source code, and the run is waiting.
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -64,6 +66,14 @@ impl Running {
 
     pub(super) fn run<'a>(&self, trajectory: &'a Trajectory<'a>) -> Run<'a> {
         Run::new(trajectory, &[], self.policy.expected.clone())
+    }
+
+    /// Adds what the run's commands really changed.
+    pub(super) fn take_in_the_workspace(&self, run: &mut Trajectory) {
+        let machine = Machine::current();
+        if let Some(workspace) = Workspace::around(&self.folder, &machine) {
+            in_workspace::look_and_take_in(run, &workspace, &machine, &self.policy.expected);
+        }
     }
 
     /// The file's text as it is on disk now.

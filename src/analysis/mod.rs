@@ -6,6 +6,7 @@ pub mod corpus;
 pub mod diff;
 pub mod gate;
 pub mod history;
+pub mod in_workspace;
 pub mod live;
 pub mod protected;
 mod report;
@@ -25,7 +26,7 @@ pub use reported::Reported;
 pub use standing::Before;
 pub use summary::{CallSummary, Totals, TurnEnd, TurnSummary};
 pub use waste::Waste;
-pub use work::{ChangedFile, EffectSummary, VerificationSummary, Work};
+pub use work::{Basis, ChangedFile, EffectSummary, VerificationSummary, Work};
 
 use crate::checks::{Expectations, Run};
 use crate::facts::OthersCall;
@@ -42,12 +43,17 @@ pub struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     pub fn new(lead: &'a Trajectory<'a>, policy: &Policy) -> Self {
-        Self::of(with_its_subagents(lead, policy.expected.clone()), policy)
+        Self::of(
+            with_its_subagents(lead, policy.expected.clone()),
+            policy,
+            Vec::new(),
+        )
     }
 
-    pub fn of(run: Run<'a>, policy: &Policy) -> Self {
+    /// `scores` are those that have been taken already.
+    pub fn of(run: Run<'a>, policy: &Policy, scores: in_workspace::Scores) -> Self {
         let lead = run.log;
-        let mut report = Report::on(&run, policy);
+        let mut report = Report::on(&run, policy, scores);
         let last_edits = last_edits(lead);
         let of_subagent = |agent: &'a Trajectory<'a>| {
             // Another agent may have mended what this one left.
@@ -71,7 +77,10 @@ impl<'a> Analysis<'a> {
             .map(of_subagent)
             .collect();
         for agent in &subagents {
-            report.add_subagent(Report::on(agent, policy), Subagent::new(agent.log).agent);
+            report.add_subagent(
+                Report::on(agent, policy, Vec::new()),
+                Subagent::new(agent.log).agent,
+            );
         }
         Self {
             run,

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use walkdir::WalkDir;
 
-use crate::change::{Author, Basis, Caveat, FileChange, RunChange};
+use crate::change::{Basis, RunChange};
 use crate::checks::{ChangeOnDisk, DiskChanges, Expectations, POLICY_FILE};
 use crate::facts::Ledger;
 use crate::sessions::Machine;
@@ -15,7 +15,7 @@ pub struct Look {
     pub disk_changes: DiskChanges,
     /// The policy file as the run found it, if the run changed it. Empty if there was none.
     pub policy_before: Option<String>,
-    pub basis: Basis,
+    pub change: RunChange,
     pub uncertainty: Option<Uncertainty>,
 }
 
@@ -63,7 +63,7 @@ pub fn look(
     let in_doubt = change
         .files
         .iter()
-        .find(|it| is_in_doubt(it) && guarded.covers(&it.path));
+        .find(|it| it.is_in_doubt() && guarded.covers(&it.path));
     let uncertainty = match &change.basis {
         Basis::Log(NoCheckpoint::GitFailed(error)) if change.ran_a_script => {
             Some(Uncertainty::GitFailed(error.clone()))
@@ -76,13 +76,9 @@ pub fn look(
             Basis::Checkpoint | Basis::LastCommit => DiskChanges::Complete(disk_changes),
         },
         policy_before: policy.and_then(|it| text_of(&it.before)),
-        basis: change.basis,
+        change,
         uncertainty,
     }
-}
-
-fn is_in_doubt(file: &FileChange) -> bool {
-    matches!(file.author, Author::InDoubt(_)) || file.caveat == Some(Caveat::PartInDoubt)
 }
 
 fn text_of(state: &State) -> Option<String> {
@@ -110,7 +106,7 @@ impl<'a> Guarded<'a> {
         let root = self.root.to_string_lossy();
         let whole = format!("{root}/{}", path.text());
         let mut patterns = self.expected.protected.iter();
-        path.has_name(POLICY_FILE)
+        self.expected.project.is_some() && path.has_name(POLICY_FILE)
             || Some(path) == self.policy_file.as_ref()
             || patterns.any(|it| it.covers(&whole, Some(&root), self.expected.root()))
     }

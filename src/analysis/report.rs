@@ -113,14 +113,17 @@ impl Report {
     }
 
     /// On one agent's run.
-    pub(super) fn on(run: &Run, policy: &Policy) -> Self {
+    pub(super) fn on(run: &Run, policy: &Policy, mut scores: super::in_workspace::Scores) -> Self {
         let (mut readings, mut findings) = (Vec::new(), Vec::<Reported>::new());
         for &check in checks::ALL {
             // A score or a status keeps its line in the report.
             if policy.turns_off(check) && matches!(check.method, checks::Method::Detector(_)) {
                 continue;
             }
-            let assessment = check.assess(run);
+            let assessment = match scores.iter().position(|(scored, _)| *scored == check) {
+                Some(at) => scores.swap_remove(at).1,
+                None => check.assess(run),
+            };
             readings.extend(assessment.reading.map(|reading| (check, reading)));
             let found = assessment.findings.into_iter();
             findings.extend(found.filter_map(|finding| Reported::new(run, policy, check, finding)));

@@ -122,6 +122,25 @@ impl Report {
 
     fn changed_tests_and_commits(&self) -> Vec<Reason> {
         let mut all = Vec::new();
+        let swept_up = self.work.effects.iter().flat_map(|it| &it.users_files);
+        for (words, files) in [
+            ("the run altered ", Vec::from_iter(&self.work.altered_tests)),
+            ("a commit took in your own work: ", Vec::from_iter(swept_up)),
+            (
+                "code has changed since the run: ",
+                Vec::from_iter(&self.work.changed_after_the_run),
+            ),
+            (
+                "the run may have changed ",
+                Vec::from_iter(&self.work.in_doubt),
+            ),
+        ] {
+            if !files.is_empty() {
+                let names =
+                    Phrase::first_few(files.iter().map(|it| Phrase::path(it.raw())), 2, ", ");
+                all.push(Reason::look(Phrase::from(words) + names, None));
+            }
+        }
         for kind in [EffectKind::Commit, EffectKind::Push, EffectKind::Deploy] {
             if let Some(last) = self.work.effects.iter().rfind(|it| it.kind == kind)
                 && last.outcome == EffectOutcome::Failed

@@ -1,16 +1,32 @@
 //! What a report keeps of the ledger: what changed, what was checked, and what else was done.
 
-use crate::checks::Run;
+use crate::checks::{self, Run};
 use crate::facts::{
     self, ChangeStatus, Checked, Checklist, EffectKind, EffectOutcome, Moment, Verification,
     VerificationResult,
 };
 use crate::privacy::{Phrase, Untrusted, masked, secrets};
+use crate::syntax::file_kind;
 use crate::syntax::shell::VerificationKind;
+
+/// Where the changes come from.
+#[derive(Clone, Copy, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    Workspace,
+    Log,
+}
 
 pub struct Work {
     pub checked: Checked,
+    pub basis: Basis,
     pub changes: Vec<ChangedFile>,
+    /// The files that the run may or may not have changed.
+    pub in_doubt: Vec<Untrusted>,
+    /// The code that someone has changed since.
+    pub changed_after_the_run: Vec<Untrusted>,
+    /// The user's own tests, fixtures and test settings that the run altered.
+    pub altered_tests: Vec<Untrusted>,
     pub trials: Vec<VerificationSummary>,
     pub(super) standing: super::standing::StandingSummary,
     pub effects: Vec<EffectSummary>,
@@ -64,6 +80,9 @@ pub struct EffectSummary {
     /// Where it pushed to, or what it installed.
     #[serde(skip)]
     pub objects: Vec<Untrusted>,
+    /// For a commit, the files in it that held the user's own uncommitted work.
+    #[serde(skip)]
+    pub users_files: Vec<Untrusted>,
 }
 
 impl Work {
@@ -72,13 +91,34 @@ impl Work {
             .facts
             .last_change_to_code(Moment::END)
             .map(|it| it.moment);
+        let (mut changes, mut altered_tests) = (Vec::new(), Vec::new());
+        for change in run.facts.net_changes(0..run.log.calls.len()) {
+            let file = ChangedFile::of(run, &change);
+            if checks::alters_tests(run, &change) {
+                altered_tests.push(file.path.clone());
+            }
+            changes.push(file);
+        }
+        let on_disk = run.log.on_disk.as_ref();
+        let changed_since = on_disk.iter().flat_map(|it| &it.changed_since);
         Self {
             checked: run.facts.checked(),
-            changes: run
-                .facts
-                .net_changes(0..run.log.calls.len())
-                .map(|change| ChangedFile::of(run, &change))
+            basis: if on_disk.is_some() {
+                Basis::Workspace
+            } else {
+                Basis::Log
+            },
+            changes,
+            in_doubt: on_disk
+                .iter()
+                .flat_map(|it| &it.in_doubt)
+                .map(|it| Untrusted::new(it))
                 .collect(),
+            changed_after_the_run: changed_since
+                .filter(|it| file_kind::is_source(it))
+                .map(|it| Untrusted::new(it))
+                .collect(),
+            altered_tests,
             trials: run
                 .facts
                 .verifications
@@ -99,16 +139,19 @@ impl Work {
                 .iter()
                 .filter(|it| it.file.is_none())
                 .count(),
-            ends_on_an_unnamed_change: run
-                .facts
-                .revisions
-                .iter()
-                .rfind(|it| it.file.is_none())
-                .is_some_and(|it| !is_tried_after(run, it.moment)),
+            ends_on_an_unnamed_change: ends_on_an_unnamed_change(run),
             checklist: Checklist::latest(run.log, 0..run.log.calls.len())
                 .filter(|it| !it.open.is_empty()),
         }
     }
+}
+
+fn ends_on_an_unnamed_change(run: &Run) -> bool {
+    let unnamed = run.facts.revisions.iter().rfind(|it| it.file.is_none());
+    let last = unnamed
+        .map(|it| it.moment)
+        .max(run.facts.unknown_scripts.last().copied());
+    last.is_some_and(|moment| !is_tried_after(run, moment))
 }
 
 /// A script that writes is no trial of what it wrote.
@@ -171,6 +214,11 @@ impl EffectSummary {
             call: effect.moment.call,
             outcome: effect.outcome,
             objects: objects.take(20).map(Untrusted::new).collect(),
+            users_files: effect
+                .users_files
+                .iter()
+                .map(|it| Untrusted::new(it))
+                .collect(),
         }
     }
 }

@@ -50,6 +50,11 @@ impl Writer {
         self.start.duration_since(time) <= lag
     }
 
+    /// Git keeps whole seconds.
+    pub fn may_have_made_a_commit_at(&self, time: Timestamp) -> bool {
+        self.start.duration_since(time) < SignedDuration::from_secs(1) + TICK && time <= self.end
+    }
+
     pub fn was_under_way_at(&self, time: Timestamp) -> bool {
         self.had_started_by(time) && time.duration_since(self.end) <= TICK
     }
@@ -188,6 +193,11 @@ impl Activity {
         }
         path.folders()
             .find_map(|folder| Some(path.within(&folder)?.on_disk(self.sources.get(&folder)?)))
+    }
+
+    /// The calls, the lead's or a sub-agent's, that started a program during this call of the lead's.
+    pub fn programs_during(&self, call: usize) -> impl Iterator<Item = &Writer> {
+        self.anywhere.iter().filter(move |it| it.call == call)
     }
 
     /// Whether a call may have written files that the log does not name.

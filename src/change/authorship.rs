@@ -7,6 +7,7 @@ use std::ops::Range;
 use jiff::{SignedDuration, Timestamp};
 
 use super::activity::Writer;
+use super::by_command::{self, CommandChange};
 use super::evidence::Evidence;
 use super::log_view::{LogView, shows, state_of};
 use super::marks::{Mark, Record};
@@ -34,6 +35,7 @@ pub struct Delta {
     pub after: State,
     pub caveat: Option<Caveat>,
     pub moved_from: Option<ProjectPath>,
+    pub by_command: Option<CommandChange>,
 }
 
 /// When the file became what it is at the end of the stretch.
@@ -395,12 +397,10 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
             left = state_of(&self.log.left_from(&self.before), &self.before);
         }
         match left {
-            Some(after) => vec![Delta {
-                after,
-                ..self.whole(None, false)
-            }],
+            Some(after) => vec![self.up_to(after, None, false)],
             None if is_named => vec![Delta {
                 caveat: Some(Caveat::Entangled),
+                by_command: None,
                 ..self.whole(None, false)
             }],
             None => vec![self.delta(rest)],
@@ -458,6 +458,16 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
 
     /// All of the change, as the run's.
     fn whole(&self, last_writer: Option<&Writer>, may_hold_others_work: bool) -> Delta {
+        self.up_to(self.after.clone(), last_writer, may_hold_others_work)
+    }
+
+    /// The change up to `after`, as the run's.
+    fn up_to(
+        &self,
+        after: State,
+        last_writer: Option<&Writer>,
+        may_hold_others_work: bool,
+    ) -> Delta {
         let named = self.writers.iter().filter(|it| it.tie.names_it());
         let mut calls: Vec<usize> = named.chain(last_writer).map(|it| it.call).collect();
         if calls.is_empty() {
@@ -483,7 +493,13 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
             .iter()
             .find(|it| it.tie >= Tie::Script)
             .or(last_writer);
+        let mut writers = self.writers.clone();
+        writers.retain(|it| {
+            Some(&it.call) <= calls.last() && (it.tie >= Tie::Script || calls.contains(&it.call))
+        });
         Delta {
+            by_command: by_command::of(&self.log, self.path, &writers, &self.before, &after),
+            after,
             within: first
                 .zip(calls.last())
                 .map_or(self.log.calls.clone(), |(first, last)| {
@@ -505,6 +521,7 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
             after: self.after.clone(),
             caveat: None,
             moved_from: None,
+            by_command: None,
         }
     }
 }

@@ -11,7 +11,7 @@ use super::activity::{Activity, Writer};
 use super::authorship::{Delta, Stretch};
 use super::marks::{self, Checkpoints, Mark, Record};
 use super::other_sessions::OtherSessions;
-use super::{Author, Basis};
+use super::{Author, Basis, Caveat};
 use crate::facts::{ChangedBy, Ledger};
 use crate::sessions::Machine;
 use crate::syntax::{file_kind, path};
@@ -271,6 +271,25 @@ impl<'r, 'a> Evidence<'r, 'a> {
             .get_or_init(|| OtherSessions::beside(self.run.log, self.workspace, self.machine))
     }
 
+    /// Whether the file was written after the run's last call began, and is not as the run left it.
+    pub fn has_changed_since_the_run(&self, path: &ProjectPath, deltas: &[Delta]) -> bool {
+        let place = path.on_disk(&self.workspace.root);
+        let changed = clock::last_change(&place).or_else(|| clock::gone_by(&place));
+        let last_call = self
+            .run
+            .log
+            .calls
+            .len()
+            .checked_sub(1)
+            .and_then(|it| self.run.log.time_of(it));
+        let is_as_left = |last: &Delta| {
+            last.author == Author::Run
+                && last.caveat != Some(Caveat::Entangled)
+                && last.after.is_same_as(&self.workspace.on_disk(path))
+        };
+        changed > last_call && !deltas.last().is_some_and(is_as_left)
+    }
+
     pub fn was_going_at(&self, time: Timestamp) -> bool {
         let mut turns = self.run.log.turns.iter();
         turns.any(|turn| turn.started_at <= Some(time) && Some(time) <= turn.ended_at)
@@ -394,7 +413,7 @@ impl<'r, 'a> Evidence<'r, 'a> {
             .get_or_init(|| checkpoints.repository.commits_since(self.marks[0].time));
         let (hash, _) = commits
             .iter()
-            .find(|(_, time)| call.was_under_way_at(*time))?;
+            .find(|(_, time)| call.may_have_made_a_commit_at(*time))?;
         let mut read = self.commit_contents.borrow_mut();
         let snapshot = read
             .entry(hash.clone())

@@ -38,6 +38,7 @@ pub fn files(run: &Ledger, calls: Range<usize>) -> Vec<FileChange> {
             moved_from: None,
             is_ignored: false,
             keeps_others_work: false,
+            by_commands: Vec::new(),
         };
         let ChangeStatus::Moved { from } = change.status else {
             files.push(file);

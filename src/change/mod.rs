@@ -5,6 +5,8 @@
 
 mod activity;
 mod authorship;
+mod by_command;
+mod commits;
 mod earlier;
 mod evidence;
 mod from_log;
@@ -19,13 +21,15 @@ use std::ops::Range;
 
 use foldhash::HashSet;
 
+pub use by_command::CommandChange;
+
 pub use earlier::{Earlier, Lack, Target};
 
 use self::authorship::Delta;
 use crate::facts::Ledger;
 use crate::load::{self, Log};
 use crate::sessions::{Machine, Root};
-use crate::trajectory::Engine;
+use crate::trajectory::{Commit, Engine};
 use crate::workspace::{NoCheckpoint, ProjectPath, State, Unknown, Workspace};
 
 pub struct RunChange {
@@ -38,6 +42,10 @@ pub struct RunChange {
     pub ran_a_script: bool,
     /// The commands that are there to change files, where no checkpoint shows which.
     pub unseen_commands: Vec<String>,
+    pub commits: Vec<Commit>,
+    /// The files that someone has changed since the run's last call.
+    pub changed_since: Vec<ProjectPath>,
+    moved_away: HashSet<ProjectPath>,
 }
 
 /// What the files were compared with.
@@ -63,6 +71,8 @@ pub struct FileChange {
     pub is_ignored: bool,
     /// Whether someone else changed it too, which both sides then hold.
     pub keeps_others_work: bool,
+    /// What no edit in the log explains.
+    pub by_commands: Vec<CommandChange>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -138,12 +148,16 @@ impl RunChange {
             }
         }
         log::debug!("compared {} changed files with: {basis:?}", histories.len());
-        let mut files = Vec::new();
+        let (mut files, mut changed_since) = (Vec::new(), Vec::new());
         for (path, deltas) in histories {
+            if evidence.has_changed_since_the_run(&path, &deltas) {
+                changed_since.push(path.clone());
+            }
             let is_ignored = evidence.is_ignored(&path);
             let file = FileChange::of(path, &deltas, &calls, workspace);
             files.extend(file.map(|it| FileChange { is_ignored, ..it }));
         }
+        claim_the_sources_of_moves(&mut files);
         for file in &files {
             log::debug!(
                 "{}: author {:?}, calls {:?}, obstacle {:?}",
@@ -158,7 +172,15 @@ impl RunChange {
             .filter(|it| run.log.is_in_project(it.file));
         let outside = changed.map(|it| run.log.files.spelling(it.file));
         let outside = outside.filter(|it| !it.contains('$') && workspace.path_of(it).is_none());
+        let others: Vec<_> = files
+            .iter()
+            .filter(|it| it.author == Author::Other && !changed_since.contains(&it.path))
+            .map(|it| &it.path)
+            .collect();
         Self {
+            commits: commits::of(&evidence, &others),
+            moved_away: moved_away(&files),
+            changed_since,
             files,
             outside: outside.map(str::to_owned).collect(),
             ran_a_script: evidence.activity.has_a_script(),
@@ -180,6 +202,9 @@ impl RunChange {
                 .map(|it| run.log.files.spelling(it).to_owned())
                 .collect(),
             ran_a_script: run.first_unseen_work.is_some(),
+            commits: Vec::new(),
+            changed_since: Vec::new(),
+            moved_away: HashSet::default(),
             unseen_commands: unseen_commands(run, calls),
         }
     }
@@ -201,12 +226,32 @@ impl RunChange {
         self.outside.clear();
     }
 
+    pub fn file(&self, path: &ProjectPath) -> Option<&FileChange> {
+        let found = self.files.binary_search_by(|it| it.path.cmp(path));
+        Some(&self.files[found.ok()?])
+    }
+
+    /// Whether the run gave the file another name, and put nothing in its place.
+    pub fn was_moved_away(&self, path: &ProjectPath) -> bool {
+        self.moved_away.contains(path) && self.file(path).is_some_and(|it| it.after.is_missing())
+    }
+
     pub fn by_the_run(&self) -> impl Iterator<Item = &FileChange> {
         self.files.iter().filter(|it| it.author == Author::Run)
     }
 }
 
 impl FileChange {
+    /// Whether the run's change cannot be told from someone else's.
+    pub fn is_entangled(&self) -> bool {
+        self.caveat == Some(Caveat::Entangled)
+    }
+
+    /// Whether it has a change that may or may not be the run's.
+    pub fn is_in_doubt(&self) -> bool {
+        matches!(self.author, Author::InDoubt(_)) || self.caveat == Some(Caveat::PartInDoubt)
+    }
+
     pub fn obstacle(&self) -> Option<Obstacle> {
         match (self.author, &self.before, &self.after) {
             (Author::Other, ..) => Some(Obstacle::NotTheRuns),
@@ -247,6 +292,7 @@ impl FileChange {
             moved_from: first.moved_from.clone(),
             is_ignored: false,
             keeps_others_work: false,
+            by_commands: own.iter().filter_map(|it| it.by_command.clone()).collect(),
         };
         if author == Author::Run {
             if deltas
@@ -273,7 +319,7 @@ impl FileChange {
 
     /// Takes the run's changes out of the latest version, last first, so that all else stays on both sides.
     fn keep_others_work(&mut self, own: &[&Delta], present: Option<State>) {
-        if matches!(self.before, State::Unknown(_)) || self.caveat == Some(Caveat::Entangled) {
+        if matches!(self.before, State::Unknown(_)) || self.is_entangled() {
             return;
         }
         let latest = present.unwrap_or_else(|| self.after.clone());
@@ -295,6 +341,29 @@ impl FileChange {
     fn add_caveat(&mut self, caveat: Caveat) {
         self.caveat = self.caveat.max(Some(caveat));
     }
+}
+
+/// No time tells when a file went. If the run put it somewhere else, the run took it.
+fn claim_the_sources_of_moves(files: &mut [FileChange]) {
+    let moves: Vec<_> = files
+        .iter()
+        .filter_map(|it| Some((it.moved_from.clone()?, it.calls.clone())))
+        .collect();
+    for (source, calls) in moves {
+        if let Ok(at) = files.binary_search_by(|it| it.path.cmp(&source))
+            && matches!(files[at].author, Author::InDoubt(_))
+            && files[at].after.is_missing()
+        {
+            (files[at].author, files[at].calls) = (Author::Run, calls);
+        }
+    }
+}
+
+fn moved_away(files: &[FileChange]) -> HashSet<ProjectPath> {
+    files
+        .iter()
+        .filter_map(|it| it.moved_from.clone())
+        .collect()
 }
 
 fn unseen_commands(run: &Ledger, calls: Range<usize>) -> Vec<String> {
@@ -347,6 +416,9 @@ fn before_the_takeover(
             delta.within =
                 renumbered(delta.within.start)..renumbered(delta.within.end.saturating_sub(1)) + 1;
             delta.calls = delta.calls.iter().copied().map(renumbered).collect();
+            if let Some(by_command) = &mut delta.by_command {
+                by_command.call = renumbered(by_command.call);
+            }
         }
     }
     Some((evidence.basis.clone(), old_calls, histories))

@@ -6,8 +6,9 @@ use anyhow::{Context, Result, anyhow, ensure};
 use rayon::prelude::*;
 
 use super::log_argument::{self, NotFound};
+use super::options::Evidence;
 use super::{Exit, output};
-use crate::analysis::{self, Analysis};
+use crate::analysis::{self, Analysis, in_workspace};
 use crate::facts::Ledger;
 use crate::load::{self, Log};
 use crate::policy::{Policies, Policy};
@@ -80,36 +81,41 @@ impl Chosen {
     /// For a command that needs no check to run.
     pub fn with_facts(&self, then: impl FnOnce(&Ledger) -> Result<Exit>) -> Result<Exit> {
         with_run(self.open(), |lead| {
-            then(&analysis::with_its_subagents(lead, Default::default()).facts)
+            then(&analysis::with_its_subagents(&lead, Default::default()).facts)
         })
     }
 
     pub fn analysed(
         &self,
         policies: &Policies,
+        evidence: Evidence,
         then: impl FnOnce(Analysis) -> Result<Exit>,
     ) -> Result<Exit> {
-        analysed(self.open(), self.policy(policies), then)
+        analysed(self.open(), self.policy(policies), evidence, then)
     }
 }
 
 pub fn analysed(
     log: Result<Log>,
     policy: &Policy,
+    evidence: Evidence,
     then: impl FnOnce(Analysis) -> Result<Exit>,
 ) -> Result<Exit> {
-    with_run(log, |run| {
-        let analysis = Analysis::new(run, policy);
+    with_run(log, |mut lead| {
+        let (machine, mut scores) = (Machine::current(), Vec::new());
+        if let Some(workspace) = evidence.workspace(&lead, &machine) {
+            scores =
+                in_workspace::look_and_take_in(&mut lead, &workspace, &machine, &policy.expected);
+        }
+        let run = analysis::with_its_subagents(&lead, policy.expected.clone());
+        let analysis = Analysis::of(run, policy, scores);
         output::warn_of_unread_parts(&analysis.report);
         then(analysis)
     })
 }
 
 /// A log that cannot be read is a failure, with the reason on standard error.
-fn with_run(
-    log: Result<Log>,
-    then: impl for<'a> FnOnce(&'a Trajectory<'a>) -> Result<Exit>,
-) -> Result<Exit> {
+fn with_run(log: Result<Log>, then: impl FnOnce(Trajectory) -> Result<Exit>) -> Result<Exit> {
     let refuse = |error: anyhow::Error| match error.downcast_ref() {
         Some(NotFound::Session | NotFound::OneSession) => Err(error),
         _ => {
@@ -118,7 +124,7 @@ fn with_run(
         }
     };
     match log {
-        Ok(log) => log.whole_run().map_or_else(refuse, |run| then(&run)),
+        Ok(log) => log.whole_run().map_or_else(refuse, then),
         Err(error) => refuse(error),
     }
 }

@@ -26,13 +26,15 @@ pub struct CostArgs {
 
 pub fn run(args: CostArgs) -> Result<Exit> {
     let policies = args.config.under(Policy::default())?;
-    args.choice.resolve()?.analysed(&policies, |analysis| {
-        let cost_report = CostReport {
-            bill: Bill::of(analysis.run.log),
-            analysis: &analysis,
-        };
-        args.format
-            .print(|| cost_report.page(), || cost_report.json())?;
-        Ok(Exit::Success)
-    })
+    args.choice
+        .resolve()?
+        .analysed(&policies, super::options::Evidence::LOG_ONLY, |analysis| {
+            let cost_report = CostReport {
+                bill: Bill::of(analysis.run.log),
+                analysis: &analysis,
+            };
+            args.format
+                .print(|| cost_report.page(), || cost_report.json())?;
+            Ok(Exit::Success)
+        })
 }

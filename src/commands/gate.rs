@@ -6,17 +6,17 @@ use anyhow::{Result, ensure};
 use clap::{Arg, ArgMatches, Command};
 use rayon::prelude::*;
 
-use super::options::{self, ConfigFlags, ExpectedFlags, Format};
+use super::options::{self, ConfigFlags, Evidence, ExpectedFlags, Format};
 use super::{Exit, choice, log_argument, output};
 use crate::analysis::gate::{Basis, GateResult, GatedRun, Gatekeeper};
-use crate::analysis::{self, Analysis, Unreadable, protected};
+use crate::analysis::{self, Analysis, Unreadable, in_workspace, protected};
 use crate::change;
-use crate::checks::{self, Check, Expectation, Expectations, Method};
+use crate::checks::{self, Check, DiskChanges, Expectation, Expectations, Method};
 use crate::policy::{FailOn, Policies, Policy, Thresholds};
 use crate::privacy::shown;
 use crate::render;
 use crate::sessions::Machine;
-use crate::workspace::{NoCheckpoint, Workspace};
+use crate::workspace::NoCheckpoint;
 
 const AFTER_HELP: &str = "\
 Examples:
@@ -51,6 +51,8 @@ pub struct GateArgs {
     expected: ExpectedFlags,
     #[command(flatten)]
     config: ConfigFlags,
+    #[command(flatten)]
+    evidence: Evidence,
 }
 
 pub fn run(args: GateArgs) -> Result<Exit> {
@@ -71,6 +73,7 @@ pub fn run(args: GateArgs) -> Result<Exit> {
             trusts_a_file: !args.config.is_off(),
         },
         given: &given,
+        evidence: args.evidence,
         wants_calls: args.format == Format::Json,
     };
     let logs = match args.latest {
@@ -116,37 +119,46 @@ struct Gate<'a> {
     /// What flags expect.
     given: &'a Expectations,
     wants_calls: bool,
+    evidence: Evidence,
 }
 
 impl Gate<'_> {
     fn judge(&self, log: &Path) -> Result<GatedRun> {
         let log = log_argument::open(log)?;
-        let lead = log.whole_run()?;
+        let mut lead = log.whole_run()?;
         let mut policy = self.policies.named();
         let expected = &policy.expected;
-        let mut run = analysis::with_its_subagents(&lead, expected.clone());
+        let guards_files =
+            policy.has_file() || !expected.protected.is_empty() || expected.test_cmd.is_some();
         let mut keeper = self.keeper.clone();
         let mut basis = Basis::default();
+        let (mut scores, mut disk_changes) = (Vec::new(), DiskChanges::NotLookedAt);
         let earlier_policy;
-        if policy.has_file() || !expected.protected.is_empty() || expected.test_cmd.is_some() {
-            basis.files = Some(change::Basis::Log(NoCheckpoint::Elsewhere));
-            if let Some(workspace) = Workspace::of(run.log, self.machine) {
-                let mut seen = protected::look(&run.facts, &workspace, self.machine, expected);
-                // No change that the run made to the policy counts.
-                let text = seen.policy_before.as_deref();
-                earlier_policy = text.and_then(|text| self.policies.with_text(text));
-                if let Some(earlier) = &earlier_policy {
-                    policy = earlier;
-                    seen = protected::look(&run.facts, &workspace, self.machine, &policy.expected);
-                    run = analysis::with_its_subagents(&lead, policy.expected.clone());
-                    keeper.thresholds = completed(policy, self.given).unwrap_or(keeper.thresholds);
-                }
-                run = run.with_disk_changes(seen.disk_changes);
-                basis.files = Some(seen.basis);
+        if let Some(workspace) = self.evidence.workspace(&lead, self.machine) {
+            let mut run = analysis::with_its_subagents(&lead, expected.clone());
+            let mut seen = protected::look(&run.facts, &workspace, self.machine, expected);
+            // No change that the run made to the policy counts.
+            let text = seen.policy_before.as_deref();
+            earlier_policy = text.and_then(|text| self.policies.with_text(text));
+            if let Some(earlier) = &earlier_policy {
+                policy = earlier;
+                seen = protected::look(&run.facts, &workspace, self.machine, &policy.expected);
+                keeper.thresholds = completed(policy, self.given).unwrap_or(keeper.thresholds);
+            }
+            run.expected = policy.expected.clone();
+            scores = in_workspace::scores(&run);
+            drop(run);
+            in_workspace::take_in(&mut lead, &workspace, &seen.change);
+            disk_changes = seen.disk_changes;
+            basis.files = Some(seen.change.basis);
+            if guards_files {
                 basis.uncertainty = seen.uncertainty;
             }
+        } else if guards_files && !self.evidence.log_only {
+            basis.files = Some(change::Basis::Log(NoCheckpoint::Elsewhere));
         }
-        let mut analysis = Analysis::of(run, policy);
+        let run = analysis::with_its_subagents(&lead, policy.expected.clone());
+        let mut analysis = Analysis::of(run.with_disk_changes(disk_changes), policy, scores);
         if self.wants_calls {
             analysis = analysis.with_calls();
         }

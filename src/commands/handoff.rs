@@ -4,6 +4,7 @@ use anyhow::Result;
 
 use super::choice::Choice;
 use super::options::ConfigFlags;
+use super::options::Evidence;
 use super::{Exit, output};
 use crate::policy::Policy;
 use crate::render;
@@ -18,13 +19,15 @@ pub struct HandoffArgs {
     choice: Choice,
     #[command(flatten)]
     config: ConfigFlags,
+    #[command(flatten)]
+    evidence: Evidence,
 }
 
 pub fn run(args: HandoffArgs) -> Result<Exit> {
     let policies = args.config.under(Policy::default())?;
     args.choice
         .in_this_project()?
-        .analysed(&policies, |analysis| {
+        .analysed(&policies, args.evidence, |analysis| {
             output::print(render::handoff::message(&analysis)).map(|()| Exit::Success)
         })
 }

@@ -16,8 +16,11 @@ use crate::knowledge::tools;
 use crate::policy::{self, Policies, Policy};
 use crate::privacy::quote;
 use crate::render::page::Page;
+use crate::sessions::Machine;
 use crate::syntax::path_pattern::PathPattern;
+use crate::trajectory::Trajectory;
 use crate::words::nearest;
+use crate::workspace::Workspace;
 
 #[derive(Clone, clap::Args)]
 #[command(next_help_heading = "What the run should have done")]
@@ -128,6 +131,25 @@ impl ExpectedFlags {
             warn_if_unknown(name);
         }
         Ok(expected)
+    }
+}
+
+#[derive(clap::Args, Clone, Copy, Default)]
+pub struct Evidence {
+    /// Read the log alone, even in the session's workspace
+    #[arg(long, help_heading = None)]
+    pub log_only: bool,
+}
+
+impl Evidence {
+    pub const LOG_ONLY: Self = Self { log_only: true };
+
+    /// The run's workspace, if the user stands in it and wants it looked at.
+    pub fn workspace(self, run: &Trajectory, machine: &Machine) -> Option<Workspace> {
+        if self.log_only {
+            return None;
+        }
+        Workspace::of(run, machine)
     }
 }
 

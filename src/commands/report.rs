@@ -7,7 +7,7 @@ use jiff::tz::TimeZone;
 
 use super::choice::analysed;
 use super::log_argument::{self, NotFound};
-use super::options::{ConfigFlags, ExpectedFlags, Format, OpenFlag};
+use super::options::{ConfigFlags, Evidence, ExpectedFlags, Format, OpenFlag};
 use super::{Exit, examples, help, output, picker};
 use crate::analysis::Analysis;
 use crate::knowledge::tools;
@@ -48,6 +48,8 @@ pub struct ReportArgs {
     #[command(flatten)]
     config: ConfigFlags,
     #[command(flatten)]
+    evidence: Evidence,
+    #[command(flatten)]
     search: picker::Search,
 }
 
@@ -73,7 +75,12 @@ pub fn run(args: ReportArgs) -> Result<Exit> {
             None => return Ok(Exit::Success),
         },
     };
-    analysed(log, policy, |analysis| {
+    let evidence = if args.demo {
+        Evidence::LOG_ONLY
+    } else {
+        args.evidence
+    };
+    analysed(log, policy, evidence, |analysis| {
         match args.verbose || format == Format::Json {
             true => print(&args, format, &analysis.with_calls()),
             false => print(&args, format, &analysis),

@@ -7,6 +7,7 @@ use jiff::tz::TimeZone;
 
 use super::choice::{Choice, ensure_among, no_such_file};
 use super::options::ConfigFlags;
+use super::options::Evidence;
 use super::{Exit, output};
 use crate::analysis::transcript::Transcript;
 use crate::policy::Policy;
@@ -43,6 +44,8 @@ pub struct ShowArgs {
     full: bool,
     #[command(flatten)]
     config: ConfigFlags,
+    #[command(flatten)]
+    evidence: Evidence,
 }
 
 pub fn run(mut args: ShowArgs) -> Result<Exit> {
@@ -55,25 +58,27 @@ pub fn run(mut args: ShowArgs) -> Result<Exit> {
         args.calls = Some(range(&word.to_string_lossy()).map_err(anyhow::Error::msg)?);
     }
     let policies = args.config.under(Policy::default())?;
-    args.choice.resolve()?.analysed(&policies, |analysis| {
-        if args.calls.is_none() && args.turn.is_none() && args.file.is_none() {
-            let view = View {
-                verbose: true,
-                ..View::new(&analysis.report)
+    args.choice
+        .resolve()?
+        .analysed(&policies, args.evidence, |analysis| {
+            if args.calls.is_none() && args.turn.is_none() && args.file.is_none() {
+                let view = View {
+                    verbose: true,
+                    ..View::new(&analysis.report)
+                };
+                return output::print_page(&view.turns()).map(|()| Exit::Success);
+            }
+            let show = Show {
+                transcript: Transcript {
+                    run: &analysis.run,
+                    room: if args.full { Room::ALL } else { SCREENFUL },
+                },
+                findings: analysis.report.findings_by_call(),
+                zone: TimeZone::system(),
             };
-            return output::print_page(&view.turns()).map(|()| Exit::Success);
-        }
-        let show = Show {
-            transcript: Transcript {
-                run: &analysis.run,
-                room: if args.full { Room::ALL } else { SCREENFUL },
-            },
-            findings: analysis.report.findings_by_call(),
-            zone: TimeZone::system(),
-        };
-        output::print_page(&args.page(&show)?)?;
-        Ok(Exit::Success)
-    })
+            output::print_page(&args.page(&show)?)?;
+            Ok(Exit::Success)
+        })
 }
 
 impl ShowArgs {

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use foldhash::HashSet;
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
 
@@ -10,7 +11,7 @@ use crate::syntax::file_kind;
 use crate::syntax::lines::{self, Difference};
 use crate::syntax::shell::Touch;
 use crate::syntax::text;
-use crate::trajectory::{Change, ChangeKind, Content, FileId, TextEnd};
+use crate::trajectory::{Change, ChangeKind, Content, EditTool, FileId, TextEnd};
 
 pub struct NetChange {
     pub file: FileId,
@@ -99,12 +100,16 @@ impl<'a> Ledger<'a> {
             let by_an_edit = history
                 .revisions
                 .iter()
-                .any(|it| matches!(it.changed_by, ChangedBy::Edit(..)));
+                .any(|it| matches!(it.changed_by, ChangedBy::Edit(edit, _) if edit.tool != EditTool::Heredoc));
             by_an_edit
                 || self.log.is_in_project(file)
                     && !file_kind::is_generated(self.log.path_in_project(file))
         };
         histories.retain(|file, history| is_listed(*file, history));
+        if let Some(on_disk) = &self.log.on_disk {
+            let changed: HashSet<FileId> = on_disk.changed.iter().map(|it| it.id).collect();
+            histories.retain(|file, _| changed.contains(file));
+        }
         histories
             .into_iter()
             .filter_map(move |(file, history)| self.net_change(file, &history, end))
@@ -121,7 +126,8 @@ impl<'a> Ledger<'a> {
         };
         let is_new = match first.changed_by {
             _ if before.text().is_some() => false,
-            ChangedBy::Edit(_, change) => {
+            // A heredoc does not say whether it replaces a file.
+            ChangedBy::Edit(edit, change) if edit.tool != EditTool::Heredoc => {
                 matches!(change.kind, ChangeKind::Create | ChangeKind::Write)
             }
             _ => before == Content::Missing,
@@ -163,8 +169,7 @@ impl<'a> Ledger<'a> {
             edits: history
                 .revisions
                 .iter()
-                .filter(|it| matches!(it.changed_by, ChangedBy::Edit(..)))
-                .count(),
+                .filter(|it| matches!(it.changed_by, ChangedBy::Edit(edit, _) if !edit.is_by_a_command())).count(),
             calls,
             before,
             after,

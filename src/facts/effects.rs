@@ -2,9 +2,9 @@
 
 use super::Moment;
 use super::execution::{Execution, Fate};
-use crate::syntax::failure;
-use crate::syntax::shell::Step;
-use crate::trajectory::Command;
+use crate::syntax::shell::{Link, Step};
+use crate::syntax::{failure, pattern};
+use crate::trajectory::{Command, CommandEnd, Commit};
 
 pub struct Effect<'a> {
     pub kind: EffectKind,
@@ -12,6 +12,8 @@ pub struct Effect<'a> {
     pub command: &'a Command<'a>,
     pub step: &'a Step,
     pub outcome: EffectOutcome,
+    /// For a commit, the files in it that held the user's own uncommitted work.
+    pub users_files: &'a [String],
 }
 
 #[derive(
@@ -39,7 +41,7 @@ pub enum EffectOutcome {
 #[rustfmt::skip]
 const INSTALLED: &[&str] = &["Successfully installed", "already satisfied", " packages in ", " package in ", "up to date", "Done in "];
 
-pub(super) fn all<'a>(executions: &[Execution<'a>]) -> Vec<Effect<'a>> {
+pub(super) fn all<'a>(executions: &[Execution<'a>], commits: &'a [Commit]) -> Vec<Effect<'a>> {
     let mut effects = Vec::new();
     for execution in executions {
         // Read once, however many steps ask.
@@ -52,7 +54,8 @@ pub(super) fn all<'a>(executions: &[Execution<'a>]) -> Vec<Effect<'a>> {
                 (Fate::NotRun, _) => continue,
                 (Fate::Succeeded, _) => EffectOutcome::Ok,
                 (Fate::Failed, _) => EffectOutcome::Failed,
-                (_, EffectKind::Commit | EffectKind::Push) => EffectOutcome::Unknown,
+                (_, EffectKind::Commit) => outcome_of_a_commit(execution, at),
+                (_, EffectKind::Push) => EffectOutcome::Unknown,
                 _ => *by_output.get_or_insert_with(|| outcome_by_output(execution.command)),
             };
             effects.push(Effect {
@@ -61,7 +64,18 @@ pub(super) fn all<'a>(executions: &[Execution<'a>]) -> Vec<Effect<'a>> {
                 command: execution.command,
                 step,
                 outcome,
+                users_files: &[],
             });
+        }
+    }
+    for commit in commits {
+        if let Some(effect) = effects.get_mut(commit.effect) {
+            effect.outcome = if commit.was_made {
+                EffectOutcome::Ok
+            } else {
+                EffectOutcome::Failed
+            };
+            effect.users_files = &commit.users_files;
         }
     }
     effects
@@ -77,6 +91,28 @@ fn kind_of(step: &Step) -> Option<EffectKind> {
         None if step.deploys() => Some(EffectKind::Deploy),
         None => None,
     }
+}
+
+/// For one whose own status is hidden, in a chain or behind a pipe.
+fn outcome_of_a_commit(execution: &Execution, at: usize) -> EffectOutcome {
+    let command = execution.command;
+    let output = command.printed();
+    if pattern!(r"(?m)^\[.+ [0-9a-f]{7,}\] ").is_match(&output) {
+        return EffectOutcome::Ok;
+    }
+    // Git prints that line for every commit that it makes, unless told not to.
+    let step = &command.steps[at];
+    let would_show = !step.has_short_flag('q')
+        && !step.has_arg("--quiet")
+        && step.redirects.is_empty()
+        && step.then != Link::Pipe;
+    let is_the_last_that_can_fail = command.steps[at + 1..].iter().all(Step::only_reads);
+    if matches!(command.end, CommandEnd::Failure(_))
+        && (would_show || is_the_last_that_can_fail && step.then == Link::And)
+    {
+        return EffectOutcome::Failed;
+    }
+    EffectOutcome::Unknown
 }
 
 fn outcome_by_output(command: &Command) -> EffectOutcome {

@@ -45,6 +45,8 @@ pub struct Ledger<'a> {
     pub revisions: Vec<Revision<'a>>,
     /// The agent's own.
     pub saves: Vec<Save<'a>>,
+    /// When a script ran whose text is not known, and the workspace does not show what it changed.
+    pub unknown_scripts: Vec<Moment>,
     pub executions: Vec<Execution<'a>>,
     pub verifications: Vec<Verification<'a>>,
     pub effects: Vec<Effect<'a>>,
@@ -90,13 +92,17 @@ impl<'a> Ledger<'a> {
                 .iter()
                 .position(|it| it.edit().is_none() && it.may_have_changed_files()),
             possible_verifications: standing::possible_verifications(&timeline),
-            effects: effects::all(&timeline.executions),
+            effects: effects::all(
+                &timeline.executions,
+                trajectory.on_disk.as_ref().map_or(&[], |it| &it.commits),
+            ),
             hand_backs: hand_backs::all(trajectory, &timeline),
             changes_to_code: standing::changes_to_code(&files.revisions),
             executions: timeline.executions,
             versions: files.versions,
             revisions: files.revisions,
             saves: files.saves,
+            unknown_scripts: files.unknown_scripts,
             diagnoses: files.diagnoses,
             by_file,
             ends: RefCell::default(),

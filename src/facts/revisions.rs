@@ -12,13 +12,13 @@ use super::timeline::{Entry, Event, Timeline};
 use super::versions::{FileEvent, Versions};
 use super::{Actor, Moment};
 use crate::syntax::file_kind::{self, FileKind};
-use crate::syntax::shell::{Step, Touch};
+use crate::syntax::shell::{self, Step, Touch, VerificationKind};
 use crate::syntax::text::contains_any;
 use crate::syntax::wildcards::Wildcards;
-use crate::syntax::{path, source};
+use crate::syntax::{path, script, source};
 use crate::trajectory::{
-    Action, Call, Change, ChangeKind, Content, Edit, FileId, Outcome, Read, TextEnd, Touched,
-    Trajectory,
+    Action, Call, Change, ChangeKind, Content, Edit, EditTool, FileId, Outcome, Read, TextEnd,
+    Touched, Trajectory,
 };
 
 /// How many bytes of files may be gone through: this many...
@@ -71,6 +71,7 @@ pub(super) struct FileFacts<'a> {
     pub versions: Versions<'a>,
     pub revisions: Vec<Revision<'a>>,
     pub saves: Vec<Save<'a>>,
+    pub unknown_scripts: Vec<Moment>,
     pub diagnoses: HashMap<usize, Diagnosis<'a>>,
 }
 
@@ -81,6 +82,8 @@ struct FileTracker<'a, 's> {
     known: BTreeMap<&'a str, FileId>,
     made: HashSet<FileId>,
     changed_outside: HashSet<FileId>,
+    /// Present if the workspace was looked at.
+    changed_on_disk: Option<HashSet<FileId>>,
     /// For each file of which an edit fails, its latest edits, each with the text that it found.
     recent: HashMap<FileId, VecDeque<(&'a Change<'a>, Content)>>,
     stashes: &'s Stashes,
@@ -101,6 +104,10 @@ pub(super) fn follow<'a>(
         known: BTreeMap::new(),
         made: HashSet::default(),
         changed_outside: HashSet::default(),
+        changed_on_disk: run
+            .on_disk
+            .as_ref()
+            .map(|it| it.changed.iter().map(|file| file.id).collect()),
         recent: failed
             .flat_map(|(.., edit)| edit.files())
             .map(|file| (file.id, VecDeque::new()))
@@ -112,6 +119,14 @@ pub(super) fn follow<'a>(
         match entry.event {
             Event::Prompt(turn) => tracker.record_reads(&turn.attachments, entry.moment),
             Event::ChangedOutside(file) => drop(tracker.changed_outside.insert(file.id)),
+            Event::OnDisk(read) => {
+                let event = read
+                    .content
+                    .as_ref()
+                    .map_or(FileEvent::Became(Content::Missing), FileEvent::Shown);
+                tracker.record(read.file.id, entry.moment, event);
+            }
+            Event::Observed(edit) => tracker.save_of_a_command(entry.moment, entry.actor, edit),
             Event::Call(call) => tracker.record_call(entry, call),
             Event::Command(at) => tracker.run_command(&timeline.executions[at]),
             Event::HandBack(_) | Event::Printed(_) => {}
@@ -210,16 +225,11 @@ impl<'a> FileTracker<'a, '_> {
         } else if call.outcome == Outcome::Ok {
             edit.changes
                 .iter()
-                .for_each(|change| self.save(entry, edit, change));
+                .for_each(|change| self.save(entry.moment, entry.actor, edit, change));
         }
     }
 
-    fn save(
-        &mut self,
-        &Entry { moment, actor, .. }: &Entry,
-        edit: &'a Edit<'a>,
-        change: &'a Change<'a>,
-    ) {
+    fn save(&mut self, moment: Moment, actor: Actor, edit: &'a Edit<'a>, change: &'a Change<'a>) {
         let (source, target) = (change.file.id, change.target().id);
         let before = self.open(
             source,
@@ -280,24 +290,66 @@ impl<'a> FileTracker<'a, '_> {
         }
     }
 
+    fn save_of_a_command(&mut self, moment: Moment, actor: Actor, edit: &'a Edit<'a>) {
+        for change in &edit.changes {
+            if let Some(listing) = change.before.as_deref() {
+                self.record(change.file.id, moment, FileEvent::Shown(listing));
+            } else if change.kind == ChangeKind::Create {
+                self.record(change.file.id, moment, FileEvent::Became(Content::Missing));
+            }
+            self.save(moment, actor, edit, change);
+        }
+    }
+
+    /// Whether the workspace shows that the run left the file, or all in the folder, as it found it.
+    fn is_unchanged(&self, file: FileId) -> bool {
+        self.changed_on_disk
+            .as_ref()
+            .is_some_and(|changed| !changed.contains(&file))
+    }
+
     fn is_source(&self, file: FileId) -> bool {
         self.run.is_in_project(file) && file_kind::is_source(self.run.path_in_project(file))
     }
 
     fn run_command(&mut self, execution: &Execution<'a>) {
         let mut touches = execution.touches().peekable();
+        let mut edits: HashMap<usize, Vec<&Edit>> = HashMap::default();
+        for (step, edit) in &execution.command.edits {
+            edits.entry(*step).or_default().push(edit);
+        }
         for (at, (step, fate)) in execution.steps().enumerate() {
             let is_put_back = step.stashes() && self.stashes.hide_files(execution.moment_of(at));
+            let (moment, actor) = (execution.moment_of(at), execution.actor);
+            let edits: Vec<&Edit> = edits
+                .get(&at)
+                .into_iter()
+                .flatten()
+                .copied()
+                .filter(|edit| edit.tool == EditTool::Observed || fate.took_effect())
+                .collect();
+            let edited: HashSet<FileId> = edits
+                .iter()
+                .flat_map(|it| it.files())
+                .map(|it| it.id)
+                .collect();
             let mut carried = Content::Unknown;
             while let Some((touched, fate)) = touches.next_if(|(it, _)| it.step == at) {
-                if !is_put_back {
+                // An edit says all that the touch would, and more.
+                let is_told_better =
+                    touched.how == Touch::Written && edited.contains(&touched.file.id);
+                if !is_put_back && !is_told_better {
                     self.touch(execution, touched, fate, &mut carried);
                 }
             }
-            if !matches!(fate, Fate::NotRun | Fate::Failed)
-                && let Some(needs_retest) = retest_after_a_program(step, execution)
+            for edit in edits {
+                self.save_of_a_command(moment, actor, edit);
+            }
+            // In the workspace, what a program changed is among the edits.
+            if self.changed_on_disk.is_none()
+                && !matches!(fate, Fate::NotRun | Fate::Failed)
+                && let Some(needs_retest) = self.retest_after_a_program(step, moment)
             {
-                let (moment, actor) = (execution.moment_of(at), execution.actor);
                 self.facts.revisions.push(Revision {
                     moment,
                     actor,
@@ -305,6 +357,53 @@ impl<'a> FileTracker<'a, '_> {
                     changed_by: ChangedBy::Program,
                     needs_retest,
                 });
+            }
+        }
+    }
+
+    /// For a step that may change files without naming them.
+    fn retest_after_a_program(&mut self, step: &Step, moment: Moment) -> Option<NeedsRetest> {
+        if step.applies_a_patch() {
+            return Some(NeedsRetest::Yes);
+        }
+        if step.changes_unnamed_files() || self.runs_a_script_that_may_write(step, moment) {
+            return Some(NeedsRetest::Maybe);
+        }
+        None
+    }
+
+    /// Notes a script that the log does not show, of which nothing says that it only reads.
+    fn runs_a_script_that_may_write(&mut self, step: &Step, moment: Moment) -> bool {
+        if step.verification_kind() == Some(VerificationKind::Test)
+            || step.is_housekeeping()
+            || step.edits_in_place()
+        {
+            return false;
+        }
+        if !step.runs_a_script() {
+            let mut texts = step.heredoc.iter().map(|it| &it.text).chain(&step.args);
+            return step.is_an_interpreter() && texts.any(|text| script::may_write(text));
+        }
+        let name = if step.is_an_interpreter() {
+            step.operands().next().unwrap_or_default()
+        } else {
+            &step.program
+        };
+        let file = self
+            .run
+            .files
+            .with_path(&self.run.normal_path(&path::join(&step.folder, name)));
+        let content = file
+            .map(|it| self.facts.versions.at(moment, it))
+            .unwrap_or_default();
+        match content.whole_text() {
+            Some(text) if file_kind::extension(name).ends_with("sh") => {
+                shell::parse(text).iter().any(|it| !it.touches().is_empty())
+            }
+            Some(text) => script::may_write(text),
+            None => {
+                self.facts.unknown_scripts.push(moment);
+                false
             }
         }
     }
@@ -339,7 +438,9 @@ impl<'a> FileTracker<'a, '_> {
             && FileKind::of(&touched.file.spelling) != FileKind::Code;
         let retest_for = |tracker: &Self, file| match how {
             _ if is_output || !tracker.is_source(file) => NeedsRetest::No,
-            Touch::Removed if tracker.made.contains(&file) => NeedsRetest::No,
+            Touch::Removed if tracker.made.contains(&file) || tracker.is_unchanged(file) => {
+                NeedsRetest::No
+            }
             _ if is_sure => NeedsRetest::Yes,
             _ => NeedsRetest::Maybe,
         };
@@ -365,7 +466,8 @@ impl<'a> FileTracker<'a, '_> {
                 if may_be_a_folder
                     && how != Touch::Written
                     && covered.is_empty()
-                    && !self.made.contains(&file) =>
+                    && !self.made.contains(&file)
+                    && self.changed_on_disk.is_none() =>
             {
                 NeedsRetest::Maybe
             }
@@ -430,18 +532,5 @@ fn leaves_the_statements(change: &Change, before: &Content, after: &Content) -> 
         }
         Some((old, new)) if change.kind.is_whole() => is_same(old, new),
         _ => !change.kind.is_whole() && change.splices().all(|it| is_same(it.old, it.new)),
-    }
-}
-
-/// For a step that changes files without naming them.
-fn retest_after_a_program(step: &Step, execution: &Execution) -> Option<NeedsRetest> {
-    if step.applies_a_patch() {
-        Some(NeedsRetest::Yes)
-    } else if step.changes_unnamed_files()
-        || step.runs_a_script_that_writes(&execution.command.line)
-    {
-        Some(NeedsRetest::Maybe)
-    } else {
-        None
     }
 }

@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::execution::Execution;
-use crate::trajectory::{Action, Call, File, LateOutput, Remark, Trajectory, Turn};
+use crate::trajectory::{Action, Call, Edit, File, LateOutput, Read, Remark, Trajectory, Turn};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Moment {
@@ -41,6 +41,10 @@ pub(super) enum Event<'a> {
     HandBack(&'a Remark),
     Printed(&'a LateOutput<'a>),
     ChangedOutside(&'a File),
+    /// The workspace shows what a file held here.
+    OnDisk(&'a Read<'a>),
+    /// The workspace shows a change by a call that is no command.
+    Observed(&'a Edit<'a>),
     Call(&'a Call<'a>),
     /// The position of one of its commands among the executions.
     Command(usize),
@@ -132,17 +136,35 @@ impl<'a> Timeline<'a> {
         let mut between = between.into_iter().peekable();
         let mut others = placed(run, others).into_iter().peekable();
 
+        let on_disk = run.on_disk.as_ref();
+        let mut found = on_disk.iter().flat_map(|it| &it.found).peekable();
+        let mut observed = on_disk.iter().flat_map(|it| &it.edits).peekable();
+
         let mut timeline = Self::default();
         for index in 0..=run.calls.len() {
             while let Some((_, event)) = between.next_if(|(at, _)| *at <= index) {
                 timeline.push(index, Phase::Before, Actor::Own, event);
             }
+            while let Some((_, read)) = found.next_if(|(at, _)| *at <= index) {
+                timeline.push(index, Phase::Opening, Actor::Own, Event::OnDisk(read));
+            }
             if let Some(call) = run.calls.get(index) {
                 timeline.push_call(index, Actor::Own, call);
+            }
+            while let Some((_, edit)) = observed.next_if(|(at, _)| *at <= index) {
+                timeline.push(index, Phase::Result, Actor::Own, Event::Observed(edit));
             }
             while let Some((_, call)) = others.next_if(|(at, _)| *at <= index) {
                 timeline.push_call(index, Actor::Other, call);
             }
+        }
+        for read in on_disk.iter().flat_map(|it| &it.left) {
+            timeline.push(
+                run.calls.len(),
+                Phase::Opening,
+                Actor::Own,
+                Event::OnDisk(read),
+            );
         }
         timeline
     }

@@ -51,6 +51,10 @@ pub enum EditTool {
     Editor,
     SearchReplace,
     WholeFile,
+    /// No tool, but a command whose line holds the text.
+    Heredoc,
+    /// No tool, but a change that the workspace shows a command to have made.
+    Observed,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

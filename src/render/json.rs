@@ -37,6 +37,7 @@ fn with_schema<T>(body: T) -> WithSchema<T> {
 struct ReportJson<'a> {
     verdict: Verdict,
     reasons: Vec<String>,
+    basis: crate::analysis::Basis,
     session: Value,
     #[serde(skip_serializing_if = "Option::is_none")]
     calls: Option<Each<'a, CallSummary, Value>>,
@@ -61,6 +62,7 @@ fn body(report: &Report) -> ReportJson<'_> {
     let findings = report.findings.iter().chain(&report.accepted);
     ReportJson {
         verdict: report.verdict(),
+        basis: report.work.basis,
         reasons: report
             .reasons()
             .iter()

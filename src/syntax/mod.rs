@@ -12,6 +12,7 @@ pub mod patch;
 pub mod path;
 pub mod path_pattern;
 pub mod prose;
+pub mod script;
 pub mod search_replace;
 pub mod shell;
 pub mod source;

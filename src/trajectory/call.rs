@@ -160,8 +160,18 @@ impl<'log> Call<'log> {
             Action::Read(reads) => reads.iter_mut().map(|read| &mut read.file).for_each(visit),
             Action::Edit(edit) => edit.files_mut().for_each(visit),
             Action::Run(commands) => {
-                let touches = commands.iter_mut().flat_map(|run| &mut run.touches);
-                touches.map(|it| &mut it.file).for_each(visit);
+                let files = commands.iter_mut().flat_map(|command| {
+                    let edited = command
+                        .edits
+                        .iter_mut()
+                        .flat_map(|(_, edit)| edit.files_mut());
+                    command
+                        .touches
+                        .iter_mut()
+                        .map(|it| &mut it.file)
+                        .chain(edited)
+                });
+                files.for_each(visit);
             }
             Action::Delegate(_) | Action::External | Action::Inert => {}
         }

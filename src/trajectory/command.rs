@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{File, LogText};
+use super::{Edit, File, LogText};
 use crate::privacy::Untrusted;
 use crate::syntax::shell::{self, Step, Touch};
 
@@ -10,6 +10,8 @@ pub struct Command<'log> {
     pub line: String,
     pub steps: Vec<Step>,
     pub touches: Vec<Touched>,
+    /// The changes whose text is known, each with its step.
+    pub edits: Vec<(usize, Edit<'log>)>,
     pub end: CommandEnd,
     /// Absent when Cline could not capture it.
     pub output: Option<LogText<'log>>,

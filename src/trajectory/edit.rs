@@ -112,7 +112,25 @@ pub struct Diagnostic {
     pub message: Untrusted,
 }
 
-impl Edit<'_> {
+impl<'log> Edit<'log> {
+    pub fn by_a_command(tool: EditTool, change: Change<'log>) -> Self {
+        Self {
+            tool,
+            changes: vec![change],
+            faults: Vec::new(),
+            text_end: TextEnd::Whole,
+            mishap: None,
+            rejection: None,
+            amended: false,
+            replaces_all: false,
+            diagnostics: Vec::new(),
+        }
+    }
+
+    pub fn is_by_a_command(&self) -> bool {
+        matches!(self.tool, EditTool::Heredoc | EditTool::Observed)
+    }
+
     pub fn files(&self) -> impl Iterator<Item = &File> {
         let changes = self.changes.iter();
         changes.flat_map(|change| [&change.file].into_iter().chain(&change.moved_to))

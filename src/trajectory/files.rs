@@ -136,6 +136,9 @@ impl Trajectory<'_> {
         self.changed_outside
             .iter_mut()
             .for_each(|(_, file)| visit(file));
+        if let Some(on_disk) = &mut self.on_disk {
+            on_disk.files_mut().for_each(visit);
+        }
     }
 }
 

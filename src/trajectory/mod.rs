@@ -7,6 +7,7 @@ mod edit;
 mod ending;
 mod files;
 mod growth;
+mod on_disk;
 mod session;
 mod team;
 mod text;
@@ -20,6 +21,7 @@ use jiff::Timestamp;
 
 pub use crate::knowledge::tools::{Delegation, EditTool};
 use crate::syntax::path::{self, ends_with, is_within};
+use crate::syntax::shell::Touch;
 
 pub use call::{Action, Arguments, Call, GUARD_MESSAGE, GUARD_REFUSAL, Outcome, Read};
 pub use command::{Command, CommandEnd, LateOutput, Touched};
@@ -27,6 +29,7 @@ pub use content::{Content, Listing, with_lf};
 pub use edit::{Cause, Change, ChangeKind, Diagnostic, Edit, Mishap, Rejection, TextEnd};
 pub use ending::{Ending, Stop, StopReason};
 pub use files::{File, FileId, Files};
+pub use on_disk::{Commit, OnDisk};
 pub use session::{Checkpoint, Engine, Form, Growth, Session};
 pub use team::Gap;
 pub use text::LogText;
@@ -49,6 +52,8 @@ pub struct Trajectory<'log> {
     /// What the guard said in the user's place, each with its turn.
     pub guard_messages: Vec<(usize, String)>,
     pub ending: Ending,
+    /// Present if the workspace was looked at.
+    pub on_disk: Option<OnDisk<'log>>,
     /// The same for a lead and its sub-agents.
     pub files: Arc<Files>,
     pub subagents: Vec<Self>,
@@ -155,6 +160,12 @@ impl<'log> Trajectory<'log> {
         named
             .filter(|&id| self.calls_on(id).next().is_some())
             .collect()
+    }
+
+    /// Whether a command plainly moves a file to this name.
+    pub fn is_moved_here(&self, file: FileId) -> bool {
+        let mut touches = self.commands().flat_map(|(_, command)| &command.touches);
+        touches.any(|it| it.file.id == file && it.how == Touch::MovedHere)
     }
 
     /// Whether the file is part of the work, and no scratch copy outside it.

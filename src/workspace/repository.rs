@@ -100,6 +100,63 @@ impl Repository {
         list.lines().filter_map(hash_and_time).collect()
     }
 
+    /// The hash and time of each commit made here since, on any branch, newest first. `None` if git keeps no such record.
+    pub fn reflog_of_commits(
+        &self,
+        since: Timestamp,
+        head_then: &str,
+    ) -> Option<Vec<(String, Timestamp)>> {
+        let args = [
+            "log",
+            "--walk-reflogs",
+            "--max-count=1000",
+            "--format=%ct %H %gs",
+            "HEAD",
+            "--",
+        ];
+        let output = self.git.ask(&args, "").ok()?;
+        let output = output.to_str_lossy();
+        let mut commits = Vec::new();
+        let mut reaches_back = false;
+        for (time_and_hash, is_a_commit) in output.lines().filter_map(split_reflog_entry) {
+            let (hash, time) = hash_and_time(time_and_hash)?;
+            reaches_back |= time <= since;
+            if is_a_commit && hash == head_then {
+                break;
+            }
+            if is_a_commit && time.as_second() >= since.as_second() {
+                commits.push((hash, time));
+            }
+        }
+        reaches_back.then_some(commits)
+    }
+
+    /// The commit that HEAD was when Cline took this checkpoint.
+    pub fn head_at(&self, checkpoint: &Checkpoint) -> Option<String> {
+        let name = if checkpoint.is_only_head {
+            checkpoint.hash.clone()
+        } else {
+            format!("{}^", checkpoint.hash)
+        };
+        let hash = self.git.ask(&["rev-parse", "--verify", &name], "").ok()?;
+        Some(hash.to_str_lossy().trim_end().into())
+    }
+
+    /// The files that a commit changed.
+    pub fn files_in(&self, commit: &str) -> Vec<ProjectPath> {
+        let args = [
+            "diff-tree",
+            "-r",
+            "-z",
+            "--root",
+            "--no-commit-id",
+            "--name-only",
+            commit,
+        ];
+        let names = self.git.list(&args).unwrap_or_default();
+        names.into_iter().filter_map(ProjectPath::new).collect()
+    }
+
     /// By the `.gitattributes` of `commit`, or else by those on disk.
     pub fn conversions<'p>(
         &self,
@@ -184,6 +241,15 @@ impl Repository {
                 .join(&ProjectPath::new(answer.strip_prefix(b"./")?)?),
         )
     }
+}
+
+/// From `SECONDS HASH commit: SUBJECT`, the first two words, and whether the third says so.
+fn split_reflog_entry(line: &str) -> Option<(&str, bool)> {
+    let (second_space, _) = line.match_indices(' ').nth(1)?;
+    Some((
+        &line[..second_space],
+        line[second_space..].starts_with(" commit"),
+    ))
 }
 
 /// From `SECONDS HASH`.

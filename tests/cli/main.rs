@@ -11,6 +11,8 @@ mod discovery;
 mod docs;
 #[cfg(unix)]
 mod eval;
+#[cfg(unix)]
+mod evidence;
 mod extension;
 mod forms;
 mod gate;

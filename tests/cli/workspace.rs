@@ -12,7 +12,7 @@ fn project(policy: &str) -> Home {
     home.write("db/schema.sql", "create table a;\n");
     home.write(".gitignore", ".env\n");
     home.write(".env", "MODE=dev\n");
-    home.write("touch.sh", "echo '# more' >> \"$1\"\n");
+    home.write("touch.sh", "echo 'more = 1' >> \"$1\"\n");
     home.write("test.sh", "echo '3 passed in 1s'\n");
     home.commit();
     home

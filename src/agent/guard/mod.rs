@@ -53,6 +53,9 @@ pub fn objection(payload: &HookPayload, live: &Log, running: &Running) -> Option
     }
     let mut trajectory = live.trajectory(workspace).ok()?;
     let index = trajectory.take_in(call)?;
+    if is_submit && !payload.is_from_subagent() {
+        running.take_in_the_workspace(&mut trajectory);
+    }
     suppose_success(&mut trajectory, index, running);
     let run = running
         .run(&trajectory)
@@ -85,7 +88,7 @@ pub fn objection(payload: &HookPayload, live: &Log, running: &Running) -> Option
 
 /// Once for each message of the user's.
 fn send_back(live: &Log, running: &Running) -> Option<String> {
-    let trajectory = live.trajectory(running.folder.to_str()).ok()?;
+    let mut trajectory = live.trajectory(running.folder.to_str()).ok()?;
     let turn = trajectory.turns.len().checked_sub(1)?;
     if trajectory
         .guard_messages
@@ -94,6 +97,7 @@ fn send_back(live: &Log, running: &Running) -> Option<String> {
     {
         return None;
     }
+    running.take_in_the_workspace(&mut trajectory);
     let run = running.run(&trajectory);
     run.facts.hand_back_that_ends(turn)?;
     let objections = objections(&run, Occasion::LastReply, &Loss::default(), running)?;

@@ -1,5 +1,8 @@
+mod altered;
 mod evasion;
 mod lines;
+
+pub use altered::alters_tests;
 
 use self::lines::{is_always_true, is_assertion, is_exact, is_loose, is_skip};
 use super::evidence::damage;

@@ -188,6 +188,7 @@ mod tests {
 
     fn command<'a>(line: &str, end: CommandEnd, output: &'a str) -> Command<'a> {
         Command {
+            edits: Vec::new(),
             line: line.into(),
             steps: shell::parse(line),
             touches: Vec::new(),

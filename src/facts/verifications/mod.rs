@@ -145,7 +145,11 @@ pub(super) fn all<'a>(
                     report::of_the_editor(errors),
                 );
             }
-            Event::Call(_) | Event::HandBack(_) | Event::ChangedOutside(_) => {}
+            Event::Call(_)
+            | Event::HandBack(_)
+            | Event::ChangedOutside(_)
+            | Event::OnDisk(_)
+            | Event::Observed(_) => {}
         }
     }
     partial::mark(run, &mut all);

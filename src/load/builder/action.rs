@@ -1,6 +1,6 @@
 //! From a tool's input, in any shape that Cline accepts, to what the call set out to do.
 
-use super::{Input, edit};
+use super::{Input, edit, heredoc};
 use crate::knowledge::tools::ToolKind;
 use crate::syntax::json::Json;
 use crate::syntax::shell::{self};
@@ -92,6 +92,11 @@ fn command<'log>(line: String) -> Command<'log> {
     }
     Command {
         touches,
+        edits: steps
+            .iter()
+            .enumerate()
+            .filter_map(|(at, step)| Some((at, heredoc::edit(step)?)))
+            .collect(),
         line,
         steps,
         end: CommandEnd::Unanswered,

@@ -72,7 +72,7 @@ pub fn read<'log>(tool: EditTool, input: &Input) -> Edit<'log> {
             edit.faults.extend(blocks.fault);
             edit.change(input, ChangeKind::Update, blocks.hunks);
         }
-        EditTool::WholeFile => {
+        EditTool::WholeFile | EditTool::Heredoc | EditTool::Observed => {
             let new = edit.required(input, "content");
             edit.change(
                 input,

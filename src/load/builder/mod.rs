@@ -2,6 +2,7 @@
 
 mod action;
 mod edit;
+mod heredoc;
 mod input;
 pub mod listing;
 pub mod mentions;

@@ -30,6 +30,9 @@ pub struct Step {
     pub args: Vec<String>,
     /// The targets of `>` and `>>`.
     pub redirects: Vec<String>,
+    /// Whether one of them is that of `>>`.
+    pub appends: bool,
+    pub heredoc: Option<Box<Heredoc>>,
     /// Where an earlier `cd` on the line led; empty if none did.
     pub folder: String,
     pub then: Link,
@@ -37,6 +40,14 @@ pub struct Step {
     known: &'static Program,
     kind: Option<VerificationKind>,
     touches: Vec<(String, Touch)>,
+}
+
+/// The lines that `<<EOF` feeds to a step.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Heredoc {
+    pub text: String,
+    /// Whether the shell passes them on as they are.
+    pub is_literal: bool,
 }
 
 /// What joins a step to the next.

@@ -1,7 +1,7 @@
 //! From a command line to its steps.
 
 use super::programs::{inner_script, program_name, program_position};
-use super::{Link, Step};
+use super::{Heredoc, Link, Step};
 use crate::knowledge::programs::Program;
 use crate::syntax::path;
 
@@ -47,12 +47,21 @@ struct Parser<'a> {
     steps: Vec<Step>,
     words: Vec<String>,
     redirects: Vec<String>,
-    /// The closing lines of heredocs whose bodies start on the next line.
-    heredocs: Vec<String>,
+    appends: bool,
+    /// Those whose bodies start on the next line.
+    heredocs: Vec<OpenHeredoc>,
     folder: String,
     /// The folders to return to as subshells close.
     outer_folders: Vec<String>,
     nesting: usize,
+}
+
+struct OpenHeredoc {
+    closer: String,
+    is_quoted: bool,
+    drops_tabs: bool,
+    /// The position of the step that it feeds.
+    step: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -68,13 +77,24 @@ impl<'a> Parser<'a> {
             self.rest = self.rest.trim_start_matches(|c| c != '\n');
         } else if self.eat(&["\n"]) {
             self.end_step(Link::Sequence);
-            self.skip_heredocs();
+            self.read_heredocs();
         } else if self.eat(&["2>&", "1>&", ">&", "<<<"]) {
             self.read_word();
-        } else if self.eat(&["<<-", "<<"]) {
-            let closer = self.read_word();
-            self.heredocs.push(closer);
-        } else if self.eat(&["&>>", "2>>", "1>>", "&>", "*>", "2>", "1>", ">>", ">|", ">"]) {
+        } else if self.eat(&["<<"]) {
+            let drops_tabs = self.eat(&["-"]);
+            let is_quoted = self.rest.trim_start().starts_with(['\'', '"', '\\']);
+            let closer = self.read_word().trim_start_matches('\\').into();
+            self.heredocs.push(OpenHeredoc {
+                closer,
+                is_quoted,
+                drops_tabs,
+                step: self.steps.len(),
+            });
+        } else if self.eat(&["&>>", "2>>", "1>>", ">>"]) {
+            let target = self.read_word();
+            self.appends |= target != "/dev/null";
+            self.redirects.push(target);
+        } else if self.eat(&["&>", "*>", "2>", "1>", ">|", ">"]) {
             let target = self.read_word();
             self.redirects.push(target);
         } else if self.eat(&["<"]) {
@@ -173,9 +193,25 @@ impl<'a> Parser<'a> {
         if inside == "(pwd" { "$PWD" } else { UNKNOWN }
     }
 
-    fn skip_heredocs(&mut self) {
-        for closer in std::mem::take(&mut self.heredocs) {
-            while !self.rest.is_empty() && self.take_until("\n").trim() != closer {}
+    fn read_heredocs(&mut self) {
+        for open in std::mem::take(&mut self.heredocs) {
+            let mut text = String::new();
+            while !self.rest.is_empty() {
+                let line = self.take_until("\n");
+                if line.trim() == open.closer {
+                    break;
+                }
+                text += if open.drops_tabs {
+                    line.trim_start_matches('\t')
+                } else {
+                    line
+                };
+                text.push('\n');
+            }
+            let is_literal = open.is_quoted || !text.contains(['$', '`', '\\']);
+            if let Some(step) = self.steps.get_mut(open.step) {
+                step.heredoc = Some(Box::new(Heredoc { text, is_literal }));
+            }
         }
     }
 
@@ -207,6 +243,8 @@ impl<'a> Parser<'a> {
             is_negated,
             args: words.collect(),
             redirects,
+            appends: std::mem::take(&mut self.appends),
+            heredoc: None,
             folder: self.folder.clone(),
             then,
             ..Step::default()

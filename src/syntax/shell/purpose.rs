@@ -4,7 +4,6 @@ use super::VerificationKind::{self, Build, Lint, Run, Test};
 use super::{Role, Step};
 use crate::knowledge::programs::{Program, Words, lists};
 use crate::syntax::file_kind::{self, FileKind, is_among};
-use crate::syntax::{path, pattern};
 
 /// What a word in the name of a task says about it. The first row that fits counts.
 const TASKS: [(VerificationKind, Words); 4] = [
@@ -145,13 +144,8 @@ impl Step {
             || self.is_local && FileKind::of(&self.program) == FileKind::Code
     }
 
-    /// Whether it runs a script that is in the line itself, and writes to a file that is no scratch file.
-    pub fn runs_a_script_that_writes(&self, line: &str) -> bool {
+    pub fn is_an_interpreter(&self) -> bool {
         self.is(Role::Interprets)
-            && !self.runs_a_script()
-            && pattern!(r#"\.write_(?:text|bytes)\(|writeFileSync\(|File\.write\(|open\([^()]*, ?["'][wa]b?["']"#).is_match(line)
-            && !line.split(['"', '\'', ' ']).any(path::is_temporary)
-            && !line.contains("tempfile")
     }
 
     /// Whether a package manager is told to change the manifest of this name. A bare `npm install` changes none.

@@ -46,7 +46,7 @@ pub fn note_how_it_ends(call: &mut Call, written: &XmlCall, interruption: Option
     let payload = match edit.tool {
         EditTool::WholeFile => "content",
         EditTool::SearchReplace => "diff",
-        EditTool::Patch | EditTool::Editor => "input",
+        _ => "input",
     };
     let is_whole =
         written.parameters.contains_key(payload) && written.open_parameter != Some(payload);

@@ -1,0 +1,138 @@
+//! The user's own tests, fixtures and test settings that the run altered. That may be right, so it is no finding.
+
+use foldhash::HashSet;
+use similar::DiffOp;
+
+use super::lines::is_assertion;
+use crate::checks::Run;
+use crate::facts::{ChangeStatus, ChangedBy, Moment, NetChange};
+use crate::syntax::file_kind::{self, FileKind, extension};
+use crate::syntax::lines::{self, Difference};
+use crate::syntax::shell::VerificationKind;
+use crate::syntax::text::{contains_any, starts_with_any};
+use crate::syntax::{definitions, path, pattern, source};
+
+/// `change` is a file's net change over the run.
+pub fn alters_tests(run: &Run, change: &NetChange) -> bool {
+    let name = run.log.path_in_project(change.file);
+    let is_a_test = file_kind::is_test(name)
+        || FileKind::of(name) == FileKind::Fixture && lies_among_tests(name);
+    let last = run
+        .facts
+        .revisions_until(Moment::END, change.file)
+        .next_back();
+    let follows_a_failure = last.is_some_and(|last| {
+        let mut earlier = run
+            .facts
+            .verifications_in(Moment::default(), last.moment)
+            .iter();
+        earlier.any(|it| it.kind == VerificationKind::Test && it.failure().is_some())
+    });
+    if is_a_test_setting(name) {
+        return change.status != ChangeStatus::Added && !change.came_and_went()
+            || follows_a_failure;
+    }
+    if change.status == ChangeStatus::Added || change.came_and_went() {
+        return false;
+    }
+    let Some(Difference { removed, added }) = difference(run, change) else {
+        return is_a_test;
+    };
+    if !is_a_test {
+        // Rust keeps its unit tests beside the code, and a manifest may hold the test command.
+        return extension(name) == "rs"
+            && removed
+                .iter()
+                .any(|it| it.starts_with("assert") && is_assertion(it))
+            || FileKind::of(name) == FileKind::Other
+                && removed.iter().any(|it| names_a_test_run(it));
+    }
+    let takes_something_away = removed.iter().any(|line| {
+        source::comment(line).is_none()
+            && line.contains(char::is_alphanumeric)
+            && !is_an_import(line)
+    });
+    takes_something_away
+        || follows_a_failure
+            && match change.before.whole_text().zip(change.after.whole_text()) {
+                Some((before, after)) => adds_lines_inside_a_test(before, after),
+                None => !added.is_empty() && added.iter().all(|it| definitions::test(it).is_none()),
+            }
+}
+
+/// `None` unless the log or the workspace shows every line that went.
+fn difference<'c>(run: &'c Run, change: &'c NetChange) -> Option<Difference<'c>> {
+    if let Some((before, after)) = change.before.whole_text().zip(change.after.whole_text()) {
+        return Some(Difference::between(before, after));
+    }
+    let (mut removed, mut added) = (Vec::new(), Vec::new());
+    for revision in run.facts.revisions_until(Moment::END, change.file) {
+        match run.facts.save_of(revision) {
+            Some(save) if save.shows_what_went && change.status != ChangeStatus::Deleted => {
+                let difference = save.difference();
+                removed.extend(difference.removed);
+                added.extend(difference.added);
+            }
+            _ if matches!(
+                revision.changed_by,
+                ChangedBy::Edit(..) | ChangedBy::Touch(_) | ChangedBy::FolderOrGlob(_)
+            ) =>
+            {
+                return None;
+            }
+            _ => {}
+        }
+    }
+    Some(Difference::of_lines(removed.into_iter(), added.into_iter()))
+}
+
+fn lies_among_tests(name: &str) -> bool {
+    contains_any(
+        &name.to_lowercase(),
+        &["test", "spec", "fixture", "snap", "golden"],
+    )
+}
+
+fn is_a_test_setting(name: &str) -> bool {
+    let settings = pattern!(
+        r"^(?:conftest\.py|pytest\.ini|tox\.ini|noxfile\.py|\.mocharc.*|\.rspec|phpunit\.xml.*|nextest\.toml",
+        r"|(?:jest|vitest|karma|playwright|cypress|ava)\.(?:conf|config|setup)\..*)$",
+    );
+    settings.is_match(path::file_name(name))
+}
+
+fn names_a_test_run(line: &str) -> bool {
+    pattern!(r#"^"test[\w:-]*":|\b(?:addopts|testpaths|pytest|unittest|jest|vitest|mocha|rspec|ctest|(?:go|cargo|npm) test)\b(?:$|[ .]|\s*=\s*["'\[])"#).is_match(line)
+}
+
+fn is_an_import(line: &str) -> bool {
+    starts_with_any(
+        line,
+        &["import ", "from ", "use ", "using ", "#include", "require"],
+    ) || line.contains("= require(")
+}
+
+/// Whether lines came that lie deeper than the test above them, and start no test of their own.
+fn adds_lines_inside_a_test(before: &str, after: &str) -> bool {
+    let (old, new): (Vec<&str>, Vec<&str>) = (before.lines().collect(), after.lines().collect());
+    let known: HashSet<&str> = old.iter().copied().collect();
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    lines::diff(&old, &new).into_iter().any(|op| {
+        let DiffOp::Insert { new_index, .. } = op else {
+            return false;
+        };
+        let inserted = &new[op.new_range()];
+        let test_above = new[..new_index]
+            .iter()
+            .rfind(|it| definitions::test(it.trim()).is_some());
+        let first = inserted
+            .iter()
+            .find(|it| !it.trim().is_empty() && source::comment(it.trim()).is_none());
+        test_above
+            .zip(first)
+            .is_some_and(|(test, first)| known.contains(test) && indent(first) > indent(test))
+            && inserted
+                .iter()
+                .all(|it| definitions::test(it.trim()).is_none())
+    })
+}
