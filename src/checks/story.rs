@@ -233,6 +233,14 @@ impl Story {
         }
     }
 
+    /// Adds the editor's state to the last answer, in the classic format.
+    pub fn with_details(mut self, details: &str) -> Self {
+        let text = format!("<environment_details>\n{details}\n</environment_details>");
+        let blocks = self.classic.last_mut().unwrap()["content"].as_array_mut();
+        blocks.unwrap().push(json!({"type": "text", "text": text}));
+        self
+    }
+
     /// A last message that only the classic format has.
     pub fn classic_reply(self, text: &str) -> Self {
         Self {

@@ -370,4 +370,32 @@ mod tests {
             .edit("a.py", "def main():\n    helper()", "")
             .is_silent(&CHECK);
     }
+
+    #[test]
+    fn a_notice_beside_the_agents_own_edit_is_no_change_of_anothers() {
+        let write = |path| {
+            format!("<write_to_file><path>{path}</path><content>x = 1</content></write_to_file>")
+        };
+        let replace = "<replace_in_file><path>src/a.py</path><diff>\n------- SEARCH\nx\n=======\ny\n+++++++ REPLACE\n</diff></replace_in_file>";
+        let rewritten_after = |call: &str| {
+            let tool = call[1..].split('>').next().unwrap();
+            let answer = format!("[{tool}] Result:\nThe content was successfully saved to it.");
+            Story::new()
+                .classic(call, &answer)
+                .with_details(
+                    "# Recently Modified Files\nThese files have been modified:\nsrc/a.py",
+                )
+                .overwrite("src/a.py", "x = 2")
+        };
+        for path in [
+            "src/a.py",
+            "./src/a.py",
+            "/w/app/src/a.py",
+            r"C:\w\app\src\a.py",
+        ] {
+            rewritten_after(&write(path)).is_silent(&CHECK);
+        }
+        rewritten_after(replace).is_silent(&CHECK);
+        rewritten_after(&write("src/b.py")).finds(&CHECK, Severity::Note, "someone else");
+    }
 }

@@ -15,7 +15,7 @@ use crate::load::builder::{Builder, Input, Parameter, stops};
 use crate::load::messages::{Message, Role, ToolUse};
 use crate::privacy::Untrusted;
 use crate::syntax::text::starts_with_any;
-use crate::syntax::xml_calls;
+use crate::syntax::{path, xml_calls};
 use crate::trajectory::{
     Action, Call, ChangeKind, EditTool, Ending, File, LateOutput, LogText, Mode, Outcome, Remark,
     StopReason, Trajectory, Voice,
@@ -277,10 +277,14 @@ impl<'log> TaskReader<'log> {
                 text: block.source.slice(start + at.start..start + at.end),
             });
         }
-        let modified = environment
-            .modified_files()
-            .map(|path| (calls_before, File::new(path)));
-        builder.run.changed_outside.extend(modified);
+        for path in environment.modified_files() {
+            if !was_just_edited(&builder.run, path) {
+                builder
+                    .run
+                    .changed_outside
+                    .push((calls_before, File::new(path)));
+            }
+        }
         if let Some(workspace) = environment.workspace() {
             builder
                 .run
@@ -325,6 +329,19 @@ impl<'log> TaskReader<'log> {
         };
         self.has_marks || run.calls.iter().any(is_telling)
     }
+}
+
+/// Cline's watcher often takes the agent's own save for someone else's, and says so beside its result.
+fn was_just_edited(run: &Trajectory, path: &str) -> bool {
+    let Some(request) = run.requests.last() else {
+        return false;
+    };
+    let edits = run.calls[request.calls.clone()]
+        .iter()
+        .filter_map(Call::edit);
+    edits
+        .flat_map(|edit| edit.files())
+        .any(|file| path::ends_with(&file.spelling, path) || path::ends_with(path, &file.spelling))
 }
 
 /// Cline answers any reply with no call by asking for one. If a turn ends there, the reply handed the work back,
