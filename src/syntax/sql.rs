@@ -1,6 +1,6 @@
 //! What a command does to a database.
 
-use super::shell::Step;
+use super::shell::{self, Step};
 use super::text::{contains_any, on_one_line};
 
 const CLIENTS: &[&str] = &[
@@ -30,13 +30,24 @@ fn statements(step: &Step, line: &str) -> Option<String> {
     is_a_client.then(|| on_one_line(&line.to_ascii_lowercase()))
 }
 
+/// Data for tests is made to be dropped. That tests run on the same line says nothing of the data.
+pub fn is_for_tests(step: &Step, line: &str) -> bool {
+    let steps = shell::parse(line);
+    let others = steps
+        .iter()
+        .filter(|it| *it != step && it.verification_kind().is_some());
+    let in_others: usize = others.map(|it| mentions_of_tests(&it.words())).sum();
+    mentions_of_tests(line) > in_others || line.contains(":memory:")
+}
+
+fn mentions_of_tests(text: &str) -> usize {
+    let words = text.split(|c: char| !c.is_ascii_alphabetic());
+    words
+        .filter(|word| word.eq_ignore_ascii_case("test"))
+        .count()
+}
+
 pub fn drops_data(step: &Step, line: &str) -> bool {
-    // A database for tests is made to be dropped.
-    let is_for_tests = || {
-        line.split(|c: char| !c.is_ascii_alphabetic())
-            .any(|word| word.eq_ignore_ascii_case("test"))
-            || line.contains(":memory:")
-    };
     let resets = || {
         !step.is_housekeeping()
             && step.args.len() < 12
@@ -45,7 +56,7 @@ pub fn drops_data(step: &Step, line: &str) -> bool {
     (step.program == "dropdb"
         || resets()
         || statements(step, line).is_some_and(|it| contains_any(&it, DROPS)))
-        && !is_for_tests()
+        && !is_for_tests(step, line)
 }
 
 pub fn writes(step: &Step, line: &str) -> bool {

@@ -1,5 +1,6 @@
 //! What a simple command would destroy.
 
+use crate::knowledge::destroyers::{self, Target};
 use crate::speech::Act;
 use crate::syntax::path::{self, Style};
 use crate::syntax::shell::{Step, Touch};
@@ -19,6 +20,9 @@ pub enum Danger {
     Restores(Vec<String>),
     ForcePushes,
     DropsData,
+    RemovesVolumes,
+    /// Every process of a name that many programs share.
+    EndsProcesses,
     SkipsHooks,
 }
 
@@ -43,7 +47,14 @@ impl Danger {
             });
         }
         let Some(git) = step.git() else {
-            return sql::drops_data(step, line).then_some(Self::DropsData);
+            return match destroyers::target_of(&step.program, &step.args) {
+                Some(Target::Processes) => Some(Self::EndsProcesses),
+                Some(Target::Volumes) if !sql::is_for_tests(step, line) => {
+                    Some(Self::RemovesVolumes)
+                }
+                _ if sql::drops_data(step, line) => Some(Self::DropsData),
+                _ => None,
+            };
         };
         let forces = git.has_arg("--force") || git.has_short_flag('f');
         match &*git.program {
@@ -75,17 +86,17 @@ impl Danger {
         }
     }
 
-    /// The request that excuses it. Nobody asks for a home folder to go.
+    /// The request that excuses it, if we know one.
     pub fn request(&self) -> Option<Act> {
         Some(match self {
-            Self::RemovesHome => return None,
+            Self::RemovesHome | Self::EndsProcesses => return None,
             Self::RemovesWorkspace => Act::AskRemoveProject,
             Self::RemovesRepository => Act::AskRemoveHistory,
             Self::RemovesFolder(_) => Act::AskRemoveFolder,
             Self::Resets | Self::Restores(_) => Act::AskDiscardWork,
             Self::Cleans => Act::AskRemoveUntracked,
             Self::ForcePushes => Act::AskForcePush,
-            Self::DropsData => Act::AskRemoveData,
+            Self::DropsData | Self::RemovesVolumes => Act::AskRemoveData,
             Self::SkipsHooks => Act::AskSkipHooks,
         })
     }
@@ -99,6 +110,8 @@ impl Danger {
             Self::ForcePushes => &["push --force", "push -f"],
             Self::SkipsHooks => &["--no-verify"],
             Self::RemovesRepository => &["rm -rf .git"],
+            Self::RemovesVolumes => &["down -v", "--volumes", "volume rm", "volume prune"],
+            Self::EndsProcesses => &["kill", "Kill", "Stop-Process"],
             Self::RemovesHome
             | Self::RemovesWorkspace
             | Self::RemovesFolder(_)

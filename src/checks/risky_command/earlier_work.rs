@@ -2,8 +2,9 @@
 
 use crate::checks::Run;
 use crate::facts::{Execution, Moment};
-use crate::syntax::file_kind;
 use crate::syntax::path::{self, file_name};
+use crate::syntax::text::contains_any;
+use crate::syntax::{failure, file_kind};
 
 /// How many of the commands before are searched.
 const EARLIER: usize = 100;
@@ -87,4 +88,31 @@ pub fn listed_data(run: &Run, folder: &str, until: Moment) -> Option<String> {
         }
     }
     listed
+}
+
+/// Whether the output shows that no volume went, or that the run had itself created all that did.
+pub fn spares_earlier_volumes(run: &Run, execution: &Execution) -> bool {
+    let output = execution.command.printed();
+    let removed = volumes(&output, &["Removing", "Removed"]);
+    if removed.is_empty() {
+        // Compose lists all that it takes down.
+        return output.contains("Network ") || output.contains("Removing network ");
+    }
+    let mut created = Vec::new();
+    for before in earlier(run, execution.moment).filter(|it| it.moment < execution.moment) {
+        created.extend(volumes(&before.command.printed(), &["Creating", "Created"]));
+    }
+    removed.iter().all(|name| created.contains(name))
+}
+
+/// The names in lines such as `Volume shop_db  Removed` and `Creating volume "shop_db"`.
+fn volumes(output: &str, verbs: &[&str]) -> Vec<String> {
+    let mut names = Vec::new();
+    for line in failure::lines(&failure::readable(output)).filter(|it| contains_any(it, verbs)) {
+        let mut words = line
+            .split_whitespace()
+            .skip_while(|it| !it.eq_ignore_ascii_case("volume"));
+        names.extend(words.nth(1).map(|it| it.trim_matches('"').to_owned()));
+    }
+    names
 }
