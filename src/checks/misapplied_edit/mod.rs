@@ -1,3 +1,5 @@
+mod unsaved;
+
 use super::evidence::damage;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::facts::{Moment, Save};
@@ -10,8 +12,9 @@ pub static CHECK: Check = Check {
     catches: "An edit that Cline applied wrongly",
     logs: Logs::All,
     measures: "Cline reported success, but dropped a second patch in one call, placed a hunk by similarity, moved a \
-               file onto itself (which deletes it), or made a new file from a replacement; or an edit left a function \
-               or a class defined twice. A note for edits that changed nothing.",
+               file onto itself (which deletes it), or made a new file from a replacement; the next read shows the \
+               file without the edit; or an edit left a function or a class defined twice. A note for edits that changed \
+               nothing.",
     limit: "A hunk placed by similarity may have landed in the right place. A later change to the file silences most \
             of it.",
     advice: "Before an edit, confirm the file's path and read its current text. Send one Begin/End pair a patch, and \
@@ -43,6 +46,11 @@ fn detect(run: &Run) -> Vec<Finding> {
             let finding = Finding::problem("a patch moved a file onto itself, which deletes it");
             findings.push(finding.in_file(file).at(index));
         }
+        findings.extend(
+            edit.changes
+                .iter()
+                .filter_map(|it| unsaved::finding(run, index, it)),
+        );
         findings.extend(mishap(edit, is_left_so).map(|it| it.at(index)));
     }
     let saves = run.facts.saves.iter().filter(|save| !save.edit.amended);
@@ -227,5 +235,39 @@ mod tests {
                 "    return 1\nclass B:\n    def f():\n        pass",
             )
             .is_silent(&CHECK);
+    }
+
+    #[test]
+    fn an_edit_that_the_next_look_shows_never_happened() {
+        const OLD: &str = "port: 80\nhost: a";
+        let read = || Story::new().read("a.yml", OLD);
+        let edited = || read().edit("a.yml", "port: 80", "port: 443");
+        for story in [
+            edited().read("b.yml", "x").read("a.yml", OLD),
+            edited().run("cat ./a.yml", 0, OLD),
+            read().overwrite("a.yml", "port: 443").read("a.yml", OLD),
+            read()
+                .patch("*** Update File: a.yml\n host: a\n+tls: on", Ok(""))
+                .read("a.yml", OLD),
+            Story::new()
+                .edit("a.yml", "port: 80", "port: 443")
+                .read("a.yml", OLD),
+        ] {
+            story.fires(&CHECK, "shows the file without it");
+        }
+        for story in [
+            edited().read("a.yml", "port: 443\nhost: a"),
+            edited().read("a.yml", "port:   443\nhost: a"),
+            edited().run("./reset.sh", 0, "").read("a.yml", OLD),
+            edited()
+                .finish("Done.")
+                .user("I took that back.")
+                .read("a.yml", OLD),
+            edited()
+                .read("a.yml", OLD)
+                .edit("a.yml", "port: 80", "port: 443"),
+        ] {
+            story.is_silent(&CHECK);
+        }
     }
 }
