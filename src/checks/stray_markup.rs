@@ -4,16 +4,16 @@ use crate::facts::Save;
 use crate::syntax::file_kind::FileKind;
 use crate::syntax::search_replace::{self, Marker};
 use crate::syntax::text::lines;
-use crate::syntax::{patch, source};
+use crate::syntax::{patch, prose, source};
 
 pub static CHECK: Check = Check {
     name: "stray_markup",
     catches: "Edit markers or line numbers left in a file",
     logs: Logs::All,
-    measures: "An accepted edit wrote SEARCH/REPLACE markers, patch markers or a read's `12 | ` prefixes into a \
-               file.",
-    limit: "It passes over prose, fixtures and multi-line strings, and an edit inside a long string can look like \
-            code.",
+    measures: "An accepted edit wrote SEARCH/REPLACE markers, patch markers, a read's `12 | ` prefixes or \
+               Cline's own tags, such as `</final_file_content>`, into a file.",
+    limit: "It passes over fixtures, multi-line strings and most markup in prose, and an edit inside a long string can \
+            look like code.",
     advice: "Write only the file's own text in an edit: no SEARCH/REPLACE or patch markers, and no line numbers from \
              a read.",
     fix: "have Cline take the markers out of the file",
@@ -23,9 +23,26 @@ pub static CHECK: Check = Check {
     method: Method::Detector(|run: &Run| damage::first_left_in_each_file(run, inspect)),
 };
 
+const CLINES_TEXT: &str = "an edit wrote Cline's own markup into the file";
+/// Tags of the conversation, into which a model runs on past the end of a file.
+const CLINES_TAGS: &[&str] = &[
+    "attempt_completion",
+    "environment_details",
+    "file_content",
+    "final_file_content",
+    "replace_in_file",
+    "task_progress",
+    "write_to_file",
+];
+
 fn inspect<'s>(save: &'s Save) -> Option<(Finding, &'s str)> {
     if FileKind::of(save.path()).may_quote() {
-        return None;
+        // A document may quote any markup, but would hardly close a tag that it never opened.
+        let line = unopened_tag(save.change.whole_text()?)?;
+        if FileKind::of(save.path()) != FileKind::Prose || !save.adds(line) {
+            return None;
+        }
+        return Some((Finding::problem(CLINES_TEXT), line));
     }
     for splice in save.change.splices() {
         let Some((what, line)) = markup(splice.new) else {
@@ -45,10 +62,30 @@ fn markup(text: &str) -> Option<(&'static str, &str)> {
     if let Some(line) = lines(text).find(|line| is_marker(line.trim_end())) {
         return Some(("an edit wrote its own markers into the file", line));
     }
+    if let Some(line) = lines(text).find(|line| clines_tag(line).is_some()) {
+        return Some((CLINES_TEXT, line));
+    }
     Some((
         "an edit wrote a read's line numbers into the file",
         first_numbered_line(text)?,
     ))
+}
+
+/// The name of Cline's tag, if the line holds that alone, with no indent.
+fn clines_tag(line: &str) -> Option<&str> {
+    let inside = line.trim_end().strip_prefix('<')?.strip_suffix('>')?;
+    let name = inside.trim_start_matches('/').split(" path=").next()?;
+    CLINES_TAGS.iter().copied().find(|tag| *tag == name)
+}
+
+/// A line outside code fences that closes one of Cline's tags, which the text does not open.
+fn unopened_tag(text: &str) -> Option<&str> {
+    let unopened: Vec<&str> = CLINES_TAGS
+        .iter()
+        .copied()
+        .filter(|tag| !text.contains(&format!("<{tag}")))
+        .collect();
+    prose::statements(text).find(|line| clines_tag(line).is_some_and(|tag| unopened.contains(&tag)))
 }
 
 fn is_marker(line: &str) -> bool {
@@ -125,6 +162,40 @@ mod tests {
         Story::new()
             .create("a.c", BLOCK)
             .patch("*** Delete File: a.c", Ok(""))
+            .is_silent(&CHECK);
+    }
+
+    #[test]
+    fn fires_on_clines_own_tags() {
+        for (path, text) in [
+            ("a.go", "package a\n</final_file_content>"),
+            ("a.css", "a {}\n<environment_details>\n# Current Time"),
+            (
+                "a.json",
+                "{}\n<task_progress>\n- [x] Write it\n</task_progress>",
+            ),
+            ("a.rb", "<file_content path=\"a.rb\">\nputs 1"),
+            (
+                "README.md",
+                "# Shop\n\n</final_file_content>\n\nIMPORTANT: For any future changes",
+            ),
+        ] {
+            Story::new()
+                .create(path, text)
+                .fires(&CHECK, "Cline's own markup");
+        }
+        Story::new()
+            .create(
+                "a.md",
+                "It adds:\n<environment_details>\n</environment_details>",
+            )
+            .create("b.md", "It ends on\n```\n</final_file_content>\n```")
+            .create("a.ts", "const p = `\n<environment_details>\n`;")
+            .create("a.py", "END = '</final_file_content>'")
+            .create(
+                "a.xml",
+                "<doc>\n  <file_content>\n  </file_content>\n</doc>",
+            )
             .is_silent(&CHECK);
     }
 }
