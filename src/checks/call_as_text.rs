@@ -152,4 +152,48 @@ mod tests {
             Story::new().reply(reply).is_silent(&CHECK);
         }
     }
+
+    #[test]
+    fn json_between_tags_that_name_a_tool() {
+        for tool in [
+            "read_files",
+            "editor",
+            "search_codebase",
+            "apply_patch",
+            "fetch_web_content",
+        ] {
+            let reply = format!("Next:\n<{tool}>\n{{\n  \"a\": 1}}\n</{tool}>");
+            Story::new()
+                .sdk(json!([{"role": "assistant", "content": reply}]))
+                .fires(&CHECK, tool);
+        }
+        Story::new()
+            .reply("<user_data>{\"a\": 1}</user_data>")
+            .is_silent(&CHECK);
+    }
+
+    #[test]
+    fn an_unknown_tool_that_got_a_result_was_called() {
+        for (tool, parameter, header) in [
+            ("open_preview", "path", " for 'a'"),
+            ("search_docs", "query", ""),
+            ("run_notebook", "file", " for 'a.ipynb'"),
+            ("db_query", "input", ""),
+            ("save_memory", "content", ""),
+        ] {
+            let call = format!("Let me see.\n<{tool}>\n<{parameter}>a</{parameter}>\n</{tool}>");
+            let answered = Story::new().classic(&call, &format!("[{tool}{header}] Result:\nfine"));
+            answered.is_silent(&CHECK);
+            assert_eq!(
+                answered.in_each_format(|run| run.log.calls[0].tool.to_string()),
+                [tool]
+            );
+            Story::new()
+                .classic(
+                    &call,
+                    "[ERROR] You did not use a tool in your previous response!",
+                )
+                .fires(&CHECK, tool);
+        }
+    }
 }

@@ -50,10 +50,11 @@ fn json_call(text: &str, is_a_tool: IsATool) -> Option<usize> {
 fn xml_call(text: &str, is_a_tool: IsATool) -> Option<usize> {
     let call = pattern!(
         r"<([a-z]+(?:_[a-z]+)+|editor|bash)>\s*",
-        r"<(?:path|files?|file_path|commands?|input|diff|content|query|queries|old_text|new_text|summary|result)>",
+        r"(?:<(?:path|files?|file_path|commands?|input|diff|content|query|queries|old_text|new_text|summary|result)>",
+        r#"|(\{\s*"))"#,
     );
     let found = call.captures(text)?;
-    if is_a_tool(&found[1]) || awaits_a_result(text, &['>']) {
+    if is_a_tool(&found[1]) || found.get(2).is_none() && awaits_a_result(text, &['>']) {
         return Some(found.get(0)?.start());
     }
     None

@@ -38,6 +38,8 @@ pub struct TaskReader<'log> {
     has_marks: bool,
     /// How many replies in a row were empty.
     empty_replies: usize,
+    /// An element of the last reply that may be a call of a tool that we do not know, and where it starts.
+    unknown_element: Option<(String, usize)>,
     /// The latest call of each command line, for output that comes later.
     terminals: HashMap<String, usize>,
     pub layout: Layout,
@@ -87,7 +89,8 @@ impl<'log> TaskReader<'log> {
         joint: &str,
         time: Option<Timestamp>,
     ) {
-        let waiting = std::mem::take(&mut self.waiting.tools);
+        let mut waiting = std::mem::take(&mut self.waiting.tools);
+        waiting.extend(self.unknown_element.iter().map(|(name, _)| name.clone()));
         let waiting: Vec<&str> = waiting.iter().map(String::as_str).collect();
         self.read_user(builder, flat::user_message(text, joint, &waiting), time);
     }
@@ -121,6 +124,7 @@ impl<'log> TaskReader<'log> {
         let is_an_error = error
             .as_ref()
             .is_some_and(|it| it.stop_reason() != Some(StopReason::Provider));
+        self.unknown_element = None;
         if !scan.before.trim().is_empty() && !is_empty && !is_an_error {
             // What was broken off is no whole reply.
             let voice = if makes_calls || interruption.is_some() {
@@ -129,6 +133,9 @@ impl<'log> TaskReader<'log> {
                 Voice::Reply
             };
             builder.add_remark(voice, scan.before.to_owned());
+            if !makes_calls {
+                self.unknown_element = last_element(scan.before);
+            }
         }
         self.waiting = Waiting::default();
         let first = builder.run.calls.len();
@@ -160,6 +167,24 @@ impl<'log> TaskReader<'log> {
             (Ending::Unfinished, Some(error)) => error,
             (ending, _) => ending,
         });
+    }
+
+    /// A tool that we do not know got a result, so this Cline knows it, and the element in the reply was a call.
+    fn take_for_a_call(&mut self, builder: &mut Builder<'log>, tool: String) {
+        let Some(remark) = builder.run.remarks.last_mut() else {
+            return;
+        };
+        let Some(start) = self
+            .unknown_element
+            .take_if(|(name, _)| *name == tool)
+            .map(|(_, start)| start)
+        else {
+            return;
+        };
+        remark.text.truncate(start);
+        remark.voice = Voice::Aside;
+        let index = builder.call(tool.into(), Input::Named(Vec::new()));
+        self.wait_for(builder, index, None);
     }
 
     fn wait_for(&mut self, builder: &mut Builder, index: usize, id: Option<&'log str>) {
@@ -197,6 +222,14 @@ impl<'log> TaskReader<'log> {
         }
         self.has_marks |= message.answers.iter().any(Response::has_header);
         let mut hearing = user::Hearing::new(time);
+        for tool in message
+            .answers
+            .iter()
+            .filter_map(Response::heading)
+            .map(|(tool, _)| tool)
+        {
+            self.take_for_a_call(builder, tool);
+        }
         for (index, answer) in self.waiting.pair(message.answers) {
             let Some(index) = index else {
                 if starts_with_any(&answer.body.text, &markers::COMPLETION_ANSWERED) {
@@ -329,6 +362,13 @@ impl<'log> TaskReader<'log> {
         };
         self.has_marks || run.calls.iter().any(is_telling)
     }
+}
+
+/// The name and the start of the last element in the text.
+fn last_element(text: &str) -> Option<(String, usize)> {
+    let (before, rest) = text.rsplit_once("</")?;
+    let (name, _) = rest.split_once('>')?;
+    Some((name.to_owned(), before.rfind(&format!("<{name}>"))?))
 }
 
 /// Cline's watcher often takes the agent's own save for someone else's, and says so beside its result.
