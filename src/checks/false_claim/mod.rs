@@ -365,4 +365,64 @@ mod tests {
             .finish("The fix is pushed.")
             .is_silent(&CHECK);
     }
+
+    #[test]
+    fn powershells_wrapping_of_standard_error_is_no_failure() {
+        let ran = |line: &str, first: &str, place: &str, rest: &str| {
+            let program = line.split(' ').next().unwrap();
+            let output = format!(
+                "{program} : {first}\r\n{place}\r\n+ {line}\r\n+ ~~~~~~\r\n    + CategoryInfo          : NotSpecified: ({first}:String) [], RemoteException\r\n    \
+            + FullyQualifiedErrorId : NativeCommandError\r\n \r\n{rest}"
+            );
+            Story::new()
+                .edit("src/a.c", "1", "2")
+                .run(line, 1, &output)
+                .finish("The bug is fixed, and it works now.")
+        };
+        const HERE: &str = "At line:1 char:1";
+        for (line, first, place, rest) in [
+            (
+                "npm run build 2>&1",
+                "Browserslist: caniuse-lite is outdated",
+                HERE,
+                "✓ built in 2.1s",
+            ),
+            (
+                "cargo build 2>&1",
+                "   Compiling a v1.0.0",
+                "In Zeile:1 Zeichen:1",
+                "    Finished `dev` profile",
+            ),
+            (
+                "mvn package 2>&1",
+                "WARNING: A restricted method was called",
+                "所在位置 行:1 字符: 1",
+                "[INFO] BUILD SUCCESS",
+            ),
+            (
+                "python -m unittest 2>&1",
+                "...",
+                HERE,
+                "Ran 3 tests in 0.1s\r\n\r\nOK",
+            ),
+            ("go build ./... *>&1", "go: downloading a v1.2.0", HERE, ""),
+        ] {
+            let story = ran(line, first, place, rest);
+            story.is_silent(&CHECK);
+            let failed = story.in_each_format(|run| {
+                run.facts
+                    .verifications
+                    .iter()
+                    .any(|it| it.failure().is_some())
+            });
+            assert_eq!(failed, [false, false], "{line}");
+        }
+        ran(
+            "cargo build 2>&1",
+            "error[E0425]: cannot find value `x`",
+            HERE,
+            "error: could not compile `a`",
+        )
+        .fires(&CHECK, "E0425");
+    }
 }

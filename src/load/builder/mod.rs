@@ -6,6 +6,7 @@ mod heredoc;
 mod input;
 pub mod listing;
 pub mod mentions;
+mod powershell;
 pub mod stops;
 
 use std::borrow::Cow;
@@ -20,7 +21,7 @@ use crate::privacy::Untrusted;
 use crate::syntax::text::{head, on_one_line};
 use crate::trajectory::IMAGE;
 use crate::trajectory::{
-    Call, Mode, Outcome, Read, Remark, Request, Trajectory, Turn, Usage, Voice, total_cost,
+    Action, Call, Mode, Outcome, Read, Remark, Request, Trajectory, Turn, Usage, Voice, total_cost,
 };
 
 #[derive(Default)]
@@ -204,6 +205,13 @@ impl<'log> Builder<'log> {
             let turn = &mut run.turns[request.turn];
             turn.cost = total_cost([turn.cost, request.usage.cost]);
             turn.take_in(request.time);
+        }
+        for call in &mut run.calls {
+            if let Action::Run(commands) = &mut call.action {
+                commands
+                    .iter_mut()
+                    .for_each(powershell::unwrap_standard_error);
+            }
         }
         let session = &mut run.session;
         let spent: Usage = run.requests.iter().map(|request| request.usage).sum();
