@@ -34,7 +34,7 @@ pub use session::{Checkpoint, Engine, Form, Growth, Session};
 pub use team::Gap;
 pub use text::LogText;
 
-pub use turn::{IMAGE, MISTAKE_LIMIT, Mode, Remark, Request, Turn, Voice};
+pub use turn::{IMAGE, MISTAKE_LIMIT, Mode, Remark, Request, Thought, Turn, Voice};
 pub use usage::{Usage, total_cost};
 
 #[derive(Default)]
@@ -46,6 +46,7 @@ pub struct Trajectory<'log> {
     pub inherited: usize,
     pub calls: Vec<Call<'log>>,
     pub remarks: Vec<Remark>,
+    pub thoughts: Vec<Thought<'log>>,
     pub late_outputs: Vec<LateOutput<'log>>,
     /// The files that Cline said someone else had changed, each with how many calls came before.
     pub changed_outside: Vec<(usize, File)>,

@@ -65,6 +65,14 @@ pub struct Remark {
     pub mode: Mode,
 }
 
+/// The model's reasoning before a reply. It is not addressed to the user.
+pub struct Thought<'log> {
+    pub text: LogText<'log>,
+    pub turn: usize,
+    pub calls_before: usize,
+    pub remarks_before: usize,
+}
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Voice {
     /// Before a call, or in a reply that was broken off.

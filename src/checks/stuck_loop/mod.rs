@@ -11,7 +11,7 @@ use crate::facts::{Moment, Save, VerificationResult};
 use crate::privacy::Phrase;
 use crate::syntax::prose;
 use crate::syntax::text::tail;
-use crate::trajectory::{Outcome, Remark, TextEnd};
+use crate::trajectory::{Outcome, TextEnd, Thought};
 use indexmap::IndexMap;
 
 pub static CHECK: Check = Check {
@@ -21,8 +21,8 @@ pub static CHECK: Check = Check {
     measures: "The agent went round in circles: one call, or a cycle of up to four, gave the same results three times \
                over; three edits of a file in a row were cut off, unsaved or empty, or five failed; four nearly \
                identical commands gave one error; it reread what it had seen twice, ten times with no edit between; a \
-               file went back and forth; or a reply repeats a few sentences or is only punctuation. A note if the agent \
-               got out of it.",
+               file went back and forth; a reply or its reasoning repeats a few sentences; or a reply is only \
+               punctuation. A note if the agent got out of it.",
     limit: "Polling without a pause, whose output does not change, looks the same, and so does switching something \
                on and off on purpose.",
     advice: "If a call gives the same result twice, do not send it again. Try another way, or stop and say what \
@@ -36,6 +36,8 @@ pub static CHECK: Check = Check {
 
 const LONGEST_CYCLE: usize = 4;
 const SENTENCE_REPEATS: usize = 10;
+/// How much of the end of the model's reasoning is read.
+const THOUGHT_CHARS: usize = 8000;
 /// Longer than any rule or border.
 const PUNCTUATION_CHARS: usize = 500;
 
@@ -62,11 +64,18 @@ fn detect(run: &Run) -> Vec<Finding> {
         is_new
     });
     findings.extend(edits::back_and_forth(run));
+    findings.extend(run.log.remarks.iter().filter_map(|it| {
+        Some(
+            only_punctuation(&it.text)
+                .or_else(|| repeated_sentences(&it.text, "a reply"))?
+                .after(it),
+        )
+    }));
     findings.extend(
         run.log
-            .remarks
+            .thoughts
             .iter()
-            .filter_map(|it| only_punctuation(it).or_else(|| repeated_sentences(it))),
+            .filter_map(|it| circular_reasoning(run, it)),
     );
     let mut findings = joined(findings);
     for finding in findings.iter_mut().filter(|it| has_recovered(run, it)) {
@@ -121,15 +130,34 @@ fn has_recovered(run: &Run, finding: &Finding) -> bool {
     }
 }
 
-fn only_punctuation(remark: &Remark) -> Option<Finding> {
-    let ending = tail(remark.text.trim_end(), PUNCTUATION_CHARS);
-    let is_decayed = remark.text.len() >= PUNCTUATION_CHARS
+fn circular_reasoning(run: &Run, thought: &Thought) -> Option<Finding> {
+    let text = thought.text.read();
+    // Sound reasoning may come first.
+    let finding = repeated_sentences(tail(&text, THOUGHT_CHARS), "the model's reasoning")?;
+    let came_out_of_it = thought.calls_before < run.log.calls.len()
+        || thought.remarks_before < run.log.remarks.len();
+    Some(Finding {
+        call: thought.calls_before.checked_sub(1),
+        turn: Some(thought.turn),
+        ..if came_out_of_it {
+            finding.lowered()
+        } else {
+            finding
+        }
+    })
+}
+
+fn only_punctuation(text: &str) -> Option<Finding> {
+    let ending = tail(text.trim_end(), PUNCTUATION_CHARS);
+    let is_decayed = text.len() >= PUNCTUATION_CHARS
         && !ending.contains(char::is_alphanumeric)
         && !ending.contains(['|', '─']);
     if !is_decayed {
         return None;
     }
-    Some(Finding::problem("a reply decays into nothing but punctuation").after(remark))
+    Some(Finding::problem(
+        "a reply decays into nothing but punctuation",
+    ))
 }
 
 /// Runs of calls that repeat with a period of one to four.
@@ -168,15 +196,15 @@ fn cycles(calls: &[Indexed]) -> Vec<Finding> {
     findings
 }
 
-fn repeated_sentences(remark: &Remark) -> Option<Finding> {
+fn repeated_sentences(text: &str, subject: &str) -> Option<Finding> {
     let is_sentence = |text: &&str| {
         text.starts_with(char::is_alphabetic) && text.split_whitespace().nth(2).is_some()
     };
-    if remark.text.len() < SENTENCE_REPEATS * 30 {
+    if text.len() < SENTENCE_REPEATS * 30 {
         return None;
     }
     let mut counts: HashMap<&str, usize> = HashMap::new();
-    for sentence in prose::statements(&remark.text).filter(is_sentence) {
+    for sentence in prose::statements(text).filter(is_sentence) {
         *counts.entry(sentence).or_default() += 1;
     }
     let repeated: usize = counts
@@ -190,8 +218,8 @@ fn repeated_sentences(remark: &Remark) -> Option<Finding> {
     if repeated < 2 * SENTENCE_REPEATS || 4 * repeated < 3 * counts.values().sum::<usize>() {
         return None;
     }
-    let finding = Finding::problem(format!("a reply says the same thing {times} times"));
-    Some(finding.quoting(sentence).after(remark))
+    let finding = Finding::problem(format!("{subject} says the same thing {times} times"));
+    Some(finding.quoting(sentence))
 }
 
 #[cfg(test)]
@@ -325,5 +353,27 @@ mod tests {
         let toggled = |times| repeat(times, |story, n| story.overwrite("a", ["on", "off"][n % 2]));
         toggled(4).finds(&CHECK, Severity::Note, "back to earlier contents 2 times");
         toggled(3).is_silent(&CHECK);
+    }
+
+    #[test]
+    fn reasoning_that_goes_round() {
+        let thinks = |text: String| {
+            Story::new().sdk(serde_json::json!([{"role": "assistant", "content": [{"type": "thinking", "thinking": text}]}]))
+        };
+        let sound: String = (0..900)
+            .map(|n| format!("Line {n} looks right. "))
+            .collect();
+        for text in [
+            "I should check the index. ".repeat(30),
+            "Wait, that is not it.\nOr maybe it is.\n".repeat(25),
+            "Je dois relire le fichier. ".repeat(50),
+            sound.clone() + &"Let me try again. ".repeat(600),
+        ] {
+            thinks(text).fires(&CHECK, "reasoning says the same thing");
+        }
+        thinks("It must be the cache. ".repeat(40))
+            .finish("It is the cache.")
+            .finds(&CHECK, Severity::Note, "40 times");
+        thinks(sound).is_silent(&CHECK);
     }
 }

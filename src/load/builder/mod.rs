@@ -21,7 +21,8 @@ use crate::privacy::Untrusted;
 use crate::syntax::text::{head, on_one_line};
 use crate::trajectory::IMAGE;
 use crate::trajectory::{
-    Action, Call, Mode, Outcome, Read, Remark, Request, Trajectory, Turn, Usage, Voice, total_cost,
+    Action, Call, LogText, Mode, Outcome, Read, Remark, Request, Thought, Trajectory, Turn, Usage,
+    Voice, total_cost,
 };
 
 #[derive(Default)]
@@ -120,6 +121,18 @@ impl<'log> Builder<'log> {
             calls: calls..calls,
             ..Request::default()
         });
+    }
+
+    pub fn add_thoughts(&mut self, texts: impl IntoIterator<Item = LogText<'log>>) {
+        for text in texts {
+            let turn = self.turn();
+            self.run.thoughts.push(Thought {
+                text,
+                turn,
+                calls_before: self.run.calls.len(),
+                remarks_before: self.run.remarks.len(),
+            });
+        }
     }
 
     pub fn add_remark(&mut self, voice: Voice, text: String) {

@@ -9,12 +9,13 @@ use crate::trajectory::LogText;
 /// Cline nests content two deep.
 const MAX_DEPTH: usize = 16;
 
-/// Thinking, and blocks of unknown types, are left out.
+/// Blocks of unknown types are left out.
 #[derive(Default)]
 pub struct Blocks<'a>(pub Vec<Piece<'a>>);
 
 pub enum Piece<'a> {
     Text(LogText<'a>),
+    Thought(LogText<'a>),
     Image,
     /// A file that the user attached, with its path.
     File(String, LogText<'a>),
@@ -61,6 +62,13 @@ impl<'a> Blocks<'a> {
         Ok(())
     }
 
+    pub fn thoughts(&self) -> impl Iterator<Item = LogText<'a>> {
+        self.0.iter().filter_map(|piece| match piece {
+            Piece::Thought(text) => Some(text.clone()),
+            _ => None,
+        })
+    }
+
     /// An assistant message's text, and its native calls.
     pub fn text_and_calls(self) -> (LogText<'a>, Vec<ToolUse<'a>>) {
         let is_a_call = |piece: &&Piece| matches!(piece, Piece::Call(_));
@@ -100,7 +108,7 @@ impl<'a> Members<'a> {
         cursor.members(|cursor, key| {
             match &*key {
                 "type" => block.kind = cursor.optional()?,
-                "text" | "result" => block.text = cursor.optional()?,
+                "text" | "thinking" | "result" => block.text = cursor.optional()?,
                 "tool_use_id" | "toolCallId" => block.id = cursor.optional()?,
                 "id" => block.id = block.id.or(cursor.optional()?),
                 "name" | "toolName" | "path" => block.name = cursor.optional()?,
@@ -120,6 +128,7 @@ impl<'a> Members<'a> {
         let (id, text) = (self.id.map(Json::raw), self.text.and_then(LogText::escaped));
         Some(match self.kind.map(Json::raw) {
             Some(r#""text""#) => Piece::Text(text?),
+            Some(r#""thinking""# | r#""reasoning""#) => Piece::Thought(text?),
             Some(r#""image""#) => Piece::Image,
             Some(r#""file""#) => Piece::File(self.name?.string()?, self.content.text_and_calls().0),
             Some(r#""tool_use""# | r#""tool-call""#) => Piece::Call(Box::new(ToolUse {

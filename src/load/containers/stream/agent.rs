@@ -59,6 +59,10 @@ impl<'log> Agent<'log> {
                 iteration.usage = Some(iteration.usage.unwrap_or_default() + new::usage(event));
                 iteration.time = time;
             }
+            ("content_end", "reasoning") => {
+                let text = event.get("reasoning");
+                self.builder.add_thoughts(text.and_then(LogText::escaped));
+            }
             ("content_end", "text") => iteration.prose += &word("text"),
             ("content_start", "tool") if word("execution") == "provider" => {
                 iteration.time = iteration.time.or(time);

@@ -85,7 +85,7 @@ impl<'log> SessionReader<'log> {
                     builder.add_user_words("", time);
                     builder.attach([Read { file, content }]);
                 }
-                Piece::Call(_) | Piece::Item(_) => {}
+                Piece::Thought(_) | Piece::Call(_) | Piece::Item(_) => {}
             }
         }
     }
@@ -97,6 +97,7 @@ impl<'log> SessionReader<'log> {
         metadata: &Object<'log>,
     ) {
         let time = message.time();
+        builder.add_thoughts(message.content.thoughts());
         let (prose, calls) = message.content.text_and_calls();
         let prose = prose.read().into_owned();
         if metadata.string("displayRole").as_deref() == Some("error") {

@@ -78,7 +78,7 @@ impl<'log> UserMessage<'log> {
                     }
                 }),
                 Piece::Image => message.add_image(),
-                Piece::Call(_) | Piece::Item(_) | Piece::File(..) => {}
+                Piece::Thought(_) | Piece::Call(_) | Piece::Item(_) | Piece::File(..) => {}
             }
         }
         message

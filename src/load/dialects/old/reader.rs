@@ -76,6 +76,7 @@ impl<'log> TaskReader<'log> {
         }
         let usage = tokens::of_a_reply(&message.metrics, message.model_info.string("providerId"));
         builder.request(None, time.or(self.clock), usage);
+        builder.add_thoughts(message.content.thoughts());
         let (text, calls) = message.content.text_and_calls();
         let native = |ToolUse { id, name, input }| NativeCall { id, name, input };
         self.read_reply(builder, &text, calls.into_iter().map(native).collect());
