@@ -232,8 +232,7 @@ impl<'log> Builder<'log> {
         if let [only] = &mut run.turns[..] {
             only.cost = session.usage.cost;
         }
-        let model = run.requests.iter().rev().find_map(|it| it.model.as_deref());
-        session.model = model.cloned().or(session.model.take());
+        session.model = busiest_model(&run.requests).or(session.model.take());
         let task = run.turns.iter().find_map(|turn| title(turn.words()));
         session.title = session.title.take().or(task);
         session.started_at = session
@@ -250,6 +249,21 @@ impl<'log> Builder<'log> {
         session.ended_at = run.turns.iter().filter_map(|turn| turn.ended_at).max();
         run
     }
+}
+
+/// The model that made the most calls; of several such, the one with the most replies, and then the latest.
+fn busiest_model(requests: &[Request]) -> Option<Untrusted> {
+    let mut work: foldhash::HashMap<&str, (usize, usize, usize)> = foldhash::HashMap::default();
+    for (index, request) in requests.iter().enumerate() {
+        if let Some(model) = &request.model {
+            let (calls, replies, latest) = work.entry(model.raw()).or_default();
+            *calls += request.calls.len();
+            *replies += 1;
+            *latest = index;
+        }
+    }
+    let (name, _) = work.into_iter().max_by_key(|(_, work)| *work)?;
+    Some(Untrusted::new(name))
 }
 
 /// The opening words of a task, on one line.
@@ -283,4 +297,30 @@ pub fn parse_time(rfc_3339: &str) -> Option<Timestamp> {
 /// Only a cost that sums can be made of.
 pub fn cost(dollars: Option<f64>) -> Option<f64> {
     dollars.filter(|dollars| (0.0..1e9).contains(dollars))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_run_is_credited_to_the_model_that_did_most() {
+        for (replies, busiest) in [
+            (&[("a", 1), ("a", 1), ("b", 1)][..], "a"),
+            (&[("a", 0), ("a", 0), ("b", 3), ("a", 0)], "b"),
+            (&[("a", 2), ("b", 3), ("a", 2), ("c", 1)], "a"),
+            (&[("a", 0), ("a", 0), ("b", 0)], "a"),
+            (&[("a", 1), ("b", 1)], "b"),
+        ] {
+            let mut builder = Builder::default();
+            for &(model, calls) in replies {
+                builder.use_model(model);
+                builder.request(None, None, Usage::default());
+                for _ in 0..calls {
+                    builder.call("list_files".into(), Input::Named(Vec::new()));
+                }
+            }
+            assert_eq!(builder.finish().session.model.unwrap().raw(), busiest);
+        }
+    }
 }
