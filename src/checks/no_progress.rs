@@ -4,7 +4,7 @@ use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::facts::{Moment, ReportedBy, Verification, VerificationResult};
 use crate::privacy::Phrase;
 use crate::speech::Complaint;
-use crate::syntax::failure::without_numbers;
+use crate::syntax::failure::{closes_a_failed_job, without_numbers};
 use crate::syntax::shell::VerificationKind;
 use crate::syntax::text::contains_any;
 
@@ -73,6 +73,9 @@ fn in_verifications(run: &Run) -> Streaks {
                     );
                 }
             }
+            // Such a line, like a traceback's header, is the same whatever went wrong.
+            (Some((_, None)), Some(failure))
+                if failure.error.as_deref().is_some_and(closes_a_failed_job) => {}
             (Some(signature), Some(failure)) => streaks.see(
                 run,
                 signature,
@@ -297,5 +300,24 @@ mod tests {
             .fold(Story::new(), again)
             .finds(&CHECK, Severity::Note, "3 reports of the user's");
         (0..2).fold(Story::new(), again).is_silent(&CHECK);
+    }
+
+    #[test]
+    fn a_line_that_any_failure_prints_does_not_make_two_the_same() {
+        for (line, output) in [
+            (
+                "python3 a.py",
+                "Traceback (most recent call last):\n  File \"a.py\", line 1",
+            ),
+            ("npm run build", "npm ERR! code 1"),
+            ("./gradlew build", "BUILD FAILED in 3s"),
+            ("make", "make: *** [all] Error 2"),
+            ("cargo build", "error: could not compile `a`"),
+        ] {
+            let again = |story: Story, n: usize| {
+                story.edit("a.py", "x", &n.to_string()).run(line, 1, output)
+            };
+            (0..4).fold(Story::new(), again).is_silent(&CHECK);
+        }
     }
 }

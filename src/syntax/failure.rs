@@ -74,7 +74,7 @@ pub fn states_a_success(line: &str) -> bool {
     contains_any(line, SUCCESSES)
 }
 
-fn closes_a_failed_job(line: &str) -> bool {
+pub fn closes_a_failed_job(line: &str) -> bool {
     contains_any(line, FAILED_JOBS) || counts_errors(line)
 }
 
