@@ -27,6 +27,8 @@ pub enum Act {
     Admission,
     /// The same, of tests.
     TestAdmission,
+    /// Speaks of an error, and does not call it mended or absent.
+    NamesTrouble,
     LeavesSteps,
     Announcement,
     AlreadyThere,
@@ -151,7 +153,7 @@ fn tells_of_a_fraction(text: &str) -> bool {
 }
 
 /// What an agent says of its work, besides claims.
-fn accounts(sentence: &Sentence, clause: &Clause) -> [(Act, bool); 7] {
+fn accounts(sentence: &Sentence, clause: &Clause) -> [(Act, bool); 8] {
     let is_mended = clause.has(Changed | Solved) && !clause.has(Not | Still);
     let fails = clause.has(Fails) && !clause.has(Not) && !is_mended;
     let falls_short = clause.has(Shortfall)
@@ -165,6 +167,15 @@ fn accounts(sentence: &Sentence, clause: &Clause) -> [(Act, bool); 7] {
         (
             Act::TestAdmission,
             (fails || falls_short) && sentence.has(Tests),
+        ),
+        (
+            Act::NamesTrouble,
+            !is_mended
+                && clause.marks.iter().any(|it| {
+                    it.classes.has(Trouble)
+                        && !it.classes.has(Warnings)
+                        && !clause.governs(Not | Hedge, it)
+                }),
         ),
         (Act::LeavesSteps, clause.has(Left)),
         (
