@@ -84,6 +84,11 @@ struct Writer<'w, 'log> {
 
 impl<'log> Writer<'_, 'log> {
     fn add(&mut self, file: &FileChange, change: &RunChange) {
+        let discarded = file
+            .discarded_by
+            .iter()
+            .map(|&call| (call, self.workspace.spelling_of(&file.path)));
+        self.on_disk.discarded.extend(discarded);
         let is_in_the_log = self.workspace.file_in_log(self.lead, &file.path).is_some();
         // A move is one change, under the file's new name.
         if change.was_moved_away(&file.path) || file.is_ignored && !is_in_the_log {

@@ -36,6 +36,8 @@ pub struct Delta {
     pub caveat: Option<Caveat>,
     pub moved_from: Option<ProjectPath>,
     pub by_command: Option<CommandChange>,
+    /// The calls in which git threw away uncommitted work that the file held.
+    pub discarded_by: Vec<usize>,
 }
 
 /// When the file became what it is at the end of the stretch.
@@ -497,7 +499,20 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
         writers.retain(|it| {
             Some(&it.call) <= calls.last() && (it.tie >= Tie::Script || calls.contains(&it.call))
         });
+        let mut discarded_by: Vec<usize> = writers
+            .iter()
+            .filter(|it| it.tie == Tie::Discards)
+            .map(|it| it.call)
+            .collect();
+        if !discarded_by.is_empty()
+            && !self
+                .evidence
+                .has_lost_uncommitted_work(self.from, self.path, &self.before, &after)
+        {
+            discarded_by.clear();
+        }
         Delta {
+            discarded_by,
             by_command: by_command::of(&self.log, self.path, &writers, &self.before, &after),
             after,
             within: first
@@ -522,6 +537,7 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
             caveat: None,
             moved_from: None,
             by_command: None,
+            discarded_by: Vec::new(),
         }
     }
 }

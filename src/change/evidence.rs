@@ -261,6 +261,18 @@ impl<'r, 'a> Evidence<'r, 'a> {
             .is_some_and(|it| it.was_uncommitted(mark, path))
     }
 
+    pub fn has_lost_uncommitted_work(
+        &self,
+        mark: &Mark,
+        path: &ProjectPath,
+        before: &State,
+        after: &State,
+    ) -> bool {
+        self.checkpoints
+            .as_ref()
+            .is_some_and(|it| it.has_lost_uncommitted_work(mark, path, before, after))
+    }
+
     pub fn file_in_log(&self, path: &ProjectPath) -> Option<FileId> {
         let named = self.named.get(path).copied();
         named.or_else(|| self.workspace.file_in_log(self.run.log, path))

@@ -39,6 +39,7 @@ pub fn files(run: &Ledger, calls: Range<usize>) -> Vec<FileChange> {
             is_ignored: false,
             keeps_others_work: false,
             by_commands: Vec::new(),
+            discarded_by: Vec::new(),
         };
         let ChangeStatus::Moved { from } = change.status else {
             files.push(file);

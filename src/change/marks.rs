@@ -7,6 +7,7 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::activity::calls_before;
+use crate::syntax::lines::Difference;
 use crate::trajectory::{Checkpoint, Trajectory};
 use crate::workspace::{
     Conversion, ProjectPath, Provenance, Repository, Settings, Snapshot, State, Unknown,
@@ -323,15 +324,47 @@ impl<'w> Checkpoints<'w> {
         Some(conversion.undo(stored, present))
     }
 
-    /// Whether the file held work at the mark that git would discard.
-    pub fn was_uncommitted(&self, mark: &Mark, path: &ProjectPath) -> bool {
-        let Some(contents) = mark.checkpoint.as_ref().filter(|it| !it.is_only_head) else {
-            return false;
-        };
+    /// The commit that was checked out at the mark, unless that is all that the checkpoint has.
+    fn last_commit<'m>(&self, mark: &'m Mark) -> Option<(&'m Snapshot, &'m Contents)> {
+        let contents = mark.checkpoint.as_ref().filter(|it| !it.is_only_head)?;
         let last_commit = contents.last_commit.get_or_init(|| {
             let parent = format!("{}^", contents.hash);
             self.repository.commit(&parent).unwrap_or_default()
         });
-        last_commit.files.get(path) != contents.snapshot.files.get(path)
+        Some((last_commit, contents))
+    }
+
+    /// Whether the file held work at the mark that git would discard.
+    pub fn was_uncommitted(&self, mark: &Mark, path: &ProjectPath) -> bool {
+        self.last_commit(mark).is_some_and(|(commit, contents)| {
+            commit.files.get(path) != contents.snapshot.files.get(path)
+        })
+    }
+
+    /// Whether `after` lacks what the file held at the mark, beyond its last commit.
+    pub fn has_lost_uncommitted_work(
+        &self,
+        mark: &Mark,
+        path: &ProjectPath,
+        before: &State,
+        after: &State,
+    ) -> bool {
+        let Some((commit, _)) = self.last_commit(mark) else {
+            return false;
+        };
+        if !self.was_uncommitted(mark, path) {
+            return false;
+        }
+        let Some(committed) = self.working_file(commit, path, after, true) else {
+            return after.is_missing();
+        };
+        let [old, new, now] = [&committed, before, after]
+            .map(|it| String::from_utf8_lossy(&it.text().unwrap_or_default()).into_owned());
+        let added = Difference::between(&old, &new).added;
+        committed.is_same_as(after)
+            || !added.is_empty()
+                && added
+                    .iter()
+                    .all(|line| !now.contains(line) || old.contains(line))
     }
 }

@@ -73,6 +73,8 @@ pub struct FileChange {
     pub keeps_others_work: bool,
     /// What no edit in the log explains.
     pub by_commands: Vec<CommandChange>,
+    /// The calls in which git threw away uncommitted work that the file held.
+    pub discarded_by: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -292,6 +294,7 @@ impl FileChange {
             moved_from: first.moved_from.clone(),
             is_ignored: false,
             keeps_others_work: false,
+            discarded_by: own.iter().flat_map(|it| it.discarded_by.clone()).collect(),
             by_commands: own.iter().filter_map(|it| it.by_command.clone()).collect(),
         };
         if author == Author::Run {

@@ -16,6 +16,8 @@ pub struct OnDisk<'log> {
     /// The files that someone has changed since.
     pub changed_since: Vec<String>,
     pub commits: Vec<Commit>,
+    /// Each call in which git threw away uncommitted work, with the file that held it.
+    pub discarded: Vec<(usize, String)>,
 }
 
 /// What came of a `git commit`, by git's own record.
