@@ -7,7 +7,7 @@ use crate::change::{Basis, CommandChange, FileChange, RunChange};
 use crate::checks::{self, Assessment, Check, Expectations, Method, Run};
 use crate::sessions::Machine;
 use crate::syntax::hunk::Hunk;
-use crate::syntax::lines;
+use crate::syntax::{file_kind, lines};
 use crate::trajectory::{
     Action, Change, ChangeKind, Edit, EditTool, File, Listing, OnDisk, Read, TextEnd, Trajectory,
 };
@@ -91,7 +91,14 @@ impl<'log> Writer<'_, 'log> {
         self.on_disk.discarded.extend(discarded);
         let is_in_the_log = self.workspace.file_in_log(self.lead, &file.path).is_some();
         // A move is one change, under the file's new name.
-        if change.was_moved_away(&file.path) || file.is_ignored && !is_in_the_log {
+        if change.was_moved_away(&file.path) {
+            return;
+        }
+        let name = file.path.text();
+        let is_a_cache = file.before.is_missing()
+            && file_kind::is_generated(&name)
+            && file_kind::is_made_again(&name);
+        if (file.is_ignored || is_a_cache) && !is_in_the_log {
             return;
         }
         let source = file.moved_from.as_ref().and_then(|it| change.file(it));

@@ -224,7 +224,9 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
             return self.with_no_call_under_way(last_change);
         };
         let under_way = self.writers.iter().filter(|it| it.was_under_way_at(time));
-        let Some(writer) = under_way.max_by_key(|it| (it.tie.names_it(), it.start, it.tie)) else {
+        let Some(writer) =
+            under_way.max_by_key(|it| (it.tie.names_it(), it.tie == Tie::Script, it.start, it.tie))
+        else {
             return self.with_no_call_under_way(last_change);
         };
         if writer.tie == Tie::Edits {

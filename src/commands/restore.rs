@@ -74,7 +74,8 @@ fn restore(args: &RestoreArgs, run: &Ledger) -> Result<Exit> {
         "{} is there already; choose another --output",
         shown(&written)
     );
-    let access = version.access(&own_place, is_ignored);
+    // Nothing says who could read a file that has gone.
+    let access = version.access(&own_place, true);
     disk::create_with(&written, access, |file| version.copy_to(file).map(drop))
         .with_context(|| format!("cannot write {}", shown(&written)))?;
 

@@ -187,12 +187,13 @@ impl Version {
         self.mode == Mode::Link
     }
 
-    /// Who may use a copy of it. Git keeps no permissions, so one that has gone counts as private if it looks so.
-    pub fn access(&self, present: &Path, is_ignored: bool) -> Access {
+    /// Who may use a copy of it. Git keeps no permissions, so one that has gone counts as private if the caller says that
+    /// it may be, or it was uncommitted and holds a secret.
+    pub fn access(&self, present: &Path, may_be_private: bool) -> Access {
         let is_private = if present.is_file() {
             disk::is_private(present)
         } else {
-            is_ignored || self.source != Provenance::LastCommit && self.holds_a_secret()
+            may_be_private || self.source != Provenance::LastCommit && self.holds_a_secret()
         };
         match (self.mode == Mode::Executable, is_private) {
             (true, true) => Access::OwnersProgram,
