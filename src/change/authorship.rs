@@ -279,10 +279,12 @@ impl<'e, 'r, 'a> Stretch<'e, 'r, 'a> {
         if !only_edits_name_it {
             return vec![self.whole(Some(writer), self.is_shared(time))];
         }
+        let may_be_anothers = self.is_attended() || self.is_shared(time);
         match self.edits() {
             // What the edits do not explain is someone else's, unless a script may have done it.
             Some(edits) if self.explain_all(&edits) || !self.has_a_script(time) => edits,
-            _ => vec![self.whole(Some(writer), self.is_attended() || self.is_shared(time))],
+            Some(_) if may_be_anothers => self.named_part(Some(Doubt::DuringTheRun)),
+            _ => vec![self.whole(Some(writer), may_be_anothers)],
         }
     }
 

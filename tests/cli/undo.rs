@@ -196,6 +196,17 @@ fn what_the_user_saves_while_a_call_waits_for_approval_stays() {
 }
 
 #[test]
+fn a_line_of_the_users_in_an_edited_file_stays_though_a_script_ran_before() {
+    let home = project();
+    home.write("~/gen.sh", "echo x > new.py");
+    let live = Live::new(&home).user("Go.").run("sh ../gen.sh");
+    home.write("app.py", format!("{LONG}mine\n"));
+    live.edit("app.py", "1\n", "one\n").store();
+    undo(&home).exits(1).prints("may not be the run's");
+    assert_eq!(read(home.path("app.py")), format!("{LONG}mine\n"));
+}
+
+#[test]
 fn a_file_that_another_session_edits_meanwhile_is_not_the_runs() {
     let home = project();
     home.write("~/gen.sh", "echo x > new.py");
