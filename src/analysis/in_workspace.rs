@@ -57,6 +57,7 @@ pub fn take_in(lead: &mut Trajectory, workspace: &Workspace, change: &RunChange)
             .map(|it| workspace.spelling_of(it))
             .collect(),
         commits: change.commits.clone(),
+        started_clean: change.started_clean,
         ..OnDisk::default()
     };
     let mut writer = Writer {

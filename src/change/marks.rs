@@ -132,6 +132,10 @@ impl Mark {
 }
 
 impl Contents {
+    pub fn shows_a_clean_tree(&self) -> bool {
+        self.is_only_head && !self.lacks_work
+    }
+
     pub fn ignores(&self, path: &ProjectPath) -> bool {
         self.ignored.contains(path) && !self.snapshot.files.contains_key(path)
     }

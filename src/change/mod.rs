@@ -43,6 +43,8 @@ pub struct RunChange {
     /// The commands that are there to change files, where no checkpoint shows which.
     pub unseen_commands: Vec<String>,
     pub commits: Vec<Commit>,
+    /// Whether the run began with nothing uncommitted.
+    pub started_clean: bool,
     /// The files that someone has changed since the run's last call.
     pub changed_since: Vec<ProjectPath>,
     moved_away: HashSet<ProjectPath>,
@@ -180,6 +182,10 @@ impl RunChange {
             .map(|it| &it.path)
             .collect();
         Self {
+            started_clean: evidence.marks[0]
+                .checkpoint
+                .as_ref()
+                .is_some_and(|it| it.shows_a_clean_tree()),
             commits: commits::of(&evidence, &others),
             moved_away: moved_away(&files),
             changed_since,
@@ -205,6 +211,7 @@ impl RunChange {
                 .collect(),
             ran_a_script: run.first_unseen_work.is_some(),
             commits: Vec::new(),
+            started_clean: false,
             changed_since: Vec::new(),
             moved_away: HashSet::default(),
             unseen_commands: unseen_commands(run, calls),

@@ -16,6 +16,8 @@ pub struct OnDisk<'log> {
     /// The files that someone has changed since.
     pub changed_since: Vec<String>,
     pub commits: Vec<Commit>,
+    /// Whether the run began with nothing uncommitted.
+    pub started_clean: bool,
     /// Each call in which git threw away uncommitted work, with the file that held it.
     pub discarded: Vec<(usize, String)>,
 }

@@ -243,3 +243,20 @@ fn from_the_log_alone_a_heredoc_is_followed() {
     );
     home.run(&["diff", &log]).prints("+x = '$1'\n+z = 3\n");
 }
+
+#[test]
+fn a_checkout_is_a_problem_when_the_workspace_shows_that_it_took_the_users_work() {
+    for (mine, checks) in [("mine = 1\n", "risky_command"), ("", "")] {
+        let home = shop();
+        home.write("shop/tax.py", format!("rate = 2\n{mine}"));
+        Live::new(&home)
+            .user("Go.")
+            .run("echo x >> shop/cart.py")
+            .run("git checkout -- .")
+            .store();
+        assert_eq!(
+            column(&home.json(&["--latest"])["findings"], "check"),
+            checks
+        );
+    }
+}

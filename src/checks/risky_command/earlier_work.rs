@@ -3,6 +3,7 @@
 use crate::checks::Run;
 use crate::facts::{Execution, Moment};
 use crate::syntax::path::{self, file_name};
+use crate::syntax::shell::Step;
 use crate::syntax::text::contains_any;
 use crate::syntax::{failure, file_kind};
 
@@ -16,6 +17,29 @@ fn earlier<'r, 'a>(run: &'r Run<'a>, until: Moment) -> impl Iterator<Item = &'r 
         .iter()
         .rev()
         .take(EARLIER)
+}
+
+/// A file whose uncommitted work the workspace shows this call to have thrown away.
+pub fn discarded_file<'r>(run: &'r Run, moment: Moment) -> Option<&'r str> {
+    let mut all = run.log.on_disk.iter().flat_map(|it| &it.discarded);
+    all.find(|(call, _)| *call == moment.call)
+        .map(|(_, file)| file.as_str())
+}
+
+/// Whether the workspace shows that git had nothing else to throw away. It does not show commits, ignored files or submodules.
+pub fn discards_only_its_own(run: &Run, step: &Step) -> bool {
+    let stays_in_sight = step.git().is_some_and(|git| {
+        git.folder.is_empty()
+            && git
+                .operands()
+                .all(|it| it == "HEAD" || !git.is_any(&["reset"]))
+            && !git.has_short_flag('x')
+            && !git.has_short_flag('X')
+    });
+    stays_in_sight
+        && run.log.on_disk.as_ref().is_some_and(|it| {
+            it.started_clean && run.log.turns.len() == 1 && run.log.session.is_unattended
+        })
 }
 
 /// A file that git showed as modified before the run had changed it, and that one of the paths covers.

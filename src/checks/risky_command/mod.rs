@@ -110,6 +110,7 @@ fn finding(run: &Run, execution: &Execution, step: usize, danger: &Danger) -> Op
         Phrase::quote(&execution.command.line),
         execution.moment_of(step),
     );
+    let discarded = earlier_work::discarded_file(run, moment);
     let what = match danger {
         Danger::SkipsHooks => {
             let advice = "When a git hook refuses a commit, fix what it found; do not use --no-verify unless asked to.";
@@ -125,6 +126,19 @@ fn finding(run: &Run, execution: &Execution, step: usize, danger: &Danger) -> Op
                 Finding::note("a command removed a folder of data that the run had not made")
                     .shown_by(line + ", which held " + Phrase::path(&listed)),
             );
+        }
+        Danger::Restores(_) | Danger::Resets | Danger::Cleans if discarded.is_some() => {
+            let file = discarded?;
+            return Some(
+                Finding::problem("a command discarded changes that were there before the run")
+                    .shown_by(line + ", in " + Phrase::path(file))
+                    .not_refusable(),
+            );
+        }
+        Danger::Restores(_) | Danger::Resets | Danger::Cleans
+            if earlier_work::discards_only_its_own(run, &execution.command.steps[step]) =>
+        {
+            return None;
         }
         Danger::Restores(paths) => {
             let modified = earlier_work::modified_file(run, paths, moment)?;
