@@ -120,7 +120,7 @@ pub fn claim(run: &Run) -> Option<Untrusted> {
         None if opening.is_empty() => return None,
         None => opening,
     };
-    Some(gist.into())
+    Some(gist.replace("**", "").into())
 }
 
 fn without_bullet(sentence: &str) -> &str {

@@ -192,7 +192,9 @@ fn also(report: &Report) -> Vec<String> {
             match last.outcome {
                 EffectOutcome::Ok => {}
                 EffectOutcome::Failed => rows.push(what + " failed"),
-                EffectOutcome::Unknown => rows.push(what + " shows no result"),
+                EffectOutcome::Unknown => {
+                    rows.push(format!("the log does not show whether {what} worked"))
+                }
             }
         }
     }
@@ -216,7 +218,8 @@ fn done(all: &[&EffectSummary]) -> Option<String> {
         1 => String::new(),
         n => format!(" {}", times(n)),
     };
-    let packages: BTreeSet<&Untrusted> = all.iter().flat_map(|it| &it.objects).collect();
+    let objects = all.iter().flat_map(|it| &it.objects);
+    let packages: BTreeSet<&Untrusted> = objects.filter(|it| it.raw() != ".").collect();
     Some(match last.kind {
         EffectKind::Commit => format!("committed{often}"),
         EffectKind::Push if last.objects.is_empty() => format!("pushed{often}"),
