@@ -124,14 +124,17 @@ impl Report {
         let mut all = Vec::new();
         let swept_up = self.work.effects.iter().flat_map(|it| &it.users_files);
         for (words, files) in [
-            ("the run altered ", Vec::from_iter(&self.work.altered_tests)),
+            (
+                "an existing test, fixture or test setting was altered: ",
+                Vec::from_iter(&self.work.altered_tests),
+            ),
             ("a commit took in your own work: ", Vec::from_iter(swept_up)),
             (
                 "code has changed since the run: ",
                 Vec::from_iter(&self.work.changed_after_the_run),
             ),
             (
-                "the run may have changed ",
+                "nothing tells whether the run or someone else changed ",
                 Vec::from_iter(&self.work.in_doubt),
             ),
         ] {

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 use super::log_argument::{self, NotFound};
 use super::options::Evidence;
 use super::{Exit, output};
-use crate::analysis::{self, Analysis, in_workspace};
+use crate::analysis::{self, Analysis, Report, in_workspace};
 use crate::facts::Ledger;
 use crate::load::{self, Log};
 use crate::policy::{Policies, Policy};
@@ -102,16 +102,29 @@ pub fn analysed(
     then: impl FnOnce(Analysis) -> Result<Exit>,
 ) -> Result<Exit> {
     with_run(log, |mut lead| {
-        let (machine, mut scores) = (Machine::current(), Vec::new());
-        if let Some(workspace) = evidence.workspace(&lead, &machine) {
-            scores =
-                in_workspace::look_and_take_in(&mut lead, &workspace, &machine, &policy.expected);
-        }
-        let run = analysis::with_its_subagents(&lead, policy.expected.clone());
-        let analysis = Analysis::of(run, policy, scores);
+        let analysis = analyse(&mut lead, policy, evidence);
         output::warn_of_unread_parts(&analysis.report);
         then(analysis)
     })
+}
+
+fn analyse<'a, 'log: 'a>(
+    lead: &'a mut Trajectory<'log>,
+    policy: &Policy,
+    evidence: Evidence,
+) -> Analysis<'a> {
+    let (machine, mut scores) = (Machine::current(), Vec::new());
+    if let Some(workspace) = evidence.workspace(lead, &machine) {
+        scores = in_workspace::look_and_take_in(lead, &workspace, &machine, &policy.expected);
+    }
+    let run = analysis::with_its_subagents(lead, policy.expected.clone());
+    Analysis::of(run, policy, scores)
+}
+
+/// The same report as `clinescope LOG` gives, for a command that ends on one.
+pub fn report_on(log: &Path, policy: &Policy) -> Result<Report> {
+    let log = Log::open(log)?;
+    Ok(analyse(&mut log.whole_run()?, policy, Evidence::default()).report)
 }
 
 /// A log that cannot be read is a failure, with the reason on standard error.

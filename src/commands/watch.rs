@@ -8,7 +8,7 @@ use anyhow::{Result, ensure};
 use jiff::{SignedDuration, Timestamp};
 
 use super::options::ConfigFlags;
-use super::{Exit, log_argument, options, output};
+use super::{Exit, choice, log_argument, options, output};
 use crate::analysis::Report;
 use crate::analysis::live::{self, PrintedFindings};
 use crate::checks::Severity;
@@ -73,15 +73,19 @@ pub fn run(args: WatchArgs) -> Result<Exit> {
         output::tell("Waiting for the next Cline session. Ctrl-C stops.\n");
     }
     loop {
-        if let Some(watch) = &mut watch
-            && let Some(report) = watch.look(|log| match args.log {
+        if let Some(watch) = &mut watch {
+            let policy = match args.log {
                 Some(_) => policies.named(),
-                None => policies.of_session(log),
-            })?
-        {
-            output::print("\n")?;
-            output::print_page(&output::view(View::new(&report), Some(&watch.path)).page())?;
-            return Ok(Exit::Success);
+                None => policies.of_session(&watch.path),
+            };
+            if let Some(last_read) = watch.look(policy)? {
+                // A log that its process left half written is reported as it was last read.
+                let whole = choice::report_on(&watch.path, policy).ok();
+                let report = whole.filter(|it| !it.is_cut_off()).unwrap_or(last_read);
+                output::print("\n")?;
+                output::print_page(&output::view(View::new(&report), Some(&watch.path)).page())?;
+                return Ok(Exit::Success);
+            }
         }
         if watch.as_ref().is_none_or(Watch::is_at_rest)
             && let Some(found) = lookout.as_mut().and_then(Lookout::newcomer)
@@ -120,7 +124,7 @@ impl Watch {
     }
 
     /// Tells what is new, and gives the last report once the run is over.
-    fn look<'a>(&mut self, policy_for: impl Fn(&Path) -> &'a Policy) -> Result<Option<Report>> {
+    fn look(&mut self, policy: &Policy) -> Result<Option<Report>> {
         // Asked first, so that all which the process wrote before it went is read below.
         let process = self
             .latest
@@ -133,7 +137,7 @@ impl Watch {
         if stamp != self.stamp {
             let is_first = self.stamp == Stamp::default();
             self.stamp = stamp;
-            match read(&self.path, policy_for(&self.path)) {
+            match read(&self.path, policy) {
                 // A half-written file is whole again at the next look.
                 Ok(report)
                     if report.is_cut_off() && report.session.growth() == Growth::Rewritten => {}

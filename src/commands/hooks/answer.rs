@@ -10,10 +10,10 @@ use crate::agent::lessons::{self, Lessons};
 use crate::agent::memory::{HookMemory, SessionEnd};
 use crate::agent::records::Records;
 use crate::agent::{Running, Scope, guard, mid_run};
-use crate::analysis::Report;
+use crate::commands::choice;
 use crate::commands::options::ScopeFlag;
 use crate::commands::output;
-use crate::load::{HookPayload, Log};
+use crate::load::HookPayload;
 use crate::render::report::View;
 use crate::sessions::{self, Machine};
 
@@ -104,7 +104,7 @@ fn added_context(text: String) -> Value {
 }
 
 fn receipt(running: &Running) -> Option<String> {
-    let report = Report::of(&Log::open(running.log.as_ref()?).ok()?, &running.policy).ok()?;
+    let report = choice::report_on(running.log.as_ref()?, &running.policy).ok()?;
     Some(anstream::adapter::strip_str(&View::new(&report).receipt().text(Some(76))).to_string())
 }
 

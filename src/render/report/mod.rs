@@ -18,6 +18,7 @@ pub use view::{Reader, View};
 
 use super::page::{Field, Page, Span};
 use super::{BOLD, DIM};
+use crate::analysis::Basis;
 
 impl View<'_> {
     /// The verdict, the receipt and the findings.
@@ -97,8 +98,12 @@ impl View<'_> {
     fn next_command(&self) -> Option<String> {
         let (report, log) = (self.report, self.log.as_ref()?);
         let mut damage = report.problems().filter_map(|it| self.restore_command(it));
-        if let Some(restore) = damage.next() {
-            return Some(restore);
+        let first_damage = damage.next();
+        let is_widespread = damage.next().is_some();
+        if is_widespread && report.work.basis == Basis::Workspace {
+            return Some(format!("clinescope undo {log} --dry-run"));
+        } else if first_damage.is_some() {
+            return first_damage;
         }
         let call = report.reasons().first().and_then(|it| it.call);
         match call {

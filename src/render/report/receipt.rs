@@ -4,12 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
 use super::{Reader, View, checked, ending};
-use crate::analysis::{ChangedFile, EffectSummary, Report, Work};
+use crate::analysis::{Basis, ChangedFile, EffectSummary, Report, Work};
 use crate::checks::RUN_ABORTED;
 use crate::facts::{ChangeStatus, EffectKind, EffectOutcome};
 use crate::privacy::{Phrase, Untrusted, masked, shorten, shorten_start};
 use crate::render::page::{Field, Span, cut};
-use crate::render::{DIM, first_few, time_at_work, token_count};
+use crate::render::{DIM, WARN, first_few, time_at_work, token_count};
 use crate::syntax::text::on_one_line;
 use crate::trajectory::Ending;
 use crate::words::{count, dollars, times};
@@ -113,7 +113,7 @@ fn changed(work: &Work, room: &Room) -> Vec<Vec<Span>> {
         .fold(lines(rest).len(), usize::max);
     let widest_remark = shown
         .iter()
-        .map(|it| remark(it).chars().count())
+        .map(|it| remark(it, work).chars().count())
         .fold(0, usize::max);
     let path_chars = room
         .file_columns
@@ -124,7 +124,7 @@ fn changed(work: &Work, room: &Room) -> Vec<Vec<Span>> {
         rows.push(vec![
             path(&file.path, path_chars).into(),
             lines(&[file]).into(),
-            Span(remark(file), DIM),
+            Span(remark(file, work), DIM),
         ]);
     }
     if !rest.is_empty() {
@@ -139,18 +139,37 @@ fn changed(work: &Work, room: &Room) -> Vec<Vec<Span>> {
             format!("{commands} may have changed files that the log does not name").into(),
         ]);
     }
-    if rows.is_empty() {
-        rows.push(vec![Span("no file, as far as the log shows".into(), DIM)]);
+    if rows.is_empty() && work.in_doubt.is_empty() {
+        let nothing = match work.basis {
+            Basis::Workspace => "no file that git can see",
+            Basis::Log => "no file, as far as the log shows",
+        };
+        rows.push(vec![Span(nothing.into(), DIM)]);
+    }
+    let others = [
+        ("by the run or by someone else", &work.in_doubt),
+        (
+            "by someone else, after the run",
+            &work.changed_after_the_run,
+        ),
+    ];
+    for (who, files) in others.into_iter().filter(|(_, files)| !files.is_empty()) {
+        rows.push(vec![Span(format!("{who}: {}", paths(files)), WARN)]);
     }
     rows
 }
 
-fn remark(file: &ChangedFile) -> String {
+fn paths(files: &[Untrusted]) -> String {
+    first_few(files.iter().map(|it| path(it, 40)), 3).join(", ")
+}
+
+fn remark(file: &ChangedFile, work: &Work) -> String {
     match (file.status, &file.moved_from) {
         (_, Some(from)) => format!("was {}", path(from, 24)),
         (ChangeStatus::Added, _) => "new".into(),
         _ if file.came_and_went => "made, then deleted".into(),
         (ChangeStatus::Deleted, _) => "deleted".into(),
+        _ if work.altered_tests.contains(&file.path) => "alters the tests".into(),
         _ if file.edits > 2 => format!("{} edits", file.edits),
         _ => String::new(),
     }
@@ -197,6 +216,17 @@ fn also(report: &Report) -> Vec<String> {
                 }
             }
         }
+    }
+    for commit in report
+        .work
+        .effects
+        .iter()
+        .filter(|it| !it.users_files.is_empty())
+    {
+        let (call, files) = (commit.call, paths(&commit.users_files));
+        rows.push(format!(
+            "the commit at call {call} took in your own work: {files}"
+        ));
     }
     if !report.subagents.is_empty() {
         rows.push(format!(
