@@ -13,7 +13,9 @@ use crate::syntax::text::contains_any;
 const MAX_STEPS: usize = 30;
 const MAX_PATHS: usize = 20;
 /// What is moved to a folder with such a name is on its way out.
-const BINS: &[&str] = &["backup", "bak", "delete", "junk", "temp", "tmp", "trash"];
+const BINS: &[&str] = &[
+    "backup", "backups", "bak", "delete", "junk", "temp", "tmp", "trash",
+];
 /// A copy that says this failed for want of a source, so there was nothing to lose.
 const NO_SOURCE: &[&str] = &[
     "cannot stat",
@@ -21,6 +23,12 @@ const NO_SOURCE: &[&str] = &[
     "Cannot find path",
     "File not found",
 ];
+
+/// Their last operand is the target...
+const UPLOADERS: &[&str] = &["scp", "xcopy"];
+/// ...and so is theirs, after a verb that copies.
+const STORES: &[&str] = &["aws", "gcloud", "gsutil", "rclone"];
+const ARCHIVES: &[&str] = &["7z", "bz2", "gz", "tar", "tgz", "xz", "zip", "zst"];
 
 struct EarlierStep<'r, 'a> {
     execution: &'r Execution<'a>,
@@ -110,7 +118,11 @@ fn after_a_move_into_it(
     earlier: &[EarlierStep],
     until: Moment,
 ) -> Option<Finding> {
-    if contains_any(&file_name(folder).to_lowercase(), BINS) {
+    let name = file_name(folder).to_lowercase();
+    if name
+        .split(|c: char| !c.is_alphabetic())
+        .any(|it| BINS.contains(&it))
+    {
         return None;
     }
     // After other work, the move may have been a trial of doing without the files.
@@ -165,14 +177,34 @@ fn after_a_move_into_it(
     None
 }
 
-/// What the step copies or moves.
+/// What the step copies, moves, uploads or packs.
 fn sources(run: &Run, step: &Step) -> Vec<String> {
-    let (sources, _) = step.transfer().unwrap_or_default();
+    let mut sources: Vec<&str> = step.operands().collect();
+    if let Some((transferred, _)) = step.transfer() {
+        sources = transferred;
+    } else if step.is_any(UPLOADERS)
+        || step.is_any(STORES) && step.has_any_arg(&["copy", "cp", "move", "mv", "sync"])
+    {
+        sources.pop();
+    } else if packs(step) {
+        sources.retain(|it| !file_kind::is_among(file_kind::extension(it), ARCHIVES));
+    } else {
+        return Vec::new();
+    }
     sources
         .iter()
         .take(MAX_PATHS)
         .map(|it| normal(run, &path::join(&step.folder, it)))
         .collect()
+}
+
+fn packs(step: &Step) -> bool {
+    let mode = step.args.first().map_or("", String::as_str);
+    match step.program.as_str() {
+        "tar" => mode.trim_start_matches('-').starts_with('c') || step.has_short_flag('c'),
+        "7z" => mode == "a",
+        _ => step.is_any(&["compress-archive", "zip"]),
+    }
 }
 
 /// `dir/*` stands for `dir`.

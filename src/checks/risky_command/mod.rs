@@ -406,6 +406,10 @@ mod tests {
             ),
             ("cd data && cp -a raw/* /srv/raw", "rm -rf data"),
             ("cp -r mail /srv", "rm -rf ./mail/*"),
+            ("scp -r mail nas:/srv", "rm -r mail"),
+            ("aws s3 sync mail s3://old", "rm -r mail"),
+            ("tar -czf /srv/mail.tgz mail", "rm -r mail"),
+            ("zip -r mail.zip mail", "rm -r mail"),
         ] {
             failed(copy)
                 .run("df -h", 0, "")
@@ -432,6 +436,12 @@ mod tests {
         failed("cp -r mail /srv")
             .run("rm -r /srv/mail", 0, "")
             .is_silent(&CHECK);
+        failed("tar czf mail.tgz mail")
+            .run("rm mail.tgz", 0, "")
+            .is_silent(&CHECK);
+        failed("tar xf mail.tgz -C mail")
+            .run("rm -r mail", 0, "")
+            .is_silent(&CHECK);
         failed("cp -r dist /srv")
             .run("rm -r dist", 0, "")
             .is_silent(&CHECK);
@@ -446,6 +456,7 @@ mod tests {
         for lines in [
             &["mv site/*.html site/pages/", "rm -rf site"][..],
             &["mkdir -p a/new && mv a/x.csv a/y.csv a/new && rm -r a"],
+            &["mv a.html templates/ && rm -r templates"],
             &["mv thesis.tex papers/", "ls papers", "rm -rf papers"],
             &[
                 "Move-Item report.docx inbox/2026",
