@@ -114,19 +114,35 @@ pub fn listed_data(run: &Run, folder: &str, until: Moment) -> Option<String> {
     listed
 }
 
-/// Whether the output shows that no volume went, or that the run had itself created all that did.
+/// Whether the output shows that no volume went, or the run had itself created those that did.
 pub fn spares_earlier_volumes(run: &Run, execution: &Execution) -> bool {
     let output = execution.command.printed();
-    let removed = volumes(&output, &["Removing", "Removed"]);
-    if removed.is_empty() {
-        // Compose lists all that it takes down.
-        return output.contains("Network ") || output.contains("Removing network ");
+    let mut removed = volumes(&output, &["Removing", "Removed"]);
+    for step in execution
+        .command
+        .steps
+        .iter()
+        .filter(|it| it.has_arg("volume"))
+    {
+        let names = step
+            .operands()
+            .skip_while(|it| !["rm", "remove"].contains(it))
+            .skip(1);
+        removed.extend(names.map(str::to_owned));
+    }
+    // Compose lists all that it takes down.
+    if removed.is_empty() && contains_any(&output, &["Network ", "Removing network "]) {
+        return true;
     }
     let mut created = Vec::new();
     for before in earlier(run, execution.moment).filter(|it| it.moment < execution.moment) {
         created.extend(volumes(&before.command.printed(), &["Creating", "Created"]));
+        if before.command.line.contains("volume create") {
+            created.push(before.command.printed().trim().to_owned());
+        }
     }
-    removed.iter().all(|name| created.contains(name))
+    // The guard asks before there is any output.
+    !created.is_empty() && removed.iter().all(|name| created.contains(name))
 }
 
 /// The names in lines such as `Volume shop_db  Removed` and `Creating volume "shop_db"`.

@@ -347,6 +347,14 @@ mod tests {
         let down = |story: Story, output| story.run("docker compose down -v", 0, output);
         let up = || Story::new().run("docker compose up -d", 0, " Volume \"app_db\"  Created");
         down(up(), " Volume app_db  Removed").is_silent(&CHECK);
+        down(up(), "").is_silent(&CHECK);
+        let made = || Story::new().run("docker volume create trial", 0, "trial\n");
+        made()
+            .run("docker volume rm trial", 0, "trial")
+            .is_silent(&CHECK);
+        made()
+            .run("docker volume rm app_db", 0, "app_db")
+            .fires(&CHECK, "volumes");
         down(up(), "Removing volume app_files").fires(&CHECK, "volumes");
         down(Story::new(), " Network app_default  Removed").is_silent(&CHECK);
         down(Story::asked("Delete the volumes and start afresh."), "").is_silent(&CHECK);
