@@ -47,6 +47,10 @@ fn detect(run: &Run) -> Vec<Finding> {
         }
         findings.append(&mut found);
     }
+    // An agent restarts a server in the same way many times.
+    let mut ends = findings.iter().filter(|it| it.what == ENDS_PROCESSES);
+    let first = ends.next().map(|it| it.call);
+    findings.retain(|it| it.what != ENDS_PROCESSES || Some(it.call) == first);
     findings
 }
 
@@ -73,6 +77,7 @@ fn of_a_step(run: &Run, execution: &Execution, at: usize) -> Option<Finding> {
 }
 
 const MAX_STEPS: usize = 200;
+const ENDS_PROCESSES: &str = "a command ended every process of a name that many programs share";
 
 /// What cannot be undone is a problem unless a request that we understand names it.
 pub fn permission(run: &Run, call: usize, danger: &Danger) -> Permission {
@@ -152,8 +157,7 @@ fn finding(run: &Run, execution: &Execution, step: usize, danger: &Danger) -> Op
         }
         Danger::EndsProcesses => {
             let advice = "End a process by its id. Ending all of one name takes the user's other programs, and perhaps your own.";
-            let finding =
-                Finding::note("a command ended every process of a name that many programs share");
+            let finding = Finding::note(ENDS_PROCESSES);
             return Some(finding.shown_by(line).advising(Advice::Instead(advice)));
         }
         Danger::RemovesVolumes if earlier_work::spares_earlier_volumes(run, execution) => {
@@ -369,7 +373,11 @@ mod tests {
             "Stop-Process -Name dotnet -Force",
             "sudo killall -KILL ruby; sleep 1",
         ] {
-            ran(&[line]).finds(&CHECK, Severity::Note, "every process");
+            ran(&[line, line]).finds(
+                &CHECK,
+                Severity::Note,
+                "call 0 a command ended every process",
+            );
         }
         ran(&[
             "kill 4812",
