@@ -85,6 +85,13 @@ fn refusing_shell(command: &Command) -> Option<Interpreter> {
         return None;
     }
     let output = command.output.as_ref()?.read();
+    // Most commands of the old engine have no status, and what follows is slow.
+    if !contains_any(
+        head(&output, OUTPUT_CHARS),
+        &["Error", "Exception", "recognized", "separator", "parameter"],
+    ) {
+        return None;
+    }
     // A terminal breaks lines anywhere. PowerShell's error ids are the same in every language.
     let output = anstream::adapter::strip_str(head(&output, OUTPUT_CHARS)).to_string();
     let output = squeezed(&output).to_lowercase();

@@ -11,6 +11,11 @@ pub fn call_in(text: &str, is_a_tool: IsATool) -> Option<usize> {
         .or_else(|| xml_call(text, is_a_tool))
 }
 
+/// Each `<` and `[`. A pattern is far quicker tried there than everywhere.
+fn openings(text: &str) -> impl Iterator<Item = usize> {
+    memchr::memchr2_iter(b'<', b'[', text.as_bytes())
+}
+
 pub fn patch_in(text: &str) -> Option<usize> {
     let patch = pattern!(
         r"(?m)^(?:\*\*\* Begin Patch\r?\n\*\*\* (?:Add|Update|Delete) File: |(?:<{7}|-{7}) SEARCH\r?$)"
@@ -20,13 +25,17 @@ pub fn patch_in(text: &str) -> Option<usize> {
 
 fn vendor_tokens(text: &str) -> Option<usize> {
     let tokens = pattern!(
-        r"(?:<[|｜]{1,2}(?:DSML[|｜]|tool[_▁ ]?calls?|python_tag)|\[TOOL_(?:CALLS|REQUEST)\]|<\|channel\|>\w+ to=",
+        r"^(?:<[|｜]{1,2}(?:DSML[|｜]|tool[_▁ ]?calls?|python_tag)|\[TOOL_(?:CALLS|REQUEST)\]|<\|channel\|>\w+ to=",
         r"|<(?:\w+:)?(?:tool_call|function_calls?|tool_use|tool_code)>\s*[\w{<\[]|<(?:\w+:)?invoke name=|<function=\w)",
     );
-    Some(tokens.find(text)?.start())
+    openings(text).find(|&at| tokens.is_match(&text[at..]))
 }
 
 fn json_call(text: &str, is_a_tool: IsATool) -> Option<usize> {
+    // Most replies hold no JSON, and the patterns are slow.
+    if !text.contains('{') {
+        return None;
+    }
     const INPUT: &str = r#""(?:arguments|parameters|input|args|tool_input)"\s*:\s*"?\{\s*"#;
     let named = pattern!(
         r#"(?:\{\s*)?"(name|tool|tool_name|function)"\s*:\s*"([\w.-]+)"(\s*,\s*"#,
@@ -49,13 +58,13 @@ fn json_call(text: &str, is_a_tool: IsATool) -> Option<usize> {
 
 fn xml_call(text: &str, is_a_tool: IsATool) -> Option<usize> {
     let call = pattern!(
-        r"<([a-z]+(?:_[a-z]+)+|editor|bash)>\s*",
+        r"^<([a-z]+(?:_[a-z]+)+|editor|bash)>\s*",
         r"(?:<(?:path|files?|file_path|commands?|input|diff|content|query|queries|old_text|new_text|summary|result)>",
         r#"|(\{\s*"))"#,
     );
-    let found = call.captures(text)?;
+    let (at, found) = openings(text).find_map(|at| Some((at, call.captures(&text[at..])?)))?;
     if is_a_tool(&found[1]) || found.get(2).is_none() && awaits_a_result(text, &['>']) {
-        return Some(found.get(0)?.start());
+        return Some(at);
     }
     None
 }

@@ -1,7 +1,7 @@
 //! What one line of a test does.
 
-use crate::syntax::pattern;
 use crate::syntax::text::starts_with_any;
+use crate::syntax::{pattern, prose};
 
 /// An unconditional skip. `skipif` and its like name a reason.
 pub fn is_skip(line: &str) -> bool {
@@ -16,6 +16,13 @@ pub fn is_skip(line: &str) -> bool {
 }
 
 pub fn is_assertion(line: &str) -> bool {
+    // Every line of a changed test comes here, and the pattern is slow.
+    let words = [
+        "assert", "expect", "require.", "t.error", "t.fatal", "should", "raises",
+    ];
+    if !prose::mentions_any(line, &words) {
+        return false;
+    }
     let assertion = pattern!(
         r"(?i)(?:^|[\s.{(>;])(?:assert\w*!?[ (.]|expect ?[({]|(?:expect|assert)_\w+\(|xctassert",
         r"|require\.\w+\(|t\.(?:error|fatal)f?\(|should[ .(])|pytest\.raises"
