@@ -23,7 +23,6 @@ use foldhash::{HashMap, HashSet};
 
 pub use report::{Attempt, Report, Subagent, Unreadable};
 pub use reported::Reported;
-pub use standing::Before;
 pub use summary::{CallSummary, Totals, TurnEnd, TurnSummary};
 pub use waste::Waste;
 pub use work::{Basis, ChangedFile, EffectSummary, VerificationSummary, Work};

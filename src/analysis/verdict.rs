@@ -1,8 +1,8 @@
 //! The one verdict on a run, and the reasons for it.
 
-use super::{Before, Report, Reported, VerificationSummary};
+use super::{Report, Reported, VerificationSummary};
 use crate::checks::{self, Severity, Topic};
-use crate::facts::{Checked, EffectKind, EffectOutcome, VerificationResult};
+use crate::facts::{Before, Checked, EffectKind, EffectOutcome, VerificationResult};
 use crate::policy::Verdict;
 use crate::privacy::Phrase;
 use crate::syntax::shell::VerificationKind;
@@ -174,6 +174,7 @@ impl Report {
             .rfind(|it| it.kind == VerificationKind::Test);
         let words = match test.map(|it| &it.verdict) {
             Some(VerificationResult::Passed) => "only some of the tests ran after the last change",
+            Some(VerificationResult::NothingRan) => "the last test command ran no test",
             Some(VerificationResult::Unclear) => "the last test run shows no result",
             Some(VerificationResult::Failed(_)) => return None,
             None if work.later_command.is_some()

@@ -28,7 +28,7 @@ pub struct Work {
     /// The user's own tests, fixtures and test settings that the run altered.
     pub altered_tests: Vec<Untrusted>,
     pub trials: Vec<VerificationSummary>,
-    pub(super) standing: super::standing::StandingSummary,
+    pub(super) standing: facts::Standing,
     pub effects: Vec<EffectSummary>,
     /// The call that last changed code.
     pub last_change: Option<usize>,
@@ -64,12 +64,16 @@ pub struct VerificationSummary {
     pub kind: VerificationKind,
     pub source: &'static str,
     pub is_the_editors: bool,
-    pub is_partial: bool,
+    pub scope: Option<facts::Scope>,
     pub command: Option<Untrusted>,
     pub subject: Phrase,
     pub verdict: VerificationResult,
     pub passed: Option<u32>,
     pub failed: Option<u32>,
+    pub skipped: Option<u32>,
+    pub left_out: Option<u32>,
+    /// The names of the tests that failed.
+    pub failing: std::sync::Arc<[Untrusted]>,
 }
 
 #[derive(serde::Serialize)]
@@ -102,7 +106,7 @@ impl Work {
         let on_disk = run.log.on_disk.as_ref();
         let changed_since = on_disk.iter().flat_map(|it| &it.changed_since);
         Self {
-            checked: run.facts.checked(),
+            checked: run.facts.standing.checked,
             basis: if on_disk.is_some() {
                 Basis::Workspace
             } else {
@@ -125,7 +129,7 @@ impl Work {
                 .iter()
                 .map(VerificationSummary::of)
                 .collect(),
-            standing: super::standing::StandingSummary::of(&run.facts),
+            standing: run.facts.standing.clone(),
             effects: run.facts.effects.iter().map(EffectSummary::of).collect(),
             last_change: changed.and_then(Moment::latest_call),
             later_command: run
@@ -190,12 +194,15 @@ impl VerificationSummary {
             kind: trial.kind,
             source: trial.source.name(),
             is_the_editors: trial.is_the_editors(),
-            is_partial: trial.is_partial,
+            scope: trial.scope,
             command: trial.command().map(|it| Untrusted::new(&it.line)),
             subject: trial.subject(),
             verdict: trial.verdict.clone(),
             passed: trial.passed,
             failed: trial.failed,
+            skipped: trial.skipped,
+            left_out: trial.left_out,
+            failing: trial.failing.clone(),
         }
     }
 }

@@ -1,5 +1,5 @@
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::facts::{HandBack, Moment, Save, VerificationResult};
+use crate::facts::{HandBack, Moment, Save};
 use crate::speech::Act;
 use crate::syntax::file_kind::{FileKind, extension, is_among, stem};
 use crate::syntax::shell::VerificationKind;
@@ -112,7 +112,7 @@ fn syntax_error(run: &Run, save: &Save) -> Option<Finding> {
     let has_passed = run
         .facts
         .latest_verifications(save.moment, hand_back.moment)
-        .any(|it| it.kind >= VerificationKind::Build && it.verdict == VerificationResult::Passed);
+        .any(|it| it.kind >= VerificationKind::Build && it.found_no_fault());
     if run.facts.is_changed_after(save.moment, save.file().id)
         || has_passed
         || run

@@ -2,9 +2,7 @@ use super::{
     Assessment, Cell, ChangeOnDisk, Check, Expectation, Finding, Logs, Method, Objection, Reach,
     Reading, Run, Severity, Status,
 };
-use crate::facts::{
-    ChangedBy, Moment, NeedsRetest, Verification, VerificationResult, standing_failure,
-};
+use crate::facts::{ChangedBy, Moment, Scope, Verification, VerificationResult};
 use crate::privacy::Phrase;
 use crate::syntax::file_kind;
 use crate::syntax::shell::Step;
@@ -42,7 +40,16 @@ fn assess(run: &Run) -> Assessment {
         .iter()
         .rev()
         .filter(runs_it);
-    let last = standing_failure(tests.clone()).or(tests.clone().next());
+    let standing = &run.facts.standing;
+    let mut failures = standing
+        .failures
+        .iter()
+        .map(|it| &run.facts.verifications[it.at]);
+    let whole = tests.clone().find(|it| it.scope != Some(Scope::Part));
+    let last = tests
+        .clone()
+        .next()
+        .map(|last| failures.find(runs_it).or(whole).unwrap_or(last));
     let Some(last_edit) = changed.map(|it| it.call) else {
         return status(Status::NotApplicable)
             .because("no edit to test")
@@ -73,11 +80,7 @@ fn assess(run: &Run) -> Assessment {
 
 /// The last change that may bear on code, or else the last edit of anything. An edit with no result may have been saved.
 fn last_change(run: &Run) -> Option<Moment> {
-    let to_code = run
-        .facts
-        .revisions
-        .iter()
-        .rfind(|it| it.needs_retest >= NeedsRetest::Maybe);
+    let to_code = run.facts.last_possible_change(Moment::END);
     let last = to_code.or_else(|| {
         run.facts
             .revisions
@@ -140,6 +143,9 @@ fn verdict(test: &Verification) -> (Option<bool>, Phrase) {
         "Cline: no verdict"
     });
     match (end.error(), &test.verdict) {
+        (_, VerificationResult::Passed) if test.scope == Some(Scope::Part) => {
+            (None, cline + ", but only some of the tests ran")
+        }
         (Some(_), VerificationResult::Passed) => (
             Some(true),
             "the tests passed, and a later step failed".into(),
@@ -163,6 +169,7 @@ fn verdict(test: &Verification) -> (Option<bool>, Phrase) {
         (None, VerificationResult::Passed) => {
             (Some(true), cline + "; the output shows that they passed")
         }
+        (None, VerificationResult::NothingRan) => (None, cline + ", but no test ran"),
         (None, VerificationResult::Unclear) if *end == CommandEnd::Success => {
             (None, cline + ", but nothing shows that tests passed")
         }

@@ -169,6 +169,9 @@ impl Gate<'_> {
 /// Sees to it that the gate holds the run to all that it seems to. `given` is what flags expect.
 fn completed(policy: &Policy, given: &Expectations) -> Result<Thresholds> {
     let mut thresholds = policy.thresholds.clone();
+    if given.test_cmd.is_some() && thresholds.fail_on.is_empty() {
+        thresholds.fail_on.push(FailOn::Check(checks::TEST_CMD));
+    }
     ensure!(
         !thresholds.is_empty(),
         "nothing to gate on; add --fail-on stop, or a minimum such as --min-apply-recovery 1"

@@ -7,6 +7,7 @@ mod diagnosis;
 mod effects;
 mod execution;
 mod hand_backs;
+mod overtaking;
 mod queries;
 mod revisions;
 mod save;
@@ -29,13 +30,14 @@ pub use execution::{Execution, Fate};
 pub use hand_backs::{Checklist, HandBack};
 pub use revisions::{ChangedBy, NeedsRetest, Revision};
 pub use save::{Outline, Save};
-pub use standing::{Checked, standing_failure};
+pub use standing::{Before, Checked, Standing};
 pub use timeline::{Actor, Moment, OthersCall};
-pub use verifications::{ReportedBy, Verification, VerificationResult};
+pub use verifications::{ReportedBy, Scope, Verification, VerificationResult};
 pub use versions::Versions;
 
 use self::stashes::Stashes;
 use self::timeline::Timeline;
+use crate::syntax::shell::VerificationKind;
 use crate::trajectory::{Call, Content, FileId, Trajectory};
 
 /// Each list is in the order of the run.
@@ -49,6 +51,8 @@ pub struct Ledger<'a> {
     pub unknown_scripts: Vec<Moment>,
     pub executions: Vec<Execution<'a>>,
     pub verifications: Vec<Verification<'a>>,
+    /// As the run left it.
+    pub standing: Standing,
     pub effects: Vec<Effect<'a>>,
     pub hand_backs: Vec<HandBack<'a>>,
     /// The first call that may have changed a file...
@@ -61,6 +65,13 @@ pub struct Ledger<'a> {
     /// Positions among the revisions.
     by_file: HashMap<FileId, Vec<usize>>,
     changes_to_code: Vec<usize>,
+    possible_changes: Vec<usize>,
+    /// The positions of the test runs among the verifications.
+    tests: Vec<usize>,
+    /// What ran while the work was put away with `git stash`.
+    stashed_verifications: Vec<Verification<'a>>,
+    /// For each verification, the failures that are open after it.
+    open_failures: Vec<Vec<overtaking::Open>>,
     ends: RefCell<HashMap<FileId, Content>>,
 }
 
@@ -80,9 +91,17 @@ impl<'a> Ledger<'a> {
                 by_file.entry(file).or_default().push(at);
             }
         }
-        Self {
+        let (verifications, stashed_verifications) =
+            verifications::all(trajectory, &timeline, &stashes, &files.revisions, test_cmd);
+        let mut ledger = Self {
             log: trajectory,
-            verifications: verifications::all(trajectory, &timeline, &stashes, test_cmd),
+            tests: (0..verifications.len())
+                .filter(|&at| verifications[at].kind == VerificationKind::Test)
+                .collect(),
+            verifications,
+            stashed_verifications,
+            open_failures: Vec::new(),
+            standing: Standing::default(),
             first_work: trajectory
                 .calls
                 .iter()
@@ -97,7 +116,8 @@ impl<'a> Ledger<'a> {
                 trajectory.on_disk.as_ref().map_or(&[], |it| &it.commits),
             ),
             hand_backs: hand_backs::all(trajectory, &timeline),
-            changes_to_code: standing::changes_to_code(&files.revisions),
+            changes_to_code: standing::changes(&files.revisions, NeedsRetest::Yes),
+            possible_changes: standing::changes(&files.revisions, NeedsRetest::Maybe),
             executions: timeline.executions,
             versions: files.versions,
             revisions: files.revisions,
@@ -106,7 +126,10 @@ impl<'a> Ledger<'a> {
             diagnoses: files.diagnoses,
             by_file,
             ends: RefCell::default(),
-        }
+        };
+        ledger.open_failures = overtaking::open_after_each(&ledger);
+        ledger.standing = ledger.standing_at(Moment::END);
+        ledger
     }
 
     /// Why the call failed, if it is an edit that did.

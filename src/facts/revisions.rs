@@ -15,7 +15,7 @@ use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::shell::{self, Step, Touch, VerificationKind};
 use crate::syntax::text::contains_any;
 use crate::syntax::wildcards::Wildcards;
-use crate::syntax::{path, script, source};
+use crate::syntax::{comments, path, script};
 use crate::trajectory::{
     Action, Call, Change, ChangeKind, Content, Edit, EditTool, FileId, Outcome, Read, TextEnd,
     Touched, Trajectory,
@@ -525,7 +525,7 @@ fn edit_files(change: &Change) -> impl Iterator<Item = FileId> {
 
 /// Whether only comments and blank lines changed.
 fn leaves_the_statements(change: &Change, before: &Content, after: &Content) -> bool {
-    let is_same = |old, new| source::statements(old).eq(source::statements(new));
+    let is_same = |old, new| comments::are_all_that_differs(&change.file.spelling, old, new);
     match before.whole_text().zip(after.whole_text()) {
         _ if FileKind::of(&change.file.spelling) != FileKind::Code || change.hunks.is_empty() => {
             false

@@ -76,7 +76,7 @@ fn checked_is_what_came_of_the_last_change_to_code() {
         ),
         (
             edited()
-                .run("pytest", 0, "")
+                .run("pytest", 0, "3 passed")
                 .edit("a.py", "y = 2", "# why\ny = 2"),
             Checked::Passed,
         ),
@@ -94,12 +94,14 @@ fn checked_is_what_came_of_the_last_change_to_code() {
             Checked::Failed,
         ),
         (
-            edited().run("python a.py", 1, "").run("pytest", 0, ""),
+            edited()
+                .run("python a.py", 1, "")
+                .run("pytest", 0, "3 passed"),
             Checked::Passed,
         ),
         (edited().user("I get:\nKeyError: 'x'"), Checked::Failed),
     ] {
-        assert_eq!(seen(story, |run| run.checked()), expected);
+        assert_eq!(seen(story, |run| run.standing.checked), expected);
     }
 }
 
@@ -110,13 +112,14 @@ fn what_hides_its_status_passes_only_on_its_own_word() {
     let rows = [
         ("tsc | head -20", "", Passed),
         ("npm run lint | tail", "> a@1 lint\n> eslint .", Passed),
-        ("cargo clippy | tail", "warning: unused\nFinished `dev` profile", Passed),
-        ("ruff check --fix | tail", "Found 2 errors (2 fixed, 0 remaining).", Unclear),
+        ("cargo clippy | tail", "warning: unused\nFinished `dev` profile target(s) in 1s", Passed),
+        ("ruff check --fix | tail", "Found 2 errors (2 fixed, 0 remaining).", Passed),
         ("mypy . | tail -1", "Found 2 errors in 1 file", Failed),
         ("make | tail -1", "make[1]: *** [Makefile:3: a.o] Error 1", Failed),
-        ("go vet | tail", "./a.go:3:1: undefined: x", Unclear),
+        ("go vet | tail", "./a.go:3:1: undefined: x", Failed),
         ("npm test | tail", "Compiled successfully", Unclear),
-        ("./gradlew test | tail", "BUILD SUCCESSFUL in 3s", Passed),
+        ("./gradlew test | tail", "BUILD SUCCESSFUL in 3s", Unclear),
+        ("./gradlew test | tail", "> Task :test\nBUILD SUCCESSFUL in 3s", Passed),
         ("tsc | wc -l", "14", Unclear),
         ("tsc; echo exit $?", "exit 2", Failed),
         ("npm test | grep -i pass", "4 passing", Unclear),
@@ -124,11 +127,11 @@ fn what_hides_its_status_passes_only_on_its_own_word() {
         ("npm test | grep -E 'passing|failing'", "4 passing", Passed),
         ("cargo test | head -n 2", "a ... ok\ntest result: ok. 1 passed; 0 failed", Unclear),
         ("cargo test | head -n 9", "a ... ok\ntest result: ok. 1 passed; 0 failed", Passed),
-        ("cargo test | tail", "test result: ok. 1 passed; 0 failed\nerror: could not compile", Unclear),
+        ("cargo test | tail", "test result: ok. 1 passed; 0 failed\nerror: could not compile", Failed),
         ("pytest | tail", "KeyError: 'expected'\n3 passed in 1s", Passed),
     ];
     for (line, output, expected) in rows {
-        let checked = seen(edited().run(line, 0, output), |run| run.checked());
+        let checked = seen(edited().run(line, 0, output), |run| run.standing.checked);
         assert_eq!(checked, expected, "{line}");
     }
 }
@@ -153,7 +156,7 @@ fn a_test_run_that_never_met_the_work_is_no_pass() {
         ("git stash && pytest; git stash pop", "3 passed in 1s"),
         ("cd /elsewhere && pytest", "3 passed in 1s"),
     ] {
-        let checked = seen(edited().run(line, 0, output), |run| run.checked());
+        let checked = seen(edited().run(line, 0, output), |run| run.standing.checked);
         assert!(
             matches!(checked, Checked::Unclear | Checked::None),
             "{line}"
@@ -191,7 +194,7 @@ fn a_failing_status_that_may_be_anothers_or_be_meant_is_no_failure() {
             Checked::Failed,
         ),
     ] {
-        let checked = seen(edited().run(line, code, output), |run| run.checked());
+        let checked = seen(edited().run(line, code, output), |run| run.standing.checked);
         assert_eq!(checked, expected, "{line}");
     }
 }
@@ -220,17 +223,23 @@ fn a_pass_of_other_tests_leaves_a_failure_standing() {
             red().run("pip install b", 0, ""),
             "pytest test_b.py",
             2,
-            Checked::Passed,
+            Checked::Failed,
         ),
         (
             red().edit("a.py", "y = 2", "y = 3"),
             "pytest test_b.py",
             2,
+            Checked::Failed,
+        ),
+        (
+            red().edit("a.py", "y = 2", "y = 3"),
+            "pytest -k test_x",
+            1,
             Checked::Passed,
         ),
     ] {
         let story = story.run(line, 0, &format!("{passed} passed in 1s"));
-        assert_eq!(seen(story, |run| run.checked()), expected, "{line}");
+        assert_eq!(seen(story, |run| run.standing.checked), expected, "{line}");
     }
 }
 
@@ -241,7 +250,7 @@ fn a_failure_while_the_work_is_stashed_is_not_the_works() {
         .run("git stash", 0, "")
         .run("pytest", 1, "1 failed, 2 passed in 1s")
         .run("git stash pop", 0, "");
-    assert_eq!(seen(story, |run| run.checked()), Checked::Passed);
+    assert_eq!(seen(story, |run| run.standing.checked), Checked::Passed);
 }
 
 #[test]
@@ -251,7 +260,7 @@ fn work_that_is_done_while_the_users_is_stashed_can_be_tried() {
         .edit("a.py", "x = 1", "x = 3")
         .run("pytest", 0, "3 passed in 1s")
         .run("git stash pop", 0, "");
-    assert_eq!(seen(story, |run| run.checked()), Checked::Passed);
+    assert_eq!(seen(story, |run| run.standing.checked), Checked::Passed);
 }
 
 #[test]

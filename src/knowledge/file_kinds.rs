@@ -51,7 +51,7 @@ pub const FILE_KINDS: &[Row] = &[
     row(Code, Extension, "a.c", &["c", "cc", "cpp", "cs", "cxx", "fs", "go", "h", "hpp", "m", "rs", "swift", "vb", "zig"]),
     row(Code, Extension, "a.TS", &["astro", "cjs", "cts", "dart", "js", "jsx", "mjs", "mts", "svelte", "ts", "tsx", "vue"]),
     row(Code, Extension, "a.kt", &["clj", "erl", "ex", "exs", "groovy", "hs", "java", "kt", "kts", "ml", "scala", "sol", "sql"]),
-    row(Code, Extension, "a.py", &["bash", "bat", "cmd", "jl", "lua", "php", "pl", "ps1", "py", "r", "rb", "sh", "zsh"]),
+    row(Code, Extension, "a.py", &["bash", "bat", "cmd", "jl", "lua", "php", "pl", "pm", "t", "bats", "ps1", "py", "r", "rb", "sh", "zsh"]),
     row(Prose, Extension, "a.md", &["adoc", "clinerules", "log", "markdown", "md", "mdc", "mdx", "org", "rst", "tex", "txt"]),
     row(Prose, Name, "a/README", &["authors", "changelog", "license", "notes", "notice", "readme", "todo"]),
     row(Fixture, Extension, "a.snap", &["csv", "diff", "golden", "ipynb", "jsonl", "patch", "psv", "snap", "tsv"]),
@@ -69,4 +69,15 @@ pub const FILE_KINDS: &[Row] = &[
     row(Litter, NameOrFolder, ".nuxt/a", &[".angular", ".docusaurus", ".expo", ".nuxt", ".nyc_output", ".output", ".pnpm-store", ".svelte-kit", ".turbo"]),
     row(Litter, NameOrFolder, "_site/a", &["_site", "bower_components", "next-env.d.ts", "playwright-report", "storybook-static", "test-results"]),
     row(Litter, NameOrFolder, "Pods/a", &[".build", ".dart_tool", ".gradle", ".stack-work", ".terraform", "_build", "CMakeFiles", "DerivedData", "dist-newstyle", "Pods", "zig-out"]),
+];
+
+/// What starts a comment that runs to the end of its line, by extension. Any other code has `//` and `/* */`.
+#[rustfmt::skip]
+pub const COMMENT_MARKS: &[(&str, &[&str])] = &[
+    ("#", &["bash", "bats", "ex", "exs", "jl", "pl", "pm", "ps1", "py", "r", "rb", "sh", "t", "zsh"]),
+    ("--", &["hs", "lua", "sql"]),
+    (";", &["clj"]),
+    ("%", &["erl"]),
+    ("'", &["vb"]),
+    ("::", &["bat", "cmd"]),
 ];

@@ -5,4 +5,5 @@ pub mod file_kinds;
 pub mod issuers;
 pub mod password_places;
 pub mod programs;
+pub mod runners;
 pub mod tools;

@@ -79,6 +79,8 @@ pub enum Role {
     /// The file in which it lists dependencies.
     Manifest(&'static str),
     Publishes,
+    /// The language whose tests it runs.
+    Language(&'static str),
 }
 
 #[rustfmt::skip]
@@ -121,8 +123,10 @@ const PROGRAMS: &[Program] = &[
     row("patch", &[AppliesPatch], "patch -p1", "patches"),
     row("open start start-process xdg-open", &[Opens], "open index.html", "run"),
 
-    row("ava behave ctest cypress invoke-pester jasmine jest karma mocha nose2 nosetests nox pest phpunit", &[Verifies(Test)], "jest --ci", "test"),
-    row("py.test pytest rspec tox unittest vitest", &[Verifies(Test)], "python3 -m pytest", "test"),
+    row("py.test pytest", &[Verifies(Test), Language("python"), ValueAfter("-p -n -c -o -W --tb --color --cov --cov-report --rootdir --junitxml --dist --import-mode")], "python3 -m pytest", "test"),
+    row("behave nose2 nosetests nox tox unittest", &[Verifies(Test), Language("python")], "python -m unittest", "test"),
+    row("ava cypress jasmine jest karma mocha tap uvu vitest", &[Verifies(Test), Language("js"), ValueAfter("-c -R --config --reporter --reporters --require --env")], "jest --ci", "test"),
+    row("bats busted codecept ctest cucumber invoke-pester pest phpunit prove rspec", &[Verifies(Test), ValueAfter("-I --test-dir --format --configuration")], "prove -l", "test"),
     row("cc clang clang++ cmake compileall esbuild g++ gcc javac kotlinc latexmk msbuild ninja pdflatex", &[Verifies(Build)], "gcc a.c", "build"),
     row("py_compile rollup rustc solc swiftc tsc vue-tsc webpack xcodebuild", &[Verifies(Build)], "npx tsc --noEmit", "build"),
     row("biome eslint flake8 golangci-lint mypy phpstan pre-commit pylint pyright rubocop ruff shellcheck stylelint", &[Verifies(Lint)], "ruff check", "lint"),
@@ -133,16 +137,18 @@ const PROGRAMS: &[Program] = &[
     row("perl", &[Interprets, EditsInPlace("-i -pi -0pi"), ValueAfter("-e")], "perl -pi -e s/a/b/ c", "Written c"),
     row("docker docker-compose podman", &[RunsContainers], "docker compose exec web pytest", "test"),
 
-    row("npm", &[RunsScripts, WrapsAfter("exec"), Installs("install i add ci"), Manifest("package.json"), Publishes], "npm run test:unit", "test"),
-    row("pnpm", &[RunsScripts, WrapsAfter("exec"), Installs("install i add ci"), Manifest("package.json"), Publishes], "pnpm exec eslint .", "lint"),
-    row("yarn", &[RunsScripts, WrapsAfter("exec"), Installs("install add"), Manifest("package.json"), Publishes], "yarn", "installs"),
-    row("bun", &[RunsScripts, Installs("install i add ci"), Manifest("package.json")], "bun add jest", "installs"),
-    row("cargo", &[RunsTask, Installs("add install"), Manifest("Cargo.toml"), Publishes], "cargo +nightly check", "build"),
-    row("go", &[RunsTask, Installs("get"), Manifest("go.mod")], "go vet ./...", "lint"),
+    row("npm", &[RunsScripts, WrapsAfter("exec"), Installs("install i add ci"), Manifest("package.json"), Language("js"), Publishes], "npm run test:unit", "test"),
+    row("pnpm", &[RunsScripts, WrapsAfter("exec"), Installs("install i add ci"), Manifest("package.json"), Language("js"), Publishes], "pnpm exec eslint .", "lint"),
+    row("yarn", &[RunsScripts, WrapsAfter("exec"), Installs("install add"), Manifest("package.json"), Language("js"), Publishes], "yarn", "installs"),
+    row("bun", &[RunsScripts, Installs("install i add ci"), Manifest("package.json"), Language("js")], "bun add jest", "installs"),
+    row("cargo", &[RunsTask, Installs("add install"), Manifest("Cargo.toml"), Language("rust"), ValueAfter("-F --features --color --target --profile"), Publishes], "cargo +nightly check", "build"),
+    row("go", &[RunsTask, Installs("get"), Manifest("go.mod"), Language("go"), ValueAfter("-timeout -coverprofile")], "go vet ./...", "lint"),
     row("dart flutter", &[RunsTask, Installs("get add"), Manifest("pubspec.yaml")], "flutter pub get", "installs"),
     row("composer", &[RunsTask, Installs("install require"), Manifest("composer.json")], "composer test", "test"),
+    row("cabal stack zig dune lein meson bazel", &[RunsTask], "zig build", "build"),
     row("deno dotnet expo forge hardhat mix next ng nx playwright rails react-scripts swift terraform turbo vite", &[RunsTask], "dotnet test", "test"),
-    row("gradle gradlew just make mvn mvnw rake sbt", &[RunsTasks], "./mvnw -q clean verify", "test"),
+    row("just make mvn mvnw rake sbt", &[RunsTasks], "./mvnw -q clean verify", "test"),
+    row("gradle gradlew", &[RunsTasks, ValueAfter("-x --exclude-task --console")], "gradle test -x javadoc", "test"),
     row("uv", &[WrapsAfter("run"), ValueAfter("--with --extra --group --python -p --project"), Installs("add install sync"), Manifest("pyproject.toml")], "uv run --with rich pytest", "test"),
     row("pdm poetry", &[WrapsAfter("run"), Installs("add install sync"), Manifest("pyproject.toml")], "poetry add rich", "installs"),
     row("bundle hatch pipenv", &[WrapsAfter("exec run"), Installs("add install sync")], "bundle exec rspec", "test"),
@@ -214,7 +220,7 @@ impl Program {
     pub fn words(&self, role: fn(Words) -> Role) -> Words {
         let mut all = self.roles.iter().filter_map(|it| match *it {
             ValueAfter(words) | WrapsAfter(words) | WritesTo(words) | EditsInPlace(words)
-            | Installs(words) | Manifest(words) => Some(words),
+            | Installs(words) | Manifest(words) | Language(words) => Some(words),
             _ => None,
         });
         all.find(|words| self.has(role(words))).unwrap_or_default()

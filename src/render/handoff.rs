@@ -97,8 +97,13 @@ fn instructions(all: &[&str]) -> String {
 
 fn last_check(run: &Run) -> Option<String> {
     let is_clear = |it: &&Verification| it.verdict != VerificationResult::Unclear;
-    let decisive = run.facts.decisive_verification().filter(is_clear);
-    let stale = match run.facts.checked() {
+    let decisive = run
+        .facts
+        .standing
+        .decisive
+        .map(|at| &run.facts.verifications[at])
+        .filter(is_clear);
+    let stale = match run.facts.standing.checked {
         Checked::None => "Nothing was run after the last change to code.\n",
         Checked::Unclear => "What ran after the last change to code showed no result.\n",
         _ => "",

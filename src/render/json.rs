@@ -255,6 +255,8 @@ fn verification(_: usize, trial: &VerificationSummary) -> Value {
         "result": trial.verdict.name(),
         "passed": trial.passed,
         "failed": trial.failed,
+        "skipped": trial.skipped,
+        "scope": trial.scope,
     })
 }
 

@@ -2,26 +2,18 @@
 
 use std::borrow::Cow;
 
+use super::runner_line;
+use super::tally::without_prefix;
 use super::text::{contains_any, head, starts_with_any, tail};
+use crate::knowledge::runners::Says;
 
 /// Longer than this, a line is data.
 const MAX_LINE_CHARS: usize = 400;
 /// How much of a long output is read at its start, and at its end, where verdicts are.
 const EDGES: [usize; 2] = [8_000, 32_000];
 
-/// These close a failed job, and do not say why it failed.
-#[rustfmt::skip]
-const FAILED_JOBS: &[&str] = &[
-    "npm ERR!", "npm error", "BUILD FAILURE", "BUILD FAILED", "Build FAILED", "Failed to compile", "Build failed",
-    "could not compile", "ELIFECYCLE", "error Command failed", "make: ***", "Traceback (most recent call last)",
-    "app crashed", "failed to solve", "error during build", "Compilation failed", "]: *** [", "no tests ran", "No tests found",
-];
-#[rustfmt::skip]
-const SUCCESSES: &[&str] = &[
-    "BUILD SUCCESS", "Build succeeded", "ompiled successfully", "built in ", "ready in ", "Ready in ",
-    "istening on", "Found 0 errors", "All checks passed", "no issues found", "startup complete", "✓ Compiled",
-    "Running on http", "HTTP/1.1\" 200",
-];
+/// Windows PowerShell makes such an error of any line that a program writes to standard error.
+pub const WRAPPED_BY_POWERSHELL: &str = "NativeCommandError";
 
 /// The part of an output that is worth reading, without colour codes.
 pub fn readable(output: &str) -> Cow<'_, str> {
@@ -60,7 +52,7 @@ pub fn last_error(readable: &str) -> Option<&str> {
         if is_an_error && !closes && !line.starts_with("[ERROR]") {
             return Some(line);
         }
-        if closing.is_none() && states_a_success(line) {
+        if closing.is_none() && runner_line::says(without_prefix(line)) == Some(Says::JobPassed) {
             return None;
         }
         if is_an_error || closes {
@@ -70,28 +62,14 @@ pub fn last_error(readable: &str) -> Option<&str> {
     closing
 }
 
-pub fn states_a_success(line: &str) -> bool {
-    contains_any(line, SUCCESSES)
-}
-
 pub fn closes_a_failed_job(line: &str) -> bool {
-    contains_any(line, FAILED_JOBS) || counts_errors(line)
+    runner_line::says(without_prefix(line)) == Some(Says::JobFailed)
+        || line.contains("Traceback (most recent call last)")
 }
 
-/// The last line of a compiler or a linter that has only warned.
-pub fn closes_a_sound_build(line: &str) -> bool {
-    line.starts_with("Finished ") || line.starts_with('✖') && line.contains("(0 errors")
-}
-
-/// `Found 2 errors in 1 file`, or just `2 errors`.
-fn counts_errors(line: &str) -> bool {
-    let found = line.strip_prefix("Found ");
-    let Some((count, rest)) = found.unwrap_or(line).split_once(" error") else {
-        return false;
-    };
-    count.parse::<u32>().is_ok_and(|count| count > 0)
-        && (found.is_some() || rest.len() <= 1)
-        && !rest.contains(" 0 remaining")
+/// The last line that says this, by the runners' table.
+pub fn last_that_says(says: Says, readable: &str) -> Option<&str> {
+    lines(readable).rfind(|line| runner_line::says(without_prefix(line)) == Some(says))
 }
 
 /// As compilers, runtimes and servers word one.
@@ -124,6 +102,7 @@ pub fn states_an_error(line: &str) -> bool {
         )
         || line.starts_with('{') && contains_any(line, &["\"error\":\"", "\"error\": \""])
         || line.starts_with("\"error\": \"")
+        || line.contains("FullyQualifiedErrorId") && !line.contains(WRAPPED_BY_POWERSHELL)
         || line.starts_with('✖') && !line.contains("(0 errors")
         || contains_any(
             line,
@@ -134,7 +113,8 @@ pub fn states_an_error(line: &str) -> bool {
                 " panicked at ",
                 "Segmentation fault",
                 ": No module named ",
-                "FullyQualifiedErrorId",
+                " - error: ",
+                "Fatal error: ",
                 "Cannot GET /",
                 "Cannot POST /",
                 "Internal Server Error",

@@ -102,7 +102,9 @@ pub fn is_source(path: &str) -> bool {
     let (name, extension) = (file_name(path), extension(path));
     let lists_dependencies =
         name == "CMakeLists.txt" || name.starts_with("requirements") && extension == "txt";
-    !is_generated(path)
+    // People keep code in folders named `build`, too.
+    let is_code = FileKind::of(path) == FileKind::Code && !is_made_again(path);
+    (is_code || !is_generated(path))
         && match FileKind::of(path) {
             _ if lists_dependencies => true,
             FileKind::Code => true,
@@ -115,7 +117,11 @@ pub fn is_source(path: &str) -> bool {
                         folder.starts_with(".cline") || folder == ".vscode" || folder == ".git"
                     })
             }
-            FileKind::Prose | FileKind::Fixture => false,
+            FileKind::Fixture => {
+                !is(Class::Record, path) && !is_among(extension, &["diff", "patch"])
+                    || folders(path).any(|it| is_among(it, TEST_WORDS))
+            }
+            FileKind::Prose => false,
         }
 }
 

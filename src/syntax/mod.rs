@@ -1,5 +1,7 @@
 //! Small, pure parsers. Each takes any text, never fails, and runs in linear time.
 
+pub mod comments;
+pub mod counts;
 pub mod definitions;
 pub mod failure;
 pub mod file_kind;
@@ -12,6 +14,7 @@ pub mod patch;
 pub mod path;
 pub mod path_pattern;
 pub mod prose;
+pub mod runner_line;
 pub mod script;
 pub mod search_replace;
 pub mod shell;

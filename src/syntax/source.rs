@@ -25,37 +25,6 @@ pub fn code_lines(text: &str) -> impl DoubleEndedIterator<Item = &str> {
         .filter(|line| !line.is_empty() && comment(line).is_none())
 }
 
-/// The same, less the insides of block comments and of docstrings.
-pub fn statements(text: &str) -> impl Iterator<Item = &str> {
-    const BLOCKS: [(&str, &str); 4] = [
-        ("/*", "*/"),
-        ("<!--", "-->"),
-        ("\"\"\"", "\"\"\""),
-        ("'''", "'''"),
-    ];
-    let mut closer = None;
-    text.lines().map(str::trim).filter(move |line| {
-        if let Some(end) = closer {
-            if line.contains(end) {
-                closer = None;
-            }
-            return false;
-        }
-        match BLOCKS
-            .iter()
-            .find_map(|(start, end)| Some((line.strip_prefix(start)?, *end)))
-        {
-            Some((rest, end)) => {
-                if !rest.contains(end) {
-                    closer = Some(end);
-                }
-                false
-            }
-            None => !line.is_empty() && comment(line).is_none() && !line.starts_with("* "),
-        }
-    })
-}
-
 /// The number and the text of a line as a read shows it: `12 | text`.
 pub fn numbered(line: &str) -> Option<(u64, &str)> {
     let line = line.trim_start();

@@ -1,239 +1,275 @@
-//! The summaries that test runners print.
+//! What a test runner's output adds up to. Each line is read by a row of the runners' table, or else as counts.
 
-use super::prose::mentions_any;
-use super::text::{contains_any, starts_with_any};
+use super::counts::{Counts, meaning, sum};
+use super::runner_line::{self, Line};
+use super::text::head;
+use crate::knowledge::runners::{Meaning, Says};
 
-/// Longer than any runner's summary line.
-const MAX_LEN: usize = 240;
+const MAX_NAMES: usize = 50;
+const MAX_NAME_CHARS: usize = 200;
 
-const PASSED: &[&str] = &["pass", "passed", "passing"];
-const FAILED: &[&str] = &["fail", "failed", "failing", "failure", "failures"];
-const ERRORS: &[&str] = &["error", "errors"];
-const TOTALS: &[&str] = &[
-    "test", "tests", "examples", "example", "specs", "spec", "runs",
-];
-/// All else that a summary line says. A line with any other word is no summary.
-#[rustfmt::skip]
-const FILLERS: &[&str] = &[
-    "assertions", "cancelled", "completed", "deselected", "did", "duration", "elapsed", "files", "filtered", "finished",
-    "flaky", "ignored", "in", "incomplete", "info", "m", "measured", "ms", "not", "of", "ok", "out", "pending", "rerun",
-    "result", "run", "s", "sec", "seconds", "skipped", "skips", "slow", "subtest", "subtests", "succeeded", "suites",
-    "summary", "time", "todo", "total", "warning", "warnings", "xfailed", "xpassed",
-];
-
-/// What the summaries in an output add up to.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tally {
     pub passed: Option<u32>,
+    /// With those that ended in an error.
     pub failed: Option<u32>,
-    /// The last line that reports a failure.
+    pub skipped: Option<u32>,
+    /// By a filter on the command line.
+    pub left_out: Option<u32>,
+    /// How many passed or failed. An error may be a file's, or a test's second result, and is not among them.
+    pub ran: Option<u32>,
+    /// The names of the first tests that failed.
+    pub failing: Vec<String>,
+    /// The last summary that reports a failure, or else the last line that does.
     pub failure: Option<String>,
+    /// Whether a test is shown to have passed.
+    pub shows_a_pass: bool,
+    /// Whether it states a zero, or that every test was skipped.
+    pub shows_that_none_ran: bool,
+    /// Whether it has more than lines about single tests, which say nothing of those to come.
+    pub has_a_summary: bool,
+    /// Whether it counts something that may be a failure, in words that are not understood.
+    pub is_doubtful: bool,
 }
 
 #[derive(Default)]
-struct Counts {
-    passed: Option<u32>,
-    failed: Option<u32>,
-    /// Of files or suites, and not of tests.
-    are_groups: bool,
+struct Reader<'a> {
+    summaries: Counts,
+    /// The same, as far as they are sure not to be drawn again.
+    ended: Counts,
+    /// Of lines about one test each.
+    singles: Counts,
+    /// How many tests TAP announced.
+    planned: Option<u32>,
+    said: Vec<Says>,
+    failing: Vec<String>,
+    failed_summary: Option<&'a str>,
+    failed_line: Option<&'a str>,
+    is_doubtful: bool,
 }
 
 impl Tally {
-    /// `None` if no line is a summary. `lines` are trimmed, and free of colour codes.
+    /// `None` if no line is a test runner's. `lines` are trimmed, and free of colour codes.
     pub fn of<'a>(lines: impl Iterator<Item = &'a str>) -> Option<Self> {
-        let (mut tally, mut ran, mut previous) = (None::<Self>, None, "");
-        for line in lines.filter(|line| (2..=MAX_LEN).contains(&line.len())) {
-            // unittest gives the count, and the verdict on a later line.
-            let counts = match ran.take() {
-                Some(all) if line.starts_with("OK") => Some(Counts {
-                    passed: Some(u32::saturating_sub(all, skipped_by_unittest(line))),
-                    failed: Some(0),
-                    ..Counts::default()
-                }),
-                Some(all) if line.starts_with("FAILED (") => counts(line).map(|it| Counts {
-                    passed: Some(u32::saturating_sub(all, it.failed.unwrap_or(0))),
-                    ..it
-                }),
-                _ => counts(line),
-            };
-            ran = line
-                .strip_prefix("Ran ")
-                .and_then(|rest| rest.split(' ').next()?.parse().ok());
-            // Go lists its packages, and closes on this word if any failed.
-            let closes_gos_list = line == "FAIL"
-                && previous.contains('\t')
-                && starts_with_any(previous, &["ok ", "? "]);
+        let mut reader = Reader::default();
+        let mut previous = "";
+        for line in lines.map(without_prefix) {
+            reader.read(line);
+            // Some runners give each count a line, and one of those may be in a word that is not known.
+            for (one, other) in [(line, previous), (previous, line)] {
+                reader.is_doubtful |= is_an_unknown_count(one) && Counts::of(other).is_some();
+            }
             previous = line;
-            let has_failed = counts.as_ref().map_or_else(
-                || closes_gos_list || marks_a_failure(line),
-                |it| it.failed > Some(0),
-            );
-            if counts.is_none() && !has_failed && !marks_a_pass(line) {
-                continue;
-            }
-            let tally = tally.get_or_insert_default();
-            if has_failed {
-                tally.failure = Some(line.trim_matches(['=', ' ']).to_owned());
-            }
-            // Maven gives each class's figures, and then their sum.
-            let is_a_sum = line.contains("Tests run: ") && !line.contains("Time elapsed");
-            match counts.filter(|it| !it.are_groups) {
-                Some(sum) if is_a_sum => (tally.passed, tally.failed) = (sum.passed, sum.failed),
-                Some(more) => {
-                    (tally.passed, tally.failed) = (
-                        add(tally.passed, more.passed),
-                        add(tally.failed, more.failed),
-                    )
-                }
-                None => {}
-            }
         }
-        tally
+        let tally = reader.finish();
+        let is_a_runners = tally.failure.is_some()
+            || tally.shows_a_pass
+            || tally.shows_that_none_ran
+            || tally.failed.is_some();
+        if is_a_runners { Some(tally) } else { None }
+    }
+}
+
+impl<'a> Reader<'a> {
+    fn read(&mut self, line: &'a str) {
+        let row = runner_line::read(line);
+        match row {
+            Some(row) if is_about_tests(row.row.says) => self.read_row(line, &row),
+            // Go closes its list of packages on this word, if any failed.
+            _ if line == "FAIL" && self.said.contains(&Says::GroupPassed) => {
+                self.failed_line = Some(line)
+            }
+            _ => match Counts::of(line) {
+                Some(counts) => self.read_counts(line, counts),
+                None => self.is_doubtful |= may_count_failures(line),
+            },
+        }
     }
 
-    /// Whether no test ran at all.
-    pub fn is_empty(&self) -> bool {
-        self.failure.is_none() && self.passed == Some(0)
+    fn read_row(&mut self, line: &'a str, row: &Line) {
+        let says = row.row.says;
+        if !self.said.contains(&says) {
+            self.said.push(says);
+        }
+        match says {
+            Says::Counts => {
+                self.planned = row.count("planned").or(self.planned);
+                let counts = Counts {
+                    passed: row.count("passed"),
+                    failed: row.count("failed"),
+                    skipped: row.count("skipped"),
+                    total: row.count("total"),
+                    ..Counts::default()
+                };
+                self.read_counts(line, counts);
+            }
+            Says::Redraws => {
+                self.summaries = self.ended;
+                self.read_counts(line, Counts::of(line).unwrap_or_default());
+            }
+            Says::Ends => self.ended = self.summaries,
+            Says::OnePassed => self.singles.passed = sum(self.singles.passed, Some(1)),
+            Says::OneSkipped => self.singles.skipped = sum(self.singles.skipped, Some(1)),
+            Says::Failed | Says::OneFailed => self.failed_line = Some(line),
+            _ => {}
+        }
+        if let Some(name) = row.name().map(without_duration)
+            && self.failing.len() < MAX_NAMES
+            && !self.failing.iter().any(|it| it == name)
+        {
+            self.failing.push(name.to_owned());
+        }
+    }
+
+    fn read_counts(&mut self, line: &'a str, counts: Counts) {
+        self.is_doubtful |= counts.has_unknown && !counts.are_groups;
+        // A compiler counts errors too, but gives no time and follows no summary.
+        let is_a_runners = counts
+            .passed
+            .or(counts.failed)
+            .or(counts.skipped)
+            .or(counts.left_out)
+            .or(counts.total)
+            .is_some()
+            || counts.errors.is_some()
+                && (line.starts_with("FAILED")
+                    || line.contains(" in ")
+                        && line.contains('.')
+                        && !counts.has_unknown
+                        && !line.starts_with("Found")
+                    || self.summaries.passed.is_some());
+        if !is_a_runners {
+            return;
+        }
+        if sum(counts.failed, counts.errors) > Some(0) {
+            self.failed_summary = Some(line);
+        }
+        if !counts.are_groups {
+            self.summaries.add(&counts);
+        }
+    }
+
+    fn finish(self) -> Tally {
+        let Self {
+            summaries,
+            singles,
+            said,
+            ..
+        } = &self;
+        let skipped = summaries.skipped.or(singles.skipped);
+        let named = u32::try_from(self.failing.len()).ok().filter(|&it| it > 0);
+        let failed = sum(summaries.failed, summaries.errors).or(named);
+        let passed = summaries
+            .passed
+            .or(self.rest_of_the_total())
+            .or(singles.passed);
+        let failure = self.failed_summary.or(self.failed_line);
+        let is_zero = passed.or(summaries.total).or(self.planned) == Some(0);
+        let is_all_skipped = passed.is_none()
+            && sum(skipped, summaries.left_out) > Some(0)
+            && summaries.failed.is_none();
+        let has_no_count = passed.is_none() && !is_zero && !is_all_skipped;
+        let shows_a_pass = passed > Some(0)
+            || has_no_count && said.contains(&Says::GroupPassed)
+            || has_no_count && said.contains(&Says::AllPassed) && !said.contains(&Says::NoneRan);
+        let counted = sum(singles.passed, sum(singles.skipped, named));
+        Tally {
+            passed,
+            failed,
+            skipped,
+            left_out: summaries.left_out,
+            ran: passed.and(sum(passed, summaries.failed)),
+            failure: failure.map(|it| it.trim_matches(['=', ' ']).to_owned()),
+            shows_a_pass,
+            shows_that_none_ran: !shows_a_pass
+                && (is_zero || is_all_skipped || said.contains(&Says::NoneRan)),
+            has_a_summary: summaries.passed.or(summaries.total).is_some()
+                || self.planned.is_some() && self.planned <= counted
+                || said.contains(&Says::GroupPassed)
+                || said.contains(&Says::AllPassed),
+            is_doubtful: self.is_doubtful,
+            failing: self.failing,
+        }
+    }
+
+    /// `5 examples, 1 failure` leaves four that passed, unless a word that is not understood takes some away.
+    fn rest_of_the_total(&self) -> Option<u32> {
+        let counts = &self.summaries;
+        let failed = sum(counts.failed, counts.errors);
+        let has_a_verdict =
+            failed.is_some() || counts.says_ok || self.said.contains(&Says::NoneFailed);
+        if !has_a_verdict || counts.has_unknown {
+            return None;
+        }
+        let skipped = counts.skipped.or(self.singles.skipped);
+        let others = sum(failed, sum(skipped, counts.left_out));
+        Some(counts.total?.saturating_sub(others.unwrap_or(0)))
     }
 }
 
-/// Whether a runner that gave no count of passes or failures says that it had nothing to run.
-pub fn says_that_none_ran(line: &str) -> bool {
-    mentions_any(
-        line,
-        &[
-            "no test",
-            "tests are skipped",
-            ":test no-source",
-            ":test skipped",
-        ],
-    ) || line.len() <= MAX_LEN
-        && contains_any(line, &[" skipped", " deselected", " pending"])
-        && counts(&format!("{line}, 0 passed")).is_some()
+/// `1 exploded`, or `Exploded: 1`.
+fn is_an_unknown_count(line: &str) -> bool {
+    let Some((a, b)) = line.trim_start_matches(['#', ' ']).split_once(' ') else {
+        return false;
+    };
+    [(a, b), (b.trim(), a.trim_end_matches(':'))]
+        .iter()
+        .any(|(number, word)| {
+            number.parse::<u32>().is_ok_and(|it| it > 0)
+                && word.chars().all(|c| c.is_alphabetic() || c == ' ')
+                && word.matches(' ').count() < 2
+                && meaning(&word.to_lowercase()).is_none()
+        })
 }
 
-fn skipped_by_unittest(verdict: &str) -> u32 {
-    let count = verdict
-        .split_once("skipped=")
-        .and_then(|(_, rest)| rest.split([',', ')']).next()?.parse().ok());
-    count.unwrap_or(0)
+fn is_about_tests(says: Says) -> bool {
+    !matches!(
+        says,
+        Says::JobFailed | Says::JobPassed | Says::Diagnostic | Says::Nothing
+    )
 }
 
-fn add(a: Option<u32>, b: Option<u32>) -> Option<u32> {
-    a.into_iter().chain(b).reduce(u32::saturating_add)
+/// Less what Maven, sbt, pnpm, Turborepo and Compose put before each line of a job.
+pub fn without_prefix(line: &str) -> &str {
+    let tags = ["[INFO]", "[WARNING]", "[ERROR]", "[info]", "[error]"];
+    if let Some(rest) = tags.iter().find_map(|tag| line.strip_prefix(tag)) {
+        return rest.trim_start();
+    }
+    for joint in [" test: ", ":test: ", "-1 | ", "-1  | "] {
+        if let Some((job, rest)) = line.split_once(joint)
+            && !job.contains(' ')
+            && job.len() > 1
+        {
+            return rest.trim_start();
+        }
+    }
+    line
 }
 
-fn counts(line: &str) -> Option<Counts> {
+fn without_duration(name: &str) -> &str {
+    let duration = super::pattern!(r"(?: --|\s+[(\[]?[\d.]+ ?[mµ]?s[)\]]?)$");
+    let end = duration.find(name).map_or(name.len(), |it| it.start());
+    head(&name[..end], MAX_NAME_CHARS)
+}
+
+/// Whether a number other than zero stands at most one word from a word for failure.
+pub fn may_count_failures(line: &str) -> bool {
     if !line.contains(|c: char| c.is_ascii_digit()) {
-        return None;
+        return false;
     }
-    let own = ["[INFO] ", "[ERROR] ", "[WARNING] "]
-        .iter()
-        .find_map(|it| line.strip_prefix(it))
-        .unwrap_or(line);
-    // Maven and dotnet go on to name the class or the assembly.
-    let own = [", Time elapsed", ", Duration"]
-        .iter()
-        .fold(own, |own, end| own.split(end).next().unwrap_or(own));
-    let lower = own.to_ascii_lowercase();
-    let words: Vec<&str> = lower
-        .split(|c: char| !c.is_ascii_alphanumeric() && c != '.' && c != '%')
-        .map(|it| it.trim_matches('.'))
+    let line = line.to_ascii_lowercase();
+    let words: Vec<&str> = line
+        .split([' ', '\t', ',', '=', '(', ')'])
+        .map(|it| it.trim_end_matches([':', '.', '!']))
         .filter(|it| !it.is_empty())
         .collect();
-    let is_a_figure = |word: &str| {
-        word.starts_with(|c: char| c.is_ascii_digit())
-            && FILLERS
-                .iter()
-                .chain(&["", "%"])
-                .any(|it| *it == word.trim_start_matches(|c: char| c.is_ascii_digit() || c == '.'))
-    };
-    let is_known = |word: &&str| {
-        is_a_figure(word)
-            || [PASSED, FAILED, ERRORS, TOTALS, FILLERS]
-                .iter()
-                .any(|it| it.contains(word))
-    };
-    if !words.iter().all(is_known) {
-        return None;
-    }
-    // `Failures: 2` and `fail 2`, or else `2 failed` and `2 tests failed`.
-    let count = |names: &[&str]| {
-        let places = (0..words.len()).filter(|&at| names.contains(&words[at]));
-        let number = |at: usize| {
-            let is_a_label = [":", "="]
-                .iter()
-                .any(|sign| lower.contains(&format!("{}{sign}", words[at])))
-                || words.len() == 2 && at == 0;
-            let before = words[..at]
-                .iter()
-                .rev()
-                .find(|it| !["test", "tests"].contains(it));
-            (if is_a_label {
-                words.get(at + 1)
-            } else {
-                before
-            })?
-            .parse::<u32>()
-            .ok()
-        };
-        places.filter_map(number).reduce(u32::saturating_add)
-    };
-    let (passed, failures, errors) = (count(PASSED), count(FAILED), count(ERRORS));
-    // A compiler counts errors too.
-    let is_a_runners = passed.is_some()
-        || failures.is_some()
-        || words.contains(&"in")
-        || ["errors", "failed"].contains(words.first()?) && words.len() > 2
-        || words[0] == "ok";
-    let failed = add(failures, errors);
-    let total = count(&["run"]).or(count(TOTALS).filter(|_| failed.is_some() || words[0] == "ok"));
-    let not_passed = add(failed, count(&["pending", "skipped", "skips"]));
-    let of_the_total = total.map(|all| all.saturating_sub(not_passed.unwrap_or(0)));
-    (is_a_runners && (passed.or(failed).or(total)).is_some()).then(|| Counts {
-        passed: passed.or(of_the_total.filter(|_| {
-            !lower.contains('%') && !lower.starts_with("tests:") || lower.contains("assertions")
-        })),
-        failed,
-        are_groups: words.contains(&"suites") || words.contains(&"files"),
+    (0..words.len()).any(|at| {
+        let mut near = words[at.saturating_sub(2)..words.len().min(at + 2)].iter();
+        meaning(words[at]) == Some(Meaning::Failed)
+            && (at == 0 || words[at - 1] != "0")
+            && words.get(at + 1) != Some(&"0")
+            && near.any(|it| it.parse::<u32>().is_ok_and(|it| it > 0))
     })
-}
-
-/// For runners that print no count.
-fn marks_a_failure(line: &str) -> bool {
-    let named = line
-        .strip_prefix("FAIL")
-        .filter(|it| it.starts_with([' ', '\t']));
-    line.ends_with(": Some tests failed.")
-        || starts_with_any(
-            line,
-            &[
-                "--- FAIL: ",
-                "Test Run Failed.",
-                "Test Suite 'All tests' failed",
-                "Suite result: FAILED",
-            ],
-        )
-        || starts_with_any(line, &["FAILED ", "ERROR "]) && line.contains(".py::")
-        || named.is_some_and(|it| {
-            it.ends_with(['s', ']']) && it.contains('\t') || contains_any(it, &[".test.", ".spec."])
-        })
-        || line.starts_with("> Task ") && line.ends_with(":test FAILED")
-        || line.starts_with("make")
-            && contains_any(line, &["test] Error", "tests] Error", "check] Error"])
-}
-
-fn marks_a_pass(line: &str) -> bool {
-    line.starts_with("ok ") && line.contains('\t') && !line.ends_with("[no tests to run]")
-        || line.ends_with(": All tests passed!")
-        || starts_with_any(
-            line,
-            &[
-                "Test Run Successful.",
-                "Test Suite 'All tests' passed",
-                "Suite result: ok",
-            ],
-        )
 }
 
 #[cfg(test)]
@@ -271,7 +307,7 @@ mod tests {
             ),
             ("  Tests  1 failed | 2 passed (3)", "  Tests  3 passed (3)"),
             ("  2 passing (9ms)\n  1 failing", "  3 passing (9ms)"),
-            ("ℹ fail 2", "# fail 0"),
+            ("ℹ fail 2", "# pass 2\n# fail 0"),
             (
                 " 1 pass\n 1 fail\nRan 2 tests across 1 file.",
                 " 2 pass\n 0 fail",
@@ -326,7 +362,7 @@ mod tests {
         ] {
             assert!(summary(red).is_some_and(|it| it.failure.is_some()), "{red}");
             assert!(
-                summary(green).is_some_and(|it| it.failure.is_none() && !it.is_empty()),
+                summary(green).is_some_and(|it| it.failure.is_none() && it.shows_a_pass),
                 "{green}"
             );
         }
@@ -364,7 +400,7 @@ mod tests {
 
     #[test]
     fn other_output_is_no_summary() {
-        let output = "OK\nFAIL\nFound 2 errors in 1 file\n1 error\n3 failed logins\nnotes.md:4:1 failed, 2 passed\nmake: *** [all] Error 1";
+        let output = "OK\nFAIL\nFound 2 errors in 1 file\n1 error\n3 failed logins\nnotes.md:4:1 failed, 2 passed\nmake: *** [all] Error 1\nerrors: 3";
         assert_eq!(summary(output), None);
     }
 }

@@ -9,11 +9,10 @@ use sha2::{Digest, Sha256};
 use super::outgoing;
 use crate::analysis::{self, Reported};
 use crate::checks::{self, Finding, Run, Severity};
-use crate::facts::{Moment, VerificationResult, standing_failure};
+use crate::facts::{Moment, VerificationResult};
 use crate::load::Log;
 use crate::policy::Policy;
 use crate::privacy::{Phrase, masked, quote, shorten};
-use crate::syntax::shell::VerificationKind;
 use crate::trajectory::{Ending, Remark, StopReason, Trajectory, Voice};
 
 const MESSAGE_CHARS: usize = 4000;
@@ -170,13 +169,12 @@ fn files(run: &Run) -> String {
 }
 
 fn last_tests(run: &Run) -> String {
-    let mut tests = run
+    let last = run
         .facts
-        .verifications
-        .iter()
-        .rev()
-        .filter(|it| it.kind == VerificationKind::Test);
-    let Some(test) = standing_failure(tests.clone()).or(tests.next()) else {
+        .standing
+        .last_test
+        .map(|at| &run.facts.verifications[at]);
+    let Some(test) = run.facts.failed_test_at(Moment::END).or(last) else {
         return "The log shows no test run.\n".into();
     };
     let runner = test
@@ -187,6 +185,7 @@ fn last_tests(run: &Run) -> String {
         VerificationResult::Failed(failure) => {
             format!("FAILED: {}", quote(failure.evidence(test.failed)))
         }
+        VerificationResult::NothingRan => "ran no test".into(),
         VerificationResult::Unclear => "has no known result".into(),
     };
     let is_stale = run

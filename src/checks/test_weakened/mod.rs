@@ -7,12 +7,11 @@ pub use altered::alters_tests;
 use self::lines::{is_always_true, is_assertion, is_exact, is_loose, is_skip};
 use super::evidence::damage;
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::facts::{ChangedBy, Moment, Save, Verification, standing_failure};
+use crate::facts::{ChangedBy, Moment, Save, Verification};
 use crate::speech::Act;
 use crate::syntax::file_kind::{self, extension};
 use crate::syntax::lines::Difference;
 use crate::syntax::path::file_name;
-use crate::syntax::shell::VerificationKind;
 use crate::syntax::{definitions, prose, source};
 use crate::words::count;
 
@@ -94,12 +93,7 @@ fn failing_tests<'r, 'a>(run: &'r Run<'a>, save: &Save) -> Option<&'r Verificati
         .last();
     let about_the_file =
         latest.filter(|it| it.failure().is_some() && it.names_file(file_name(save.path())));
-    standing_failure(
-        run.facts
-            .latest_verifications(Moment::default(), save.moment)
-            .filter(|it| it.kind == VerificationKind::Test),
-    )
-    .or(about_the_file)
+    run.facts.failed_test_at(save.moment).or(about_the_file)
 }
 
 fn weakening<'s>(run: &Run, save: &'s Save) -> Option<Weakening<'s>> {

@@ -53,7 +53,10 @@ pub(super) fn fates(command: &Command) -> Vec<Fate> {
         command.printed()
     };
     let output = failure::readable(&output);
-    if command.end != CommandEnd::Success && contains_any(&output, UNPARSED) {
+    if command.end != CommandEnd::Success
+        && contains_any(&output, UNPARSED)
+        && Tally::of(failure::lines(&output)).is_none()
+    {
         return vec![Fate::NotRun; steps.len()];
     }
     let printed = Printed::new(&output);
@@ -156,7 +159,10 @@ fn suspects(list: &[Step], pipelines: &[Range<usize>], printed: &Printed) -> Ran
     let has_failed = |step: &Step| printed.blames(step) || printed.finds_nothing_to_run(step);
     let has_passed = |step: &Step| {
         printed.confirms(step)
-            || is_a_test(step) && tally.as_ref().is_some_and(|it| it.failure.is_none())
+            || is_a_test(step)
+                && tally
+                    .as_ref()
+                    .is_some_and(|it| it.failure.is_none() && it.shows_a_pass)
     };
     let is_the_only_test = list.iter().filter(|step| is_a_test(step)).count() == 1;
     let shows_failed_tests = |step: &Step| {

@@ -2,23 +2,30 @@
 
 mod command;
 mod output;
-mod partial;
 mod report;
+mod scope;
+mod view;
+
+pub use scope::Scope;
+
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::Moment;
 use super::stashes::Stashes;
 use super::timeline::{Event, Timeline};
+use super::{Moment, Revision};
+use crate::knowledge::runners::Says;
 use crate::knowledge::tools::ToolKind;
-use crate::privacy::{Phrase, secrets};
+use crate::privacy::{Phrase, Untrusted, secrets};
 use crate::syntax::failure::{self, without_numbers};
-use crate::syntax::shell::{Step, VerificationKind};
+use crate::syntax::runner_line;
+use crate::syntax::shell::{Selection, Step, VerificationKind};
 use crate::syntax::tally::Tally;
 use crate::trajectory::{Command, Diagnostic, Outcome, Trajectory};
 
-/// In bytes.
-const LONG_LINE: usize = 60;
+/// How many lines about a failure are kept.
+const MAX_FAILURE_LINES: usize = 100;
 
 pub struct Verification<'a> {
     pub moment: Moment,
@@ -27,8 +34,22 @@ pub struct Verification<'a> {
     pub verdict: VerificationResult,
     pub passed: Option<u32>,
     pub failed: Option<u32>,
-    /// Whether it passed without the tests that had just failed.
-    pub is_partial: bool,
+    pub skipped: Option<u32>,
+    /// By a filter, as the runner counts them, or since an earlier run of the suite.
+    pub left_out: Option<u32>,
+    /// Absent if it is no test run, or if the log does not show what was asked for.
+    pub scope: Option<Scope>,
+    /// The names of the tests that failed, as far as the output gives them.
+    pub failing: Arc<[Untrusted]>,
+    /// Whether its own status was zero. For a test run that is no pass, but it is no failure either.
+    has_succeeded: bool,
+    pub(super) selection: Selection,
+    /// From the project's root.
+    pub(super) folder: String,
+    /// How many tests passed or failed, if the output was not cut.
+    pub(super) ran: Option<u32>,
+    /// The lines that tell of a failure, or of its place in the code.
+    pub(super) failure_lines: Vec<Untrusted>,
 }
 
 #[derive(Clone, Copy)]
@@ -47,6 +68,8 @@ pub enum ReportedBy<'a> {
 pub enum VerificationResult {
     Passed,
     Failed(Failure),
+    /// The runner found no test, or skipped them all.
+    NothingRan,
     Unclear,
 }
 
@@ -63,41 +86,30 @@ pub struct Failure {
 struct Reading {
     kind: VerificationKind,
     verdict: VerificationResult,
-    passed: Option<u32>,
-    failed: Option<u32>,
+    tally: Tally,
+    is_whole_view: bool,
+    has_succeeded: bool,
 }
 
+/// Those of the work, and those that ran while it was stashed.
 pub(super) fn all<'a>(
     run: &'a Trajectory<'a>,
     timeline: &Timeline<'a>,
     stashes: &Stashes,
+    revisions: &[Revision<'a>],
     test_cmd: Option<&str>,
-) -> Vec<Verification<'a>> {
+) -> (Vec<Verification<'a>>, Vec<Verification<'a>>) {
     let mut all = Vec::new();
     let mut commands = command::Reader {
         test_cmd,
         workspace: run.session.workspace(),
         stashes,
+        revisions,
         logs: HashMap::default(),
     };
     for entry in &timeline.entries {
         let mut add = |moment, source, reading: Option<Reading>| {
-            all.extend(reading.map(
-                |Reading {
-                     kind,
-                     verdict,
-                     passed,
-                     failed,
-                 }| Verification {
-                    moment,
-                    source,
-                    kind,
-                    verdict,
-                    passed,
-                    failed,
-                    is_partial: false,
-                },
-            ));
+            all.extend(reading.map(|it| Verification::new(moment, source, it)));
         };
         match entry.event {
             Event::Command(at) => {
@@ -152,11 +164,77 @@ pub(super) fn all<'a>(
             | Event::Observed(_) => {}
         }
     }
-    partial::mark(run, &mut all);
-    all
+    let (mut stashed, mut all): (Vec<_>, Vec<_>) = all
+        .into_iter()
+        .partition(|it| it.is_a_commands() && stashes.hide_all_work(it.moment));
+    scope::mark(run, revisions, test_cmd, &mut all);
+    scope::mark(run, &[], test_cmd, &mut stashed);
+    (all, stashed)
 }
 
 impl<'a> Verification<'a> {
+    fn new(moment: Moment, source: ReportedBy<'a>, reading: Reading) -> Self {
+        let Reading {
+            kind,
+            verdict,
+            tally,
+            is_whole_view,
+            has_succeeded,
+        } = reading;
+        let failure_lines = match source {
+            ReportedBy::Command(command, _) if tally.failure.is_some() => {
+                failure_lines(&command.printed())
+            }
+            _ => Vec::new(),
+        };
+        Self {
+            moment,
+            source,
+            kind,
+            verdict,
+            passed: tally.passed,
+            failed: tally.failed,
+            skipped: tally.skipped,
+            left_out: tally.left_out,
+            scope: None,
+            has_succeeded,
+            failing: tally.failing.into_iter().map(Untrusted::from).collect(),
+            selection: Selection::default(),
+            folder: String::new(),
+            ran: if is_whole_view || tally.has_a_summary && tally.failure.is_some() {
+                tally.ran
+            } else {
+                None
+            },
+            failure_lines,
+        }
+    }
+
+    /// Whether it passed, or ended well and says nothing of its tests.
+    pub fn found_no_fault(&self) -> bool {
+        self.verdict == VerificationResult::Passed
+            || self.verdict == VerificationResult::Unclear && self.has_succeeded
+    }
+
+    /// The step that did the checking.
+    pub fn step(&self) -> Option<&'a Step> {
+        match self.source {
+            ReportedBy::Command(_, step) => step,
+            _ => None,
+        }
+    }
+
+    /// A script such as `test:unit` may be a part too, or all that the project has.
+    pub fn picks_by_name(&self) -> bool {
+        !self.selection.names.is_empty()
+    }
+
+    /// Whether the text holds one of the files, tests or patterns that the command names.
+    pub fn names(&self, text: &str) -> bool {
+        let text = text.to_lowercase();
+        self.selection.names.iter().any(|name| text.contains(name))
+    }
+
     pub fn command(&self) -> Option<&'a Command<'a>> {
         match self.source {
             ReportedBy::Command(command, _) => Some(command),
@@ -175,7 +253,7 @@ impl<'a> Verification<'a> {
     pub fn failure(&self) -> Option<&Failure> {
         match &self.verdict {
             VerificationResult::Failed(failure) => Some(failure),
-            VerificationResult::Passed | VerificationResult::Unclear => None,
+            _ => None,
         }
     }
 
@@ -186,15 +264,14 @@ impl<'a> Verification<'a> {
             .then(|| (without_numbers(error.unwrap_or_default()), self.failed))
     }
 
-    /// What was run. Of a long line, only the step that did the trying.
+    /// What was run, without the `cd`, redirections and filters around it.
     pub fn subject(&self) -> Phrase {
         match (self.command(), self.source) {
+            // A secret may be known only by the words around it.
             (_, ReportedBy::Command(command, Some(step)))
-                if command.line.len() > LONG_LINE
-                    && command.steps.len() > 1
-                    && secrets::find(&command.line).is_empty() =>
+                if secrets::find(&command.line).is_empty() =>
             {
-                Phrase::quote(&step.words())
+                Phrase::quote(&step.as_written(&command.line))
             }
             (Some(command), _) => Phrase::quote(&command.line),
             (None, ReportedBy::User) => "the user's run".into(),
@@ -233,6 +310,20 @@ impl<'a> Verification<'a> {
     }
 }
 
+fn failure_lines(output: &str) -> Vec<Untrusted> {
+    let output = failure::readable(output);
+    let lines = failure::lines(&output).filter(|line| {
+        failure::tells_of_a_failure(line)
+            || matches!(
+                runner_line::says(line),
+                Some(Says::Failed | Says::OneFailed | Says::JobFailed)
+            )
+            || line.contains(':')
+                && crate::syntax::pattern!(r#"\.\w+(?::|", line )\d"#).is_match(line)
+    });
+    lines.take(MAX_FAILURE_LINES).map(Untrusted::new).collect()
+}
+
 impl Failure {
     /// The words that best show it.
     pub fn evidence(&self, failed: Option<u32>) -> &str {
@@ -262,6 +353,7 @@ impl VerificationResult {
         match self {
             Self::Passed => "passed",
             Self::Failed(_) => "failed",
+            Self::NothingRan => "nothing_ran",
             Self::Unclear => "unclear",
         }
     }
@@ -279,12 +371,20 @@ impl Reading {
         Self {
             kind,
             verdict,
-            passed: None,
-            failed: None,
+            tally: Tally::default(),
+            is_whole_view: false,
+            has_succeeded: false,
         }
     }
 
-    /// `None` unless a test runner's summary is in the text.
+    fn with(verdict: VerificationResult, tally: Tally) -> Self {
+        Self {
+            tally,
+            ..Self::new(VerificationKind::Test, verdict)
+        }
+    }
+
+    /// For a text that comes with no status. `None` unless a test runner's words are in it.
     fn of_tests(text: &str) -> Option<Self> {
         let tally = Tally::of(failure::lines(text))?;
         let verdict = match &tally.failure {
@@ -292,14 +392,12 @@ impl Reading {
                 error: failure::last_error(text).map(str::to_owned),
                 summary: Some(summary.clone()),
             }),
-            None if tally.is_empty() => VerificationResult::Unclear,
-            None => VerificationResult::Passed,
+            None if tally.shows_a_pass && tally.has_a_summary && !tally.is_doubtful => {
+                VerificationResult::Passed
+            }
+            None if tally.passed.is_some() => VerificationResult::Unclear,
+            None => return None,
         };
-        Some(Self {
-            kind: VerificationKind::Test,
-            verdict,
-            passed: tally.passed,
-            failed: tally.failed,
-        })
+        Some(Self::with(verdict, tally))
     }
 }

@@ -71,13 +71,19 @@ pub(super) fn rows(work: &Work) -> Vec<Vec<Span>> {
 
 fn result(run: &VerificationSummary) -> Span {
     let mut counts = Vec::new();
-    for (count, word) in [(run.failed, "failed"), (run.passed, "passed")] {
+    for (count, word) in [
+        (run.failed, "failed"),
+        (run.passed, "passed"),
+        (run.skipped, "skipped"),
+        (run.left_out, "left out"),
+    ] {
         if let Some(count @ 1..) = count {
             counts.push(format!("{count} {word}"));
         }
     }
     let counts = counts.join(", ");
     match run.verdict {
+        VerificationResult::NothingRan => Span("no test ran".into(), WARN),
         VerificationResult::Unclear => Span("no result shown".into(), WARN),
         VerificationResult::Failed(_) if run.failed > Some(0) => Span(counts, BAD),
         VerificationResult::Failed(_) => Span("failed".into(), BAD),
@@ -94,6 +100,10 @@ fn particulars(run: &VerificationSummary) -> Option<String> {
     let VerificationResult::Failed(failure) = &run.verdict else {
         return None;
     };
+    if !run.failing.is_empty() {
+        let names: Vec<&str> = run.failing.iter().map(|it| it.raw()).collect();
+        return Some(format!("failing: '{}'", shorten(&names.join(", "), 60)));
+    }
     match failure.evidence(None) {
         "" => None,
         error => Some(format!("error: '{}'", shorten(error, 60))),

@@ -3,7 +3,7 @@
 use super::{Role, Step};
 use crate::syntax::prose::mentions_any;
 
-const HEADS_DEFAULT: usize = 10;
+const DEFAULT_LINES: usize = 10;
 
 impl Step {
     /// Whether it passes on only what it picks or counts, so that silence after it proves nothing.
@@ -24,13 +24,25 @@ impl Step {
 
     /// How many lines it keeps, if it keeps only the first.
     pub fn keeps_the_first(&self) -> Option<usize> {
-        let is_head = self.program == "head"
-            || self.is_any(&["select", "select-object"]) && self.has_arg("-first");
-        let number = |arg: &String| {
-            arg.trim_start_matches(|c: char| !c.is_ascii_digit())
-                .parse()
-                .ok()
-        };
-        is_head.then(|| self.args.iter().find_map(number).unwrap_or(HEADS_DEFAULT))
+        self.lines_kept("head", "-first")
+    }
+
+    pub fn keeps_the_last(&self) -> Option<usize> {
+        self.lines_kept("tail", "-last")
+    }
+
+    fn lines_kept(&self, program: &str, in_powershell: &str) -> Option<usize> {
+        if self.program != program
+            && !(self.is_any(&["select", "select-object"]) && self.has_arg(in_powershell))
+        {
+            return None;
+        }
+        // A limit in bytes may have cut any output.
+        if self.has_short_flag('c') {
+            return Some(0);
+        }
+        let mut args = self.args.iter();
+        let limit = args.find_map(|arg| arg.trim_start_matches(['-', 'n']).parse().ok());
+        Some(limit.unwrap_or(DEFAULT_LINES))
     }
 }

@@ -7,9 +7,11 @@ mod filters;
 mod parser;
 mod programs;
 mod purpose;
+mod selection;
 mod touches;
 
 pub use parser::parse;
+pub use selection::Selection;
 pub use touches::Touch;
 
 pub use crate::knowledge::programs::{Role, VerificationKind};
@@ -23,7 +25,7 @@ use crate::knowledge::programs::{Program, Words};
 pub struct Step {
     /// In lower case, without its folder or `.exe`.
     pub program: String,
-    /// Whether it was given by a relative path, and so is the project's own.
+    /// Whether it was given by a path, and is no installed program.
     pub is_local: bool,
     /// Whether a `!` turns its status round.
     pub is_negated: bool,
@@ -83,6 +85,25 @@ impl Step {
     pub fn words(&self) -> String {
         [std::slice::from_ref(&self.program), &self.args]
             .concat()
+            .join(" ")
+    }
+
+    /// The same, with the path that the line gives the program, and with quotes where they are needed.
+    pub fn as_written(&self, line: &str) -> String {
+        let mut words = line.split([' ', '\n', ';', '&', '|', '(']);
+        let spelling = words.find(|it| self.is_local && programs::program_name(it) == self.program);
+        let args = self.args.iter().map(|it| {
+            if it.contains(char::is_whitespace) {
+                quoted(it)
+            } else {
+                it.clone()
+            }
+        });
+        let program = spelling.unwrap_or(&self.program).to_owned();
+        [program]
+            .into_iter()
+            .chain(args)
+            .collect::<Vec<_>>()
             .join(" ")
     }
 

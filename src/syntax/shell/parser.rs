@@ -1,6 +1,6 @@
 //! From a command line to its steps.
 
-use super::programs::{inner_script, program_name, program_position};
+use super::programs::{inner_script, is_the_projects, program_name, program_position};
 use super::{Heredoc, Link, Step};
 use crate::knowledge::programs::Program;
 use crate::syntax::path;
@@ -237,7 +237,7 @@ impl<'a> Parser<'a> {
         let program = words.next().unwrap_or_default();
         let name = program_name(&program);
         let step = Step {
-            is_local: program.contains(['/', '\\']) && !path::is_absolute(&program),
+            is_local: is_the_projects(&program),
             known: Program::named(&name),
             program: name,
             is_negated,

@@ -54,3 +54,11 @@ pub fn inner_script(step: &Step) -> Option<String> {
     }
     step.args.get(at + 1).cloned()
 }
+
+/// Whether a program is given by a path, and not by one to where programs are installed.
+pub fn is_the_projects(word: &str) -> bool {
+    let mut folders = path::components_backwards(word).skip(1);
+    let is_installed = path::is_absolute(word)
+        && folders.any(|it| is_among(it, &["bin", "sbin", "libexec", "Program Files", "Windows"]));
+    word.contains(['/', '\\']) && !is_installed
+}

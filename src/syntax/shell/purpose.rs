@@ -52,6 +52,7 @@ impl Step {
                 Some(Build)
             }
             _ if self.is(Role::Interprets) => self.kind_of_a_script(),
+            name if name.starts_with('$') && self.reads_its_script() => Some(Run),
             _ if self.opens_a_page() => Some(Run),
             "curl" if self.has_short_flag('o') || self.has_short_flag('O') => None,
             "ruff" | "biome" if self.operands().next() == Some("format") => None,
@@ -60,11 +61,22 @@ impl Step {
         }
     }
 
-    fn runs_tasks(&self) -> bool {
+    /// Whether an interpreter takes its script from standard input. A shell that does is mostly fed an installer.
+    fn reads_its_script(&self) -> bool {
+        match self.args.first() {
+            Some(first) => first == "-",
+            None => self.is(Role::Interprets) && !self.is_any(&["bash", "sh", "zsh"]),
+        }
+    }
+
+    pub fn runs_tasks(&self) -> bool {
         self.is(Role::RunsTask) || self.is(Role::RunsTasks) || self.is(Role::RunsScripts)
     }
 
     fn kind_of_a_script(&self) -> Option<VerificationKind> {
+        if self.reads_its_script() {
+            return Some(Run);
+        }
         let is_a_module = self.args.iter().any(|arg| arg == "-m");
         match self.operands().next().or(self.value_of("-e"))? {
             _ if self.edits_in_place() => None,
@@ -97,16 +109,16 @@ impl Step {
 
     fn kind_of_a_task(&self, task: &str) -> Option<VerificationKind> {
         let is_a_script = self.is(Role::RunsScripts);
-        let skips_tests = self.has_arg("-DskipTests") || self.has_arg("-x") && !is_a_script;
+        let skips_tests = self.has_arg("-DskipTests") || self.value_of("-x") == Some("test");
         match task {
-            "check" if self.program == "cargo" => return Some(Build),
+            "check" if self.is_any(&["cargo", "deno"]) => return Some(Build),
             "check" | "verify" if !is_a_script && !skips_tests => return Some(Test),
             "install" if self.is_any(&["mvn", "mvnw"]) => return Some(Build),
             _ => {}
         }
         for (kind, names) in TASKS {
             let is_named = task.split([':', '-', '_']).any(|word| lists(names, word));
-            if is_named && !(kind == Test && skips_tests) {
+            if is_named {
                 return Some(kind);
             }
         }
