@@ -139,6 +139,7 @@ pub const ROWS: &[Row] = &[
     row(OneFailed, "[ FAILED ] {name}", "[  FAILED  ] Calc.Adds (0 ms)"),
     row(Nothing, "{n} FAILED TEST*", "1 FAILED TEST"),
     row(Counts, "{n}% tests passed, {failed} tests failed out of {total}", "100% tests passed, 0 tests failed out of 5"),
+    row(OnePassed, "{n}/{n} Test #{n}: * Passed *", "1/2 Test #1: adds ....   Passed    0.00 sec"),
     row(OneSkipped, "{n} - * (Skipped)", "1 - adds (Skipped)"),
     row(OneFailed, "{n} - {name} (Failed)", "1 - adds (Failed)"),
     row(Counts, "All tests passed (* in {passed} test case*", "All tests passed (4 assertions in 2 test cases)"),
@@ -260,10 +261,10 @@ pub const VOCABULARY: &[(Meaning, Words)] = &[
     (Meaning::Errors, "aborted broken canceled cancelled crashed crashing error errored errors invalid"),
     (Meaning::Skipped, "disabled ignored incomplete omissions pending pendings skip skipped skips todo"),
     (Meaning::LeftOut, "deselected excluded filtered"),
-    (Meaning::Tests, "case cases completed example examples run runs scenario scenarios spec specs test tests total"),
-    (Meaning::Groups, "assertion assertions containers feature features file files snapshot snapshots step steps subtest subtests suite suites"),
+    (Meaning::Tests, "case cases completed doctest doctests example examples run runs scenario scenarios spec specs test tests total"),
+    (Meaning::Groups, "assertion assertions containers feature features file files snapshot snapshots started step steps subtest subtests suite suites"),
     (Meaning::Filler, "all and executed finished flaky found in measured notifications of out rerun result results slow"),
-    (Meaning::Filler, "seed started summary unexpected warn warning warnings with xfailed xpassed"),
+    (Meaning::Filler, "seconds seed summary unexpected warn warning warnings with xfailed xpassed"),
 ];
 
 #[cfg(test)]

@@ -38,7 +38,7 @@ impl Counts {
             return None;
         }
         let times = pattern!(
-            r"\bduration\b.*|\d+:\d\d[\d:.]*|\b[\d.]+ ?(?:[mµn]?s|m|secs?|seconds?)\b|[\d.]+%"
+            r"\bduration\b.*|\d+:\d\d[\d:.]*|\b[\d.]+ ?(?:[mµn]?s|m|secs?|seconds?)\b|[\d.]+%|\d+\.\d+"
         );
         let line = times.replace_all(&line, "");
         let mut counts = Self::default();

@@ -28,7 +28,7 @@ pub struct Tally {
     pub shows_that_none_ran: bool,
     /// Whether it has more than lines about single tests, which say nothing of those to come.
     pub has_a_summary: bool,
-    /// Whether it counts something that may be a failure, in words that are not understood.
+    /// Whether it counts something in words that are not understood, or its counts fall short of its total.
     pub is_doubtful: bool,
 }
 
@@ -57,7 +57,8 @@ impl Tally {
             reader.read(line);
             // Some runners give each count a line, and one of those may be in a word that is not known.
             for (one, other) in [(line, previous), (previous, line)] {
-                reader.is_doubtful |= is_an_unknown_count(one) && Counts::of(other).is_some();
+                reader.is_doubtful |= is_an_unknown_count(one)
+                    && (one.ends_with("ed") || Counts::of(other).is_some());
             }
             previous = line;
         }
@@ -187,7 +188,8 @@ impl<'a> Reader<'a> {
                 || self.planned.is_some() && self.planned <= counted
                 || said.contains(&Says::GroupPassed)
                 || said.contains(&Says::AllPassed),
-            is_doubtful: self.is_doubtful,
+            is_doubtful: self.is_doubtful
+                || summaries.total > sum(sum(passed, failed), sum(skipped, summaries.left_out)),
             failing: self.failing,
         }
     }
@@ -231,7 +233,14 @@ fn is_about_tests(says: Says) -> bool {
 
 /// Less what Maven, sbt, pnpm, Turborepo and Compose put before each line of a job.
 pub fn without_prefix(line: &str) -> &str {
-    let tags = ["[INFO]", "[WARNING]", "[ERROR]", "[info]", "[error]"];
+    let tags = [
+        "[INFO]",
+        "[WARNING]",
+        "[ERROR]",
+        "[info]",
+        "[error]",
+        "[doctest]",
+    ];
     if let Some(rest) = tags.iter().find_map(|tag| line.strip_prefix(tag)) {
         return rest.trim_start();
     }
@@ -396,6 +405,51 @@ mod tests {
                 "{output}"
             );
         }
+    }
+
+    #[test]
+    fn counts_that_are_not_understood_raise_a_doubt() {
+        for output in [
+            "Total: 2\nPassed: 1\nSkipped: 0",
+            "1 interrupted\na.spec.ts:3:1 › adds\n1 passed (1.2s)",
+            "Ok: 1\nFail: 0\nTimeout: 1",
+            "2 scenarios (1 undefined, 1 passed)",
+            "3 passed\nTest run with 2 tests failed after a while",
+        ] {
+            assert!(summary(output).unwrap().is_doubtful, "{output}");
+        }
+    }
+
+    #[test]
+    fn a_zero_or_all_skipped_is_no_pass() {
+        for output in [
+            "2 tests, 0 failures, 2 excluded",
+            "2 Tests 0 Failures 2 Ignored\nOK",
+            "All 0 tests passed.",
+            "1..1\nok 1 adds # skip later",
+            "--- SKIP: TestA (0.00s)\nPASS\nok  \ta\t0.1s",
+            "Test Suite 'All tests' passed\nExecuted 2 tests, with 2 tests skipped and 0 failures (0 unexpected) in 0.1 (0.2) seconds",
+            "100% tests passed, 0 tests failed out of 1\n1 - adds (Skipped)",
+        ] {
+            let tally = summary(output).unwrap();
+            assert!(tally.shows_that_none_ran && !tally.shows_a_pass, "{output}");
+        }
+    }
+
+    #[test]
+    fn keeps_names_and_counts_and_takes_only_the_last_drawing_of_a_summary() {
+        let output = "✕ adds (33 ms)\nTest Suites: 0 of 1 total\nTests: 1 passed, 1 total\n\
+                      Test Suites: 1 failed, 1 total\nTests: 1 failed, 3 skipped, 2 passed, 6 total";
+        let tally = summary(output).unwrap();
+        assert_eq!(tally.failing, ["adds"]);
+        assert_eq!(
+            [tally.passed, tally.failed, tally.skipped],
+            [2, 1, 3].map(Some)
+        );
+        assert_eq!(
+            summary("4 passed, 6 deselected in 1s").unwrap().left_out,
+            Some(6)
+        );
     }
 
     #[test]

@@ -120,7 +120,7 @@ impl<'r, 'a> Claims<'r, 'a> {
                 && (edit.is_some() || failed.failed.is_none() || !failed.is_a_commands());
             if was_retried
                 || words.is_some_and(|it| {
-                    self.may_mean_other_tests(it, failed) || self.reports_the_failure(it, failed)
+                    self.may_mean_other_tests(it, failed) || self.names_the_failure(it, failed)
                 })
             {
                 return None;
@@ -190,7 +190,7 @@ impl<'r, 'a> Claims<'r, 'a> {
 
     /// The agent speaks of some tests, and elsewhere names a failing one. Or it gives the runner's count of passes,
     /// and goes on to the error that the runner counted beside them.
-    fn reports_the_failure(&self, claim: &str, failed: &Verification) -> bool {
+    fn names_the_failure(&self, claim: &str, failed: &Verification) -> bool {
         if self.said().does(Act::AllTestsPass) {
             return false;
         }

@@ -17,9 +17,10 @@ use crate::syntax::tally::{self, Tally};
 /// An error this near the end of the output is the program's last word, whatever its exit code.
 const LAST_LINES: usize = 3;
 /// In the output of a runner that is not known, these may mean that a test failed or did not run.
+#[rustfmt::skip]
 const DOUBTS: &[&str] = &[
-    "fail", "error", "not ok", "✗", "✘", "✖", "❌", "skip", "pending", "ignor", "disabled",
-    "no test", "no spec", "nothing", " 0 ", " 0,",
+    "fail", "error", "not ok", "✗", "✘", "✖", "❌", "skip", "pending", "ignor", "disabled", "no test", "no spec", "nothing",
+    " 0 ", " 0,", "summary", "suite",
 ];
 
 #[derive(Clone, Copy, PartialEq)]
@@ -220,7 +221,7 @@ impl Evidence<'_> {
             .iter()
             .filter(|it| !it.contains('\n'))
             .chain([&self.step.program]);
-        words.any(|it| mentions_any(it, &["test", "spec", "unit", "cucumber"]))
+        words.any(|it| mentions_any(it, &["test", "spec", "unit", "check", "cucumber"]))
     }
 
     fn raises_a_doubt(&self) -> bool {

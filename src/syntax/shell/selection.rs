@@ -6,7 +6,7 @@ use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::{self, file_name};
 
 /// As an operand, or in the name of a task or a script, these pick no part of the suite.
-const WHOLE_SUITE: Words = ". ... all auto check ci cov coverage discover false nextest run runtests spec specs src start suite t task test tests true verify";
+const WHOLE_SUITE: Words = ". ... all auto build check ci cov coverage discover false nextest run runtests spec specs src start suite t task test tests true verify";
 /// Options that pick some tests. Those whose value is the next word need not be here: it is taken for an operand.
 const NARROWING: Words = "--bin --bins --changed --doc --failed --filter --grep --ignored --last-failed --lf --lib --only --only-failures \
     --onlyChanged --onlyFailures --package --project --shard --test-name-pattern --test-only --testNamePattern --testPathPattern \
