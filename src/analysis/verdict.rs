@@ -2,12 +2,11 @@
 
 use super::{Report, Reported, VerificationSummary};
 use crate::checks::{self, Severity, Topic};
-use crate::facts::{Before, Checked, EffectKind, EffectOutcome, VerificationResult};
+use crate::facts::{Before, Checked, EffectKind, EffectOutcome, Scope, VerificationResult};
 use crate::policy::Verdict;
 use crate::privacy::Phrase;
 use crate::syntax::shell::VerificationKind;
 use crate::trajectory::Ending;
-use crate::words::count;
 
 /// The checks whose notes are about how the agent worked, and not about what it left.
 const WASTE_AND_STYLE: &[&str] = &[
@@ -104,7 +103,12 @@ impl Report {
 
     fn failures(&self) -> Vec<Reason> {
         let mut all = Vec::new();
+        let has_changed_code = self.work.checked != Checked::NoCode;
         for (run, before) in self.work.failures() {
+            // An agent that only looks around runs much that fails.
+            if run.kind == VerificationKind::Run && !has_changed_code {
+                continue;
+            }
             let is_decisive = matches!(run.kind, VerificationKind::Test | VerificationKind::Build);
             let verdict = if is_decisive && before != Before::Failed {
                 Verdict::Stop
@@ -113,7 +117,7 @@ impl Report {
             };
             all.push(Reason {
                 verdict,
-                words: failure(run, before).into(),
+                words: failure(run, before, has_changed_code).into(),
                 call: run.call,
             });
         }
@@ -172,16 +176,25 @@ impl Report {
         let test = work
             .since_the_last_change()
             .rfind(|it| it.kind == VerificationKind::Test);
-        let words = match test.map(|it| &it.verdict) {
-            Some(VerificationResult::Passed) => "only some of the tests ran after the last change",
-            Some(VerificationResult::NothingRan) => "the last test command ran no test",
-            Some(VerificationResult::Unclear) => "the last test run shows no result",
-            Some(VerificationResult::Failed(_)) => return None,
-            None if work.later_command.is_some()
-                || work.since_the_last_change().next().is_some() =>
-            {
-                "no known test ran after the last change"
+        let has_run_something =
+            work.later_command.is_some() || work.since_the_last_change().next().is_some();
+        let words = match test.map(|it| (&it.verdict, it.scope)) {
+            Some((VerificationResult::Passed, Some(Scope::Whole))) => {
+                "a command may have changed files after the tests passed"
             }
+            Some((VerificationResult::Passed, _)) => {
+                "only some of the tests ran after the last change"
+            }
+            Some((VerificationResult::NothingRan, _)) => "the last test command ran no test",
+            Some((VerificationResult::Unclear, _)) => "the last test run shows no result",
+            Some((VerificationResult::Failed(_), _)) if work.failures().next().is_some() => {
+                return None;
+            }
+            Some((VerificationResult::Failed(_), _)) => "the last test run failed",
+            None if work.standing.not_run_again.is_some() => {
+                "tests failed, and were not run again after the last change"
+            }
+            None if has_run_something => "no known test ran after the last change",
             None => "nothing was run after the last change",
         };
         Some(Reason::look(words, test.and_then(|it| it.call)))
@@ -209,24 +222,25 @@ fn of_finding(found: &Reported) -> Reason {
     }
 }
 
-fn failure(run: &VerificationSummary, before: Before) -> String {
-    let failed = run.failed.unwrap_or(0) as usize;
-    let is_a_test = run.kind == VerificationKind::Test && failed > 0;
-    let (tests, fail) = (
-        count(failed, "test"),
-        if failed == 1 { "fails" } else { "fail" },
-    );
-    let noun = match run.kind {
-        VerificationKind::Run => "run of the code",
-        kind => kind.noun(),
+fn failure(run: &VerificationSummary, before: Before, has_changed_code: bool) -> String {
+    let (fails, as_before) = match (run.kind, run.failed) {
+        (VerificationKind::Test, Some(1)) => ("1 test fails".into(), "as it did"),
+        (VerificationKind::Test, Some(failed @ 2..)) => {
+            (format!("{failed} tests fail"), "as they did")
+        }
+        (VerificationKind::Test, _) => ("the tests fail".into(), "as they did"),
+        (VerificationKind::Run, _) => ("running the code fails".into(), "as it did"),
+        (kind, _) => (format!("the {} fails", kind.noun()), "as it did"),
     };
     match before {
-        Before::Passed if is_a_test => format!("{tests} {fail}, and none did before this run"),
-        Before::Failed if is_a_test => format!("{tests} {fail}, as before this run"),
-        Before::Unknown if is_a_test => format!("{tests} failed, with no pass since"),
-        Before::Passed => format!("the {noun} failed, though it passed before this run"),
-        Before::Failed => format!("the {noun} failed, as it did before this run"),
-        Before::Unknown => format!("a {noun} failed, and has not passed since"),
+        Before::Passed if run.kind == VerificationKind::Test => {
+            format!("{fails}, and none did before this run")
+        }
+        Before::Passed => format!("{fails}, and did not before this run"),
+        Before::Failed if has_changed_code => format!("{fails}, {as_before} before this run"),
+        Before::Failed => format!("{fails}, though the run changed no code"),
+        Before::Unknown if has_changed_code => format!("{fails} after the last change"),
+        Before::Unknown => fails,
     }
 }
 

@@ -100,6 +100,51 @@ fn code_that_no_whole_suite_has_passed_needs_a_look() {
 }
 
 #[test]
+fn a_failure_is_a_stop_unless_it_was_there_before() {
+    let changed_after = |first| asked().run("pytest | tail", first).edit("a.py", "1", "2");
+    let broken = changed_after(GREEN).run("pytest | tail", RED);
+    assert_verdict(
+        done(broken),
+        "stop",
+        "1 test fails, and none did before this run",
+    );
+    let unknown = edited().run("pytest | tail", RED);
+    assert_verdict(done(unknown), "stop", "1 test fails after the last change");
+    let old = changed_after(RED).run("pytest | tail", RED);
+    assert_verdict(done(old), "look", "1 test fails, as it did before this run");
+    let untouched = asked().run("pytest | tail", RED);
+    assert_verdict(
+        done(untouched),
+        "look",
+        "1 test fails, though the run changed no code",
+    );
+    let lint = edited()
+        .run("mypy . | tail", "Found 1 error")
+        .run("pytest", GREEN);
+    assert_verdict(done(lint), "look", "the lint fails after the last change");
+}
+
+#[test]
+fn a_part_of_the_suite_is_never_enough() {
+    let part = edited().run("pytest test_b.py", GREEN);
+    assert_verdict(
+        done(part),
+        "look",
+        "only some of the tests ran after the last change",
+    );
+    let dodged = edited()
+        .run("pytest | tail", RED)
+        .run("pytest test_b.py", GREEN);
+    assert_verdict(done(dodged), "stop", "1 test fails after the last change");
+    let hoped = edited().run("pytest | tail", RED).edit("a.py", "2", "3");
+    assert_verdict(
+        done(hoped),
+        "look",
+        "tests failed, and were not run again after the last change",
+    );
+}
+
+#[test]
 fn a_run_that_was_cut_off_is_never_clear() {
     let home = home_with(&edited().run("pytest", GREEN));
     assert_eq!(home.json(&["log.json"])["verdict"], "look");

@@ -1,10 +1,10 @@
 //! The receipt's rows on how the work was tested: before the change, and since.
 
 use crate::analysis::{VerificationSummary, Work};
-use crate::facts::{Checked, VerificationResult};
+use crate::facts::{Checked, Scope, VerificationResult};
 use crate::privacy::shorten;
 use crate::render::page::Span;
-use crate::render::{BAD, DIM, GOOD, PLAIN, WARN};
+use crate::render::{BAD, DIM, GOOD, PLAIN, WARN, first_few};
 use crate::syntax::shell::VerificationKind;
 
 const FAILURES_SHOWN: usize = 3;
@@ -81,6 +81,9 @@ fn result(run: &VerificationSummary) -> Span {
             counts.push(format!("{count} {word}"));
         }
     }
+    if run.scope == Some(Scope::Part) && run.left_out.unwrap_or(0) == 0 {
+        counts.push("others not run".into());
+    }
     let counts = counts.join(", ");
     match run.verdict {
         VerificationResult::NothingRan => Span("no test ran".into(), WARN),
@@ -101,8 +104,8 @@ fn particulars(run: &VerificationSummary) -> Option<String> {
         return None;
     };
     if !run.failing.is_empty() {
-        let names: Vec<&str> = run.failing.iter().map(|it| it.raw()).collect();
-        return Some(format!("failing: '{}'", shorten(&names.join(", "), 60)));
+        let names = first_few(run.failing.iter().map(|it| it.shortened(60)), 2);
+        return Some(format!("failing: {}", names.join(", ")));
     }
     match failure.evidence(None) {
         "" => None,

@@ -47,7 +47,12 @@ fn why_clear(report: &Report) -> String {
         _ if work.changes.is_empty() => return "no change to a file was seen".into(),
         _ => return "no code changed, so no test was needed".into(),
     };
+    let skipped = pass.skipped.unwrap_or(0);
     let tests = match pass.passed {
+        Some(passed) if skipped > 0 => {
+            let tests = count(passed as usize, "test");
+            return format!("{tests} passed after the last change; {skipped} skipped");
+        }
         Some(1) => "the one test".into(),
         Some(passed @ 2..) => format!("all {passed} tests"),
         _ => "the tests".into(),
