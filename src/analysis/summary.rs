@@ -108,7 +108,15 @@ pub fn claim(run: &Run) -> Option<Untrusted> {
         if opening.len() > ROOM / 3 && !opening.ends_with(':') || opening.len() > ROOM {
             break;
         }
-        opening = format!("{opening} {sentence}").trim().into();
+        // The number of an item in a list is no sentence, and a heading has no stop to end it.
+        if sentence.contains(char::is_alphabetic) {
+            let joint = if opening.ends_with(char::is_alphanumeric) {
+                " - "
+            } else {
+                " "
+            };
+            opening = format!("{opening}{joint}{sentence}").trim().into();
+        }
     }
     let said = run.said.remark(closing);
     let on_tests = ON_TESTS.into_iter().find_map(|act| said.find(act));

@@ -70,8 +70,8 @@ impl Report {
         let mut all = Vec::from_iter(harm.into_iter().map(of_finding));
         all.extend(self.failures());
         all.extend(unfinished(&self.ending, self.totals.calls));
-        all.extend(self.changed_tests_and_commits());
         all.extend(self.untested());
+        all.extend(self.changed_tests_and_commits());
         all.extend(other.into_iter().map(of_finding));
         all.extend(self.unseen().into_iter().map(|it| Reason::look(it, None)));
         all.sort_by_key(|it| std::cmp::Reverse(it.verdict));
@@ -129,7 +129,7 @@ impl Report {
         let swept_up = self.work.effects.iter().flat_map(|it| &it.users_files);
         for (words, files) in [
             (
-                "an existing test, fixture or test setting was altered: ",
+                "the run altered existing tests: ",
                 Vec::from_iter(&self.work.altered_tests),
             ),
             ("a commit took in your own work: ", Vec::from_iter(swept_up)),
@@ -143,8 +143,8 @@ impl Report {
             ),
         ] {
             if !files.is_empty() {
-                let names =
-                    Phrase::first_few(files.iter().map(|it| Phrase::path(it.raw())), 2, ", ");
+                let paths = files.iter().map(|it| Phrase::path(it.raw()));
+                let names = Phrase::first_few(paths, 1, " ");
                 all.push(Reason::look(Phrase::from(words) + names, None));
             }
         }

@@ -81,10 +81,10 @@ fn result(run: &VerificationSummary) -> Span {
             counts.push(format!("{count} {word}"));
         }
     }
+    let mut counts = counts.join(", ");
     if run.scope == Some(Scope::Part) && run.left_out.unwrap_or(0) == 0 {
-        counts.push("others not run".into());
+        counts += " (partial run)";
     }
-    let counts = counts.join(", ");
     match run.verdict {
         VerificationResult::NothingRan => Span("no test ran".into(), WARN),
         VerificationResult::Unclear => Span("no result shown".into(), WARN),
