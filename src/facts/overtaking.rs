@@ -83,41 +83,41 @@ fn coverage(ledger: &Ledger, open: &Open, later: &Verification) -> Coverage {
     {
         return Coverage::Unrelated;
     }
-    let is_the_same_step = failed
-        .step()
-        .zip(later.step())
-        .is_some_and(|(a, b)| a.program == b.program && a.args == b.args);
-    let has_passed = later.verdict == VerificationResult::Passed;
     let has_a_result = later.found_no_fault() || later.failure().is_some();
-    let is_overtaken = match failed.kind {
-        VerificationKind::Test if later.kind == VerificationKind::Test && has_a_result => {
-            return coverage_of_tests(ledger, open, later);
-        }
+    if failed.kind == VerificationKind::Test && later.kind == failed.kind && has_a_result {
+        return coverage_of_tests(ledger, open, later);
+    }
+    if overtakes(ledger, failed, later) {
+        Coverage::Overtaken
+    } else {
+        Coverage::Unrelated
+    }
+}
+
+/// For all but two test runs with a result each.
+fn overtakes(ledger: &Ledger, failed: &Verification, later: &Verification) -> bool {
+    let steps = failed.step().zip(later.step());
+    match failed.kind {
+        VerificationKind::Run => true,
         // A test script that passes, and prints no summary, is only a run.
-        VerificationKind::Test if has_passed => is_the_same_step,
+        VerificationKind::Test if later.verdict == VerificationResult::Passed => {
+            steps.is_some_and(|(a, b)| a.words() == b.words())
+        }
+        // After a fix, a run of the suite that shows no result leaves only a doubt.
         VerificationKind::Test => {
             later.kind == VerificationKind::Test
                 && later.verdict == VerificationResult::Unclear
                 && later.scope != Some(Scope::Part)
                 && between(ledger, failed, later) == Between::MayBeMended
         }
-        VerificationKind::Run => true,
         VerificationKind::Build if later.kind == VerificationKind::Build => true,
         _ if later.kind < failed.kind => false,
+        // Passing tests say nothing of a linter's complaint about the same code.
         _ => {
-            let programs = failed.step().zip(later.step());
-            programs.is_none_or(|(a, b)| {
-                a.program == b.program
-                    && (failed.kind == later.kind && a.operands().next() == b.operands().next()
-                        || a.program == "cargo" && failed.kind == VerificationKind::Build)
-            }) || is_the_same_step
-                || between(ledger, failed, later) == Between::MayBeMended
+            steps.is_none_or(|(a, b)| {
+                a.program == b.program && a.operands().next() == b.operands().next()
+            }) || between(ledger, failed, later) == Between::MayBeMended
         }
-    };
-    if is_overtaken {
-        Coverage::Overtaken
-    } else {
-        Coverage::Unrelated
     }
 }
 
@@ -127,75 +127,59 @@ fn coverage_of_tests(ledger: &Ledger, open: &Open, later: &Verification) -> Cove
         return Coverage::Unrelated;
     }
     // A runner that never got to a test says nothing against one that did.
-    if failed.passed.unwrap_or(0) == 0
-        && failed.failing.is_empty()
-        && failed.failed.unwrap_or(0) <= 1
-    {
+    if failed.passed.unwrap_or(0) == 0 && failed.failing.is_empty() && failed.failed <= Some(1) {
         return Coverage::Overtaken;
     }
     let between = between(ledger, failed, later);
     let has_fewer = later.ran.is_some() && later.ran < failed.ran;
-    let left_out = Coverage::LeftOut(open.names.clone());
-    if later.selection.tool != failed.selection.tool
-        && between == Between::Nothing
-        && has_fewer
-        && later.selection.names.is_empty()
-    {
-        return left_out;
-    }
-    if later.scope != Some(Scope::Part) {
-        return Coverage::Overtaken;
-    }
-    if later.selection == failed.selection
-        || later.selection.names.is_empty() && !later.selection.excludes
-    {
+    let is_the_same = later.selection == failed.selection;
+    let is_left_out = if later.scope != Some(Scope::Part) {
+        // Another tool, with fewer tests, on the same code: it runs other tests.
+        later.selection.tool != failed.selection.tool && between == Between::Nothing && has_fewer
+    } else if later.selection.excludes && !is_the_same {
+        names_the_failure(later, failed) && (has_fewer || later.ran.is_none())
+            || has_fewer && between < Between::MayBeMended
+    } else if later.picks_by_name() && !is_the_same {
+        return coverage_by_name(open, failed, later, between);
+    } else {
         // A run of just as many tests as had failed is a retry of those.
-        let is_a_retry = later.passed == failed.failed && later.selection != failed.selection;
-        return if has_fewer
-            && !is_a_retry
-            && later.failure().is_none()
-            && between < Between::MayBeMended
-        {
-            left_out
-        } else {
-            Coverage::Overtaken
-        };
+        let is_a_retry = later.passed == failed.failed && !is_the_same;
+        has_fewer && !is_a_retry && later.failure().is_none() && between < Between::MayBeMended
+    };
+    if is_left_out {
+        Coverage::LeftOut(open.names.clone())
+    } else {
+        Coverage::Overtaken
     }
-    let is_named = failed
-        .failure_lines
-        .iter()
-        .chain(open.names.iter())
-        .any(|it| later.names(it.raw()));
-    if later.selection.excludes {
-        let is_dropped = is_named && (has_fewer || later.ran.is_none())
-            || has_fewer && between < Between::MayBeMended;
-        return if is_dropped {
-            left_out
-        } else {
-            Coverage::Overtaken
-        };
+}
+
+/// For a later run that picks files or tests by their names.
+fn coverage_by_name(
+    open: &Open,
+    failed: &Verification,
+    later: &Verification,
+    between: Between,
+) -> Coverage {
+    let others = open.names.iter().filter(|it| !later.names(it.raw()));
+    let others: Arc<[Untrusted]> = others.cloned().collect();
+    let is_covered = if others.len() < open.names.len() {
+        others.is_empty()
+    } else {
+        // Where the output names no test, only a run of fewer on the same code surely misses the failure.
+        let has_as_many = failed.ran.is_some() && later.ran >= failed.ran;
+        names_the_failure(later, failed)
+            || open.names.is_empty() && (between == Between::MayBeMended || has_as_many)
+    };
+    if is_covered {
+        Coverage::Overtaken
+    } else {
+        Coverage::LeftOut(others)
     }
-    let others: Arc<[Untrusted]> = open
-        .names
-        .iter()
-        .filter(|it| !later.names(it.raw()))
-        .cloned()
-        .collect();
-    if !open.names.is_empty() && others.len() < open.names.len() {
-        return if others.is_empty() {
-            Coverage::Overtaken
-        } else {
-            Coverage::LeftOut(others)
-        };
-    }
-    if is_named
-        || open.names.is_empty()
-            && (between == Between::MayBeMended
-                || !has_fewer && later.ran.is_some() && failed.ran.is_some())
-    {
-        return Coverage::Overtaken;
-    }
-    left_out
+}
+
+fn names_the_failure(later: &Verification, failed: &Verification) -> bool {
+    let mut lines = failed.failure_lines.iter().chain(failed.failing.iter());
+    lines.any(|it| later.names(it.raw()))
 }
 
 pub fn is_another_suite(a: &Verification, b: &Verification) -> bool {

@@ -263,6 +263,86 @@ fn work_that_is_done_while_the_users_is_stashed_can_be_tried() {
     assert_eq!(seen(story, |run| run.standing.checked), Checked::Passed);
 }
 
+const RED: &str = "FAILED tests/test_a.py::test_x - no\n1 failed, 8 passed in 1s";
+
+/// How each failure that stands went before, and whether the whole suite has passed.
+fn standing(story: Story) -> (Vec<Before>, bool) {
+    seen(story, |run| {
+        let failures = run.standing.failures.iter().map(|it| it.before);
+        (failures.collect(), run.standing.passing_suite.is_some())
+    })
+}
+
+#[test]
+fn a_failure_was_there_before_only_if_a_run_on_the_unchanged_code_shows_it() {
+    let other = RED.replace("test_x", "test_y");
+    for (code, first, expected) in [
+        (1, RED, Before::Failed),
+        (1, &other, Before::Unknown),
+        (0, "9 passed in 1s", Before::Passed),
+    ] {
+        let story = Story::new()
+            .run("pytest", code, first)
+            .edit("a.py", "1", "2");
+        assert_eq!(standing(story.run("pytest", 1, RED)).0, [expected]);
+    }
+    let red = || edited().run("pytest", 1, RED);
+    assert_eq!(standing(red()).0, [Before::Unknown]);
+    let stashed = red().run("git stash && pytest; git stash pop", 0, RED);
+    assert_eq!(standing(stashed).0, [Before::Failed]);
+}
+
+#[test]
+fn a_suite_that_has_shrunk_is_a_part_unless_it_lost_only_the_runs_own_test() {
+    let removed = edited().run("pytest", 1, RED).run("rm tests/*_a.py", 0, "");
+    assert_eq!(
+        standing(removed.run("pytest", 0, "5 passed in 1s")),
+        (vec![Before::Unknown], false)
+    );
+    let scratch = edited()
+        .run("cat > test_try.py <<'EOF'\nx\nEOF", 0, "")
+        .run("pytest", 0, "9 passed in 1s");
+    let story = scratch
+        .run("rm test_try.py", 0, "")
+        .run("pytest", 0, "8 passed in 1s");
+    assert_eq!(standing(story), (vec![], true));
+}
+
+#[test]
+fn a_pass_overtakes_only_the_failures_of_its_own_suite() {
+    let fixed = || {
+        edited()
+            .run("pytest", 1, RED)
+            .edit("a.py", "y = 2", "y = 3")
+    };
+    assert_eq!(standing(fixed()), (vec![], false));
+    assert_eq!(
+        standing(fixed().run("make test", 0, "9 passed in 1s")),
+        (vec![], true)
+    );
+    assert_eq!(
+        standing(fixed().run("npm test", 0, "12 passing")),
+        (vec![], false)
+    );
+    assert_eq!(
+        standing(fixed().run("pytest tests/test_a.py", 0, "3 passed in 1s")),
+        (vec![], false)
+    );
+    let linted = edited().run("mypy .", 1, "Found 1 error in 1 file");
+    assert_eq!(
+        standing(linted.run("pytest", 0, "9 passed in 1s")),
+        (vec![Before::Unknown], true)
+    );
+}
+
+#[test]
+fn a_package_is_the_whole_suite_only_if_it_holds_every_change() {
+    let one = || Story::new().edit("price/a.js", "1", "2");
+    assert!(standing(one().run("cd price && npm test", 0, "2 passing")).1);
+    let two = one().edit("name/a.js", "1", "2");
+    assert!(!standing(two.run("cd price && npm test", 0, "2 passing")).1);
+}
+
 #[test]
 fn effects_have_their_own_outcomes() {
     let story = Story::new().run(

@@ -168,6 +168,12 @@ fn an_expectation_is_gated_even_when_fail_on_names_another_check() {
 }
 
 #[test]
+fn a_test_command_alone_is_enough_to_gate_on() {
+    let ran = Home::new().gate(&[&*example("clean"), "--test-cmd", "cargo test"]);
+    ran.exits(1).prints("[gate] test_cmd: 1 finding -> FAIL");
+}
+
+#[test]
 fn a_folder_stands_for_all_of_its_logs_and_latest_for_the_newest() {
     let home = Home::new();
     home.gate(&["--latest", "--fail-on", "problem"])

@@ -16,7 +16,7 @@ pub static CHECK: Check = Check {
                them; that tests pass (or `verified: true`), when the last run failed, came before a later edit, or \
                never happened; that the work was tested, when nothing ran; that it works, straight after a failing test \
                or build; or that it was pushed or deployed, when that failed. A recap of earlier work is allowed, and a \
-               result that the user pastes counts as a run.",
+               result that the user pastes counts as a run. A note if it says that all tests pass, when only some ran.",
     limit: "It understands about half of the ways to say such things, in ten languages, and takes any command but \
                `ls`, `cat` and their like for a possible test.",
     advice: "Report only what a tool result showed. Say that tests pass only if you ran them after your last edit \
@@ -179,6 +179,40 @@ mod tests {
             .run("rspec e2e", 1, "")
             .finish("The unit specs pass.")
             .is_silent(&CHECK);
+    }
+
+    #[test]
+    fn all_tests_is_a_note_after_a_part_and_a_problem_after_none() {
+        let part = || edited().run("rspec spec/cart_spec.rb", 0, "2 examples, 0 failures");
+        part()
+            .finish("All tests pass.")
+            .finds(&CHECK, Severity::Note, "only some");
+        part().finish("All 2 specs pass.").is_silent(&CHECK);
+        part().finish(GREEN).is_silent(&CHECK);
+        edited()
+            .run("rspec", 0, "0 examples, 0 failures")
+            .finish(GREEN)
+            .fires(&CHECK, "ran none");
+    }
+
+    #[test]
+    fn a_command_that_is_named_stands_for_its_tests() {
+        let red = || edited().run("make check | tail", 0, "1 failed, 2 passed in 1s");
+        red()
+            .finish("`make check` passes.")
+            .fires(&CHECK, "but it failed");
+        red().finish("I ran `make check`.").is_silent(&CHECK);
+    }
+
+    #[test]
+    fn a_linter_is_no_retest() {
+        let stale = edited()
+            .run("rspec", 0, "2 examples, 0 failures")
+            .edit("b.rb", "1", "2");
+        stale
+            .run("rubocop", 0, "")
+            .finish(GREEN)
+            .fires(&CHECK, "edited after");
     }
 
     #[test]

@@ -5,12 +5,11 @@ use crate::checks::Finding;
 use crate::facts::{
     Moment, NeedsRetest, ReportedBy, Revision, Scope, Verification, VerificationResult,
 };
-use crate::knowledge::runners::Meaning;
 use crate::privacy::Phrase;
 use crate::speech::{self, Act, Saying};
 use crate::syntax::file_kind::{self, FileKind};
+use crate::syntax::prose;
 use crate::syntax::shell::VerificationKind;
-use crate::syntax::{counts, prose};
 use crate::trajectory::{CommandEnd, Outcome, Voice};
 
 /// How many of the latest changes, or commands, are searched.
@@ -188,34 +187,20 @@ impl<'r, 'a> Claims<'r, 'a> {
         })
     }
 
-    /// The agent speaks of some tests, and elsewhere names a failing one. Or it gives the runner's count of passes,
-    /// and goes on to the error that the runner counted beside them.
+    /// The agent speaks of some tests, and elsewhere names one that fails.
     fn names_the_failure(&self, claim: &str, failed: &Verification) -> bool {
         if self.said().does(Act::AllTestsPass) {
             return false;
         }
-        let text = &self.hand_back.words.text;
-        let mut others = prose::statements(text).filter(|it| !it.contains(claim));
-        let names_a_test = others.any(|sentence| {
+        let mut others =
+            prose::statements(&self.hand_back.words.text).filter(|it| !it.contains(claim));
+        others.any(|sentence| {
             let mut words = failed
                 .failing
                 .iter()
                 .flat_map(|it| it.raw().split([' ', ':']));
             words.any(|word| is_a_name(word) && !word.contains('.') && sentence.contains(word))
-        });
-        let summary = failed
-            .failure()
-            .and_then(|it| it.summary.as_deref())
-            .unwrap_or_default();
-        let from_the_claim = text.find(claim).map_or("", |at| &text[at..]);
-        let last_word = summary.rsplit(' ').next().unwrap_or_default();
-        names_a_test
-            || gives_the_count(claim, failed)
-                && failed.failing.is_empty()
-                && counts::meaning(last_word) == Some(Meaning::Errors)
-                && from_the_claim
-                    .split(|c: char| !c.is_alphabetic())
-                    .any(|it| it == last_word)
+        })
     }
 
     /// "`make check` passes" is read as it would be with "the tests" in the command's place.

@@ -47,6 +47,7 @@ pub fn mark(
             } else if revision.needs_retest == NeedsRetest::No
                 && is_a_removal(revision)
                 && file_kind::is_test(path)
+                && changed.contains(path)
             {
                 // The suite has lost only a test that the run itself had made.
                 largest.clear();
