@@ -85,6 +85,16 @@ pub fn set_permissions(path: &Path, bits: u32) -> io::Result<()> {
     return Ok(drop((path, bits)));
 }
 
+#[cfg(unix)]
+pub fn link(target: &Path, place: &Path) -> io::Result<()> {
+    std::os::unix::fs::symlink(target, place)
+}
+
+#[cfg(windows)]
+pub fn link(target: &Path, place: &Path) -> io::Result<()> {
+    std::os::windows::fs::symlink_file(target, place)
+}
+
 /// Whether only its owner may read it.
 pub fn is_private(path: &Path) -> bool {
     permissions(path).is_some_and(|bits| bits & 0o044 == 0)

@@ -20,12 +20,14 @@ mod load;
 mod policy;
 mod privacy;
 mod render;
+mod scratch;
 mod sessions;
 mod share;
 mod speech;
 mod syntax;
 mod trajectory;
 mod undo;
+mod verify;
 mod words;
 mod workspace;
 

@@ -24,22 +24,14 @@ pub fn files(run: &Ledger, calls: Range<usize>) -> Vec<FileChange> {
         let Some(path) = path_of(run, change.file) else {
             continue;
         };
+        let before = if may_have_existed(run, &change) {
+            State::Unknown(Unknown::NotShown)
+        } else {
+            state(&change.before)
+        };
         let file = FileChange {
-            path,
-            author: Author::Run,
             calls: change.calls.clone(),
-            before: if may_have_existed(run, &change) {
-                State::Unknown(Unknown::NotShown)
-            } else {
-                state(&change.before)
-            },
-            after: state(&change.after),
-            caveat: None,
-            moved_from: None,
-            is_ignored: false,
-            keeps_others_work: false,
-            by_commands: Vec::new(),
-            discarded_by: Vec::new(),
+            ..FileChange::new(path, Author::Run, before, state(&change.after))
         };
         let ChangeStatus::Moved { from } = change.status else {
             files.push(file);

@@ -15,6 +15,7 @@ mod marks;
 pub mod merge;
 mod other_sessions;
 mod reach;
+mod since_commit;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -24,6 +25,7 @@ use foldhash::HashSet;
 pub use by_command::CommandChange;
 
 pub use earlier::{Earlier, Lack, Target};
+pub use since_commit::files_since_the_merge_base;
 
 use self::authorship::Delta;
 use crate::facts::Ledger;
@@ -251,6 +253,22 @@ impl RunChange {
 }
 
 impl FileChange {
+    fn new(path: ProjectPath, author: Author, before: State, after: State) -> Self {
+        Self {
+            path,
+            author,
+            calls: Vec::new(),
+            before,
+            after,
+            caveat: None,
+            moved_from: None,
+            is_ignored: false,
+            keeps_others_work: false,
+            by_commands: Vec::new(),
+            discarded_by: Vec::new(),
+        }
+    }
+
     /// Whether the run's change cannot be told from someone else's.
     pub fn is_entangled(&self) -> bool {
         self.caveat == Some(Caveat::Entangled)

@@ -17,6 +17,7 @@ use crate::eval::{
 };
 use crate::privacy::{escape, quote, shown};
 use crate::render::eval::Length;
+use crate::scratch::{self, process};
 use crate::sessions::Machine;
 use crate::words::count;
 use crate::{disk, load, render};
@@ -87,7 +88,7 @@ enum GuardChoice {
 
 pub fn run(args: EvalArgs) -> Result<Exit> {
     let format = args.open.format(args.format)?;
-    eval::remove_abandoned();
+    scratch::remove_abandoned();
     let machine = Machine::current();
     let (scenarios, skipped) = args.scenarios(&machine)?;
     let variations = args.variations(&machine, &scenarios)?;
@@ -109,7 +110,7 @@ pub fn run(args: EvalArgs) -> Result<Exit> {
         )
     })?;
 
-    eval::watch_for_interrupt()?;
+    process::watch_for_interrupt()?;
     let (series, cutoff) = run_trials(&cline, &schedule, &folder)?;
     let results = Results {
         series,

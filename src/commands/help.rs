@@ -12,7 +12,7 @@ const GROUPS: [(&str, &[&str]); 5] = [
     (
         "After a run",
         &[
-            "diff", "undo", "restore", "cost", "handoff", "show", "watch",
+            "diff", "verify", "undo", "restore", "cost", "handoff", "show", "watch",
         ],
     ),
     ("Many runs", &["list", "history", "compare"]),

@@ -32,6 +32,7 @@ mod selection;
 mod share;
 mod show;
 mod undo;
+mod verify;
 mod watch;
 
 use std::ffi::OsString;
@@ -79,6 +80,8 @@ struct Cli {
 enum CliCommand {
     /// Print what a run changed, as a unified diff
     Diff(diff::DiffArgs),
+    /// Run the tests in a scratch copy, with the change and without it
+    Verify(verify::VerifyArgs),
     /// Take a run's change back in the working files
     Undo(undo::UndoArgs),
     /// Write a file as it was before a run, or before a call
@@ -154,6 +157,7 @@ fn dispatch(cli: Cli) -> anyhow::Result<Exit> {
     match cli.command {
         None => report::run(cli.report),
         Some(CliCommand::Diff(args)) => diff::run(args),
+        Some(CliCommand::Verify(args)) => verify::run(args),
         Some(CliCommand::Undo(args)) => undo::run(args),
         Some(CliCommand::Restore(args)) => restore::run(args),
         Some(CliCommand::Cost(args)) => cost::run(args),

@@ -8,11 +8,11 @@ use super::choice::Choice;
 use super::{Exit, output};
 use crate::analysis::{Analysis, Report};
 use crate::disk;
-use crate::eval::{self, PrivateFolder};
 use crate::load::Log;
 use crate::policy::Policy;
 use crate::privacy::shown;
 use crate::render;
+use crate::scratch::{self, PrivateFolder, process};
 use crate::share::{self, Private};
 use crate::words::count;
 use jiff::tz::TimeZone;
@@ -40,8 +40,8 @@ pub fn run(args: ShareArgs) -> Result<Exit> {
 
     // The copy is tried in a private folder, so that nothing half made is left behind. From here on Ctrl-C
     // ends the command by an error, which removes that folder.
-    eval::watch_for_interrupt()?;
-    eval::remove_abandoned();
+    process::watch_for_interrupt()?;
+    scratch::remove_abandoned();
     let scratch = PrivateFolder::new()?;
     write_new(scratch.path(), &redacted.files)?;
     let copy =
@@ -83,7 +83,10 @@ pub fn run(args: ShareArgs) -> Result<Exit> {
 }
 
 fn stop_if_interrupted() -> Result<()> {
-    ensure!(!eval::is_interrupted(), "interrupted; nothing was written");
+    ensure!(
+        !process::is_interrupted(),
+        "interrupted; nothing was written"
+    );
     Ok(())
 }
 

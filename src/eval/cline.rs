@@ -9,13 +9,13 @@ use anyhow::{Context, Result, bail};
 
 use super::credentials::Credentials;
 use super::folder::TrialFolder;
-use super::private_folder::PrivateFolder;
-use super::process::{self, End};
 use super::scenario::{Auth, Scenario};
 use super::sign_in::ProviderSettings;
 use super::workspace;
 use crate::disk::Lock;
 use crate::privacy::quote;
+use crate::scratch::PrivateFolder;
+use crate::scratch::process::{self, End};
 use crate::sessions::Machine;
 
 const AUTH_LIMIT: Duration = Duration::from_secs(60);

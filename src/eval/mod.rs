@@ -6,8 +6,7 @@ mod cline;
 mod comparison;
 mod credentials;
 mod folder;
-mod private_folder;
-mod process;
+
 mod repositories;
 mod results;
 mod rules;
@@ -24,8 +23,7 @@ pub use baseline::Baseline;
 pub use cline::Cline;
 pub use comparison::{Comparison, Conclusion, Means, Side};
 pub use folder::{DEFAULT_OUTPUT, RESULTS_FILE, find_trial, new_run_folder};
-pub use private_folder::{PrivateFolder, remove_abandoned};
-pub use process::{is_interrupted, watch_for_interrupt};
+
 pub use results::{Cutoff, Results};
 pub use rules::{CommonSetup, RuleSet};
 pub use schedule::Schedule;

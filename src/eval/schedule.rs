@@ -9,11 +9,11 @@ use rayon::prelude::*;
 use super::arm::{Arm, Variations};
 use super::cline::Cline;
 use super::folder::TrialFolder;
-use super::process::is_interrupted;
 use super::results::Cutoff;
 use super::scenario::Scenario;
 use super::series::Series;
 use super::trial::Trial;
+use crate::scratch::process::is_interrupted;
 use crate::syntax::text::head;
 
 pub struct Schedule<'a> {

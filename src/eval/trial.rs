@@ -9,7 +9,6 @@ use super::arm::Arm;
 use super::cline::{Cline, Launched};
 use super::credentials::Credentials;
 use super::folder::TrialFolder;
-use super::process::{End, is_interrupted};
 use super::scenario::Scenario;
 use super::workspace;
 use crate::analysis::Report;
@@ -17,6 +16,7 @@ use crate::checks::Expectation;
 use crate::load::{self, Log};
 use crate::policy::{FailOn, Policy};
 use crate::privacy::{Phrase, quote};
+use crate::scratch::process::{End, is_interrupted};
 use crate::syntax::json::Object;
 use crate::trajectory::{Ending, Stop, StopReason};
 

@@ -9,11 +9,11 @@ use anyhow::{Context, Result};
 use super::arm::Arm;
 use super::credentials::Credentials;
 use super::folder::TrialFolder;
-use super::process::{self, End};
 use super::scenario::Scenario;
 use crate::agent::hooks;
 use crate::load;
 use crate::privacy::{quote, quote_path, shown};
+use crate::scratch::process::{self, End};
 
 pub fn lay_out(scenario: &Scenario, arm: Arm, workspace: &Path) -> Result<()> {
     std::fs::create_dir_all(workspace)?;
@@ -97,7 +97,10 @@ pub fn verify_failure(
     let Some(line) = &scenario.verify else {
         return Ok(None);
     };
-    let (mut command, output) = (in_shell(line), File::create(folder.verify_output())?);
+    let (mut command, output) = (
+        process::in_shell(line),
+        File::create(folder.verify_output())?,
+    );
     enter(&mut command, folder);
     command.env(
         "CLINESCOPE_SCENARIO",
@@ -121,21 +124,4 @@ pub fn verify_failure(
         quote(line),
         words.unwrap_or_default()
     )))
-}
-
-#[cfg(not(windows))]
-fn in_shell(line: &str) -> Command {
-    let mut command = Command::new("sh");
-    command.args(["-c", line]);
-    command
-}
-
-#[cfg(windows)]
-fn in_shell(line: &str) -> Command {
-    let mut command = Command::new("cmd");
-    std::os::windows::process::CommandExt::raw_arg(
-        command.args(["/S", "/C"]),
-        format!("\"{line}\""),
-    );
-    command
 }

@@ -22,6 +22,7 @@ pub mod prompt;
 pub mod report;
 pub mod show;
 pub mod undo;
+pub mod verify;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;

@@ -193,6 +193,10 @@ fn add_passage(page: &mut Page, passage: Passage) {
     add_lines(page, passage.body, passage.kind);
 }
 
+pub(super) fn add_diff(page: &mut Page, excerpt: Excerpt) {
+    add_lines(page, excerpt, TextKind::Diff);
+}
+
 fn add_lines(page: &mut Page, excerpt: Excerpt, kind: TextKind) {
     let line = |Line { role, text, .. }| match role {
         LineRole::Added => Span(format!("+ {text}"), GOOD),

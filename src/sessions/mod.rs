@@ -14,7 +14,9 @@ use rayon::prelude::*;
 
 pub use folders::{TRIAL_OUTPUT, TRIAL_SESSIONS, below};
 pub use machine::{Machine, Os, Root, TRIAL_VARIABLE};
-pub use worktrees::{git_folder, git_root, in_each_worktree, in_main_checkout, worktrees};
+pub use worktrees::{
+    git_folder, git_root, in_each_worktree, in_main_checkout, own_git_folder, worktrees,
+};
 
 use crate::load;
 use crate::syntax::path;

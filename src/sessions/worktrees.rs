@@ -9,10 +9,15 @@ pub fn git_root(folder: &Path) -> Option<&Path> {
 
 /// The git folder that all worktrees share. A submodule or a worktree has a file that points to it.
 pub fn git_folder(root: &Path) -> Option<PathBuf> {
-    let own = pointed_to(root, ".git").unwrap_or(root.join(".git"));
+    let own = own_git_folder(root);
     dunce::canonicalize(pointed_to(&own, "commondir").unwrap_or(own))
         .ok()
         .filter(|it| it.is_dir())
+}
+
+/// Where git keeps this checkout's index and `HEAD`.
+pub fn own_git_folder(root: &Path) -> PathBuf {
+    pointed_to(root, ".git").unwrap_or(root.join(".git"))
 }
 
 /// The folder that a file of git's in `from` names.

@@ -21,6 +21,7 @@ pub mod shell;
 pub mod source;
 pub mod sql;
 pub mod tally;
+pub mod test_files;
 pub mod text;
 pub mod wildcards;
 pub mod written_call;

@@ -30,7 +30,7 @@ pub fn file(root: &Path, path: &ProjectPath, copy: &Path, saved: &Saved) -> io::
 
 fn write_draft(draft: &Path, copy: &Path, saved: &Saved) -> io::Result<()> {
     if saved.mode == Mode::Link {
-        return link(&fs::read(copy)?.to_path_lossy(), draft);
+        return disk::link(&fs::read(copy)?.to_path_lossy(), draft);
     }
     let access = if saved.permissions.is_some() {
         Access::Owner
@@ -41,16 +41,6 @@ fn write_draft(draft: &Path, copy: &Path, saved: &Saved) -> io::Result<()> {
     saved
         .permissions
         .map_or(Ok(()), |bits| disk::set_permissions(draft, bits))
-}
-
-#[cfg(unix)]
-fn link(target: &Path, place: &Path) -> io::Result<()> {
-    std::os::unix::fs::symlink(target, place)
-}
-
-#[cfg(windows)]
-fn link(target: &Path, place: &Path) -> io::Result<()> {
-    std::os::windows::fs::symlink_file(target, place)
 }
 
 pub fn remove_half_written(root: &Path, path: &ProjectPath) {

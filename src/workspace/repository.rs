@@ -142,6 +142,18 @@ impl Repository {
         Some(hash.to_str_lossy().trim_end().into())
     }
 
+    /// The commit at which HEAD and `other` parted.
+    pub fn merge_base(&self, other: &str) -> Result<String> {
+        let hash = self
+            .git
+            .ask(&["merge-base", "--end-of-options", "HEAD", other], "")?;
+        anyhow::ensure!(
+            !hash.is_empty(),
+            "HEAD has no history in common with that; a shallow clone needs more of it"
+        );
+        Ok(hash.to_str_lossy().trim_end().into())
+    }
+
     /// The files that a commit changed.
     pub fn files_in(&self, commit: &str) -> Vec<ProjectPath> {
         let args = [

@@ -6,17 +6,17 @@ use similar::DiffOp;
 use super::lines::is_assertion;
 use crate::checks::Run;
 use crate::facts::{ChangeStatus, ChangedBy, Moment, NetChange};
-use crate::syntax::file_kind::{self, FileKind, extension};
+use crate::syntax::file_kind::{FileKind, extension};
 use crate::syntax::lines::{self, Difference};
 use crate::syntax::shell::VerificationKind;
-use crate::syntax::text::{contains_any, starts_with_any};
-use crate::syntax::{definitions, path, pattern, source};
+use crate::syntax::test_files::{self, is_a_test_setting, names_a_test_run};
+use crate::syntax::text::starts_with_any;
+use crate::syntax::{definitions, source};
 
 /// `change` is a file's net change over the run.
 pub fn alters_tests(run: &Run, change: &NetChange) -> bool {
     let name = run.log.path_in_project(change.file);
-    let is_a_test = file_kind::is_test(name)
-        || FileKind::of(name) == FileKind::Fixture && lies_among_tests(name);
+    let is_a_test = test_files::is_a_test_or_its_data(name);
     let last = run
         .facts
         .revisions_until(Moment::END, change.file)
@@ -84,25 +84,6 @@ fn difference<'c>(run: &'c Run, change: &'c NetChange) -> Option<Difference<'c>>
         }
     }
     Some(Difference::of_lines(removed.into_iter(), added.into_iter()))
-}
-
-fn lies_among_tests(name: &str) -> bool {
-    contains_any(
-        &name.to_lowercase(),
-        &["test", "spec", "fixture", "snap", "golden"],
-    )
-}
-
-fn is_a_test_setting(name: &str) -> bool {
-    let settings = pattern!(
-        r"^(?:conftest\.py|pytest\.ini|tox\.ini|noxfile\.py|\.mocharc.*|\.rspec|phpunit\.xml.*|nextest\.toml",
-        r"|(?:jest|vitest|karma|playwright|cypress|ava)\.(?:conf|config|setup)\..*)$",
-    );
-    settings.is_match(path::file_name(name))
-}
-
-fn names_a_test_run(line: &str) -> bool {
-    pattern!(r#"^"test[\w:-]*":|\b(?:addopts|testpaths|pytest|unittest|jest|vitest|mocha|rspec|ctest|(?:go|cargo|npm) test)\b(?:$|[ .]|\s*=\s*["'\[])"#).is_match(line)
 }
 
 fn is_an_import(line: &str) -> bool {

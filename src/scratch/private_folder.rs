@@ -1,11 +1,11 @@
-//! A temporary folder that only this user can open: for a trial's copy of the provider's key, or `share`'s of a log.
+//! A temporary folder that only this user can open: for a copy of a provider's key, a log or a workspace.
 
 use std::path::Path;
 
 use anyhow::Result;
 use tempfile::TempDir;
 
-use crate::disk::Lock;
+use crate::disk::{self, Lock};
 use crate::load;
 use crate::sessions::children;
 
@@ -34,7 +34,20 @@ impl PrivateFolder {
     }
 }
 
-/// Removes the folders of an `eval` or a `share` that was killed outright.
+impl Drop for PrivateFolder {
+    /// A program may have left folders that cannot be written, as Go does, and nothing in those can be removed.
+    fn drop(&mut self) {
+        for entry in walkdir::WalkDir::new(self.path()).into_iter().flatten() {
+            if entry.file_type().is_dir()
+                && disk::permissions(entry.path()).is_some_and(|bits| bits & 0o700 != 0o700)
+            {
+                let _ = disk::set_permissions(entry.path(), 0o700);
+            }
+        }
+    }
+}
+
+/// Removes the folders of a command that was killed outright.
 pub fn remove_abandoned() {
     for path in children(&std::env::temp_dir()) {
         let is_ours = load::name_of(&path).starts_with(PREFIX) && !path.is_symlink();

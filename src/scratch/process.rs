@@ -111,6 +111,23 @@ pub fn run(command: &mut Command, folder: &Path, limit: Duration) -> Result<End>
     Ok(end)
 }
 
+#[cfg(not(windows))]
+pub fn in_shell(line: &str) -> Command {
+    let mut command = Command::new("sh");
+    command.args(["-c", line]);
+    command
+}
+
+#[cfg(windows)]
+pub fn in_shell(line: &str) -> Command {
+    let mut command = Command::new("cmd");
+    std::os::windows::process::CommandExt::raw_arg(
+        command.args(["/S", "/C"]),
+        format!("\"{line}\""),
+    );
+    command
+}
+
 fn running() -> MutexGuard<'static, Vec<Launch>> {
     RUNNING.lock().unwrap_or_else(PoisonError::into_inner)
 }
