@@ -78,6 +78,16 @@ impl Report {
         all
     }
 
+    /// Whether the verdict is `look` for a reason that running the tests would settle.
+    pub fn awaits_an_experiment(&self) -> bool {
+        let is_about_the_tests = self.untested().is_some()
+            || !self.failures().is_empty()
+            || !self.work.altered_tests.is_empty();
+        is_about_the_tests
+            && self.verdict() == Verdict::Look
+            && !matches!(self.ending, Ending::Running)
+    }
+
     /// Whether no later work has overtaken the finding. Damage that is gone is not reported at all.
     pub fn stands(&self, found: &Reported) -> bool {
         let Some(pass) = self.work.passing_suite() else {

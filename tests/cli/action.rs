@@ -93,6 +93,22 @@ fn flags_keep_their_quotes_run_nothing_and_reach_the_page() {
 }
 
 #[test]
+fn verify_needs_no_log_and_its_outcome_decides() {
+    let mut home = runner();
+    home.write("test.sh", "grep -q 1 rate.conf");
+    home.write("rate.conf", "1");
+    home.commit();
+    home.write("rate.conf", "2");
+    home.vars
+        .push(("VERIFY", "sh test.sh && echo '1 passed'".into()));
+    step(&home, "", "").exits(2).prints("needs a 'base'");
+    home.vars.push(("BASE", "HEAD".into()));
+    step(&home, "", "").exits(1);
+    assert_eq!(output(&home, "verdict"), "fail");
+    assert!(read(home.path("~/summary")).contains("Do not commit"));
+}
+
+#[test]
 fn with_no_flags_the_policy_decides() {
     let mut home = runner();
     home.vars.push((

@@ -45,6 +45,8 @@ mod support;
 #[cfg(unix)]
 mod undo;
 mod verdict;
+#[cfg(unix)]
+mod verify;
 mod watch;
 #[cfg(unix)]
 mod workspace;

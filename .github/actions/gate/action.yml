@@ -4,7 +4,13 @@ description: Fails the job if a Cline run went wrong, writes the job summary, an
 inputs:
   logs:
     description: Log files or folders of them, one a line.
-    required: true
+    default: ""
+  verify:
+    description: A test command, for bash. With it, `clinescope verify` tries all that has changed since `base`.
+    default: ""
+  base:
+    description: What `verify` compares with. It must have been fetched.
+    default: ${{ github.event.pull_request.base.sha }}
   flags:
     description: >-
       Flags for clinescope-gate, quoted as in a shell. Unless they or the project's .clinescope.toml
@@ -36,6 +42,8 @@ runs:
       env:
         LOGS: ${{ inputs.logs }}
         FLAGS: ${{ inputs.flags }}
+        VERIFY: ${{ inputs.verify }}
+        BASE: ${{ inputs.base }}
         ARCHIVE: ${{ inputs.archive }}
         VERSION: ${{ inputs.version || github.action_ref }}
         REPOSITORY: ${{ github.action_repository || github.repository }}

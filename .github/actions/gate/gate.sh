@@ -42,7 +42,8 @@ logs=()
 while IFS= read -r log; do
     [ -z "$log" ] || logs+=("$log")
 done <<<"${LOGS-}"
-[ ${#logs[@]} != 0 ] || refuse "'logs' names no log"
+[ ${#logs[@]} != 0 ] || [ -n "${VERIFY-}" ] || refuse "'logs' names no log"
+[ -z "${VERIFY-}" ] || [ -n "${BASE-}" ] || refuse "outside a pull request, 'verify' needs a 'base'"
 
 # xargs knows quotes, and runs nothing that is in them.
 words=$(xargs printf '%s\n' <<<"${FLAGS-}") || refuse "'flags' has a quote that is not closed"
@@ -72,8 +73,15 @@ for index in "${!logs[@]}"; do
 done
 
 code=0
-"$programs/clinescope-gate" "${flags[@]}" --format markdown -- "${logs[@]}" >>"$GITHUB_STEP_SUMMARY" 2>/dev/null || true
-"$programs/clinescope-gate" "${flags[@]}" -- "${logs[@]}" || code=$?
+if [ ${#logs[@]} != 0 ]; then
+    "$programs/clinescope-gate" "${flags[@]}" --format markdown -- "${logs[@]}" >>"$GITHUB_STEP_SUMMARY" 2>/dev/null || true
+    "$programs/clinescope-gate" "${flags[@]}" -- "${logs[@]}" || code=$?
+fi
+if [ -n "${VERIFY-}" ]; then
+    # A failure weighs more than an unclear result.
+    "$programs/clinescope" verify --base="$BASE" --format markdown -- bash -c "$VERIFY" |
+        tee -a "$GITHUB_STEP_SUMMARY" || code=$((code == 1 ? 1 : $?))
+fi
 verdicts=(pass fail error)
 printf 'verdict=%s\npages=%s\n' "${verdicts[$code]:-error}" "$work/pages" >>"$GITHUB_OUTPUT"
 exit "$code"

@@ -94,7 +94,7 @@ impl View<'_> {
         }
     }
 
-    /// The way back from damage, else the call behind the verdict, else the change.
+    /// The way back from damage, else an experiment, else the call behind the verdict, else the change.
     fn next_command(&self) -> Option<String> {
         let (report, log) = (self.report, self.log.as_ref()?);
         let mut damage = report.problems().filter_map(|it| self.restore_command(it));
@@ -104,6 +104,8 @@ impl View<'_> {
             return Some(format!("clinescope undo {log} --dry-run"));
         } else if first_damage.is_some() {
             return first_damage;
+        } else if report.work.basis == Basis::Workspace && report.awaits_an_experiment() {
+            return Some(format!("clinescope verify {log}"));
         }
         let call = report.reasons().first().and_then(|it| it.call);
         match call {
