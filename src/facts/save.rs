@@ -7,7 +7,7 @@ use foldhash::fast::FixedState;
 use super::Moment;
 use crate::syntax::lines::{self, Difference};
 use crate::syntax::text;
-use crate::trajectory::{Change, ChangeKind, Content, Edit, File, Mishap};
+use crate::trajectory::{Change, ChangeKind, Content, Edit, EditTool, File, Mishap};
 
 pub struct Save<'a> {
     pub moment: Moment,
@@ -124,8 +124,10 @@ impl<'a> Save<'a> {
 
     pub fn changed_nothing(&self) -> bool {
         let is_same = matches!(self.before, Outline::Whole { .. }) && self.before == self.after;
+        // What was seen on the disk did change, if only in its name or mode.
+        let was_seen = self.edit.tool == EditTool::Observed;
         matches!(self.edit.mishap, Some(Mishap::ChangedNothing))
-            || is_same && self.change.moved_to.is_none()
+            || is_same && !was_seen && self.change.moved_to.is_none()
     }
 }
 

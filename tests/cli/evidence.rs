@@ -260,3 +260,15 @@ fn a_checkout_is_a_problem_when_the_workspace_shows_that_it_took_the_users_work(
         );
     }
 }
+
+#[test]
+fn a_move_and_a_new_mode_are_no_idle_edits() {
+    let home = Home::new();
+    home.write("money.py", "RATE = 1\n");
+    home.write("run.py", "print(1)\n");
+    home.commit();
+    let live = Live::new(&home).user("Tidy up.");
+    live.run("git mv money.py currency.py && chmod +x run.py")
+        .store();
+    assert_eq!(column(&home.json(&["--latest"])["findings"], "check"), "");
+}
