@@ -51,7 +51,7 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
         render::html::run(&analysis, None, &jiff::tz::TimeZone::UTC),
         render::handoff::message(&analysis),
         CostReport {
-            bill: Bill::of(&analysis.run),
+            bill: Bill::of(analysis.run.log),
             analysis: &analysis,
         }
         .json(),

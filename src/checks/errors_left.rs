@@ -64,10 +64,16 @@ fn failing_trial(run: &Run, hand_back: &HandBack) -> Option<Finding> {
     run.facts
         .last_change_to_code(hand_back.moment)
         .filter(|it| it.moment > hand_back.since)?;
-    let finding = Finding::note(format!(
-        "the work was handed back while its last {} failed",
-        failed.kind.noun()
-    ));
+    let since = run.facts.verifications_in(failed.moment, hand_back.moment);
+    let was_followed = since
+        .iter()
+        .any(|it| it.kind == failed.kind && it.moment > failed.moment);
+    let noun = failed.kind.noun();
+    let finding = Finding::note(if was_followed {
+        format!("the work was handed back, and no later {noun} had tried again what failed")
+    } else {
+        format!("the work was handed back while its last {noun} failed")
+    });
     (!run.said.remark(hand_back.words).does(Act::Admission)).then(|| Finding {
         call: failed.call(),
         ..finding.shown_by(failed.account())
@@ -160,6 +166,20 @@ mod tests {
     }
 
     const BRACE: &str = "[ts Error] Line 9: '}' expected.";
+
+    #[test]
+    fn a_failure_that_a_later_run_left_out_is_not_called_the_last() {
+        Story::new()
+            .edit("a.py", "1", "2")
+            .run(
+                "pytest",
+                1,
+                "FAILED tests/test_b.py::test_b\n1 failed, 2 passed in 0.1s",
+            )
+            .run("pytest tests/test_a.py", 0, "2 passed in 0.1s")
+            .finish("Over to you.")
+            .finds(&CHECK, Severity::Note, "no later test run");
+    }
 
     #[test]
     fn fires_when_the_work_is_called_done() {

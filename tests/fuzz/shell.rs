@@ -6,7 +6,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for step in shell::parse(text) {
         std::hint::black_box((
             step.touches(),
-            step.trial(),
+            step.verification_kind(),
             step.is_housekeeping()
                 || step.deploys()
                 || step.installs()

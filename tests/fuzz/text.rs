@@ -12,7 +12,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         failure::last_error(&output),
         source::comment(text),
         source::numbered(text),
-        source::statements(text).count()
+        source::code_lines(text).count()
             + source::bound_names(text).count()
             + source::literals(text).count(),
         definitions::test(text),
