@@ -36,16 +36,19 @@ pub fn page(findings: &Findings) -> Page {
         format!("{lead}: {}.", reason(findings)),
         verdict_style(verdict),
     ));
-    page.gap();
     let command = Field {
         label: "command",
         rows: vec![vec![shorten(&findings.command, 200).into()]],
     };
-    let runs = findings.runs.iter().map(|(tree, run)| Field {
-        label: label(*tree),
-        rows: rows(run),
-    });
-    page.fields([command].into_iter().chain(runs).collect());
+    let runs = findings
+        .runs
+        .iter()
+        .flat_map(|(tree, run)| rows(*tree, run));
+    let ran = Field {
+        label: "ran",
+        rows: runs.collect(),
+    };
+    page.fields(vec![command, ran]);
     let notes = notes(findings);
     if !notes.is_empty() {
         page.gap();
@@ -100,7 +103,7 @@ pub fn stage(stage: Stage) -> String {
     }
 }
 
-fn rows(run: &TestRun) -> Vec<Vec<Span>> {
+fn rows(tree: Tree, run: &TestRun) -> Vec<Vec<Span>> {
     let (words, style) = match (run.result, run.passed, run.failed) {
         (TestResult::Passed, Some(passed), _) => (format!("{passed} passed"), GOOD),
         (TestResult::Passed, ..) => ("passed".into(), GOOD),
@@ -110,14 +113,18 @@ fn rows(run: &TestRun) -> Vec<Vec<Span>> {
         (TestResult::NothingRan, ..) => ("no test ran".into(), PLAIN),
         (TestResult::TimedOut, ..) => ("stopped".into(), PLAIN),
     };
-    let mut rows = vec![vec![Span(format!("{words} ({:.1} s)", run.seconds), style)]];
+    let mut rows = vec![vec![
+        label(tree).into(),
+        Span(words, style),
+        format!("{:.1} s", run.seconds).into(),
+    ]];
     let names = super::first_few(run.failing.iter().map(|it| shorten(it, 200)), NAMES_SHOWN);
-    rows.extend(names.into_iter().map(|it| vec![it.into()]));
+    rows.extend(names.into_iter().map(|it| vec![format!("  {it}").into()]));
     if let Some(error) = &run.error
         && run.failing.is_empty()
         && !run.has_passed()
     {
-        rows.push(vec![shorten(error, 200).into()]);
+        rows.push(vec![format!("  {}", shorten(error, 200)).into()]);
     }
     rows
 }
