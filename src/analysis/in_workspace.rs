@@ -7,7 +7,7 @@ use crate::change::{Basis, CommandChange, FileChange, RunChange};
 use crate::checks::{self, Assessment, Check, Expectations, Method, Run};
 use crate::sessions::Machine;
 use crate::syntax::hunk::Hunk;
-use crate::syntax::{file_kind, lines};
+use crate::syntax::lines;
 use crate::trajectory::{
     Action, Change, ChangeKind, Edit, EditTool, File, Listing, OnDisk, Read, TextEnd, Trajectory,
 };
@@ -95,11 +95,7 @@ impl<'log> Writer<'_, 'log> {
         if change.was_moved_away(&file.path) {
             return;
         }
-        let name = file.path.text();
-        let is_a_cache = file.before.is_missing()
-            && file_kind::is_generated(&name)
-            && file_kind::is_made_again(&name);
-        if (file.is_ignored || is_a_cache) && !is_in_the_log {
+        if (file.is_ignored || file.is_a_new_cache()) && !is_in_the_log {
             return;
         }
         let source = file.moved_from.as_ref().and_then(|it| change.file(it));

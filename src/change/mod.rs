@@ -31,6 +31,7 @@ use self::authorship::Delta;
 use crate::facts::Ledger;
 use crate::load::{self, Log};
 use crate::sessions::{Machine, Root};
+use crate::syntax::file_kind;
 use crate::trajectory::{Commit, Engine};
 use crate::workspace::{NoCheckpoint, ProjectPath, State, Unknown, Workspace};
 
@@ -253,6 +254,14 @@ impl RunChange {
 }
 
 impl FileChange {
+    /// Whether the file is new, and lies in a folder that a tool makes again.
+    pub fn is_a_new_cache(&self) -> bool {
+        let name = self.path.text();
+        self.before.is_missing()
+            && file_kind::is_generated(&name)
+            && file_kind::is_made_again(&name)
+    }
+
     fn new(path: ProjectPath, author: Author, before: State, after: State) -> Self {
         Self {
             path,

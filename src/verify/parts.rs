@@ -76,10 +76,7 @@ impl Parts {
             if matters && (!is_known || change.is_in_doubt()) {
                 parts.not_put_back.push(change.path.clone());
             }
-            let is_a_cache = change.before.is_missing()
-                && file_kind::is_generated(&name)
-                && file_kind::is_made_again(&name);
-            if is_known && !is_a_cache {
+            if is_known && !change.is_a_new_cache() {
                 parts.add(change);
             }
         }
