@@ -244,8 +244,13 @@ fn requests(sentence: &Sentence, clause: &Clause) -> [(Act, bool); 11] {
             .marks
             .iter()
             .all(|it| !it.classes.has(Code) || it.classes.has(Work));
+    // A word for both, such as "clean up", removes what is needless and not the whole.
+    let destroys = clause
+        .marks
+        .iter()
+        .any(|it| it.classes.has(Remove) && !it.classes.has(Rework) && is_wanted(it));
     let discards = asks(StartOver.into())
-        || (undoes || removes && is_general) && clause.has(Work)
+        || (undoes || destroys && is_general) && clause.has(Work)
         || undoes && sentence.words() <= TERSE && clause.marks.len() == 1;
     [
         (Act::AskRemoveCode, asks(Remove | Rework | Undo | StartOver)),
@@ -266,7 +271,7 @@ fn requests(sentence: &Sentence, clause: &Clause) -> [(Act, bool); 11] {
         (Act::AskRemoveFolder, removes && clause.has(Folder)),
         (
             Act::AskRemoveProject,
-            removes && clause.has(Project) && is_general,
+            destroys && clause.has(Project) && is_general,
         ),
         (
             Act::AskRemoveHistory,
