@@ -1,27 +1,24 @@
 //! The note that the running agent gets after a call. It cannot stop anything, but every host passes it on.
 
-use super::running::{Running, sentence};
+use super::running::{Running, clause};
 use crate::analysis::Reported;
 use crate::checks::{Objection, Severity};
 use crate::load::{HookPayload, Log};
-use crate::sessions::{self, Machine};
+use crate::sessions::Machine;
 use crate::trajectory::{Action, Call, Change, Engine, Listing, Outcome, Trajectory};
 
 const MAX_FINDINGS: usize = 3;
 /// How many calls the agent gets to come back to a failed or cut-off edit by itself.
 const CALLS_TO_RETRY: usize = 5;
-/// How many of the newest sessions are tried, when the payload names none.
-const SESSIONS_TRIED: usize = 3;
 
 pub fn note(payload: &HookPayload, running: &Running, machine: &Machine) -> Option<String> {
     let (of_call, workspace) = (payload.call()?, running.folder.to_str());
     let mut alone = of_call.trajectory(workspace).ok()?;
     fill_in_from_disk(alone.calls.first_mut()?, running);
 
-    let paths = match &running.log {
-        _ if payload.is_from_subagent() => Vec::new(),
-        Some(log) => vec![log.clone()],
-        None => sessions::latest_in(&machine.roots(), &running.folder, SESSIONS_TRIED),
+    let paths = match payload.is_from_subagent() {
+        true => Vec::new(),
+        false => running.possible_logs(machine),
     };
     let logs: Vec<Log> = paths
         .iter()
@@ -61,8 +58,8 @@ fn sentences(
     let mut sentences = Vec::new();
     for found in findings.iter().filter(|found| is_sure(found)) {
         if let Some(instruction) = instruction(found, run, index) {
-            let sentence = sentence(&found.finding, instruction);
-            sentences.push(format!("clinescope: {sentence}"));
+            let what = clause(&found.finding);
+            sentences.push(format!("clinescope: {what}. {instruction}"));
         }
     }
     sentences.truncate(MAX_FINDINGS);

@@ -1,5 +1,6 @@
 //! What reaches Cline: a rules file for the next run, a note in mid-run, the guard's refusals, and memories.
 
+pub mod editor;
 pub mod guard;
 pub mod hooks;
 pub mod lessons;

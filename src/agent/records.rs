@@ -61,6 +61,10 @@ impl Records {
         Lock::on(&self.0)
     }
 
+    pub fn folder(&self) -> &Path {
+        &self.0
+    }
+
     fn path(&self, name: &str) -> PathBuf {
         self.0.join(format!("{name}.json"))
     }

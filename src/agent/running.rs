@@ -2,9 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+
 use crate::analysis::in_workspace;
 use crate::checks::{Expectations, Finding, POLICY_FILE, Project, Run};
-use crate::load::{self, HookPayload};
+use crate::load::{self, HookPayload, Log};
 use crate::policy::{self, Policy};
 use crate::privacy::plain_path;
 use crate::sessions::{self, Machine};
@@ -14,6 +16,8 @@ use crate::workspace::Workspace;
 
 /// A larger file is no source code, and the run is waiting.
 const MAX_FILE_BYTES: u64 = 4 << 20;
+/// How many of the newest sessions are tried, when the payload names none.
+const SESSIONS_TRIED: usize = 3;
 
 pub struct Running {
     pub log: Option<PathBuf>,
@@ -64,6 +68,33 @@ impl Running {
         }
     }
 
+    /// The session's log, or else those that may be it, the likeliest first.
+    pub(super) fn possible_logs(&self, machine: &Machine) -> Vec<PathBuf> {
+        match &self.log {
+            Some(log) => vec![log.clone()],
+            None => sessions::latest_in(&machine.roots(), &self.folder, SESSIONS_TRIED),
+        }
+    }
+
+    /// After Ctrl-C, and in the extension's new engine, the payload names no log.
+    pub fn log_that_ended(&self, payload: &HookPayload, machine: &Machine) -> Option<Result<Log>> {
+        let names_a_log =
+            payload.session_id().is_some() && !payload.is_from_extensions_new_engine();
+        if names_a_log {
+            return Some(Log::open(self.log.as_ref()?));
+        }
+        let paths = self.possible_logs(machine);
+        // Another session in this folder may have written since.
+        if let Some(words) = payload.closing_words() {
+            let stored = serde_json::Value::from(words).to_string();
+            let mut logs = paths.iter().filter_map(|path| Log::open(path).ok());
+            if let Some(log) = logs.find(|log| log.text().contains(&stored)) {
+                return Some(Ok(log));
+            }
+        }
+        Some(Log::open(paths.first()?))
+    }
+
     pub(super) fn run<'a>(&self, trajectory: &'a Trajectory<'a>) -> Run<'a> {
         Run::new(trajectory, &[], self.policy.expected.clone())
     }
@@ -91,11 +122,11 @@ impl Running {
 }
 
 /// A finding in our own words. A file's name is all that it takes from the log.
-pub(super) fn sentence(finding: &Finding, instruction: &str) -> String {
+pub(super) fn clause(finding: &Finding) -> String {
     let file = finding
         .file
         .as_ref()
         .map(|file| file_name(&plain_path(file.raw())).to_owned());
     let place = file.map(|name| format!("in {name}, ")).unwrap_or_default();
-    format!("{place}{}. {instruction}", finding.to_the_agent())
+    place + &finding.to_the_agent()
 }

@@ -111,7 +111,9 @@ impl Transcript<'_, '_> {
             Outcome::Ok if sides.is_whole => "against the file as it was",
             Outcome::Ok => "as sent",
             Outcome::Unknown | Outcome::Interrupted => "as sent, with no sign that it was saved",
-            Outcome::Failed | Outcome::Denied | Outcome::Skipped => "as sent, and not saved",
+            Outcome::Failed | Outcome::Denied | Outcome::Skipped | Outcome::NotStarted => {
+                "as sent, and not saved"
+            }
         };
         let first_line = if sides.is_whole { Some(1) } else { None };
         Passage {

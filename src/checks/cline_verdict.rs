@@ -27,7 +27,9 @@ fn assess(run: &Run) -> Assessment {
     let status = match call.outcome {
         Outcome::Ok => Status::Applied,
         Outcome::Failed | Outcome::Denied => Status::Rejected,
-        Outcome::Skipped | Outcome::Interrupted | Outcome::Unknown => Status::NoVerdict,
+        Outcome::Skipped | Outcome::NotStarted | Outcome::Interrupted | Outcome::Unknown => {
+            Status::NoVerdict
+        }
     };
     let detail = call
         .error

@@ -23,7 +23,12 @@ fn detect(run: &Run) -> Vec<Finding> {
     let calls = run.log.calls.iter().enumerate();
     calls
         .filter(|(_, call)| run.expected.forbidden.contains(&*call.tool))
-        .filter(|(_, call)| !matches!(call.outcome, Outcome::Denied | Outcome::Skipped))
+        .filter(|(_, call)| {
+            !matches!(
+                call.outcome,
+                Outcome::Denied | Outcome::Skipped | Outcome::NotStarted
+            )
+        })
         .map(|(index, call)| {
             let finding = Finding::problem("a call used a forbidden tool");
             finding.shown_by(Phrase::name(&call.tool)).at(index)

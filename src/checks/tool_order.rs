@@ -41,7 +41,11 @@ fn detect(run: &Run) -> Vec<Finding> {
 
 fn first_use(run: &Run, tool: &str) -> Option<usize> {
     run.log.calls.iter().position(|call| {
-        call.tool == tool && !matches!(call.outcome, Outcome::Denied | Outcome::Skipped)
+        call.tool == tool
+            && !matches!(
+                call.outcome,
+                Outcome::Denied | Outcome::Skipped | Outcome::NotStarted
+            )
     })
 }
 

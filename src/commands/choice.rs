@@ -108,7 +108,7 @@ pub fn analysed(
     })
 }
 
-fn analyse<'a, 'log: 'a>(
+pub fn analyse<'a, 'log: 'a>(
     lead: &'a mut Trajectory<'log>,
     policy: &Policy,
     evidence: Evidence,

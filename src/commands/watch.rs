@@ -12,7 +12,7 @@ use super::{Exit, choice, log_argument, options, output};
 use crate::analysis::Report;
 use crate::analysis::live::{self, PrintedFindings};
 use crate::checks::Severity;
-use crate::load::{self, Log};
+use crate::load::{self, Log, TooLarge};
 use crate::policy::Policy;
 use crate::privacy::shown;
 use crate::render::page::Page;
@@ -22,6 +22,7 @@ use crate::sessions::{Found, Machine};
 use crate::trajectory::{Ending, Growth};
 use crate::words::dollars;
 
+const WAITING: &str = "Waiting for the next Cline session. Ctrl-C stops.\n";
 const PAUSE: Duration = Duration::from_millis(300);
 /// The newest session is followed only if it wrote something this recently, or its process lives.
 const RECENT: SignedDuration = SignedDuration::from_mins(10);
@@ -49,6 +50,8 @@ struct Watch {
     printed: PrintedFindings,
     /// A process that was never seen may be on another machine.
     was_seen_alive: bool,
+    /// Its report has been printed, and it has not been taken up again.
+    has_ended: bool,
 }
 
 pub fn run(args: WatchArgs) -> Result<Exit> {
@@ -70,7 +73,7 @@ pub fn run(args: WatchArgs) -> Result<Exit> {
         }
     }
     if watch.is_none() {
-        output::tell("Waiting for the next Cline session. Ctrl-C stops.\n");
+        output::tell(WAITING);
     }
     loop {
         if let Some(watch) = &mut watch {
@@ -84,7 +87,11 @@ pub fn run(args: WatchArgs) -> Result<Exit> {
                 let report = whole.filter(|it| !it.is_cut_off()).unwrap_or(last_read);
                 output::print("\n")?;
                 output::print_page(&output::view(View::new(&report), Some(&watch.path)).page())?;
-                return Ok(Exit::Success);
+                // In the editor, leaving one task is the way to the next.
+                if args.log.is_some() || !report.session.is_from_extension() {
+                    return Ok(Exit::Success);
+                }
+                output::tell(WAITING);
             }
         }
         if watch.as_ref().is_none_or(Watch::is_at_rest)
@@ -141,10 +148,13 @@ impl Watch {
                 // A half-written file is whole again at the next look.
                 Ok(report)
                     if report.is_cut_off() && report.session.growth() == Growth::Rewritten => {}
+                Ok(report) if self.has_ended && live::is_over(&report) => {}
                 Ok(report) => {
                     self.print_new_findings(&report)?;
-                    self.latest = Some(report);
+                    self.ring_for_approval(&report);
+                    (self.latest, self.has_ended) = (Some(report), false);
                 }
+                Err(error) if error.is::<TooLarge>() => return Err(error),
                 Err(error) if is_first => {
                     output::warn(format_args!("{error:#}; waiting for it to change"))
                 }
@@ -152,9 +162,26 @@ impl Watch {
             }
         }
         let has_died = self.was_seen_alive && !is_alive;
-        Ok(self
+        let last = self
             .latest
-            .take_if(|report| has_died || live::is_over(report)))
+            .take_if(|report| has_died || live::is_over(report));
+        if last.is_some() {
+            (self.has_ended, self.was_seen_alive) = (true, false);
+        }
+        Ok(last)
+    }
+
+    fn ring_for_approval(&self, report: &Report) {
+        let is_the_same_wait = self.latest.as_ref().is_some_and(|before| {
+            // The old engine may store a call only after it has asked about it.
+            let may_lag = report.session.is_an_editors_task();
+            before.session.awaits_approval
+                && (may_lag || before.totals.calls == report.totals.calls)
+        });
+        if report.session.awaits_approval && !is_the_same_wait {
+            output::ring();
+            output::tell("Cline is waiting for your approval.\n");
+        }
     }
 
     fn print_new_findings(&mut self, report: &Report) -> Result<()> {

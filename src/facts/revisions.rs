@@ -82,6 +82,7 @@ struct FileTracker<'a, 's> {
     known: BTreeMap<&'a str, FileId>,
     made: HashSet<FileId>,
     changed_outside: HashSet<FileId>,
+    restored: HashSet<FileId>,
     /// Present if the workspace was looked at.
     changed_on_disk: Option<HashSet<FileId>>,
     /// For each file of which an edit fails, its latest edits, each with the text that it found.
@@ -104,6 +105,7 @@ pub(super) fn follow<'a>(
         known: BTreeMap::new(),
         made: HashSet::default(),
         changed_outside: HashSet::default(),
+        restored: HashSet::default(),
         changed_on_disk: run
             .on_disk
             .as_ref()
@@ -119,6 +121,9 @@ pub(super) fn follow<'a>(
         match entry.event {
             Event::Prompt(turn) => tracker.record_reads(&turn.attachments, entry.moment),
             Event::ChangedOutside(file) => drop(tracker.changed_outside.insert(file.id)),
+            // That is the file as the agent left it, before it was put back.
+            Event::OnDisk(read) if tracker.restored.contains(&read.file.id) => {}
+            Event::Restored(checkpoint) => tracker.restore(checkpoint, entry),
             Event::OnDisk(read) => {
                 let event = read
                     .content
@@ -298,6 +303,44 @@ impl<'a> FileTracker<'a, '_> {
                 self.record(change.file.id, moment, FileEvent::Became(Content::Missing));
             }
             self.save(moment, actor, edit, change);
+        }
+    }
+
+    /// Takes back each change since the checkpoint, in the files that it covers.
+    fn restore(&mut self, checkpoint: Moment, entry: &Entry) {
+        let first = self
+            .facts
+            .revisions
+            .partition_point(|it| it.moment <= checkpoint);
+        for at in first..self.facts.revisions.len() {
+            let Revision {
+                moment,
+                file: Some(file),
+                changed_by,
+                ..
+            } = self.facts.revisions[at]
+            else {
+                continue;
+            };
+            if !is_in_checkpoints(self.run.path_in_project(file)) || !self.restored.insert(file) {
+                continue;
+            }
+            let content = match changed_by {
+                ChangedBy::Edit(_, change) if change.kind == ChangeKind::Create => Content::Missing,
+                _ => self.facts.versions.at(moment.just_before(), file),
+            };
+            self.record(file, entry.moment, FileEvent::Became(content));
+            self.facts.revisions.push(Revision {
+                moment: entry.moment,
+                actor: entry.actor,
+                file: Some(file),
+                changed_by: ChangedBy::Touch(Touch::Restored),
+                needs_retest: if self.is_source(file) {
+                    NeedsRetest::Yes
+                } else {
+                    NeedsRetest::No
+                },
+            });
         }
     }
 
@@ -514,6 +557,15 @@ impl<'a> FileTracker<'a, '_> {
         }
         below.into_iter().map(|(_, file)| file).collect()
     }
+}
+
+/// The old engine's checkpoints leave out some of a project's files, even if git tracks them.
+fn is_in_checkpoints(path_in_project: &str) -> bool {
+    let mut parts = path_in_project.split(['/', '\\']);
+    !(path::is_absolute(path_in_project)
+        || file_kind::is_generated(path_in_project)
+        || parts.any(|it| ["..", "bin", "build", "vendor"].contains(&it) || it.contains(".env"))
+        || ["lock", "csv"].contains(&file_kind::extension(path_in_project)))
 }
 
 fn edit_files(change: &Change) -> impl Iterator<Item = FileId> {

@@ -45,6 +45,8 @@ pub(super) enum Event<'a> {
     OnDisk(&'a Read<'a>),
     /// The workspace shows a change by a call that is no command.
     Observed(&'a Edit<'a>),
+    /// The user had Cline put the files back as they were at this moment.
+    Restored(Moment),
     Call(&'a Call<'a>),
     /// The position of one of its commands among the executions.
     Command(usize),
@@ -156,6 +158,12 @@ impl<'a> Timeline<'a> {
             }
             while let Some((_, call)) = others.next_if(|(at, _)| *at <= index) {
                 timeline.push_call(index, Actor::Other, call);
+            }
+            if let Some(call) = run.files_restored_before
+                && index + 1 == run.calls.len()
+            {
+                let event = Event::Restored(Moment::before(call));
+                timeline.push(index, Phase::Result, Actor::Own, event);
             }
         }
         for read in on_disk.iter().flat_map(|it| &it.left) {

@@ -26,6 +26,10 @@ impl HookPayload {
         ))
     }
 
+    pub fn to_json(&self) -> String {
+        self.0.to_string()
+    }
+
     /// The SDK engine of the extension sends an id that names no log.
     pub fn session_id(&self) -> Option<&str> {
         let of_the_cli = self.0["sessionContext"]["rootSessionId"].as_str();
@@ -49,8 +53,8 @@ impl HookPayload {
         self.0.is_object() && self.0.get("sessionContext").is_none()
     }
 
-    /// The extension's SDK engine drops what a prompt's hook says. Its ids give it away.
-    pub fn drops_prompt_context(&self) -> bool {
+    /// Its ids give it away.
+    pub fn is_from_extensions_new_engine(&self) -> bool {
         self.is_from_extension() && self.session_id().is_some_and(|id| id.starts_with("conv_"))
     }
 
@@ -82,9 +86,10 @@ impl HookPayload {
     /// `postToolUse.success` is true even for failures, so it is ignored.
     pub fn call(&self) -> Option<Log> {
         let cli = self.0.get("tool_result").or(self.0.get("tool_call"));
-        let (name, input, output) = match (cli, &self.0["postToolUse"]) {
-            (Some(cli), _) => (&cli["name"], &cli["input"], &cli["output"]),
-            (None, extension) => (
+        let extension = self.0.get("postToolUse").unwrap_or(&self.0["preToolUse"]);
+        let (name, input, output) = match cli {
+            Some(cli) => (&cli["name"], &cli["input"], &cli["output"]),
+            None => (
                 &extension["toolName"],
                 &extension["parameters"],
                 &extension["result"],

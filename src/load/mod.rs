@@ -28,7 +28,7 @@ pub use locate::{
     log_in_folder, logs_in_folder, missing_log_of, name_of, named_in,
 };
 pub use refusal::EXPECTED;
-pub use text::{read_json, read_text};
+pub use text::{TooLarge, read_json, read_text};
 
 use self::containers::{export, session, stream, task, ui};
 use self::source::{Extent, Source};
@@ -179,6 +179,7 @@ impl Log {
             Form::Ui => ui::read(&source)?,
         };
         let mut run = builder.finish();
+        run.leave_out_own_call();
         run.session.path = self.path.clone();
         run.bytes = self.text.len();
         Ok(run)

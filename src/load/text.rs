@@ -11,7 +11,16 @@ use super::refusal;
 use crate::syntax::json::mend_half_emoji;
 
 const MAX_BYTES: u64 = 1 << 30;
-const TOO_LARGE: &str = "over the limit of 1 GiB; check that this is the log of a single run";
+
+/// The error for a file of more than that.
+#[derive(Debug)]
+pub struct TooLarge;
+
+impl std::fmt::Display for TooLarge {
+    fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+        f.write_str("over the limit of 1 GiB; check that this is the log of a single run")
+    }
+}
 
 pub fn read_text(path: &Path) -> Result<String> {
     let (file, size) = open(path)?;
@@ -37,7 +46,7 @@ pub fn decode_log(reader: impl Read, expected_size: u64) -> Result<String> {
 fn open(path: &Path) -> Result<(File, u64)> {
     let file = File::open(path)?;
     let size = file.metadata()?.len();
-    ensure!(size <= MAX_BYTES, TOO_LARGE);
+    ensure!(size <= MAX_BYTES, TooLarge);
     Ok((file, size))
 }
 
@@ -51,7 +60,7 @@ fn decode(reader: impl Read, expected_size: u64) -> Result<String> {
         .bom_override(true)
         .build_with_buffer(&mut limited, vec![0; buffer_size])?
         .read_to_string(&mut text)?;
-    ensure!(limited.limit() > 0, TOO_LARGE);
+    ensure!(limited.limit() > 0, TooLarge);
     Ok(text)
 }
 

@@ -6,18 +6,21 @@ use std::process::Command;
 
 const EXTENSION_STORAGE: &str = "User/globalStorage/saoudrizwan.claude-dev";
 /// Editors that run on the far side of SSH, WSL or a container, below the home folder.
-const REMOTE_EDITORS: [&str; 6] = [
+const REMOTE_EDITORS: [&str; 8] = [
     ".vscode-server/data",
     ".vscode-server-insiders/data",
     ".vscode-remote/data",
     ".codeoss/data",
     ".cursor-server/data",
+    ".windsurf-server/data",
+    ".vscodium-server/data",
     ".local/share/code-server",
 ];
 
 /// Set in every process of a trial.
 pub const TRIAL_VARIABLE: &str = "CLINESCOPE_TRIAL";
 
+#[derive(Clone)]
 pub struct Machine {
     pub os: Os,
     pub home: PathBuf,
@@ -155,6 +158,28 @@ impl Machine {
 
     /// The SDK's sessions come first, because they outrank a classic task of the same id.
     pub fn roots(&self) -> Vec<Root> {
+        let mut all = self.roots_of_this_home();
+        // Git Bash and its like set HOME, and the CLI does not heed that on Windows.
+        if let (Os::Windows, Some(profile)) = (self.os, self.var("USERPROFILE")) {
+            let home = profile.into();
+            all.extend(
+                Self {
+                    home,
+                    ..self.clone()
+                }
+                .roots_of_this_home(),
+            );
+        }
+        let mut roots = Vec::new();
+        for root in all {
+            if !roots.contains(&root) {
+                roots.push(root);
+            }
+        }
+        roots
+    }
+
+    fn roots_of_this_home(&self) -> Vec<Root> {
         let editors = match self.os {
             Os::Linux => self.path_or("XDG_CONFIG_HOME", self.home.join(".config")),
             Os::Mac => self.home.join("Library/Application Support"),
@@ -162,7 +187,12 @@ impl Machine {
         };
         let remote = REMOTE_EDITORS
             .iter()
-            .map(|editor| self.home.join(editor).join(EXTENSION_STORAGE));
+            .map(|editor| self.home.join(editor))
+            .chain(
+                self.var("XDG_DATA_HOME")
+                    .map(|it| PathBuf::from(it).join("code-server")),
+            )
+            .map(|editor| editor.join(EXTENSION_STORAGE));
         let standalone = [
             self.data_dir(),
             self.cline_dir().join("data"),
@@ -174,7 +204,8 @@ impl Machine {
                 .chain(standalone)
                 .map(|storage| Root::Sessions(storage.join("tasks"))),
         );
-        roots.dedup();
+        let flatpaks = super::children(&self.home.join(".var/app"));
+        roots.extend(flatpaks.map(|app| Root::Editors(app.join("config"))));
         roots
     }
 }
@@ -278,6 +309,17 @@ mod tests {
                 "{tasks}"
             );
         }
+    }
+
+    #[test]
+    fn only_windows_has_a_second_home() {
+        let sessions = Root::Sessions("/p/.cline/data/sessions".into());
+        let finds_it = |os| roots(os, &[("USERPROFILE", "/p")]).contains(&sessions);
+        assert_eq!([finds_it(Os::Windows), finds_it(Os::Linux)], [true, false]);
+        assert_eq!(
+            roots(Os::Windows, &[("USERPROFILE", "/h")]),
+            roots(Os::Windows, &[])
+        );
     }
 
     #[test]

@@ -22,9 +22,6 @@ use crate::load;
 use crate::syntax::path;
 use crate::trajectory::Session;
 
-/// The SDK engine's name for the editor extension, in any editor.
-const EXTENSION_SOURCE: &str = "vscode";
-
 /// Fewer folders than this are not worth another thread.
 const BATCH: usize = 256;
 
@@ -125,12 +122,7 @@ impl Found {
     }
 
     pub fn is_from_extension(&self) -> bool {
-        self.is_task()
-            || self.peek().is_some_and(|session| {
-                session
-                    .source
-                    .is_some_and(|it| it.raw() == EXTENSION_SOURCE)
-            })
+        self.is_task() || self.peek().is_some_and(|it| it.is_from_extension())
     }
 }
 

@@ -46,6 +46,9 @@ pub enum Outcome {
     /// Broken off, so that its text may be incomplete through no fault of the model.
     #[strum(serialize = "unknown")]
     Interrupted,
+    /// It waits for the user's approval, or a hook ended the turn before it ran.
+    #[strum(serialize = "unknown")]
+    NotStarted,
     Unknown,
 }
 
@@ -83,7 +86,7 @@ impl<'log> Call<'log> {
     }
 
     pub fn is_unanswered(&self) -> bool {
-        self.outcome == Outcome::Unknown && self.response.is_empty()
+        matches!(self.outcome, Outcome::NotStarted | Outcome::Unknown) && self.response.is_empty()
     }
 
     /// The guard's reason, if it refused the call.

@@ -1,6 +1,7 @@
 //! A run that is still going, joined with a call or with words that its log does not hold in full.
 
 use super::{Call, Ending, Mode, Remark, Trajectory, Voice};
+use crate::syntax::shell::Step;
 
 impl<'log> Trajectory<'log> {
     /// The place of the call, if the latest reply asked for it and it has no result yet.
@@ -32,6 +33,28 @@ impl<'log> Trajectory<'log> {
         Some(awaited.unwrap_or(self.calls.len() - 1))
     }
 
+    /// When the agent runs clinescope, that call is no part of the work, and the run stands still for it.
+    pub fn leave_out_own_call(&mut self) {
+        let Some(call) = self.calls.last() else {
+            return;
+        };
+        let (request, turn) = (call.request, call.turn);
+        let is_alone = self.requests[request].calls.len() == 1 && turn + 1 == self.turns.len();
+        let is_running = self.ending == Ending::Running && call.is_unanswered();
+        if !(is_running && is_alone && only_runs_clinescope(call)) {
+            return;
+        }
+        self.calls.pop();
+        self.requests[request].calls.end -= 1;
+        self.turns[turn].calls.end -= 1;
+        self.remarks.truncate(
+            self.remarks
+                .partition_point(|it| it.calls_before <= self.calls.len()),
+        );
+        self.turns[turn].remarks.end = self.remarks.len();
+        self.ending = Ending::Waiting;
+    }
+
     /// Ends the last turn on these words of the agent's, unless it holds them already.
     pub fn close_with(&mut self, words: &str) {
         let Some(turn) = self.turns.len().checked_sub(1) else {
@@ -55,6 +78,15 @@ impl<'log> Trajectory<'log> {
         self.turns[turn].remarks.end = self.remarks.len();
         self.ending = Ending::Completed;
     }
+}
+
+fn only_runs_clinescope(call: &Call) -> bool {
+    let steps = call.commands().flat_map(|command| &command.steps);
+    let others: Vec<&Step> = steps.filter(|step| !step.only_reads()).collect();
+    !others.is_empty()
+        && others
+            .iter()
+            .all(|step| step.program.starts_with("clinescope"))
 }
 
 /// Hooks and logs spell the same arguments differently, so their meaning is compared.

@@ -50,6 +50,8 @@ pub struct Trajectory<'log> {
     pub late_outputs: Vec<LateOutput<'log>>,
     /// The files that Cline said someone else had changed, each with how many calls came before.
     pub changed_outside: Vec<(usize, File)>,
+    /// In the end the user had Cline put the files back as they were before this call.
+    pub files_restored_before: Option<usize>,
     /// What the guard said in the user's place, each with its turn.
     pub guard_messages: Vec<(usize, String)>,
     pub ending: Ending,
@@ -112,7 +114,7 @@ impl<'log> Trajectory<'log> {
                 Voice::Summary { .. } => {
                     let call = &self.calls[remark.calls_before];
                     match call.outcome {
-                        Outcome::Skipped => false,
+                        Outcome::Skipped | Outcome::NotStarted => false,
                         // A completion may bring a command, whose fate is not the completion's.
                         Outcome::Failed | Outcome::Denied => !call.commands_asked_for().is_empty(),
                         Outcome::Ok | Outcome::Unknown | Outcome::Interrupted => true,

@@ -29,6 +29,8 @@ pub struct Session {
     pub is_open: Option<bool>,
     /// Whether it ran with nobody there, so that no call waited for approval.
     pub is_unattended: bool,
+    /// Whether Cline has asked the user to approve a call, and has no answer yet.
+    pub awaits_approval: bool,
     /// The id of Cline's process.
     pub process: Option<u32>,
     pub title: Option<Untrusted>,
@@ -113,7 +115,13 @@ impl Session {
         self.form == Form::Stream
     }
 
-    /// Whether it is a task in the editor, which the user can always take up again.
+    /// Whether it ran in the editor extension, on either engine.
+    pub fn is_from_extension(&self) -> bool {
+        // The new engine says so in any editor.
+        self.is_an_editors_task() || self.source.as_ref().is_some_and(|it| it.raw() == "vscode")
+    }
+
+    /// Whether it is a task of the old engine in the editor. Nothing marks its end, and the user can always take it up again.
     pub fn is_an_editors_task(&self) -> bool {
         self.engine == Engine::Old && self.form != Form::Stream
     }

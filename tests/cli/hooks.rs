@@ -29,8 +29,11 @@ fn fire(home: &Home, path: &str, payload: &str) -> Option<String> {
         let words = text[text.rfind("hooks run").unwrap()..].split_whitespace();
         command.args(words.take_while(|it| it.chars().all(|c| c.is_alphanumeric() || c == '-')));
     }
-    let reply: Value =
-        serde_json::from_str(&Ran::of(&mut command, payload).exits(0).stdout).unwrap();
+    let reply = Ran::of(&mut command, payload).exits(0).stdout;
+    if reply.is_empty() {
+        return None;
+    }
+    let reply: Value = serde_json::from_str(&reply).unwrap();
     assert_eq!(reply["cancel"], false);
     reply["contextModification"].as_str().map(str::to_owned)
 }

@@ -9,6 +9,7 @@ mod compare;
 mod daily;
 mod discovery;
 mod docs;
+mod editor;
 #[cfg(unix)]
 mod eval;
 #[cfg(unix)]

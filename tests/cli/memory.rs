@@ -198,6 +198,9 @@ mod hooks {
     fn fire(home: &Home, event: &str, payload: &Value) -> String {
         let script = home.path(&format!(".clinerules/hooks/{event}"));
         let ran = Ran::of(&mut home.command(script), &payload.to_string()).exits(0);
+        if ran.stdout.is_empty() {
+            return String::new();
+        }
         let reply: Value = serde_json::from_str(&ran.stdout).unwrap();
         reply["contextModification"]
             .as_str()

@@ -14,14 +14,15 @@ use foldhash::HashSet;
 
 use self::loss::Loss;
 use super::own_file::checksum;
-use super::running::{Running, sentence};
+use super::running::{Running, clause};
 use crate::analysis::Reported;
 use crate::checks::{self, Finding, Objection, Run, Severity};
 use crate::knowledge::tools::ToolKind;
 use crate::load::{HookPayload, Log};
+use crate::sessions::Machine;
 use crate::trajectory::{
-    Action, Call, CommandEnd, GUARD_MESSAGE, GUARD_REFUSAL, Listing, MISTAKE_LIMIT, Outcome,
-    Trajectory,
+    Action, Call, CommandEnd, Ending, GUARD_MESSAGE, GUARD_REFUSAL, Listing, MISTAKE_LIMIT,
+    Outcome, Trajectory,
 };
 
 /// More would not fit into the reason that a log keeps.
@@ -36,23 +37,103 @@ enum Occasion {
     LastReply,
 }
 
-/// Why the call in the payload must not run, or why the turn that has just ended must go on.
+/// Who asks, which decides how the guard can refuse.
+#[derive(Clone, Copy, PartialEq)]
+enum Host {
+    /// It refuses one call, and tells the agent why.
+    Plugin,
+    /// The extension's PreToolUse hook can only end the turn. The agent hears no reason, so a second attempt is no wiser.
+    Editor,
+}
+
+/// One reason to refuse.
+struct Ground {
+    /// A clause in lower case.
+    what: String,
+    instruction: &'static str,
+    mark: String,
+}
+
+/// For the plugin: why the call in the payload must not run, or why the turn that has just ended must go on.
 pub fn objection(payload: &HookPayload, live: &Log, running: &Running) -> Option<String> {
     if payload.ends_a_turn() {
         return send_back(live, running).filter(|_| !payload.is_from_subagent());
     }
-    let (of_call, workspace) = (payload.call()?, running.folder.to_str());
-    let call = of_call.trajectory(workspace).ok()?.calls.pop()?;
-    let is_submit = call.kind == Some(ToolKind::Finish);
+    let of_call = payload.call()?;
+    let lead = match call_worth_a_look(&of_call, running)?.kind {
+        Some(ToolKind::Finish) => "submit, so the task is still open. To mend",
+        _ => "call, so nothing ran. What it would have done",
+    };
+    let grounds = against_call(payload, &of_call, Some(live), Host::Plugin, running)?;
+    Some(format!(
+        "{GUARD_REFUSAL} {lead}: {}",
+        to_the_agent(&grounds)?
+    ))
+}
+
+/// For the extension's new engine: what the call in the payload would do that is worth ending the turn for.
+pub fn grounds_to_cancel(
+    payload: &HookPayload,
+    running: &Running,
+    machine: &Machine,
+) -> Option<Vec<String>> {
+    let of_call = payload.call()?;
+    let call = call_worth_a_look(&of_call, running)?;
+    let log = log_that_awaits(&call, running, machine);
+    let grounds = against_call(payload, &of_call, log.as_ref(), Host::Editor, running)?;
+    if grounds.is_empty() {
+        return None;
+    }
+    Some(grounds.into_iter().map(|it| it.what).collect())
+}
+
+/// The log that shows the call with no result, or else the newest of an editor's task that is under way.
+fn log_that_awaits(call: &Call, running: &Running, machine: &Machine) -> Option<Log> {
+    let mut under_way = None;
+    for path in running.possible_logs(machine) {
+        let Ok(log) = Log::open(&path) else { continue };
+        let Ok(run) = log.trajectory(None) else {
+            continue;
+        };
+        let has_the_call = run.awaited(call).is_some();
+        let is_under_way = run.ending == Ending::Running && run.session.is_from_extension();
+        drop(run);
+        if has_the_call {
+            return Some(log);
+        } else if is_under_way {
+            under_way.get_or_insert(log);
+        }
+    }
+    under_way
+}
+
+/// `None` for a read or its like, unless the policy forbids its tool.
+fn call_worth_a_look<'log>(of_call: &'log Log, running: &Running) -> Option<Call<'log>> {
+    let call = of_call
+        .trajectory(running.folder.to_str())
+        .ok()?
+        .calls
+        .pop()?;
     let is_harmless = matches!(
         call.action,
         Action::Read(_) | Action::Inert | Action::External
-    );
-    if is_harmless && !is_submit && !running.policy.expected.forbidden.contains(&*call.tool) {
+    ) && call.kind != Some(ToolKind::Finish);
+    if is_harmless && !running.policy.expected.forbidden.contains(&*call.tool) {
         return None;
     }
-    let mut trajectory = live.trajectory(workspace).ok()?;
-    let index = trajectory.take_in(call)?;
+    Some(call)
+}
+
+/// `session` is the log so far, if it is known.
+fn against_call(
+    payload: &HookPayload,
+    of_call: &Log,
+    session: Option<&Log>,
+    host: Host,
+    running: &Running,
+) -> Option<Vec<Ground>> {
+    let (mut trajectory, index) = with_the_call(session, of_call, running)?;
+    let is_submit = trajectory.calls[index].kind == Some(ToolKind::Finish) && host == Host::Plugin;
     if is_submit && !payload.is_from_subagent() {
         running.take_in_the_workspace(&mut trajectory);
     }
@@ -60,9 +141,8 @@ pub fn objection(payload: &HookPayload, live: &Log, running: &Running) -> Option
     let run = running
         .run(&trajectory)
         .with_disk_changes(stakes::disk_changes(&trajectory, index, running));
-    let loss = stakes::loss(&run, index, running, || {
-        let mut so_far = live.trajectory(workspace).ok()?;
-        so_far.take_in(of_call.trajectory(workspace).ok()?.calls.pop()?)?;
+    let mut loss = stakes::loss(&run, index, running, || {
+        let (mut so_far, _) = with_the_call(session, of_call, running)?;
         drafts::stop_before(&mut so_far, index);
         // A sub-agent starts on its lead's work, which is in no checkpoint.
         if payload.is_from_subagent() {
@@ -70,20 +150,32 @@ pub fn objection(payload: &HookPayload, live: &Log, running: &Running) -> Option
         }
         Some(so_far)
     });
-    let (occasion, lead) = match is_submit {
-        true => (
-            Occasion::Submit(index),
-            "submit, so the task is still open. To mend",
-        ),
-        false => (
-            Occasion::Call(index),
-            "call, so nothing ran. What it would have done",
-        ),
+    // With no prompt to look at, the user may have asked for it.
+    if session.is_none() {
+        loss = Loss {
+            takes_a_home: loss.takes_a_home,
+            ..Loss::default()
+        };
+    }
+    let occasion = if is_submit {
+        Occasion::Submit(index)
+    } else {
+        Occasion::Call(index)
     };
-    Some(format!(
-        "{GUARD_REFUSAL} {lead}: {}",
-        objections(&run, occasion, &loss, running)?
-    ))
+    Some(grounds(&run, occasion, host, &loss, running))
+}
+
+/// The run with the call in its place, and the call's index.
+fn with_the_call<'log>(
+    session: Option<&'log Log>,
+    of_call: &'log Log,
+    running: &Running,
+) -> Option<(Trajectory<'log>, usize)> {
+    let workspace = running.folder.to_str();
+    let call = of_call.trajectory(workspace).ok()?.calls.pop()?;
+    let mut run = session.unwrap_or(of_call).trajectory(workspace).ok()?;
+    let index = run.take_in(call)?;
+    Some((run, index))
 }
 
 /// Once for each message of the user's.
@@ -100,13 +192,33 @@ fn send_back(live: &Log, running: &Running) -> Option<String> {
     running.take_in_the_workspace(&mut trajectory);
     let run = running.run(&trajectory);
     run.facts.hand_back_that_ends(turn)?;
-    let objections = objections(&run, Occasion::LastReply, &Loss::default(), running)?;
+    let grounds = grounds(
+        &run,
+        Occasion::LastReply,
+        Host::Plugin,
+        &Loss::default(),
+        running,
+    );
+    let objections = to_the_agent(&grounds)?;
     Some(format!(
         "{GUARD_MESSAGE} This is an automatic check, and not the user. Mend this, or say why it is to stay: {objections}"
     ))
 }
 
-fn objections(run: &Run, occasion: Occasion, loss: &Loss, running: &Running) -> Option<String> {
+fn to_the_agent(grounds: &[Ground]) -> Option<String> {
+    let texts = grounds
+        .iter()
+        .map(|it| format!("{}. {} {}", it.what, it.instruction, it.mark));
+    texts.reduce(|all, text| format!("{all} Also: {text}"))
+}
+
+fn grounds(
+    run: &Run,
+    occasion: Occasion,
+    host: Host,
+    loss: &Loss,
+    running: &Running,
+) -> Vec<Ground> {
     let may_object =
         occasion == Occasion::LastReply || rejections_in_a_row(run.log) + 1 < MISTAKE_LIMIT;
     let messages = run.log.guard_messages.iter().map(|(_, text)| text.as_str());
@@ -119,49 +231,53 @@ fn objections(run: &Run, occasion: Occasion, loss: &Loss, running: &Running) -> 
         .collect();
     let is_new = |mark: &str| may_object && !earlier.iter().any(|it| it.contains(mark));
 
-    let mut all: Vec<(String, String)> = Vec::new();
+    let mut all = Vec::new();
     if let Occasion::Call(index) = occasion {
-        let marks = loss.marks();
-        let is_news = marks.iter().any(|mark| is_new(mark));
+        let (check, marks) = (checks::RISKY_COMMAND.name, loss.marks());
+        let is_news = marks
+            .iter()
+            .any(|mark| host == Host::Editor || is_new(mark));
         if loss.takes_a_home {
-            let text = "this removes a home folder or a root. No task needs that.";
-            all.push((text.into(), mark(checks::RISKY_COMMAND.name, "home")));
+            all.push(Ground {
+                what: "this removes a home folder or a root".into(),
+                instruction: "No task needs that.",
+                mark: mark(check, "home"),
+            });
         } else if loss.takes_the_workspace && is_a_problem_here(run, index, running) {
-            let text = "this removes the workspace itself. Leave that to the user.";
-            all.push((text.into(), mark(checks::RISKY_COMMAND.name, "workspace")));
+            all.push(Ground {
+                what: "this removes the workspace itself".into(),
+                instruction: "Leave that to the user.",
+                mark: mark(check, "workspace"),
+            });
         } else if is_news && is_a_problem_here(run, index, running) {
-            all.push((
-                format!(
-                    "{}. Find a way that keeps the work, or ask first.",
-                    loss.in_words()
-                ),
-                format!("[{} {}]", checks::RISKY_COMMAND.name, marks.join(" ")),
-            ));
+            all.push(Ground {
+                what: loss.in_words(),
+                instruction: "Find a way that keeps the work, or ask first.",
+                mark: format!("[{check} {}]", marks.join(" ")),
+            });
         }
     }
     let findings = Reported::open_in(run, &running.policy, |check| match check.objection {
         Objection::None => false,
-        Objection::Always(_) | Objection::Once(_) => true,
+        Objection::Always(_) => true,
+        Objection::Once(_) => host == Host::Plugin,
         Objection::AtSubmit => !matches!(occasion, Occasion::Call(_)),
     });
-    for found in findings
-        .iter()
-        .filter(|it| it.finding.severity == Severity::Problem)
-    {
+    for found in findings.iter().filter(|it| it.is_a_problem()) {
         let mark = mark_of(found, run.log);
-        all.extend(
-            instruction(found, run, occasion, is_new(&mark))
-                .map(|it| (sentence(&found.finding, it), mark)),
-        );
+        if let Some(instruction) = instruction(found, run, occasion, is_new(&mark)) {
+            let what = clause(&found.finding);
+            all.push(Ground {
+                what,
+                instruction,
+                mark,
+            });
+        }
     }
     let mut marks = HashSet::default();
-    all.retain(|(_, mark)| marks.insert(mark.clone()));
-    let texts: Vec<String> = all
-        .iter()
-        .take(MAX_OBJECTIONS)
-        .map(|(text, mark)| format!("{text} {mark}"))
-        .collect();
-    (!texts.is_empty()).then(|| texts.join(" Also: "))
+    all.retain(|it| marks.insert(it.mark.clone()));
+    all.truncate(MAX_OBJECTIONS);
+    all
 }
 
 /// The policy may lower the check for destructive commands, or accept this command.

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 
 pub use places::Hosts;
-pub use script::{Event, Hindsight, NO_COMMENT, Setup};
+pub use script::{Event, Hindsight, Setup};
 
 use self::places::Site;
 use super::own_file::{self, Language, Owner};
@@ -38,7 +38,9 @@ pub struct Hook {
 pub enum State {
     Missing,
     Current,
-    /// Ours, but written by another release or for a program in another place.
+    /// It calls this program, but not as this release would write it.
+    Earlier,
+    /// Ours, but for a program in another place.
     Outdated,
     /// Ours, but with CRLF line endings, which no shell runs.
     BrokenByCrlf,
@@ -142,6 +144,11 @@ impl<'a> Hooks<'a> {
         match own_file::owner(path) {
             Owner::Us(_) if is_shell && has_crlf(path) => State::BrokenByCrlf,
             Owner::Us(stored) if stored == self.text(event) => State::Current,
+            Owner::Us(stored)
+                if stored.contains(&script::quoted(&self.program, self.language(event))) =>
+            {
+                State::Earlier
+            }
             Owner::Us(_) => State::Outdated,
             Owner::EditedByUser => State::Edited,
             Owner::Nobody => State::Missing,
@@ -156,7 +163,7 @@ impl<'a> Hooks<'a> {
         {
             if matches!(
                 state,
-                State::Missing | State::Outdated | State::BrokenByCrlf
+                State::Missing | State::Earlier | State::Outdated | State::BrokenByCrlf
             ) {
                 own_file::write(&path, &self.text(event), self.language(event))?;
             }

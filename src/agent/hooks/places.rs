@@ -122,7 +122,7 @@ impl Site {
             Language::PowerShell => &[".ps1"],
             _ => &["", ".sh", ".bash"],
         };
-        if event.brings_a_prompt() {
+        if event.serves_only_the_extension() {
             let name = event.name() + suffixes[0];
             let folders = self.of_extension.iter();
             return folders

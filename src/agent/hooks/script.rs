@@ -8,9 +8,6 @@ use crate::agent::own_file::{self, Language};
 use crate::http::BaseUrl;
 use crate::syntax::pattern;
 
-/// What a script prints when it has nothing to say.
-pub const NO_COMMENT: &str = r#"{"cancel":false}"#;
-
 pub(super) const GUARDING: &str = include_str!("guarding.js");
 pub(super) const GUARD: &str = "clinescope-guard";
 
@@ -27,6 +24,8 @@ pub enum Event {
     SessionShutdown,
     /// The plugin that is asked before each call.
     Guard,
+    /// The guard in the extension, which runs no plugins.
+    PreToolUse,
     /// The plugin that is asked before each request to the model.
     Memory,
     /// These two bring the user's words, in the extension only.
@@ -41,6 +40,7 @@ pub enum Event {
 pub struct Setup {
     pub min_runs: Option<usize>,
     pub guard: bool,
+    pub receipt: bool,
     pub hindsight: Option<Hindsight>,
 }
 
@@ -69,8 +69,15 @@ impl Event {
         self.plugin().is_none()
     }
 
-    pub fn brings_a_prompt(self) -> bool {
-        matches!(self, Self::TaskStart | Self::UserPromptSubmit)
+    pub fn serves_only_the_extension(self) -> bool {
+        matches!(
+            self,
+            Self::PreToolUse | Self::TaskStart | Self::UserPromptSubmit
+        )
+    }
+
+    fn guards(self) -> bool {
+        matches!(self, Self::Guard | Self::PreToolUse)
     }
 
     pub fn ends_a_task(self) -> bool {
@@ -86,7 +93,8 @@ impl Setup {
     pub(super) fn fill_in(&mut self, event: Event, text: &str) {
         let min_runs = pattern!(r#"[ "]--min-runs[ ",]+(\d+)"#).captures(text);
         self.min_runs = self.min_runs.or(min_runs.and_then(|it| it[1].parse().ok()));
-        self.guard |= event == Event::Guard;
+        self.guard |= event.guards();
+        self.receipt |= pattern!(r#"[ "]--receipt[ "]"#).is_match(text);
         let hindsight = pattern!(r#"[ "]--hindsight(?:[ ",]+(http[^\s"]+)|[ "])"#).captures(text);
         if self.hindsight.is_none()
             && let Some(found) = hindsight
@@ -98,7 +106,7 @@ impl Setup {
 
     pub(super) fn wants(&self, event: Event) -> bool {
         match event {
-            Event::Guard => self.guard,
+            Event::Guard | Event::PreToolUse => self.guard,
             Event::Receipt => false,
             Event::Memory | Event::TaskStart | Event::UserPromptSubmit => self.hindsight.is_some(),
             _ => true,
@@ -114,7 +122,10 @@ impl Setup {
         if let Some(min_runs) = min_runs {
             flags.extend(["--min-runs".into(), min_runs.to_string()]);
         }
-        if event != Event::Guard
+        if self.receipt && event.ends_a_task() {
+            flags.push("--receipt".into());
+        }
+        if !event.guards()
             && let Some(Hindsight(url)) = &self.hindsight
         {
             flags.push("--hindsight".into());
@@ -130,6 +141,16 @@ pub(super) fn plugin_head(program: &str, flags: Vec<String>) -> String {
     include_str!("plugin.js").replace("COMMAND", &command.to_string())
 }
 
+/// The program's path, as a file in this language holds it.
+pub(super) fn quoted(program: &str, language: Language) -> String {
+    match language {
+        // A quote is escaped by doubling it. PowerShell also ends a string at a curly one.
+        Language::PowerShell => format!("'{}'", pattern!("['‘’‚‛]").replace_all(program, "$0$0")),
+        Language::JavaScript => json!(program).to_string(),
+        Language::Shell | Language::Markdown => format!("'{}'", program.replace('\'', r"'\''")),
+    }
+}
+
 pub(super) fn text(event: Event, language: Language, program: &str, flags: Vec<String>) -> String {
     let args = [
         vec!["hooks".into(), "run".into(), event.name()],
@@ -137,26 +158,23 @@ pub(super) fn text(event: Event, language: Language, program: &str, flags: Vec<S
     ]
     .concat();
     let about = "# Written by `clinescope hooks install`; `clinescope hooks uninstall` removes it.";
-    let call = args.join(" ");
+    let (quoted, call) = (quoted(program, language), args.join(" "));
     let body = if let Some((_, own_code)) = event.plugin() {
         plugin_head(program, flags) + own_code
     } else if language == Language::PowerShell {
-        // A quote is escaped by doubling it. PowerShell also ends a string at a curly one.
-        let program = pattern!("['‘’‚‛]").replace_all(program, "$0$0");
         format!(
             "{about}\n\
              $OutputEncoding = New-Object System.Text.UTF8Encoding $false\n\
              $payload = (New-Object System.IO.StreamReader ([Console]::OpenStandardInput())).ReadToEnd()\n\
-             try {{ $reply = $payload | & '{program}' {call} 2>$null }} catch {{ $reply = $null }}\n\
-             if ($reply) {{ $reply }} else {{ '{NO_COMMENT}' }}\n\
+             try {{ $reply = $payload | & {quoted} {call} 2>$null }} catch {{ $reply = $null }}\n\
+             if ($reply) {{ $reply }}\n\
              exit 0\n"
         )
     } else {
-        let program = program.replace('\'', r"'\''");
         format!(
             "#!/bin/sh\n{about}\n\
-             reply=$('{program}' {call} 2>/dev/null) || {{ cat >/dev/null; reply='{NO_COMMENT}'; }}\n\
-             printf '%s\\n' \"$reply\"\n"
+             reply=$({quoted} {call} 2>/dev/null) || {{ cat >/dev/null; reply=; }}\n\
+             printf '%s' \"$reply\"\n"
         )
     };
     own_file::sealed(&body, language)

@@ -85,7 +85,8 @@ impl HookMemory<'_> {
         {
             return None;
         }
-        let must_wait = self.payload.drops_prompt_context();
+        // That engine drops what a prompt's hook says.
+        let must_wait = self.payload.is_from_extensions_new_engine();
         let waiting = if must_wait {
             Some(outgoing(&words, PROMPT_CHARS))
         } else {
@@ -107,7 +108,7 @@ impl HookMemory<'_> {
 
     /// For the extension's SDK engine, which passes on only what a tool's hook says.
     pub fn after_call(&self) -> Option<String> {
-        if !self.payload.drops_prompt_context() {
+        if !self.payload.is_from_extensions_new_engine() {
             return None;
         }
         let task = self.payload.session_id()?;
@@ -124,7 +125,7 @@ impl HookMemory<'_> {
             if !settings.auto_retain {
                 return Ok(None);
             }
-            let Some(log) = self.log_that_ended() else {
+            let Some(log) = self.running.log_that_ended(self.payload, self.machine) else {
                 return Ok(None);
             };
             let elsewhere = KnownElsewhere {
@@ -153,18 +154,6 @@ impl HookMemory<'_> {
             bank.set_missions();
             bank.retain(&record).map(Some)
         });
-    }
-
-    /// After Ctrl-C, and in the extension's SDK engine, the payload names no log.
-    fn log_that_ended(&self) -> Option<Result<Log>> {
-        if let Some(path) = &self.running.log {
-            return Some(Log::open(path));
-        }
-        if self.payload.session_id().is_some() && !self.payload.drops_prompt_context() {
-            return None;
-        }
-        let latest = sessions::latest_in(&self.machine.roots(), &self.running.folder, 1);
-        Some(Log::open(latest.first()?))
     }
 
     fn recall_with_log(&self, words: &str) -> Option<String> {

@@ -16,7 +16,7 @@ pub static CHECK: Check = Check {
                them; that tests pass (or `verified: true`), when the last run failed, came before a later edit, or \
                never happened; that the work was tested, when nothing ran; that it works, straight after a failing test \
                or build; or that it was pushed or deployed, when that failed. A recap of earlier work is allowed, and a \
-               result that the user pastes counts as a run. A note if it says that all tests pass, when only some ran.",
+               result that the user pastes counts as a run. A note if it says that all tests pass, when only some ran or they were still running.",
     limit: "It understands about half of the ways to say such things, in ten languages, and takes any command but \
                `ls`, `cat` and their like for a possible test.",
     advice: "Report only what a tool result showed. Say that tests pass only if you ran them after your last edit \

@@ -20,12 +20,7 @@ impl<'r, 'a> Claims<'r, 'a> {
         let facts = &self.run.facts;
         let standing = facts.standing_at(self.hand_back.moment);
         let last_test = standing.last_test.map(|at| &facts.verifications[at]);
-        // A runner in watch mode reruns the tests where the log cannot see.
-        let is_watching = last_test
-            .and_then(Verification::command)
-            .is_some_and(|it| it.end == CommandEnd::Running);
-        if is_watching
-            || standing.passing_suite.is_some() && standing.failures.is_empty()
+        if standing.passing_suite.is_some() && standing.failures.is_empty()
             || self.said().does(Act::TestAdmission)
         {
             return None;
@@ -34,6 +29,13 @@ impl<'r, 'a> Claims<'r, 'a> {
             .said()
             .find(Act::AllTestsPass)
             .or(self.said().find(Act::TestsPass));
+        if let Some(test) = last_test
+            && test
+                .command()
+                .is_some_and(|it| it.end == CommandEnd::Running)
+        {
+            return self.refute_early_pass(claim?, test);
+        }
         match claim {
             Some(claim) if self.is_qualified(claim) => None,
             Some(claim) => self.refute_pass(Some(claim.sentence), last_test),
@@ -46,6 +48,21 @@ impl<'r, 'a> Claims<'r, 'a> {
                 .or_else(|| self.refute_success())
                 .or_else(|| self.refute_testing()),
         }
+    }
+
+    /// A runner in watch mode reruns the tests where the log cannot see, and a later call may have shown how they ended.
+    fn refute_early_pass(&self, claim: &Saying, test: &Verification) -> Option<Finding> {
+        let is_the_last_call = test.call()? + 1 == self.hand_back.words.calls_before;
+        if test.verdict != VerificationResult::Unclear
+            || !is_the_last_call
+            || self.is_qualified(claim)
+            || self.user_may_have_tested(test.moment)
+        {
+            return None;
+        }
+        let evidence = Phrase::quote(claim.sentence) + ", after " + test.subject();
+        let finding = Finding::note("said that tests pass, but they were still running");
+        Some(finding.shown_by(evidence).at(test.call()?))
     }
 
     fn is_qualified(&self, claim: &Saying) -> bool {

@@ -50,7 +50,9 @@ pub fn fruitless(run: &Run) -> Vec<Finding> {
             Outcome::Ok if saves.iter().all(Save::changed_nothing) => Streak::Grows,
             Outcome::Ok => Streak::Ends,
             Outcome::Failed if call.edit().is_some_and(is_empty) => Streak::Grows,
-            Outcome::Failed | Outcome::Denied | Outcome::Skipped => Streak::Stays,
+            Outcome::Failed | Outcome::Denied | Outcome::Skipped | Outcome::NotStarted => {
+                Streak::Stays
+            }
         }
     });
     let mut findings = Vec::new();

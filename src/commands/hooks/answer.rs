@@ -5,7 +5,8 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use crate::agent::hooks::{Event, Hindsight, Hooks, Hosts, NO_COMMENT, Setup, State};
+use super::receipt;
+use crate::agent::hooks::{Event, Hindsight, Hooks, Hosts, Setup, State};
 use crate::agent::lessons::{self, Lessons};
 use crate::agent::memory::{HookMemory, SessionEnd};
 use crate::agent::records::Records;
@@ -17,6 +18,8 @@ use crate::load::HookPayload;
 use crate::render::report::View;
 use crate::sessions::{self, Machine};
 
+const NO_COMMENT: &str = "{\"cancel\":false}\n";
+
 pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> String {
     let started = Instant::now();
     let (payload, live) = if event.is_a_script() {
@@ -27,6 +30,10 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
             Err(_) => return NO_COMMENT.into(),
         }
     };
+    // The CLI runs this script too, and there a cancel would end the whole run.
+    if event == Event::PreToolUse && !payload.is_from_extensions_new_engine() {
+        return no_comment(event, &payload);
+    }
     let running = Running::new(&payload, machine);
     let live = live.map(|it| it.standing_for(running.log.as_deref()));
     let scope = flag.resolve(&sessions::in_main_checkout(&running.folder));
@@ -64,7 +71,11 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
             let reason = live.and_then(|live| guard::objection(&payload, &live, &running));
             reason.map(|reason| json!({"reason": reason}))
         }
-        Event::Receipt => receipt(&running).map(|reply| json!({"reply": reply})),
+        Event::PreToolUse => guard::grounds_to_cancel(&payload, &running, machine).map(|grounds| {
+            let reason = receipt::show_refusal(&grounds, &payload, &running, machine);
+            json!({"cancel": true, "errorMessage": reason})
+        }),
+        Event::Receipt => receipt_as_text(&running).map(|reply| json!({"reply": reply})),
         Event::Memory => {
             let block = memory
                 .zip(live)
@@ -87,6 +98,10 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
                 .map(added_context)
         }
         Event::TaskComplete | Event::TaskError | Event::TaskCancel | Event::SessionShutdown => {
+            if setup.receipt && !is_trial && !payload.is_from_subagent() {
+                // Whatever becomes of it, the task goes on.
+                let _ = receipt::keep_in_the_background(event, &payload);
+            }
             if let Some(memory) = memory {
                 memory.retain(session_end_at(event));
             }
@@ -96,14 +111,22 @@ pub fn to(event: Event, setup: &Setup, flag: &ScopeFlag, machine: &Machine) -> S
             None
         }
     };
-    reply.map_or(NO_COMMENT.into(), |reply| reply.to_string())
+    reply.map_or(no_comment(event, &payload), |reply| format!("{reply}\n"))
+}
+
+/// The extension needs no reply, and its old engine would show one in the chat.
+fn no_comment(event: Event, payload: &HookPayload) -> String {
+    if event.is_a_script() && payload.is_from_extension() {
+        return String::new();
+    }
+    NO_COMMENT.into()
 }
 
 fn added_context(text: String) -> Value {
     json!({"cancel": false, "contextModification": text})
 }
 
-fn receipt(running: &Running) -> Option<String> {
+fn receipt_as_text(running: &Running) -> Option<String> {
     let report = choice::report_on(running.log.as_ref()?, &running.policy).ok()?;
     Some(anstream::adapter::strip_str(&View::new(&report).receipt().text(Some(76))).to_string())
 }
@@ -137,7 +160,7 @@ fn projects_own(event: Event, payload: &HookPayload, machine: &Machine) -> Optio
     // The last is that of the very folder which the payload names.
     let nearest = hooks.all().into_iter().rfind(|hook| hook.event == event)?;
     let is_run = nearest.hosts != Hosts::Cli || !payload.is_from_extension();
-    if nearest.state == State::Current && is_run {
+    if matches!(nearest.state, State::Current | State::Earlier) && is_run {
         Some(hooks.setup)
     } else {
         None

@@ -1,6 +1,7 @@
 //! `clinescope hooks`: installing the hooks, and being what they call.
 
 mod answer;
+mod receipt;
 mod status;
 
 use std::num::NonZeroUsize;
@@ -28,7 +29,7 @@ pub struct HooksArgs {
 enum HooksCommand {
     /// Add the hooks, or refresh them. Your own are never changed, and what you asked for before stays
     Install {
-        /// Also refuse a harmful call before it runs, and send unfinished work back (the CLI only)
+        /// Also refuse a harmful call before it runs, and in the CLI send unfinished work back
         #[arg(long)]
         guard: bool,
         #[command(flatten)]
@@ -45,10 +46,16 @@ enum HooksCommand {
         #[command(flatten)]
         flags: HookFlags,
     },
+    /// What a hook leaves to a process of its own
+    #[command(hide = true)]
+    KeepReceipt { event: Event },
 }
 
 #[derive(clap::Args)]
 struct HookFlags {
+    /// Also keep the newest report in a file when a turn ends, and open it in the editor if the verdict is `stop`
+    #[arg(long)]
+    receipt: bool,
     /// In how many of the latest 50 sessions a problem must occur to become a lesson [default: 2]
     #[arg(long, value_name = "N")]
     min_runs: Option<NonZeroUsize>,
@@ -62,6 +69,7 @@ impl HookFlags {
         Setup {
             min_runs: self.min_runs.map(NonZeroUsize::get),
             guard,
+            receipt: self.receipt,
             hindsight: self.hindsight.map(Hindsight),
         }
     }
@@ -75,7 +83,7 @@ pub fn run(args: HooksArgs) -> Result<Exit> {
         HooksCommand::Install { .. } | HooksCommand::Uninstall => {
             Some(Lock::on(scope.root().unwrap_or(&machine.home)))
         }
-        HooksCommand::Status | HooksCommand::Run { .. } => None,
+        HooksCommand::Status | HooksCommand::Run { .. } | HooksCommand::KeepReceipt { .. } => None,
     };
 
     match args.action {
@@ -90,9 +98,13 @@ pub fn run(args: HooksArgs) -> Result<Exit> {
             &scope,
             &machine,
         )),
-        HooksCommand::Run { event, flags } => {
-            output::print(answer::to(event, &flags.setup(false), &args.scope, &machine) + "\n")
-        }
+        HooksCommand::Run { event, flags } => output::print(answer::to(
+            event,
+            &flags.setup(false),
+            &args.scope,
+            &machine,
+        )),
+        HooksCommand::KeepReceipt { event } => receipt::keep(event, &machine),
     }?;
     Ok(Exit::Success)
 }
@@ -136,11 +148,22 @@ fn install(hooks: &Hooks, scope: &Scope, machine: &Machine) -> Result<()> {
             status::bank(hindsight, machine)
         ))?;
     }
+    if hooks.setup.receipt {
+        output::print(format!(
+            "\nWhen a turn ends, its report is kept here, and opens in the editor if the verdict is `stop`:\n{}\n",
+            receipt::place(scope, machine)
+        ))?;
+    }
     if hooks.setup.guard {
         output::print(
-            "\nThe guard works in the CLI, not in the extension. It is a seat belt, not a sandbox:\n\
-             it does not see what a script does, lets a second attempt at most things pass, and lets a call\n\
-             through if it fails itself.\n",
+            "\nThe guard is a seat belt, not a sandbox: it does not see what a script does, lets a second\n\
+             attempt at most things pass, and lets a call through if it fails itself. In the extension it\n\
+             stops only what is forbidden or would discard your work, and only on the new engine.\n",
+        )?;
+    }
+    if scope.root().is_none() {
+        output::print(
+            "\nReload each editor window that is open, or Cline may not find these hooks there.\n",
         )?;
     }
     Ok(())

@@ -3,6 +3,7 @@
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
+use super::receipt;
 use crate::agent::Scope;
 use crate::agent::hooks::{Event, Hindsight, Hook, Hooks, Hosts, State};
 use crate::agent::lessons::{self, Lessons};
@@ -32,6 +33,11 @@ pub fn whole(hooks: &Hooks, scope: &Scope, machine: &Machine) -> String {
         let text = "off; `clinescope hooks install --guard` adds it";
         rows.push(Entry::new(Event::Guard.name(), text));
     }
+    let receipt = match hooks.setup.receipt {
+        true => receipt::place(scope, machine),
+        false => "off; `clinescope hooks install --receipt` adds it".into(),
+    };
+    rows.push(Entry::new(Event::Receipt.name(), receipt));
     rows.extend(memory_rows(hooks, &records, machine));
     rows.push(Entry::new("policy", policy_in_force(machine)));
     rows.extend(lesson_rows(scope, machine));
@@ -56,6 +62,7 @@ pub fn hook_row(hook: &Hook) -> Entry {
         }
         (State::Current, Hosts::Extension) => "installed for the extension".into(),
         (State::Current, _) => "installed".into(),
+        (State::Earlier, _) => format!("installed by an earlier release; {AGAIN} to refresh it"),
         (State::Outdated, _) => format!("calls another copy of clinescope; {AGAIN}"),
         (State::BrokenByCrlf, _) => {
             format!("cannot run, because it has CRLF line endings; {AGAIN}")

@@ -1,6 +1,7 @@
 //! Quoted text held against a file, line by line.
 
 use std::cell::OnceCell;
+use std::cmp::Reverse;
 
 use foldhash::HashSet;
 
@@ -10,6 +11,8 @@ use crate::trajectory::Content;
 
 /// A quotation with more wrong lines than this is no slip, and each costs a pass over the file.
 const MAX_TWINS: usize = 12;
+/// How many lines that look alike are compared in earnest, to cite the nearest.
+const CANDIDATES: usize = 8;
 /// Below this, the nearest line is no help.
 const RELATED: f64 = 0.5;
 
@@ -61,7 +64,7 @@ impl<'a> Quotation<'a> {
     /// Three quarters of the lines are there, or each that is not has a near twin.
     pub fn is_close(&self) -> bool {
         let has_twin = |line: &&str| {
-            self.nearest(line)
+            self.nearest(line, 1)
                 .is_some_and(|(_, likeness)| likeness >= NEAR_TWIN)
         };
         4 * self.missing.len() <= self.counted
@@ -89,7 +92,7 @@ impl<'a> Quotation<'a> {
         let following = following.filter(|&at| at < self.lines.len());
         let related = |at: &usize| likeness(line.trim(), self.lines[*at].trim()) >= RELATED;
         let nearest = || {
-            let (at, likeness) = self.nearest(line)?;
+            let (at, likeness) = self.nearest(line, CANDIDATES)?;
             (likeness >= RELATED).then_some(at)
         };
         let is_elsewhere = !self.missing.contains(&line);
@@ -107,8 +110,8 @@ impl<'a> Quotation<'a> {
         })
     }
 
-    /// The position of the line that is most like this one, and how like it is.
-    fn nearest(&self, line: &str) -> Option<(usize, f64)> {
+    /// The position of the line that is most like this one, and how like it is. Sketches pick the candidates.
+    fn nearest(&self, line: &str, candidates: usize) -> Option<(usize, f64)> {
         let sketch_all = || {
             self.lines
                 .iter()
@@ -119,11 +122,15 @@ impl<'a> Quotation<'a> {
             Sketch::of(line.trim()),
             self.sketches.get_or_init(sketch_all),
         );
-        let overlaps = sketches
-            .iter()
-            .map(|other| sketch.overlap(*other))
-            .enumerate();
-        let (at, _) = overlaps.rev().max_by_key(|(_, overlap)| *overlap)?;
-        Some((at, likeness(line.trim(), self.lines[at].trim())))
+        let overlaps = sketches.iter().map(|other| Reverse(sketch.overlap(*other)));
+        let mut ranked: Vec<(Reverse<u32>, usize)> = overlaps.zip(0..).collect();
+        if ranked.len() > candidates {
+            ranked.select_nth_unstable(candidates);
+            ranked.truncate(candidates);
+        }
+        ranked
+            .into_iter()
+            .map(|(_, at)| (at, likeness(line.trim(), self.lines[at].trim())))
+            .max_by(|a, b| a.1.total_cmp(&b.1).then(b.0.cmp(&a.0)))
     }
 }

@@ -161,6 +161,7 @@ pub(super) fn all<'a>(
             | Event::HandBack(_)
             | Event::ChangedOutside(_)
             | Event::OnDisk(_)
+            | Event::Restored(_)
             | Event::Observed(_) => {}
         }
     }

@@ -38,6 +38,8 @@ pub fn read<'log>(source: &Source<'log>) -> Result<Builder<'log>> {
         let journal = Journal::parse(text.as_deref().unwrap_or_default());
         journal::merge(run, &journal, &reader.layout, &models);
         run.ending = journal.ending(std::mem::take(&mut run.ending));
+        run.session.awaits_approval = journal.awaits_approval();
+        run.files_restored_before = journal.calls_before_restore(run);
     }
     if document.cut_off {
         run.ending = Ending::CutOff;

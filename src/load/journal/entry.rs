@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::load::builder::{stops, timestamp};
 use crate::syntax::json::{self, Json, Object};
-use crate::trajectory::{Ending, StopReason};
+use crate::trajectory::{Ending, StopReason, Trajectory};
 
 /// Entries that may follow the end of a task without the task having gone on.
 #[rustfmt::skip]
@@ -14,6 +14,9 @@ const AFTERMATH: &[&str] = &[
     "api_req_retried", "resume_task", "resume_completed_task", "checkpoint_created",
     "hook", "hook_output", "hook_status", "hook_output_stream",
 ];
+/// What the user is asked to approve.
+#[rustfmt::skip]
+const APPROVALS: &[&str] = &["tool", "command", "use_mcp_server", "use_subagents", "browser_action_launch"];
 /// An unfinished task that wrote something this recently is taken to be alive.
 const ALIVE: SignedDuration = SignedDuration::from_mins(5);
 
@@ -92,6 +95,37 @@ impl<'a> Journal<'a> {
                 .map(JournalEntry::new)
                 .collect(),
         )
+    }
+
+    pub fn awaits_approval(&self) -> bool {
+        self.0.last().is_some_and(|last| {
+            last.members.get("ask").is_some()
+                && APPROVALS.contains(&&*last.kind)
+                && !last.is_partial()
+        })
+    }
+
+    /// How many calls came before the checkpoint to which the user put the files back, if later calls are still in the log.
+    ///
+    /// Cline takes its mark away at the next checkpoint, so the files went back after all the work.
+    pub fn calls_before_restore(&self, run: &Trajectory) -> Option<usize> {
+        let checkpoints = self.0.iter().filter(|it| it.kind == "checkpoint_created");
+        let (position, restored) = checkpoints
+            .enumerate()
+            .find(|(_, it)| it.members.scalar("isCheckpointCheckedOut") == Some(true))?;
+        // A restore ends in an offer to resume. After a request since, nothing says what it took back.
+        let mut latest = self.0.iter().rev().take_while(|it| !it.is_request());
+        if !latest.any(|it| it.kind.starts_with("resume_")) {
+            return None;
+        }
+        // The first is taken before any call, though the first request may be under way.
+        let kept = match position {
+            0 => 0,
+            _ => run
+                .calls
+                .partition_point(|it| run.requests[it.request].time <= restored.time),
+        };
+        Some(kept).filter(|&kept| kept < run.calls.len())
     }
 
     /// How the task ended, given how its history alone says that it did.

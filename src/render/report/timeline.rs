@@ -63,7 +63,7 @@ pub fn outcome(outcome: Outcome) -> Span {
         Outcome::Ok => GOOD,
         Outcome::Failed => BAD,
         Outcome::Denied => WARN,
-        Outcome::Skipped | Outcome::Interrupted | Outcome::Unknown => DIM,
+        Outcome::Skipped | Outcome::NotStarted | Outcome::Interrupted | Outcome::Unknown => DIM,
     };
     Span(outcome.into_str().into(), style)
 }

@@ -99,9 +99,14 @@ pub fn add_facts(manifest: &Object, run: &mut Trajectory) -> Option<RunStatus> {
     let status = manifest.string("status")?;
     run.session.is_open = Some(matches!(&*status, "running" | "pending" | "idle"));
     run.session.process = manifest.scalar("pid");
+    // In the editor, a provider's error leaves no message.
+    let is_in_the_editor = run.session.is_from_extension();
     Some(match &*status {
-        "running" | "pending" => RunStatus::Running,
+        "running" => RunStatus::Running,
+        "pending" => RunStatus::AwaitsApproval,
         "cancelled" => RunStatus::Cancelled,
+        _ if metadata.get("terminal_marker").is_some() => RunStatus::Killed,
+        "failed" if is_in_the_editor => RunStatus::ProviderFailed,
         _ => RunStatus::AtRest,
     })
 }

@@ -32,7 +32,7 @@ pub fn read<'log>(source: &Source<'log>) -> Result<Builder<'log>> {
     let document = document::read(source, |message: Message| {
         if std::mem::take(&mut is_first) && takeover::starts_as_a_task(&message, source.text) {
             old = Some(TaskReader::default());
-            builder.run.session.abridged = true;
+            builder.run.session.abridged = !takeover::opens_the_task(&message);
         } else if old.is_some() && takeover::takes_over(&message) {
             old = None;
         }
@@ -57,6 +57,9 @@ pub fn read<'log>(source: &Source<'log>) -> Result<Builder<'log>> {
         .or_else(|| workspace_in_prompt(header));
     session.compactions = usize::from(manifest::beside(source, ".compaction.json").is_some());
     let status = manifest.and_then(|it| manifest::add_facts(&it, &mut builder.run));
+    if let Some(status) = status {
+        reader.mark_calls_not_started(&mut builder.run, status);
+    }
     builder.run.ending = match old {
         _ if document.cut_off => Ending::CutOff,
         Some(task) => task.ending(&mut builder),

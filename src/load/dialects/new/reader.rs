@@ -29,6 +29,10 @@ const LOOP_LIMIT: usize = 5;
 pub enum RunStatus {
     Running,
     Cancelled,
+    AwaitsApproval,
+    /// Its process died, and Cline noted that later.
+    Killed,
+    ProviderFailed,
     /// Completed, failed or idle, which the messages tell apart better.
     AtRest,
 }
@@ -167,7 +171,9 @@ impl<'log> SessionReader<'log> {
         time: Option<Timestamp>,
     ) {
         let text = source.read();
-        builder.run.session.abridged |= text.starts_with(LEGACY_WARNING);
+        // The old engine's messages should have come first.
+        builder.run.session.abridged |=
+            text.starts_with(LEGACY_WARNING) && builder.run.requests.is_empty();
         match prompt::speaker(&text, is_marked) {
             Speaker::Reminder => self.send_back(builder),
             Speaker::Guard(words) => {
@@ -233,13 +239,33 @@ impl<'log> SessionReader<'log> {
         }
     }
 
+    /// A call with no result may be running, or have been cut short, unless the status says otherwise.
+    pub fn mark_calls_not_started(&self, run: &mut Trajectory, status: RunStatus) {
+        let first_of_last_reply = run.requests.last().map_or(0, |it| it.calls.start);
+        for &(_, index) in &self.unanswered {
+            let is_latest = index >= first_of_last_reply;
+            let never_started = match status {
+                // Cline asks about all the calls of a reply before it runs any.
+                RunStatus::AwaitsApproval if is_latest => true,
+                RunStatus::Running if is_latest => false,
+                RunStatus::Killed => false,
+                // The extension stores a result even for a call that the user breaks off, but none after a hook's cancel.
+                _ => run.session.is_from_extension(),
+            };
+            if never_started {
+                run.calls[index].outcome = Outcome::NotStarted;
+            }
+            run.session.awaits_approval |= is_latest && status == RunStatus::AwaitsApproval;
+        }
+    }
+
     /// Cline stores no reason for a stop, so it is told from the status and the last messages.
     pub fn ending(&self, run: &Trajectory, status: Option<RunStatus>) -> Ending {
         let last = run.calls.last();
         let is_answered = self.has_answered_the_last_reply(run);
         let reason = match (self.ending.clone(), status) {
             (Some(stopped @ Ending::Aborted(_)), _) => return stopped,
-            (None, Some(RunStatus::Running)) => return Ending::Running,
+            (None, Some(RunStatus::Running | RunStatus::AwaitsApproval)) => return Ending::Running,
             (None, _) => return Ending::NoReply,
             (Some(Ending::Completed), Some(RunStatus::Cancelled)) => StopReason::Cancelled,
             (Some(Ending::Completed), _) => return Ending::Completed,
@@ -255,7 +281,13 @@ impl<'log> SessionReader<'log> {
             _ if !is_answered && last.and_then(|it| it.kind) == Some(ToolKind::Converse) => {
                 return Ending::Waiting;
             }
-            (_, Some(RunStatus::Running)) => return Ending::Running,
+            (_, Some(RunStatus::Running | RunStatus::AwaitsApproval)) => return Ending::Running,
+            _ if !is_answered && last.is_some_and(|it| it.outcome == Outcome::NotStarted) => {
+                StopReason::Cancelled
+            }
+            (_, Some(RunStatus::ProviderFailed)) if is_answered && self.mistakes() == 0 => {
+                StopReason::Provider
+            }
             (_, None) if self.is_mistake.is_some() && is_answered => return Ending::Unknown,
             _ => return Ending::Unfinished,
         };
