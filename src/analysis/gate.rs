@@ -218,10 +218,11 @@ impl Gate {
 }
 
 impl GateResult {
+    /// There is no run only where nothing that is staged came from one.
     pub fn overall(runs: &[GatedRun]) -> Self {
         runs.iter()
             .map(|run| run.verdict)
             .max()
-            .unwrap_or(Self::Error)
+            .unwrap_or(Self::Pass)
     }
 }

@@ -132,7 +132,7 @@ impl<'log> Writer<'_, 'log> {
             .ok()
             .filter(|size| *size <= MAX_FILE)?;
         self.bytes_left = self.bytes_left.checked_sub(size)?;
-        Some(String::from_utf8_lossy(&state.text()?).into())
+        state.lossy_text()
     }
 
     /// A read with no content says that the file is not there.

@@ -1,6 +1,8 @@
 //! One analysed run, which every command takes, and what is concluded from one report or many.
 
 pub mod bill;
+pub mod branch;
+pub mod contribution;
 pub mod copies;
 pub mod corpus;
 pub mod diff;

@@ -9,7 +9,7 @@ use crate::checks::{ChangeOnDisk, DiskChanges, Expectations, POLICY_FILE};
 use crate::facts::Ledger;
 use crate::sessions::Machine;
 use crate::syntax::file_kind;
-use crate::workspace::{NoCheckpoint, ProjectPath, State, Workspace};
+use crate::workspace::{NoCheckpoint, ProjectPath, Workspace};
 
 pub struct Look {
     pub disk_changes: DiskChanges,
@@ -75,17 +75,10 @@ pub fn look(
             Basis::Log(_) => DiskChanges::Partial(disk_changes),
             Basis::Checkpoint | Basis::LastCommit => DiskChanges::Complete(disk_changes),
         },
-        policy_before: policy.and_then(|it| text_of(&it.before)),
+        policy_before: policy.and_then(|it| it.before.lossy_text()),
         change,
         uncertainty,
     }
-}
-
-fn text_of(state: &State) -> Option<String> {
-    if state.is_missing() {
-        return Some(String::new());
-    }
-    Some(String::from_utf8_lossy(&state.text()?).into())
 }
 
 impl<'a> Guarded<'a> {

@@ -39,6 +39,19 @@ pub struct Report {
     pub subagents: Vec<Subagent>,
     /// The work of sub-agents that could not be checked.
     pub gaps: Vec<Gap>,
+    /// Known only where the run is judged as a part of a commit or a branch.
+    pub(super) aftermath: Aftermath,
+}
+
+/// What came after a run, in the same diff.
+#[derive(Default)]
+pub(super) struct Aftermath {
+    /// A later run passed the whole suite.
+    pub has_passed: bool,
+    /// Someone has changed the run's files again.
+    pub is_reworked: bool,
+    /// The calls whose edits have been taken back.
+    pub undone_calls: foldhash::HashSet<usize>,
 }
 
 /// A log that gave no report.
@@ -159,6 +172,7 @@ impl Report {
             findings,
             subagents: run.log.subagents.iter().map(Subagent::new).collect(),
             gaps: run.log.gaps.clone(),
+            aftermath: Aftermath::default(),
         }
     }
 

@@ -45,7 +45,7 @@ pub struct Reason {
 }
 
 impl Reason {
-    fn look(words: impl Into<Phrase>, call: Option<usize>) -> Self {
+    pub(super) fn look(words: impl Into<Phrase>, call: Option<usize>) -> Self {
         Self {
             verdict: Verdict::Look,
             words: words.into(),
@@ -68,9 +68,11 @@ impl Report {
             standing.filter(|it| it.is_a_problem() || !WASTE_AND_STYLE.contains(&it.check.name));
         let (harm, other): (Vec<_>, Vec<_>) = on_the_result.partition(|it| did_harm(it));
         let mut all = Vec::from_iter(harm.into_iter().map(of_finding));
-        all.extend(self.failures());
-        all.extend(unfinished(&self.ending, self.totals.calls));
-        all.extend(self.untested());
+        if !self.aftermath.has_passed {
+            all.extend(self.failures());
+            all.extend(unfinished(&self.ending, self.totals.calls));
+            all.extend(self.untested());
+        }
         all.extend(self.changed_tests_and_commits());
         all.extend(other.into_iter().map(of_finding));
         all.extend(self.unseen().into_iter().map(|it| Reason::look(it, None)));
@@ -90,12 +92,18 @@ impl Report {
 
     /// Whether no later work has overtaken the finding. Damage that is gone is not reported at all.
     pub fn stands(&self, found: &Reported) -> bool {
-        let Some(pass) = self.work.passing_suite() else {
-            return true;
-        };
+        let own_call = found.finding.call.filter(|_| found.agent.is_none());
+        let is_about_an_edit =
+            found.finding.file.is_some() && found.check != checks::SECRET_EXPOSED;
+        if is_about_an_edit && own_call.is_some_and(|it| self.aftermath.undone_calls.contains(&it))
+        {
+            return false;
+        }
         // A sub-agent counts its calls apart, and the pass came after all of its changes.
-        let is_earlier =
-            found.agent.is_some() || found.finding.last_call.or(found.finding.call) < pass.call;
+        let is_earlier = self.aftermath.has_passed
+            || self.work.passing_suite().is_some_and(|pass| {
+                found.agent.is_some() || found.finding.last_call.or(found.finding.call) < pass.call
+            });
         !(is_earlier && SETTLED_BY_A_PASS.contains(&found.check.name))
     }
 
@@ -120,14 +128,16 @@ impl Report {
                 continue;
             }
             let is_decisive = matches!(run.kind, VerificationKind::Test | VerificationKind::Build);
-            let verdict = if is_decisive && before != Before::Failed {
-                Verdict::Stop
-            } else {
-                Verdict::Look
-            };
+            let mut words = failure(run, before, has_changed_code);
+            let mut verdict = Verdict::Look;
+            if self.aftermath.is_reworked {
+                words += "; its files have changed since, untested";
+            } else if is_decisive && before != Before::Failed {
+                verdict = Verdict::Stop;
+            }
             all.push(Reason {
                 verdict,
-                words: failure(run, before, has_changed_code).into(),
+                words: words.into(),
                 call: run.call,
             });
         }

@@ -362,8 +362,8 @@ impl<'w> Checkpoints<'w> {
         let Some(committed) = self.working_file(commit, path, after, true) else {
             return after.is_missing();
         };
-        let [old, new, now] = [&committed, before, after]
-            .map(|it| String::from_utf8_lossy(&it.text().unwrap_or_default()).into_owned());
+        let [old, new, now] =
+            [&committed, before, after].map(|it| it.lossy_text().unwrap_or_default());
         let added = Difference::between(&old, &new).added;
         committed.is_same_as(after)
             || !added.is_empty()

@@ -10,12 +10,12 @@ mod commits;
 mod earlier;
 mod evidence;
 mod from_log;
+mod git_diff;
 mod log_view;
 mod marks;
 pub mod merge;
 mod other_sessions;
 mod reach;
-mod since_commit;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -25,7 +25,7 @@ use foldhash::HashSet;
 pub use by_command::CommandChange;
 
 pub use earlier::{Earlier, Lack, Target};
-pub use since_commit::files_since_the_merge_base;
+pub use git_diff::GitDiff;
 
 use self::authorship::Delta;
 use crate::facts::Ledger;

@@ -14,7 +14,7 @@ use crate::load::{self, Log};
 use crate::policy::{Policies, Policy};
 use crate::privacy::{quote, quote_path, shorten, shown};
 use crate::sessions::{self, Found, Machine, Place, Root};
-use crate::syntax::path::{self, file_name};
+use crate::syntax::path::file_name;
 use crate::trajectory::Trajectory;
 use crate::words::nearest;
 use crate::workspace::Workspace;
@@ -144,7 +144,7 @@ fn with_run(log: Result<Log>, then: impl FnOnce(Trajectory) -> Result<Exit>) -> 
 
 /// Of these sessions, this project's newest, or else the newest of all. It says which.
 pub fn newest(found: Vec<Found>, roots: &[Root]) -> Result<PathBuf> {
-    let place = Place::of(project(&Machine::current()));
+    let place = Place::of(Machine::current().project());
     let own = place.latest_of(&found, 1).pop();
     let chosen = own.or(found.first()).ok_or_else(|| nothing_found(roots))?;
     let id = shorten(&chosen.id, 100);
@@ -161,28 +161,16 @@ pub fn newest(found: Vec<Found>, roots: &[Root]) -> Result<PathBuf> {
     Ok(chosen.path.clone())
 }
 
-/// A session in a repository below this folder is another project's.
 pub fn newest_of_this_project(machine: &Machine) -> Result<PathBuf> {
-    let project = project(machine);
-    let place = Place::of(project);
-    let is_own = |found: &Found| match load::workspace_of(&found.path) {
-        Some(folder) if path::is_local(folder.raw()) && Path::new(folder.raw()).exists() => {
-            Workspace::find(folder.raw(), machine).is_some()
-        }
-        // Its worktree may have been removed.
-        _ => place.saw(&found.path),
-    };
+    let project = machine.project();
+    let is_own = Workspace::test_for_this_project(machine);
     let newest = sessions::list(&machine.roots())
         .into_par_iter()
         .by_exponential_blocks()
-        .find_first(is_own);
+        .find_first(|it| is_own(&it.path));
     let found = newest
         .with_context(|| format!("no Cline session ran in {}; give a LOG", shown(project)))?;
     Ok(found.path)
-}
-
-fn project(machine: &Machine) -> &Path {
-    sessions::git_root(&machine.current_dir).unwrap_or(&machine.current_dir)
 }
 
 pub fn nothing_found(roots: &[Root]) -> anyhow::Error {

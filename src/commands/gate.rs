@@ -8,18 +8,22 @@ use rayon::prelude::*;
 
 use super::options::{self, ConfigFlags, Evidence, ExpectedFlags, Format};
 use super::{Exit, choice, log_argument, output};
+use crate::analysis::contribution::Attribution;
 use crate::analysis::gate::{Basis, GateResult, GatedRun, Gatekeeper};
-use crate::analysis::{self, Analysis, Unreadable, in_workspace, protected};
-use crate::change;
+use crate::analysis::{self, Analysis, Report, Unreadable, in_workspace, protected};
+use crate::change::{self, GitDiff};
 use crate::checks::{self, Check, DiskChanges, Expectation, Expectations, Method};
-use crate::policy::{FailOn, Policies, Policy, Thresholds};
-use crate::privacy::shown;
+use crate::facts::Ledger;
+use crate::policy::{FailOn, Policies, Policy, Thresholds, Verdict};
+use crate::privacy::{quote_path, shown};
 use crate::render;
 use crate::sessions::Machine;
+use crate::syntax::shell;
 use crate::workspace::NoCheckpoint;
 
 const AFTER_HELP: &str = "\
 Examples:
+  clinescope gate --staged
   clinescope-gate trace.json --min-apply-recovery 1.0
   clinescope-gate logs/*.messages.json --fail-on stop --format junit
 
@@ -31,11 +35,14 @@ or every gate was n/a).";
 #[command(version, after_help = AFTER_HELP)]
 pub struct GateArgs {
     /// Log files, session ids, - for standard input, or folders, of which every log is gated
-    #[arg(required_unless_present = "latest", value_name = "LOG")]
+    #[arg(required_unless_present_any = ["latest", "staged"], value_name = "LOG")]
     logs: Vec<PathBuf>,
     /// Gate this project's newest session
     #[arg(long, conflicts_with = "logs")]
     latest: bool,
+    /// For a pre-commit hook: gate the sessions whose changes are staged, as they stand. Fails on stop, unless --fail-on is given
+    #[arg(long, conflicts_with_all = ["logs", "latest"])]
+    staged: bool,
     /// Judge a run that timed out, was cancelled or is still going as it stands
     #[arg(long)]
     allow_unfinished: bool,
@@ -62,31 +69,30 @@ pub fn run(args: GateArgs) -> Result<Exit> {
         fail_on: args.fail_on,
     };
     let given = flags.expected.clone();
+    let adds_stop = args.staged && flags.thresholds.fail_on.is_empty();
     let policies = args.config.under(flags)?;
     let machine = Machine::current();
     let gate = Gate {
         policies: &policies,
         machine: &machine,
         keeper: Gatekeeper {
-            thresholds: completed(policies.named(), &given)?,
-            allow_unfinished: args.allow_unfinished,
+            thresholds: completed(policies.named(), &given, adds_stop)?,
+            allow_unfinished: args.allow_unfinished || args.staged,
             trusts_a_file: !args.config.is_off(),
         },
         given: &given,
+        adds_stop,
         evidence: args.evidence,
         wants_calls: args.format == Format::Json,
     };
-    let logs = match args.latest {
-        true => vec![choice::newest_of_this_project(&machine)?],
-        false => log_argument::with_folders_opened(args.logs)?,
+    let runs = if args.staged {
+        gate.judge_what_is_staged()?
+    } else if args.latest {
+        vec![gate.judge(&choice::newest_of_this_project(&machine)?)]
+    } else {
+        let logs = log_argument::with_folders_opened(args.logs)?;
+        logs.par_iter().map(|log| gate.judge(log)).collect()
     };
-    let judge = |log: &PathBuf| {
-        gate.judge(log).unwrap_or_else(|error| {
-            gate.keeper
-                .judge(Err(Unreadable::new(log, &error)), Basis::default())
-        })
-    };
-    let runs: Vec<GatedRun> = logs.par_iter().map(judge).collect();
     for run in &runs {
         run.attempt.iter().for_each(output::warn_of_unread_parts);
         match (&run.attempt, &run.error) {
@@ -98,13 +104,22 @@ pub fn run(args: GateArgs) -> Result<Exit> {
         }
     }
     output::print(match args.format {
+        Format::Text if runs.is_empty() => render::gate::NOTHING_TO_JUDGE.into(),
         Format::Text if runs.iter().all(|run| run.attempt.is_err()) => String::new(),
-
         Format::Markdown => render::gate::markdown(&runs),
         Format::Json => render::gate::json(&runs),
         Format::Junit => render::gate::junit(&runs),
         _ => render::gate::text(&runs, &gate.keeper.thresholds),
     })?;
+    if args.staged && GateResult::overall(&runs) != GateResult::Pass {
+        let mut at_fault = runs.iter().filter(|it| it.verdict != GateResult::Pass);
+        if let Some(report) = at_fault.find_map(|it| it.attempt.as_ref().ok()) {
+            let id = shell::quoted_path(&report.session.id.shortened(200));
+            output::note(format_args!(
+                "`clinescope {id}` says more; mend that, and commit again"
+            ));
+        }
+    }
     Ok(match GateResult::overall(&runs) {
         GateResult::Pass => Exit::Success,
         GateResult::Fail => Exit::Failure,
@@ -118,12 +133,62 @@ struct Gate<'a> {
     keeper: Gatekeeper,
     /// What flags expect.
     given: &'a Expectations,
+    adds_stop: bool,
     wants_calls: bool,
     evidence: Evidence,
 }
 
+/// A run's report, and all that is needed to judge it.
+struct Examined {
+    report: Report,
+    basis: Basis,
+    keeper: Gatekeeper,
+}
+
+impl Examined {
+    fn judged(self) -> GatedRun {
+        self.keeper.judge(Ok(self.report), self.basis)
+    }
+}
+
 impl Gate<'_> {
-    fn judge(&self, log: &Path) -> Result<GatedRun> {
+    fn judge(&self, log: &Path) -> GatedRun {
+        match self.examine(log, |_| ()) {
+            Ok((run, ())) => run.judged(),
+            Err(error) => self.not_judged(Unreadable::new(log, &error)),
+        }
+    }
+
+    fn not_judged(&self, log: Unreadable) -> GatedRun {
+        self.keeper.judge(Err(log), Basis::default())
+    }
+
+    fn judge_what_is_staged(&self) -> Result<Vec<GatedRun>> {
+        let diff = GitDiff::staged(self.machine)?;
+        let attribution = Attribution::new(&diff, self.machine);
+        let (runs, unreadable) = attribution.runs(
+            |found| self.examine(&found.path, |run| attribution.part_of(run, found)),
+            |run| &mut run.report,
+        );
+        let mut judged = Vec::from_iter(unreadable.into_iter().map(|it| self.not_judged(it)));
+        for (run, part) in runs {
+            let run = run.judged();
+            match (part.rewritten.first(), &run.attempt) {
+                (Some(file), Ok(report)) if run.verdict != GateResult::Pass => {
+                    output::note(format_args!(
+                        "session {} did not pass, but is not held against this commit: you have changed {} since",
+                        report.session.id.quoted(),
+                        quote_path(&file.text())
+                    ));
+                }
+                _ => judged.push(run),
+            }
+        }
+        Ok(judged)
+    }
+
+    /// `also` takes what else is wanted of the run, while its log is open.
+    fn examine<T>(&self, log: &Path, also: impl FnOnce(&Ledger) -> T) -> Result<(Examined, T)> {
         let log = log_argument::open(log)?;
         let mut lead = log.whole_run()?;
         let mut policy = self.policies.named();
@@ -143,7 +208,8 @@ impl Gate<'_> {
             if let Some(earlier) = &earlier_policy {
                 policy = earlier;
                 seen = protected::look(&run.facts, &workspace, self.machine, &policy.expected);
-                keeper.thresholds = completed(policy, self.given).unwrap_or(keeper.thresholds);
+                keeper.thresholds =
+                    completed(policy, self.given, self.adds_stop).unwrap_or(keeper.thresholds);
             }
             run.expected = policy.expected.clone();
             scores = in_workspace::scores(&run);
@@ -162,15 +228,28 @@ impl Gate<'_> {
         if self.wants_calls {
             analysis = analysis.with_calls();
         }
-        Ok(keeper.judge(Ok(analysis.report), basis))
+        let more = also(&analysis.run.facts);
+        let report = analysis.report;
+        Ok((
+            Examined {
+                report,
+                basis,
+                keeper,
+            },
+            more,
+        ))
     }
 }
 
 /// Sees to it that the gate holds the run to all that it seems to. `given` is what flags expect.
-fn completed(policy: &Policy, given: &Expectations) -> Result<Thresholds> {
+fn completed(policy: &Policy, given: &Expectations, adds_stop: bool) -> Result<Thresholds> {
     let mut thresholds = policy.thresholds.clone();
     if given.test_cmd.is_some() && thresholds.fail_on.is_empty() {
         thresholds.fail_on.push(FailOn::Check(checks::TEST_CMD));
+    }
+    let stop = FailOn::Verdict(Verdict::Stop);
+    if adds_stop && !thresholds.fail_on.contains(&stop) {
+        thresholds.fail_on.push(stop);
     }
     ensure!(
         !thresholds.is_empty(),

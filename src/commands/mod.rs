@@ -1,5 +1,6 @@
 //! One file a command: arguments in, exit code out. This is the only place that prints.
 
+mod branch;
 mod choice;
 mod compare;
 mod corpus;

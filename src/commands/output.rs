@@ -71,16 +71,19 @@ pub fn width_of(is_terminal: bool) -> Option<usize> {
     Some(size.map_or(80, |(width, _)| usize::from(width.0)).max(40))
 }
 
+pub fn reader() -> Reader {
+    match width() {
+        Some(_) => Reader::Terminal,
+        None => Reader::Pipe,
+    }
+}
+
 /// Suits a report to where it goes. `log` is the path by which its log was named.
 pub fn view<'a>(view: View<'a>, log: Option<&Path>) -> View<'a> {
     let roots = || Machine::current().roots();
     let log = log.filter(|log| *log != Path::new("-"));
     View {
-        reader: if width().is_some() {
-            Reader::Terminal
-        } else {
-            Reader::Pipe
-        },
+        reader: reader(),
         log: log.map(|log| name_of_log(view.report, log, roots)),
         ..view
     }

@@ -8,7 +8,7 @@ use jiff::tz::TimeZone;
 use super::choice::analysed;
 use super::log_argument::{self, NotFound};
 use super::options::{ConfigFlags, Evidence, ExpectedFlags, Format, OpenFlag};
-use super::{Exit, examples, help, output, picker};
+use super::{Exit, branch, examples, help, output, picker};
 use crate::analysis::Analysis;
 use crate::knowledge::tools;
 use crate::load::Log;
@@ -23,6 +23,9 @@ pub struct ReportArgs {
     /// A log file, its folder, a session id, or - for standard input. Leave it out to pick a session
     #[arg(conflicts_with_all = ["vscode", "path"])]
     log: Option<PathBuf>,
+    /// Report on all that this branch has gained since it left REF, with the sessions that made it
+    #[arg(long, value_name = "REF", conflicts_with_all = ["log", "Search", "advice", "verbose", "prompt", "open", "demo"])]
+    base: Option<String>,
     /// Add what to tell the agent next time
     #[arg(long, visible_alias = "details")]
     advice: bool,
@@ -61,6 +64,9 @@ pub fn run(args: ReportArgs) -> Result<Exit> {
     }
     let flags = Policy::expecting(args.expected.clone().resolve()?);
     let policies = args.config.under(flags.clone())?;
+    if let Some(base) = &args.base {
+        return branch::run(base, policies.named(), args.evidence, format);
+    }
     let (log, policy) = match args.log.as_deref() {
         _ if args.demo => {
             output::tell(

@@ -16,6 +16,8 @@ use crate::words::count;
 /// More would bury the verdict. The report has them all.
 const MAX_FINDINGS: usize = 20;
 
+pub const NOTHING_TO_JUDGE: &str = "VERDICT: PASS (no session is held against this commit)\n";
+
 pub fn text(runs: &[GatedRun], thresholds: &Thresholds) -> String {
     let mut page = Page::default();
     page.heading("=== clinescope gate ===");

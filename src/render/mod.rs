@@ -2,6 +2,7 @@
 //!
 //! Text always carries its colours; the stream that prints it strips them where they are unwanted.
 
+pub mod branch;
 pub mod compare;
 pub mod cost;
 pub mod csv;

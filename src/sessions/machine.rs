@@ -81,6 +81,11 @@ impl Machine {
         Some(value?.trim()).filter(|value| !value.is_empty())
     }
 
+    /// The repository that the user stands in, or else their folder.
+    pub fn project(&self) -> &std::path::Path {
+        super::git_root(&self.current_dir).unwrap_or(&self.current_dir)
+    }
+
     /// Whether this process was started from within a trial of `eval`.
     pub fn is_in_trial(&self) -> bool {
         self.var(TRIAL_VARIABLE).is_some()

@@ -147,13 +147,17 @@ impl Place {
         own
     }
 
+    pub fn holds(&self, workspace: &str) -> bool {
+        self.0.iter().any(|folder| is_in(workspace, folder))
+    }
+
     /// Whether the session with this log ran here or below.
     pub fn saw(&self, log: &Path) -> bool {
         let Some(workspace) = load::workspace_of(log) else {
             log::debug!("passed over {}: it names no workspace", log.display());
             return false;
         };
-        let ran_here = self.0.iter().any(|folder| is_in(workspace.raw(), folder));
+        let ran_here = self.holds(workspace.raw());
         if !ran_here {
             log::debug!(
                 "passed over {}: it ran in {}",

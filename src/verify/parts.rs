@@ -211,7 +211,7 @@ impl Parts {
 }
 
 fn text_of(state: &State) -> String {
-    String::from_utf8_lossy(&state.text().unwrap_or_default()).into()
+    state.lossy_text().unwrap_or_default()
 }
 
 /// The code of one version of a Rust file, over the tests of another.

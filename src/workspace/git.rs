@@ -38,6 +38,8 @@ pub struct Git {
     pub root: PathBuf,
     /// The repository's own folder, if it is not the one in `root`.
     git_dir: Option<PathBuf>,
+    /// Likewise its index.
+    pub index: Option<PathBuf>,
 }
 
 impl Git {
@@ -45,13 +47,14 @@ impl Git {
         Self {
             root: root.into(),
             git_dir: None,
+            index: None,
         }
     }
 
     pub fn with_git_dir(root: &Path, git_dir: PathBuf) -> Self {
         Self {
-            root: root.into(),
             git_dir: Some(git_dir),
+            ..Self::at(root)
         }
     }
 
@@ -146,6 +149,9 @@ impl Git {
             command
                 .env("GIT_DIR", git_dir)
                 .env("GIT_WORK_TREE", &self.root);
+        }
+        if let Some(index) = &self.index {
+            command.env("GIT_INDEX_FILE", index);
         }
         command
             .args(args)

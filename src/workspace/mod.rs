@@ -5,6 +5,7 @@
 pub mod at_stake;
 mod blobs;
 pub mod clock;
+mod commit_log;
 mod conversion;
 mod git;
 mod project_path;
@@ -18,6 +19,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteVec;
 
+pub use commit_log::Logged;
 pub use conversion::{Conversion, Settings};
 pub use project_path::ProjectPath;
 pub use repository::Repository;
@@ -25,7 +27,8 @@ pub use snapshot::Snapshot;
 pub use version::{Mode, Provenance, State, Unknown, Version};
 pub use working_tree::{WorkingTree, files_of_inner_repository};
 
-use crate::sessions::{self, Machine};
+use crate::load;
+use crate::sessions::{self, Machine, Place};
 use crate::syntax::path;
 use crate::trajectory::{Engine, FileId, Trajectory};
 
@@ -82,6 +85,19 @@ impl Workspace {
             home: machine.home.clone(),
             here: dunce::canonicalize(&machine.current_dir).ok()?,
         })
+    }
+
+    /// Tells whether a log's session ran in the user's project. A repository below that is another project.
+    pub fn test_for_this_project(machine: &Machine) -> impl Fn(&Path) -> bool + Sync {
+        let place = Place::of(machine.project());
+        move |log| match load::workspace_of(log) {
+            Some(folder) if path::is_local(folder.raw()) && Path::new(folder.raw()).exists() => {
+                Self::find(folder.raw(), machine).is_some()
+            }
+            // Its worktree may have been removed.
+            Some(folder) => place.holds(folder.raw()),
+            None => false,
+        }
     }
 
     pub fn of(run: &Trajectory, machine: &Machine) -> Option<Self> {

@@ -12,7 +12,7 @@ use super::blobs::Blobs;
 use super::conversion::{ATTRIBUTES, Conversion, Settings};
 use super::git::{self, Git};
 use super::snapshot::Blob;
-use super::{ProjectPath, Provenance, Snapshot, Version, WorkingTree};
+use super::{Logged, ProjectPath, Provenance, Snapshot, State, Version, WorkingTree, commit_log};
 use crate::disk::{self, Access};
 use crate::sessions::{self, Machine};
 use crate::trajectory::Checkpoint;
@@ -152,6 +152,45 @@ impl Repository {
             "HEAD has no history in common with that; a shallow clone needs more of it"
         );
         Ok(hash.to_str_lossy().trim_end().into())
+    }
+
+    /// Each staged file, as the last commit has it and as the index does.
+    pub fn staged(&self, index: Option<PathBuf>) -> Result<Vec<(ProjectPath, State, State)>> {
+        let mut git = self.git.clone();
+        git.index = index;
+        let args = [
+            "diff",
+            "--cached",
+            "--raw",
+            "-z",
+            "--no-renames",
+            "--no-abbrev",
+        ];
+        let state = |mode, id| match Blob::new(mode, id) {
+            Some(blob) => State::File(self.version(&blob, Provenance::LastCommit)),
+            None => State::Missing,
+        };
+        let (entries, mut files) = (git.list(&args)?, Vec::new());
+        // `:MODE MODE ID ID STATUS`, and then the path.
+        for pair in entries.chunks_exact(2) {
+            let facts = pair[0].to_str().unwrap_or_default();
+            if let [old_mode, mode, old_id, id, _] = Vec::from_iter(facts.split(' '))[..]
+                && let Some(path) = ProjectPath::new(&pair[1])
+            {
+                files.push((path, state(&old_mode[1..], old_id), state(mode, id)));
+            }
+        }
+        Ok(files)
+    }
+
+    /// `selection` is the arguments of `git log` that choose the commits.
+    pub fn log(&self, selection: &[&str]) -> Result<Vec<Logged>> {
+        commit_log::read(&self.git, selection)
+    }
+
+    pub fn branch(&self) -> Option<String> {
+        let names = self.git.ask(&["symbolic-ref", "--short", "HEAD"], "");
+        Some(names.ok()?.to_str_lossy().trim_end().into())
     }
 
     /// The files that a commit changed.

@@ -22,6 +22,20 @@ pub struct Blob {
     pub id: String,
 }
 
+impl Blob {
+    /// `None` if the mode is not a file's.
+    pub(super) fn new(mode: &str, id: &str) -> Option<Self> {
+        let mode = match mode {
+            "120000" => Mode::Link,
+            "100755" => Mode::Executable,
+            _ if mode.starts_with("100") => Mode::Plain,
+            _ => return None,
+        };
+        let id = id.to_owned();
+        Some(Self { mode, id })
+    }
+}
+
 impl Snapshot {
     /// `top` is where the repository's working tree lies in the project.
     pub(super) fn add_commit(&mut self, git: &Git, top: &ProjectPath, commit: &str) -> Result<()> {
@@ -35,14 +49,11 @@ impl Snapshot {
     }
 
     pub(super) fn add(&mut self, mode: &str, id: &str, path: ProjectPath) {
-        let mode = match mode {
-            SUBMODULE_MODE => return self.submodules.push(path),
-            "120000" => Mode::Link,
-            "100755" => Mode::Executable,
-            _ => Mode::Plain,
-        };
-        let id = id.to_owned();
-        self.files.insert(path, Blob { mode, id });
+        if mode == SUBMODULE_MODE {
+            self.submodules.push(path);
+        } else if let Some(blob) = Blob::new(mode, id) {
+            self.files.insert(path, blob);
+        }
     }
 
     /// The paths at which the two differ.

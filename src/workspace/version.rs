@@ -137,6 +137,14 @@ impl State {
         self.version()?.text().ok()?
     }
 
+    /// Likewise as a string, which is empty if there is no file.
+    pub fn lossy_text(&self) -> Option<String> {
+        if self.is_missing() {
+            return Some(String::new());
+        }
+        Some(self.text()?.into_string_lossy())
+    }
+
     /// What is not known is the same as nothing else.
     pub fn is_same_as(&self, other: &Self) -> bool {
         match (self, other) {

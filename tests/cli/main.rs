@@ -4,6 +4,8 @@
 mod action;
 #[cfg(unix)]
 mod arms;
+#[cfg(unix)]
+mod commit;
 mod compare;
 #[cfg(unix)]
 mod daily;

@@ -11,7 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use super::choice::Choice;
 use super::options::{ConfigFlags, Format};
 use super::{Exit, output};
-use crate::change::{self, Author, Basis, FileChange, RunChange};
+use crate::change::{Author, Basis, FileChange, GitDiff, RunChange};
 use crate::facts::Ledger;
 use crate::policy::Policy;
 use crate::privacy::{escape, masked};
@@ -84,11 +84,10 @@ pub fn run(args: VerifyArgs) -> Result<Exit> {
 }
 
 fn of_a_branch(base: &str, machine: &Machine) -> Result<Subject> {
-    let workspace =
-        Workspace::around(&machine.current_dir, machine).context("cannot read this folder")?;
+    let diff = GitDiff::since_the_merge_base(base, machine)?;
     Ok(Subject {
-        files: change::files_since_the_merge_base(&workspace, base)?,
-        workspace,
+        files: diff.files,
+        workspace: diff.workspace,
         suggestion: None,
     })
 }

@@ -1,4 +1,4 @@
-//! A page as Markdown. It is meant for others to read, so it names no home folder.
+//! A page as Markdown. It is meant for others to read, so it names no home folder and no e-mail address.
 
 use std::path::Path;
 
@@ -21,7 +21,7 @@ impl Page {
             Block::Items(items) => items.iter().map(item).collect(),
             Block::Quote(lines) => lines
                 .iter()
-                .map(|Span(text, _)| format!("    {}\n", without_homes(text)))
+                .map(|Span(text, _)| format!("    {}\n", impersonal(text)))
                 .collect(),
             Block::Table(columns, rows) => {
                 let rows = rows
@@ -79,13 +79,21 @@ fn item(item: &Item) -> String {
     lines
 }
 
-fn without_homes(text: &str) -> String {
+fn impersonal(text: &str) -> String {
     let own = dirs::home_dir();
-    personal::without_homes(text, own.as_deref().and_then(Path::to_str))
+    let mut text = personal::without_homes(text, own.as_deref().and_then(Path::to_str));
+    while let Some(address) = first_address(&text) {
+        text.replace_range(address, "(e-mail address)");
+    }
+    text
+}
+
+fn first_address(text: &str) -> Option<std::ops::Range<usize>> {
+    personal::email_addresses(text).next()
 }
 
 fn code(line: &str) -> String {
-    let line = &without_homes(line);
+    let line = &impersonal(line);
     match fence_for(line, 1).as_str() {
         "`" => format!("`{line}`"),
         fence => format!("{fence} {line} {fence}"),
@@ -107,7 +115,7 @@ fn table<'a>(columns: &[(&str, Align)], rows: impl Iterator<Item = Vec<&'a str>>
 /// Text that stays text: no markup, HTML, cell border, link, mention or issue reference.
 fn escape(text: &str) -> String {
     const ZERO_WIDTH_SPACE: &str = "&#8203;";
-    let text = without_homes(text);
+    let text = impersonal(text);
     let mut out = String::with_capacity(text.len());
     for (at, c) in text.char_indices() {
         let (before, after) = (&text[..at], &text[at + c.len_utf8()..]);
@@ -153,6 +161,7 @@ mod tests {
     fn markdown_names_no_issue_and_no_home() {
         assert_eq!(escape("GH-12, gh-pages"), "GH-&#8203;12, gh-pages");
         assert_eq!(escape("in /Users/ann/shop"), r"in \~/shop");
+        assert_eq!(escape("ask ann@corp.io."), "ask (e-mail address).");
         assert_eq!(code("cat /home/ann/a"), "`cat ~/a`");
     }
 

@@ -69,6 +69,19 @@ pub(super) fn rows(work: &Work) -> Vec<Vec<Span>> {
     rows
 }
 
+/// The result and the command of the last run of each kind, since the last change.
+pub fn at_the_end(work: &Work) -> Vec<(Span, Span)> {
+    let mut runs: Vec<&VerificationSummary> = Vec::from_iter(work.passing_suite());
+    for run in work.since_the_last_change().rev() {
+        if runs.iter().all(|it| it.kind != run.kind) {
+            runs.push(run);
+        }
+    }
+    let rows = runs.into_iter();
+    rows.map(|run| (result(run), Span(run.subject.to_string(), DIM)))
+        .collect()
+}
+
 fn result(run: &VerificationSummary) -> Span {
     let mut counts = Vec::new();
     for (count, word) in [

@@ -27,19 +27,21 @@ pub fn verdict(report: &Report) -> Span {
         Some(reason) => (reason.verdict, reason.words.to_string()),
         None => (Verdict::Clear, why_clear(report)),
     };
+    verdict_sentence(verdict, "Do not commit", &why, !report.accepted.is_empty())
+}
+
+pub fn verdict_sentence(verdict: Verdict, stop: &str, why: &str, has_waivers: bool) -> Span {
     let lead = match verdict {
-        Verdict::Clear if !report.accepted.is_empty() => {
-            "No fault found but what the policy accepts"
-        }
+        Verdict::Clear if has_waivers => "No fault found but what the policy accepts",
         Verdict::Clear => "No fault found",
         Verdict::Look => "Look first",
-        Verdict::Stop => "Do not commit",
+        Verdict::Stop => stop,
     };
     Span(format!("{lead}: {why}."), verdict_style(verdict))
 }
 
 /// It says what ran, and never that the code is right.
-fn why_clear(report: &Report) -> String {
+pub fn why_clear(report: &Report) -> String {
     let work = &report.work;
     let pass = match work.passing_suite() {
         _ if report.totals.calls == 0 => return "the agent made no tool call".into(),

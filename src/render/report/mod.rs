@@ -2,7 +2,7 @@
 //!
 //! People grep its lines, so each starts as the Python tool's does, and a score's name starts only its own.
 
-mod checked;
+pub mod checked;
 pub mod findings;
 mod headline;
 pub mod receipt;
@@ -12,7 +12,7 @@ mod turns;
 mod view;
 
 pub use findings::{advice, entry};
-pub use headline::{ending, verdict};
+pub use headline::{ending, verdict, verdict_sentence, why_clear};
 pub use timeline::outcome;
 pub use view::{Reader, View};
 

@@ -52,7 +52,7 @@ pub fn fields(view: &View) -> Vec<Field> {
         other => ending(other),
     };
     vec![
-        field("asked", asked(report, &room)),
+        field("asked", asked(report, room.request_chars)),
         field("said", said),
         Field {
             label: "changed",
@@ -76,24 +76,24 @@ fn field(label: &'static str, facts: impl IntoIterator<Item = impl Into<Span>>) 
 }
 
 /// The start of a message on one line. It is masked first, since a secret may be known only by its line.
-fn gist(words: &Untrusted, max_chars: usize) -> String {
+pub fn gist(words: &Untrusted, max_chars: usize) -> String {
     let safe = shorten(&on_one_line(&masked(words.raw())), max_chars);
     cut(&safe, max_chars).into()
 }
 
 /// The first request, and the last, which is the one that the agent's closing words answer.
-fn asked(report: &Report, room: &Room) -> Vec<String> {
+pub fn asked(report: &Report, max_chars: usize) -> Vec<String> {
     let prompts = report.turns.iter().filter_map(|turn| turn.prompt.as_ref());
     let mut prompts = prompts.filter(|it| !it.raw().trim().is_empty());
     let first = prompts.next().or(report.session.title.as_ref());
-    let mut rows = Vec::from_iter(first.map(|it| gist(it, room.request_chars)));
+    let mut rows = Vec::from_iter(first.map(|it| gist(it, max_chars)));
     let later: Vec<&Untrusted> = prompts.collect();
     if let Some(last) = later.last() {
         let lead = match later.len() {
             1 => "then: ".into(),
             n => format!("last of {} messages: ", n + 1),
         };
-        let last = gist(last, room.request_chars - lead.len());
+        let last = gist(last, max_chars - lead.len());
         rows.push(lead + &last);
     }
     rows
@@ -176,7 +176,7 @@ fn remark(file: &ChangedFile, work: &Work) -> String {
 }
 
 /// `+6 -2`, of which a zero or an unknown part is left out.
-fn lines(files: &[&ChangedFile]) -> String {
+pub fn lines(files: &[&ChangedFile]) -> String {
     let added: usize = files.iter().filter_map(|it| it.added).sum();
     let removed: usize = files.iter().filter_map(|it| it.removed).sum();
     let is_known = files.iter().all(|it| it.added.and(it.removed).is_some());
@@ -190,7 +190,7 @@ fn lines(files: &[&ChangedFile]) -> String {
 }
 
 /// A cut falls between folders, where it can.
-fn path(path: &Untrusted, max_chars: usize) -> String {
+pub fn path(path: &Untrusted, max_chars: usize) -> String {
     let shown = shorten_start(path.raw(), max_chars);
     match shown.find('/') {
         Some(at) if shown.starts_with('…') => format!("…{}", &shown[at..]),
