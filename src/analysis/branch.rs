@@ -32,6 +32,8 @@ pub struct BranchChange {
     pub runs: Vec<usize>,
     /// Whether it has a change that no session accounts for.
     pub by_hand: bool,
+    /// Whether nothing tells if those runs changed it, or someone else.
+    pub in_doubt: bool,
 }
 
 impl Branch {
@@ -43,8 +45,14 @@ impl Branch {
         unreadable: Vec<Unreadable>,
     ) -> Self {
         let mut reasons = Vec::new();
-        for (position, (report, _)) in runs.iter().enumerate() {
-            reasons.extend(report.reasons().into_iter().map(|it| (Some(position), it)));
+        for (position, (report, part)) in runs.iter().enumerate() {
+            let is_surely_in = part.files.iter().any(|it| !part.in_doubt.contains(it));
+            for mut reason in report.reasons() {
+                if !is_surely_in {
+                    reason.verdict = Verdict::Look;
+                }
+                reasons.push((Some(position), reason));
+            }
         }
         reasons.extend(untested(&diff, &runs).map(|it| (None, it)));
         if !unreadable.is_empty() {
@@ -126,6 +134,8 @@ fn changes(diff: &GitDiff, runs: &[(Report, Contribution)]) -> Vec<BranchChange>
                 is_code: file_kind::is_source(&path),
                 came_and_went: false,
             },
+            in_doubt: !authors.is_empty()
+                && authors.iter().all(|&it| runs[it].1.in_doubt.contains(&at)),
             runs: authors,
             by_hand,
         });

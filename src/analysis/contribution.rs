@@ -5,12 +5,12 @@ use std::sync::OnceLock;
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::report::Aftermath;
 use super::{Report, Unreadable, with_its_subagents};
-use crate::change::GitDiff;
+use crate::change::{GitDiff, SLACK};
 use crate::checks::Expectations;
 use crate::facts::{Ledger, Revision};
 use crate::load::Log;
@@ -18,9 +18,6 @@ use crate::sessions::{self, Found, Machine};
 use crate::syntax::lines::Difference;
 use crate::trajectory::{FileId, Trajectory};
 use crate::workspace::{ProjectPath, Workspace, clock};
-
-/// Git keeps whole seconds, and a file's time may be as coarse.
-const SLACK: SignedDuration = SignedDuration::from_secs(1);
 
 /// A diff, with all that is needed to tell whose work it holds.
 pub struct Attribution<'a> {
@@ -36,6 +33,8 @@ pub struct Attribution<'a> {
 pub struct Contribution {
     /// Positions in the diff.
     pub files: Vec<usize>,
+    /// Those of them that its script may have changed, or someone else.
+    pub in_doubt: Vec<usize>,
     /// Those of them that it found as the diff's base has them, so that no earlier run has a part.
     found_unchanged: Vec<usize>,
     /// The files of the run that someone has written since, be they in the diff or not.
@@ -101,9 +100,11 @@ impl<'a> Attribution<'a> {
             .into_par_iter()
             .filter(|found| !self.diff.files.is_empty() && found.modified >= self.horizon)
             .filter(|found| is_own(&found.path))
-            // A script names no file, so a run that was going at the time may have written any.
+            // A script names no file, so a run may have written any that changed as it went, or was committed next.
             .filter(|found| {
-                times.iter().any(|it| lifetime(found).contains(it)) || self.names_a_file(found)
+                times.iter().any(|it| lifetime(found).contains(it))
+                    || self.diff.next_commit(found.modified).is_some()
+                    || self.names_a_file(found)
             })
             .collect();
         all.reverse();
@@ -133,6 +134,7 @@ impl<'a> Attribution<'a> {
         };
         let mut part = Contribution {
             files: Vec::new(),
+            in_doubt: Vec::new(),
             found_unchanged: Vec::new(),
             rewritten: Vec::new(),
             undone: HashSet::default(),
@@ -168,13 +170,23 @@ impl<'a> Attribution<'a> {
             }
         }
         part.undone.retain(|it| !lasting.contains(it));
-        // It must not pass for the user's work, if it changed while the run's script ran.
         if let Some(on_disk) = log.on_disk.as_ref().filter(|_| is_here) {
-            let in_doubt = on_disk.in_doubt.iter();
-            let during = in_doubt.filter(|it| !on_disk.changed_since.contains(it));
-            let paths = during.filter_map(|it| path_of(it, it));
-            part.files
-                .extend(paths.filter_map(|it| self.diff.position_of(&it)));
+            let next_commit = self.diff.next_commit(found.modified);
+            for spelling in &on_disk.in_doubt {
+                let Some(path) = path_of(spelling, spelling) else {
+                    continue;
+                };
+                let is_beyond_telling = || {
+                    next_commit.is_some_and(|it| it.files.contains(&path))
+                        && self.diff.was_written_by_git(&path)
+                };
+                if !on_disk.changed_since.contains(spelling) || is_beyond_telling() {
+                    let at = self.diff.position_of(&path);
+                    part.in_doubt
+                        .extend(at.filter(|it| !part.files.contains(it)));
+                }
+            }
+            part.files.extend(&part.in_doubt);
         }
         part.files.sort_unstable();
         part.files.dedup();
@@ -306,7 +318,8 @@ impl<'a> Attribution<'a> {
                 report.work.in_doubt.clear();
             }
             // What is left was written by hand.
-            part.rewritten.retain(|it| !changed_later.contains(it));
+            part.rewritten
+                .retain(|it| !changed_later.contains(it) && !self.diff.was_written_by_git(it));
             explained.extend(&part.found_unchanged);
             changed_later.extend(part.files.iter().map(|&at| &self.diff.files[at].path));
             has_passed |= report.work.passing_suite().is_some();

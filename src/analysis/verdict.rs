@@ -131,7 +131,7 @@ impl Report {
             let mut words = failure(run, before, has_changed_code);
             let mut verdict = Verdict::Look;
             if self.aftermath.is_reworked {
-                words += "; its files have changed since, untested";
+                words += ", though its files have been written again since";
             } else if is_decisive && before != Before::Failed {
                 verdict = Verdict::Stop;
             }

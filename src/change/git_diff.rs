@@ -1,6 +1,7 @@
 //! What is staged, or what a branch has gained, whoever changed it.
 
 use std::collections::BTreeSet;
+use std::sync::OnceLock;
 
 use anyhow::{Context, Result};
 use foldhash::HashMap;
@@ -8,10 +9,15 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Author, FileChange};
 use crate::sessions::Machine;
-use crate::workspace::{Logged, ProjectPath, Provenance, Repository, State, Workspace};
+use crate::workspace::{
+    HeadMove, Logged, ProjectPath, Provenance, Repository, State, Workspace, clock,
+};
 
 /// Work is not expected to lie uncommitted for longer while other commits are made.
 const MAX_WAIT_FOR_A_COMMIT: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+/// Git keeps whole seconds, and a file's time may be as coarse.
+pub const SLACK: SignedDuration = SignedDuration::from_secs(1);
 
 pub struct GitDiff {
     pub workspace: Workspace,
@@ -20,6 +26,7 @@ pub struct GitDiff {
     /// Oldest first.
     pub commits: Vec<Logged>,
     repository: Repository,
+    head_moves: OnceLock<Vec<HeadMove>>,
 }
 
 impl GitDiff {
@@ -61,7 +68,8 @@ impl GitDiff {
                     .push(FileChange::new(path.clone(), Author::Run, before, after));
             }
         }
-        diff.commits = repository.log(&["--reverse", &format!("{merge_base}..HEAD")])?;
+        diff.commits =
+            repository.log(&["--reverse", "--name-only", &format!("{merge_base}..HEAD")])?;
         Ok(diff)
     }
 
@@ -72,6 +80,7 @@ impl GitDiff {
             workspace,
             files: Vec::new(),
             commits: Vec::new(),
+            head_moves: OnceLock::new(),
         })
     }
 
@@ -103,6 +112,25 @@ impl GitDiff {
         }
         times.values_mut().for_each(|it| it.sort_unstable());
         times
+    }
+
+    fn head_moves(&self) -> &[HeadMove] {
+        self.head_moves.get_or_init(|| self.repository.head_moves())
+    }
+
+    /// Whether the file's time is only that of a checkout or a rebase, and so tells nothing of who changed it.
+    pub fn was_written_by_git(&self, path: &ProjectPath) -> bool {
+        let written = clock::last_change(&path.on_disk(&self.workspace.root));
+        let mut moves = self.head_moves().iter().filter(|it| !it.is_a_commit);
+        written
+            .is_some_and(|written| moves.any(|it| it.time.duration_since(written).abs() <= SLACK))
+    }
+
+    /// The first commit that was made here after this time, if it is one of the diff's.
+    pub fn next_commit(&self, after: Timestamp) -> Option<&Logged> {
+        let mut moves = self.head_moves().iter();
+        let next = moves.rfind(|it| it.is_a_commit && after.duration_since(it.time) < SLACK)?;
+        self.commits.iter().find(|it| it.authored == next.authored)
     }
 
     /// `None` if no branch is checked out.

@@ -25,7 +25,7 @@ use foldhash::HashSet;
 pub use by_command::CommandChange;
 
 pub use earlier::{Earlier, Lack, Target};
-pub use git_diff::GitDiff;
+pub use git_diff::{GitDiff, SLACK};
 
 use self::authorship::Delta;
 use crate::facts::Ledger;

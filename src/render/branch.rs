@@ -163,10 +163,10 @@ fn session(position: usize) -> Span {
 
 fn authors(change: &BranchChange) -> String {
     let mut all = Vec::from_iter(change.runs.iter().map(|&it| session(it).0));
-    if change.by_hand {
+    if change.by_hand || change.in_doubt {
         all.push("by hand".into());
     }
-    all.join(", ")
+    all.join(if change.in_doubt { " or " } else { ", " })
 }
 
 /// The run behind a `stop`, else the experiment.

@@ -19,7 +19,7 @@ use std::path::{Path, PathBuf};
 
 use bstr::ByteVec;
 
-pub use commit_log::Logged;
+pub use commit_log::{HeadMove, Logged};
 pub use conversion::{Conversion, Settings};
 pub use project_path::ProjectPath;
 pub use repository::Repository;

@@ -12,7 +12,9 @@ use super::blobs::Blobs;
 use super::conversion::{ATTRIBUTES, Conversion, Settings};
 use super::git::{self, Git};
 use super::snapshot::Blob;
-use super::{Logged, ProjectPath, Provenance, Snapshot, State, Version, WorkingTree, commit_log};
+use super::{
+    HeadMove, Logged, ProjectPath, Provenance, Snapshot, State, Version, WorkingTree, commit_log,
+};
 use crate::disk::{self, Access};
 use crate::sessions::{self, Machine};
 use crate::trajectory::Checkpoint;
@@ -106,29 +108,19 @@ impl Repository {
         since: Timestamp,
         head_then: &str,
     ) -> Option<Vec<(String, Timestamp)>> {
-        let args = [
-            "log",
-            "--walk-reflogs",
-            "--max-count=1000",
-            "--format=%ct %H %gs",
-            "HEAD",
-            "--",
-        ];
-        let output = self.git.ask(&args, "").ok()?;
-        let output = output.to_str_lossy();
-        let mut commits = Vec::new();
-        let mut reaches_back = false;
-        for (time_and_hash, is_a_commit) in output.lines().filter_map(split_reflog_entry) {
-            let (hash, time) = hash_and_time(time_and_hash)?;
-            reaches_back |= time <= since;
-            if is_a_commit && hash == head_then {
-                break;
-            }
-            if is_a_commit && time.as_second() >= since.as_second() {
-                commits.push((hash, time));
-            }
+        let moves = self.head_moves();
+        if moves.iter().all(|it| it.time > since) {
+            return None;
         }
-        reaches_back.then_some(commits)
+        let commits = moves.into_iter().filter(|it| it.is_a_commit);
+        let newer = commits
+            .take_while(|it| it.hash != head_then && it.time.as_second() >= since.as_second());
+        Some(newer.map(|it| (it.hash, it.time)).collect())
+    }
+
+    /// Newest first.
+    pub fn head_moves(&self) -> Vec<HeadMove> {
+        commit_log::head_moves(&self.git).unwrap_or_default()
     }
 
     /// The commit that HEAD was when Cline took this checkpoint.
@@ -294,22 +286,10 @@ impl Repository {
     }
 }
 
-/// From `SECONDS HASH commit: SUBJECT`, the first two words, and whether the third says so.
-fn split_reflog_entry(line: &str) -> Option<(&str, bool)> {
-    let (second_space, _) = line.match_indices(' ').nth(1)?;
-    Some((
-        &line[..second_space],
-        line[second_space..].starts_with(" commit"),
-    ))
-}
-
 /// From `SECONDS HASH`.
 fn hash_and_time(line: &str) -> Option<(String, Timestamp)> {
     let (seconds, hash) = line.split_once(' ')?;
-    Some((
-        hash.into(),
-        Timestamp::from_second(seconds.parse().ok()?).ok()?,
-    ))
+    Some((hash.into(), commit_log::time(seconds)?))
 }
 
 fn work_tree_of(git_dir: &Path) -> Option<PathBuf> {

@@ -192,6 +192,24 @@ fn a_rebase_keeps_a_runs_part_and_voids_its_pass() {
 }
 
 #[test]
+fn a_visit_to_another_branch_makes_nothing_the_users() {
+    let home = project();
+    let id = session(&home, "Raise the food rate.", |it| {
+        it.run("perl -pi -e s/7/99/ rates.py")
+            .run("echo 'open F, \">limits.py\"; print F 1' | perl")
+            .run("pytest")
+    });
+    commit_all(&home, "Raise");
+    home.git(&["switch", "-q", "trunk"]);
+    home.git(&["switch", "-q", "topic"]);
+    let report = branch(&home);
+    assert_eq!(ids(&report), [&id]);
+    assert_eq!(column(&report["changes"], "by_hand"), "false false");
+    assert_eq!(column(&report["changes"], "in_doubt"), "true false");
+    assert_eq!(report["verdict"], "look");
+}
+
+#[test]
 fn a_skip_that_the_user_took_out_again_no_longer_stands() {
     let home = project();
     session(&home, "Raise the food rate.", |it| {
