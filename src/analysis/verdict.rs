@@ -128,7 +128,10 @@ impl Report {
                 continue;
             }
             let is_decisive = matches!(run.kind, VerificationKind::Test | VerificationKind::Build);
-            let mut words = failure(run, before, has_changed_code);
+            let mut words = match self.work.in_doubt.is_empty() || has_changed_code {
+                true => failure(run, before, has_changed_code),
+                false => failure(run, Before::Unknown, false),
+            };
             let mut verdict = Verdict::Look;
             if self.aftermath.is_reworked {
                 words += ", though its files have been written again since";

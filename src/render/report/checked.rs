@@ -73,7 +73,8 @@ pub(super) fn rows(work: &Work) -> Vec<Vec<Span>> {
 pub fn at_the_end(work: &Work) -> Vec<(Span, Span)> {
     let mut runs: Vec<&VerificationSummary> = Vec::from_iter(work.passing_suite());
     for run in work.since_the_last_change().rev() {
-        if runs.iter().all(|it| it.kind != run.kind) {
+        let adds_little = run.kind == VerificationKind::Run && !runs.is_empty();
+        if !adds_little && runs.iter().all(|it| it.kind != run.kind) {
             runs.push(run);
         }
     }
