@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use super::log_view::state_of;
 use super::{Author, Caveat, FileChange};
-use crate::facts::{ChangeStatus, ChangedBy, Ledger, Moment, NetChange};
+use crate::facts::{ChangeStatus, Ledger};
 use crate::syntax::path;
-use crate::trajectory::{ChangeKind, Content, FileId};
+use crate::trajectory::{Content, FileId};
 use crate::workspace::{ProjectPath, State, Unknown};
 
 /// `None` if it lies outside the session's folder.
@@ -24,7 +24,7 @@ pub fn files(run: &Ledger, calls: Range<usize>) -> Vec<FileChange> {
         let Some(path) = path_of(run, change.file) else {
             continue;
         };
-        let before = if may_have_existed(run, &change) {
+        let before = if change.may_have_existed {
             State::Unknown(Unknown::NotShown)
         } else {
             state(&change.before)
@@ -59,13 +59,4 @@ pub fn files(run: &Ledger, calls: Range<usize>) -> Vec<FileChange> {
 
 fn state(content: &Content) -> State {
     state_of(content, &State::Missing).unwrap_or(State::Unknown(Unknown::NotShown))
-}
-
-/// The old engine's `write_to_file` does not always say whether it replaced a file.
-fn may_have_existed(run: &Ledger, change: &NetChange) -> bool {
-    let first = run.revisions_until(Moment::END, change.file).next();
-    change.status == ChangeStatus::Added
-        && first.is_some_and(
-            |it| matches!(it.changed_by, ChangedBy::Edit(_, edit) if edit.kind == ChangeKind::Write),
-        )
 }

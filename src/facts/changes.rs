@@ -22,6 +22,8 @@ pub struct NetChange {
     /// The calls that changed it.
     pub calls: Vec<usize>,
     pub edits: usize,
+    /// The old engine's `write_to_file` does not always say whether it replaced a file.
+    pub may_have_existed: bool,
     pub before: Content,
     pub after: Content,
 }
@@ -57,43 +59,45 @@ impl<'a> Ledger<'a> {
         };
         let mut histories: IndexMap<FileId, FileHistory, RandomState> = IndexMap::default();
         let mut moving = None;
-        for revision in self.revisions_in(start, end) {
+        let mut revisions = self.revisions_in(start, end).iter().peekable();
+        while let Some(revision) = revisions.next() {
             let Some(file) = revision.file else { continue };
             let fresh = || FileHistory {
                 first_name: file,
                 revisions: Vec::new(),
             };
-            let history = match revision.changed_by {
+            let goes_to_the_next = match revision.changed_by {
+                // Among other files, it is listed only if it was changed before.
                 ChangedBy::FolderOrGlob(_) | ChangedBy::Touch(Touch::Restored)
                     if !histories.contains_key(&file) =>
                 {
                     continue;
                 }
-                ChangedBy::Touch(Touch::MovedAway) => {
-                    moving = Some(
-                        histories
-                            .get_mut(&file)
-                            .map_or_else(fresh, |it| std::mem::replace(it, fresh())),
-                    );
-                    continue;
-                }
-                ChangedBy::Edit(_, change) if change.target().id != file => {
-                    moving = Some(
-                        histories
-                            .get_mut(&file)
-                            .map_or_else(fresh, |it| std::mem::replace(it, fresh())),
-                    );
-                    continue;
-                }
-                ChangedBy::FolderOrGlob(_) => &mut histories[&file],
-                _ => {
-                    let history = histories.entry(file).or_insert_with(fresh);
-                    if let Some(moved) = moving.take() {
-                        *history = moved;
+                ChangedBy::FolderOrGlob(how) => {
+                    let arrival = revisions.next_if(|next| {
+                        how == Touch::MovedAway
+                            && matches!(next.changed_by, ChangedBy::FolderOrGlob(Touch::MovedHere))
+                    });
+                    histories[&file].revisions.push(arrival.unwrap_or(revision));
+                    if let Some(new_name) = arrival.and_then(|it| it.file) {
+                        let moved = std::mem::replace(&mut histories[&file], fresh());
+                        histories.insert(new_name, moved);
                     }
-                    history
+                    continue;
                 }
+                ChangedBy::Touch(how) => how == Touch::MovedAway,
+                ChangedBy::Edit(_, change) => change.target().id != file,
+                ChangedBy::Program => false,
             };
+            if goes_to_the_next {
+                let history = histories.get_mut(&file);
+                moving = Some(history.map_or_else(fresh, |it| std::mem::replace(it, fresh())));
+                continue;
+            }
+            let history = histories.entry(file).or_insert_with(fresh);
+            if let Some(moved) = moving.take() {
+                *history = moved;
+            }
             history.revisions.push(revision);
         }
         let is_listed = |file: FileId, history: &FileHistory| {
@@ -140,6 +144,8 @@ impl<'a> Ledger<'a> {
             },
             _ => ChangeStatus::Changed,
         };
+        let may_have_existed = status == ChangeStatus::Added
+            && matches!(first.changed_by, ChangedBy::Edit(_, it) if it.kind == ChangeKind::Write);
         let before = if is_new { Content::Missing } else { before };
         let text_of = |content: &'_ Content| match content {
             Content::Missing => Some(Default::default()),
@@ -171,6 +177,7 @@ impl<'a> Ledger<'a> {
                 .iter()
                 .filter(|it| matches!(it.changed_by, ChangedBy::Edit(edit, _) if !edit.is_by_a_command())).count(),
             calls,
+            may_have_existed,
             before,
             after,
         })
@@ -186,7 +193,8 @@ fn lines_in_hunks(history: &FileHistory) -> Option<(usize, usize)> {
                 && !edit.replaces_all
                 && edit.text_end != TextEnd::Unrecorded
         }
-        changed_by => matches!(changed_by, ChangedBy::Touch(Touch::MovedHere)),
+        ChangedBy::Touch(how) | ChangedBy::FolderOrGlob(how) => how == Touch::MovedHere,
+        ChangedBy::Program => false,
     };
     if !history.revisions.iter().all(shows_both_sides) {
         return None;

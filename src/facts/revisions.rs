@@ -30,6 +30,8 @@ const COPY_DISCOUNT: usize = 8;
 /// A file up to this size is always followed, since the log's own size then bounds the work.
 const SMALL_FILE: usize = 16 << 10;
 const EFFORT_OF_A_MATCH: usize = 256;
+/// The output of `git clean` is read once for each place that it is given.
+const MAX_CLEANED_PLACES: usize = 32;
 
 /// A change to the project.
 pub struct Revision<'a> {
@@ -479,7 +481,7 @@ impl<'a> FileTracker<'a, '_> {
             .verification_kind()
             .is_some()
             && FileKind::of(&touched.file.spelling) != FileKind::Code;
-        let retest_for = |tracker: &Self, file| match how {
+        let retest_for = |tracker: &Self, file, how| match how {
             _ if is_output || !tracker.is_source(file) => NeedsRetest::No,
             Touch::Removed if tracker.made.contains(&file) || tracker.is_unchanged(file) => {
                 NeedsRetest::No
@@ -487,11 +489,36 @@ impl<'a> FileTracker<'a, '_> {
             _ if is_sure => NeedsRetest::Yes,
             _ => NeedsRetest::Maybe,
         };
-        let covered = self.files_under(self.run.files.path(file));
-        for &file in &covered {
-            let needs_retest = retest_for(self, file);
-            self.record(file, moment, FileEvent::Became(left.clone()));
-            self.known.remove(self.run.files.path(file));
+        let mut covered = self.files_under(self.run.files.path(file));
+        if how == Touch::MovedHere {
+            // What the move has just brought is known.
+            covered.retain(|&it| self.facts.versions.last_event(moment, it) != Some(moment));
+        }
+        let mut changes = Vec::new();
+        // In the workspace, what became of each file is among the edits.
+        if is_sure && self.changed_on_disk.is_none() {
+            for &(from, to) in &touched.carries {
+                if self.may_exist(from, moment) {
+                    let content = self.open(from, moment, COPY_DISCOUNT);
+                    changes.extend([
+                        (from, how, Content::Missing),
+                        (to, Touch::MovedHere, content),
+                    ]);
+                }
+            }
+            for file in self.cleaned_away(execution, touched) {
+                changes.push((file, Touch::Removed, Content::Missing));
+            }
+        }
+        let followed: HashSet<FileId> = changes.iter().map(|it| it.0).collect();
+        let others = covered.iter().filter(|it| !followed.contains(it));
+        changes.extend(others.map(|&file| (file, how, left.clone())));
+        for (file, how, content) in changes {
+            let needs_retest = retest_for(self, file, how);
+            self.record(file, moment, FileEvent::Became(content));
+            if !followed.contains(&file) {
+                self.known.remove(self.run.files.path(file));
+            }
             self.facts.revisions.push(Revision {
                 moment,
                 actor,
@@ -504,7 +531,7 @@ impl<'a> FileTracker<'a, '_> {
         let may_be_a_folder = file_kind::extension(path).is_empty()
             && !file_kind::is_generated(path)
             && self.run.is_in_project(file);
-        let needs_retest = match retest_for(self, file) {
+        let needs_retest = match retest_for(self, file, how) {
             NeedsRetest::No
                 if may_be_a_folder
                     && how != Touch::Written
@@ -529,6 +556,35 @@ impl<'a> FileTracker<'a, '_> {
             changed_by: ChangedBy::Touch(how),
             needs_retest,
         });
+    }
+
+    fn may_exist(&self, file: FileId, moment: Moment) -> bool {
+        let versions = &self.facts.versions;
+        versions.last_event(moment, file).is_some() && versions.at(moment, file) != Content::Missing
+    }
+
+    /// `git clean` names each file and folder that it removes.
+    fn cleaned_away(&mut self, execution: &Execution, touched: &Touched) -> Vec<FileId> {
+        let step = &execution.command.steps[touched.step];
+        if touched.how != Touch::Restored || step.touches().len() > MAX_CLEANED_PLACES {
+            return Vec::new();
+        }
+        let Some(git) = step.git().filter(|it| it.program == "clean") else {
+            return Vec::new();
+        };
+        let (run, output) = (self.run, execution.command.printed());
+        let mut files = Vec::new();
+        for name in output.lines().filter_map(|it| it.strip_prefix("Removing ")) {
+            let place = run.normal_path(&path::join(&git.folder, name));
+            files.extend(run.files.with_path(&place));
+            if name.ends_with('/') && self.spend(run.files.iter().count()) {
+                let folder = place + "/";
+                let inside = run.files.iter().filter(|(_, it)| it.starts_with(&folder));
+                files.extend(inside.map(|(file, _)| file));
+            }
+        }
+        files.retain(|&it| self.may_exist(it, execution.moment_of(touched.step)));
+        files
     }
 
     /// The known files in a folder, or those that a pattern fits.

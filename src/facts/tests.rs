@@ -59,6 +59,52 @@ fn a_net_change_is_from_the_first_version_to_the_last() {
 }
 
 #[test]
+fn a_file_goes_with_its_folder() {
+    let made = || Story::new().create("src/app/a.py", "1\n2");
+    for (line, expected) in [
+        ("mv src/app tests/ && rm -rf src", "tests/app/a.py added"),
+        ("git mv src lib && mv lib old", "old/app/a.py added"),
+        ("mkdir lib && mv src lib", "lib/src/app/a.py added"),
+        ("mkdir lib; rm -r lib; mv src lib", "lib/app/a.py added"),
+        ("mv src lib && mv lib src", "src/app/a.py added"),
+        ("mv src/app/*.py lib/", "lib/a.py added"),
+        ("mv src/app/*.md lib/", "src/app/a.py added"),
+        ("mv src lib && rm -r lib", "lib/app/a.py deleted"),
+    ] {
+        let mut all = changes(made().run(line, 0, ""));
+        all.retain(|it| it.contains("a.py"));
+        assert!(
+            all.len() == 1 && all[0].starts_with(expected),
+            "{line}: {all:?}"
+        );
+    }
+    let edited = Story::new()
+        .read("src/a.py", "x = 1")
+        .edit("src/a.py", "x = 1", "x = 3");
+    assert_eq!(
+        changes(edited.run("mv src lib", 0, ""))[0],
+        "lib/a.py moved Some(1) Some(1)"
+    );
+}
+
+#[test]
+fn what_git_clean_names_is_gone() {
+    let made = Story::new()
+        .create("a.py", "1")
+        .create("new/b.py", "1")
+        .create("kept.py", "1");
+    let cleaned = made.run(
+        "git reset --hard && git clean -fd",
+        0,
+        "Removing a.py\nRemoving new/",
+    );
+    let statuses = changes(cleaned)
+        .into_iter()
+        .map(|it| it.split(' ').nth(1).unwrap().to_owned());
+    assert_eq!(Vec::from_iter(statuses), ["deleted", "deleted", "added"]);
+}
+
+#[test]
 fn checked_is_what_came_of_the_last_change_to_code() {
     for (story, expected) in [
         (

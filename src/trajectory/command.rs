@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Edit, File, LogText};
+use super::{Edit, File, FileId, LogText};
 use crate::privacy::Untrusted;
 use crate::syntax::shell::{self, Step, Touch};
 
@@ -22,6 +22,8 @@ pub struct Touched {
     pub step: usize,
     pub file: File,
     pub how: Touch,
+    /// For a folder or a pattern that is moved away, each file in it that the log has named, and its new name.
+    pub carries: Vec<(FileId, FileId)>,
 }
 
 /// What a terminal printed after Cline had moved on from its command.

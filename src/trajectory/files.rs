@@ -6,7 +6,7 @@ use std::sync::Arc;
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
 
-use super::Trajectory;
+use super::{Trajectory, moves};
 use crate::syntax::path::{self, Style};
 use crate::syntax::text::head;
 
@@ -61,6 +61,14 @@ impl Files {
             .map(|(id, _)| id)
     }
 
+    pub(super) fn add(&mut self, path: String, spelling: String) -> FileId {
+        let (id, is_new) = self.paths.insert_full(path);
+        if is_new {
+            self.spellings.push(spelling);
+        }
+        FileId(id)
+    }
+
     pub fn with_path(&self, path: &str) -> Option<FileId> {
         self.paths.get_index_of(path).map(FileId)
     }
@@ -83,20 +91,16 @@ impl Trajectory<'_> {
                 FileId(known.unwrap_or_else(|| spellings.insert_full(file.spelling.clone()).0));
         });
         let spellings = Vec::from_iter(spellings);
-        let mut paths = Numbered::with_capacity_and_hasher(spellings.len(), RandomState::default());
-        let resolved = resolve(&spellings, self.session.workspace()).into_iter();
-        let ids: Vec<FileId> = resolved
-            .map(|path| FileId(paths.insert_full(path).0))
-            .collect();
+        let mut files = Files::default();
+        let resolved = resolve(&spellings, self.session.workspace());
+        let named = resolved.into_iter().zip(spellings);
+        let ids = Vec::from_iter(named.map(|(path, spelling)| files.add(path, spelling)));
         self.for_each_file(|file| file.id = ids[file.id.0]);
-        let mut first_spellings = vec![String::new(); paths.len()];
-        for (id, spelling) in ids.iter().zip(spellings).rev() {
-            first_spellings[id.0] = spelling;
+        moves::follow(&mut self.calls, &mut files);
+        for agent in &mut self.subagents {
+            moves::follow(&mut agent.calls, &mut files);
         }
-        self.files = Arc::new(Files {
-            paths,
-            spellings: first_spellings,
-        });
+        self.files = Arc::new(files);
         for agent in &mut self.subagents {
             agent.files = self.files.clone();
         }

@@ -7,6 +7,7 @@ mod edit;
 mod ending;
 mod files;
 mod growth;
+mod moves;
 mod on_disk;
 mod session;
 mod team;

@@ -87,7 +87,12 @@ fn command<'log>(line: String) -> Command<'log> {
     for (step, it) in steps.iter().enumerate() {
         for (path, how) in it.touches().iter().cloned() {
             let file = File::new(path);
-            touches.push(Touched { step, file, how });
+            touches.push(Touched {
+                step,
+                file,
+                how,
+                carries: Vec::new(),
+            });
         }
     }
     Command {
