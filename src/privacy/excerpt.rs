@@ -56,7 +56,9 @@ impl Excerpt {
     /// What turns `old` into `new`, with a little context. `first_line` is their number in the file, if it is known.
     pub fn diff(old: &str, new: &str, first_line: Option<usize>, room: Room) -> Self {
         const CONTEXT: usize = 3;
-        let (old, new) = (masked(old), masked(new));
+        // The real lines are compared, so that a changed secret shows as a change.
+        let safe = [old, new].map(masked);
+        let [safe_old, safe_new] = safe.each_ref().map(|it| Vec::from_iter(it.lines()));
         let (old, new): (Vec<&str>, Vec<&str>) = (old.lines().collect(), new.lines().collect());
         let groups = similar::group_diff_ops(lines::diff(&old, &new), CONTEXT);
         let place = |(position, group): (usize, &Vec<similar::DiffOp>)| match first_line {
@@ -70,12 +72,14 @@ impl Excerpt {
         for (group, place) in groups.iter().zip(&places) {
             lines.extend(place.as_deref().map(|place| (LineRole::Remark, place)));
             for change in group.iter().flat_map(|op| op.iter_changes(&old, &new)) {
-                let role = match change.tag() {
-                    similar::ChangeTag::Equal => LineRole::Plain,
-                    similar::ChangeTag::Delete => LineRole::Removed,
-                    similar::ChangeTag::Insert => LineRole::Added,
+                let (role, side, index) = match change.tag() {
+                    similar::ChangeTag::Equal => (LineRole::Plain, &safe_old, change.old_index()),
+                    similar::ChangeTag::Delete => {
+                        (LineRole::Removed, &safe_old, change.old_index())
+                    }
+                    similar::ChangeTag::Insert => (LineRole::Added, &safe_new, change.new_index()),
                 };
-                lines.push((role, change.value()));
+                lines.push((role, index.and_then(|at| side.get(at)).map_or("", |it| it)));
             }
         }
         Self::of_masked(lines, room)
@@ -140,6 +144,13 @@ mod tests {
         };
         let excerpt = Excerpt::new("1\n2 is long\n3\n4\n5\n\x1b[31m6\x1b[0m\n", room);
         assert_eq!(texts(excerpt), ["1", "2 is…", "… 3 lines left out …", "6"]);
+    }
+
+    #[test]
+    fn a_changed_secret_is_a_changed_line() {
+        let [old, new] = ["x", "y"].map(|it| format!("token {}{it}", secrets::samples::github()));
+        let diff = Excerpt::diff(&old, &new, None, Room::ALL);
+        assert_eq!(texts(diff), ["token [redacted]"; 2]);
     }
 
     #[test]
