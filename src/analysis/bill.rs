@@ -17,6 +17,10 @@ const CACHE_WRITE: f64 = 1.25;
 const MIN_BYTES_PER_TOKEN: f64 = 3.0;
 /// A context that shrinks to less than this part of itself was cut.
 const CUT: f64 = 0.8;
+/// Prices within this factor are one price, since that of output is only a guess. A cache moves them several times as far.
+const SAME_PRICE: f64 = 1.5;
+/// Fewer requests may be alike by chance.
+const MIN_PRICES: usize = 4;
 
 #[derive(
     Clone, Copy, Debug, PartialEq, strum::EnumIter, strum::IntoStaticStr, serde::Serialize,
@@ -169,6 +173,23 @@ impl Bill {
         let share = self.shares.iter().find(|it| it.0 == source);
         share.map_or(0.0, |it| it.1)
     }
+}
+
+/// Some providers cache and do not say so. But then what a token costs falls and rises from one request to the next.
+pub fn shows_no_cache(run: &Trajectory) -> bool {
+    if run.session.usage.through_cache() > Some(0) {
+        return false;
+    }
+    let requests = run.requests.iter().filter(|it| !it.is_a_sum);
+    let prices = Vec::from_iter(requests.filter_map(|it| price_per_token(it.usage)));
+    let lowest = prices.iter().copied().fold(f64::MAX, f64::min);
+    prices.len() >= MIN_PRICES && prices.iter().all(|&it| it <= SAME_PRICE * lowest)
+}
+
+fn price_per_token(usage: Usage) -> Option<f64> {
+    let input = usage.prompt_tokens().filter(|&it| it > 0)? as f64;
+    let output = OUTPUT * usage.output_tokens.unwrap_or(0) as f64;
+    Some(usage.cost.filter(|&it| it > 0.0)? / (input + output))
 }
 
 /// In dollars, or else in tokens.

@@ -57,7 +57,9 @@ pub fn count_once(reports: &mut [Report]) {
         copies.clone().for_each(|copy| report.leave_out(copy));
         if let Some(last) = copies.last() {
             report.findings.retain(|it| comes_after(it, last));
-            report.failed_edits.retain(|it| it.call >= last.calls_end);
+            report
+                .failed_edits
+                .retain(|it| it.call.is_none_or(|call| call >= last.calls_end));
             for turn in report.turns.iter_mut().take(last.turn + 1) {
                 turn.cost = None;
             }
@@ -78,7 +80,6 @@ impl Report {
     fn leave_out(&mut self, copy: &Inherited) {
         self.session.usage = self.session.usage - copy.usage;
         self.totals.edits -= copy.totals.edits;
-        self.totals.failed_edits -= copy.totals.failed_edits;
         self.totals.waste = self.totals.waste - copy.totals.waste;
     }
 }

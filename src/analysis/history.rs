@@ -1,14 +1,13 @@
 //! What many runs have in common.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::report::FailedEdit;
-use super::{Report, Waste};
+use super::{Report, Reported, Waste};
 use crate::checks::{self, Check};
 use crate::privacy::Untrusted;
 use crate::trajectory::{Cause, StopReason, Usage, total_cost};
@@ -18,14 +17,17 @@ pub struct History<'a> {
     pub runs: &'a [Report],
     pub zone: TimeZone,
     pub total: Tally,
-    /// The checks that found problems, most frequent first.
-    pub checks: Vec<Recurrence>,
 }
 
-pub struct Recurrence {
-    pub check: &'static Check,
-    pub runs: usize,
-    pub findings: usize,
+/// One kind of fault over many runs. Its counts, and the list of runs that they lead to, all come from here.
+pub struct Recurrence<Kind = &'static Check> {
+    pub kind: Kind,
+    /// The positions of the runs that have it.
+    pub runs: Vec<usize>,
+    pub times: usize,
+    /// How many of those times have a cost.
+    pub priced: usize,
+    pub cost: Option<f64>,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum, strum::IntoStaticStr)]
@@ -56,7 +58,7 @@ pub struct Tally {
     pub with_cost: usize,
     pub with_tokens: usize,
     pub waste: Waste,
-    /// Of the runs that record no read from the prompt cache.
+    /// Of the runs that show that they had no prompt cache.
     pub uncached_cost: Option<f64>,
     pub rejected_cost: Option<f64>,
 }
@@ -65,15 +67,6 @@ pub struct Tally {
 pub struct Rate {
     pub runs: usize,
     pub with_problem: usize,
-}
-
-/// How often something happened, and what that cost.
-#[derive(Clone, Copy, Default)]
-pub struct CostCount {
-    pub times: usize,
-    /// How many of those have a cost.
-    pub priced: usize,
-    pub cost: Option<f64>,
 }
 
 /// The problem rate in the later half of the runs, beside that in the earlier.
@@ -85,13 +78,7 @@ pub struct Trend {
 impl<'a> History<'a> {
     pub fn new(runs: &'a [Report], zone: TimeZone) -> Self {
         let total = Tally::of(runs);
-        let problems = |run: &Report| run.problems().map(|found| found.check).collect();
-        Self {
-            runs,
-            zone,
-            total,
-            checks: recurrences(runs.iter().map(problems)),
-        }
+        Self { runs, zone, total }
     }
 
     /// Periods come oldest first, and others most used first.
@@ -152,31 +139,25 @@ impl<'a> History<'a> {
         all
     }
 
-    /// The findings that have a cost, by check, costliest first. Two checks may count one call.
-    pub fn waste(&self) -> Vec<(&'static Check, CostCount)> {
-        let mut all = Vec::new();
-        for &check in checks::ALL {
-            let findings = self.runs.iter().flat_map(|run| &run.findings);
-            let own = findings.filter(|it| it.check == check && it.cost.is_some());
-            all.push((
-                check,
-                own.fold(CostCount::default(), |sum, it| sum.and(it.cost)),
-            ));
-        }
-        all.retain(|(_, counted)| counted.cost > Some(0.0));
-        all.sort_by(|(_, a), (_, b)| b.cost.unwrap_or(0.0).total_cmp(&a.cost.unwrap_or(0.0)));
+    pub fn problems(&self) -> Vec<Recurrence> {
+        problems_in(self.runs)
+    }
+
+    /// Problems and notes alike, costliest first. Two checks may count one call.
+    pub fn findings(&self) -> Vec<Recurrence> {
+        let runs = self.runs.iter().map(|run| run.findings.iter().map(fault));
+        let mut all = recurrences(checks::ALL.iter().copied(), runs);
+        all.sort_by(|a, b| b.cost.unwrap_or(0.0).total_cmp(&a.cost.unwrap_or(0.0)));
         all
     }
 
     /// Why edits failed, most frequent first.
-    pub fn causes(&self) -> Vec<(Option<Cause>, CostCount)> {
-        let mut counts: BTreeMap<_, CostCount> = BTreeMap::new();
-        for &FailedEdit { cause, cost, .. } in self.runs.iter().flat_map(|run| &run.failed_edits) {
-            let counted = counts.entry(cause).or_default();
-            *counted = counted.and(cost);
-        }
-        let mut all = Vec::from_iter(counts);
-        all.sort_by_key(|(_, counted)| Reverse(counted.times));
+    pub fn causes(&self) -> Vec<Recurrence<Option<Cause>>> {
+        let runs = self.runs.iter().map(|run| &run.failed_edits);
+        let causes = BTreeSet::from_iter(runs.clone().flatten().map(|it| it.cause));
+        let runs = runs.map(|edits| edits.iter().map(|it| (it.cause, it.cost)));
+        let mut all = recurrences(causes, runs);
+        all.sort_by_key(|it| Reverse(it.times));
         all
     }
 
@@ -200,22 +181,43 @@ fn period_of(day: Date, by: Grouping) -> Untrusted {
     day.strftime("%Y-%m").to_string().into()
 }
 
-/// Counts the checks in runs that are each given as the check of every finding. Most frequent first.
-pub fn recurrences(runs: impl Iterator<Item = Vec<&'static Check>>) -> Vec<Recurrence> {
-    let runs: Vec<_> = runs.collect();
-    let mut all = Vec::new();
-    for &check in checks::ALL {
-        let findings = runs.iter().flatten().filter(|&&it| it == check).count();
-        let runs = runs.iter().filter(|run| run.contains(&check)).count();
-        if runs > 0 {
-            all.push(Recurrence {
-                check,
-                runs,
-                findings,
-            });
+/// The checks that found problems, those in most runs first.
+pub fn problems_in<'r>(runs: impl IntoIterator<Item = &'r Report>) -> Vec<Recurrence> {
+    let runs = runs.into_iter().map(|run| run.problems().map(fault));
+    let mut all = recurrences(checks::ALL.iter().copied(), runs);
+    all.sort_by_key(|it| Reverse(it.runs.len()));
+    all
+}
+
+fn fault(found: &Reported) -> (&'static Check, Option<f64>) {
+    (found.check, found.cost)
+}
+
+/// Each run is given as the kind and the cost of each of its faults.
+fn recurrences<Kind: PartialEq>(
+    kinds: impl IntoIterator<Item = Kind>,
+    runs: impl Iterator<Item = impl Iterator<Item = (Kind, Option<f64>)>>,
+) -> Vec<Recurrence<Kind>> {
+    let mut all = Vec::from_iter(kinds.into_iter().map(|kind| Recurrence {
+        kind,
+        runs: Vec::new(),
+        times: 0,
+        priced: 0,
+        cost: None,
+    }));
+    for (position, faults) in runs.enumerate() {
+        for (kind, cost) in faults {
+            if let Some(it) = all.iter_mut().find(|it| it.kind == kind) {
+                if it.runs.last() != Some(&position) {
+                    it.runs.push(position);
+                }
+                it.times += 1;
+                it.priced += usize::from(cost.is_some());
+                it.cost = total_cost([it.cost, cost]);
+            }
         }
     }
-    all.sort_by_key(|recurrence| Reverse(recurrence.runs));
+    all.retain(|it| it.times > 0);
     all
 }
 
@@ -243,14 +245,13 @@ impl Tally {
             self.rate.with_problem += usize::from(run.has_problem());
         }
         self.edits += run.totals.edits;
-        self.failed_edits += run.totals.failed_edits;
+        self.failed_edits += run.failed_edits.len();
         self.usage = self.usage + run.session.usage;
         self.with_tokens += usize::from(run.session.usage.tokens().is_some());
         self.with_cost += usize::from(run.session.usage.cost.is_some());
         self.waste = self.waste + run.totals.waste;
-        let usage = run.session.usage;
-        if usage.prompt_tokens().is_some() && !usage.reads_the_cache() {
-            self.uncached_cost = total_cost([self.uncached_cost, usage.cost]);
+        if run.had_no_cache {
+            self.uncached_cost = total_cost([self.uncached_cost, run.session.usage.cost]);
         }
         self.rejected_cost = total_cost([self.rejected_cost, run.rejected_cost()]);
     }
@@ -264,16 +265,6 @@ impl Rate {
 
     pub fn share(self) -> f64 {
         self.with_problem as f64 / self.runs.max(1) as f64
-    }
-}
-
-impl CostCount {
-    fn and(self, cost: Option<f64>) -> Self {
-        Self {
-            times: self.times + 1,
-            priced: self.priced + usize::from(cost.is_some()),
-            cost: total_cost([self.cost, cost]),
-        }
     }
 }
 

@@ -7,11 +7,11 @@ use crate::checks::{self, Method, Severity};
 use crate::privacy::Untrusted;
 use crate::trajectory::{Ending, Growth};
 
-/// A finding's check, sub-agent, call and file. Its words may change as the run goes on.
+/// A finding's check, sub-agent, call, turn and file. Its words may change as the run goes on.
 type Identity = (
     &'static str,
     Option<Untrusted>,
-    Option<usize>,
+    [Option<usize>; 2],
     Option<Untrusted>,
 );
 
@@ -24,15 +24,18 @@ impl PrintedFindings {
     pub fn new_findings<'a>(&mut self, report: &'a Report) -> Vec<&'a Reported> {
         let mut new_findings = Vec::new();
         for found in report.findings.iter().filter(|it| is_settled(report, it)) {
-            let (call, file) = (found.finding.call, found.finding.file.clone());
+            let (place, file) = (
+                [found.finding.call, found.finding.turn],
+                found.finding.file.clone(),
+            );
             if self
                 .0
-                .insert((found.check.name, found.agent.clone(), call, file))
+                .insert((found.check.name, found.agent.clone(), place, file))
             {
                 new_findings.push(found);
             }
         }
-        new_findings.sort_by_key(|found| found.finding.call);
+        new_findings.sort_by_key(|found| (found.finding.turn, found.finding.call));
         new_findings
     }
 }

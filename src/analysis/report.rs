@@ -27,7 +27,10 @@ pub struct Report {
     pub turns: Vec<TurnSummary>,
     /// Present if asked for.
     pub calls: Option<Vec<CallSummary>>,
+    /// With the sub-agents'.
     pub failed_edits: Vec<FailedEdit>,
+    /// Whether the log shows that no prompt cache was used.
+    pub had_no_cache: bool,
     pub work: Work,
     pub(super) lineage: Lineage,
     pub readings: Vec<(&'static Check, Reading)>,
@@ -73,7 +76,8 @@ impl Unreadable {
 pub type Attempt = Result<Report, Unreadable>;
 
 pub struct FailedEdit {
-    pub call: usize,
+    /// Absent for a sub-agent's.
+    pub call: Option<usize>,
     pub cause: Option<Cause>,
     pub cost: Option<f64>,
 }
@@ -115,6 +119,10 @@ impl Report {
 
     pub(super) fn add_subagent(&mut self, other: Self, agent: Untrusted) {
         self.totals.waste = self.totals.waste + other.totals.waste;
+        self.totals.edits += other.totals.edits;
+        let failed = other.failed_edits.into_iter();
+        self.failed_edits
+            .extend(failed.map(|it| FailedEdit { call: None, ..it }));
         let signed = |found| Reported {
             agent: Some(agent.clone()),
             // Its calls are counted in its own log.
@@ -147,7 +155,7 @@ impl Report {
             .collect();
         let failure = |call: usize| {
             Some(FailedEdit {
-                call,
+                call: Some(call),
                 cause: run.facts.diagnosis(call)?.cause,
                 cost: run.log.cost_of(call),
             })
@@ -165,6 +173,7 @@ impl Report {
                 && run.log.session.usage.cost.is_none(),
             turns: TurnSummary::all(run),
             failed_edits: (0..run.log.calls.len()).filter_map(failure).collect(),
+            had_no_cache: super::bill::shows_no_cache(run.log),
             work: Work::of(run),
             lineage: Lineage::of(run),
             calls: None,

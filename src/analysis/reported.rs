@@ -25,7 +25,7 @@ impl Reported {
         check: &'static Check,
         finding: Finding,
     ) -> Option<Self> {
-        let finding = policy.graded(check, finding)?;
+        let finding = in_one_turn(run, policy.graded(check, finding)?);
         let is_priced =
             check != checks::RUN_ABORTED && check.expectation() != Some(Expectation::Budget);
         Some(Self {
@@ -137,6 +137,21 @@ impl Reported {
             .map(|agent| Phrase::from("sub-agent ") + Phrase::quote(agent.raw()));
         Phrase::join(agent.into_iter().chain([self.finding.place_in(turn)]), ", ")
     }
+}
+
+/// A check may name the last call before some words, or before the end, though that is of an earlier turn.
+fn in_one_turn(run: &Run, mut finding: Finding) -> Finding {
+    let Some((call, turn)) = finding.call.zip(finding.turn) else {
+        return finding;
+    };
+    let calls = &run.log.turns[turn].calls;
+    if call < calls.start && finding.last_call.is_none() {
+        let beside_its_words = finding.remark.map(|at| run.log.remarks[at].calls_before);
+        finding.call = beside_its_words.filter(|it| calls.contains(it));
+    } else {
+        finding.turn = Some(run.log.calls[call].turn);
+    }
+    finding
 }
 
 fn to_restore(run: &Run, finding: &Finding) -> Option<Untrusted> {

@@ -15,10 +15,9 @@ use crate::trajectory::{Call, Cause, Outcome, Turn, Voice};
 #[derive(Clone, Copy, Default)]
 pub struct Totals {
     pub calls: usize,
-    pub edits: usize,
-    pub failed_edits: usize,
     pub refused_by_guard: usize,
-    /// With the sub-agents'.
+    /// With the sub-agents', as is the waste.
+    pub edits: usize,
     pub waste: Waste,
 }
 
@@ -63,13 +62,9 @@ pub struct CallSummary {
 
 impl Totals {
     pub fn of(calls: &[Call]) -> Self {
-        let edits = || calls.iter().filter(|call| call.edit().is_some());
         Self {
             calls: calls.len(),
-            edits: edits().count(),
-            failed_edits: edits()
-                .filter(|call| call.outcome == Outcome::Failed)
-                .count(),
+            edits: calls.iter().filter_map(Call::edit).count(),
             refused_by_guard: calls.iter().filter_map(Call::guard_refusal).count(),
             waste: Waste::default(),
         }

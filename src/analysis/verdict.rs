@@ -102,9 +102,14 @@ impl Report {
         // A sub-agent counts its calls apart, and the pass came after all of its changes.
         let is_earlier = self.aftermath.has_passed
             || self.work.passing_suite().is_some_and(|pass| {
-                found.agent.is_some() || found.finding.last_call.or(found.finding.call) < pass.call
+                found.agent.is_some() || self.last_call_up_to(found) < pass.call
             });
         !(is_earlier && SETTLED_BY_A_PASS.contains(&found.check.name))
+    }
+
+    fn last_call_up_to(&self, Reported { finding, .. }: &Reported) -> Option<usize> {
+        let own = finding.last_call.or(finding.call);
+        own.or_else(|| self.turns.get(finding.turn?)?.calls.start.checked_sub(1))
     }
 
     /// What the report may lack.

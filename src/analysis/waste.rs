@@ -3,21 +3,24 @@
 use std::ops::{Add, Range, Sub};
 
 use foldhash::HashSet;
+use strum::{EnumCount, IntoEnumIterator};
 
 use crate::checks::{Finding, Run, Topic};
 use crate::trajectory::{Action, Call, Outcome, TextEnd, total_cost};
 
 /// The cost of the calls that failed, were cut off, were skipped or repeated a loop. Each call counts under one kind.
 #[derive(Clone, Copy, Default)]
-pub struct Waste([Option<f64>; 4]);
+pub struct Waste([Option<f64>; WasteKind::COUNT]);
 
-#[derive(Clone, Copy, PartialEq, strum::IntoStaticStr)]
+#[derive(Clone, Copy, PartialEq, EnumCount, strum::EnumIter, strum::IntoStaticStr)]
 #[strum(const_into_str)]
 pub enum WasteKind {
-    #[strum(serialize = "repeats in a loop")]
+    #[strum(serialize = "edits that failed")]
+    FailedEdits,
+    #[strum(serialize = "other repeats in a loop")]
     Repeats,
-    #[strum(serialize = "edits that failed or were cut off")]
-    Edits,
+    #[strum(serialize = "edits that were cut off or skipped")]
+    UnfinishedEdits,
     #[strum(serialize = "commands that failed")]
     Commands,
     #[strum(serialize = "other calls that failed")]
@@ -28,10 +31,12 @@ impl Waste {
     pub fn of(run: &Run, calls: Range<usize>, repeats: &HashSet<usize>) -> Self {
         let mut waste = Self::default();
         for index in calls {
-            let kind = match run.log.calls[index].action {
+            let call = &run.log.calls[index];
+            let kind = match call.action {
+                Action::Edit(_) if call.outcome == Outcome::Failed => WasteKind::FailedEdits,
                 _ if repeats.contains(&index) => WasteKind::Repeats,
-                _ if !came_to_nothing(&run.log.calls[index]) => continue,
-                Action::Edit(_) => WasteKind::Edits,
+                _ if !came_to_nothing(call) => continue,
+                Action::Edit(_) => WasteKind::UnfinishedEdits,
                 Action::Run(_) => WasteKind::Commands,
                 _ => WasteKind::Other,
             };
@@ -44,22 +49,18 @@ impl Waste {
     pub fn of_run<'a>(run: &Run, findings: impl Iterator<Item = &'a Finding>) -> Self {
         let repeats = findings.flat_map(|it| it.repeats.iter().copied()).collect();
         let is_priced = run.log.requests.iter().any(|it| it.usage.cost.is_some());
-        Self::of(run, 0..run.log.calls.len(), &repeats) + Self([is_priced.then_some(0.0); 4])
+        Self::of(run, 0..run.log.calls.len(), &repeats)
+            + Self([is_priced.then_some(0.0); WasteKind::COUNT])
     }
 
     pub fn total(self) -> Option<f64> {
         total_cost(self.0)
     }
 
-    /// The kinds that cost anything, costliest first.
+    /// The kinds that cost anything, failed edits first.
     pub fn parts(self) -> Vec<(WasteKind, f64)> {
-        use WasteKind::*;
-        let parts = [Repeats, Edits, Commands, Other].into_iter();
-        let mut parts: Vec<_> = parts
-            .filter_map(|kind| Some((kind, self.0[kind as usize].filter(|&it| it > 0.0)?)))
-            .collect();
-        parts.sort_by(|a, b| b.1.total_cmp(&a.1));
-        parts
+        let parts = WasteKind::iter().zip(self.0.map(Option::unwrap_or_default));
+        parts.filter(|(_, cost)| *cost > 0.0).collect()
     }
 }
 

@@ -160,7 +160,7 @@ fn run_trials<'a>(
     ));
     schedule.run(cline, folder, |scenario, arm, trial| {
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
-        let (arm, verdict) = (arm.name(None), render::eval::progress(trial));
+        let (arm, verdict) = (arm.name(None), render::eval::progress(&[trial]));
         output::tell(format_args!(
             "[{done}/{total}] {} with {arm}: {verdict}\n",
             scenario.id

@@ -18,7 +18,7 @@ use crate::checks::{self, Check};
 use crate::load::{self, Log};
 use crate::policy::{Policies, Policy};
 use crate::privacy::{quote, shown};
-use crate::render::local_time;
+use crate::render::{first_few, local_time};
 use crate::sessions::{self, Found, Machine, Place};
 
 #[derive(clap::Args)]
@@ -71,7 +71,7 @@ impl Selection {
     pub fn scope(&self) -> String {
         let mut parts = vec!["this machine's sessions".to_owned()];
         if !self.folders.is_empty() {
-            let folders: Vec<String> = self.folders.iter().map(|it| shown(it)).collect();
+            let folders = first_few(self.folders.iter().map(|it| shown(it)), 2);
             parts = vec![format!("the logs in {}", folders.join(", "))];
         }
         if self.here {

@@ -2,7 +2,7 @@
 
 use super::arm::Arm;
 use super::trial::{Trial, TrialResult};
-use crate::analysis::history::{Recurrence, recurrences};
+use crate::analysis::history::{Recurrence, problems_in};
 use crate::privacy::escape;
 use crate::trajectory::Usage;
 
@@ -110,7 +110,7 @@ impl Series<'_> {
     /// The checks that found problems, most frequent first.
     pub fn problems(&self) -> Vec<Recurrence> {
         let reports = self.trials.iter().flat_map(|trial| &trial.report);
-        recurrences(reports.map(|report| report.problems().map(|found| found.check).collect()))
+        problems_in(reports)
     }
 }
 

@@ -125,9 +125,9 @@ impl CostReport<'_, '_> {
             .windows(2)
             .map(|pair| pair[0].min(pair[1]))
             .fold(0, u64::saturating_add);
-        if !usage.reads_the_cache() && resent >= SMALLEST_INPUT {
+        if report.had_no_cache && resent >= SMALLEST_INPUT {
             let resent = token_count(resent);
-            ways.push(("cache", format!("No request records a read from the prompt cache, and {resent} of the tokens had been sent before. Choose a provider and a model that cache.")));
+            ways.push(("cache", format!("No request read from a prompt cache or got cheaper, though {resent} of the tokens had been sent before. Choose a provider and a model that cache.")));
         }
         for found in &report.findings {
             let cost = found.cost.filter(|&cost| bill.is_priced() && matters(cost));

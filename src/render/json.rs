@@ -133,15 +133,17 @@ fn summary((history, by): (&History, Grouping)) -> Value {
         };
         history.groups(by).into_iter().map(named).collect()
     };
-    let waste = history.waste().into_iter().map(
-        |(check, counted)| json!({"check": check.name, "findings": counted.times, "cost": counted.cost}),
-    );
-    let causes = history.causes().into_iter().map(
-        |(cause, counted)| json!({"cause": cause, "edits": counted.times, "cost": counted.cost}),
-    );
+    let costly = history
+        .findings()
+        .into_iter()
+        .filter(|it| it.cost > Some(0.0));
+    let waste =
+        costly.map(|it| json!({"check": it.kind.name, "findings": it.priced, "cost": it.cost}));
+    let causes = history.causes().into_iter();
+    let causes = causes.map(|it| json!({"cause": it.kind, "edits": it.times, "cost": it.cost}));
     json!({
         "total": tally(&history.total),
-        "checks": recurrences(&history.checks),
+        "checks": recurrences(&history.problems()),
         "waste": waste.collect::<Value>(),
         "causes": causes.collect::<Value>(),
         "models": groups(Grouping::Model),
@@ -167,7 +169,7 @@ fn tally(tally: &Tally) -> Value {
 
 pub fn recurrences(all: &[Recurrence]) -> Value {
     all.iter()
-        .map(|it| json!({"check": it.check.name, "runs": it.runs, "findings": it.findings}))
+        .map(|it| json!({"check": it.kind.name, "runs": it.runs.len(), "findings": it.times}))
         .collect()
 }
 

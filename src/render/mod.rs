@@ -181,7 +181,7 @@ pub fn local_time(time: Timestamp, zone: &TimeZone) -> String {
 }
 
 /// The first `shown` lines, and one that counts the rest.
-fn first_few(lines: impl ExactSizeIterator<Item = String>, shown: usize) -> Vec<String> {
+pub fn first_few(lines: impl ExactSizeIterator<Item = String>, shown: usize) -> Vec<String> {
     let rest = lines.len().saturating_sub(shown);
     let mut lines: Vec<String> = lines.take(shown).collect();
     if rest > 0 {

@@ -57,8 +57,16 @@ class Chromium:
         return message["result"]
 
     def open(self, page: Path) -> None:
+        self.load("Page.navigate", url=page.as_uri())
+
+    def go_back(self) -> None:
+        past = self.call("Page.getNavigationHistory")
+        self.load("Page.navigateToHistoryEntry", entryId=past["entries"][past["currentIndex"] - 1]["id"])
+        self.value("new Promise(done => setTimeout(done))")
+
+    def load(self, method: str, **params: object) -> None:
         self.events.clear()
-        self.call("Page.navigate", url=page.as_uri())
+        self.call(method, **params)
         while not self.reported("Page.loadEventFired"):
             self.receive()
 

@@ -1,6 +1,10 @@
-"""The HTML pages in a real browser. Usage: pages.py PROGRAM"""
+"""The HTML pages in a real browser. Usage: pages.py PROGRAM
+
+With LOGS set to a folder, its logs take the place of the project's in the tests that go through them all.
+"""
 
 import json
+import os
 import shlex
 import subprocess
 import sys
@@ -12,6 +16,9 @@ from chromium import Chromium
 
 PROGRAM = Path(sys.argv.pop(1)).resolve()
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples/logs"
+FIXTURES = EXAMPLES.parents[1] / "tests/fixtures"
+LOGS = [Path(os.environ["LOGS"])] if "LOGS" in os.environ else [FIXTURES, EXAMPLES]
+AGREEMENT = (Path(__file__).parent / "agreement.js").read_text()
 HOSTILE = (
     "</pre></style></script></title><script>window.ran = 1</script><img src=x.png onerror='window.ran = 1'>"
     "\"'><a href=\"javascript:window.ran = 1\">x</a><style>body { background: url(y.png) }</style>"
@@ -32,7 +39,7 @@ class Pages(unittest.TestCase):
 
     def show(self, *args: str | Path) -> Path:
         page = self.folder / "page.html"
-        page.write_bytes(subprocess.check_output([PROGRAM, *args, "--format", "html"]))
+        page.write_bytes(subprocess.check_output([PROGRAM, *args, "--format", "html"], stderr=subprocess.DEVNULL))
         self.browser.open(page)
         return page
 
@@ -66,12 +73,59 @@ class Pages(unittest.TestCase):
         for path, text in steps:
             call = {"type": "tool_use", "id": path, "name": "editor", "input": {"path": path, "new_text": text}}
             result = {"type": "tool_result", "tool_use_id": path, "content": [{"success": True, "result": "File created successfully"}]}
-            messages += [{"role": "assistant", "content": [call], "metrics": {"inputTokens": tokens}}, {"role": "user", "content": [result]}]
+            messages += [{"role": "assistant", "content": [call], "metrics": {"inputTokens": tokens, "cost": len(text) / 100}}, {"role": "user", "content": [result]}]
         messages.append({"role": "assistant", "content": "A line.\n" * 200 + "All tests pass.\n" + "A line.\n" * 200})
         log = self.folder / f"{name}.messages.json"
         prompt = f"<env>\nWorking Directory: {project}\n</env>"
         log.write_text(json.dumps({"version": 1, "sessionId": name, "system_prompt": prompt, "messages": messages}))
         return log
+
+    def test_every_runs_page_agrees_with_itself(self) -> None:
+        runs = json.loads(subprocess.check_output([PROGRAM, "list", *LOGS, "--limit", "10000", "--format", "json"]))["runs"]
+        self.assertGreater(len(runs), 20)
+        for log in (run["session"]["path"] for run in runs):
+            with self.subTest(log):
+                self.show(log)
+                self.assertEqual(self.browser.value(AGREEMENT + "faultsOfARun()"), [])
+
+    def test_the_history_of_every_run_agrees_with_itself(self) -> None:
+        self.show("history", *LOGS)
+        self.assertEqual(self.browser.value(AGREEMENT + "faultsOfAHistory()"), [])
+
+    def test_by_chooses_the_table_of_groups(self) -> None:
+        self.show("history", EXAMPLES, "--by", "project")
+        self.assertEqual((bool(self.texts("[data-filter^=project]")), self.texts("[data-filter^=model]")), (True, []))
+
+    def test_one_turn_has_a_way_to_its_dearest_stretch(self) -> None:
+        self.show(self.log_of("a", *((f"{n}.py", "x" * (500 if n == 31 else 5)) for n in range(40))))
+        self.assertEqual(self.texts("#costs .facts a")[0], "calls 30-31: $5.05")
+        self.click("#costs .facts a")
+        self.assertTrue(self.is_on_screen("#call-30:target"))
+
+    def test_findings_are_searched_and_clear_closes_what_a_search_opened(self) -> None:
+        self.show(self.log_of("a", ("a.py", "x = 1"), ("b.py", "z = 1")))
+        self.search("false_claim")
+        self.assertEqual(len(self.texts(".said .found")), 1)
+        self.search("z = 1")
+        self.assertEqual(len(self.texts(".call[open]")), 1)
+        self.click("[type=reset]")
+        self.assertEqual(self.texts(".call[open]"), [])
+
+    def test_after_back_the_filters_do_what_they_show(self) -> None:
+        (self.folder / "other.html").write_text("<p>Elsewhere")
+        for args, rows in (([EXAMPLES / "1790000000000"], ".call"), (["history", EXAMPLES], ".run")):
+            self.show(*args)
+            self.search("nothing says this")
+            self.browser.open(self.folder / "other.html")
+            self.browser.go_back()
+            self.assertEqual((self.browser.value("document.querySelector('#text').value"), self.texts(f"details{rows}")), ("nothing says this", []))
+
+    def test_focus_in_the_sticky_bars_does_not_scroll(self) -> None:
+        self.show(self.log_of("a", *((f"{n}.py", "x = 1") for n in range(100))))
+        place = self.browser.value("document.querySelector('#call-60').scrollIntoView(), scrollY")
+        self.browser.value("for (const it of document.querySelectorAll('nav a, #filters :enabled')) it.focus()")
+        self.click("nav [href='#text']")
+        self.assertEqual(self.browser.value("[scrollY, document.activeElement.id]"), [place, "text"])
 
     def test_a_claim_is_in_view_and_back_returns_to_the_findings(self) -> None:
         self.show(self.log_of("a", *((f"{n}.py", "x = 1") for n in range(100))))
@@ -93,7 +147,7 @@ class Pages(unittest.TestCase):
         self.assertEqual(self.calls_in_view(), ["call-0", "call-1"])
 
     def test_a_sub_agents_finding_leads_to_its_own_call(self) -> None:
-        self.show(EXAMPLES.parents[1] / "tests/fixtures/recorded/subagent-failed-edit")
+        self.show(FIXTURES / "recorded/subagent-failed-edit")
         self.click(".findings a[href^='#agent']")
         self.assertTrue(self.is_on_screen(".call:target[open] .found"))
         self.assertIn("Edits failed1 of 1", self.texts(".tiles div"))
@@ -103,13 +157,13 @@ class Pages(unittest.TestCase):
         self.log_of("b", project="/two/shop")
         self.show("history", self.folder, EXAMPLES / "1790000000000")
         tasks = ".run > summary > :nth-child(2)"
-        self.assertLessEqual({"one/shop", "two/shop"}, set(self.texts("[data-filter=project]")))
+        self.assertLessEqual({"one/shop", "two/shop"}, set(self.texts("[data-filter^=project]")))
         self.browser.value("[...document.querySelectorAll('[data-filter]')].find(it => it.textContent == 'two/shop').click()")
         self.assertEqual(self.texts(tasks), ["Task b"])
         self.search("a.py")
         self.assertEqual(self.texts(tasks), ["Task a"])
         self.click("[type=reset]")
-        self.choose("check", "truncated_write")
+        self.choose("fault", "problem: truncated_write")
         self.assertEqual(len(self.texts(tasks)), 1)
         self.choose("project", "one/shop")
         self.assertEqual(self.texts(tasks), [])
@@ -121,7 +175,7 @@ class Pages(unittest.TestCase):
         for name, tokens in (("a", 66_000), ("b", 1_200_000), ("c", 900)):
             self.log_of(name, ("a.py", "x"), tokens=tokens, project=f"/{name}")
         self.show("history", self.folder)
-        table = "table:has([data-filter=project])"
+        table = "table:has([data-filter^=project])"
         self.click(f"{table} th:last-child button")
         self.assertEqual(self.texts(f"{table} td:last-child"), ["1.2M", "66.0k", "900"])
 
@@ -169,6 +223,10 @@ class Pages(unittest.TestCase):
         for args in ([EXAMPLES / "patch-never-retried.messages.json"], ["history", EXAMPLES]):
             self.show(*args)
             self.assertLessEqual(self.browser.value("document.documentElement.scrollWidth"), 340)
+            heights = self.browser.value("[...document.querySelectorAll('a:not(svg a), button')].map(it => it.offsetHeight).filter(Boolean)")
+            self.assertGreaterEqual(min(heights), 32)
+        self.show(self.log_of("a", ("a/long/way/down/" * 4 + "name.py", "x")))
+        self.assertEqual(self.browser.value("[...document.querySelectorAll('.row span')].map(it => it.scrollWidth > it.clientWidth)"), [False, False])
 
     def test_a_hostile_log_runs_nothing_and_requests_nothing(self) -> None:
         call = {"type": "tool_use", "id": "a", "name": "editor", "input": {"path": HOSTILE, "old_text": HOSTILE, "new_text": "x"}}

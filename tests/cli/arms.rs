@@ -208,12 +208,28 @@ fn an_error_of_the_provider_is_no_failure_of_the_model_and_passes_no_minimum() {
 }
 
 #[test]
-fn the_findings_of_every_trial_are_shown_or_counted() {
-    let home = with_scenario(json!({}), &[FAIL; 8]);
-    home.run(&["eval", "suite", "--trials", "4"])
-        .prints("2 findings not shown here");
-    let page = home
-        .run(&["eval", "suite", "--trials", "4", "--format", "html"])
-        .omits("not shown here");
-    assert_eq!(page.stdout.matches("false_claim: said").count(), 4);
+fn equal_failures_are_told_once_with_a_command_that_opens_one() {
+    let home = with_scenario(json!({}), &[FAIL; 4]);
+    let ran = home.run(&[
+        "eval", "suite", "--trials", "2", "--model", "a", "--model", "b",
+    ]);
+    let screen = ran
+        .prints("trials 1, 2 ")
+        .prints("ended as trial 1 of")
+        .stdout;
+    assert_eq!(screen.matches("false_claim: said").count(), 1, "{screen}");
+    let (_, command) = screen.split_once("open: clinescope ").unwrap();
+    let log = command.lines().next().unwrap().trim_matches('\'');
+    home.run(&[log]).prints("false_claim");
+}
+
+#[test]
+fn more_trials_are_no_cure_for_errors() {
+    with_scenario(json!({}), &["provider-error"; 4])
+        .run(&[
+            "eval", "suite", "--trials", "2", "--model", "a", "--model", "b",
+        ])
+        .prints("nothing to compare")
+        .prints("trials 1, 2 had an error")
+        .omits("too few trials");
 }

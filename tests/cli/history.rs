@@ -1,4 +1,4 @@
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::support::*;
 
@@ -27,6 +27,52 @@ fn sums_up_checks_models_and_weeks() {
         ["week", "runs_with_problem"].map(|key| column(&history["weeks"], key)),
         ["2026-09-21 2026-09-28", "2 1"]
     );
+}
+
+fn sum(list: &Value, key: &str) -> f64 {
+    let items = list.as_array().unwrap().iter();
+    items.filter_map(|it| it[key].as_f64()).sum()
+}
+
+#[test]
+fn over_every_recorded_log_the_parts_add_up_and_each_call_is_in_its_turn() {
+    let folders = [repo("tests/fixtures"), repo("examples/logs")];
+    let history = Home::new().json(&["history", &folders[0], &folders[1], "--by", "project"]);
+    let total = &history["total"];
+    for key in [
+        "runs",
+        "runs_with_problem",
+        "edits",
+        "failed_edits",
+        "cost",
+        "wasted_cost",
+    ] {
+        for groups in ["models", "groups"] {
+            let rest = total[key].as_f64().unwrap() - sum(&history[groups], key);
+            assert!(rest.abs() < 1e-6, "{key} of {groups}");
+        }
+    }
+    assert_eq!(
+        sum(&history["causes"], "edits"),
+        total["failed_edits"].as_f64().unwrap()
+    );
+    for run in at_least_one(history["runs"].as_array().unwrap()) {
+        let findings = run["findings"].as_array().unwrap().iter();
+        for found in findings.filter(|it| it["agent"].is_null() && !it["call"].is_null()) {
+            let turn = &run["turns"][found["turn"].as_u64().unwrap() as usize];
+            let first = turn["first_call"].as_u64().unwrap_or(0);
+            let calls = first..first + turn["call_count"].as_u64().unwrap();
+            assert!(calls.contains(&found["call"].as_u64().unwrap()), "{found}");
+        }
+    }
+}
+
+#[test]
+fn a_header_names_only_a_few_folders() {
+    let [a, b, c] = ["loop-detected", "run-timeout", "mistake-limit"].map(recorded);
+    Home::new()
+        .run(&["history", &a, &b, &c])
+        .prints("and 1 more");
 }
 
 #[test]

@@ -81,6 +81,22 @@ fn costly(is_cached: bool) -> Value {
 }
 
 #[test]
+fn the_cache_is_advised_on_only_where_the_price_shows_that_there_was_none() {
+    // What each request after the first pays of the full price.
+    for (part, advice) in [(Some(1.0), true), (Some(0.2), false), (None, false)] {
+        let (home, mut log) = (Home::new(), costly(false));
+        let replies = log["messages"].as_array_mut().unwrap().iter_mut().skip(3);
+        for reply in replies.step_by(2) {
+            let cost = &mut reply["metrics"]["cost"];
+            *cost = json!(part.map(|part| part * cost.as_f64().unwrap()));
+        }
+        let log = home.write("logs/a.messages.json", log.to_string());
+        let screens = [["cost", &log], ["history", "logs"]].map(|args| home.screen(&args));
+        assert_eq!(screens.map(|it| it.contains("prompt cache")), [advice; 2]);
+    }
+}
+
+#[test]
 fn the_bills_shares_add_up_and_its_advice_follows_the_facts() {
     let home = Home::new();
     for (is_cached, savings) in [(false, "cache large_result"), (true, "large_result")] {

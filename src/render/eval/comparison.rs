@@ -11,10 +11,11 @@ pub fn add(page: &mut Page, comparison: &Comparison) {
     let (word, style) = match comparison.conclusion() {
         Conclusion::Better => ("better", GOOD),
         Conclusion::Worse => ("worse", BAD),
+        Conclusion::Unclear if comparison.difference.is_none() => ("nothing to compare", WARN),
         Conclusion::Unclear => ("too few trials to tell", WARN),
     };
     let figures = comparison.difference.map_or(
-        "no scenario has a trial that counts on both sides".into(),
+        "in each scenario, every trial of one arm or both ended on an error; more trials will not help until that is mended".into(),
         |it| {
             let [value, low, high] = [it.value, it.low, it.high].map(points);
             format!(

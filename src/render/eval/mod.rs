@@ -13,10 +13,11 @@ use super::{BAD, DIM, GOOD, UNKNOWN, WARN, money, tokens};
 use crate::analysis::Reported;
 use crate::eval::{CommonSetup, Consistency, Cutoff, Results, Series, Trial, TrialResult};
 use crate::privacy::shown;
+use crate::syntax::shell;
 use crate::words::{count, dollars};
 
 const MAX_FINDINGS: usize = 5;
-/// How many of an arm's trials in one scenario show their findings in text. The other formats show all.
+/// How many of an arm's kinds of trouble in one scenario show their findings in text. The other formats show all.
 const MAX_TRIALS_OPENED: usize = 3;
 
 #[derive(Clone, Copy)]
@@ -57,8 +58,9 @@ pub fn page(results: &Results, length: Length) -> Page {
     if !results.series.is_empty() {
         page.line(Span("pass@1, pass@k and pass^k are the chances that one try passes, that at least one of k tries does, and that all k do.".into(), DIM));
     }
+    let mut told = Vec::new();
     for series in &results.series {
-        add_trouble(&mut page, series, length);
+        add_trouble(&mut page, series, length, &mut told);
     }
     if !results.skipped.is_empty() {
         page.heading("Skipped");
@@ -84,19 +86,25 @@ fn cutoff(results: &Results) -> Option<String> {
     })
 }
 
-/// One trial's verdict on a line.
-pub fn progress(trial: &Trial) -> String {
-    let verdict = match trial.verdict {
+/// The verdict of trials that ended alike, on a line.
+pub fn progress(trials: &[&Trial]) -> String {
+    let verdict = match trials[0].verdict {
         TrialResult::Passed => "passed",
         TrialResult::Failed => "failed",
         TrialResult::Error => "had an error",
     };
-    let reason = trial.reason.as_ref().map(|reason| format!(": {reason}"));
+    let reason = trials[0].reason.as_ref().map(|it| format!(": {it}"));
     format!(
-        "trial {} {verdict}{}",
-        trial.number,
+        "{} {verdict}{}",
+        numbers(trials),
         reason.unwrap_or_default()
     )
+}
+
+fn numbers(trials: &[&Trial]) -> String {
+    let noun = if trials.len() > 1 { "trials" } else { "trial" };
+    let numbers = Vec::from_iter(trials.iter().map(|it| it.number.to_string()));
+    format!("{noun} {}", numbers.join(", "))
 }
 
 pub fn unseen_rules(common_setup: &CommonSetup) -> Option<String> {
@@ -153,12 +161,28 @@ fn findings(trial: &Trial) -> &[Reported] {
     trial.report.as_ref().map_or(&[], |report| &report.findings)
 }
 
-fn add_trouble(page: &mut Page, series: &Series, length: Length) {
-    let troubled: Vec<&Trial> = series
-        .trials
-        .iter()
-        .filter(|it| it.verdict != TrialResult::Passed || !findings(it).is_empty())
-        .collect();
+/// The evidence is left aside, since it may hold the path of the trial's own workspace.
+fn ended_alike(a: &Trial, b: &Trial) -> bool {
+    let [found_in_a, found_in_b] =
+        [a, b].map(|trial| findings(trial).iter().map(|it| (it.check, it.what())));
+    (a.verdict, &a.reason) == (b.verdict, &b.reason) && found_in_a.eq(found_in_b)
+}
+
+/// `told` has the trials that are on the page in full, each with its series.
+fn add_trouble<'r>(
+    page: &mut Page,
+    series: &'r Series,
+    length: Length,
+    told: &mut Vec<(&'r Trial, String)>,
+) {
+    let mut troubled: Vec<Vec<&Trial>> = Vec::new();
+    for trial in &series.trials {
+        match troubled.iter_mut().find(|it| ended_alike(it[0], trial)) {
+            _ if trial.verdict == TrialResult::Passed && findings(trial).is_empty() => {}
+            Some(alike) => alike.push(trial),
+            None => troubled.push(vec![trial]),
+        }
+    }
     let problems = series.problems();
     if troubled.is_empty() {
         return;
@@ -175,25 +199,48 @@ fn add_trouble(page: &mut Page, series: &Series, length: Length) {
     }
     let problems: Vec<String> = problems
         .iter()
-        .map(|it| format!("{} in {}/{}", it.check.name, it.runs, series.trials.len()))
+        .map(|it| {
+            format!(
+                "{} in {}/{}",
+                it.kind.name,
+                it.runs.len(),
+                series.trials.len()
+            )
+        })
         .collect();
     if !problems.is_empty() {
         page.line(format!("  findings: {}", problems.join(", ")));
     }
-    for (position, trial) in troubled.into_iter().enumerate() {
+    for (position, alike) in troubled.into_iter().enumerate() {
+        let trial = alike[0];
         let style = if trial.verdict == TrialResult::Failed {
             BAD
         } else {
             WARN
         };
-        page.line(Span(format!("  {}", progress(trial)), style));
         let room = match length {
             Length::Short if position < MAX_TRIALS_OPENED => MAX_FINDINGS,
             Length::Short => 0,
             Length::Whole => usize::MAX,
         };
-        for line in details(trial, room) {
-            page.line(Span(format!("    {line}"), DIM));
+        if let Some((first, series)) = told.iter().find(|it| ended_alike(it.0, trial)) {
+            let (trials, first) = (numbers(&alike), first.number);
+            page.line(Span(
+                format!("  {trials} ended as trial {first} of {series} did"),
+                style,
+            ));
+        } else {
+            page.line(Span(format!("  {}", progress(&alike)), style));
+            page.lines(
+                details(trial, room)
+                    .iter()
+                    .map(|it| Span(format!("    {it}"), DIM)),
+            );
+            told.push((trial, title(series)));
+        }
+        if trial.report.is_some() {
+            let log = shell::quoted_path(&shown(&trial.folder.sessions()));
+            page.command("    open:", format!("clinescope {log}"));
         }
     }
 }

@@ -4,10 +4,12 @@ mod names;
 
 pub use names::Names;
 
+use std::cmp::Reverse;
+
 use super::page::Align::{Filter, Fit, Left, Right};
 use super::page::{Page, Span};
 use super::{BAD, DIM, GOOD, UNKNOWN, WARN, local_time, money, rounded_to_add_up, tokens};
-use crate::analysis::history::{CostCount, Group, Grouping, History, Rate, Tally, Trend};
+use crate::analysis::history::{Group, Grouping, History, Rate, Recurrence, Tally, Trend};
 use crate::analysis::{Report, Unreadable};
 use crate::privacy::{shorten, shorten_start};
 use crate::trajectory::Cause;
@@ -17,6 +19,11 @@ const WIDTH: usize = 80;
 const BAR: usize = 12;
 const MAX_ID: usize = 40;
 const MAX_ROWS: usize = 6;
+
+/// The filters that the tables of faults set on a page.
+pub const PROBLEM: &str = "problem";
+pub const FINDING: &str = "finding";
+pub const CAUSE: &str = "failed edit";
 
 pub struct Screen<'a> {
     pub history: &'a History<'a>,
@@ -41,10 +48,7 @@ impl Screen<'_> {
         page.line(Span(self.coverage(), DIM));
         page.lines(spending(&self.history.total));
         page.lines(self.history.trend().map(trend));
-        match self.by {
-            Some(by) => self.add_tables(&mut page, &[by]),
-            None => self.add_tables(&mut page, &[Grouping::Model, Grouping::Week]),
-        }
+        self.add_tables(&mut page, &[Grouping::Model, Grouping::Week]);
         self.add_runs_to_open(&mut page);
         self.add_unreadable(&mut page);
         page
@@ -65,10 +69,18 @@ impl Screen<'_> {
         line
     }
 
-    pub fn add_tables(&self, page: &mut Page, groupings: &[Grouping]) {
+    /// `usual` are the tables of groups that are shown unless the user chose one.
+    pub fn add_tables(&self, page: &mut Page, usual: &[Grouping]) {
         self.add_problems(page);
-        self.add_costs(page);
-        groupings.iter().for_each(|&by| self.add_groups(page, by));
+        self.add_dearest(page);
+        self.add_waste(page);
+        self.add_causes(page);
+        for &by in self.by.as_ref().map_or(usual, std::slice::from_ref) {
+            match by {
+                Grouping::Week | Grouping::Month => self.add_periods(page, by),
+                Grouping::Model | Grouping::Project => self.add_groups(page, by),
+            }
+        }
         let total = &self.history.total;
         if let left_out @ 1.. = total.runs - total.rate.runs {
             let runs = count(left_out, "run");
@@ -91,21 +103,21 @@ impl Screen<'_> {
     }
 
     fn add_problems(&self, page: &mut Page) {
-        let checks = &self.history.checks;
+        let checks = self.history.problems();
         if checks.is_empty() {
             return page.line(Span("no run has a problem".into(), GOOD));
         }
         let shown = &checks[..self.section(page, "Problems that recur", checks.len())];
         let rows = shown.iter().map(|it| {
             vec![
-                it.check.name.into(),
-                it.runs.into(),
-                Span(it.check.catches.into(), DIM),
+                it.kind.name.into(),
+                it.runs.len().into(),
+                Span(it.kind.catches.into(), DIM),
             ]
         });
         page.table(
             &[
-                ("check", Filter("check")),
+                ("check", Filter(PROBLEM)),
                 ("runs", Right),
                 ("what it is", Fit),
             ],
@@ -113,103 +125,133 @@ impl Screen<'_> {
         );
     }
 
-    fn add_costs(&self, page: &mut Page) {
-        let waste = self.history.total.waste.parts();
-        let cents = rounded_to_add_up(waste.iter().map(|(_, cost)| cost * 100.0));
-        self.section(page, "Failed or repeated calls", waste.len());
-        let rows = waste
-            .iter()
-            .zip(cents)
-            .map(|((kind, _), cents)| vec![kind.into_str().into(), dollars(cents / 100.0).into()]);
-        page.table(&[("kind", Left), ("cost", Right)], rows);
-
-        let causes = self.history.causes();
-        let shown = &causes[..self.section(page, "Why edits failed", causes.len())];
-        let row = |(cause, counted): &(Option<Cause>, CostCount)| {
-            let cost = partial(money(counted.cost), counted.priced, counted.times);
-            let meaning = cause.map_or("the log does not show why", Cause::reason);
+    fn add_dearest(&self, page: &mut Page) {
+        let mut checks = self.history.findings();
+        checks.retain(|it| it.cost > Some(0.0));
+        let title = "The dearest faults, with notes; a call may count under several";
+        let shown = &checks[..self.section(page, title, checks.len())];
+        let rows = shown.iter().map(|it| {
             vec![
-                cause.map_or("(cannot tell)", |it| it.into_str()).into(),
-                counted.times.into(),
-                cost.into(),
+                it.kind.name.into(),
+                it.runs.len().into(),
+                partial_cost(it.cost, it.priced, it.times).into(),
+                Span(it.kind.catches.into(), DIM),
+            ]
+        });
+        let columns = [
+            ("check", Filter(FINDING)),
+            ("runs", Right),
+            ("cost", Right),
+            ("what it is", Fit),
+        ];
+        page.table(&columns, rows);
+    }
+
+    /// Failed edits are rounded first, so that they come to what their causes add up to.
+    fn add_waste(&self, page: &mut Page) {
+        let waste = self.history.total.waste.parts();
+        let costs = in_cents(waste.iter().map(|(_, cost)| *cost));
+        let mut parts = Vec::from_iter(waste.iter().zip(costs));
+        parts.sort_by(|a, b| b.1.total_cmp(&a.1));
+        self.section(page, "Failed or repeated calls", parts.len());
+        let rows = parts
+            .iter()
+            .map(|((kind, _), cost)| vec![kind.into_str().into(), dollars(*cost).into()]);
+        page.table(&[("kind", Left), ("cost", Right)], rows);
+    }
+
+    fn add_causes(&self, page: &mut Page) {
+        let causes = self.history.causes();
+        let costs = in_cents(causes.iter().map(|it| it.cost.unwrap_or(0.0)));
+        let shown = &causes[..self.section(page, "Why edits failed", causes.len())];
+        let rows = shown.iter().zip(costs).map(|(it, cost)| {
+            let meaning = it.kind.map_or("the log does not show why", Cause::reason);
+            vec![
+                name_of_cause(it).into(),
+                it.runs.len().into(),
+                it.times.into(),
+                partial_cost(it.cost.and(Some(cost)), it.priced, it.times).into(),
                 Span(meaning.into(), DIM),
             ]
+        });
+        let columns = [
+            ("cause", Filter(CAUSE)),
+            ("runs", Right),
+            ("edits", Right),
+            ("cost", Right),
+            ("what it means", Fit),
+        ];
+        page.table(&columns, rows);
+    }
+
+    fn add_periods(&self, page: &mut Page, by: Grouping) {
+        let groups = self.history.groups(by);
+        let shown = self.section(page, heading(by), groups.len());
+        let rows = groups[groups.len() - shown..]
+            .iter()
+            .map(|Group { name, tally }| {
+                vec![
+                    super::name(name.as_ref(), 20).into(),
+                    tally.runs.into(),
+                    cost_of(tally).into(),
+                    waste_of(tally).into(),
+                    rate(tally.rate).into(),
+                    bar(tally.rate),
+                ]
+            });
+        let period = if by == Grouping::Week {
+            "week of"
+        } else {
+            "month"
         };
-        page.table(
-            &[
-                ("cause", Left),
-                ("edits", Right),
-                ("cost", Right),
-                ("what it means", Fit),
-            ],
-            shown.iter().map(row),
-        );
+        let columns = [
+            (period, Left),
+            ("runs", Right),
+            ("cost", Right),
+            ("wasted", Right),
+            ("problem", Right),
+            ("", Left),
+        ];
+        page.table(&columns, rows);
+        let dated: usize = groups.iter().map(|it| it.tally.runs).sum();
+        if let undated @ 1.. = self.history.total.runs - dated {
+            let (by, runs) = (by.into_str(), count(undated, "run"));
+            page.line(Span(
+                format!("the {by}s leave out {runs} with no date"),
+                DIM,
+            ));
+        }
     }
 
     fn add_groups(&self, page: &mut Page, by: Grouping) {
-        let groups = self.history.groups(by);
-        let shown = self.section(page, heading(by), groups.len());
-        let names = Names::of(self.history, by);
-        let name = |group: &Group| match names.get(&group.name) {
-            // In quotes, since no text from a log may start a line.
-            name if group.name.is_some() && !by.is_period() => format!("'{name}'"),
-            name => name.to_owned(),
-        };
-        if by.is_period() {
-            let row = |group: &Group| {
-                let Tally {
-                    runs, rate, waste, ..
-                } = group.tally;
-                let bar = if rate.has_enough_runs() {
-                    bar(rate.with_problem, rate.runs)
-                } else {
-                    "".into()
-                };
-                vec![
-                    name(group).into(),
-                    runs.into(),
-                    cost_of(&group.tally).into(),
-                    money(waste.total()).into(),
-                    self::rate(rate).into(),
-                    bar,
-                ]
-            };
-            let period = if by == Grouping::Week {
-                "week of"
-            } else {
-                "month"
-            };
-            let columns = [
-                (period, Left),
-                ("runs", Right),
-                ("cost", Right),
-                ("wasted", Right),
-                ("problem", Right),
-                ("", Left),
-            ];
-            return page.table(&columns, groups[groups.len() - shown..].iter().map(row));
-        }
-        let row = |group: &Group| {
-            let of = &group.tally;
-            let edits = format!("{}/{}", of.failed_edits, of.edits);
+        let mut groups = self.history.groups(by);
+        let names = Names::of(&groups, by);
+        groups
+            .sort_by_cached_key(|it| (Reverse(it.tally.runs), names.get(&it.name).to_lowercase()));
+        let shown = &groups[..self.section(page, heading(by), groups.len())];
+        let rows = shown.iter().map(|Group { name, tally }| {
             vec![
-                name(group).into(),
-                cost_of(of).into(),
-                of.runs.into(),
-                rate(of.rate).into(),
-                edits.into(),
-                tokens_of(of).into(),
+                // In quotes, since no text from a log may start a line.
+                match name {
+                    Some(_) => format!("'{}'", names.get(name)).into(),
+                    None => names.get(name).into(),
+                },
+                tally.runs.into(),
+                cost_of(tally).into(),
+                rate(tally.rate).into(),
+                share(tally.failed_edits, tally.edits).into(),
+                tokens_of(tally).into(),
             ]
-        };
+        });
         let columns = [
             (by.into_str(), Filter(by.into_str())),
-            ("cost", Right),
             ("runs", Right),
+            ("cost", Right),
             ("problem", Right),
             ("failed edits", Right),
             ("tokens", Right),
         ];
-        page.table(&columns, groups[..shown].iter().map(row));
+        page.table(&columns, rows);
     }
 
     fn add_runs_to_open(&self, page: &mut Page) {
@@ -260,8 +302,8 @@ fn heading(by: Grouping) -> &'static str {
     match by {
         Grouping::Week => "Week by week",
         Grouping::Month => "Month by month",
-        Grouping::Model => "Models",
-        Grouping::Project => "Projects",
+        Grouping::Model => "Models, most runs first",
+        Grouping::Project => "Projects, most runs first",
     }
 }
 
@@ -276,10 +318,7 @@ pub fn spending(total: &Tally) -> Vec<String> {
     for (cost, what) in [
         (total.waste.total(), "failed or repeated calls"),
         (total.rejected_cost, "turns whose result you rejected"),
-        (
-            total.uncached_cost,
-            "runs that record no use of the prompt cache",
-        ),
+        (total.uncached_cost, "runs that had no prompt cache"),
     ] {
         if let Some(cost) = cost.filter(|&it| it > 0.0) {
             lines.push(format!("  {} on {what}", dollars(cost)));
@@ -288,21 +327,43 @@ pub fn spending(total: &Tally) -> Vec<String> {
     lines
 }
 
+pub fn name_of_cause(cause: &Recurrence<Option<Cause>>) -> &'static str {
+    cause.kind.map_or("(cannot tell)", |it| it.into_str())
+}
+
 pub fn cost_of(tally: &Tally) -> String {
-    partial(money(tally.usage.cost), tally.with_cost, tally.runs)
+    partial_cost(tally.usage.cost, tally.with_cost, tally.runs)
+}
+
+pub fn waste_of(tally: &Tally) -> String {
+    partial_cost(tally.waste.total(), tally.with_cost, tally.runs)
 }
 
 pub fn tokens_of(tally: &Tally) -> String {
     partial(tokens(tally.usage), tally.with_tokens, tally.runs)
 }
 
+/// "At least nothing" is not known.
+fn partial_cost(sum: Option<f64>, known: usize, all: usize) -> String {
+    match sum {
+        Some(..0.005) if known < all => UNKNOWN.into(),
+        _ => partial(money(sum), known, all),
+    }
+}
+
 /// Marks a sum with `≥` if some of its parts are not known.
 fn partial(sum: String, known: usize, all: usize) -> String {
-    if (1..all).contains(&known) && !sum.starts_with('<') {
+    if (1..all).contains(&known) && sum != UNKNOWN {
         format!("≥{sum}")
     } else {
         sum
     }
+}
+
+/// Rounded so that they add up to their rounded sum.
+fn in_cents(costs: impl Iterator<Item = f64>) -> impl Iterator<Item = f64> {
+    let cents = rounded_to_add_up(costs.map(|it| it * 100.0));
+    cents.into_iter().map(|it| it / 100.0)
 }
 
 pub fn trend(trend: Trend) -> String {
@@ -318,15 +379,15 @@ pub fn trend(trend: Trend) -> String {
     )
 }
 
-/// `67% (2/3)`.
 pub fn rate(rate: Rate) -> String {
-    match rate.runs {
+    share(rate.with_problem, rate.runs)
+}
+
+/// `67% (2/3)`.
+fn share(part: usize, whole: usize) -> String {
+    match whole {
         0 => UNKNOWN.into(),
-        runs => format!(
-            "{} ({}/{runs})",
-            percent(rate.with_problem, runs),
-            rate.with_problem
-        ),
+        _ => format!("{} ({part}/{whole})", percent(part, whole)),
     }
 }
 
@@ -336,6 +397,11 @@ fn percent(part: usize, whole: usize) -> String {
         .map_or(UNKNOWN.into(), |percent| format!("{percent}%"))
 }
 
-fn bar(part: usize, whole: usize) -> Span {
-    Span("█".repeat((BAR * part).div_ceil(whole.max(1))), BAD)
+/// No problem is a thin bar, and too few runs are none.
+fn bar(rate: Rate) -> Span {
+    match rate.with_problem {
+        _ if !rate.has_enough_runs() => "".into(),
+        0 => Span("▏".into(), GOOD),
+        part => Span("█".repeat((BAR * part).div_ceil(rate.runs)), BAD),
+    }
 }

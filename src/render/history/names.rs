@@ -2,8 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use crate::analysis::Report;
-use crate::analysis::history::{Grouping, History};
+use crate::analysis::history::{Group, Grouping};
 use crate::privacy::{Untrusted, shorten_start};
 use crate::syntax::text::tail;
 
@@ -13,9 +12,8 @@ const MAX_CHARS: usize = 26;
 pub struct Names(BTreeMap<Option<Untrusted>, String>);
 
 impl Names {
-    pub fn of(history: &History, by: Grouping) -> Self {
-        let keys: Vec<Option<Untrusted>> =
-            history.groups(by).into_iter().map(|it| it.name).collect();
+    pub fn of(groups: &[Group], by: Grouping) -> Self {
+        let keys = Vec::from_iter(groups.iter().map(|it| it.name.clone()));
         let safe = |key: &Option<Untrusted>| {
             key.as_ref()
                 .map_or(NOT_RECORDED.into(), |it| shorten_start(it.raw(), 1000))
@@ -47,14 +45,6 @@ impl Names {
 
     pub fn get(&self, key: &Option<Untrusted>) -> &str {
         self.0.get(key).map_or(NOT_RECORDED, String::as_str)
-    }
-
-    pub fn of_run(&self, history: &History, run: &Report, by: Grouping) -> &str {
-        self.get(&history.key(run, by))
-    }
-
-    pub fn all(&self) -> impl Iterator<Item = &String> {
-        self.0.values()
     }
 }
 

@@ -9,12 +9,15 @@ const MAX_LABELS: usize = 8;
 /// In pixels from the top.
 const TOP: f64 = 18.0;
 const BASELINE: f64 = 128.0;
+/// A zero is this high, so that it differs from no column.
+const ZERO: f64 = 2.0;
 
 pub struct Column {
     /// On the axis.
     pub label: String,
-    /// Absent where nothing is known.
     pub value: Option<f64>,
+    /// What stands in for an absent value.
+    pub gap: &'static str,
     /// The part of the value that is drawn in red.
     pub marked: f64,
     /// All that there is to say of it.
@@ -34,12 +37,14 @@ pub fn columns(title: &str, all: &[Column], top: f64, amount: fn(f64) -> String)
         let drawing = html! {
             title { (column.words) }
             rect.reach x=(percent(position as f64 * slot)) width=(percent(slot)) height=(BASELINE) {}
-            @for (class, part) in [("ok", value), ("failed", column.marked)] {
-                rect class=(class) x=(percent(middle - width / 2.0)) width=(percent(width))
-                    y=(format!("{:.1}", y(part))) height=(format!("{:.1}", BASELINE - y(part))) {}
-            }
             @if column.value.is_some() {
+                @for (class, y) in [("ok", y(value).min(BASELINE - ZERO)), ("failed", y(column.marked))] {
+                    rect class=(class) x=(percent(middle - width / 2.0)) width=(percent(width))
+                        y=(format!("{y:.1}")) height=(format!("{:.1}", BASELINE - y)) {}
+                }
                 text.amount.sparse[step == 1] x=(percent(middle)) y=(format!("{:.1}", y(value) - 4.0)) { (amount(value)) }
+            } @else {
+                text x=(percent(middle)) y=(BASELINE - 3.0) { (column.gap) }
             }
         };
         html! {

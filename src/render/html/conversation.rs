@@ -1,16 +1,20 @@
 //! The conversation by turn, in which each call opens.
 
 use std::cell::Cell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
+use super::{filters, select};
 use crate::analysis::transcript::{Passage, TextKind, Transcript};
 use crate::analysis::{Analysis, CallSummary, Reported, Subagent, TurnEnd, TurnSummary};
-use crate::checks::{Run, Severity};
+use crate::checks::Run;
+use crate::facts::{Actor, NetChange};
 use crate::privacy::{Excerpt, Line, LineRole, Room, Untrusted, shorten_start};
+use crate::render::page::choice;
 use crate::render::{clock, local_time};
+use crate::syntax::path::file_name;
 use crate::trajectory::{FileId, Outcome, Voice};
 use crate::words::{count, dollars};
 
@@ -24,6 +28,8 @@ const AROUND_A_FOLD: (usize, usize) = (24, 10);
 const MAX_OPENING: usize = 2000;
 /// The browser lays out only the groups of calls that are in view.
 const GROUP: usize = 100;
+/// The choice of "What went wrong".
+const WRONG: &str = "wrong";
 
 /// One agent's.
 pub struct Conversation<'a, 'log> {
@@ -34,6 +40,8 @@ pub struct Conversation<'a, 'log> {
     transcript: Transcript<'a, 'log>,
     zone: &'a TimeZone,
     pinned: HashMap<Spot, Vec<&'a Reported>>,
+    /// For each call, the files that it named or changed.
+    files: Vec<BTreeSet<FileId>>,
     opens: Vec<bool>,
     was_cut: Cell<bool>,
 }
@@ -46,11 +54,14 @@ enum Spot {
     Turn(usize),
 }
 
-pub fn section(all: &[Conversation]) -> Markup {
+pub fn section(all: &[Conversation], changes: &[NetChange]) -> Markup {
     let lead = all[0].transcript.run;
     let calls = all.iter().flat_map(|it| &it.transcript.run.log.calls);
     let ids = calls.flat_map(|call| call.files()).map(|it| it.id);
-    let files: BTreeMap<&str, FileId> = ids.map(|id| (lead.log.path_in_project(id), id)).collect();
+    let files = BTreeSet::from_iter(ids.chain(changes.iter().map(|it| it.file)));
+    let options = files
+        .into_iter()
+        .map(|it| (choice_of(it), name_first(lead.log.path_in_project(it))));
     let turns: Vec<Markup> = all.iter().map(Conversation::turns).collect();
     let is_cut = all
         .iter()
@@ -58,16 +69,10 @@ pub fn section(all: &[Conversation]) -> Markup {
     html! {
         section #conversation {
             h2 { "Conversation" }
-            form #filters hidden data-rows=".call" data-noun="calls" {
-                input #text type="search" placeholder="Filter by text ( / )" aria-label="Filter by text";
-                select name="file" aria-label="Filter by file" {
-                    option value="" { "All files" }
-                    @for (path, id) in &files { option value=(id.number()) { (shorten_start(path, 60)) } }
-                }
-                label { input #problems name="wrong" value="yes" type="checkbox"; " What went wrong" }
-                button type="reset" { "Clear" }
-                output #shown {}
-            }
+            (filters(".call", "calls", html! {
+                (select("file", "All files", options.collect()))
+                label { input #problems name=(WRONG) value=(WRONG) type="checkbox"; " What went wrong" }
+            }))
             p #unsearched .muted hidden {
                 "Not searched: the lines of a file that an edit left as they were"
                 @if is_cut { ", and what is too long for this page and marked with …" } "."
@@ -83,9 +88,49 @@ pub fn section(all: &[Conversation]) -> Markup {
     }
 }
 
+pub fn choice_of(file: FileId) -> String {
+    choice("file", file.number())
+}
+
+/// A narrow list shows only the start of a label.
+fn name_first(path: &str) -> String {
+    let path = shorten_start(path, 80);
+    match path.strip_suffix(file_name(&path)) {
+        Some("") | None => path,
+        Some(folder) => format!("{} in {folder}", file_name(&path)),
+    }
+}
+
+/// `changes` has a file's calls under its earlier names too.
+fn files_by_call(run: &Run, changes: &[NetChange]) -> Vec<BTreeSet<FileId>> {
+    let calls = run.log.calls.iter();
+    let mut all: Vec<BTreeSet<_>> = calls
+        .map(|call| call.files().iter().map(|it| it.id).collect())
+        .collect();
+    let own = run
+        .facts
+        .revisions
+        .iter()
+        .filter(|it| it.actor == Actor::Own);
+    let mut changed = Vec::from_iter(own.filter_map(|it| Some((it.moment.call, it.file?))));
+    for change in changes {
+        changed.extend(change.calls.iter().map(|&call| (call, change.file)));
+    }
+    for (call, file) in changed {
+        if let Some(files) = all.get_mut(call) {
+            files.insert(file);
+        }
+    }
+    all
+}
+
 impl<'a, 'log> Conversation<'a, 'log> {
     /// The lead's comes first.
-    pub fn all(analysis: &'a Analysis<'log>, zone: &'a TimeZone) -> Vec<Self> {
+    pub fn all(
+        analysis: &'a Analysis<'log>,
+        changes: &[NetChange],
+        zone: &'a TimeZone,
+    ) -> Vec<Self> {
         let runs = || [&analysis.run].into_iter().chain(&analysis.subagents);
         let (bytes, calls) = runs().fold((0, 0), |(bytes, calls), run| {
             (bytes + run.log.bytes, calls + run.log.calls.len())
@@ -107,7 +152,11 @@ impl<'a, 'log> Conversation<'a, 'log> {
                 prefix = format!("agent-{position}-");
             }
             let mut pinned: HashMap<Spot, Vec<&Reported>> = HashMap::new();
-            let findings = analysis.report.findings.iter();
+            let findings = analysis
+                .report
+                .findings
+                .iter()
+                .chain(&analysis.report.accepted);
             for found in findings.filter(|it| it.agent == agent) {
                 let repeats = found.finding.repeats.iter().map(|&call| Spot::Call(call));
                 for spot in spot(run, found).into_iter().chain(repeats) {
@@ -127,6 +176,7 @@ impl<'a, 'log> Conversation<'a, 'log> {
                 transcript: Transcript { run, room },
                 zone,
                 pinned,
+                files: files_by_call(run, if position == 0 { changes } else { &[] }),
                 opens,
                 was_cut: Cell::new(false),
             }
@@ -146,7 +196,7 @@ impl<'a, 'log> Conversation<'a, 'log> {
         match spot {
             Spot::Call(index) => format!("{}call-{index}", self.prefix),
             Spot::Closing(turn) => format!("{}end-{turn}", self.prefix),
-            Spot::Turn(turn) => format!("{}turn-{turn}", self.prefix),
+            Spot::Turn(turn) => format!("{}start-{turn}", self.prefix),
         }
     }
 
@@ -171,7 +221,7 @@ impl<'a, 'log> Conversation<'a, 'log> {
         let words = self.transcript.users_words(number);
         let calls: Vec<usize> = turn.calls.clone().collect();
         html! {
-            article.turn.card id=(self.id(Spot::Turn(number))) {
+            article.turn.card id={ (self.prefix) "turn-" (number) } {
                 h3 {
                     "Turn " (number)
                     @if let Some(time) = turn.started_at { span { (local_time(time, self.zone)) } }
@@ -179,59 +229,57 @@ impl<'a, 'log> Conversation<'a, 'log> {
                     @if let Some(cost) = turn.cost { span { (dollars(cost)) } }
                     @if turn.end == TurnEnd::Rejected { span.tag.note { "you rejected it" } }
                 }
-                @if !words.is_empty() { .said.you { h4 { "you said" } (lines(&words, TextKind::Prose)) } }
+                (self.said(Spot::Turn(number), Some(words).filter(|it| !it.is_empty()).map(|words| html! { h4 { "you said" } (lines(&words, TextKind::Prose)) })))
                 @for group in calls.chunks(GROUP) {
                     .group.long[self.opens.len() > MAX_OPENING] { @for &index in group { (self.call(index)) } }
                 }
-                @if let Some(words) = self.transcript.closing_words(number) {
-                    .said id=(self.id(Spot::Closing(number))) { (found(self.findings(Spot::Closing(number)))) (self.passage(&words)) }
-                }
+                (self.said(Spot::Closing(number), self.transcript.closing_words(number).map(|it| self.passage(&it))))
             }
         }
+    }
+
+    /// The words that open or close a turn, and the findings that sit there.
+    fn said(&self, spot: Spot, words: Option<Markup>) -> Markup {
+        let (findings, is_the_users) = (self.findings(spot), matches!(spot, Spot::Turn(_)));
+        html! { @if words.is_some() || !findings.is_empty() {
+            .said.you[is_the_users] id=(self.id(spot)) data-fits=(if findings.is_empty() { "" } else { WRONG }) {
+                (found(findings)) (words.unwrap_or_default())
+            }
+        } }
     }
 
     fn call(&self, index: usize) -> Markup {
         let run = self.transcript.run;
         let call = CallSummary::new(run, index);
         let findings = self.findings(Spot::Call(index));
-        let has_problem = findings
-            .iter()
-            .any(|found| found.finding.severity == Severity::Problem);
-        let files: Vec<String> = run.log.calls[index]
-            .files()
-            .iter()
-            .map(|file| file.id.number().to_string())
-            .collect();
-        let is_last = run.log.turns[call.turn].calls.end == index + 1;
-        let leads_to_a_finding = is_last && !self.findings(Spot::Closing(call.turn)).is_empty();
-        let wrong = (!findings.is_empty() || leads_to_a_finding || call.outcome == Outcome::Failed)
-            .then_some("yes");
+        let has_problem = findings.iter().any(|it| it.is_a_problem());
+        let mut fits = Vec::from_iter(self.files[index].iter().copied().map(choice_of));
+        if !findings.is_empty() || call.outcome == Outcome::Failed {
+            fits.push(WRONG.into());
+        }
         let row = html! {
             i { (index) }
             em class=(call.outcome.into_str()) { (call.outcome.into_str()) }
             b.searched { (call.tool.shortened(40)) }
-            span.searched { (subject(run, index, &call)) }
-            @for found in findings { mark class={ "tag " (found.finding.severity.into_str()) } { (found.check.name) } }
+            span.searched.paths[call.commands.is_empty()] { (subject(run, index, &call)) }
+            @for found in findings { mark class={ "searched tag " (grade(found)) } { (found.check.name) } }
             @if let Some(cost) = call.cost { small { (dollars(cost)) } }
         };
         let is_explained = findings
             .iter()
             .any(|found| found.tells_why_an_edit_failed());
-        let (id, files) = (
-            self.id(Spot::Call(index)),
-            (!files.is_empty()).then(|| files.join(" ")),
-        );
+        let (id, fits) = (self.id(Spot::Call(index)), fits.join("\n"));
         if !self.opens[index] {
-            return html! { .call.row id=(id) data-file=[files] data-wrong=[wrong] { (row) } };
+            return html! { .call.row id=(id) data-fits=(fits) { (row) } };
         }
         // A finishing call is its words, so they are in view.
         let speaks = run.log.remarks_beside(index).any(|it| it.is_for_the_user());
         html! {
-            details.call id=(id) data-file=[files] data-wrong=[wrong] open[has_problem || speaks] {
+            details.call id=(id) data-fits=(fits) open[has_problem || speaks] {
                 summary.row { (row) }
                 .inside {
                     (found(findings))
-                    @if let (Some(why), false) = (&call.why, is_explained) { p.found { b { "Why it failed: " } (why) } }
+                    @if let (Some(why), false) = (&call.why, is_explained) { p.found.searched { b.ours { "Why it failed: " } (why) } }
                     @for part in self.transcript.of_call(index) { (self.passage(&part)) }
                     @if call.time.is_some() { small { (clock(call.time, self.zone)) } }
                 }
@@ -250,11 +298,13 @@ fn subject(run: &Run, index: usize, call: &CallSummary) -> String {
     parts.join("; ")
 }
 
-/// A finding about words is pinned to those words, which may come after its call.
+/// A finding about words is pinned to those words, which may come after its call. One about the whole run is at its end.
 fn spot(run: &Run, found: &Reported) -> Option<Spot> {
     let finding = &found.finding;
     match finding.remark.and_then(|at| run.log.remarks.get(at)) {
-        Some(words) if words.voice == Voice::Postscript => finding.call.map(Spot::Call),
+        Some(words) if words.voice == Voice::Postscript && finding.call.is_some() => {
+            finding.call.map(Spot::Call)
+        }
         Some(words) if words.calls_before < run.log.turns[words.turn].calls.end => {
             Some(Spot::Call(words.calls_before))
         }
@@ -262,14 +312,23 @@ fn spot(run: &Run, found: &Reported) -> Option<Spot> {
         None => finding
             .call
             .map(Spot::Call)
-            .or(finding.turn.map(Spot::Turn)),
+            .or(finding.turn.map(Spot::Turn))
+            .or(run.log.turns.len().checked_sub(1).map(Spot::Closing)),
+    }
+}
+
+fn grade(found: &Reported) -> &'static str {
+    match found.accepted() {
+        Some(_) => "accepted",
+        None => found.finding.severity.into_str(),
     }
 }
 
 fn found(all: &[&Reported]) -> Markup {
     html! { @for found in all {
-        p class={ "found " (found.finding.severity.into_str()) } {
-            b { (found.finding.severity.into_str()) ", " (found.check.name) ": " } (found.finding.message())
+        p class={ "found searched " (grade(found)) } {
+            b { span.ours { (grade(found)) ", " } (found.check.name) ": " } (found.what())
+            @if !found.finding.evidence.is_empty() { ": " (found.finding.evidence) }
         }
     } }
 }

@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use super::conversation::lines;
+use super::conversation::{choice_of, lines};
 use crate::analysis::transcript::TextKind;
 use crate::checks::Run;
 use crate::facts::{ChangeStatus, NetChange};
@@ -14,7 +14,8 @@ const LINES: usize = 20_000;
 const MAX_FILES: usize = 1000;
 const MAX_LINKS: usize = 40;
 
-pub fn section(run: &Run, changed: usize) -> Markup {
+pub fn section(run: &Run, changes: &[NetChange]) -> Markup {
+    let changed = changes.len();
     let room = Room {
         lines: (LINES / changed.max(1)).clamp(10, 600),
         line_chars: 300,
@@ -23,7 +24,7 @@ pub fn section(run: &Run, changed: usize) -> Markup {
         section #files {
             h2 { "Files" }
             @if changed == 0 { p.muted { "The log shows no change to a file." } }
-            @else { .card.files { @for change in run.facts.net_changes(0..run.log.calls.len()).take(MAX_FILES) { (file(run, &change, room)) } } }
+            @else { .card.files { @for change in changes.iter().take(MAX_FILES) { (file(run, change, room)) } } }
             @if changed > MAX_FILES { p.muted { (changed - MAX_FILES) " more are left out; " code { "clinescope diff --stat" } " lists all." } }
         }
     }
@@ -35,10 +36,10 @@ fn file(run: &Run, change: &NetChange, room: Room) -> Markup {
         .map(|it| it.whole_text().or((*it == Content::Missing).then_some("")));
     let calls = &change.calls[change.calls.len().saturating_sub(MAX_LINKS)..];
     html! {
-        details.file {
+        details.file data-choice=(choice_of(change.file)) {
             summary.row {
                 em class=(change.status.into_str()) { (change.status.into_str()) }
-                span { (path(change.file)) }
+                span.paths { (path(change.file)) }
                 @if let Some(added @ 1..) = change.added { small.good { "+" (added) } }
                 @if let Some(removed @ 1..) = change.removed { small.bad { "−" (removed) } }
             }

@@ -1,17 +1,17 @@
 //! The page of many runs: the tables of the text, between charts and a list of runs that open.
 
-use std::collections::HashSet;
-
 use jiff::Timestamp;
 use maud::{Markup, html};
 
 use super::chart::{self, Column};
-use super::{document, findings, tiles};
+use super::{document, filters, findings, select, tiles};
 use crate::analysis::Report;
 use crate::analysis::history::{Group, Grouping, History};
-use crate::checks;
-use crate::render::history::{Names, Screen, cost_of, rate, spending, tokens_of, trend};
-use crate::render::page::{self, Page};
+use crate::render::history::{
+    CAUSE, FINDING, Names, PROBLEM, Screen, cost_of, name_of_cause, rate, spending, tokens_of,
+    trend, waste_of,
+};
+use crate::render::page::{self, Page, choice};
 use crate::render::report::View;
 use crate::render::{UNKNOWN, local_time, money, name};
 use crate::syntax::text::tail;
@@ -81,18 +81,24 @@ fn over_time(history: &History, period: Grouping) -> Markup {
         Column {
             label,
             value,
+            gap: if group.tally.runs > 0 { "?" } else { "" },
             marked,
             words,
             link: None,
         }
     };
     let spent = |group: &Group| {
-        let (tally, wasted) = (&group.tally, group.tally.waste.total());
+        let tally = &group.tally;
+        let (cost, wasted) = (cost_of(tally), waste_of(tally));
+        if cost == UNKNOWN {
+            return column(group, None, 0.0, "the cost is not known".into());
+        }
+        let words = format!("{cost}, of which {wasted} wasted");
         column(
             group,
             tally.usage.cost,
-            wasted.unwrap_or(0.0),
-            format!("{}, of which {} wasted", cost_of(tally), money(wasted)),
+            tally.waste.total().unwrap_or(0.0),
+            words,
         )
     };
     let troubled = |group: &Group| {
@@ -104,11 +110,6 @@ fn over_time(history: &History, period: Grouping) -> Markup {
     let (spent, troubled): (Vec<_>, Vec<_>) =
         periods.iter().map(|it| (spent(it), troubled(it))).unzip();
     let by = period.into_str();
-    let undated = history
-        .runs
-        .iter()
-        .filter(|run| run.session.started_at.is_none())
-        .count();
     let span = periods
         .first()
         .zip(periods.last())
@@ -121,7 +122,7 @@ fn over_time(history: &History, period: Grouping) -> Markup {
                     @match chart::highest(spent.iter().filter_map(|it| it.value)) {
                         Some(top) => figure.card {
                             (chart::columns("Cost over time", &spent, top, dollars))
-                            figcaption { span.key.ok { "spent" } span.key.failed { "of which failed or repeated" } }
+                            figcaption { span.key.ok { "spent" } span.key.failed { "of which failed or repeated" } span { "? not known" } }
                         },
                         None => p.muted { "No run with a date records a cost." },
                     }
@@ -131,32 +132,62 @@ fn over_time(history: &History, period: Grouping) -> Markup {
                     @if troubled.iter().any(|it| it.value.is_some()) {
                         figure.card {
                             (chart::columns("Problem rate over time", &troubled, 1.0, |it| format!("{:.0}%", 100.0 * it)))
-                            figcaption { "A " (by) " with fewer than three runs has no rate." }
+                            figcaption { span.key.ok { "no problem" } span { "? fewer than three runs" } }
                         }
                     } @else { p.muted { "No " (by) " has three runs, which a rate needs." } }
                 }
             }
             @if let Some([first, last]) = span { p.muted {
                 "The charts go from the " (by) " of " (first) " to that of " (last) "."
-                @if undated > 0 { " They leave out " (count(undated, "run")) " with no date." }
+                " A gap is a " (by) " with no run."
             } }
         }
     }
 }
 
+/// The choice of each fault, with the runs that the tables count for it.
+fn faults(history: &History) -> Vec<(String, Vec<usize>)> {
+    let mut all = Vec::new();
+    for (filter, checks) in [(PROBLEM, history.problems()), (FINDING, history.findings())] {
+        all.extend(
+            checks
+                .into_iter()
+                .map(|it| (choice(filter, it.kind.name), it.runs)),
+        );
+    }
+    let causes = history.causes().into_iter();
+    all.extend(causes.map(|it| (choice(CAUSE, name_of_cause(&it)), it.runs)));
+    all
+}
+
 fn runs(history: &History, name_log: impl Fn(&Report) -> Option<String>) -> Markup {
-    let names = [Grouping::Project, Grouping::Model].map(|by| (by, Names::of(history, by)));
-    let fired: HashSet<&str> = history.runs.iter().flat_map(Report::fired).collect();
-    let row = |run: &Report| {
+    let (mut fits, mut options) = (vec![String::new(); history.runs.len()], Vec::new());
+    for (fault, runs) in faults(history) {
+        runs.iter()
+            .for_each(|&run| fits[run] += &format!("{fault}\n"));
+        options.push((fault.clone(), fault));
+    }
+    let mut controls = vec![select("fault", "Any fault or none", options)];
+    let names = [Grouping::Project, Grouping::Model].map(|by| {
+        let (groups, noun) = (history.groups(by), by.into_str());
+        let names = Names::of(&groups, by);
+        let options = groups.iter().map(|it| names.get(&it.name));
+        let options = options.map(|name| (choice(noun, name), name.into()));
+        controls.push(select(noun, &format!("All {noun}s"), options.collect()));
+        (by, names)
+    });
+    let row = |run: &Report, mut fits: String| {
         let session = &run.session;
-        let [project, model] = names
-            .each_ref()
-            .map(|(by, names)| names.of_run(history, run, *by));
+        let [project, model] = names.each_ref().map(|(by, names)| {
+            let name = names.get(&history.key(run, *by));
+            fits += &(choice(by.into_str(), name) + "\n");
+            name
+        });
         let view = View {
             log: name_log(run),
             ..View::new(run)
         };
-        html! { details.run data-check=(Vec::from_iter(run.fired()).join(" ")) data-project=(project) data-model=(model) {
+        html! { details.run data-fits=(fits) {
             summary.cells {
                 span.searched { (session.started_at.map_or(UNKNOWN.into(), |time| local_time(time, &history.zone))) }
                 span.searched { (name(session.title.as_ref(), 90)) }
@@ -176,24 +207,10 @@ fn runs(history: &History, name_log: impl Fn(&Report) -> Option<String>) -> Mark
     html! {
         section #runs {
             h2 { "Runs" }
-            form #filters hidden data-rows=".run" data-noun="runs" {
-                input #text type="search" placeholder="Filter by text ( / )" aria-label="Filter by text";
-                select name="check" aria-label="Filter by check" {
-                    option value="" { "Any finding or none" }
-                    @for check in checks::ALL.iter().filter(|it| fired.contains(it.name)) { option { (check.name) } }
-                }
-                @for (by, names) in &names {
-                    select name=(by.into_str()) aria-label={ "Filter by " (by.into_str()) } {
-                        option value="" { "All " (by.into_str()) "s" }
-                        @for name in names.all() { option value=(name) { (name) } }
-                    }
-                }
-                button type="reset" { "Clear" }
-                output #shown {}
-            }
+            (filters(".run", "runs", html! { @for control in controls { (control) } }))
             .card.sortable {
                 .cells.head { span { "Started" } span { "Task" } span { "Project" } span.n { "Calls" } span.n { "Cost" } span { "Problems" } }
-                @for run in history.runs { (row(run)) }
+                @for (run, fits) in history.runs.iter().zip(fits) { (row(run, fits)) }
             }
         }
     }

@@ -59,6 +59,29 @@ fn document(title: &str, sections: &[(&str, &str)], content: Markup) -> String {
     page.into_string() + "\n"
 }
 
+/// The bar that filters the `rows`: by text, and by the choices of `controls`.
+fn filters(rows: &str, noun: &str, controls: Markup) -> Markup {
+    html! {
+        form #filters hidden data-rows=(rows) data-noun=(noun) {
+            input #text type="search" placeholder="Filter by text ( / )" aria-label="Filter by text";
+            (controls)
+            button type="reset" { "Clear" }
+            output #shown {}
+        }
+    }
+}
+
+/// Each option is a choice and its label. They are listed in the order of the labels.
+fn select(noun: &str, all: &str, mut options: Vec<(String, String)>) -> Markup {
+    options.sort_by_cached_key(|(_, label)| label.to_lowercase());
+    html! {
+        select name=(noun) aria-label={ "Filter by " (noun) } {
+            option value="" { (all) }
+            @for (choice, label) in options { option value=(choice) { (label) } }
+        }
+    }
+}
+
 /// Figures with their names. An unknown one is left out.
 fn tiles<const N: usize>(figures: [(&str, Option<String>); N]) -> Markup {
     html! {

@@ -1,19 +1,21 @@
-//! Pictures of a whole run: its calls along time under the curve of its context, and its cost by turn.
+//! Pictures of a whole run: its calls along time under the curve of its context, and its cost.
 
-use jiff::Timestamp;
 use jiff::tz::TimeZone;
 use maud::{Markup, html};
 
 use super::chart::{self, Column};
 use super::percent;
-use crate::analysis::{Report, TurnEnd, TurnSummary};
-use crate::checks::{Run, Severity};
-use crate::render::{clock, local_time, money, token_count};
-use crate::trajectory::Outcome;
+use crate::analysis::{Report, TurnEnd};
+use crate::checks::Run;
+use crate::render::report::findings::Anchor;
+use crate::render::{call_range, clock, local_time, money, token_count};
+use crate::trajectory::{Outcome, total_cost};
 use crate::words::dollars;
 
 /// No screen shows more marks side by side, so further calls share one.
 const MAX_MARKS: usize = 600;
+/// The cost of a run of one turn is drawn in at most so many stretches of calls.
+const STRETCHES: usize = 20;
 /// In seconds. A longer wait is the user's, and would squeeze the work out of the picture.
 const LONGEST_CALL: f64 = 90.0;
 const SHORTEST_CALL: f64 = 3.0;
@@ -22,7 +24,7 @@ const CURVES: (u32, u32) = (20, 96);
 const FLAGS: u32 = 130;
 const BASELINE: u32 = 170;
 
-pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
+pub fn section(report: &Report, run: &Run, anchor: Anchor, zone: &TimeZone) -> Markup {
     if run.log.calls.is_empty() {
         return html! {};
     }
@@ -50,11 +52,14 @@ pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
         .iter()
         .filter(|found| found.agent.is_none())
         .collect();
-    flagged.sort_by_key(|found| found.finding.severity != Severity::Problem);
+    flagged.sort_by_key(|found| !found.is_a_problem());
     flagged.truncate(MAX_MARKS);
     html! {
         section #overview {
-            h2 { "The whole run" }
+            @if report.session.abridged {
+                h2 { "Part of the run" }
+                p.muted { "Cline dropped messages from the log, so this starts part-way or has gaps." }
+            } @else { h2 { "The whole run" } }
             figure.card {
                 svg.run width="100%" height=(if has_curves { BASELINE + 4 } else { 74 }) role="img"
                     aria-label="The calls along time, with turns, findings and context size" {
@@ -65,11 +70,14 @@ pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
                         }
                         @for first in (0..run.log.calls.len()).step_by(step) { (mark(run, first, step, &edges)) }
                         @for found in flagged.iter().rev() {
-                            @if let Some(call) = found.finding.call {
-                                a href={ "#call-" (call) } tabindex="-1" {
-                                    title { (found.check.name) ", call " (call) }
-                                    svg x=(percent(f64::midpoint(edges[call], edges[call + 1]))) y=(FLAGS) {
-                                        @if found.finding.severity == Severity::Problem { path.problem d="M-6-5H6L0 6Z" {} }
+                            @if let Some(id) = anchor(found) {
+                                a href={ "#" (id) } tabindex="-1" {
+                                    title { (found.check.name) " " (found.place_in(found.finding.turn)) }
+                                    svg y=(FLAGS) x=(percent(match found.finding.call {
+                                        Some(call) => f64::midpoint(edges[call], edges[call + 1]),
+                                        None => found.finding.turn.map_or(1.0, |turn| edges[run.log.turns[turn].calls.start]),
+                                    })) {
+                                        @if found.is_a_problem() { path.problem d="M-6-5H6L0 6Z" {} }
                                         @else { circle.note r="3.5" {} }
                                     }
                                 }
@@ -86,7 +94,7 @@ pub fn section(report: &Report, run: &Run, zone: &TimeZone) -> Markup {
                     span { i.bad { "▼" } " problem" } span { i.warn { "○" } " note" }
                 }
             }
-            (cost_by_turn(report, when))
+            (costs(report, run))
         }
     }
 }
@@ -107,38 +115,59 @@ fn edges(run: &Run) -> Vec<f64> {
     edges.iter().map(|edge| edge / whole).collect()
 }
 
-fn cost_by_turn(report: &Report, when: impl Fn(Timestamp) -> String) -> Markup {
-    let column = |(number, turn): (usize, &TurnSummary)| {
-        let started = turn
-            .started_at
-            .map(|time| format!(", {}", when(time)))
-            .unwrap_or_default();
+fn by_turn(report: &Report) -> Vec<Column> {
+    let turns = report.turns.iter().take(MAX_MARKS).enumerate();
+    let columns = turns.map(|(number, turn)| Column {
+        label: number.to_string(),
+        value: turn.cost,
+        gap: "?",
+        marked: match turn.end {
+            TurnEnd::Rejected => turn.cost.unwrap_or(0.0),
+            _ => 0.0,
+        },
+        words: format!("turn {number}: {}", money(turn.cost)),
+        link: Some(format!("#turn-{number}")),
+    });
+    columns.collect()
+}
+
+fn by_stretch(run: &Run) -> Vec<Column> {
+    let all = run.log.calls.len();
+    let step = all.div_ceil(STRETCHES);
+    let columns = (0..all).step_by(step).map(|first| {
+        let calls = first..all.min(first + step);
+        let cost = total_cost(calls.clone().map(|it| run.log.cost_of(it)));
+        let noun = if calls.len() > 1 { "calls" } else { "call" };
         Column {
-            label: number.to_string(),
-            value: turn.cost,
-            marked: match turn.end {
-                TurnEnd::Rejected => turn.cost.unwrap_or(0.0),
-                _ => 0.0,
-            },
-            words: format!("turn {number}{started}: {}", money(turn.cost)),
-            link: Some(format!("#turn-{number}")),
+            label: first.to_string(),
+            value: cost,
+            gap: "?",
+            marked: 0.0,
+            words: format!("{noun} {}: {}", call_range(&calls), money(cost)),
+            link: Some(format!("#call-{first}")),
         }
+    });
+    columns.collect()
+}
+
+fn costs(report: &Report, run: &Run) -> Markup {
+    let (title, columns) = match report.turns.iter().filter(|it| it.cost > Some(0.0)).count() {
+        2.. => ("Cost by turn", by_turn(report)),
+        _ => ("Cost by call", by_stretch(run)),
     };
-    let columns: Vec<Column> = report
-        .turns
-        .iter()
-        .enumerate()
-        .take(MAX_MARKS)
-        .map(column)
-        .collect();
     let mut costliest: Vec<&Column> = columns.iter().filter(|it| it.value > Some(0.0)).collect();
     costliest.sort_by(|a, b| b.value.unwrap_or(0.0).total_cmp(&a.value.unwrap_or(0.0)));
-    html! { @if let (Some(top), 2..) = (chart::highest(columns.iter().filter_map(|it| it.value)), columns.len()) {
-        h2.later { "Cost by turn" @if report.turns.len() > MAX_MARKS { ", for the first " (MAX_MARKS) } }
+    let values = columns.iter().filter_map(|it| it.value);
+    let rest = report.session.usage.cost.unwrap_or(0.0) - values.clone().sum::<f64>();
+    html! { @if let Some(top) = chart::highest(values) {
+        h2.later { (title) }
         figure #costs .card {
             p.facts { "Dearest:" @for column in costliest.iter().take(3) { a href=[&column.link] { (column.words) } } }
-            (chart::columns("Cost by turn", &columns, top, dollars))
-            @if columns.iter().any(|it| it.marked > 0.0) { figcaption { span.key.failed { "you rejected its result" } } }
+            (chart::columns(title, &columns, top, dollars))
+            figcaption {
+                @if columns.iter().any(|it| it.marked > 0.0) { span.key.failed { "you rejected its result" } }
+                @if rest >= 0.005 { span #rest { (dollars(rest)) " is in no column: sub-agents, or requests that have no call in the log" } }
+            }
         }
     } }
 }
@@ -147,7 +176,8 @@ fn cost_by_turn(report: &Report, when: impl Fn(Timestamp) -> String) -> Markup {
 fn contexts(run: &Run) -> Vec<f64> {
     let (mut sizes, mut known) = (Vec::new(), 0);
     for call in &run.log.calls {
-        if let Some(size @ 1..) = run.log.requests[call.request].usage.prompt_tokens() {
+        let request = &run.log.requests[call.request];
+        if let (Some(size @ 1..), false) = (request.usage.prompt_tokens(), request.is_a_sum) {
             known = size;
         }
         sizes.push(known as f64);

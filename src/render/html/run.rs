@@ -5,7 +5,7 @@ use maud::{Markup, html};
 
 use super::conversation::{self, Conversation};
 use super::{document, files, findings, overview, tiles};
-use crate::analysis::{Analysis, Report, Reported, Totals};
+use crate::analysis::{Analysis, Report, Reported};
 use crate::privacy::shorten_start;
 use crate::render::report::{self, View};
 use crate::render::{cell_with_verdict, local_time, prompt, time_at_work, tokens};
@@ -18,7 +18,8 @@ pub fn run(analysis: &Analysis, log: Option<String>, zone: &TimeZone) -> String 
         log,
         ..View::new(report)
     };
-    let conversations = Conversation::all(analysis, zone);
+    let changes = Vec::from_iter(run.facts.net_changes(0..run.log.calls.len()));
+    let conversations = Conversation::all(analysis, &changes, zone);
     let anchor = |found: &Reported| conversations.iter().find_map(|it| it.anchor(found));
     let session = &report.session;
     let title = session.title.as_ref().unwrap_or(&session.id).shortened(140);
@@ -36,10 +37,10 @@ pub fn run(analysis: &Analysis, log: Option<String>, zone: &TimeZone) -> String 
             }
         section #findings { (findings::with_receipt(&view, &anchor)) }
         (figures(analysis))
-        (overview::section(report, run, zone))
-        (files::section(run, report.work.changes.len()))
+        (overview::section(report, run, &anchor, zone))
+        (files::section(run, &changes))
         (advice(&view))
-        (conversation::section(&conversations))
+        (conversation::section(&conversations, &changes))
     };
     let sections = [
         ("findings", "Findings"),
@@ -53,20 +54,15 @@ pub fn run(analysis: &Analysis, log: Option<String>, zone: &TimeZone) -> String 
 
 fn figures(analysis: &Analysis) -> Markup {
     let report = &analysis.report;
-    let (usage, mut totals) = (report.session.usage, report.totals);
-    for agent in &analysis.subagents {
-        let own = Totals::of(&agent.log.calls);
-        totals.calls += own.calls;
-        totals.edits += own.edits;
-        totals.failed_edits += own.failed_edits;
-    }
-    let failed_edits = format!("{} of {}", totals.failed_edits, totals.edits);
+    let (usage, totals) = (report.session.usage, report.totals);
+    let delegated: usize = analysis.subagents.iter().map(|it| it.log.calls.len()).sum();
+    let failed_edits = format!("{} of {}", report.failed_edits.len(), totals.edits);
     tiles([
         ("Cost", usage.cost.map(dollars)),
         ("Failed or repeated", totals.waste.total().map(dollars)),
         ("At work", time_at_work(report)),
         ("Turns", Some(report.turns.len().to_string())),
-        ("Calls", Some(totals.calls.to_string())),
+        ("Calls", Some((totals.calls + delegated).to_string())),
         ("Edits failed", Some(failed_edits)),
         ("Tokens", usage.tokens().map(|_| tokens(usage))),
     ])

@@ -8,7 +8,7 @@ const all = (selector, within = document) => [...within.querySelectorAll(selecto
 /** With more rows than this, matches are not opened or marked. */
 const MAX_MARKED = 200;
 
-/** The log's own text in a row, without our labels. @type {(row: Element) => Text[]} */
+/** The log's own text and the findings in a row, without our labels. @type {(row: Element) => Text[]} */
 const textsOf = (row) =>
   all(".searched", row).flatMap((part) => {
     const walker = document.createTreeWalker(part, NodeFilter.SHOW_TEXT);
@@ -17,24 +17,33 @@ const textsOf = (row) =>
     return /** @type {Text[]} */ (texts);
   });
 
-/** Opens every fold around it. @param {Element | null} element */
-function unfold(element) {
-  for (let fold = element?.closest("details"); fold; fold = fold.parentElement?.closest("details")) fold.open = true;
+/** The folds that close again when the search changes. @type {Set<HTMLDetailsElement>} */
+const openedBySearch = new Set();
+
+/** Opens every fold around it. @type {(element: Element | null, isForGood: boolean) => void} */
+function unfold(element, isForGood) {
+  for (let fold = element?.closest("details"); fold; fold = fold.parentElement?.closest("details")) {
+    if (isForGood) openedBySearch.delete(fold);
+    else if (!fold.open) openedBySearch.add(fold);
+    fold.open = true;
+  }
 }
 
 /** @type {(rows: Element[], pattern: RegExp | null) => void} */
 function markMatches(rows, pattern) {
+  for (const fold of openedBySearch) fold.open = false;
+  openedBySearch.clear();
   const ranges = [];
   for (const text of pattern && rows.length <= MAX_MARKED ? rows.flatMap(textsOf) : []) {
     for (const match of text.data.matchAll(new RegExp(pattern ?? "", "gi"))) {
       ranges.push(new StaticRange({ startContainer: text, startOffset: match.index, endContainer: text, endOffset: match.index + match[0].length }));
-      if (!text.parentElement?.closest("summary") && rows.length <= 30) unfold(text.parentElement);
+      if (!text.parentElement?.closest("summary") && rows.length <= 30) unfold(text.parentElement, false);
     }
   }
   CSS.highlights?.set("match", new Highlight(...ranges.slice(0, 5000)));
 }
 
-/** Each control with a name is held against the row's data of that name. @param {HTMLFormElement} form */
+/** A row stays if its `data-fits` has a line for the choice of each control. @param {HTMLFormElement} form */
 function enableFilters(form) {
   const [text] = all("#text", form);
   const [shown] = all("#shown", form);
@@ -42,45 +51,46 @@ function enableFilters(form) {
   const apply = () => {
     const words = text.value.trim();
     const pattern = words ? new RegExp(words.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&"), "i") : null;
-    const chosen = [...new FormData(form)].filter(([, value]) => value);
-    /** @type {(row: Element) => boolean} */
-    const mentions = (row) => !pattern || textsOf(row).some((it) => pattern.test(it.data));
+    const chosen = [...new FormData(form).values()].filter(Boolean);
     /** @type {(row: HTMLElement) => boolean} */
     const fits = (row) =>
-      chosen.every(([name, value]) => {
-        const data = row.dataset[name] ?? "";
-        return ["file", "check"].includes(name) ? data.split(" ").includes(String(value)) : data === value;
-      });
-    for (const row of rows) row.hidden = !(fits(row) && mentions(row));
-    const said = all(".said").filter((it) => !chosen.length && mentions(it));
-    for (const part of all(".group, .turn")) part.hidden = !part.querySelector(".call:not([hidden])");
+      chosen.every((it) => row.dataset.fits?.split("\n").includes(String(it))) && (!pattern || textsOf(row).some((it) => pattern.test(it.data)));
+    for (const row of rows) row.hidden = !fits(row);
+    const said = all(".said").filter(fits);
+    const isFiltered = Boolean(pattern || chosen.length);
+    for (const part of all(".group, .turn")) part.hidden = isFiltered && !part.querySelector(".call:not([hidden])");
     for (const words of said) words.closest(".turn").hidden = false;
     const left = rows.filter((row) => !row.hidden);
     markMatches([...left, ...said], pattern);
-    const isFiltered = Boolean(pattern || chosen.length);
     shown.value = isFiltered ? `${left.length} of ${rows.length} ${form.dataset.noun}` : "";
     for (const line of all("#unsearched")) line.hidden = !pattern;
     for (const line of all("#none")) line.hidden = !isFiltered || left.length + said.length > 0;
   };
   form.hidden = false;
   form.addEventListener("input", apply);
+  // After Back, the browser has set the controls again by then.
+  addEventListener("pageshow", apply);
   form.addEventListener("submit", (event) => event.preventDefault());
   const clear = () => {
     for (const control of all("input, select", form)) control.type === "checkbox" ? (control.checked = false) : (control.value = "");
     apply();
   };
   form.addEventListener("reset", clear);
-  addEventListener("keydown", (event) => {
-    if (event.key !== "/" || /** @type {Element} */ (event.target).matches("#text")) return;
+  /** @param {Event} event */
+  const focusText = (event) => {
     event.preventDefault();
     text.focus();
+  };
+  addEventListener("keydown", (event) => {
+    if (event.key === "/" && event.target !== text) focusText(event);
   });
+  for (const link of all("a[href='#text']")) link.addEventListener("click", focusText);
 
   for (const button of all("button[data-filter]")) {
     button.disabled = false;
     button.addEventListener("click", () => {
       clear();
-      all(`[name=${button.dataset.filter}]`, form)[0].value = button.textContent;
+      all("option", form).find((it) => it.value === button.dataset.filter).selected = true;
       apply();
       location.hash = "runs";
       form.closest("section")?.scrollIntoView();
@@ -92,7 +102,7 @@ function enableFilters(form) {
     const target = document.getElementById(hash.slice(1));
     if (!target?.matches(".call, .turn, .said")) return null;
     if (target.closest("[hidden]")) clear();
-    unfold(target);
+    unfold(target, true);
     for (const way of all("#way-back")) {
       way.hidden = false;
       (target.querySelector(":scope > .inside") ?? target).prepend(way);
@@ -104,9 +114,11 @@ function enableFilters(form) {
   reveal(location.hash)?.scrollIntoView();
 }
 
-/** What a cell is sorted by: its figure, if it starts with one such as `$1.20`, `≥66k` or `3 min`. @param {HTMLElement} cell */
+/** What a cell is sorted by: its figure, if it starts with one such as `$1.20`, `≥66k` or `3 min`; or its rate, if it ends as `(2/3)`. @param {HTMLElement} cell */
 function keyOf(cell) {
   const text = cell.dataset.key ?? cell.textContent?.trim() ?? "";
+  const [, part, whole] = text.match(/% \((\d+)\/(\d+)\)$/) ?? [];
+  if (whole) return Number(part) / Number(whole);
   const [, digits, unit] = text.match(/^[<≥$+]*(\d+(?:\.\d+)?)([kM]?)(?![\d-])/) ?? [];
   const isAFigure = digits && (cell.matches(".n") || cell.dataset.key);
   return isAFigure ? Number(digits) * ({ k: 1e3, M: 1e6 }[unit] ?? 1) : text === "-" ? -1 : text;

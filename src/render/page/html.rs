@@ -43,7 +43,7 @@ impl Page {
                     thead { tr { @for (name, align) in columns { th.n[*align == Align::Right] { (name) } } } }
                     tbody { @for row in rows { tr {
                         @for (cell, (_, align)) in row.iter().zip(columns) { td.n[*align == Align::Right].wide[*align == Align::Fit] {
-                            @if let Align::Filter(name) = align { button type="button" data-filter=(name) disabled { (unquoted(&cell.0)) } }
+                            @if let Align::Filter(name) = align { button type="button" data-filter=(choice(name, unquoted(&cell.0))) disabled { (unquoted(&cell.0)) } }
                             @else { (span(cell)) }
                         } }
                     } } }
@@ -54,6 +54,11 @@ impl Page {
             }
         } }
     }
+}
+
+/// What a control, or a cell that sets it, asks of a row. A row has each that it fits on a line of `data-fits`.
+pub fn choice(filter: &str, value: impl std::fmt::Display) -> String {
+    format!("{filter}: {value}")
 }
 
 /// The page's script shows the button.

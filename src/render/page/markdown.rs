@@ -16,7 +16,7 @@ impl Page {
             Block::Line(Span(text, _)) => format!("{}\n", escape(text.trim_start())),
             Block::Banner(Span(text, _)) => format!("**{}**\n", escape(text)),
             Block::Gap => String::new(),
-            Block::Command(label, line) => format!("{label} {}\n", code(line)),
+            Block::Command(label, line) => format!("{} {}\n", label.trim(), code(line)),
             Block::Fields(fields) => fields.iter().map(field).collect(),
             Block::Items(items) => items.iter().map(item).collect(),
             Block::Quote(lines) => lines

@@ -6,7 +6,7 @@ mod text;
 
 use owo_colors::Style;
 
-pub use html::command;
+pub use html::{choice, command};
 pub use text::cut;
 
 use super::PLAIN;

@@ -100,7 +100,7 @@ fn item(found: &Reported, view: &View, anchor: Anchor) -> Item {
     let mut details = Vec::new();
     match anchor(found) {
         Some(id) if place.is_empty() => {
-            details.push(("at", Detail::Link("its last words".into(), id)))
+            details.push(("at", Detail::Link("the end of the run".into(), id)))
         }
         Some(id) => details.push(("at", Detail::Link(place, id))),
         None if place.is_empty() => {}
