@@ -17,7 +17,7 @@ jobs:
   cline:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
         with:
           persist-credentials: false
       - run: npm install -g cline
@@ -33,6 +33,6 @@ jobs:
           CLINE_SESSION_DATA_DIR: ${{ runner.temp }}/sessions
         run: cline -y -t 900 -- "$TASK " </dev/null
       - if: ${{ !cancelled() }}
-        uses: OWNER/clinescope/.github/actions/gate@v0.1.0
+        uses: OWNER/clinescope/.github/actions/gate@v0.2.0
         with:
           logs: ${{ runner.temp }}/sessions

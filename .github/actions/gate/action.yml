@@ -49,7 +49,7 @@ runs:
         REPOSITORY: ${{ github.action_repository || github.repository }}
       run: bash "$GITHUB_ACTION_PATH/gate.sh"
     - if: ${{ !cancelled() && inputs.artifact != '' && steps.gate.outputs.pages != '' }}
-      uses: actions/upload-artifact@v4
+      uses: actions/upload-artifact@v7
       with:
         name: ${{ inputs.artifact }}
         path: ${{ steps.gate.outputs.pages }}
