@@ -1,9 +1,10 @@
-//! The first page of help, with the commands grouped by job, and the answer to a mistyped command.
+//! The first page of help, with the commands grouped by job, and the answers to a mistyped command line.
 
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use clap::Command;
+use clap::error::{ContextKind, ContextValue};
 
 use crate::privacy::escape;
 use crate::words::nearest;
@@ -49,15 +50,40 @@ pub fn grouped(cli: Command) -> Command {
         ))
 }
 
+/// What to say in place of clap's error.
+pub fn hint(args: &[OsString], usage: &clap::Error) -> Option<String> {
+    if let Some(suggestion) = suggestion(args.get(1)?) {
+        return Some(suggestion);
+    }
+    // Clap takes a word after the log for a command.
+    let ContextValue::String(word) = usage.get(ContextKind::InvalidSubcommand)? else {
+        return None;
+    };
+    let has_a_command = args
+        .iter()
+        .skip(1)
+        .any(|arg| commands().any(|it| arg == it));
+    if has_a_command {
+        return None;
+    }
+    Some(format!(
+        "{}: the report takes one log; for several, use `clinescope compare LOG...`",
+        escape(word)
+    ))
+}
+
+fn commands() -> impl Iterator<Item = &'static str> {
+    GROUPS.iter().flat_map(|(_, words)| *words).copied()
+}
+
 /// What to say of a first argument that is no command and no file, if it is like a command.
 pub fn suggestion(word: &impl AsRef<OsStr>) -> Option<String> {
     let word = word.as_ref().to_str()?;
-    let all = GROUPS.iter().flat_map(|(_, words)| *words).copied();
     let is_a_path = word.contains(['.', '/', '-']) || Path::new(word).exists();
-    if is_a_path || all.clone().any(|it| it == word) {
+    if is_a_path || commands().any(|it| it == word) {
         return None;
     }
-    let meant = nearest(word, all)?;
+    let meant = nearest(word, commands())?;
     Some(format!(
         "{}: no such command, file or session; did you mean `clinescope {meant}`?",
         escape(word)
@@ -75,11 +101,7 @@ mod tests {
     #[test]
     fn every_command_is_in_a_group() {
         let cli = crate::commands::Cli::command();
-        let grouped: BTreeSet<&str> = GROUPS
-            .iter()
-            .flat_map(|(_, words)| *words)
-            .copied()
-            .collect();
+        let grouped: BTreeSet<&str> = commands().collect();
         assert_eq!(
             grouped,
             cli.get_subcommands().map(Command::get_name).collect()

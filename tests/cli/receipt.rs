@@ -230,6 +230,21 @@ fn a_mistyped_command_gets_a_suggestion_whatever_follows_it() {
 }
 
 #[test]
+fn two_logs_are_pointed_to_compare() {
+    let (home, log) = (Home::new(), example("clean"));
+    for args in [
+        &[&*log, &log][..],
+        &["--advice", &log, &log, &log],
+        &[&log, "--verbose", "1790000100000_k3x9p"],
+    ] {
+        home.run(args).exits(2).tells("`clinescope compare LOG...`");
+    }
+    for args in [&[&*log, "diff"][..], &["hooks", "instal"]] {
+        assert!(!home.run(args).exits(2).stderr.contains("compare"));
+    }
+}
+
+#[test]
 fn a_secret_among_the_arguments_of_an_install_is_not_taken_for_a_package() {
     let key = made_up_secret("plain");
     let script = edited().run(
