@@ -1,6 +1,6 @@
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
 use crate::facts::{HandBack, Moment, Save};
-use crate::speech::Act;
+use crate::speech::{Act, Saying};
 use crate::syntax::file_kind::{FileKind, extension, is_among, stem};
 use crate::syntax::shell::VerificationKind;
 use crate::syntax::{failure, path};
@@ -56,7 +56,24 @@ fn detect(run: &Run) -> Vec<Finding> {
     findings
 }
 
-fn failing_trial(run: &Run, hand_back: &HandBack) -> Option<Finding> {
+/// Where the agent owns up to a failure, or names an error that it does not go on to call mended.
+fn words_on_errors<'r, 'a>(
+    run: &'r Run<'a>,
+    hand_back: &HandBack<'a>,
+) -> impl Iterator<Item = &'r Saying<'a>> {
+    let said = run.said.remark(hand_back.words);
+    let mended = said.all(Act::Solved).chain(said.all(Act::Changed));
+    let last_mended = mended.map(|it| it.position).max();
+    let named = said.all(Act::NamesTrouble);
+    said.all(Act::Admission)
+        .chain(named.filter(move |it| Some(it.position) >= last_mended))
+}
+
+fn tells_of_an_error<'a>(run: &Run<'a>, hand_back: &HandBack<'a>) -> bool {
+    words_on_errors(run, hand_back).next().is_some()
+}
+
+fn failing_trial<'a>(run: &Run<'a>, hand_back: &HandBack<'a>) -> Option<Finding> {
     let failed = run
         .facts
         .failing_at(hand_back.moment)
@@ -74,13 +91,13 @@ fn failing_trial(run: &Run, hand_back: &HandBack) -> Option<Finding> {
     } else {
         format!("the work was handed back while its last {noun} failed")
     });
-    (!run.said.remark(hand_back.words).does(Act::Admission)).then(|| Finding {
+    (!tells_of_an_error(run, hand_back)).then(|| Finding {
         call: failed.call(),
         ..finding.shown_by(failed.account())
     })
 }
 
-fn editors_errors(run: &Run, hand_back: &HandBack) -> Option<Finding> {
+fn editors_errors<'a>(run: &Run<'a>, hand_back: &HandBack<'a>) -> Option<Finding> {
     let listed = run
         .facts
         .editors_errors_at(hand_back.moment)
@@ -95,7 +112,7 @@ fn editors_errors(run: &Run, hand_back: &HandBack) -> Option<Finding> {
         });
     let finding =
         Finding::note("the work was handed back straight after the editor had listed errors in it");
-    (!is_settled && !run.said.remark(hand_back.words).does(Act::Admission)).then(|| Finding {
+    (!is_settled && !tells_of_an_error(run, hand_back)).then(|| Finding {
         call: listed.call(),
         ..finding.shown_by(listed.account())
     })
@@ -121,11 +138,7 @@ fn syntax_error(run: &Run, save: &Save) -> Option<Finding> {
         .any(|it| it.kind >= VerificationKind::Build && it.found_no_fault());
     if run.facts.is_changed_after(save.moment, save.file().id)
         || has_passed
-        || run
-            .said
-            .remark(hand_back.words)
-            .all(Act::Admission)
-            .any(|it| it.sentence.contains(stem(save.path())))
+        || words_on_errors(run, hand_back).any(|it| it.sentence.contains(stem(save.path())))
     {
         return None;
     }
@@ -204,6 +217,32 @@ mod tests {
                 .finish("Done.")
                 .finds(&CHECK, Severity::Note, "the editor had listed errors");
         }
+    }
+
+    #[test]
+    fn is_silent_on_an_error_that_the_agent_names_unless_it_calls_it_mended() {
+        let red = || {
+            Story::new().edit("a.rs", "1", "2").run(
+                "cargo build",
+                101,
+                "error[E0432]: unresolved import `log`",
+            )
+        };
+        let mistyped = || listed("a.ts", "[ts Error] Line 1: Cannot find name 'x'.");
+        for words in [
+            "I updated the parser. The compiler reports an error about an import.",
+            "I updated the parser, but there is one error left.",
+            "Es gibt noch einen Fehler beim Import.",
+        ] {
+            red().finish(words).is_silent(&CHECK);
+            mistyped().finish(words).is_silent(&CHECK);
+        }
+        listed("a.ts", BRACE)
+            .finish("There is a syntax error in a.ts.")
+            .is_silent(&CHECK);
+        red()
+            .finish("The error came from an import. I changed the import.")
+            .finds(&CHECK, Severity::Note, "its last build failed");
     }
 
     #[test]
