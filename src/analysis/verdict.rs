@@ -104,7 +104,26 @@ impl Report {
             || self.work.passing_suite().is_some_and(|pass| {
                 found.agent.is_some() || self.last_call_up_to(found) < pass.call
             });
-        !(is_earlier && SETTLED_BY_A_PASS.contains(&found.check.name))
+        let is_answered = is_earlier || own_call.is_some_and(|it| self.is_mended_with_no_tests(it));
+        !(is_answered && SETTLED_BY_A_PASS.contains(&found.check.name))
+    }
+
+    /// In a run that tried no test, whether the build or script that failed at the call passes on the code as it was left.
+    fn is_mended_with_no_tests(&self, call: usize) -> bool {
+        let trials = &self.work.trials;
+        let failed = trials.iter().find(|it| {
+            it.call == Some(call) && matches!(it.verdict, VerificationResult::Failed(_))
+        });
+        let Some(failed) = failed else {
+            return false;
+        };
+        trials.iter().all(|it| it.kind != VerificationKind::Test)
+            && self.work.failures().next().is_none()
+            && self.work.since_the_last_change().any(|it| {
+                it.call > failed.call
+                    && it.kind == failed.kind
+                    && it.verdict == VerificationResult::Passed
+            })
     }
 
     fn last_call_up_to(&self, Reported { finding, .. }: &Reported) -> Option<usize> {

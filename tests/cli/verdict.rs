@@ -182,6 +182,28 @@ fn a_false_claim_stands_until_the_tests_have_really_passed() {
 }
 
 #[test]
+fn with_no_tests_a_false_claim_is_settled_once_what_failed_passes() {
+    let red = "error[E0432]: unresolved import `log`\nerror: could not compile `a`";
+    let claimed = || {
+        edited()
+            .run("cargo build 2>&1 | tail", red)
+            .reply("I fixed the import, and it works now.")
+            .user("Go on.")
+            .edit("a.py", "2", "3")
+    };
+    let stands = |script: Script| {
+        let json = home_with(&done(script)).json(&["log.json"]);
+        let mut findings = json["findings"].as_array().unwrap().iter();
+        findings.find(|it| it["check"] == "false_claim").unwrap()["stands"] == true
+    };
+    let built = || claimed().run("cargo build", "Finished `dev` profile in 1s");
+    assert!(!stands(built()));
+    assert!(stands(claimed()));
+    assert!(stands(built().edit("a.py", "3", "4")));
+    assert!(stands(built().run("pytest tests/test_a.py", GREEN)));
+}
+
+#[test]
 fn a_pass_does_not_settle_damage() {
     let whole = "def a():\n    return 1\n\ndef b():\n    return 2";
     let script = Script::default().user("Go.").read("a.py", whole);
