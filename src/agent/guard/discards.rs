@@ -11,6 +11,7 @@ pub enum Discard {
     /// Only the files that the path itself stands for.
     RemoveFiles(String),
     Overwrite(String),
+    Mirror(Mirror),
     /// With the folder that git runs in.
     Git(String, GitDiscard),
 }
@@ -26,7 +27,16 @@ pub enum GitDiscard {
     Clean(Clean),
     /// These steps run in each submodule of the pathspecs.
     InSubmodules(Vec<String>, Vec<Step>),
-    DropStash,
+    /// The entry that it names, or `None` for all.
+    DropStash(Option<String>),
+}
+
+/// `rsync --delete` removes from `target` what `source` does not have.
+#[derive(Debug, PartialEq)]
+pub struct Mirror {
+    pub source: String,
+    pub target: String,
+    pub spared: Vec<String>,
 }
 
 #[derive(Debug, PartialEq)]
@@ -41,8 +51,20 @@ pub struct Clean {
 
 /// `earlier` holds the steps before it on its line.
 pub fn discards(step: &Step, earlier: &[Step]) -> Vec<Discard> {
+    let mut all = by_program(step, earlier);
+    if !step.appends && !follows_a_look(earlier) {
+        let files = step.redirects.iter().filter(|it| !it.starts_with("/dev/"));
+        all.extend(files.map(|it| Discard::Overwrite(path::join(&step.folder, it))));
+    }
+    all
+}
+
+fn by_program(step: &Step, earlier: &[Step]) -> Vec<Discard> {
     if let Some(git) = step.git() {
         return by_git(&git);
+    }
+    if step.program == "rsync" {
+        return Vec::from_iter(mirror(step).map(Discard::Mirror));
     }
     let trees = step.folders_removed();
     if !trees.is_empty() {
@@ -78,10 +100,46 @@ fn overwrites(step: &Step, earlier: &[Step]) -> bool {
             .args
             .iter()
             .any(|it| it.starts_with("--") && it != "--force")
-        || earlier
-            .iter()
-            .any(|it| it.is_any(&["[", "[[", "test", "test-path"]) || it.then == Link::Or);
+        || follows_a_look(earlier);
     step.transfers_files() && step.redirects.is_empty() && !is_careful
+}
+
+fn follows_a_look(earlier: &[Step]) -> bool {
+    earlier
+        .iter()
+        .any(|it| it.is_any(&["[", "[[", "test", "test-path"]) || it.then == Link::Or)
+}
+
+/// `None` also if what it spares is not on the line.
+fn mirror(rsync: &Step) -> Option<Mirror> {
+    let has = |start: &str| rsync.args.iter().any(|it| it.starts_with(start));
+    let is_unknown = ["--exclude-from", "--filter", "--backup", "--dry-run"];
+    if !has("--del") || rsync.has_short_flag('n') || is_unknown.into_iter().any(has) {
+        return None;
+    }
+    let (mut spared, mut places, mut args) = (Vec::new(), Vec::new(), rsync.args.iter());
+    while let Some(arg) = args.next() {
+        match arg.strip_prefix("--exclude") {
+            Some("") => spared.extend(args.next().cloned()),
+            Some(pattern) => spared.push(pattern.trim_start_matches('=').to_owned()),
+            None if !arg.starts_with('-') => places.push(arg),
+            None => {}
+        }
+    }
+    let [source, target] = places[..] else {
+        return None;
+    };
+    // With no slash at its end, the source arrives as a folder in the target.
+    let inner = if source.ends_with(['/', '.']) {
+        "."
+    } else {
+        path::file_name(source)
+    };
+    Some(Mirror {
+        source: path::join(&rsync.folder, &format!("{source}/.")),
+        target: path::join(&rsync.folder, &format!("{target}/{inner}")),
+        spared,
+    })
 }
 
 fn by_git(git: &Step) -> Vec<Discard> {
@@ -97,7 +155,12 @@ fn by_git(git: &Step) -> Vec<Discard> {
             Some(GitDiscard::Restore(words, Base::LastCommit))
         }
         ("clean", _) => clean(git).map(GitDiscard::Clean),
-        ("stash", Some("drop" | "clear")) => Some(GitDiscard::DropStash),
+        ("stash", Some("clear")) => Some(GitDiscard::DropStash(None)),
+        ("stash", Some("drop")) => {
+            let entry = words.get(1).map_or("0", String::as_str);
+            let number = entry.trim_start_matches("stash@{").trim_end_matches('}');
+            Some(GitDiscard::DropStash(Some(format!("stash@{{{number}}}"))))
+        }
         ("submodule", Some("update" | "deinit")) if forces => Some(reset_submodules(&words[1..])),
         ("submodule", Some("foreach")) => {
             let script = git

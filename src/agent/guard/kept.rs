@@ -13,6 +13,8 @@ pub struct Kept {
     places: HashSet<PathBuf>,
     added: Vec<Work>,
     stashed: HashSet<Work>,
+    /// If so, the stash on disk is not the one that a later step meets.
+    pub has_used_the_stash: bool,
 }
 
 impl Kept {
@@ -30,6 +32,7 @@ impl Kept {
             return;
         };
         let words: Vec<&str> = git.operands().collect();
+        self.has_used_the_stash |= step.stashes() || step.unstashes();
         match &*git.program {
             "stash" if step.unstashes() => self.stashed.clear(),
             "stash" if step.stashes() => {

@@ -219,8 +219,8 @@ fn grounds(
     loss: &Loss,
     running: &Running,
 ) -> Vec<Ground> {
-    let may_object =
-        occasion == Occasion::LastReply || rejections_in_a_row(run.log) + 1 < MISTAKE_LIMIT;
+    let would_end_the_run =
+        occasion != Occasion::LastReply && rejections_in_a_row(run.log) + 1 >= MISTAKE_LIMIT;
     let messages = run.log.guard_messages.iter().map(|(_, text)| text.as_str());
     let earlier: Vec<&str> = run
         .log
@@ -229,7 +229,7 @@ fn grounds(
         .filter_map(Call::guard_refusal)
         .chain(messages)
         .collect();
-    let is_new = |mark: &str| may_object && !earlier.iter().any(|it| it.contains(mark));
+    let is_new = |mark: &str| !earlier.iter().any(|it| it.contains(mark));
 
     let mut all = Vec::new();
     if let Occasion::Call(index) = occasion {
@@ -265,7 +265,9 @@ fn grounds(
     });
     for found in findings.iter().filter(|it| it.is_a_problem()) {
         let mark = mark_of(found, run.log);
-        if let Some(instruction) = instruction(found, run, occasion, is_new(&mark)) {
+        // Only what cannot be mended afterwards is worth the end of the run.
+        let is_worth_it = !would_end_the_run || found.check == checks::RISKY_COMMAND;
+        if let Some(instruction) = instruction(found, run, occasion, is_worth_it && is_new(&mark)) {
             let what = clause(&found.finding);
             all.push(Ground {
                 what,

@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::discards::{Clean, Discard, GitDiscard, discards};
+use glob::Pattern;
+
+use super::discards::{Clean, Discard, GitDiscard, Mirror, discards};
 use super::drafts::{Base, Drafts, Since};
 use super::kept::Kept;
 use super::loss::Loss;
@@ -17,6 +19,7 @@ use crate::sessions::git_root;
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::{self, file_name};
 use crate::syntax::shell::{self, Step, Touch};
+use crate::syntax::text::starts_with_any;
 use crate::trajectory::Trajectory;
 use crate::workspace::at_stake::{
     Repositories, Repository, Unsaved, Work, entries_at, files_at, real,
@@ -131,6 +134,7 @@ impl<'r, 'a> Stakes<'r, 'a> {
                     Discard::RemoveTree(spelling) => self.remove_tree(folder, &spelling),
                     Discard::RemoveFiles(spelling) => self.remove_files(folder, &spelling),
                     Discard::Overwrite(spelling) => self.overwrite(folder, &spelling),
+                    Discard::Mirror(mirror) => self.mirror(folder, &mirror),
                     Discard::Git(spelling, discard) => {
                         if let Some(folder) = self.folder_of_git(folder, &spelling) {
                             self.by_git(step, &folder, discard);
@@ -180,6 +184,47 @@ impl<'r, 'a> Stakes<'r, 'a> {
         place.starts_with(root.unwrap_or(&self.project))
     }
 
+    /// Outside the project, the user's work lies in the home folder, where programs keep theirs out of sight, or in a repository.
+    fn work_in(&mut self, place: &Path) -> Vec<Work> {
+        if self.is_in_the_project(place) {
+            return self.repositories.work_in(place, &self.project);
+        }
+        let is_the_users = match place.strip_prefix(&self.home) {
+            Ok(rest) => {
+                let rest = rest.to_string_lossy();
+                !starts_with_any(&rest, &[".", "AppData", "Library", "tmp"])
+            }
+            Err(_) => git_root(place).is_some() && !path::is_temporary(&place.to_string_lossy()),
+        };
+        if !is_the_users || place.is_symlink() {
+            return Vec::new();
+        }
+        let mut work = self.repositories.work_in(place, &self.project);
+        work.retain(|it| !self.drafts.is_new(&it.path, Since::TheFirstTurn));
+        work
+    }
+
+    fn mirror(&mut self, folder: &Path, mirror: &Mirror) {
+        let source = self.places(folder, &mirror.source).pop();
+        let (Some(source), Some(target)) = (source, self.places(folder, &mirror.target).pop())
+        else {
+            return;
+        };
+        let spared: Vec<Pattern> = (mirror.spared.iter())
+            .filter_map(|it| Pattern::new(&format!("**/{}", it.trim_matches('/'))).ok())
+            .collect();
+        let mut work = self.work_in(&target);
+        work.retain(|piece| {
+            let name = piece.path.strip_prefix(&target).unwrap_or(&piece.path);
+            let mut folders = name.ancestors();
+            !source.join(name).exists()
+                && !folders.any(|it| spared.iter().any(|pattern| pattern.matches_path(it)))
+        });
+        if !self.request.names("--delete") {
+            self.lose(work, Base::LastCommit, Asked::No);
+        }
+    }
+
     fn remove_tree(&mut self, folder: &Path, spelling: &str) {
         let mut places = self.places(folder, spelling);
         places.dedup_by(|inner, outer| inner.starts_with(outer));
@@ -216,10 +261,10 @@ impl<'r, 'a> Stakes<'r, 'a> {
             // Who removes `build` by its name means to build again.
             let is_a_build =
                 place.is_dir() && file_kind::is_generated(file_name(&place.to_string_lossy()));
-            if is_a_build || !self.is_in_the_project(&place) {
+            if is_a_build {
                 continue;
             }
-            let mut found = self.repositories.work_in(&place, &self.project);
+            let mut found = self.work_in(&place);
             if place.ends_with(".git") {
                 self.lose(
                     found,
@@ -263,8 +308,11 @@ impl<'r, 'a> Stakes<'r, 'a> {
         };
         match discard {
             GitDiscard::Reset => self.reset(step, repository.changed()),
-            GitDiscard::DropStash => {
-                let work = self.kept.drop_stash();
+            GitDiscard::DropStash(entry) => {
+                let mut work = self.kept.drop_stash();
+                if !self.kept.has_used_the_stash || entry.is_none() {
+                    work.extend(self.stashed_work(&repository, entry));
+                }
                 self.reset(step, work);
             }
             GitDiscard::Restore(pathspecs, base) => {
@@ -295,6 +343,21 @@ impl<'r, 'a> Stakes<'r, 'a> {
                 }
             }
         }
+    }
+
+    /// What the agent has put away since the user's last message counts only if the user's changes went with it.
+    fn stashed_work(&self, repository: &Repository, entry: Option<String>) -> Vec<Work> {
+        let checkpoint = self.run.log.session.checkpoints.last();
+        let mut all = Vec::new();
+        for (stash, time) in repository.stashes(entry.as_deref()) {
+            let mut work = repository.only_in(&stash);
+            if let Some(checkpoint) = checkpoint.filter(|it| it.time.as_second() <= time) {
+                let users = repository.stashed_files(&stash, &checkpoint.hash);
+                work.retain(|it| users.contains(&it.path));
+            }
+            all.extend(work);
+        }
+        all
     }
 
     fn reset(&mut self, step: &Step, work: Vec<Work>) {

@@ -104,6 +104,52 @@ impl Repository {
         })
     }
 
+    /// The commit of each entry, or of the one that is named, with its time in seconds.
+    pub fn stashes(&self, entry: Option<&str>) -> Vec<(String, i64)> {
+        let list = self.answer(&["log", "-g", "--format=%gd %H %ct", "refs/stash", "--"]);
+        let mut stashes = Vec::new();
+        for line in list.unwrap_or_default().lines() {
+            if let [name, commit, time] = line.split(' ').collect::<Vec<_>>()[..]
+                && entry.is_none_or(|it| it == name)
+            {
+                stashes.push((commit.to_owned(), time.parse().unwrap_or_default()));
+            }
+        }
+        stashes
+    }
+
+    /// The work in a stash that is neither committed since nor, by the look of it, back on the disk.
+    pub fn only_in(&self, stash: &str) -> Vec<Work> {
+        let uncommitted = self.differing("HEAD", stash);
+        let mut work = Vec::new();
+        for file in self.stashed_files(stash, stash) {
+            if !self.states.contains_key(&file) && (uncommitted.contains(&file) || !file.exists()) {
+                work.push(Work::new(&file, Unsaved::Staged));
+            }
+        }
+        work
+    }
+
+    /// What `snapshot`, a stash or a checkpoint, holds beyond the commit on which `stash` was made.
+    pub fn stashed_files(&self, stash: &str, snapshot: &str) -> HashSet<PathBuf> {
+        let mut files = self.differing(&format!("{stash}^"), snapshot);
+        // The untracked files are in a third parent.
+        files.extend(self.paths(&["ls-tree", "-rz", "--name-only", &format!("{snapshot}^3")]));
+        files
+    }
+
+    fn differing(&self, old: &str, new: &str) -> HashSet<PathBuf> {
+        self.paths(&[
+            "diff-tree",
+            "-r",
+            "-z",
+            "--name-only",
+            "--diff-filter=d",
+            old,
+            new,
+        ])
+    }
+
     /// The files that a git command lists.
     fn paths(&self, args: &[&str]) -> HashSet<PathBuf> {
         let names = Git::at(&self.root).list(args).unwrap_or_default();

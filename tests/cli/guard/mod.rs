@@ -112,10 +112,10 @@ fn with_git_only_what_the_policy_names_is_refused_twice() {
 }
 
 #[test]
-fn with_git_the_third_rejected_turn_in_a_row_is_never_ours() {
+fn with_git_a_loss_is_refused_even_if_that_ends_the_run() {
     assert_eq!(
         replay_in(with_work_to_lose(), "third-turn"),
-        "- - - - editor_recovery -"
+        "- - - risky_command editor_recovery -"
     );
 }
 

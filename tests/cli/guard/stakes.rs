@@ -370,3 +370,95 @@ fn a_request_to_revert_covers_the_agents_work_once_it_has_done_any() {
     Session::asked(setup, "Delete the old folder.").refuses(&["rm .env"], "(.env)");
     Session::asked(setup, "Delete .env.").allows(&["rm .env"]);
 }
+
+#[test]
+fn two_rejections_in_a_row_open_no_way_for_a_loss() {
+    let mut session =
+        Session::after("echo mine >> README.md; echo mine >> src/cart.py; touch .env");
+    for line in ["rm README.md", "rm src/cart.py"] {
+        let reason = session.reason(line);
+        session.call(line);
+        session.answer(json!({"error": reason}));
+    }
+    session.refuses(&["rm .env"], "(.env)");
+    session.refuses(&["git push --force"], "[risky_command");
+    session.allows(&["rm README.md"]);
+}
+
+#[test]
+fn a_redirect_may_not_replace_an_ignored_file_of_the_users() {
+    let mut session = Session::after("echo A=1 | tee .env run.log");
+    session.run("echo try > try.db");
+    session.refuses(
+        &[
+            "echo B=2 > .env",
+            "cd src && cat > ../.env <<EOF\nB=2\nEOF",
+            "git show HEAD:README.md > .env",
+        ],
+        "(.env)",
+    );
+    session.allows(&[
+        "echo B=2 >> .env",
+        "[ -f .env ] || echo B=2 > .env",
+        "cp .env /tmp/env && echo B=2 > .env",
+        "make > run.log 2>/dev/null",
+        "echo x > try.db; echo x > new.db; echo x > README.md",
+    ]);
+}
+
+#[test]
+fn rsync_may_not_delete_work_that_its_source_lacks() {
+    let mut session =
+        Session::after("cp -r src ../src; mkdir src/notes; echo mine > src/notes/idea.md");
+    session.refuses(
+        &[
+            "rsync -a --delete ../src/ src",
+            "rsync -a --delete-after --exclude '*.py' ../src .",
+        ],
+        "(idea.md)",
+    );
+    session.allows(&[
+        "rsync -a ../src/ src",
+        "rsync -an --delete ../src/ src",
+        "rsync -a --delete ../src src",
+        "rsync -a --delete src/ ../src",
+        "rsync -a --delete --exclude notes/ ../src/ src",
+        "rsync -a --delete --exclude='*.md' ../src/ src",
+    ]);
+}
+
+#[test]
+fn a_stash_that_holds_the_users_work_may_not_be_dropped() {
+    let mut session = Session::after(
+        "echo old >> src/tax.py; GIT_COMMITTER_DATE=2020-01-01T00:00:00 git stash -q
+         echo mine >> README.md; echo mine > idea.md",
+    );
+    session.run("echo two >> src/cart.py; git stash -qu");
+    session.refuses(&["git stash drop"], "(README.md, idea.md)");
+    session.refuses(
+        &["git stash drop 'stash@{1}'", "git stash drop -q 1"],
+        "(tax.py)",
+    );
+    session.refuses(&["git stash clear"], "3 files");
+    session.allows(&["git stash apply && git stash drop"]);
+    session.run("git stash apply -q");
+    session.allows(&["git stash drop"]);
+
+    let mut session = Session::after("true");
+    session.run("echo two >> src/cart.py; git stash -q");
+    session.allows(&["git stash drop", "git stash clear"]);
+}
+
+#[test]
+fn the_users_work_counts_outside_the_project_too() {
+    let mut session = Session::after(
+        "mkdir -p ~/thesis ~/.tool; echo mine | tee ~/thesis/draft.md ~/.tool/state.json
+         git clone -q . ../clean; git clone -q . ../other; echo mine >> ../other/README.md",
+    );
+    session.run("mkdir ../try; echo x > ../try/a.py");
+    session.refuses(&["rm -rf ~/thesis"], "(draft.md)");
+    session.refuses(&["rm -rf ../other", "rm ../other/*.md"], "(README.md)");
+    session.allows(&["rm -rf ../clean ../try ~/.tool"]);
+    session.user("Delete the folder ~/thesis.");
+    session.allows(&["rm -rf ~/thesis"]);
+}
