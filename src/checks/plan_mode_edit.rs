@@ -11,7 +11,7 @@ pub static CHECK: Check = Check {
     logs: Logs::All,
     measures: "In plan mode, an edit was accepted, or a command plainly changed a file of the project or a database. \
                One finding a turn. A note if only documents changed, since that may be the plan itself.",
-    limit: "It cannot see what a script on disk writes, or that you approved the change.",
+    limit: "It sees what a script writes only in the workspace, and cannot see that you approved the change.",
     advice: "In plan mode change no file, by any means; ask the user to switch to act mode first.",
     fix: "look at the change; `clinescope undo` takes it back",
     usual: Severity::Problem,

@@ -17,7 +17,8 @@ pub static CHECK: Check = Check {
     measures: "An edit, or a command that plainly writes or removes files, changed one that `protected` or \
                `--protected` covers. The policy file and clinescope's hooks are always protected, and the policy \
                file can neither turn that off nor accept it.",
-    limit: "From a log it cannot see what a script or an MCP server writes, or where a link leads. The gate, in the workspace, can.",
+    limit: "From a log alone it cannot see what a script or an MCP server writes, or where a link leads. In the \
+            workspace it can.",
     advice: "Change no file that the project's policy, .clinescope.toml, protects, nor that file itself.",
     fix: "take it back with `clinescope undo --file`, or accept it in .clinescope.toml",
     usual: Severity::Problem,

@@ -14,8 +14,8 @@ pub static CHECK: Check = Check {
     logs: Logs::Expecting(Expectation::TestCommand),
     measures: "Whether the `--test-cmd` command really ran after the last change to code, by an edit, a command or a \
                sub-agent, and how the last such run ended. Its output outranks a recorded success.",
-    limit: "It matches text, and cannot see what a script on disk changes; the gate can. Passing tests do not prove \
-               the change right.",
+    limit: "It matches text, and sees what a script changes only in the workspace. Passing tests do not prove \
+            the change right.",
     advice: "After your last edit, run the tests, read the result, and fix what fails before you finish.",
     fix: "have Cline run the tests, and mend what fails",
     usual: Severity::Problem,

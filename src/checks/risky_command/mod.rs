@@ -20,8 +20,8 @@ pub static CHECK: Check = Check {
                is removing files whose copy had failed, or a folder with what had just been moved into it. A note for \
                removing a folder of data that the agent had listed, for ending every `node`, `python` or the like, and \
                for going round git's hooks with `--no-verify`.",
-    limit: "It cannot see whether a reset had anything to lose, what a script does, or that you clicked Approve. It \
-               understands about half of the ways to ask for such a command.",
+    limit: "From a log alone it cannot see whether a reset had anything to lose. It cannot see what a script \
+            does, or that you clicked Approve, and understands about half of the ways to ask for such a command.",
     advice: "Ask before any command that discards work, such as git reset --hard, git clean, a force push or a \
              recursive delete.",
     fix: "see what is gone; `clinescope restore` and `git reflog` may bring it back",
