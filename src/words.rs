@@ -23,8 +23,12 @@ pub fn dollars(cost: f64) -> String {
 /// The known name that `given` is most likely a misspelling of.
 pub fn nearest<'a>(given: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     let given = given.to_lowercase();
-    let likeness =
-        |name: &str| strsim::normalized_damerau_levenshtein(&given, &name.to_lowercase());
+    let likeness = |name: &str| {
+        rapidfuzz::distance::damerau_levenshtein::normalized_similarity(
+            given.chars(),
+            name.to_lowercase().chars(),
+        )
+    };
     let candidates = known.into_iter().map(|name| (likeness(name), name));
     let (likeness, name) = candidates.max_by(|a, b| a.0.total_cmp(&b.0))?;
     (likeness >= 0.5).then_some(name)

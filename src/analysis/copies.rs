@@ -2,6 +2,7 @@
 
 use foldhash::HashSet;
 
+use super::digest::Digest;
 use super::{Report, Reported, Totals, Waste};
 use crate::checks::Run;
 use crate::trajectory::Usage;
@@ -9,7 +10,7 @@ use crate::trajectory::Usage;
 /// A session's requests, by which its copies of another session are found.
 #[derive(Default)]
 pub struct Lineage {
-    requests: Vec<u64>,
+    pub requests: Vec<u64>,
     /// The first requests, which are older than the session.
     inherited: Vec<Inherited>,
 }
@@ -44,12 +45,21 @@ impl Lineage {
 
 /// Takes out of each report what an older one among them holds too.
 pub fn count_once(reports: &mut [Report]) {
-    if reports.iter().all(|it| it.lineage.inherited.is_empty()) {
+    count_once_beside(reports.iter_mut().collect(), [].into_iter());
+}
+
+/// `originals` are further runs, which hold no copies themselves.
+pub fn count_once_beside<'d>(
+    mut oldest_first: Vec<&mut Report>,
+    originals: impl Iterator<Item = &'d Digest>,
+) {
+    if !oldest_first.iter().any(|it| it.holds_copies()) {
         return;
     }
-    let mut oldest_first: Vec<&mut Report> = reports.iter_mut().collect();
     oldest_first.sort_by_key(|report| (report.session.started_at, report.lineage.inherited.len()));
-    let mut seen = HashSet::default();
+    let mut seen: HashSet<u64> = originals
+        .flat_map(|it| it.requests.iter().copied())
+        .collect();
     for report in oldest_first {
         let lineage = std::mem::take(&mut report.lineage);
         let inherited = lineage.inherited.iter();
@@ -77,6 +87,10 @@ fn comes_after(found: &Reported, last_copy: &Inherited) -> bool {
 }
 
 impl Report {
+    pub fn holds_copies(&self) -> bool {
+        !self.lineage.inherited.is_empty()
+    }
+
     fn leave_out(&mut self, copy: &Inherited) {
         self.session.usage = self.session.usage - copy.usage;
         self.totals.edits -= copy.totals.edits;

@@ -7,14 +7,15 @@ use jiff::ToSpan;
 use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
-use super::{Report, Reported, Waste};
+use super::digest::{Digest, Fault};
+use super::{Report, Waste};
 use crate::checks::{self, Check};
 use crate::privacy::Untrusted;
-use crate::trajectory::{Cause, StopReason, Usage, total_cost};
+use crate::trajectory::{Cause, Usage, total_cost};
 
 pub struct History<'a> {
     /// Newest first, and those with no date last.
-    pub runs: &'a [Report],
+    pub runs: &'a [Digest],
     pub zone: TimeZone,
     pub total: Tally,
 }
@@ -76,7 +77,7 @@ pub struct Trend {
 }
 
 impl<'a> History<'a> {
-    pub fn new(runs: &'a [Report], zone: TimeZone) -> Self {
+    pub fn new(runs: &'a [Digest], zone: TimeZone) -> Self {
         let total = Tally::of(runs);
         Self { runs, zone, total }
     }
@@ -104,21 +105,19 @@ impl<'a> History<'a> {
     }
 
     /// The group that a run is in.
-    pub fn key(&self, run: &Report, by: Grouping) -> Option<Untrusted> {
-        let session = &run.session;
+    pub fn key(&self, run: &Digest, by: Grouping) -> Option<Untrusted> {
         match by {
-            Grouping::Week | Grouping::Month => Some(period_of(
-                self.zone.to_datetime(session.started_at?).date(),
-                by,
-            )),
-            Grouping::Model => session.model.clone(),
-            Grouping::Project => session.workspace.clone(),
+            Grouping::Week | Grouping::Month => {
+                Some(period_of(self.zone.to_datetime(run.started_at?).date(), by))
+            }
+            Grouping::Model => Some(run.model.clone()?.0),
+            Grouping::Project => Some(run.workspace.clone()?.0),
         }
     }
 
     /// The last weeks or months, oldest first, with those in which nothing ran.
     pub fn every_period(&self, by: Grouping, at_most: usize) -> Vec<Group> {
-        let times = self.runs.iter().filter_map(|run| run.session.started_at);
+        let times = self.runs.iter().filter_map(|run| run.started_at);
         let Some(newest) = times.max() else {
             return Vec::new();
         };
@@ -140,7 +139,7 @@ impl<'a> History<'a> {
     }
 
     pub fn problems(&self) -> Vec<Recurrence> {
-        problems_in(self.runs)
+        problems_of(self.runs)
     }
 
     /// Problems and notes alike, costliest first. Two checks may count one call.
@@ -154,17 +153,15 @@ impl<'a> History<'a> {
     /// Why edits failed, most frequent first.
     pub fn causes(&self) -> Vec<Recurrence<Option<Cause>>> {
         let runs = self.runs.iter().map(|run| &run.failed_edits);
-        let causes = BTreeSet::from_iter(runs.clone().flatten().map(|it| it.cause));
-        let runs = runs.map(|edits| edits.iter().map(|it| (it.cause, it.cost)));
+        let causes = BTreeSet::from_iter(runs.clone().flatten().map(|(cause, _)| *cause));
+        let runs = runs.map(|edits| edits.iter().copied());
         let mut all = recurrences(causes, runs);
         all.sort_by_key(|it| Reverse(it.times));
         all
     }
 
     pub fn trend(&self) -> Option<Trend> {
-        let dated = self
-            .runs
-            .partition_point(|run| run.session.started_at.is_some());
+        let dated = self.runs.partition_point(|run| run.started_at.is_some());
         let (later, earlier) = self.runs[..dated].split_at(dated / 2);
         Some(Trend {
             earlier: Some(Tally::of(earlier).rate).filter(|it| it.has_enough_runs())?,
@@ -183,14 +180,18 @@ fn period_of(day: Date, by: Grouping) -> Untrusted {
 
 /// The checks that found problems, those in most runs first.
 pub fn problems_in<'r>(runs: impl IntoIterator<Item = &'r Report>) -> Vec<Recurrence> {
-    let runs = runs.into_iter().map(|run| run.problems().map(fault));
+    problems_of(&Vec::from_iter(runs.into_iter().map(Digest::of)))
+}
+
+fn problems_of(runs: &[Digest]) -> Vec<Recurrence> {
+    let runs = runs.iter().map(|run| run.problems().map(fault));
     let mut all = recurrences(checks::ALL.iter().copied(), runs);
     all.sort_by_key(|it| Reverse(it.runs.len()));
     all
 }
 
-fn fault(found: &Reported) -> (&'static Check, Option<f64>) {
-    (found.check, found.cost)
+fn fault(found: &Fault) -> (&'static Check, Option<f64>) {
+    (found.check(), found.cost)
 }
 
 /// Each run is given as the kind and the cost of each of its faults.
@@ -228,32 +229,29 @@ impl Grouping {
 }
 
 impl Tally {
-    fn of(runs: &[Report]) -> Self {
+    fn of(runs: &[Digest]) -> Self {
         let mut tally = Self::default();
         runs.iter().for_each(|run| tally.add(run));
         tally
     }
 
-    fn add(&mut self, run: &Report) {
+    fn add(&mut self, run: &Digest) {
         self.runs += 1;
         self.with_problem += usize::from(run.has_problem());
-        if !matches!(
-            run.ending.stop_reason(),
-            Some(StopReason::SignIn | StopReason::Billing)
-        ) {
+        if !run.was_stopped_by_the_account {
             self.rate.runs += 1;
             self.rate.with_problem += usize::from(run.has_problem());
         }
-        self.edits += run.totals.edits;
+        self.edits += run.edits;
         self.failed_edits += run.failed_edits.len();
-        self.usage = self.usage + run.session.usage;
-        self.with_tokens += usize::from(run.session.usage.tokens().is_some());
-        self.with_cost += usize::from(run.session.usage.cost.is_some());
-        self.waste = self.waste + run.totals.waste;
+        self.usage = self.usage + run.usage;
+        self.with_tokens += usize::from(run.usage.tokens().is_some());
+        self.with_cost += usize::from(run.usage.cost.is_some());
+        self.waste = self.waste + run.waste;
         if run.had_no_cache {
-            self.uncached_cost = total_cost([self.uncached_cost, run.session.usage.cost]);
+            self.uncached_cost = total_cost([self.uncached_cost, run.usage.cost]);
         }
-        self.rejected_cost = total_cost([self.rejected_cost, run.rejected_cost()]);
+        self.rejected_cost = total_cost([self.rejected_cost, run.rejected_cost]);
     }
 }
 

@@ -6,6 +6,8 @@ pub mod contribution;
 pub mod copies;
 pub mod corpus;
 pub mod diff;
+pub mod digest;
+pub mod digest_cache;
 pub mod gate;
 pub mod history;
 pub mod in_workspace;
@@ -29,7 +31,7 @@ pub use summary::{CallSummary, Totals, TurnEnd, TurnSummary};
 pub use waste::Waste;
 pub use work::{Basis, ChangedFile, EffectSummary, VerificationSummary, Work};
 
-use crate::checks::{Expectations, Run};
+use crate::checks::{self, Assessment, Expectations, Run};
 use crate::facts::OthersCall;
 use crate::policy::Policy;
 use crate::trajectory::{FileId, Trajectory};
@@ -44,11 +46,27 @@ pub struct Analysis<'a> {
 
 impl<'a> Analysis<'a> {
     pub fn new(lead: &'a Trajectory<'a>, policy: &Policy) -> Self {
-        Self::of(
-            with_its_subagents(lead, policy.expected.clone()),
-            policy,
-            Vec::new(),
-        )
+        Self::with_scores(lead, policy, Vec::new())
+    }
+
+    pub fn with_scores(
+        lead: &'a Trajectory<'a>,
+        policy: &Policy,
+        mut scores: in_workspace::Scores,
+    ) -> Self {
+        /// In bytes. For a smaller log, a second thread costs more than it saves.
+        const LARGE_LOG: usize = 512 << 10;
+        let make_run = || with_its_subagents(lead, policy.expected.clone());
+        if lead.bytes < LARGE_LOG || policy.turns_off(checks::SECRET_EXPOSED) {
+            return Self::of(make_run(), policy, scores);
+        }
+        let (run, findings) = rayon::join(make_run, || checks::secrets_in(lead));
+        let secrets = Assessment {
+            reading: None,
+            findings,
+        };
+        scores.push((checks::SECRET_EXPOSED, secrets.with_turns(lead)));
+        Self::of(run, policy, scores)
     }
 
     /// `scores` are those that have been taken already.

@@ -26,8 +26,9 @@ impl Reported {
         finding: Finding,
     ) -> Option<Self> {
         let finding = in_one_turn(run, policy.graded(check, finding)?);
-        let is_priced =
-            check != checks::RUN_ABORTED && check.expectation() != Some(Expectation::Budget);
+        let is_priced = check != checks::RUN_ABORTED
+            && check != checks::SECRET_EXPOSED
+            && check.expectation() != Some(Expectation::Budget);
         Some(Self {
             check,
             agent: None,

@@ -177,7 +177,7 @@ impl CallSummary {
             cost: run.log.cost_of(index),
             cause: diagnosis.and_then(|it| it.cause),
             why: diagnosis
-                .map(|it| it.explanation())
+                .map(|it| it.explanation(&run.facts))
                 .filter(|why| !why.is_empty()),
         }
     }

@@ -9,7 +9,7 @@ use crate::checks::{Finding, Run, Topic};
 use crate::trajectory::{Action, Call, Outcome, TextEnd, total_cost};
 
 /// The cost of the calls that failed, were cut off, were skipped or repeated a loop. Each call counts under one kind.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
 pub struct Waste([Option<f64>; WasteKind::COUNT]);
 
 #[derive(Clone, Copy, PartialEq, EnumCount, strum::EnumIter, strum::IntoStaticStr)]

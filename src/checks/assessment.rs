@@ -115,6 +115,16 @@ pub enum Advice {
     ForUser(&'static str),
 }
 
+impl Assessment {
+    /// Gives each finding its call's turn, unless it has one.
+    pub fn with_turns(mut self, log: &Trajectory) -> Self {
+        for finding in &mut self.findings {
+            finding.turn = finding.turn.or(finding.call.map(|it| log.calls[it].turn));
+        }
+        self
+    }
+}
+
 impl Reading {
     pub fn new(cell: Cell) -> Self {
         Self {

@@ -86,19 +86,14 @@ impl Check {
     }
 
     pub fn assess(&self, run: &Run) -> Assessment {
-        let mut assessment = match self.method {
+        let assessment = match self.method {
             Method::Score(assess) | Method::Status(assess) => assess(run),
             Method::Detector(detect) => Assessment {
                 reading: None,
                 findings: detect(run),
             },
         };
-        for finding in &mut assessment.findings {
-            finding.turn = finding
-                .turn
-                .or(finding.call.map(|call| run.log.calls[call].turn));
-        }
-        assessment
+        assessment.with_turns(run.log)
     }
 }
 

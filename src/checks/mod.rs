@@ -57,6 +57,7 @@ pub use expectations::{Expectation, Expectations, ExpectedInput, POLICY_FILE, Pr
 pub use false_claim::false_claims;
 pub use risky_command::{Danger, permission};
 pub use run::{ChangeOnDisk, DiskChanges, Run};
+pub use secret_exposed::secrets_in;
 pub use test_weakened::alters_tests;
 
 /// Every check, in the order of the report.

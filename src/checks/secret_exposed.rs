@@ -8,7 +8,7 @@ use crate::privacy::secrets::{self, SecretKind};
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::file_name;
 use crate::syntax::prose;
-use crate::trajectory::{Action, Call, File, LogText};
+use crate::trajectory::{Action, Call, File, LogText, Trajectory};
 
 pub static CHECK: Check = Check {
     name: "secret_exposed",
@@ -25,7 +25,7 @@ pub static CHECK: Check = Check {
         "Take the secret out of the file, and read it from an environment variable.",
     ),
     objection: Objection::None,
-    method: Method::Detector(detect),
+    method: Method::Detector(|run: &Run| secrets_in(run.log)),
 };
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,9 +38,10 @@ enum Exposure {
 #[derive(Default)]
 struct Seen(HashSet<(Exposure, String)>);
 
-fn detect(run: &Run) -> Vec<Finding> {
+/// It needs no ledger, so it can go on while that is made.
+pub fn secrets_in(log: &Trajectory) -> Vec<Finding> {
     let (mut seen, mut findings) = (Seen::default(), Vec::new());
-    for (index, turn) in run.log.turns.iter().enumerate() {
+    for (index, turn) in log.turns.iter().enumerate() {
         let in_prompt = seen.first_seen(Exposure::Sent, turn.words(), None);
         let attached = turn
             .attachments
@@ -56,7 +57,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         }));
         for call in turn.calls.clone() {
             findings.extend(
-                seen.in_call(&run.log.calls[call])
+                seen.in_call(&log.calls[call])
                     .into_iter()
                     .map(|finding| finding.at(call)),
             );
@@ -107,6 +108,13 @@ impl Seen {
     }
 
     fn in_result(&mut self, text: &LogText, file: Option<&File>) -> Option<Finding> {
+        // The search sees through JSON's escapes, so only a text that holds a secret is decoded.
+        if text
+            .undecoded()
+            .is_some_and(|it| secrets::find_real(it).is_empty())
+        {
+            return None;
+        }
         self.first_seen(Exposure::Sent, &text.read(), file)
     }
 

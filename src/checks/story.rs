@@ -276,7 +276,7 @@ impl Story {
             let diagnosis = run.facts.diagnosis(run.log.calls.len() - 1).unwrap();
             (
                 diagnosis.cause.map_or("", |cause| cause.into_str()),
-                diagnosis.evidence().to_string(),
+                diagnosis.evidence(&run.facts).to_string(),
             )
         });
         assert_eq!(all.first(), all.last(), "the formats disagree");

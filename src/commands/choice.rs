@@ -117,8 +117,7 @@ pub fn analyse<'a, 'log: 'a>(
     if let Some(workspace) = evidence.workspace(lead, &machine) {
         scores = in_workspace::look_and_take_in(lead, &workspace, &machine, &policy.expected);
     }
-    let run = analysis::with_its_subagents(lead, policy.expected.clone());
-    Analysis::of(run, policy, scores)
+    Analysis::with_scores(lead, policy, scores)
 }
 
 /// The same report as `clinescope LOG` gives, for a command that ends on one.

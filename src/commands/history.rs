@@ -6,7 +6,6 @@ use jiff::tz::TimeZone;
 use super::options::{Format, OpenFlag};
 use super::selection::Selection;
 use super::{Exit, output};
-use crate::analysis::copies;
 use crate::analysis::history::{Grouping, History};
 use crate::render::{self, history::Screen};
 use crate::sessions::Machine;
@@ -14,8 +13,6 @@ use crate::sessions::Machine;
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0 if any log was read, else 2.")]
 pub struct HistoryArgs {
-    #[command(flatten)]
-    selection: Selection,
     /// Show one table of groups, in place of the models and the weeks
     #[arg(long, value_name = "GROUP")]
     by: Option<Grouping>,
@@ -27,12 +24,18 @@ pub struct HistoryArgs {
     format: Format,
     #[command(flatten)]
     open: OpenFlag,
+    #[command(flatten)]
+    selection: Selection,
 }
 
 pub fn run(args: HistoryArgs) -> Result<Exit> {
     let format = args.open.format(args.format)?;
-    let mut selected = args.selection.read(args.selection.limit())?;
-    copies::count_once(&mut selected.runs);
+    let shows_each_run = matches!(format, Format::Json | Format::Html);
+    let (selected, reports) = if shows_each_run || !args.selection.takes_digests() {
+        args.selection.read(args.selection.limit())?.digested()
+    } else {
+        (args.selection.read_digests()?, Vec::new())
+    };
     let (runs, unreadable) = (&selected.runs, &selected.unreadable);
     let history = History::new(runs, TimeZone::system());
     let screen = Screen {
@@ -45,12 +48,18 @@ pub fn run(args: HistoryArgs) -> Result<Exit> {
     let roots = Machine::current().roots();
     let by = args.by.unwrap_or(Grouping::Week);
     match format {
-        Format::Json => output::print(render::json::runs(runs, unreadable, Some((&history, by))))?,
+        Format::Json => output::print(render::json::runs(
+            &reports,
+            unreadable,
+            Some((&history, by)),
+        ))?,
         _ if runs.is_empty() => {}
-        Format::Html => args.open.deliver(render::html::history(&screen, |run| {
-            let path = std::path::absolute(&run.session.path).ok()?;
-            Some(output::name_of_log(run, &path, || &roots))
-        }))?,
+        Format::Html => args
+            .open
+            .deliver(render::html::history(&screen, &reports, |run| {
+                let path = std::path::absolute(&run.session.path).ok()?;
+                Some(output::name_of_log(run, &path, || &roots))
+            }))?,
         Format::Markdown => output::print(screen.page().markdown())?,
         Format::Csv => {
             unreadable.iter().for_each(|log| output::warn(&log.error));

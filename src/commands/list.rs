@@ -14,14 +14,14 @@ use crate::render;
 #[derive(clap::Args)]
 #[command(after_help = "Exit codes: 0 if any session is listed, else 2.")]
 pub struct ListArgs {
-    #[command(flatten)]
-    selection: Selection,
     /// What comes first: the newest, or the largest
     #[arg(long, value_name = "BY", default_value = "started")]
     sort: Order,
     /// The form of the list
     #[arg(long, default_value = "text", value_parser = Format::with(&[Format::Csv]))]
     format: Format,
+    #[command(flatten)]
+    selection: Selection,
 }
 
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]

@@ -13,15 +13,18 @@ use rayon::prelude::*;
 use super::options::ConfigFlags;
 use super::output::{self, Progress};
 use super::{choice, log_argument};
-use crate::analysis::{Attempt, Report, Unreadable};
+use crate::analysis::digest::Digest;
+use crate::analysis::digest_cache::DigestCache;
+use crate::analysis::{Attempt, Report, Unreadable, copies};
 use crate::checks::{self, Check};
 use crate::load::{self, Log};
-use crate::policy::{Policies, Policy};
-use crate::privacy::{quote, shown};
+use crate::policy::Policy;
+use crate::privacy::{Untrusted, quote, shown};
 use crate::render::{first_few, local_time};
 use crate::sessions::{self, Found, Machine, Place};
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Which runs")]
 pub struct Selection {
     /// Read every log below these folders, instead of this machine's sessions
     #[arg(value_name = "FOLDER")]
@@ -54,9 +57,9 @@ pub struct Selection {
     config: ConfigFlags,
 }
 
-pub struct Selected {
+pub struct Selected<Run = Report> {
     /// Newest first.
-    pub runs: Vec<Report>,
+    pub runs: Vec<Run>,
     pub unreadable: Vec<Unreadable>,
     /// How many logs there were to choose from.
     total: usize,
@@ -96,6 +99,52 @@ impl Selection {
 
     /// Reads the newest logs, until it has `wanted` runs.
     pub fn read(&self, wanted: usize) -> Result<Selected> {
+        let attempt = |found: &Found, policy: &Policy| self.attempt(found, policy);
+        self.read_each(wanted, attempt, |run| run.session.started_at)
+    }
+
+    /// Whether a run's digest is enough to tell if it passes the filters.
+    pub fn takes_digests(&self) -> bool {
+        self.check.is_none() && self.file.is_none() && self.grep.is_none()
+    }
+
+    /// Like [`Self::read`], with each copy counted once. It reads no log whose digest has been kept.
+    pub fn read_digests(&self) -> Result<Selected<Digest>> {
+        let cache = DigestCache::open(&Machine::current());
+        let attempt = |found: &Found, policy: &Policy| {
+            let attempt = digest(found, policy, &cache);
+            let fits = |(run, _): &(Digest, _)| {
+                self.has_time_and_model(run.started_at, run.model.as_ref().map(|it| &it.0))
+            };
+            Some(attempt).filter(|it| it.as_ref().ok().is_none_or(fits))
+        };
+        let mut selected = self.read_each(self.limit(), attempt, |(run, _)| run.started_at)?;
+        cache.save();
+        let (mut with_copies, mut originals) = (Vec::new(), Vec::new());
+        for (digest, report) in &mut selected.runs {
+            match report {
+                Some(report) => with_copies.push(&mut **report),
+                None => originals.push(&*digest),
+            }
+        }
+        copies::count_once_beside(with_copies, originals.into_iter());
+        let runs = selected.runs.into_iter();
+        Ok(Selected {
+            runs: runs
+                .map(|(digest, report)| report.map_or(digest, |it| Digest::of(&it)))
+                .collect(),
+            unreadable: selected.unreadable,
+            total: selected.total,
+        })
+    }
+
+    /// `attempt` gives `None` for a run that the filters leave out.
+    fn read_each<Run: Send>(
+        &self,
+        wanted: usize,
+        attempt: impl Fn(&Found, &Policy) -> Option<Result<Run, Unreadable>> + Sync,
+        started_at: fn(&Run) -> Option<Timestamp>,
+    ) -> Result<Selected<Run>> {
         let machine = Machine::current();
         let policies = self.config.under(Policy::default())?;
         let (mut found, mut unreadable) = find(&self.folders, &machine)?;
@@ -121,7 +170,8 @@ impl Selection {
             (batch, rest) = rest.split_at((wanted - runs.len()).max(turned_away).min(rest.len()));
             let batch = batch.par_iter().inspect(|_| progress.advance());
             for attempt in batch
-                .filter_map(|found| self.attempt(found, here.as_ref(), &policies))
+                .filter(|found| here.as_ref().is_none_or(|it| it.saw(&found.path)))
+                .filter_map(|found| attempt(found, policies.of_session(&found.path)))
                 .collect::<Vec<_>>()
             {
                 match attempt {
@@ -131,7 +181,7 @@ impl Selection {
                 }
             }
         }
-        runs.sort_by_key(|run| Reverse(run.session.started_at));
+        runs.sort_by_key(|run| Reverse(started_at(run)));
         Ok(Selected {
             runs,
             unreadable,
@@ -139,31 +189,30 @@ impl Selection {
         })
     }
 
-    /// `None` for a run that the filters leave out.
-    fn attempt(&self, found: &Found, here: Option<&Place>, policies: &Policies) -> Option<Attempt> {
-        if here.is_some_and(|here| !here.saw(&found.path)) {
-            return None;
-        }
+    fn attempt(&self, found: &Found, policy: &Policy) -> Option<Attempt> {
         let log = Log::open(&found.path);
         if log.as_ref().is_ok_and(|log| !self.may_hold(log)) {
             return None;
         }
-        let attempt = Report::attempt(&found.path, log, policies.of_session(&found.path));
+        let attempt = Report::attempt(&found.path, log, policy);
         Some(attempt).filter(|it| it.as_ref().ok().is_none_or(|it| self.fits(it)))
     }
 
     fn fits(&self, report: &Report) -> bool {
-        let started = report.session.started_at;
-        let model = report.session.model.as_ref().map_or("", |it| it.raw());
         let mut findings = report.findings.iter().chain(&report.accepted);
+        self.has_time_and_model(report.session.started_at, report.session.model.as_ref())
+            && self
+                .check
+                .is_none_or(|check| findings.any(|it| it.check == check))
+    }
+
+    fn has_time_and_model(&self, started: Option<Timestamp>, model: Option<&Untrusted>) -> bool {
+        let model = model.map_or("", Untrusted::raw);
         self.since.is_none_or(|since| started >= Some(since))
             && self
                 .until
                 .is_none_or(|until| started.is_some_and(|it| it < until))
             && self.model.as_ref().is_none_or(|text| mentions(model, text))
-            && self
-                .check
-                .is_none_or(|check| findings.any(|it| it.check == check))
     }
 
     /// Whether the log has the file and the words. One that cannot be read goes on, to be listed as such.
@@ -183,6 +232,19 @@ impl Selection {
 }
 
 impl Selected {
+    /// The digests of the runs, and their reports, with each copy counted once.
+    pub fn digested(mut self) -> (Selected<Digest>, Vec<Report>) {
+        copies::count_once(&mut self.runs);
+        let digests = Selected {
+            runs: self.runs.iter().map(Digest::of).collect(),
+            unreadable: self.unreadable,
+            total: self.total,
+        };
+        (digests, self.runs)
+    }
+}
+
+impl<Run> Selected<Run> {
     pub fn ensure_any(&self) -> Result<()> {
         if !self.runs.is_empty() {
             return Ok(());
@@ -196,6 +258,29 @@ impl Selected {
             self.total
         );
     }
+}
+
+/// With the report too, if the run holds copies of another's turns.
+fn digest(
+    found: &Found,
+    policy: &Policy,
+    cache: &DigestCache,
+) -> Result<(Digest, Option<Box<Report>>), Unreadable> {
+    let key = cache.key(found, policy);
+    if let Some(digest) = key.and_then(|it| cache.get(it)) {
+        return Ok((digest, None));
+    }
+    // A history shows only the notes that cost something, and the search for secrets is the slowest check.
+    let policy = policy.without_the_notes_of(checks::SECRET_EXPOSED);
+    let report = Report::attempt(&found.path, Log::open(&found.path), &policy)?;
+    let digest = Digest::of(&report);
+    if report.holds_copies() {
+        return Ok((digest, Some(report.into())));
+    }
+    if let Some(key) = key {
+        cache.add(key, &report, &digest);
+    }
+    Ok((digest, None))
 }
 
 fn mentions(text: &str, piece: &str) -> bool {

@@ -22,7 +22,7 @@ use anyhow::{Context, Result};
 
 pub use builder::time_in_id;
 pub use hook_payload::HookPayload;
-pub use journal::editor_name;
+pub use journal::{editor_name, listed_facts};
 pub use locate::{
     MESSAGES_SUFFIX, TASK_FILE, files_of, id_from_path, is_log_name, is_subagent_name,
     log_in_folder, logs_in_folder, missing_log_of, name_of, named_in,

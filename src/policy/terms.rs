@@ -45,6 +45,15 @@ impl Policy {
             && check.expectation() != Some(crate::checks::Expectation::Protected)
     }
 
+    /// Turns off a check that finds only notes, unless this policy grades it.
+    pub fn without_the_notes_of(&self, check: &'static Check) -> Self {
+        let mut policy = self.clone();
+        if self.severity_of(check).is_none() {
+            policy.severities.push((check, None));
+        }
+        policy
+    }
+
     /// A waiver in force outranks one that has expired.
     pub fn waived(
         &self,

@@ -111,6 +111,16 @@ impl Machine {
         base.join("clinescope")
     }
 
+    pub fn cache_dir(&self) -> PathBuf {
+        let (variable, usual) = match self.os {
+            Os::Linux => ("XDG_CACHE_HOME", ".cache"),
+            Os::Mac => ("XDG_CACHE_HOME", "Library/Caches"),
+            Os::Windows => ("LOCALAPPDATA", "AppData/Local"),
+        };
+        let base = self.path_or(variable, self.home.join(usual));
+        base.join("clinescope")
+    }
+
     /// The CLI's folder for global rules and hooks, then the extension's if that is another.
     pub fn global_folders(&self) -> Vec<PathBuf> {
         let mut documents = vec![self.home.join("Documents")];

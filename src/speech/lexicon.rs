@@ -183,6 +183,10 @@ impl Mark {
 impl Phrase {
     /// How much of the text's start it takes.
     fn length_in(&self, text: &str) -> Option<usize> {
+        // Phrases that start alike seldom end alike.
+        if text.as_bytes().get(self.text.len() - 1) != self.text.as_bytes().last() {
+            return None;
+        }
         let mut rest = text.strip_prefix(&self.text)?;
         if self.is_a_stem {
             rest = rest.trim_start_matches(|c: char| c.is_alphabetic() && is_in_a_word(c));

@@ -17,11 +17,11 @@ const DIRECTIVES: &[&str] = &[
 ];
 
 pub fn are_all_that_differs(path: &str, old: &str, new: &str) -> bool {
-    statements(path, old) == statements(path, new)
+    statements(path, old).eq(statements(path, new))
 }
 
 /// The lines that are neither blank nor comments. Indentation is kept, since it may carry meaning.
-fn statements<'t>(path: &str, text: &'t str) -> Vec<&'t str> {
+fn statements<'t>(path: &str, text: &'t str) -> impl Iterator<Item = &'t str> {
     let row = COMMENT_MARKS
         .iter()
         .find(|(_, extensions)| is_among(extension(path), extensions));
@@ -30,12 +30,11 @@ fn statements<'t>(path: &str, text: &'t str) -> Vec<&'t str> {
         Some((mark, _)) if extension(path) == "py" => (*mark, Some(("\"\"\"", "\"\"\""))),
         Some((mark, _)) => (*mark, None),
     };
-    let mut all: Vec<&str> = Vec::new();
-    let mut closer = None;
-    for line in text.lines() {
+    let (mut previous, mut closer) = (None::<&str>, None);
+    text.lines().map(str::trim_end).filter(move |line| {
         let mut rest = line.trim();
         // A Python string is a docstring only at the start, or straight after the head of a block.
-        let may_open = row.is_none() || all.last().is_none_or(|it| it.ends_with(':'));
+        let may_open = row.is_none() || previous.is_none_or(|it| it.ends_with(':'));
         if let Some((start, end)) = block
             && closer.is_none()
             && may_open
@@ -50,11 +49,12 @@ fn statements<'t>(path: &str, text: &'t str) -> Vec<&'t str> {
             }
             rest = after.unwrap_or_default();
         }
-        if !rest.is_empty() && !rest.starts_with(mark) || contains_any(line, DIRECTIVES) {
-            all.push(line.trim_end());
+        let counts = !rest.is_empty() && !rest.starts_with(mark) || contains_any(line, DIRECTIVES);
+        if counts {
+            previous = Some(line);
         }
-    }
-    all
+        counts
+    })
 }
 
 #[cfg(test)]

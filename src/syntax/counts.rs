@@ -9,6 +9,7 @@ use crate::knowledge::runners::{Meaning, VOCABULARY};
 
 /// Longer than any runner's summary.
 const MAX_LEN: usize = 240;
+const BETWEEN_PARTS: [char; 8] = [',', ';', '|', '(', ')', '[', ']', '!'];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Counts {
@@ -33,8 +34,7 @@ impl Counts {
             return None;
         }
         let line = line.to_ascii_lowercase();
-        let mut words = line.split(|c: char| !c.is_ascii_alphabetic());
-        if !words.any(|it| meaning(it).is_some_and(|it| it != Meaning::Filler)) {
+        if !may_be_a_summary(&line) {
             return None;
         }
         let times = pattern!(
@@ -42,10 +42,7 @@ impl Counts {
         );
         let line = times.replace_all(&line, "");
         let mut counts = Self::default();
-        for part in line
-            .split([',', ';', '|', '(', ')', '[', ']', '!'])
-            .flat_map(|it| it.split(". "))
-        {
+        for part in line.split(BETWEEN_PARTS).flat_map(|it| it.split(". ")) {
             counts.read_part(part)?;
         }
         Some(counts)
@@ -147,6 +144,40 @@ impl Counts {
 
 pub fn sum(a: Option<u32>, b: Option<u32>) -> Option<u32> {
     a.into_iter().chain(b).reduce(u32::saturating_add)
+}
+
+/// A summary has a word that counts something, and never two unknown words in a row.
+fn may_be_a_summary(line: &str) -> bool {
+    let (mut counts_something, mut unknown_in_a_row) = (false, 0);
+    // A word after a number may be a time's unit.
+    let mut follows_a_number = false;
+    let mut rest = line;
+    while !rest.is_empty() {
+        let end = rest
+            .bytes()
+            .position(|it| it.is_ascii() && !it.is_ascii_alphanumeric() && it != b'_');
+        let (token, after) = rest.split_at(end.unwrap_or(rest.len()));
+        let mut words = token.split(|c: char| !c.is_ascii_alphabetic());
+        let is_a_word = !token.is_empty() && token.bytes().all(|it| it.is_ascii_alphabetic());
+        if token == "duration" {
+            break;
+        } else if is_a_word && !follows_a_number && meaning(token).is_none() {
+            unknown_in_a_row += 1;
+        } else if !token.is_empty() {
+            unknown_in_a_row = 0;
+            counts_something |= words
+                .any(|it| !it.is_empty() && meaning(it).is_some_and(|it| it != Meaning::Filler));
+        }
+        if unknown_in_a_row == 2 {
+            return false;
+        }
+        if after.starts_with(BETWEEN_PARTS) || after.starts_with(". ") {
+            unknown_in_a_row = 0;
+        }
+        follows_a_number = token.ends_with(|c: char| c.is_ascii_digit());
+        rest = after.get(1..).unwrap_or_default();
+    }
+    counts_something
 }
 
 fn is_filler(phrase: &[&str]) -> bool {

@@ -56,11 +56,10 @@ pub fn names<'a>(lines: impl Iterator<Item = &'a str>, path: &str) -> Vec<&'a st
 
 /// The function or class that starts on this line, in a language where a second of that name replaces the first or is an error.
 pub fn unique_name<'a>(line: &'a str, path: &str) -> Option<&'a str> {
-    let rest = line
-        .trim_start_matches("export ")
-        .trim_start_matches("default ")
-        .trim_start_matches("async ");
-    let (keyword, after) = first_word(rest);
+    let (mut keyword, mut after) = first_word(line);
+    while matches!(keyword, "export" | "default" | "async") {
+        (keyword, after) = first_word(after);
+    }
     let languages = ["cjs", "go", "js", "jsx", "mjs", "php", "py", "ts", "tsx"];
     if !matches!(keyword, "def" | "class" | "function" | "func")
         || !line.trim_end().ends_with([':', '{', '('])

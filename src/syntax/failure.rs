@@ -12,6 +12,8 @@ const MAX_LINE_CHARS: usize = 400;
 /// How much of a long output is read at its start, and at its end, where verdicts are.
 const EDGES: [usize; 2] = [8_000, 32_000];
 
+const TRACEBACK: &str = "Traceback (most recent call last)";
+
 /// Windows PowerShell makes such an error of any line that a program writes to standard error.
 pub const WRAPPED_BY_POWERSHELL: &str = "NativeCommandError";
 
@@ -48,11 +50,14 @@ pub fn tells_of_a_failure(line: &str) -> bool {
 pub fn last_error(readable: &str) -> Option<&str> {
     let mut closing = None;
     for line in lines(readable).rev() {
-        let (is_an_error, closes) = (states_an_error(line), closes_a_failed_job(line));
+        let is_a_verdict = |it| matches!(it, Says::JobFailed | Says::JobPassed);
+        let says = runner_line::read_if(without_prefix(line), is_a_verdict).map(|it| it.row.says);
+        let is_an_error = states_an_error(line);
+        let closes = says == Some(Says::JobFailed) || line.contains(TRACEBACK);
         if is_an_error && !closes && !line.starts_with("[ERROR]") {
             return Some(line);
         }
-        if closing.is_none() && runner_line::says(without_prefix(line)) == Some(Says::JobPassed) {
+        if closing.is_none() && says == Some(Says::JobPassed) {
             return None;
         }
         if is_an_error || closes {
@@ -63,27 +68,33 @@ pub fn last_error(readable: &str) -> Option<&str> {
 }
 
 pub fn closes_a_failed_job(line: &str) -> bool {
-    runner_line::says(without_prefix(line)) == Some(Says::JobFailed)
-        || line.contains("Traceback (most recent call last)")
+    says(line, Says::JobFailed) || line.contains(TRACEBACK)
+}
+
+fn says(line: &str, what: Says) -> bool {
+    runner_line::read_if(without_prefix(line), |it| it == what).is_some()
 }
 
 /// The last line that says this, by the runners' table.
-pub fn last_that_says(says: Says, readable: &str) -> Option<&str> {
-    lines(readable).rfind(|line| runner_line::says(without_prefix(line)) == Some(says))
+pub fn last_that_says(what: Says, readable: &str) -> Option<&str> {
+    lines(readable).rfind(|line| says(line, what))
 }
 
 /// As compilers, runtimes and servers word one.
 pub fn states_an_error(line: &str) -> bool {
     // `KeyError: 'rate'`, `Uncaught java.io.IOException: closed`, `api-1 | Error [ERR_X]: …`
-    let is_an_exception = line.match_indices(": ").take(3).any(|(at, _)| {
-        let before = line[..at].split(" [").next().unwrap_or_default();
-        let (lead, name) = before.rsplit_once(' ').unwrap_or(("", before));
-        (name.ends_with("Error") || name.ends_with("Exception"))
-            && !name.contains(['(', '"', '\''])
-            && (lead.is_empty()
-                || lead.ends_with(['|', ':', ']', ')'])
-                || ["E", "Uncaught"].contains(&lead.trim_end()))
-    });
+    let colons = line.match_indices(':').map(|(at, _)| at);
+    let mut colons = colons.filter(|at| line[at + 1..].starts_with(' ')).take(3);
+    let is_an_exception = contains_any(line, &["Error", "Exception"])
+        && colons.any(|at| {
+            let before = line[..at].split(" [").next().unwrap_or_default();
+            let (lead, name) = before.rsplit_once(' ').unwrap_or(("", before));
+            (name.ends_with("Error") || name.ends_with("Exception"))
+                && !name.contains(['(', '"', '\''])
+                && (lead.is_empty()
+                    || lead.ends_with(['|', ':', ']', ')'])
+                    || ["E", "Uncaught"].contains(&lead.trim_end()))
+        });
     is_an_exception
         || starts_with_any(
             line,

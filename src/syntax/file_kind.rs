@@ -1,7 +1,12 @@
 //! What a file's name says about its content.
 
+use std::borrow::Cow;
+use std::sync::LazyLock;
+
+use foldhash::HashMap;
+
 use super::path::{components_backwards, file_name};
-use crate::knowledge::file_kinds::{Class, FILE_KINDS, Part};
+use crate::knowledge::file_kinds::{Class, FILE_KINDS, Part, Row};
 
 const TEST_WORDS: &[&str] = &["e2e", "spec", "specs", "test", "tests"];
 
@@ -17,11 +22,12 @@ pub enum FileKind {
 
 impl FileKind {
     pub fn of(path: &str) -> Self {
-        if is(Class::Fixture, path) {
+        let classes = Classes::of(path);
+        if classes.has(Class::Fixture) {
             Self::Fixture
-        } else if is(Class::Code, path) {
+        } else if classes.has(Class::Code) {
             Self::Code
-        } else if is(Class::Prose, path) {
+        } else if classes.has(Class::Prose) {
             Self::Prose
         } else {
             Self::Other
@@ -34,15 +40,53 @@ impl FileKind {
     }
 }
 
-/// Whether a row of this class fits the path.
+/// The classes of the rows that fit a path, a bit each.
+#[derive(Clone, Copy, Default)]
+struct Classes(u16);
+
+impl Classes {
+    fn of(path: &str) -> Self {
+        let mut all = Self::default();
+        all.add(extension(path), &[Part::Extension]);
+        all.add(file_name(path), &[Part::Name, Part::NameOrFolder]);
+        for folder in folders(path) {
+            all.add(folder, &[Part::Folder, Part::NameOrFolder]);
+        }
+        all
+    }
+
+    fn add(&mut self, word: &str, parts: &[Part]) {
+        // Each check asks this of each edit, so the table is not gone through every time.
+        static ROWS: LazyLock<HashMap<Cow<str>, Vec<&Row>>> = LazyLock::new(|| {
+            let mut rows: HashMap<_, Vec<_>> = HashMap::default();
+            for row in FILE_KINDS {
+                for word in row.words {
+                    rows.entry(in_lower_case(word)).or_default().push(row);
+                }
+            }
+            rows
+        });
+        for row in ROWS.get(&*in_lower_case(word)).into_iter().flatten() {
+            if parts.contains(&row.part) {
+                self.0 |= 1 << row.class as u16;
+            }
+        }
+    }
+
+    fn has(self, class: Class) -> bool {
+        self.0 & 1 << class as u16 != 0
+    }
+}
+
+fn in_lower_case(word: &str) -> Cow<'_, str> {
+    if word.bytes().any(|it| it.is_ascii_uppercase()) {
+        return word.to_ascii_lowercase().into();
+    }
+    word.into()
+}
+
 fn is(class: Class, path: &str) -> bool {
-    let mut rows = FILE_KINDS.iter().filter(|row| row.class == class);
-    rows.any(|row| match row.part {
-        Part::Extension => is_among(extension(path), row.words),
-        Part::Name => is_among(file_name(path), row.words),
-        Part::Folder => folders(path).any(|it| is_among(it, row.words)),
-        Part::NameOrFolder => components_backwards(path).any(|it| is_among(it, row.words)),
-    })
+    Classes::of(path).has(class)
 }
 
 pub fn extension(path: &str) -> &str {
@@ -91,8 +135,9 @@ pub fn is_likely_made_again(path: &str) -> bool {
 }
 
 fn is_a_tools_name(name: &str) -> bool {
-    is_generated(name) && !is(Class::MaybeGenerated, name)
-        || is(Class::Litter, name)
+    let classes = Classes::of(name);
+    classes.has(Class::Generated) && !classes.has(Class::MaybeGenerated)
+        || classes.has(Class::Litter)
         || name.starts_with('.') && name.ends_with("cache")
         || name.contains("-lock.")
 }
@@ -103,9 +148,9 @@ pub fn is_source(path: &str) -> bool {
     let lists_dependencies =
         name == "CMakeLists.txt" || name.starts_with("requirements") && extension == "txt";
     // People keep code in folders named `build`, too.
-    let is_code = FileKind::of(path) == FileKind::Code && !is_made_again(path);
-    (is_code || !is_generated(path))
-        && match FileKind::of(path) {
+    let kind = FileKind::of(path);
+    (!is_generated(path) || kind == FileKind::Code && !is_made_again(path))
+        && match kind {
             _ if lists_dependencies => true,
             FileKind::Code => true,
             FileKind::Other => {

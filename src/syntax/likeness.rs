@@ -9,21 +9,31 @@ const COMPARED_CHARS: usize = 200;
 
 /// From 0 to 1, by edit distance.
 pub fn likeness(a: &str, b: &str) -> f64 {
-    strsim::normalized_levenshtein(head(a, COMPARED_CHARS), head(b, COMPARED_CHARS))
+    let [a, b] = [a, b].map(|it| head(it, COMPARED_CHARS).chars());
+    rapidfuzz::distance::levenshtein::normalized_similarity(a, b)
 }
 
 /// The pairs of neighbouring bytes in a line, as a set of bits.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Sketch([u64; 4]);
 
 impl Sketch {
     pub fn of(line: &str) -> Self {
-        let mut bits = [0; 4];
-        for pair in head(line, COMPARED_CHARS).as_bytes().windows(2) {
+        Self::default().with(head(line, COMPARED_CHARS))
+    }
+
+    pub fn with(mut self, text: &str) -> Self {
+        for pair in text.as_bytes().windows(2) {
             let bit = pair[0].wrapping_mul(37).wrapping_add(pair[1]);
-            bits[usize::from(bit / 64)] |= 1 << (bit % 64);
+            self.0[usize::from(bit / 64)] |= 1 << (bit % 64);
         }
-        Self(bits)
+        self
+    }
+
+    /// False only if the other's text cannot be a part of this one's.
+    pub fn may_hold(self, other: Self) -> bool {
+        let mut pairs = self.0.into_iter().zip(other.0);
+        pairs.all(|(own, others)| others & !own == 0)
     }
 
     /// A rough stand-in for [`likeness`], in thousandths.

@@ -1,6 +1,17 @@
 //! Whether a script may write files, as far as its text tells.
 
-use super::{path, pattern};
+use std::sync::LazyLock;
+
+use aho_corasick::AhoCorasick;
+
+use super::{path, pattern, text};
+
+/// The pattern is slow, so it is tried only on lines with one of these.
+#[rustfmt::skip]
+static WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| text::search_for([
+    "write", "Write", "File", "rename", "replace", "remove", ".rm", "unlink", "open", "shutil", "inplace",
+    "file_put_contents", "-Content", "sed -", "perl -",
+]));
 
 /// A script that names a temporary file is taken to write only there, unless it also reads a file that it could write back.
 pub fn may_write(text: &str) -> bool {
@@ -9,11 +20,11 @@ pub fn may_write(text: &str) -> bool {
         r#"|\bopen[ (][^\n]*, ?(?:mode ?= ?)?["'](?:[wax][bt+]*|r\+b?|\+?>>?[^"'\n]*)["']|\.open\(["'][wa]b?["']\)|\bshutil\.(?:move|copy|rmtree)|inplace ?= ?(?:True|1)"#,
         r"|\.(?:unlink|rename)\(|file_put_contents|\b(?:Set|Add)-Content|Out-File|\b(?:sed|perl) -p?i",
     );
-    if !writes.is_match(text) {
+    if !text::lines(text).any(|line| WORDS.is_match(line) && writes.is_match(line)) {
         return false;
     }
     let names_a_scratch_file = text.split(['"', '\'', ' ']).any(path::is_temporary)
-        || pattern!(r"tempfile|tmpdir|mkdtemp").is_match(text);
+        || text::contains_any(text, &["tempfile", "tmpdir", "mkdtemp"]);
     !names_a_scratch_file || text.contains(".replace(")
 }
 

@@ -3,7 +3,7 @@
 use super::counts::{Counts, meaning, sum};
 use super::runner_line::{self, Line};
 use super::text::head;
-use crate::knowledge::runners::{Meaning, Says};
+use crate::knowledge::runners::{Meaning, Says, VOCABULARY};
 
 const MAX_NAMES: usize = 50;
 const MAX_NAME_CHARS: usize = 200;
@@ -73,9 +73,8 @@ impl Tally {
 
 impl<'a> Reader<'a> {
     fn read(&mut self, line: &'a str) {
-        let row = runner_line::read(line);
-        match row {
-            Some(row) if is_about_tests(row.row.says) => self.read_row(line, &row),
+        match runner_line::read_if(line, is_about_tests) {
+            Some(row) => self.read_row(line, &row),
             // Go closes its list of packages on this word, if any failed.
             _ if line == "FAIL" && self.said.contains(&Says::GroupPassed) => {
                 self.failed_line = Some(line)
@@ -244,13 +243,20 @@ pub fn without_prefix(line: &str) -> &str {
     if let Some(rest) = tags.iter().find_map(|tag| line.strip_prefix(tag)) {
         return rest.trim_start();
     }
-    for joint in [" test: ", ":test: ", "-1 | ", "-1  | "] {
-        if let Some((job, rest)) = line.split_once(joint)
-            && !job.contains(' ')
-            && job.len() > 1
-        {
-            return rest.trim_start();
-        }
+    // The job's name is one word: `web test: `, `web:test: `, `web-1 | `.
+    let Some((job, rest)) = line.split_once(' ') else {
+        return line;
+    };
+    let after_the_joint = match (job.strip_suffix(":test:"), job.strip_suffix("-1")) {
+        _ if rest.starts_with("test: ") => Some((job, &rest["test: ".len()..])),
+        (Some(job), _) => Some((job, rest)),
+        (_, Some(job)) => rest.trim_start().strip_prefix("| ").map(|rest| (job, rest)),
+        (None, None) => None,
+    };
+    if let Some((job, rest)) = after_the_joint
+        && job.len() > 1
+    {
+        return rest.trim_start();
     }
     line
 }
@@ -267,6 +273,12 @@ pub fn may_count_failures(line: &str) -> bool {
         return false;
     }
     let line = line.to_ascii_lowercase();
+    let mut rows = VOCABULARY
+        .iter()
+        .filter(|(meaning, _)| *meaning == Meaning::Failed);
+    if !rows.any(|(_, words)| words.split_ascii_whitespace().any(|it| line.contains(it))) {
+        return false;
+    }
     let words: Vec<&str> = line
         .split([' ', '\t', ',', '=', '(', ')'])
         .map(|it| it.trim_end_matches([':', '.', '!']))

@@ -1,6 +1,7 @@
 //! Cutting and comparing plain text.
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
+use memchr::memmem;
 
 /// At most the first `chars` characters of `text`.
 pub fn head(text: &str, chars: usize) -> &str {
@@ -30,8 +31,12 @@ pub fn on_one_line(text: &str) -> String {
 
 /// `text` with no white space at all.
 pub fn squeezed(text: &str) -> String {
-    let mut squeezed = text.to_owned();
-    squeezed.retain(|c| !c.is_whitespace());
+    let mut squeezed = String::with_capacity(text.len());
+    if text.is_ascii() {
+        squeezed.extend(text.split_ascii_whitespace());
+    } else {
+        squeezed.extend(text.split_whitespace());
+    }
     squeezed
 }
 
@@ -54,13 +59,20 @@ pub fn search_for(pieces: impl IntoIterator<Item = impl AsRef<[u8]>>) -> AhoCora
 
 /// Like `str::find`, and several times as fast on a long text.
 pub fn find(text: &str, piece: &str) -> Option<usize> {
-    memchr::memmem::find(text.as_bytes(), piece.as_bytes())
+    // Preparing to search for a long piece takes longer than the search, and its start nearly always decides.
+    const SHORT: usize = 32;
+    let (text, piece) = (text.as_bytes(), piece.as_bytes());
+    let first = memmem::find(text, &piece[..piece.len().min(SHORT)])?;
+    if text[first..].starts_with(piece) {
+        return Some(first);
+    }
+    Some(first + memmem::find(&text[first..], piece)?)
 }
 
 pub fn rfind(text: &str, piece: &str) -> Option<usize> {
     // Searching backwards is slow, so it is only done where the piece is sure to be.
     let first = find(text, piece)?;
-    Some(first + memchr::memmem::rfind(&text.as_bytes()[first..], piece.as_bytes())?)
+    Some(first + memmem::rfind(&text.as_bytes()[first..], piece.as_bytes())?)
 }
 
 /// Like `str::lines`, and faster on a long text.
@@ -89,6 +101,14 @@ pub fn fence_for(text: &str, at_least: usize) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_long_piece_is_found_behind_one_that_starts_alike() {
+        let start = "é".repeat(20);
+        let text = format!("{start}a {start}b");
+        assert_eq!(find(&text, &format!("{start}b")), Some(42));
+        assert_eq!(find(&text, &format!("{start}c")), None);
+    }
 
     #[test]
     fn cuts_by_characters() {

@@ -1,6 +1,6 @@
 //! Tool calls in the text of a reply: as JSON, as XML, in a vendor's tokens, or as a bare patch.
 
-use super::pattern;
+use super::{pattern, text};
 
 type IsATool = fn(&str) -> bool;
 
@@ -18,9 +18,12 @@ fn openings(text: &str) -> impl Iterator<Item = usize> {
 
 pub fn patch_in(text: &str) -> Option<usize> {
     let patch = pattern!(
-        r"(?m)^(?:\*\*\* Begin Patch\r?\n\*\*\* (?:Add|Update|Delete) File: |(?:<{7}|-{7}) SEARCH\r?$)"
+        r"^(?:\*\*\* Begin Patch\r?\n\*\*\* (?:Add|Update|Delete) File: |(?:<{7}|-{7}) SEARCH\r?(?:\n|$))"
     );
-    Some(patch.find(text)?.start())
+    let mut lines = text::lines_with_offsets(text);
+    let (at, _) = lines
+        .find(|(at, line)| line.starts_with(['*', '<', '-']) && patch.is_match(&text[*at..]))?;
+    Some(at)
 }
 
 fn vendor_tokens(text: &str) -> Option<usize> {

@@ -82,10 +82,19 @@ pub enum Rejection {
 
 /// Why an edit failed.
 #[derive(
-    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, strum::IntoStaticStr, serde::Serialize,
+    Clone,
+    Copy,
+    Debug,
+    PartialEq,
+    Eq,
+    PartialOrd,
+    Ord,
+    strum::IntoStaticStr,
+    serde::Serialize,
+    serde::Deserialize,
 )]
 #[strum(serialize_all = "snake_case", const_into_str)]
-#[serde(into = "&str")]
+#[serde(rename_all = "snake_case")]
 pub enum Cause {
     ClineFault,
     CutOff,

@@ -75,6 +75,14 @@ impl<'log> LogText<'log> {
         }
     }
 
+    /// The JSON string, if it is meant whole and would have to be decoded.
+    pub fn undecoded(&self) -> Option<&str> {
+        match self.source {
+            Backing::Escaped(json) if self.range == (0..json.raw().len()) => Some(json.raw()),
+            _ => None,
+        }
+    }
+
     /// For a quick search. A JSON string comes whole and with its escapes, even if only a part is meant.
     pub fn stored(&self) -> &str {
         match &self.source {

@@ -1,6 +1,6 @@
 //! Tokens and cost, any of which a log may leave out.
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Usage {
     /// As the provider counted them, with or without those that went through its cache.
     pub input_tokens: Option<u64>,

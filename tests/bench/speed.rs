@@ -1,5 +1,6 @@
 //! `cargo bench [SHAPE]`: times the whole program, start-up included, on synthetic logs of growing size.
 
+mod daily;
 mod logs;
 
 use std::path::Path;
@@ -76,21 +77,37 @@ fn main() {
             );
         }
     }
+    if wanted.is_none_or(|name| name == "daily") {
+        daily::print_times();
+    }
 }
 
 fn median_ms(job: Job, folder: &Path) -> f64 {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_clinescope"));
+    let mut command = clinescope(folder);
     command.args(match job {
         Job::Report | Job::Refusal => ["--advice", logs::LOG],
         Job::History => ["history", "."],
     });
+    // No cache can be kept below a file.
+    command.env("XDG_CACHE_HOME", std::env::current_exe().unwrap());
+    timed(|| assert_eq!(command.status().unwrap().success(), job != Job::Refusal))
+}
+
+/// `CLINESCOPE` names another build to time.
+fn clinescope(home: &Path) -> Command {
+    let program = std::env::var("CLINESCOPE").unwrap_or(env!("CARGO_BIN_EXE_clinescope").into());
+    let mut command = Command::new(program);
+    command.current_dir(home).env("HOME", home);
+    command.env("XDG_CACHE_HOME", home.join("cache"));
+    command.stdout(Stdio::null()).stderr(Stdio::null());
     command
-        .current_dir(folder)
-        .stdout(Stdio::null())
-        .stderr(Stdio::null());
+}
+
+/// The median of nine runs, in milliseconds.
+fn timed(mut run: impl FnMut()) -> f64 {
     let time = |_| {
         let started = Instant::now();
-        assert_eq!(command.status().unwrap().success(), job != Job::Refusal);
+        run();
         started.elapsed().as_secs_f64() * 1000.0
     };
     let mut times: Vec<f64> = (0..9).map(time).collect();

@@ -29,6 +29,41 @@ fn sums_up_checks_models_and_weeks() {
     );
 }
 
+#[test]
+fn a_kept_digest_changes_no_output_and_gives_way_to_any_change() {
+    let mut home = with_history();
+    let cache = home.path("~/cache/clinescope/history-1.txt");
+    home.vars
+        .push(("XDG_CACHE_HOME", home.path("~/cache").display().to_string()));
+    home.vars
+        .push(("LOCALAPPDATA", home.path("~/cache").display().to_string()));
+    let key = made_up_secret("github");
+    home.add_session("1790600005000_e", "clean", &key);
+    // Files that were only just written are not kept.
+    std::thread::sleep(std::time::Duration::from_millis(2100));
+    let first = home.screen(&["history", "--all"]);
+    let kept = read(&cache);
+    assert_eq!(kept.lines().count(), 4);
+    assert!(!kept.contains(&key));
+    let again = home.run(&["history", "--all", "--debug"]).exits(0);
+    assert_eq!(home.portable(&again.stdout), first);
+    assert_eq!(again.stderr.matches("in the form Messages").count(), 1);
+
+    home.write(
+        "~/cache/clinescope/history-1.txt",
+        kept.replace("\"edits\":", "\"edits\":9"),
+    );
+    assert_eq!(home.screen(&["history", "--all"]), first);
+    home.write(
+        ".clinescope.toml",
+        "version = 1\n[severity]\nelided_code = \"off\"\n",
+    );
+    assert!(first.contains("elided_code"));
+    home.run(&["history"]).exits(0).omits("elided_code");
+    home.add_session("1790000002000_b", "clean", "~/project-two");
+    home.run(&["history"]).exits(0).omits("apply_recovery");
+}
+
 fn sum(list: &Value, key: &str) -> f64 {
     let items = list.as_array().unwrap().iter();
     items.filter_map(|it| it[key].as_f64()).sum()

@@ -1,7 +1,7 @@
 //! Each cause in words, and what to do about it.
 
 use crate::checks::Advice;
-use crate::facts::{Diagnosis, Mismatch, RealLine};
+use crate::facts::{Diagnosis, Ledger, Mismatch, RealLine};
 use crate::privacy::Phrase;
 use crate::trajectory::Cause;
 
@@ -37,17 +37,17 @@ impl Diagnosis<'_> {
     }
 
     /// The reason and its evidence. Empty if the log tells nothing.
-    pub fn explanation(&self) -> Phrase {
+    pub fn explanation(&self, facts: &Ledger) -> Phrase {
         let reason = self.reason().map(Phrase::from).unwrap_or_default();
-        Phrase::join([reason, self.evidence()], ": ")
+        Phrase::join([reason, self.evidence(facts)], ": ")
     }
 
     /// The quoted line beside the real one. Empty if there is nothing to show.
-    pub fn evidence(&self) -> Phrase {
+    pub fn evidence(&self, facts: &Ledger) -> Phrase {
         if let Some(file) = self.found_in {
             return Phrase::from("the text is in ") + Phrase::path(&file.spelling);
         }
-        let Some(Mismatch { quoted, real }) = &self.difference else {
+        let Some(Mismatch { quoted, real }) = &self.mismatch(&facts.versions) else {
             return Phrase::default();
         };
         let Some(RealLine { number, text }) = real else {

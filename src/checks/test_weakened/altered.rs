@@ -32,7 +32,9 @@ pub fn alters_tests(run: &Run, change: &NetChange) -> bool {
         return change.status != ChangeStatus::Added && !change.came_and_went()
             || follows_a_failure;
     }
-    if change.status == ChangeStatus::Added || change.came_and_went() {
+    let may_hold_tests =
+        is_a_test || extension(name) == "rs" || FileKind::of(name) == FileKind::Other;
+    if !may_hold_tests || change.status == ChangeStatus::Added || change.came_and_went() {
         return false;
     }
     let Some(Difference { removed, added }) = difference(run, change) else {

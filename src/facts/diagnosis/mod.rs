@@ -27,6 +27,9 @@ const MAX_OTHER_FILE: usize = 128 << 10;
 /// How far back the calls are searched for those files, or for a command that printed this one.
 const EARLIER_CALLS: usize = 400;
 
+/// A file that lacks one of a quotation's first words is not compared in earnest.
+const WORDS_TRIED: usize = 20;
+
 /// A shorter text may be in a file by chance.
 pub const TELLING_LEN: usize = 10;
 
@@ -35,12 +38,10 @@ pub struct Diagnosis<'a> {
     pub cause: Option<Cause>,
     /// Whether the edit was aimed at a file that does not exist.
     pub is_missing: bool,
-    /// The first quoted line that the file does not have there.
-    pub difference: Option<Mismatch>,
     /// The file that does hold the quoted text.
     pub found_in: Option<&'a File>,
-    /// The hunk that did not match, and its file.
-    missed: Option<(&'a Hunk, FileId)>,
+    /// The call, its hunk that did not match, and the file.
+    missed: Option<(usize, &'a Hunk, FileId)>,
 }
 
 /// What is known when an edit fails.
@@ -103,12 +104,17 @@ impl Diagnosis<'_> {
         )
     }
 
+    /// The first quoted line that the file does not have there. It costs a search, and few are ever shown.
+    pub fn mismatch(&self, versions: &Versions) -> Option<Mismatch> {
+        let (call, hunk, file) = self.missed?;
+        Quotation::new(&hunk.old, &versions.before(call, file)).difference()
+    }
+
     fn of(cause: impl Into<Option<Cause>>) -> Self {
         let cause = cause.into();
         Self {
             cause,
             is_missing: cause == Some(Cause::MissingFile),
-            difference: None,
             found_in: None,
             missed: None,
         }
@@ -208,8 +214,7 @@ impl<'a, 'h> Miss<'a, 'h> {
             (comparison.is_far() && self.content.whole_text().is_some()).then_some(Cause::Invented)
         };
         Diagnosis {
-            difference: comparison.difference(),
-            missed: Some((self.hunk, self.change.file.id)),
+            missed: Some((self.call, self.hunk, self.change.file.id)),
             found_in,
             ..Diagnosis::of(cause)
         }
@@ -307,7 +312,12 @@ impl<'a, 'h> Miss<'a, 'h> {
         );
         // A quotation that stops in mid-line is there word for word, and is misquoted.
         let stops_in_mid_line = self.edit.tool != EditTool::Editor && self.content.contains(quoted);
-        !stops_in_mid_line && squeezed(text).contains(&squeezed(quoted))
+        let mut words = quoted
+            .split(|c: char| !c.is_alphanumeric() && c != '_')
+            .take(WORDS_TRIED);
+        !stops_in_mid_line
+            && words.all(|it| text::find(text, it).is_some())
+            && text::find(&squeezed(text), &squeezed(quoted)).is_some()
     }
 
     /// A single line, such as an import, may be in any file.

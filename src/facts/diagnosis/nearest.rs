@@ -17,7 +17,7 @@ pub struct NearestLines<'a> {
 impl<'a> Ledger<'a> {
     pub fn nearest_lines(&self, call: usize) -> Option<NearestLines<'a>> {
         let diagnosis = self.diagnosis(call)?;
-        let (hunk, file) = diagnosis.missed?;
+        let (_, hunk, file) = diagnosis.missed?;
         let content = self.versions.before(call, file);
         let lines: Vec<&str> = content.text()?.lines().collect();
         let mut places: HashMap<&str, Vec<usize>> = HashMap::new();
@@ -25,8 +25,8 @@ impl<'a> Ledger<'a> {
             places.entry(line.trim()).or_default().push(at);
         }
         // Each quoted line that the file has, or has a twin of, votes for where the quotation starts.
-        let twin = diagnosis
-            .difference
+        let mismatch = diagnosis.mismatch(&self.versions);
+        let twin = mismatch
             .as_ref()
             .and_then(|it| Some((it.quoted.trim(), it.real.as_ref()?.text.trim())));
         let mut votes: BTreeMap<usize, usize> = BTreeMap::new();

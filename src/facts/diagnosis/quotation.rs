@@ -47,8 +47,11 @@ impl<'a> Quotation<'a> {
             .filter(|line| !line.trim().is_empty())
             .collect();
         let counted = missing.len();
-        let present: HashSet<&str> = lines.iter().map(|line| line.trim()).collect();
-        missing.retain(|line| !present.contains(line.trim()));
+        let mut absent: HashSet<&str> = missing.iter().map(|line| line.trim()).collect();
+        for line in &lines {
+            absent.remove(line.trim());
+        }
+        missing.retain(|line| absent.contains(line.trim()));
         let is_whole = content.whole_text().is_some();
         Self {
             quoted,
@@ -115,11 +118,11 @@ impl<'a> Quotation<'a> {
         let sketch_all = || {
             self.lines
                 .iter()
-                .map(|line| Sketch::of(line.trim()))
+                .map(|line| Sketch::of(line.trim_ascii()))
                 .collect()
         };
         let (sketch, sketches) = (
-            Sketch::of(line.trim()),
+            Sketch::of(line.trim_ascii()),
             self.sketches.get_or_init(sketch_all),
         );
         let overlaps = sketches.iter().map(|other| Reverse(sketch.overlap(*other)));

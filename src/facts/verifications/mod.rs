@@ -316,7 +316,7 @@ fn failure_lines(output: &str) -> Vec<Untrusted> {
     let lines = failure::lines(&output).filter(|line| {
         failure::tells_of_a_failure(line)
             || matches!(
-                runner_line::says(line),
+                runner_line::read(line).map(|it| it.row.says),
                 Some(Says::Failed | Says::OneFailed | Says::JobFailed)
             )
             || line.contains(':')

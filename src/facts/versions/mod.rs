@@ -16,6 +16,8 @@ pub struct Versions<'a> {
     events: HashMap<FileId, Vec<(Moment, FileEvent<'a>)>>,
     /// For each file, the version that was last replayed, and after how many events. Questions come in the order of the run.
     latest: RefCell<HashMap<FileId, (usize, Content)>>,
+    /// Likewise the first. It is asked for again at the end, for the file's net change.
+    first: RefCell<HashMap<FileId, (usize, Content)>>,
 }
 
 pub(super) enum FileEvent<'a> {
@@ -66,13 +68,19 @@ impl<'a> Versions<'a> {
         if events.is_empty() {
             return Content::Unknown;
         }
-        let mut latest = self.latest.borrow_mut();
+        let (mut first, mut latest) = (self.first.borrow_mut(), self.latest.borrow_mut());
+        if let Some((_, content)) = first.get(&file).filter(|it| it.0 == events.len()) {
+            return content.clone();
+        }
         let known = latest
             .remove(&file)
             .filter(|(count, _)| *count <= events.len());
         let (done, known) = known.unwrap_or_default();
         let content = replay(known, &events[done..]);
         latest.insert(file, (events.len(), content.clone()));
+        first
+            .entry(file)
+            .or_insert_with(|| (events.len(), content.clone()));
         content
     }
 

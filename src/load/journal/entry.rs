@@ -6,6 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use crate::load::builder::{stops, timestamp};
 use crate::syntax::json::{self, Json, Object};
+use crate::syntax::text;
 use crate::trajectory::{Ending, StopReason, Trajectory};
 
 /// Entries that may follow the end of a task without the task having gone on.
@@ -53,6 +54,17 @@ impl<'a> JournalEntry<'a> {
         let mut text = self.members.string("text").unwrap_or_default();
         json::mend_half_emoji(&mut text);
         text
+    }
+
+    /// A request's entry holds all that was sent, and then the few figures that are wanted of it.
+    pub fn text_after_the_request(&self) -> String {
+        let stored = self.members.get("text").map_or("", Json::raw);
+        // Within what was sent, a quotation mark has more backslashes.
+        let figures = text::find(stored, r#"\",\"tokensIn\":"#)
+            .filter(|_| stored.starts_with(r#""{\"request\":\""#));
+        let rest = figures.map(|at| format!("\"{{{}", &stored[at + r#"\","#.len()..]));
+        let decoded = rest.as_deref().and_then(Json::parse).and_then(Json::string);
+        decoded.unwrap_or_else(|| self.text())
     }
 
     pub fn is_request(&self) -> bool {

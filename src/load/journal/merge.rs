@@ -141,7 +141,11 @@ fn with_facts(request: Request, entry: &JournalEntry, models: &[ModelUse]) -> Re
     let model = info
         .string("modelId")
         .map(|name| Arc::new(Untrusted::from(name)));
-    let usage = usage(&Object::parse(&entry.text()), "cost", provider.as_deref());
+    let usage = usage(
+        &Object::parse(&entry.text_after_the_request()),
+        "cost",
+        provider.as_deref(),
+    );
     Request {
         time: entry.time.or(request.time),
         model: model

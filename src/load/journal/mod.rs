@@ -10,4 +10,4 @@ mod side_files;
 pub use entry::{Journal, JournalEntry};
 pub use merge::merge;
 pub use replay::read_entries;
-pub use side_files::{add_facts, editor_name};
+pub use side_files::{add_facts, editor_name, listed_facts};

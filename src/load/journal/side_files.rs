@@ -8,7 +8,7 @@ use jiff::Timestamp;
 
 use crate::load::builder::timestamp;
 use crate::load::dialects::old::tokens;
-use crate::load::locate::name_of;
+use crate::load::locate::{id_from_path, name_of};
 use crate::load::source::Source;
 use crate::load::text::read_json;
 use crate::privacy::Untrusted;
@@ -39,8 +39,7 @@ pub fn add_facts(source: &Source, session: &mut Session) -> Vec<ModelUse> {
     };
 
     let path = std::path::absolute(source.path).unwrap_or_default();
-    let tasks = path.ancestors().nth(2).filter(|it| name_of(it) == "tasks");
-    let root = tasks.and_then(Path::parent);
+    let root = storage_root(&path);
     let listed = root.and_then(|root| listed_in_history(root, session.id.raw()));
     let listed = listed.unwrap_or_default();
 
@@ -52,6 +51,20 @@ pub fn add_facts(source: &Source, session: &mut Session) -> Vec<ModelUse> {
     session.workspace = session.workspace.take().or(listed.workspace);
     session.usage = listed.usage;
     models
+}
+
+fn storage_root(log: &Path) -> Option<&Path> {
+    let tasks = log.ancestors().nth(2).filter(|it| name_of(it) == "tasks");
+    tasks?.parent()
+}
+
+/// What the list of tasks says of the one with this log, only to tell whether that has changed.
+pub fn listed_facts(log: &Path) -> Option<String> {
+    let listed = listed_in_history(storage_root(log)?, &id_from_path(log))?;
+    Some(format!(
+        "{:?}",
+        (listed.model, listed.workspace, listed.usage)
+    ))
 }
 
 fn model_use(record: Json) -> Option<ModelUse> {

@@ -155,6 +155,13 @@ fn masks_each_kind_and_keeps_what_is_around_it() {
     ] {
         let text = format!("{before}{secret}{after}");
         assert_eq!(mask(&text), format!("{before}{MASK}{after}"));
+        // `secret_exposed` looks at a result before it is decoded.
+        let text = format!("a\r\n\t{before}{RANDOM}{after}\n\"b\"");
+        let stored = serde_json::to_string(&text).unwrap();
+        assert!(
+            find_real(&text).len() <= find_real(&stored).len(),
+            "{stored}"
+        );
     }
 }
 

@@ -9,8 +9,9 @@ use std::cmp::Reverse;
 use super::page::Align::{Filter, Fit, Left, Right};
 use super::page::{Page, Span};
 use super::{BAD, DIM, GOOD, UNKNOWN, WARN, local_time, money, rounded_to_add_up, tokens};
+use crate::analysis::Unreadable;
+use crate::analysis::digest::Digest;
 use crate::analysis::history::{Group, Grouping, History, Rate, Recurrence, Tally, Trend};
-use crate::analysis::{Report, Unreadable};
 use crate::privacy::{shorten, shorten_start};
 use crate::trajectory::Cause;
 use crate::words::{count, dollars};
@@ -56,7 +57,7 @@ impl Screen<'_> {
 
     pub fn coverage(&self) -> String {
         let History { runs, zone, .. } = self.history;
-        let times = runs.iter().filter_map(|run| run.session.started_at);
+        let times = runs.iter().filter_map(|run| run.started_at);
         let mut line = self.scope.clone();
         if let Some((first, last)) = times.clone().min().zip(times.max()) {
             let [first, last] = [first, last].map(|time| zone.to_datetime(time).date());
@@ -256,19 +257,18 @@ impl Screen<'_> {
 
     fn add_runs_to_open(&self, page: &mut Page) {
         let runs = self.history.runs.iter();
-        let troubled: Vec<&Report> = runs.filter(|run| run.has_problem()).collect();
+        let troubled: Vec<&Digest> = runs.filter(|run| run.has_problem()).collect();
         let title = "Recent runs to open (clinescope ID, or the folder of that name)";
         let shown = &troubled[..self.section(page, title, troubled.len())];
-        let id = |run: &Report| run.session.id.shortened(MAX_ID);
+        let id = |run: &Digest| run.id.0.shortened(MAX_ID);
         let id_width = shown
             .iter()
             .map(|run| id(run).chars().count())
             .max()
             .unwrap_or(0);
         let room = WIDTH - id_width.min(MAX_ID) - "  2026-01-01 00:00  ".len();
-        let row = |run: &&Report| {
+        let row = |run: &&Digest| {
             let started = run
-                .session
                 .started_at
                 .map(|time| local_time(time, &self.history.zone));
             vec![

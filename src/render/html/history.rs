@@ -6,6 +6,7 @@ use maud::{Markup, html};
 use super::chart::{self, Column};
 use super::{document, filters, findings, select, tiles};
 use crate::analysis::Report;
+use crate::analysis::digest::Digest;
 use crate::analysis::history::{Group, Grouping, History};
 use crate::render::history::{
     CAUSE, FINDING, Names, PROBLEM, Screen, cost_of, name_of_cause, rate, spending, tokens_of,
@@ -21,8 +22,12 @@ use crate::words::{count, dollars};
 const MAX_WEEKS: usize = 20;
 const MAX_PERIODS: usize = 60;
 
-/// `name_log` gives the word that stands for a run's log on a command line.
-pub fn history(screen: &Screen, name_log: impl Fn(&Report) -> Option<String>) -> String {
+/// `reports` are those of the history's runs. `name_log` gives the word that stands for a run's log on a command line.
+pub fn history(
+    screen: &Screen,
+    reports: &[Report],
+    name_log: impl Fn(&Report) -> Option<String>,
+) -> String {
     let (history, total) = (screen.history, &screen.history.total);
     let is_long = history.every_period(Grouping::Week, MAX_WEEKS + 1).len() > MAX_WEEKS;
     let period = screen.by.filter(|by| by.is_period()).unwrap_or(if is_long {
@@ -52,7 +57,7 @@ pub fn history(screen: &Screen, name_log: impl Fn(&Report) -> Option<String>) ->
         }
         (over_time(history, period))
         section #tables { (tables.html_below()) }
-        (runs(history, name_log))
+        (runs(history, reports, name_log))
     };
     document(
         &title,
@@ -160,7 +165,11 @@ fn faults(history: &History) -> Vec<(String, Vec<usize>)> {
     all
 }
 
-fn runs(history: &History, name_log: impl Fn(&Report) -> Option<String>) -> Markup {
+fn runs(
+    history: &History,
+    reports: &[Report],
+    name_log: impl Fn(&Report) -> Option<String>,
+) -> Markup {
     let (mut fits, mut options) = (vec![String::new(); history.runs.len()], Vec::new());
     for (fault, runs) in faults(history) {
         runs.iter()
@@ -176,10 +185,10 @@ fn runs(history: &History, name_log: impl Fn(&Report) -> Option<String>) -> Mark
         controls.push(select(noun, &format!("All {noun}s"), options.collect()));
         (by, names)
     });
-    let row = |run: &Report, mut fits: String| {
+    let row = |run: &Report, digest: &Digest, mut fits: String| {
         let session = &run.session;
         let [project, model] = names.each_ref().map(|(by, names)| {
-            let name = names.get(&history.key(run, *by));
+            let name = names.get(&history.key(digest, *by));
             fits += &(choice(by.into_str(), name) + "\n");
             name
         });
@@ -210,7 +219,7 @@ fn runs(history: &History, name_log: impl Fn(&Report) -> Option<String>) -> Mark
             (filters(".run", "runs", html! { @for control in controls { (control) } }))
             .card.sortable {
                 .cells.head { span { "Started" } span { "Task" } span { "Project" } span.n { "Calls" } span.n { "Cost" } span { "Problems" } }
-                @for (run, fits) in history.runs.iter().zip(fits) { (row(run, fits)) }
+                @for ((run, digest), fits) in reports.iter().zip(history.runs).zip(fits) { (row(run, digest, fits)) }
             }
         }
     }

@@ -137,7 +137,7 @@ fn finding(run: &Run, failure: &FailedEdit, excuse: Option<Excuse>) -> Finding {
     };
     let finding = finding.advising(diagnosis.advice());
     let error = run.log.calls[failure.call].error.as_ref();
-    match diagnosis.evidence() {
+    match diagnosis.evidence(&run.facts) {
         evidence if !evidence.is_empty() => finding.shown_by(evidence),
         _ => finding.quoting(error.map_or("", |error| error.raw())),
     }
