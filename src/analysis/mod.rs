@@ -16,7 +16,7 @@ pub mod protected;
 mod report;
 mod reported;
 mod safe;
-mod standing;
+
 mod summary;
 pub mod transcript;
 mod verdict;

@@ -1,39 +1,12 @@
 //! The one verdict on a run, and the reasons for it.
 
 use super::{Report, Reported, VerificationSummary};
-use crate::checks::{self, Severity, Topic};
+use crate::checks::{self, SETTLED_BY_A_PASS, Severity, Topic, WASTE_AND_STYLE};
 use crate::facts::{Before, Checked, EffectKind, EffectOutcome, Scope, VerificationResult};
 use crate::policy::Verdict;
 use crate::privacy::Phrase;
 use crate::syntax::shell::VerificationKind;
 use crate::trajectory::Ending;
-
-/// The checks whose notes are about how the agent worked, and not about what it left.
-const WASTE_AND_STYLE: &[&str] = &[
-    "apply_recovery",
-    "cache_lost",
-    "call_as_text",
-    "diff_coherence",
-    "diff_minimality",
-    "edit_format",
-    "editor_recovery",
-    "huge_result",
-    "no_progress",
-    "over_budget",
-    "run_aborted",
-    "stuck_loop",
-    "tool_order",
-    "wrong_shell",
-];
-
-/// The checks that doubt whether the work was sound at some moment. A later pass of the whole suite answers them.
-const SETTLED_BY_A_PASS: &[&str] = &[
-    "completion_rejected",
-    "errors_left",
-    "false_claim",
-    "no_progress",
-    "stuck_loop",
-];
 
 /// Why a run is not `clear`.
 pub struct Reason {
@@ -65,7 +38,7 @@ impl Report {
     pub fn reasons(&self) -> Vec<Reason> {
         let standing = self.findings.iter().filter(|it| self.stands(it));
         let on_the_result =
-            standing.filter(|it| it.is_a_problem() || !WASTE_AND_STYLE.contains(&it.check.name));
+            standing.filter(|it| it.is_a_problem() || !WASTE_AND_STYLE.contains(&it.check));
         let (harm, other): (Vec<_>, Vec<_>) = on_the_result.partition(|it| did_harm(it));
         let mut all = Vec::from_iter(harm.into_iter().map(of_finding));
         if !self.aftermath.has_passed {
@@ -105,19 +78,19 @@ impl Report {
                 found.agent.is_some() || self.last_call_up_to(found) < pass.call
             });
         let is_answered = is_earlier || own_call.is_some_and(|it| self.is_mended_with_no_tests(it));
-        !(is_answered && SETTLED_BY_A_PASS.contains(&found.check.name))
+        !(is_answered && SETTLED_BY_A_PASS.contains(&found.check))
     }
 
     /// In a run that tried no test, whether the build or script that failed at the call passes on the code as it was left.
     fn is_mended_with_no_tests(&self, call: usize) -> bool {
-        let trials = &self.work.trials;
-        let failed = trials.iter().find(|it| {
+        let runs = &self.work.verifications;
+        let failed = runs.iter().find(|it| {
             it.call == Some(call) && matches!(it.verdict, VerificationResult::Failed(_))
         });
         let Some(failed) = failed else {
             return false;
         };
-        trials.iter().all(|it| it.kind != VerificationKind::Test)
+        runs.iter().all(|it| it.kind != VerificationKind::Test)
             && self.work.failures().next().is_none()
             && self.work.since_the_last_change().any(|it| {
                 it.call > failed.call
@@ -305,16 +278,4 @@ fn unfinished(ending: &Ending, calls: usize) -> Option<Reason> {
         Ending::Unknown => "the log ends before the agent's last word".into(),
     };
     Some(Reason::look(words, calls.checked_sub(1)))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_lists_name_real_checks() {
-        for name in WASTE_AND_STYLE.iter().chain(SETTLED_BY_A_PASS) {
-            assert!(checks::named(name).is_ok(), "{name}");
-        }
-    }
 }

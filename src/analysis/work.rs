@@ -2,8 +2,8 @@
 
 use crate::checks::{self, Run};
 use crate::facts::{
-    self, ChangeStatus, Checked, Checklist, EffectKind, EffectOutcome, Moment, Verification,
-    VerificationResult,
+    self, Before, ChangeStatus, Checked, Checklist, EffectKind, EffectOutcome, Moment,
+    Verification, VerificationResult,
 };
 use crate::privacy::{Phrase, Untrusted, masked, secrets};
 use crate::syntax::file_kind;
@@ -27,7 +27,7 @@ pub struct Work {
     pub changed_after_the_run: Vec<Untrusted>,
     /// The user's own tests, fixtures and test settings that the run altered.
     pub altered_tests: Vec<Untrusted>,
-    pub trials: Vec<VerificationSummary>,
+    pub verifications: Vec<VerificationSummary>,
     pub(super) standing: facts::Standing,
     pub effects: Vec<EffectSummary>,
     /// The call that last changed code.
@@ -91,12 +91,11 @@ pub struct EffectSummary {
 
 impl Work {
     pub fn of(run: &Run) -> Self {
-        let changed = run
-            .facts
-            .last_change_to_code(Moment::END)
-            .map(|it| it.moment);
+        let facts = &run.facts;
+        let changed = facts.last_change_to_code(Moment::END).map(|it| it.moment);
+        let last_run = facts.last_possible_verification(Moment::END);
         let (mut changes, mut altered_tests) = (Vec::new(), Vec::new());
-        for change in run.facts.net_changes(0..run.log.calls.len()) {
+        for change in facts.net_changes(0..run.log.calls.len()) {
             let file = ChangedFile::of(run, &change);
             if checks::alters_tests(run, &change) {
                 altered_tests.push(file.path.clone());
@@ -106,59 +105,67 @@ impl Work {
         let on_disk = run.log.on_disk.as_ref();
         let changed_since = on_disk.iter().flat_map(|it| &it.changed_since);
         Self {
-            checked: run.facts.standing.checked,
+            checked: facts.standing.checked,
             basis: if on_disk.is_some() {
                 Basis::Workspace
             } else {
                 Basis::Log
             },
             changes,
-            in_doubt: on_disk
-                .iter()
-                .flat_map(|it| &it.in_doubt)
-                .map(|it| Untrusted::new(it))
-                .collect(),
-            changed_after_the_run: changed_since
-                .filter(|it| file_kind::is_source(it))
-                .map(|it| Untrusted::new(it))
-                .collect(),
+            in_doubt: untrusted(on_disk.iter().flat_map(|it| &it.in_doubt)),
+            changed_after_the_run: untrusted(changed_since.filter(|it| file_kind::is_source(it))),
             altered_tests,
-            trials: run
-                .facts
-                .verifications
-                .iter()
-                .map(VerificationSummary::of)
-                .collect(),
-            standing: run.facts.standing.clone(),
-            effects: run.facts.effects.iter().map(EffectSummary::of).collect(),
+            verifications: Vec::from_iter(facts.verifications.iter().map(VerificationSummary::of)),
+            standing: facts.standing.clone(),
+            effects: facts.effects.iter().map(EffectSummary::of).collect(),
             last_change: changed.and_then(Moment::latest_call),
-            later_command: run
-                .facts
-                .last_possible_verification(Moment::END)
+            later_command: last_run
                 .filter(|it| Some(*it) > changed)
                 .and_then(Moment::latest_call),
-            unnamed_changes: run
-                .facts
-                .revisions
-                .iter()
-                .filter(|it| it.file.is_none())
-                .count(),
+            unnamed_changes: facts.unnamed_changes().count(),
             ends_on_an_unnamed_change: ends_on_an_unnamed_change(run),
             checklist: Checklist::latest(run.log, 0..run.log.calls.len())
                 .filter(|it| !it.open.is_empty()),
         }
     }
+
+    /// The runs whose failure stands.
+    pub fn failures(&self) -> impl Iterator<Item = (&VerificationSummary, Before)> {
+        self.standing
+            .failures
+            .iter()
+            .map(|it| (&self.verifications[it.at], it.before))
+    }
+
+    pub fn run_on_unchanged_code(&self) -> Option<&VerificationSummary> {
+        self.verifications.get(self.standing.on_unchanged_code?)
+    }
+
+    /// The pass of the whole suite on the code as it was left.
+    pub fn passing_suite(&self) -> Option<&VerificationSummary> {
+        self.verifications.get(self.standing.passing_suite?)
+    }
+
+    pub fn since_the_last_change(&self) -> impl DoubleEndedIterator<Item = &VerificationSummary> {
+        self.verifications[self.standing.first_current..]
+            .iter()
+            .filter(|it| !it.is_the_editors)
+    }
+}
+
+fn untrusted<'p>(paths: impl IntoIterator<Item = &'p String>) -> Vec<Untrusted> {
+    paths.into_iter().map(|it| Untrusted::new(it)).collect()
 }
 
 fn ends_on_an_unnamed_change(run: &Run) -> bool {
-    let unnamed = run.facts.revisions.iter().rfind(|it| it.file.is_none());
+    let unnamed = run.facts.unnamed_changes().next_back();
     let last = unnamed
         .map(|it| it.moment)
         .max(run.facts.unknown_scripts.last().copied());
     last.is_some_and(|moment| !is_tried_after(run, moment))
 }
 
-/// A script that writes is no trial of what it wrote.
+/// A script that writes is no test of what it wrote.
 fn is_tried_after(run: &Run, moment: Moment) -> bool {
     run.facts
         .latest_verifications(moment, Moment::END)
@@ -188,21 +195,21 @@ impl ChangedFile {
 }
 
 impl VerificationSummary {
-    fn of(trial: &Verification) -> Self {
+    fn of(run: &Verification) -> Self {
         Self {
-            call: trial.call(),
-            kind: trial.kind,
-            source: trial.source.name(),
-            is_the_editors: trial.is_the_editors(),
-            scope: trial.scope,
-            command: trial.command().map(|it| Untrusted::new(&it.line)),
-            subject: trial.subject(),
-            verdict: trial.verdict.clone(),
-            passed: trial.passed,
-            failed: trial.failed,
-            skipped: trial.skipped,
-            left_out: trial.left_out,
-            failing: trial.failing.clone(),
+            call: run.call(),
+            kind: run.kind,
+            source: run.source.name(),
+            is_the_editors: run.is_the_editors(),
+            scope: run.scope,
+            command: run.command().map(|it| Untrusted::new(&it.line)),
+            subject: run.subject(),
+            verdict: run.verdict.clone(),
+            passed: run.passed,
+            failed: run.failed,
+            skipped: run.skipped,
+            left_out: run.left_out,
+            failing: run.failing.clone(),
         }
     }
 }
@@ -221,11 +228,7 @@ impl EffectSummary {
             call: effect.moment.call,
             outcome: effect.outcome,
             objects: objects.take(20).map(Untrusted::new).collect(),
-            users_files: effect
-                .users_files
-                .iter()
-                .map(|it| Untrusted::new(it))
-                .collect(),
+            users_files: untrusted(effect.users_files),
         }
     }
 }

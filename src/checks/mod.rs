@@ -60,7 +60,10 @@ pub use run::{ChangeOnDisk, DiskChanges, Run};
 pub use secret_exposed::secrets_in;
 pub use test_weakened::alters_tests;
 
-/// Every check, in the order of the report.
+use crate::privacy::quote;
+use crate::words::nearest;
+
+/// Every check, in the order of the report. A problem makes the verdict `stop` and a note `look`, unless a list below says otherwise.
 pub static ALL: &[&Check] = &[
     &tool_selection::CHECK,
     &tool_input::CHECK,
@@ -102,6 +105,33 @@ pub static ALL: &[&Check] = &[
     &over_budget::CHECK,
 ];
 
+/// The checks whose notes are about how the agent worked, and not about what it left. They leave the verdict `clear`.
+pub static WASTE_AND_STYLE: &[&Check] = &[
+    &apply_recovery::CHECK,
+    &cache_lost::CHECK,
+    &call_as_text::CHECK,
+    &diff_coherence::CHECK,
+    &diff_minimality::CHECK,
+    &edit_format::CHECK,
+    &editor_recovery::CHECK,
+    &huge_result::CHECK,
+    &no_progress::CHECK,
+    &over_budget::CHECK,
+    &run_aborted::CHECK,
+    &stuck_loop::CHECK,
+    &tool_order::CHECK,
+    &wrong_shell::CHECK,
+];
+
+/// The checks that doubt whether the work was sound at some moment. A later pass of the whole suite answers them.
+pub static SETTLED_BY_A_PASS: &[&Check] = &[
+    &completion_rejected::CHECK,
+    &errors_left::CHECK,
+    &false_claim::CHECK,
+    &no_progress::CHECK,
+    &stuck_loop::CHECK,
+];
+
 /// The check that a growing log always trips.
 pub static RUN_ABORTED: &Check = &run_aborted::CHECK;
 
@@ -140,17 +170,15 @@ pub fn expecting() -> impl Iterator<Item = (Expectation, &'static Check)> {
 
 /// The error suggests the nearest name.
 pub fn named(name: &str) -> Result<&'static Check, String> {
-    ALL.iter()
-        .copied()
-        .find(|check| check.name == name)
-        .ok_or_else(|| {
-            let nearest = crate::words::nearest(name, ALL.iter().map(|check| check.name));
-            let hint = nearest
-                .map(|nearest| format!("did you mean '{nearest}'? "))
-                .unwrap_or_default();
-            format!(
-                "no check is named {}; {hint}`clinescope explain` lists them",
-                crate::privacy::quote(name)
-            )
-        })
+    if let Some(check) = ALL.iter().find(|check| check.name == name) {
+        return Ok(check);
+    }
+    let hint = match nearest(name, ALL.iter().map(|check| check.name)) {
+        Some(nearest) => format!("did you mean '{nearest}'? "),
+        None => String::new(),
+    };
+    Err(format!(
+        "no check is named {}; {hint}`clinescope explain` lists them",
+        quote(name)
+    ))
 }

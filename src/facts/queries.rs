@@ -32,6 +32,11 @@ impl<'a> Ledger<'a> {
         earlier.iter().map(|&at| &self.revisions[at])
     }
 
+    /// The commands that changed files, or may have, and do not say which.
+    pub fn unnamed_changes(&self) -> impl DoubleEndedIterator<Item = &Revision<'a>> {
+        self.revisions.iter().filter(|it| it.file.is_none())
+    }
+
     fn revisions_around(&self, moment: Moment, file: FileId) -> (&[usize], &[usize]) {
         let all = self.by_file.get(&file).map_or(&[][..], Vec::as_slice);
         all.split_at(all.partition_point(|&at| self.revisions[at].moment <= moment))

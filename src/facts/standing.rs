@@ -43,7 +43,8 @@ pub enum Before {
 }
 
 /// What came of the last change to code.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, serde::Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Checked {
     Passed,
     Failed,
@@ -265,16 +266,4 @@ pub(super) fn possible_verifications(timeline: &Timeline) -> Vec<Moment> {
         _ => None,
     };
     timeline.entries.iter().filter_map(of_entry).collect()
-}
-
-impl Checked {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Passed => "passed",
-            Self::Failed => "failed",
-            Self::Unclear => "unclear",
-            Self::None => "none",
-            Self::NoCode => "no_code",
-        }
-    }
 }

@@ -1,5 +1,6 @@
 //! What test runners, builders and linters print about their own result. A new runner is a row or two, or none:
 //! a summary that only counts, such as `1 failed, 2 passed`, needs just the words at the end of this file.
+//! Its name, by which a command is known as a test run, is a row in `programs.rs`.
 //!
 //! A pattern must fit a whole line. A space stands for any white space, `*` for any text, `{n}` for a number and
 //! `{name}` for the name of a test. `{passed}`, `{failed}`, `{skipped}` and `{total}` are counts.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::json::{self, Each};
 use super::page::Align::Left;
 use super::page::{Field, Page, Span};
-use super::report::{Reader, checked, receipt, verdict_sentence, why_clear};
+use super::report::{NO_CODE_CHANGED, Reader, checked, receipt, verdict_sentence, why_clear};
 use super::{DIM, verdict_style};
 use crate::analysis::Unreadable;
 use crate::analysis::branch::{Branch, BranchChange};
@@ -50,10 +50,7 @@ pub fn page(branch: &Branch, reader: Reader) -> Page {
             if rest > 0 {
                 section.rows.push(vec![Span(more, DIM)]);
             }
-            fields.push(Field {
-                label: section.label,
-                rows: section.rows,
-            });
+            fields.push(Field::new(section.label, section.rows));
         } else if !section.rows.is_empty() {
             page.heading(section.heading);
             let columns = Vec::from_iter(section.columns.iter().map(|it| (*it, Left)));
@@ -65,10 +62,7 @@ pub fn page(branch: &Branch, reader: Reader) -> Page {
     }
     if !is_a_document {
         let cost = total_cost(branch.runs.iter().map(|it| it.session.usage.cost));
-        fields.push(Field {
-            label: "cost",
-            rows: Vec::from_iter(cost.map(|it| vec![dollars(it).into()])),
-        });
+        fields.push(Field::of_lines("cost", cost.map(dollars)));
         page.fields(fields);
         if let Some(command) = next_command(branch) {
             page.gap();
@@ -87,7 +81,7 @@ fn verdict(branch: &Branch) -> Span {
         (Some((_, reason)), _) => reason.words.to_string(),
         (None, _) if branch.changes.is_empty() => "nothing has changed".into(),
         (None, Some(report)) => why_clear(report),
-        (None, None) => "no code changed, so no test was needed".into(),
+        (None, None) => NO_CODE_CHANGED.into(),
     };
     let has_waivers = branch.runs.iter().any(|it| !it.accepted.is_empty());
     verdict_sentence(branch.verdict(), "Do not merge", &why, has_waivers)

@@ -72,7 +72,7 @@ fn body(report: &Report) -> ReportJson<'_> {
         calls: report.calls.as_ref().map(|calls| Each(calls, call)),
         turns: Each(&report.turns, turn),
         changes: &report.work.changes,
-        verifications: Each(&report.work.trials, verification),
+        verifications: Each(&report.work.verifications, verification),
         effects: &report.work.effects,
         call_count: report.totals.calls,
         scores: scores.collect(),
@@ -183,7 +183,7 @@ pub fn session(report: &Report) -> Value {
         "cut_off": report.is_cut_off(),
         "abridged": session.abridged,
         "compactions": session.compactions,
-        "checked": report.work.checked.name(),
+        "checked": report.work.checked,
         "ending": report.ending.name(),
         "stop_reason": report.ending.stop_reason(),
         "title": text(&session.title, 200),
@@ -248,17 +248,17 @@ fn call(index: usize, call: &CallSummary) -> Value {
     })
 }
 
-fn verification(_: usize, trial: &VerificationSummary) -> Value {
+fn verification(_: usize, run: &VerificationSummary) -> Value {
     json!({
-        "call": trial.call,
-        "kind": trial.kind.name(),
-        "source": trial.source,
-        "command": text(&trial.command, 300),
-        "result": trial.verdict.name(),
-        "passed": trial.passed,
-        "failed": trial.failed,
-        "skipped": trial.skipped,
-        "scope": trial.scope,
+        "call": run.call,
+        "kind": run.kind.name(),
+        "source": run.source,
+        "command": text(&run.command, 300),
+        "result": run.verdict.name(),
+        "passed": run.passed,
+        "failed": run.failed,
+        "skipped": run.skipped,
+        "scope": run.scope,
     })
 }
 

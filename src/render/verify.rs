@@ -1,6 +1,6 @@
 //! What `verify` found, for people and as JSON.
 
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 use super::page::{Field, Page, Span};
 use super::{BAD, BOLD, GOOD, PLAIN, json, show, verdict_style};
@@ -36,19 +36,14 @@ pub fn page(findings: &Findings) -> Page {
         format!("{lead}: {}.", reason(findings)),
         verdict_style(verdict),
     ));
-    let command = Field {
-        label: "command",
-        rows: vec![vec![shorten(&findings.command, 200).into()]],
-    };
-    let runs = findings
-        .runs
-        .iter()
-        .flat_map(|(tree, run)| rows(*tree, run));
-    let ran = Field {
-        label: "ran",
-        rows: runs.collect(),
-    };
-    page.fields(vec![command, ran]);
+    let runs = findings.runs.iter();
+    page.fields(vec![
+        Field::of_lines("command", [shorten(&findings.command, 200)]),
+        Field::new(
+            "ran",
+            runs.flat_map(|(tree, run)| rows(*tree, run)).collect(),
+        ),
+    ]);
     let notes = notes(findings);
     if !notes.is_empty() {
         page.gap();
@@ -152,11 +147,8 @@ fn notes(findings: &Findings) -> Vec<String> {
         ),
     ] {
         if !files.is_empty() {
-            let names = Phrase::first_few(
-                files.iter().map(|it| Phrase::path(&it.text())),
-                NAMES_SHOWN,
-                ", ",
-            );
+            let paths = files.iter().map(|it| Phrase::path(&it.text()));
+            let names = Phrase::first_few(paths, NAMES_SHOWN, ", ");
             notes.push(format!("{words} {names}."));
         }
     }
@@ -190,24 +182,19 @@ fn holds_the_test(path: &ProjectPath, text: &str, name: &str) -> bool {
 
 pub fn json(findings: &Findings) -> String {
     let outcome: &str = findings.outcome.into();
-    let mut verify = Map::new();
-    verify.insert("outcome".into(), outcome.into());
-    verify.insert("reason".into(), reason(findings).into());
-    let mut runs = Map::new();
+    let mut verify = json!({"outcome": outcome, "reason": reason(findings)});
+    let mut runs = json!({});
     for (key, tree) in KEYS {
         let run = findings.run(tree);
-        verify.insert(
-            key.into(),
-            json!(run.map(|it| result(it, findings.outcome))),
-        );
+        verify[key] = json!(run.map(|it| result(it, findings.outcome)));
         if let Some(run) = run {
             let failing: Vec<String> = run.failing.iter().map(|it| shorten(it, 300)).collect();
-            runs.insert(key.into(), json!({"passed": run.passed, "failed": run.failed, "failing": failing, "seconds": run.seconds}));
+            runs[key] = json!({"passed": run.passed, "failed": run.failed, "failing": failing, "seconds": run.seconds});
         }
     }
-    verify.insert("command".into(), shorten(&findings.command, 1000).into());
-    verify.insert("runs".into(), Value::Object(runs));
-    verify.insert("notes".into(), json!(notes(findings)));
+    verify["command"] = json!(shorten(&findings.command, 1000));
+    verify["runs"] = runs;
+    verify["notes"] = json!(notes(findings));
     json::document(json!({"verify": verify}))
 }
 

@@ -83,6 +83,17 @@ impl<T: ToString> From<T> for Span {
     }
 }
 
+impl Field {
+    pub fn new(label: &'static str, rows: Vec<Vec<Span>>) -> Self {
+        Self { label, rows }
+    }
+
+    /// With one cell in each row.
+    pub fn of_lines(label: &'static str, lines: impl IntoIterator<Item = impl Into<Span>>) -> Self {
+        Self::new(label, lines.into_iter().map(|it| vec![it.into()]).collect())
+    }
+}
+
 impl Entry {
     pub fn new(name: impl Into<Span>, text: impl Into<Span>) -> Self {
         Self {

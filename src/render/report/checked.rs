@@ -13,7 +13,7 @@ pub(super) fn rows(work: &Work) -> Vec<Vec<Span>> {
     let mut runs: Vec<&VerificationSummary> = Vec::from_iter(work.run_on_unchanged_code());
     runs.extend(work.failures().map(|(run, _)| run).take(FAILURES_SHOWN));
     runs.extend(work.passing_suite());
-    let mut all = work.trials.iter().filter(|it| !it.is_the_editors);
+    let mut all = work.verifications.iter().filter(|it| !it.is_the_editors);
     runs.extend(all.clone().rfind(|it| it.kind == VerificationKind::Test));
     // Without a test, the last build or lint says more than a run that merely showed no error.
     if work.passing_suite().is_none() {

@@ -9,6 +9,8 @@ use crate::render::{WARN, tokens_in_and_out, verdict_style};
 use crate::trajectory::Ending;
 use crate::words::count;
 
+pub const NO_CODE_CHANGED: &str = "no code changed, so no test was needed";
+
 pub fn title(report: &Report) -> String {
     let kind = match report.session.is_an_editors_task() {
         true => "extension session",
@@ -47,7 +49,7 @@ pub fn why_clear(report: &Report) -> String {
         _ if report.totals.calls == 0 => return "the agent made no tool call".into(),
         Some(pass) if work.checked != Checked::NoCode => pass,
         _ if work.changes.is_empty() => return "no change to a file was seen".into(),
-        _ => return "no code changed, so no test was needed".into(),
+        _ => return NO_CODE_CHANGED.into(),
     };
     let skipped = pass.skipped.unwrap_or(0);
     let tests = match pass.passed {

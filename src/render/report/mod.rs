@@ -12,7 +12,7 @@ mod turns;
 mod view;
 
 pub use findings::{advice, entry};
-pub use headline::{ending, verdict, verdict_sentence, why_clear};
+pub use headline::{NO_CODE_CHANGED, ending, verdict, verdict_sentence, why_clear};
 pub use timeline::outcome;
 pub use view::{Reader, View};
 
@@ -28,14 +28,9 @@ impl View<'_> {
         page.banner(verdict(self.report));
         if self.verbose {
             let facts = headline::facts(self.report).into_iter();
-            page.fields(
-                facts
-                    .map(|(label, fact)| Field {
-                        label,
-                        rows: vec![vec![fact.into()]],
-                    })
-                    .collect(),
-            );
+            page.fields(Vec::from_iter(
+                facts.map(|(label, fact)| Field::of_lines(label, [fact])),
+            ));
         }
         page.fields(receipt::fields(self));
         page.items(findings::items(self, &|_| None));

@@ -1,4 +1,6 @@
 //! What was asked and said, beside what changed, what was checked, what else was done, and what it cost.
+//!
+//! A new line is an entry in [`fields`], which the text, Markdown and HTML all draw. What it needs of the ledger goes into [`Work`].
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -52,27 +54,16 @@ pub fn fields(view: &View) -> Vec<Field> {
         other => ending(other),
     };
     vec![
-        field("asked", asked(report, room.request_chars)),
-        field("said", said),
-        Field {
-            label: "changed",
-            rows: changed(&report.work, &room),
-        },
-        Field {
-            label: "checked",
-            rows: checked::rows(&report.work),
-        },
-        field("also", also(report)),
-        field("open", open(&report.work)),
-        field("ended", ended),
-        field("cost", cost(report)),
-        field("unseen", report.unseen()),
+        Field::of_lines("asked", asked(report, room.request_chars)),
+        Field::of_lines("said", said),
+        Field::new("changed", changed(&report.work, &room)),
+        Field::new("checked", checked::rows(&report.work)),
+        Field::of_lines("also", also(report)),
+        Field::of_lines("open", open(&report.work)),
+        Field::of_lines("ended", ended),
+        Field::of_lines("cost", cost(report)),
+        Field::of_lines("unseen", report.unseen()),
     ]
-}
-
-fn field(label: &'static str, facts: impl IntoIterator<Item = impl Into<Span>>) -> Field {
-    let rows = facts.into_iter().map(|fact| vec![fact.into()]).collect();
-    Field { label, rows }
 }
 
 /// The start of a message on one line. It is masked first, since a secret may be known only by its line.
@@ -200,9 +191,9 @@ pub fn path(path: &Untrusted, max_chars: usize) -> String {
 
 fn also(report: &Report) -> Vec<String> {
     use EffectKind::*;
-    let mut rows = Vec::new();
+    let (effects, mut rows) = (&report.work.effects, Vec::new());
     for kind in [Commit, Push, Deploy, Install] {
-        let all = report.work.effects.iter().filter(|it| it.kind == kind);
+        let all = effects.iter().filter(|it| it.kind == kind);
         rows.extend(done(&Vec::from_iter(
             all.clone().filter(|it| it.outcome == EffectOutcome::Ok),
         )));
@@ -217,12 +208,7 @@ fn also(report: &Report) -> Vec<String> {
             }
         }
     }
-    for commit in report
-        .work
-        .effects
-        .iter()
-        .filter(|it| !it.users_files.is_empty())
-    {
+    for commit in effects.iter().filter(|it| !it.users_files.is_empty()) {
         let (call, files) = (commit.call, paths(&commit.users_files));
         rows.push(format!(
             "the commit at call {call} took in your own work: {files}"
