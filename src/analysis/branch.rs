@@ -8,7 +8,7 @@ use crate::facts::ChangeStatus;
 use crate::policy::Verdict;
 use crate::privacy::{Phrase, Untrusted};
 use crate::syntax::{file_kind, lines};
-use crate::workspace::{Logged, clock};
+use crate::workspace::Logged;
 
 pub struct Branch {
     /// Absent if no branch is checked out.
@@ -88,9 +88,10 @@ fn untested(diff: &GitDiff, runs: &[(Report, Contribution)]) -> Option<Reason> {
     let words = match last_pass {
         Some((_, part)) if part.saw_this_checkout => return None,
         Some((_, part)) => {
-            code.retain(|it| {
-                let changed = clock::last_change(&it.path.on_disk(&diff.workspace.root));
-                changed.is_none_or(|it| it > part.ended)
+            code.retain(|file| {
+                diff.workspace
+                    .last_change(&file.path)
+                    .is_none_or(|it| it > part.ended)
             });
             "code has changed since the whole suite last passed: "
         }

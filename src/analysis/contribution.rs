@@ -9,9 +9,9 @@ use jiff::Timestamp;
 use rayon::prelude::*;
 
 use super::report::Aftermath;
-use super::{Report, Unreadable, with_its_subagents};
+use super::{Report, Unreadable, ledger};
 use crate::change::{GitDiff, SLACK};
-use crate::checks::Expectations;
+
 use crate::facts::{Ledger, Revision};
 use crate::load::Log;
 use crate::sessions::{self, Found, Machine};
@@ -89,10 +89,8 @@ impl<'a> Attribution<'a> {
     /// This project's sessions that may have a part, oldest first. Git is asked nothing about any one of them.
     fn candidates(&self) -> Vec<Found> {
         let root = &self.diff.workspace.root;
-        let written = self.diff.files.iter().filter_map(|it| {
-            let place = it.path.on_disk(root);
-            clock::last_change(&place).or_else(|| clock::gone_by(&place))
-        });
+        let places = self.diff.files.iter().map(|it| it.path.on_disk(root));
+        let written = places.filter_map(|it| clock::changed_or_gone_by(&it));
         let committed = self.diff.commits.iter().map(|it| it.authored);
         let times: Vec<Timestamp> = written.chain(committed).collect();
         let is_own = Workspace::test_for_this_project(self.machine);
@@ -115,10 +113,8 @@ impl<'a> Attribution<'a> {
         let Ok(log) = Log::open(&found.path) else {
             return false;
         };
-        log.whole_run().is_ok_and(|lead| {
-            let run = with_its_subagents(&lead, Expectations::default());
-            !self.part_of(&run.facts, found).files.is_empty()
-        })
+        log.whole_run()
+            .is_ok_and(|lead| !self.part_of(&ledger(&lead), found).files.is_empty())
     }
 
     pub fn part_of(&self, run: &Ledger, found: &Found) -> Contribution {

@@ -52,18 +52,18 @@ pub struct GatedRun {
     pub verdict: GateResult,
     /// Why nothing was verified.
     pub error: Option<String>,
-    pub basis: Basis,
+    pub basis: GateBasis,
 }
 
 /// What the gate had to go by, besides the log.
 #[derive(Clone, Default)]
-pub struct Basis {
+pub struct GateBasis {
     /// Absent if nothing that was gated depends on the workspace.
     pub files: Option<change::Basis>,
     pub uncertainty: Option<Uncertainty>,
 }
 
-impl Basis {
+impl GateBasis {
     pub fn words(&self) -> Option<String> {
         Some(match self.files.as_ref()? {
             change::Basis::Log(why @ NoCheckpoint::Elsewhere) => {
@@ -81,7 +81,7 @@ impl Basis {
 }
 
 impl Gatekeeper {
-    pub fn judge(&self, attempt: Attempt, basis: Basis) -> GatedRun {
+    pub fn judge(&self, attempt: Attempt, basis: GateBasis) -> GatedRun {
         let gates = attempt
             .as_ref()
             .map(|report| self.gates(report))
@@ -110,47 +110,50 @@ impl Gatekeeper {
     }
 
     /// Why a run that failed no gate has still not passed.
-    fn left_unverified(&self, report: &Report, gates: &[Gate], basis: &Basis) -> Option<String> {
+    fn left_unverified(
+        &self,
+        report: &Report,
+        gates: &[Gate],
+        basis: &GateBasis,
+    ) -> Option<String> {
         const ALLOW: &str = "--allow-unfinished judges it as it stands";
         // Scores are the lead's alone, so only findings depend on the sub-agents.
         let is_excused = |gap: &Gap| self.allow_unfinished && matches!(gap, Gap::Unfinished(_));
-        Some(
-            if report.ending == Ending::Running && !self.allow_unfinished {
-                format!("the run is still going; gate it once Cline has finished, or {ALLOW}")
-            } else if report.ending.is_unfinished() && !self.allow_unfinished {
-                let reason = report
-                    .ending
-                    .stop_reason()
-                    .map(|it| format!(" ({})", it.into_str()));
-                format!(
-                    "the run stopped before it finished{}; {ALLOW}",
-                    reason.unwrap_or_default()
-                )
-            } else if !self.thresholds.fail_on.is_empty() && !report.gaps.iter().all(is_excused) {
-                "part of the run, such as a sub-agent's work, could not be checked".into()
-            } else if report.has_unverified_limit && self.thresholds.covers(checks::OVER_BUDGET) {
-                UNVERIFIED_LIMIT.into()
-            } else if let Some(Uncertainty::InDoubt(path)) = &basis.uncertainty {
-                format!(
-                    "the protected file {} has changed, and nothing tells whether the run changed it; look at it yourself",
-                    quote_path(path)
-                )
-            } else if let Some(Uncertainty::GitFailed(error)) = &basis.uncertainty {
-                format!("nothing tells whether the run changed a protected file, because {error}")
-            } else if self.thresholds.covers(checks::TEST_CMD)
-                && report.cell(checks::TEST_CMD)
-                    == Some(Cell::Status(Status::Ran { success: None }))
-            {
-                "the test command ran, but nothing shows that the tests passed; let it print its summary, or its exit code".into()
-            } else if gates.iter().any(|gate| gate.passed().is_some()) {
-                return None;
-            } else if report.totals.calls == 0 {
-                "the run made no tool call; --expected TOOL with --min-tool-selection 1 fails such a run".into()
-            } else {
-                "every gated score is n/a on this run; add --fail-on stop, which applies to any run"
-                    .into()
-            },
-        )
+        let reason = if report.ending == Ending::Running && !self.allow_unfinished {
+            format!("the run is still going; gate it once Cline has finished, or {ALLOW}")
+        } else if report.ending.is_unfinished() && !self.allow_unfinished {
+            let reason = report
+                .ending
+                .stop_reason()
+                .map(|it| format!(" ({})", it.into_str()));
+            format!(
+                "the run stopped before it finished{}; {ALLOW}",
+                reason.unwrap_or_default()
+            )
+        } else if !self.thresholds.fail_on.is_empty() && !report.gaps.iter().all(is_excused) {
+            "part of the run, such as a sub-agent's work, could not be checked".into()
+        } else if report.has_unverified_limit && self.thresholds.covers(checks::OVER_BUDGET) {
+            UNVERIFIED_LIMIT.into()
+        } else if let Some(Uncertainty::InDoubt(path)) = &basis.uncertainty {
+            format!(
+                "the protected file {} has changed, and nothing tells whether the run changed it; look at it yourself",
+                quote_path(path)
+            )
+        } else if let Some(Uncertainty::GitFailed(error)) = &basis.uncertainty {
+            format!("nothing tells whether the run changed a protected file, because {error}")
+        } else if self.thresholds.covers(checks::TEST_CMD)
+            && report.cell(checks::TEST_CMD) == Some(Cell::Status(Status::Ran { success: None }))
+        {
+            "the test command ran, but nothing shows that the tests passed; let it print its summary, or its exit code".into()
+        } else if gates.iter().any(|gate| gate.passed().is_some()) {
+            return None;
+        } else if report.totals.calls == 0 {
+            "the run made no tool call; --expected TOOL with --min-tool-selection 1 fails such a run".into()
+        } else {
+            "every gated score is n/a on this run; add --fail-on stop, which applies to any run"
+                .into()
+        };
+        Some(reason)
     }
 
     fn gates(&self, report: &Report) -> Vec<Gate> {

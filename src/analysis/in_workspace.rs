@@ -29,7 +29,7 @@ pub fn look_and_take_in(
     expected: &Expectations,
 ) -> Scores {
     let run = with_its_subagents(lead, expected.clone());
-    let change = RunChange::of(&run.facts, Some(workspace), machine, 0..lead.calls.len());
+    let change = RunChange::in_workspace(&run.facts, workspace, machine, 0..lead.calls.len(), &[]);
     let scores = scores(&run);
     drop(run);
     take_in(lead, workspace, &change);
@@ -190,7 +190,7 @@ impl<'log> Writer<'_, 'log> {
             let old_name = File::new(self.workspace.spelling_of(&source.path));
             change.moved_to = Some(std::mem::replace(&mut change.file, old_name));
         }
-        let mut edit = Edit::by_a_command(EditTool::Observed, change);
+        let mut edit = Edit::new(EditTool::Observed, vec![change]);
         if is_unread {
             edit.text_end = TextEnd::Unrecorded;
         }

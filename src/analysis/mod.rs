@@ -32,7 +32,7 @@ pub use waste::Waste;
 pub use work::{Basis, ChangedFile, EffectSummary, VerificationSummary, Work};
 
 use crate::checks::{self, Assessment, Expectations, Run};
-use crate::facts::OthersCall;
+use crate::facts::{Ledger, OthersCall};
 use crate::policy::Policy;
 use crate::trajectory::{FileId, Trajectory};
 
@@ -118,11 +118,17 @@ impl<'a> Analysis<'a> {
 
 /// The lead's run, whose ledger has what its sub-agents changed and tried.
 pub fn with_its_subagents<'a>(lead: &'a Trajectory<'a>, expected: Expectations) -> Run<'a> {
-    let others: Vec<_> = lead
-        .subagents_with_work_of_their_own()
-        .flat_map(calls_of)
-        .collect();
-    Run::new(lead, &others, expected)
+    Run::new(lead, &calls_of_subagents(lead), expected)
+}
+
+/// That ledger alone, where no check is to run.
+pub fn ledger<'a>(lead: &'a Trajectory<'a>) -> Ledger<'a> {
+    Ledger::new(lead, &calls_of_subagents(lead), None)
+}
+
+fn calls_of_subagents<'a>(lead: &'a Trajectory<'a>) -> Vec<OthersCall<'a>> {
+    let subagents = lead.subagents_with_work_of_their_own();
+    subagents.flat_map(calls_of).collect()
 }
 
 fn calls_of<'a>(agent: &'a Trajectory<'a>) -> impl Iterator<Item = OthersCall<'a>> {

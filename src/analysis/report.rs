@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 
 use super::copies::Lineage;
 use super::{Analysis, CallSummary, Reported, Totals, TurnEnd, TurnSummary, Waste, Work};
-use crate::checks::{self, Cell, Check, Finding, Reading, Run, Severity};
+use crate::checks::{self, Cell, Check, Finding, Reading, Run};
 use crate::load::{self, Log};
 use crate::policy::Policy;
 use crate::privacy::{Untrusted, shown};
@@ -211,9 +211,7 @@ impl Report {
     }
 
     pub fn problems(&self) -> impl Iterator<Item = &Reported> {
-        self.findings
-            .iter()
-            .filter(|found| found.finding.severity == Severity::Problem)
+        self.findings.iter().filter(|found| found.is_a_problem())
     }
 
     /// The findings of the log that was named, at their call and at each repeat of it.

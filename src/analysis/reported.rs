@@ -159,10 +159,7 @@ fn to_restore(run: &Run, finding: &Finding) -> Option<Untrusted> {
     if finding.topic != checks::Topic::Damage {
         return None;
     }
-    let file = run
-        .log
-        .files
-        .with_path(&run.log.normal_path(finding.file.as_ref()?.raw()))?;
+    let file = run.log.file_spelled(finding.file.as_ref()?.raw())?;
     let is_kept = !run.log.session.checkpoints.is_empty()
         || run.facts.known_version(finding.call?, file).is_some();
     is_kept.then(|| Untrusted::new(run.log.path_in_project(file)))

@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use strum::{EnumCount, IntoEnumIterator};
 
 use crate::checks::{Finding, Run, Topic};
-use crate::trajectory::{Action, Call, Outcome, TextEnd, total_cost};
+use crate::trajectory::{Action, Call, Outcome, total_cost};
 
 /// The cost of the calls that failed, were cut off, were skipped or repeated a loop. Each call counts under one kind.
 #[derive(Clone, Copy, Default, serde::Serialize, serde::Deserialize)]
@@ -104,7 +104,5 @@ fn came_to_nothing(call: &Call) -> bool {
     matches!(
         call.outcome,
         Outcome::Failed | Outcome::Skipped | Outcome::Interrupted
-    ) || call
-        .edit()
-        .is_some_and(|edit| edit.text_end == TextEnd::CutOff)
+    ) || call.is_cut_off()
 }

@@ -188,7 +188,7 @@ impl ChangedFile {
             came_and_went: change.came_and_went(),
             is_code: run
                 .facts
-                .revisions_until(Moment::END, change.file)
+                .revisions_of(change.file)
                 .any(|it| it.needs_retest == facts::NeedsRetest::Yes),
         }
     }

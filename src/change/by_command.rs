@@ -3,7 +3,7 @@
 use super::activity::Writer;
 use super::log_view::{LogView, state_of};
 use super::reach::{self, Tie};
-use crate::facts::ChangedBy;
+use crate::facts::Revision;
 use crate::syntax::path::file_name;
 use crate::trajectory::{Call, ChangeKind, Content};
 use crate::workspace::{ProjectPath, State, Unknown};
@@ -59,36 +59,24 @@ pub fn of(
 
 /// The file before these calls edited it. `None` if one of them replaced all of it.
 fn without_edits(log: &LogView, edited: &State) -> Option<State> {
-    let edits: Vec<_> = log
-        .revisions()
-        .filter_map(|it| match it.changed_by {
-            ChangedBy::Edit(_, change) => Some(change),
-            _ => None,
-        })
-        .collect();
+    let edits: Vec<_> = log.revisions().filter_map(Revision::change).collect();
     if edits
         .iter()
         .any(|it| it.kind.is_whole() || it.kind == ChangeKind::Delete)
     {
         return None;
     }
-    let text = if edits.is_empty() {
-        None
-    } else {
-        edited.text()
-    };
-    let Some(text) = text else {
+    if edits.is_empty() {
+        return Some(edited.clone());
+    }
+    let Some(text) = edited.text() else {
         return Some(edited.clone());
     };
     let mut text = Content::whole(String::from_utf8_lossy(&text))
         .text()?
         .to_owned();
-    for hunk in edits
-        .iter()
-        .rev()
-        .flat_map(|it| &it.hunks)
-        .filter(|it| !it.new.is_empty())
-    {
+    let hunks = edits.iter().rev().flat_map(|it| &it.hunks);
+    for hunk in hunks.filter(|it| !it.new.is_empty()) {
         text = text.replacen(&hunk.new, &hunk.old, 1);
     }
     state_of(&Content::whole(text), edited)

@@ -5,7 +5,7 @@ use super::log_view::{LogView, state_of};
 use super::marks::{self, Record};
 use super::reach::Tie;
 use super::{Author, RunChange};
-use crate::facts::{ChangedBy, Ledger, Moment};
+use crate::facts::Ledger;
 use crate::sessions::Machine;
 use crate::trajectory::{ChangeKind, Content, FileId};
 use crate::workspace::{ProjectPath, State, Unknown, Version, Workspace};
@@ -52,12 +52,9 @@ impl Target<'_> {
         {
             return Ok(Earlier { version, shown_at });
         }
-        let first = self
-            .in_log
-            .and_then(|file| run.revisions_until(Moment::END, file).next());
+        let first = self.in_log.and_then(|file| run.revisions_of(file).next());
         let is_made_later = first.is_some_and(|it| {
-            it.moment.call >= call
-                && matches!(it.changed_by, ChangedBy::Edit(_, change) if change.kind == ChangeKind::Create)
+            it.moment.call >= call && it.change().is_some_and(|it| it.kind == ChangeKind::Create)
         });
         Err(if is_made_later {
             Lack::DidNotExist
@@ -71,7 +68,7 @@ impl Target<'_> {
         let Some(file) = self.in_log else {
             return Vec::new();
         };
-        let changes = run.revisions_until(Moment::END, file);
+        let changes = run.revisions_of(file);
         let mut calls: Vec<usize> = changes.map(|it| it.moment.call).take(MAX_OFFERS).collect();
         calls.dedup();
         calls.retain(|&call| run.known_version(call, file).is_some());

@@ -8,11 +8,12 @@ use jiff::{SignedDuration, Timestamp};
 use walkdir::WalkDir;
 
 use super::activity::{Activity, Writer};
-use super::authorship::{Delta, Stretch};
-use super::marks::{self, Checkpoints, Mark, Record};
+use super::delta::Delta;
+use super::marks::{self, Checkpoints, Mark, Record, contents_of};
 use super::other_sessions::OtherSessions;
+use super::stretch::Stretch;
 use super::{Author, Basis, Caveat};
-use crate::facts::{ChangedBy, Ledger};
+use crate::facts::Ledger;
 use crate::sessions::Machine;
 use crate::syntax::{file_kind, path};
 use crate::trajectory::{Checkpoint, FileId};
@@ -34,7 +35,7 @@ pub struct Evidence<'r, 'a> {
     machine: &'r Machine,
     pub activity: Activity,
     pub basis: Basis,
-    checkpoints: Option<Checkpoints<'r>>,
+    pub checkpoints: Option<Checkpoints<'r>>,
     /// Oldest first, and never empty.
     pub marks: Vec<Mark>,
     /// The files that the log changes.
@@ -69,7 +70,7 @@ impl<'r, 'a> Evidence<'r, 'a> {
             let spelling = run.log.files.spelling(file);
             let is_a_file = !spelling.contains(['*', '?', '$'])
                 && !file_kind::is_generated(run.log.path_in_project(file));
-            if (is_a_file || matches!(revision.changed_by, ChangedBy::Edit(..)))
+            if (is_a_file || revision.is_an_edit())
                 && let Some(path) = workspace.path_of(spelling)
             {
                 named.insert(path, file);
@@ -141,14 +142,8 @@ impl<'r, 'a> Evidence<'r, 'a> {
         let Some(Checkpoints { tree, .. }) = &self.checkpoints else {
             return paths;
         };
-        let contents = self
-            .marks
-            .iter()
-            .filter_map(|mark| mark.checkpoint.as_ref());
-        let snapshots: Vec<&Snapshot> = contents
-            .map(|it| &it.snapshot)
-            .chain([&tree.index])
-            .collect();
+        let earlier = contents_of(&self.marks).map(|it| &it.snapshot);
+        let snapshots: Vec<&Snapshot> = earlier.chain([&tree.index]).collect();
         for pair in snapshots.windows(2) {
             paths.extend(pair[0].differences(pair[1]).cloned());
             let gone = pair[0]
@@ -174,7 +169,7 @@ impl<'r, 'a> Evidence<'r, 'a> {
     }
 
     fn is_newer_than_the_start(&self, path: &ProjectPath) -> bool {
-        let changed = clock::last_change(&path.on_disk(&self.workspace.root));
+        let changed = self.workspace.last_change(path);
         changed.is_some_and(|time| time >= self.marks[0].time)
     }
 
@@ -244,8 +239,7 @@ impl<'r, 'a> Evidence<'r, 'a> {
     }
 
     pub fn is_ignored(&self, path: &ProjectPath) -> bool {
-        let mut marks = self.marks.iter();
-        let first = marks.find_map(|mark| mark.checkpoint.as_ref());
+        let first = contents_of(&self.marks).next();
         first.is_some_and(|it| it.ignores(path))
     }
 
@@ -261,18 +255,6 @@ impl<'r, 'a> Evidence<'r, 'a> {
             .is_some_and(|it| it.was_uncommitted(mark, path))
     }
 
-    pub fn has_lost_uncommitted_work(
-        &self,
-        mark: &Mark,
-        path: &ProjectPath,
-        before: &State,
-        after: &State,
-    ) -> bool {
-        self.checkpoints
-            .as_ref()
-            .is_some_and(|it| it.has_lost_uncommitted_work(mark, path, before, after))
-    }
-
     pub fn file_in_log(&self, path: &ProjectPath) -> Option<FileId> {
         let named = self.named.get(path).copied();
         named.or_else(|| self.workspace.file_in_log(self.run.log, path))
@@ -285,15 +267,9 @@ impl<'r, 'a> Evidence<'r, 'a> {
 
     /// Whether the file was written after the run's last call began, and is not as the run left it.
     pub fn has_changed_since_the_run(&self, path: &ProjectPath, deltas: &[Delta]) -> bool {
-        let place = path.on_disk(&self.workspace.root);
-        let changed = clock::last_change(&place).or_else(|| clock::gone_by(&place));
-        let last_call = self
-            .run
-            .log
-            .calls
-            .len()
-            .checked_sub(1)
-            .and_then(|it| self.run.log.time_of(it));
+        let changed = clock::changed_or_gone_by(&path.on_disk(&self.workspace.root));
+        let calls = 0..self.run.log.calls.len();
+        let last_call = calls.last().and_then(|it| self.run.log.time_of(it));
         let is_as_left = |last: &Delta| {
             last.author == Author::Run
                 && last.caveat != Some(Caveat::Entangled)
@@ -310,8 +286,8 @@ impl<'r, 'a> Evidence<'r, 'a> {
     /// Whether several files changed at about this time, as only a program changes them.
     pub fn is_in_a_burst(&self, time: Timestamp) -> bool {
         let times = self.change_times.get_or_init(|| {
-            let places = self.paths.iter().map(|it| it.on_disk(&self.workspace.root));
-            let mut times: Vec<_> = places.filter_map(|it| clock::last_change(&it)).collect();
+            let paths = self.paths.iter();
+            let mut times = Vec::from_iter(paths.filter_map(|it| self.workspace.last_change(it)));
             times.sort_unstable();
             times
         });
@@ -366,17 +342,16 @@ impl<'r, 'a> Evidence<'r, 'a> {
         let root = &self.workspace.root;
         let source = self.activity.source_of(path);
         let in_project = source.as_ref().and_then(|it| ProjectPath::below(root, it));
-        let contents = mark.checkpoint.as_ref();
-        let is_saved = |it: &ProjectPath| {
-            contents.is_some_and(|contents| contents.snapshot.files.contains_key(it))
-        };
+
         if source
             .as_ref()
             .is_some_and(|it| it.symlink_metadata().is_ok())
         {
             return Arrival::default();
         }
-        if let Some(from) = in_project.as_ref().filter(|it| is_saved(it)) {
+        if let Some(from) = &in_project
+            && mark.shows(|it| it.snapshot.files.contains_key(from))
+        {
             return Arrival {
                 moved_from: before.is_missing().then(|| from.clone()),
                 may_be_the_only_copy: false,
@@ -397,7 +372,7 @@ impl<'r, 'a> Evidence<'r, 'a> {
         if !has_old_text && !came_from_out_of_sight {
             return Arrival::default();
         }
-        let has_a_saved_twin = contents.is_some_and(|it| !it.files_like(after).is_empty());
+        let has_a_saved_twin = mark.shows(|it| !it.files_like(after).is_empty());
         let is_only_a_new_mode = before
             .version()
             .zip(after.version())
@@ -443,12 +418,8 @@ pub fn of_the_whole_run<'r, 'a>(
 ) -> Evidence<'r, 'a> {
     let mut evidence = Evidence::new(run, workspace, machine, &marks::around_the_work(run.log));
     let mut paths = evidence.candidates();
-    paths.extend(
-        watched
-            .iter()
-            .filter(|it| evidence.is_newer_than_the_start(it))
-            .cloned(),
-    );
+    let watched = watched.iter().cloned();
+    paths.extend(watched.filter(|it| evidence.is_newer_than_the_start(it)));
     evidence.ask_about(paths);
     evidence
 }

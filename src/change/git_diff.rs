@@ -9,9 +9,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::{Author, FileChange};
 use crate::sessions::Machine;
-use crate::workspace::{
-    HeadMove, Logged, ProjectPath, Provenance, Repository, State, Workspace, clock,
-};
+use crate::workspace::{HeadMove, Logged, ProjectPath, Provenance, Repository, State, Workspace};
 
 /// Work is not expected to lie uncommitted for longer while other commits are made.
 const MAX_WAIT_FOR_A_COMMIT: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -120,7 +118,7 @@ impl GitDiff {
 
     /// Whether the file's time is only that of a checkout or a rebase, and so tells nothing of who changed it.
     pub fn was_written_by_git(&self, path: &ProjectPath) -> bool {
-        let written = clock::last_change(&path.on_disk(&self.workspace.root));
+        let written = self.workspace.last_change(path);
         let mut moves = self.head_moves().iter().filter(|it| !it.is_a_commit);
         written
             .is_some_and(|written| moves.any(|it| it.time.duration_since(written).abs() <= SLACK))

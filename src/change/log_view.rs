@@ -6,7 +6,7 @@ use super::marks::Record;
 use crate::facts::{ChangedBy, Ledger, Moment, Revision};
 use crate::syntax::file_kind;
 use crate::syntax::shell::Touch;
-use crate::trajectory::{ChangeKind, Content, FileId};
+use crate::trajectory::{Content, FileId};
 use crate::workspace::{State, Unknown, Version};
 
 pub struct LogView<'r, 'a> {
@@ -24,22 +24,12 @@ pub struct EditRun {
 
 impl<'r, 'a> LogView<'r, 'a> {
     fn start(&self) -> Moment {
-        self.calls
-            .start
-            .checked_sub(1)
-            .map_or(Moment::default(), Moment::after)
-    }
-
-    fn end(&self) -> Moment {
-        self.calls
-            .end
-            .checked_sub(1)
-            .map_or(Moment::default(), Moment::after)
+        after_the_first(self.calls.start)
     }
 
     /// The calls that the log shows to have changed it.
     pub fn revisions(&self) -> impl Iterator<Item = &'r Revision<'a>> {
-        let (run, start, end) = (self.run, self.start(), self.end());
+        let (run, start, end) = (self.run, self.start(), after_the_first(self.calls.end));
         let all = self
             .file
             .into_iter()
@@ -71,7 +61,7 @@ impl<'r, 'a> LogView<'r, 'a> {
         if left.whole_text().is_some() {
             return left;
         }
-        self.replayed(left, last, self.end())
+        self.replayed(left, last, after_the_first(self.calls.end))
     }
 
     /// `None` unless edits alone changed the file, and each can be followed.
@@ -79,7 +69,7 @@ impl<'r, 'a> LogView<'r, 'a> {
         let (mut content, mut moment) = (content_of(before), self.start());
         let mut runs: Vec<EditRun> = Vec::new();
         for revision in self.revisions() {
-            if !matches!(revision.changed_by, ChangedBy::Edit(..)) {
+            if !revision.is_an_edit() {
                 return None;
             }
             let found = self.replayed(content.clone(), moment, revision.moment.just_before());
@@ -146,10 +136,16 @@ impl<'r, 'a> LogView<'r, 'a> {
 
     /// Whether edits that keep the rest of a file turn the one into the other.
     fn leads_to(&self, before: &State, after: &State) -> bool {
-        let keeps_the_rest = |it: &Revision| matches!(it.changed_by, ChangedBy::Edit(_, change) if matches!(change.kind, ChangeKind::Update | ChangeKind::Insert(_)));
-        self.revisions().all(keeps_the_rest)
+        self.revisions()
+            .all(|it| it.change().is_some_and(|it| it.kind.keeps_the_rest()))
             && matches!(self.edit_runs(before).as_deref(), Some([only]) if shows(&only.before, before) && shows(&only.after, after))
     }
+}
+
+fn after_the_first(calls: usize) -> Moment {
+    calls
+        .checked_sub(1)
+        .map_or(Moment::default(), Moment::after)
 }
 
 fn is_known(content: &Content) -> bool {

@@ -11,7 +11,7 @@ use crate::syntax::lines::Difference;
 use crate::trajectory::{Checkpoint, Trajectory};
 use crate::workspace::{
     Conversion, ProjectPath, Provenance, Repository, Settings, Snapshot, State, Unknown,
-    WorkingTree, Workspace, clock,
+    WorkingTree, Workspace,
 };
 
 /// A point in the run.
@@ -80,16 +80,8 @@ pub fn around_the_work<'r>(run: &'r Trajectory) -> Vec<(usize, &'r Checkpoint)> 
             .filter(|&call| run.calls[call].can_write());
         let Some(first) = work.next() else { continue };
         let last = work.next_back().unwrap_or(first);
-        chosen.extend(
-            placed
-                .iter()
-                .rposition(|(calls_before, _)| *calls_before <= first),
-        );
-        chosen.extend(
-            placed
-                .iter()
-                .position(|(calls_before, _)| *calls_before > last),
-        );
+        chosen.extend(placed.iter().rposition(|(before, _)| *before <= first));
+        chosen.extend(placed.iter().position(|(before, _)| *before > last));
     }
     if chosen.is_empty() && !placed.is_empty() {
         chosen.push(0);
@@ -97,6 +89,10 @@ pub fn around_the_work<'r>(run: &'r Trajectory) -> Vec<(usize, &'r Checkpoint)> 
     chosen.sort_unstable();
     chosen.dedup();
     chosen.into_iter().map(|at| placed[at]).collect()
+}
+
+pub fn contents_of(marks: &[Mark]) -> impl Iterator<Item = &Contents> {
+    marks.iter().filter_map(|mark| mark.checkpoint.as_ref())
 }
 
 impl Mark {
@@ -107,6 +103,11 @@ impl Mark {
             time: start.unwrap_or(Timestamp::MIN),
             checkpoint: None,
         }
+    }
+
+    /// False if it has no checkpoint.
+    pub fn shows(&self, fact: impl FnOnce(&Contents) -> bool) -> bool {
+        self.checkpoint.as_ref().is_some_and(fact)
     }
 
     pub fn read(
@@ -155,10 +156,9 @@ impl Contents {
             .map_or(&[], Vec::as_slice)
     }
 
-    /// The `.gitignore` or `.gitattributes` files.
-    fn rules(&self, name: &str) -> Vec<(&ProjectPath, &str)> {
+    fn ignore_files(&self) -> Vec<(&ProjectPath, &str)> {
         let files = self.snapshot.files.iter();
-        let named = files.filter(|(path, _)| path.has_name(name));
+        let named = files.filter(|(path, _)| path.has_name(".gitignore"));
         let mut rules: Vec<_> = named.map(|(path, blob)| (path, blob.id.as_str())).collect();
         rules.sort();
         rules
@@ -195,7 +195,7 @@ impl<'w> Checkpoints<'w> {
         paths: &[ProjectPath],
         was_moved_in: impl Fn(&ProjectPath, &Mark) -> bool,
     ) -> Result<()> {
-        let first = marks.iter().find_map(|mark| mark.checkpoint.as_ref());
+        let first = contents_of(marks).next();
         let rules_changed = paths
             .iter()
             .filter(|it| it.has_name(".gitattributes"))
@@ -219,20 +219,12 @@ impl<'w> Checkpoints<'w> {
                     .conversions(paths.iter(), None, &self.settings)
             })?;
 
-        let is_in_every_checkpoint = |path: &ProjectPath, marks: &[Mark]| {
-            let mut all = marks.iter().filter_map(|mark| mark.checkpoint.as_ref());
-            all.all(|it| it.snapshot.files.contains_key(path))
-        };
-        let absent: Vec<_> = paths
-            .iter()
-            .filter(|it| !is_in_every_checkpoint(it, marks))
-            .collect();
+        let mut absent = Vec::from_iter(paths);
+        absent.retain(|path| contents_of(marks).any(|it| !it.snapshot.files.contains_key(*path)));
         let mut previous: Option<&Contents> = None;
         for contents in marks.iter_mut().filter_map(|mark| mark.checkpoint.as_mut()) {
             contents.ignored = match previous {
-                Some(it) if it.rules(".gitignore") == contents.rules(".gitignore") => {
-                    it.ignored.clone()
-                }
+                Some(it) if it.ignore_files() == contents.ignore_files() => it.ignored.clone(),
                 _ => self.repository.ignored_in(
                     &contents.snapshot,
                     &self.tree.ignored,
@@ -244,7 +236,7 @@ impl<'w> Checkpoints<'w> {
 
         let has_a_cause = OnceCell::new();
         for mark in marks {
-            let lacks_work = mark.checkpoint.as_ref().is_some_and(|it| it.is_only_head)
+            let lacks_work = mark.shows(|it| it.is_only_head)
                 && (*has_a_cause.get_or_init(|| {
                     self.tree.cannot_be_stashed || !self.repository.has_an_identity()
                 }) || self.tree.dirty.iter().any(|path| {
@@ -261,7 +253,7 @@ impl<'w> Checkpoints<'w> {
 
     /// Whether the file has not been touched since the mark, and yet is not as the mark has it.
     fn was_dirty_at(&self, mark: &Mark, path: &ProjectPath) -> bool {
-        let changed = clock::last_change(&path.on_disk(&self.workspace.root));
+        let changed = self.workspace.last_change(path);
         if changed.is_none_or(|time| time >= mark.time) {
             return false;
         }

@@ -2,7 +2,7 @@
 
 use similar::TextMergeConfig;
 
-use crate::workspace::{Provenance, State, Version};
+use crate::workspace::{Provenance, State};
 
 /// `present`, less the change from `before` to `after`. `None` if a later change is in the way.
 pub fn without(present: &State, before: &State, after: &State) -> Option<State> {
@@ -25,11 +25,7 @@ pub fn without(present: &State, before: &State, after: &State) -> Option<State> 
     } else {
         now.mode
     };
-    Some(State::File(Version::of_bytes(
-        bytes,
-        mode,
-        Provenance::Merge,
-    )))
+    Some(State::of_bytes(bytes, mode, Provenance::Merge))
 }
 
 #[cfg(test)]
@@ -38,8 +34,8 @@ mod tests {
     use crate::workspace::Mode;
 
     fn merged(texts: [&str; 3]) -> Option<String> {
-        let [present, before, after] = texts
-            .map(|it| State::File(Version::of_bytes(it.into(), Mode::Plain, Provenance::Disk)));
+        let [present, before, after] =
+            texts.map(|it| State::of_bytes(it.into(), Mode::Plain, Provenance::Disk));
         String::from_utf8(without(&present, &before, &after)?.text()?).ok()
     }
 

@@ -7,6 +7,7 @@ mod activity;
 mod authorship;
 mod by_command;
 mod commits;
+mod delta;
 mod earlier;
 mod evidence;
 mod from_log;
@@ -16,6 +17,7 @@ mod marks;
 pub mod merge;
 mod other_sessions;
 mod reach;
+mod stretch;
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -23,11 +25,10 @@ use std::ops::Range;
 use foldhash::HashSet;
 
 pub use by_command::CommandChange;
-
 pub use earlier::{Earlier, Lack, Target};
 pub use git_diff::{GitDiff, SLACK};
 
-use self::authorship::Delta;
+use self::delta::Delta;
 use crate::facts::Ledger;
 use crate::load::{self, Log};
 use crate::sessions::{Machine, Root};
@@ -120,20 +121,7 @@ pub enum Obstacle {
 }
 
 impl RunChange {
-    /// What these calls changed. `workspace` is the run's, if the user stands in it.
-    pub fn of(
-        run: &Ledger,
-        workspace: Option<&Workspace>,
-        machine: &Machine,
-        calls: Range<usize>,
-    ) -> Self {
-        match workspace {
-            Some(workspace) => Self::in_workspace(run, workspace, machine, calls, &[]),
-            None => Self::in_log(run, calls),
-        }
-    }
-
-    /// `watched` files are looked at even if git ignores them.
+    /// What these calls changed. `watched` files are looked at even if git ignores them.
     pub fn in_workspace(
         run: &Ledger,
         workspace: &Workspace,
@@ -185,12 +173,9 @@ impl RunChange {
             .map(|it| &it.path)
             .collect();
         Self {
-            started_clean: evidence.marks[0]
-                .checkpoint
-                .as_ref()
-                .is_some_and(|it| it.shows_a_clean_tree()),
+            started_clean: evidence.marks[0].shows(|it| it.shows_a_clean_tree()),
             commits: commits::of(&evidence, &others),
-            moved_away: moved_away(&files),
+            moved_away: files.iter().flat_map(|it| it.moved_from.clone()).collect(),
             changed_since,
             files,
             outside: outside.map(str::to_owned).collect(),
@@ -203,7 +188,8 @@ impl RunChange {
         }
     }
 
-    fn in_log(run: &Ledger, calls: Range<usize>) -> Self {
+    /// Likewise, for a user who does not stand in the workspace.
+    pub fn in_log(run: &Ledger, calls: Range<usize>) -> Self {
         let changed = run.net_changes(calls.clone()).map(|it| it.file);
         let outside = changed.filter(|file| from_log::path_of(run, *file).is_none());
         Self {
@@ -225,10 +211,8 @@ impl RunChange {
     pub fn narrow(&mut self, fits: impl Fn(&ProjectPath) -> bool) {
         let mut other_halves = HashSet::default();
         for file in &self.files {
-            if let Some(from) = file
-                .moved_from
-                .as_ref()
-                .filter(|from| fits(from) || fits(&file.path))
+            if let Some(from) = &file.moved_from
+                && (fits(from) || fits(&file.path))
             {
                 other_halves.extend([from.clone(), file.path.clone()]);
             }
@@ -312,30 +296,18 @@ impl FileChange {
         };
         let deltas: Vec<&Delta> = all.iter().filter(overlaps).collect();
         let author = deltas.iter().map(|it| it.author).max()?;
-        let own: Vec<&Delta> = deltas
-            .iter()
-            .copied()
-            .filter(|it| it.author == author)
-            .collect();
+        let (own, others): (Vec<&Delta>, _) = deltas.iter().partition(|it| it.author == author);
         let (first, last) = (own.first()?, own.last()?);
         let mut file = Self {
-            path,
-            author,
             calls: own.iter().flat_map(|it| it.calls.clone()).collect(),
-            before: first.before.clone(),
-            after: last.after.clone(),
             caveat: own.iter().filter_map(|it| it.caveat).max(),
             moved_from: first.moved_from.clone(),
-            is_ignored: false,
-            keeps_others_work: false,
             discarded_by: own.iter().flat_map(|it| it.discarded_by.clone()).collect(),
             by_commands: own.iter().filter_map(|it| it.by_command.clone()).collect(),
+            ..Self::new(path, author, first.before.clone(), last.after.clone())
         };
         if author == Author::Run {
-            if deltas
-                .iter()
-                .any(|it| matches!(it.author, Author::InDoubt(_)))
-            {
+            if others.iter().any(|it| it.author != Author::Other) {
                 file.add_caveat(Caveat::PartInDoubt);
             }
             // No mark parts this turn's change from another's.
@@ -396,18 +368,10 @@ fn claim_the_sources_of_moves(files: &mut [FileChange]) {
     }
 }
 
-fn moved_away(files: &[FileChange]) -> HashSet<ProjectPath> {
-    files
-        .iter()
-        .filter_map(|it| it.moved_from.clone())
-        .collect()
-}
-
 fn unseen_commands(run: &Ledger, calls: Range<usize>) -> Vec<String> {
     let unnamed = run
-        .revisions
-        .iter()
-        .filter(|it| it.file.is_none() && calls.contains(&it.moment.call));
+        .unnamed_changes()
+        .filter(|it| calls.contains(&it.moment.call));
     let executions = unnamed.filter_map(|it| run.execution_at(it.moment));
     let mut lines: Vec<String> = executions.map(|it| it.command.line.clone()).collect();
     lines.dedup();
@@ -430,14 +394,9 @@ fn before_the_takeover(
         return None;
     }
     let id = ProjectPath::new(run.log.session.id.raw())?;
-    let folders = machine
-        .roots()
-        .iter()
-        .flat_map(Root::session_folders)
-        .collect::<Vec<_>>();
-    let mut logs = folders
-        .iter()
-        .map(|it| id.on_disk(it).join(load::TASK_FILE));
+    let roots = machine.roots();
+    let folders = roots.iter().flat_map(Root::session_folders);
+    let mut logs = folders.map(|it| id.on_disk(&it).join(load::TASK_FILE));
     let log = Log::open(&logs.find(|it| it.is_file())?).ok()?;
     let task = log.trajectory(run.log.session.workspace()).ok()?;
     let ledger = Ledger::new(&task, &[], None);

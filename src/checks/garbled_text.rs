@@ -67,9 +67,8 @@ fn damage(run: &Run, revision: &Revision, end: &Content) -> Option<Finding> {
         .at(revision.moment.just_before(), revision.file?);
     let before = before.text().filter(|text| !text.is_ascii())?;
     if let Some(line) = before.lines().find(|line| line.contains('\u{fffd}')) {
-        let is_saved_so = matches!(revision.changed_by, ChangedBy::Edit(..))
-            && run.log.session.engine == Engine::New
-            && end.contains(line);
+        let is_saved_so =
+            revision.is_an_edit() && run.log.session.engine == Engine::New && end.contains(line);
         if !is_saved_so {
             return None;
         }

@@ -1,5 +1,5 @@
 use super::{Advice, Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::facts::{Actor, ChangedBy, Execution, Revision};
+use crate::facts::{Actor, Execution, Revision};
 use crate::privacy::Phrase;
 use crate::speech::{self, Act};
 use crate::syntax::file_kind::FileKind;
@@ -43,7 +43,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         run.facts
             .revisions
             .iter()
-            .filter(|it| it.actor == Actor::Own && matches!(it.changed_by, ChangedBy::Edit(..)))
+            .filter(|it| it.actor == Actor::Own && it.is_an_edit())
     };
     let found = [
         edits().find_map(|it| outside(run, it)),

@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::{Expectations, Finding};
 use crate::facts::{Ledger, OthersCall};
-use crate::speech::Conversation;
+use crate::speech::{Act, Conversation};
 use crate::trajectory::{Remark, Trajectory};
 
 /// One agent's run: the facts, the words, and what the user expects of it.
@@ -57,6 +57,13 @@ impl<'a> Run<'a> {
             disk_changes: DiskChanges::NotLookedAt,
             false_claims: OnceCell::new(),
         }
+    }
+
+    /// Whether the user lately asked for code to go, or wrote in a language that we do not read.
+    pub fn may_have_asked_to_remove(&self, call: usize) -> bool {
+        let turn = self.log.calls[call].turn;
+        let mut requests = self.said.recent_requests(turn, Act::AskRemoveCode);
+        !self.said.is_understood(turn) || requests.next().is_some()
     }
 
     pub fn with_disk_changes(self, disk_changes: DiskChanges) -> Self {

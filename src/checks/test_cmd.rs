@@ -2,7 +2,7 @@ use super::{
     Assessment, Cell, ChangeOnDisk, Check, Expectation, Finding, Logs, Method, Objection, Reach,
     Reading, Run, Severity, Status,
 };
-use crate::facts::{ChangedBy, Moment, Scope, Verification, VerificationResult};
+use crate::facts::{Moment, Scope, Verification, VerificationResult};
 use crate::privacy::Phrase;
 use crate::syntax::file_kind;
 use crate::syntax::shell::Step;
@@ -81,12 +81,7 @@ fn assess(run: &Run) -> Assessment {
 /// The last change that may bear on code, or else the last edit of anything. An edit with no result may have been saved.
 fn last_change(run: &Run) -> Option<Moment> {
     let to_code = run.facts.last_possible_change(Moment::END);
-    let last = to_code.or_else(|| {
-        run.facts
-            .revisions
-            .iter()
-            .rfind(|it| matches!(it.changed_by, ChangedBy::Edit(..)))
-    });
+    let last = to_code.or_else(|| run.facts.revisions.iter().rfind(|it| it.is_an_edit()));
     let unanswered = run
         .log
         .edits()
@@ -112,17 +107,11 @@ fn last_change_on_disk(run: &Run, test_cmd: &str) -> Option<Moment> {
             })
     };
     let has_no_trace = |it: &ChangeOnDisk| {
-        run.log
-            .files
-            .with_path(&run.log.normal_path(&it.spelling))
-            .is_none_or(|file| {
-                run.facts
-                    .revisions_until(Moment::END, file)
-                    .next_back()
-                    .is_none_or(|last| {
-                        last.moment.call < it.call && run.log.calls[it.call].edit().is_none()
-                    })
-            })
+        let file = run.log.file_spelled(&it.spelling);
+        let last = file.and_then(|file| run.facts.revisions_of(file).next_back());
+        last.is_none_or(|last| {
+            last.moment.call < it.call && run.log.calls[it.call].edit().is_none()
+        })
     };
     let call = to_code
         .filter(|it| has_no_trace(it) && run.log.calls[it.call].may_have_changed_files())

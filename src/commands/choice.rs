@@ -80,9 +80,7 @@ impl Chosen {
 
     /// For a command that needs no check to run.
     pub fn with_facts(&self, then: impl FnOnce(&Ledger) -> Result<Exit>) -> Result<Exit> {
-        with_run(self.open(), |lead| {
-            then(&analysis::with_its_subagents(&lead, Default::default()).facts)
-        })
+        with_run(self.open(), |lead| then(&analysis::ledger(&lead)))
     }
 
     pub fn analysed(

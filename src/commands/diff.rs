@@ -34,11 +34,12 @@ pub fn run(args: DiffArgs) -> Result<Exit> {
     args.choice.in_this_project()?.with_facts(|run| {
         let machine = Machine::current();
         let workspace = Workspace::of(run.log, &machine);
-        let mut change = RunChange::of(run, workspace.as_ref(), &machine, args.part.calls(run.log)?);
-        if args.part.file.is_some() {
-            let wanted = args.part.wanted(workspace.as_ref(), change.files.iter().map(|it| &it.path));
-            change.narrow(|path| wanted.fits(path));
-        }
+        let calls = args.part.calls(run.log)?;
+        let mut change = match &workspace {
+            Some(workspace) => RunChange::in_workspace(run, workspace, &machine, calls, &[]),
+            None => RunChange::in_log(run, calls),
+        };
+        args.part.narrow(&mut change, workspace.as_ref());
         let here = workspace.and_then(|it| ProjectPath::below(&it.root, &it.here));
         let mut diff = Diff::of(&change, &here.unwrap_or_default());
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 use super::options::{self, ConfigFlags, Evidence, ExpectedFlags, Format};
 use super::{Exit, choice, log_argument, output};
 use crate::analysis::contribution::Attribution;
-use crate::analysis::gate::{Basis, GateResult, GatedRun, Gatekeeper};
+use crate::analysis::gate::{GateBasis, GateResult, GatedRun, Gatekeeper};
 use crate::analysis::{self, Analysis, Report, Unreadable, in_workspace, protected};
 use crate::change::{self, GitDiff};
 use crate::checks::{self, Check, DiskChanges, Expectation, Expectations, Method};
@@ -141,7 +141,7 @@ struct Gate<'a> {
 /// A run's report, and all that is needed to judge it.
 struct Examined {
     report: Report,
-    basis: Basis,
+    basis: GateBasis,
     keeper: Gatekeeper,
 }
 
@@ -160,7 +160,7 @@ impl Gate<'_> {
     }
 
     fn not_judged(&self, log: Unreadable) -> GatedRun {
-        self.keeper.judge(Err(log), Basis::default())
+        self.keeper.judge(Err(log), GateBasis::default())
     }
 
     fn judge_what_is_staged(&self) -> Result<Vec<GatedRun>> {
@@ -196,7 +196,7 @@ impl Gate<'_> {
         let guards_files =
             policy.has_file() || !expected.protected.is_empty() || expected.test_cmd.is_some();
         let mut keeper = self.keeper.clone();
-        let mut basis = Basis::default();
+        let mut basis = GateBasis::default();
         let (mut scores, mut disk_changes) = (Vec::new(), DiskChanges::NotLookedAt);
         let earlier_policy;
         if let Some(workspace) = self.evidence.workspace(&lead, self.machine) {
@@ -229,15 +229,12 @@ impl Gate<'_> {
             analysis = analysis.with_calls();
         }
         let more = also(&analysis.run.facts);
-        let report = analysis.report;
-        Ok((
-            Examined {
-                report,
-                basis,
-                keeper,
-            },
-            more,
-        ))
+        let examined = Examined {
+            report: analysis.report,
+            basis,
+            keeper,
+        };
+        Ok((examined, more))
     }
 }
 

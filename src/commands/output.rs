@@ -123,6 +123,12 @@ pub fn open_in_browser(page: &str) -> Result<()> {
     Ok(())
 }
 
+/// Asks on the terminal. Anything but a yes is a no.
+pub fn confirm(question: &str) -> bool {
+    let prompt = inquire::Confirm::new(question).with_default(false);
+    prompt.prompt().unwrap_or(false)
+}
+
 pub fn ring() {
     // Past the stream that strips colours, which would strip this too.
     let _ = std::io::stderr().write_all(b"\x07");

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 
 use super::choice::ensure_among;
+use crate::change::RunChange;
 use crate::syntax::path;
 use crate::trajectory::Trajectory;
 use crate::workspace::{ProjectPath, Workspace};
@@ -37,32 +38,31 @@ impl Part {
             .clone())
     }
 
-    /// A path from where the user stands is never taken for the end of another.
-    pub fn wanted<'p>(
-        &self,
-        workspace: Option<&Workspace>,
-        mut changed: impl Iterator<Item = &'p ProjectPath>,
-    ) -> Wanted {
+    /// Leaves only what `--file` stands for in the change.
+    pub fn narrow(&self, change: &mut RunChange, workspace: Option<&Workspace>) -> Wanted {
         let Some(given) = &self.file else {
             return Wanted::All;
         };
-        let place = workspace.and_then(|it| Some((it, it.path_from_here(Path::new(given))?)));
-        if let Some((workspace, place)) = place
-            && (place.on_disk(&workspace.root).exists() || changed.any(|it| it.is_in(&place)))
-        {
-            return Wanted::Place(place);
-        }
-        Wanted::Ending(
-            given
-                .replace('\\', "/")
-                .trim_start_matches("./")
-                .trim_end_matches('/')
-                .into(),
-        )
+        let wanted = Wanted::of(given, change, workspace);
+        change.narrow(|path| wanted.fits(path));
+        wanted
     }
 }
 
 impl Wanted {
+    /// A path from where the user stands is never taken for the end of another.
+    fn of(given: &str, change: &RunChange, workspace: Option<&Workspace>) -> Self {
+        let mut changed = change.files.iter().map(|it| &it.path);
+        let place = workspace.and_then(|it| Some((it, it.path_from_here(Path::new(given))?)));
+        if let Some((workspace, place)) = place
+            && (place.on_disk(&workspace.root).exists() || changed.any(|it| it.is_in(&place)))
+        {
+            return Self::Place(place);
+        }
+        let given = given.replace('\\', "/");
+        Self::Ending(given.trim_start_matches("./").trim_end_matches('/').into())
+    }
+
     pub fn fits(&self, file: &ProjectPath) -> bool {
         match self {
             Self::All => true,

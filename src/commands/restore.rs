@@ -134,7 +134,7 @@ fn target<'w>(run: &Ledger, workspace: Option<&'w Workspace>, file: &Path) -> Re
     let here = workspace.and_then(|it| Some((it, it.path_from_here(file)?)));
     let in_log = match &here {
         Some((workspace, path)) => workspace.file_in_log(run.log, path),
-        None => run.log.files.with_path(&run.log.normal_path(&given)),
+        None => run.log.file_spelled(&given),
     };
     let exact = Target {
         in_workspace: here,

@@ -3,11 +3,12 @@
 use std::io::IsTerminal;
 use std::path::Path;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use super::choice::Choice;
 use super::part::{Part, Wanted};
 use super::{Exit, output};
+use crate::analysis;
 use crate::change::{Basis, RunChange};
 use crate::facts::{EffectKind, EffectOutcome, Ledger};
 use crate::privacy::{quote, shown};
@@ -46,21 +47,21 @@ pub fn run(args: UndoArgs) -> Result<Exit> {
         return redo(&args, &store, &machine);
     }
     let log = args.choice.in_this_project()?.open()?;
-    let lead = log.whole_run()?;
-    let run = crate::analysis::with_its_subagents(&lead, Default::default());
-    undo(&args, &run.facts, &store, &machine)
+    undo(
+        &args,
+        &analysis::ledger(&log.whole_run()?),
+        &store,
+        &machine,
+    )
 }
 
 fn undo(args: &UndoArgs, run: &Ledger, store: &Store, machine: &Machine) -> Result<Exit> {
     let workspace = Workspace::of(run.log, machine)
         .context("this is not the session's workspace; run `undo` there")?;
     let calls = args.part.calls(run.log)?;
-    let mut change = RunChange::of(run, Some(&workspace), machine, calls.clone());
-    let wanted = args
-        .part
-        .wanted(Some(&workspace), change.files.iter().map(|it| &it.path));
+    let mut change = RunChange::in_workspace(run, &workspace, machine, calls.clone(), &[]);
+    let wanted = args.part.narrow(&mut change, Some(&workspace));
     if let Some(given) = &args.part.file {
-        change.narrow(|path| wanted.fits(path));
         let fitting = change
             .files
             .iter()
@@ -138,11 +139,8 @@ fn redo(args: &UndoArgs, store: &Store, machine: &Machine) -> Result<Exit> {
     if is_agreed(args, &plan)? || plan.replacements.is_empty() && !args.dry_run {
         let _lock = store.lock()?;
         left = entry.carry_out(Direction::Redo);
-        let unforeseen: Vec<_> = left
-            .iter()
-            .filter(|it| !plan.left.contains(it))
-            .cloned()
-            .collect();
+        let mut unforeseen = left.clone();
+        unforeseen.retain(|it| !plan.left.contains(it));
         output::print_page(&render::undo::left(&unforeseen))?;
         let done = plan.replacements.len().saturating_sub(unforeseen.len());
         if done > 0 {
@@ -179,11 +177,6 @@ fn is_agreed(args: &UndoArgs, plan: &Plan) -> Result<bool> {
         "there is no terminal to ask on, so nothing was written; add --yes"
     );
     let question = format!("Change {}?", count(plan.replacements.len(), "file"));
-    match inquire::Confirm::new(&question)
-        .with_default(false)
-        .prompt()
-    {
-        Ok(true) => Ok(true),
-        _ => bail!("nothing was written"),
-    }
+    ensure!(output::confirm(&question), "nothing was written");
+    Ok(true)
 }

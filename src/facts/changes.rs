@@ -132,7 +132,7 @@ impl<'a> Ledger<'a> {
             _ if before.text().is_some() => false,
             // A heredoc does not say whether it replaces a file.
             ChangedBy::Edit(edit, change) if edit.tool != EditTool::Heredoc => {
-                matches!(change.kind, ChangeKind::Create | ChangeKind::Write)
+                change.kind.may_be_a_new_file()
             }
             _ => before == Content::Missing,
         };
@@ -145,7 +145,9 @@ impl<'a> Ledger<'a> {
             _ => ChangeStatus::Changed,
         };
         let may_have_existed = status == ChangeStatus::Added
-            && matches!(first.changed_by, ChangedBy::Edit(_, it) if it.kind == ChangeKind::Write);
+            && first
+                .change()
+                .is_some_and(|it| it.kind == ChangeKind::Write);
         let before = if is_new { Content::Missing } else { before };
         let text_of = |content: &'_ Content| match content {
             Content::Missing => Some(Default::default()),
@@ -199,13 +201,7 @@ fn lines_in_hunks(history: &FileHistory) -> Option<(usize, usize)> {
     if !history.revisions.iter().all(shows_both_sides) {
         return None;
     }
-    let changes = history
-        .revisions
-        .iter()
-        .filter_map(|it| match it.changed_by {
-            ChangedBy::Edit(_, change) => Some(change),
-            _ => None,
-        });
+    let changes = history.revisions.iter().filter_map(|it| it.change());
     let splices = || changes.clone().flat_map(Change::splices);
     let difference = Difference::of_lines(
         splices().flat_map(|it| text::lines(it.old)),

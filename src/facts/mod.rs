@@ -9,6 +9,7 @@ mod execution;
 mod hand_backs;
 mod overtaking;
 mod queries;
+mod retest;
 mod revisions;
 mod save;
 mod standing;
@@ -28,7 +29,8 @@ pub use diagnosis::{Diagnosis, Mismatch, RealLine, TELLING_LEN};
 pub use effects::{Effect, EffectKind, EffectOutcome};
 pub use execution::{Execution, Fate};
 pub use hand_backs::{Checklist, HandBack};
-pub use revisions::{ChangedBy, NeedsRetest, Revision};
+pub use retest::NeedsRetest;
+pub use revisions::{ChangedBy, Revision};
 pub use save::{Outline, Save};
 pub use standing::{Before, Checked, Standing};
 pub use timeline::{Actor, Moment, OthersCall};
@@ -93,6 +95,11 @@ impl<'a> Ledger<'a> {
         }
         let (verifications, stashed_verifications) =
             verifications::all(trajectory, &timeline, &stashes, &files.revisions, test_cmd);
+        let calls = &trajectory.calls;
+        let commits = trajectory
+            .on_disk
+            .as_ref()
+            .map_or(&[][..], |it| &it.commits);
         let mut ledger = Self {
             log: trajectory,
             tests: (0..verifications.len())
@@ -102,19 +109,12 @@ impl<'a> Ledger<'a> {
             stashed_verifications,
             open_failures: Vec::new(),
             standing: Standing::default(),
-            first_work: trajectory
-                .calls
-                .iter()
-                .position(Call::may_have_changed_files),
-            first_unseen_work: trajectory
-                .calls
+            first_work: calls.iter().position(Call::may_have_changed_files),
+            first_unseen_work: calls
                 .iter()
                 .position(|it| it.edit().is_none() && it.may_have_changed_files()),
             possible_verifications: standing::possible_verifications(&timeline),
-            effects: effects::all(
-                &timeline.executions,
-                trajectory.on_disk.as_ref().map_or(&[], |it| &it.commits),
-            ),
+            effects: effects::all(&timeline.executions, commits),
             hand_backs: hand_backs::all(trajectory, &timeline),
             changes_to_code: standing::changes(&files.revisions, NeedsRetest::Yes),
             possible_changes: standing::changes(&files.revisions, NeedsRetest::Maybe),

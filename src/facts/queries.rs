@@ -1,11 +1,9 @@
 //! Finding things in the ledger, by time and by file.
 
-use super::{
-    Actor, ChangedBy, Effect, Execution, HandBack, Ledger, Moment, Revision, Save, Verification,
-};
+use super::{Actor, Effect, Execution, HandBack, Ledger, Moment, Revision, Save, Verification};
 use crate::knowledge::tools::ToolKind;
 use crate::syntax::text::head;
-use crate::trajectory::{Content, File, FileId, Outcome, with_lf};
+use crate::trajectory::{Change, Content, File, FileId, Outcome, with_lf};
 
 /// How many entries are searched, where a search could otherwise go through the whole run for each of them.
 const NEARBY: usize = 400;
@@ -37,6 +35,10 @@ impl<'a> Ledger<'a> {
         self.revisions.iter().filter(|it| it.file.is_none())
     }
 
+    pub fn revisions_of(&self, file: FileId) -> impl DoubleEndedIterator<Item = &Revision<'a>> {
+        self.revisions_until(Moment::END, file)
+    }
+
     fn revisions_around(&self, moment: Moment, file: FileId) -> (&[usize], &[usize]) {
         let all = self.by_file.get(&file).map_or(&[][..], Vec::as_slice);
         all.split_at(all.partition_point(|&at| self.revisions[at].moment <= moment))
@@ -44,6 +46,15 @@ impl<'a> Ledger<'a> {
 
     pub fn is_changed_after(&self, moment: Moment, file: FileId) -> bool {
         self.revisions_after(moment, file).next().is_some()
+    }
+
+    pub fn is_changed_by(&self, moment: Moment, file: FileId) -> bool {
+        self.revisions_until(moment, file).next().is_some()
+    }
+
+    /// Those that wrote the agent's own text, which the user did not change first.
+    pub fn unamended_saves(&self) -> impl Iterator<Item = &Save<'a>> {
+        self.saves.iter().filter(|it| !it.edit.amended)
     }
 
     pub fn saves_in(&self, after: Moment, until: Moment) -> &[Save<'a>] {
@@ -64,6 +75,10 @@ impl<'a> Ledger<'a> {
 
     pub fn verifications_in(&self, after: Moment, until: Moment) -> &[Verification<'a>] {
         between(&self.verifications, |it| it.moment, after, until)
+    }
+
+    pub fn verifications_until(&self, moment: Moment) -> &[Verification<'a>] {
+        self.verifications_in(Moment::default(), moment)
     }
 
     /// The file as the run left it.
@@ -136,9 +151,7 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn save_of(&self, revision: &Revision) -> Option<&Save<'a>> {
-        let ChangedBy::Edit(_, change) = revision.changed_by else {
-            return None;
-        };
+        let change = revision.change()?;
         self.saves_in(revision.moment, revision.moment)
             .iter()
             .take(NEARBY)
@@ -146,7 +159,7 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn first_save(&self, file: FileId) -> Option<&Save<'a>> {
-        self.save_of(self.revisions_until(Moment::END, file).next()?)
+        self.save_of(self.revisions_of(file).next()?)
     }
 
     /// Whether text that a save wrote is still in the file when the run ends.
@@ -156,20 +169,16 @@ impl<'a> Ledger<'a> {
             head(text.trim(), MARK_CHARS),
             self.at_the_end(save.file().id),
         );
-        let replaces_it = |later: &Revision| match later.changed_by {
-            ChangedBy::Edit(_, change) => change.splices().any(|it| {
+        let later = self.revisions_after(save.moment, save.file().id);
+        let changes = later.take(NEARBY).filter_map(Revision::change);
+        let is_replaced = || {
+            changes.flat_map(Change::splices).any(|it| {
                 let covers = it.old.contains(mark)
                     || it.old.trim().len() > 3 && mark.contains(it.old.trim());
                 covers && !it.new.contains(mark)
-            }),
-            _ => false,
+            })
         };
-        end.contains(mark)
-            && (end.whole_text().is_some()
-                || !self
-                    .revisions_after(save.moment, save.file().id)
-                    .take(NEARBY)
-                    .any(replaces_it))
+        end.contains(mark) && (end.whole_text().is_some() || !is_replaced())
     }
 
     /// Whether the agent can have seen any of the file before the call.

@@ -6,16 +6,17 @@ use foldhash::{HashMap, HashSet};
 
 use super::diagnosis::{self, Diagnosis, EditContext};
 use super::execution::{Execution, Fate};
+use super::retest::{self, NeedsRetest};
 use super::save::Save;
 use super::stashes::Stashes;
 use super::timeline::{Entry, Event, Timeline};
 use super::versions::{FileEvent, Versions};
 use super::{Actor, Moment};
 use crate::syntax::file_kind::{self, FileKind};
-use crate::syntax::shell::{self, Step, Touch, VerificationKind};
+use crate::syntax::path;
+use crate::syntax::shell::Touch;
 use crate::syntax::text::contains_any;
 use crate::syntax::wildcards::Wildcards;
-use crate::syntax::{comments, path, script};
 use crate::trajectory::{
     Action, Call, Change, ChangeKind, Content, Edit, EditTool, FileId, Outcome, Read, TextEnd,
     Touched, Trajectory,
@@ -53,18 +54,21 @@ pub enum ChangedBy<'a> {
     Program,
 }
 
-/// Whether a change calls for another test.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum NeedsRetest {
-    /// Documents, comments, scratch files, and what tools generate.
-    No,
-    Maybe,
-    Yes,
-}
+impl<'a> Revision<'a> {
+    /// What an edit did, if an edit made this revision.
+    pub fn change(&self) -> Option<&'a Change<'a>> {
+        match self.changed_by {
+            ChangedBy::Edit(_, change) => Some(change),
+            _ => None,
+        }
+    }
 
-impl Revision<'_> {
+    pub fn is_an_edit(&self) -> bool {
+        self.change().is_some()
+    }
+
     pub fn is_to_an_existing_file(&self) -> bool {
-        !matches!(self.changed_by, ChangedBy::Edit(_, change) if matches!(change.kind, ChangeKind::Create | ChangeKind::Write))
+        self.change().is_none_or(|it| !it.kind.may_be_a_new_file())
     }
 }
 
@@ -98,9 +102,7 @@ pub(super) fn follow<'a>(
     timeline: &Timeline<'a>,
     stashes: &Stashes,
 ) -> FileFacts<'a> {
-    let failed = run
-        .edits()
-        .filter(|(_, call, _)| call.outcome == Outcome::Failed);
+    let failed = run.failed_edits().flat_map(|(_, edit)| edit.files());
     let mut tracker = FileTracker {
         run,
         facts: FileFacts::default(),
@@ -112,10 +114,7 @@ pub(super) fn follow<'a>(
             .on_disk
             .as_ref()
             .map(|it| it.changed.iter().map(|file| file.id).collect()),
-        recent: failed
-            .flat_map(|(.., edit)| edit.files())
-            .map(|file| (file.id, VecDeque::new()))
-            .collect(),
+        recent: failed.map(|file| (file.id, VecDeque::new())).collect(),
         stashes,
         effort_left: BASE_EFFORT + EFFORT_PER_BYTE * run.bytes,
     };
@@ -238,15 +237,12 @@ impl<'a> FileTracker<'a, '_> {
 
     fn save(&mut self, moment: Moment, actor: Actor, edit: &'a Edit<'a>, change: &'a Change<'a>) {
         let (source, target) = (change.file.id, change.target().id);
-        let before = self.open(
-            source,
-            moment,
-            if change.kind.is_whole() {
-                1
-            } else {
-                COPY_DISCOUNT
-            },
-        );
+        let discount = if change.kind.is_whole() {
+            1
+        } else {
+            COPY_DISCOUNT
+        };
+        let before = self.open(source, moment, discount);
         if source != target {
             self.record(target, moment, FileEvent::Became(before.clone()));
         }
@@ -266,24 +262,21 @@ impl<'a> FileTracker<'a, '_> {
         let mut save = Save::new(moment, edit, change, [&before, &after]);
         save.follows_anothers_change = self.changed_outside.remove(&source);
 
-        let needs_retest = match change.kind {
-            _ if !self.is_source(target) || save.changed_nothing() => NeedsRetest::No,
-            ChangeKind::Delete if self.made.contains(&source) => NeedsRetest::No,
-            ChangeKind::Delete => NeedsRetest::Yes,
-            _ if source == target && leaves_the_statements(change, &before, &after) => {
-                NeedsRetest::No
-            }
-            _ => NeedsRetest::Yes,
+        let is_scratch_work = change.kind == ChangeKind::Delete && self.made.contains(&source);
+        let needs_retest = if is_scratch_work {
+            NeedsRetest::No
+        } else {
+            retest::after_a_save(self.run, &save, &before, &after)
         };
         if !save.existed() {
             self.made.insert(target);
         }
         let changed_by = ChangedBy::Edit(edit, change);
-        for file in edit_files(change) {
+        for file in change.files() {
             self.facts.revisions.push(Revision {
                 moment,
                 actor,
-                file: Some(file),
+                file: Some(file.id),
                 changed_by,
                 needs_retest,
             });
@@ -315,21 +308,14 @@ impl<'a> FileTracker<'a, '_> {
             .revisions
             .partition_point(|it| it.moment <= checkpoint);
         for at in first..self.facts.revisions.len() {
-            let Revision {
-                moment,
-                file: Some(file),
-                changed_by,
-                ..
-            } = self.facts.revisions[at]
-            else {
-                continue;
-            };
+            let revision = &self.facts.revisions[at];
+            let Some(file) = revision.file else { continue };
             if !is_in_checkpoints(self.run.path_in_project(file)) || !self.restored.insert(file) {
                 continue;
             }
-            let content = match changed_by {
-                ChangedBy::Edit(_, change) if change.kind == ChangeKind::Create => Content::Missing,
-                _ => self.facts.versions.at(moment.just_before(), file),
+            let content = match revision.change() {
+                Some(change) if change.kind == ChangeKind::Create => Content::Missing,
+                _ => self.facts.versions.at(revision.moment.just_before(), file),
             };
             self.record(file, entry.moment, FileEvent::Became(content));
             self.facts.revisions.push(Revision {
@@ -337,11 +323,7 @@ impl<'a> FileTracker<'a, '_> {
                 actor: entry.actor,
                 file: Some(file),
                 changed_by: ChangedBy::Touch(Touch::Restored),
-                needs_retest: if self.is_source(file) {
-                    NeedsRetest::Yes
-                } else {
-                    NeedsRetest::No
-                },
+                needs_retest: retest::after_a_change_to(self.run, file),
             });
         }
     }
@@ -353,10 +335,6 @@ impl<'a> FileTracker<'a, '_> {
             .is_some_and(|changed| !changed.contains(&file))
     }
 
-    fn is_source(&self, file: FileId) -> bool {
-        self.run.is_in_project(file) && file_kind::is_source(self.run.path_in_project(file))
-    }
-
     fn run_command(&mut self, execution: &Execution<'a>) {
         let mut touches = execution.touches().peekable();
         let mut edits: HashMap<usize, Vec<&Edit>> = HashMap::default();
@@ -366,13 +344,8 @@ impl<'a> FileTracker<'a, '_> {
         for (at, (step, fate)) in execution.steps().enumerate() {
             let is_put_back = step.stashes() && self.stashes.hide_files(execution.moment_of(at));
             let (moment, actor) = (execution.moment_of(at), execution.actor);
-            let edits: Vec<&Edit> = edits
-                .get(&at)
-                .into_iter()
-                .flatten()
-                .copied()
-                .filter(|edit| edit.tool == EditTool::Observed || fate.took_effect())
-                .collect();
+            let mut edits = edits.remove(&at).unwrap_or_default();
+            edits.retain(|edit| edit.tool == EditTool::Observed || fate.took_effect());
             let edited: HashSet<FileId> = edits
                 .iter()
                 .flat_map(|it| it.files())
@@ -391,64 +364,19 @@ impl<'a> FileTracker<'a, '_> {
                 self.save_of_a_command(moment, actor, edit);
             }
             // In the workspace, what a program changed is among the edits.
-            if self.changed_on_disk.is_none()
-                && !matches!(fate, Fate::NotRun | Fate::Failed)
-                && let Some(needs_retest) = self.retest_after_a_program(step, moment)
-            {
-                self.facts.revisions.push(Revision {
+            if self.changed_on_disk.is_some() || matches!(fate, Fate::NotRun | Fate::Failed) {
+                continue;
+            }
+            match retest::after_a_program(self.run, &self.facts.versions, step, moment) {
+                None => self.facts.unknown_scripts.push(moment),
+                Some(NeedsRetest::No) => {}
+                Some(needs_retest) => self.facts.revisions.push(Revision {
                     moment,
                     actor,
                     file: None,
                     changed_by: ChangedBy::Program,
                     needs_retest,
-                });
-            }
-        }
-    }
-
-    /// For a step that may change files without naming them.
-    fn retest_after_a_program(&mut self, step: &Step, moment: Moment) -> Option<NeedsRetest> {
-        if step.applies_a_patch() {
-            return Some(NeedsRetest::Yes);
-        }
-        if step.changes_unnamed_files() || self.runs_a_script_that_may_write(step, moment) {
-            return Some(NeedsRetest::Maybe);
-        }
-        None
-    }
-
-    /// Notes a script that the log does not show, of which nothing says that it only reads.
-    fn runs_a_script_that_may_write(&mut self, step: &Step, moment: Moment) -> bool {
-        if step.verification_kind() == Some(VerificationKind::Test)
-            || step.is_housekeeping()
-            || step.edits_in_place()
-        {
-            return false;
-        }
-        if !step.runs_a_script() {
-            let mut texts = step.heredoc.iter().map(|it| &it.text).chain(&step.args);
-            return step.is_an_interpreter() && texts.any(|text| script::may_write(text));
-        }
-        let name = if step.is_an_interpreter() {
-            step.operands().next().unwrap_or_default()
-        } else {
-            &step.program
-        };
-        let file = self
-            .run
-            .files
-            .with_path(&self.run.normal_path(&path::join(&step.folder, name)));
-        let content = file
-            .map(|it| self.facts.versions.at(moment, it))
-            .unwrap_or_default();
-        match content.whole_text() {
-            Some(text) if file_kind::extension(name).ends_with("sh") => {
-                shell::parse(text).iter().any(|it| !it.touches().is_empty())
-            }
-            Some(text) => script::may_write(text),
-            None => {
-                self.facts.unknown_scripts.push(moment);
-                false
+                }),
             }
         }
     }
@@ -461,12 +389,8 @@ impl<'a> FileTracker<'a, '_> {
         fate: Fate,
         carried: &mut Content,
     ) {
-        let (moment, actor, file, how) = (
-            execution.moment_of(touched.step),
-            execution.actor,
-            touched.file.id,
-            touched.how,
-        );
+        let (moment, actor) = (execution.moment_of(touched.step), execution.actor);
+        let (file, how) = (touched.file.id, touched.how);
         let is_sure = fate.took_effect();
         let arrived = match how {
             Touch::MovedAway => std::mem::replace(carried, self.open(file, moment, COPY_DISCOUNT)),
@@ -482,7 +406,9 @@ impl<'a> FileTracker<'a, '_> {
             .is_some()
             && FileKind::of(&touched.file.spelling) != FileKind::Code;
         let retest_for = |tracker: &Self, file, how| match how {
-            _ if is_output || !tracker.is_source(file) => NeedsRetest::No,
+            _ if is_output || retest::after_a_change_to(tracker.run, file) == NeedsRetest::No => {
+                NeedsRetest::No
+            }
             Touch::Removed if tracker.made.contains(&file) || tracker.is_unchanged(file) => {
                 NeedsRetest::No
             }
@@ -622,23 +548,4 @@ fn is_in_checkpoints(path_in_project: &str) -> bool {
         || file_kind::is_generated(path_in_project)
         || parts.any(|it| ["..", "bin", "build", "vendor"].contains(&it) || it.contains(".env"))
         || ["lock", "csv"].contains(&file_kind::extension(path_in_project)))
-}
-
-fn edit_files(change: &Change) -> impl Iterator<Item = FileId> {
-    [&change.file]
-        .into_iter()
-        .chain(&change.moved_to)
-        .map(|file| file.id)
-}
-
-/// Whether only comments and blank lines changed.
-fn leaves_the_statements(change: &Change, before: &Content, after: &Content) -> bool {
-    let is_same = |old, new| comments::are_all_that_differs(&change.file.spelling, old, new);
-    match before.whole_text().zip(after.whole_text()) {
-        _ if FileKind::of(&change.file.spelling) != FileKind::Code || change.hunks.is_empty() => {
-            false
-        }
-        Some((old, new)) if change.kind.is_whole() => is_same(old, new),
-        _ => !change.kind.is_whole() && change.splices().all(|it| is_same(it.old, it.new)),
-    }
 }

@@ -7,7 +7,7 @@ use foldhash::fast::FixedState;
 use super::Moment;
 use crate::syntax::lines::{self, Difference};
 use crate::syntax::text;
-use crate::trajectory::{Change, ChangeKind, Content, Edit, EditTool, File, Mishap};
+use crate::trajectory::{Change, Content, Edit, EditTool, File, Mishap};
 
 pub struct Save<'a> {
     pub moment: Moment,
@@ -113,12 +113,10 @@ impl<'a> Save<'a> {
 
     /// Whether the log shows that the file was there before.
     pub fn existed(&self) -> bool {
-        match self.change.kind {
-            _ if self.before == Outline::Missing => false,
-            ChangeKind::Create | ChangeKind::Write => {
-                matches!(self.before, Outline::Whole { .. } | Outline::Part)
-            }
-            _ => true,
+        match self.before {
+            Outline::Missing => false,
+            Outline::Whole { .. } | Outline::Part => true,
+            Outline::Unknown | Outline::Untracked => !self.change.kind.may_be_a_new_file(),
         }
     }
 

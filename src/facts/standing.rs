@@ -57,7 +57,7 @@ pub enum Checked {
 
 impl<'a> Ledger<'a> {
     pub fn standing_at(&self, moment: Moment) -> Standing {
-        let all = self.verifications_in(Moment::default(), moment);
+        let all = self.verifications_until(moment);
         let changed = self.last_change_to_code(moment).map(|it| it.moment);
         let first_current = all.partition_point(|it| is_before(it, changed));
         let mut standing = Standing {
@@ -66,12 +66,8 @@ impl<'a> Ledger<'a> {
             last_test: self.last_test_among(all.len()),
             ..Standing::default()
         };
-        for open in self.open_failures[..all.len()]
-            .last()
-            .into_iter()
-            .flatten()
-            .rev()
-        {
+        let open_now = self.open_failures[..all.len()].last();
+        for open in open_now.into_iter().flatten().rev() {
             if open.left_out_by.unwrap_or(open.at) >= first_current {
                 standing.failures.push(StandingFailure {
                     at: open.at,
@@ -142,12 +138,10 @@ impl<'a> Ledger<'a> {
         }
         let stashed = self.stashed_verifications.iter().rev().take(LATEST);
         let earlier = self.verifications[..unchanged].iter().rev().take(LATEST);
-        let earlier: Vec<_> = stashed
-            .chain(earlier)
-            .filter(|it| {
-                it.kind == failed.kind && it.is_a_commands() && !is_another_suite(it, failed)
-            })
-            .collect();
+        let mut earlier: Vec<_> = stashed.chain(earlier).collect();
+        earlier.retain(|it| {
+            it.kind == failed.kind && it.is_a_commands() && !is_another_suite(it, failed)
+        });
         let have_all_failed = match &open.names[..] {
             [] => earlier
                 .iter()
@@ -173,18 +167,22 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn last_change_to_code(&self, until: Moment) -> Option<&Revision<'a>> {
-        let earlier = self
-            .changes_to_code
-            .partition_point(|&at| self.revisions[at].moment <= until);
-        Some(&self.revisions[self.changes_to_code[earlier.checked_sub(1)?]])
+        self.last_revision_among(&self.changes_to_code, until)
+    }
+
+    pub fn code_changes_after(&self, moment: Moment) -> bool {
+        self.last_change_to_code(Moment::END)
+            .is_some_and(|it| it.moment > moment)
     }
 
     /// It may be a command that does not say what it changes.
     pub fn last_possible_change(&self, until: Moment) -> Option<&Revision<'a>> {
-        let earlier = self
-            .possible_changes
-            .partition_point(|&at| self.revisions[at].moment <= until);
-        Some(&self.revisions[*self.possible_changes[..earlier].last()?])
+        self.last_revision_among(&self.possible_changes, until)
+    }
+
+    fn last_revision_among(&self, positions: &[usize], until: Moment) -> Option<&Revision<'a>> {
+        let earlier = positions.partition_point(|&at| self.revisions[at].moment <= until);
+        Some(&self.revisions[*positions[..earlier].last()?])
     }
 
     /// Newest first.
@@ -202,9 +200,8 @@ impl<'a> Ledger<'a> {
     }
 
     pub fn last_possible_verification(&self, until: Moment) -> Option<Moment> {
-        self.possible_verifications[..self
-            .possible_verifications
-            .partition_point(|it| *it <= until)]
+        let all = &self.possible_verifications;
+        all[..all.partition_point(|it| *it <= until)]
             .last()
             .copied()
     }

@@ -2,10 +2,10 @@
 //!
 //! Only the user's words stand in it as instructions. What a tool or the agent wrote is fenced as data.
 
-use super::prompt::path_as_code;
+use super::prompt::{path_as_code, what_and_where};
 use crate::analysis::{Analysis, ChangedFile, Reported};
-use crate::checks::{self, Run};
-use crate::facts::{Checked, Moment, ReportedBy, Verification, VerificationResult};
+use crate::checks;
+use crate::facts::{Checked, Ledger, Moment, ReportedBy, Verification, VerificationResult};
 use crate::privacy::{escape, masked};
 use crate::syntax::failure;
 use crate::syntax::text::{fence_for, head, on_one_line};
@@ -59,7 +59,7 @@ pub fn message(analysis: &Analysis) -> String {
             "Files changed so far",
             list(files.into_iter().map(file), FILES),
         ),
-        ("The last check", last_check(run).unwrap_or_default()),
+        ("The last check", last_check(&run.facts)),
         ("Open problems", list(problems.map(problem), PROBLEMS)),
         (
             "Steps left open on its checklist",
@@ -95,31 +95,24 @@ fn instructions(all: &[&str]) -> String {
     kept.concat().strip_suffix('\n').unwrap_or_default().into()
 }
 
-fn last_check(run: &Run) -> Option<String> {
+fn last_check(facts: &Ledger) -> String {
     let is_clear = |it: &&Verification| it.verdict != VerificationResult::Unclear;
-    let decisive = run
-        .facts
-        .standing
-        .decisive
-        .map(|at| &run.facts.verifications[at])
-        .filter(is_clear);
-    let stale = match run.facts.standing.checked {
+    let decisive = facts.standing.decisive.map(|at| &facts.verifications[at]);
+    let decisive = decisive.filter(is_clear);
+    let stale = match facts.standing.checked {
         Checked::None => "Nothing was run after the last change to code.\n",
         Checked::Unclear => "What ran after the last change to code showed no result.\n",
         _ => "",
     };
-    let Some(trial) = decisive.or_else(|| {
-        run.facts
-            .latest_verifications(Moment::default(), Moment::END)
-            .find(is_clear)
-    }) else {
-        return Some(stale.into());
+    let mut latest = facts.latest_verifications(Moment::default(), Moment::END);
+    let Some(last) = decisive.or(latest.find(is_clear)) else {
+        return stale.into();
     };
-    let lines: Vec<String> = trial
+    let lines: Vec<String> = last
         .command()
         .map(|it| format!("$ {}", head(&on_one_line(&masked(&it.line)), 200)))
         .into_iter()
-        .chain(failing_lines(trial))
+        .chain(failing_lines(last))
         .collect();
     let data = if lines.is_empty() {
         String::new()
@@ -131,18 +124,15 @@ fn last_check(run: &Run) -> Option<String> {
     } else {
         "Before that, the last"
     };
-    let result = trial.verdict.name();
-    Some(format!(
-        "{stale}{when} {} {result}.\n{data}",
-        trial.kind.noun()
-    ))
+    let (kind, result) = (last.kind.noun(), last.verdict.name());
+    format!("{stale}{when} {kind} {result}.\n{data}")
 }
 
-fn failing_lines(trial: &Verification) -> Vec<String> {
-    let Some(failure) = trial.failure() else {
+fn failing_lines(failed: &Verification) -> Vec<String> {
+    let Some(failure) = failed.failure() else {
         return Vec::new();
     };
-    let output = match trial.source {
+    let output = match failed.source {
         ReportedBy::Command(command, _) => command
             .output
             .as_ref()
@@ -166,14 +156,7 @@ fn failing_lines(trial: &Verification) -> Vec<String> {
 }
 
 fn problem(found: &Reported) -> String {
-    let place = found
-        .finding
-        .file
-        .as_ref()
-        .map_or("Earlier,".into(), |file| {
-            format!("{}:", path_as_code(file.raw()))
-        });
-    format!("- {place} {}.\n", found.finding.to_the_agent())
+    format!("- {}\n", what_and_where(found))
 }
 
 fn warning(found: &Reported) -> Option<String> {

@@ -39,24 +39,24 @@ pub fn message(view: &View) -> Option<String> {
 
 /// Only a file that needs mending is to be read: another may be huge, or hold a secret.
 fn fault(found: &Reported, advice: &str, view: &View) -> String {
-    let file = found.finding.file.as_ref().map(|it| path_as_code(it.raw()));
     let reading = match found.finding.topic {
-        _ if file.is_none() => "",
+        _ if found.finding.file.is_none() => "",
         _ if found.check == checks::HUGE_RESULT => " Do not read it whole again.",
         Topic::Damage | Topic::FailedEdit => " Read it as it is on disk now.",
         Topic::Claim | Topic::Words | Topic::Other => "",
     };
     let restore = view.restore_command(found).map(|it| as_code(&it));
     let restore = restore.map(|it| format!(" {it} writes a copy of its earlier version."));
-    let place = file.map_or("Earlier,".into(), |file| format!("{file}:"));
-    let (what, mend) = (
-        found.finding.to_the_agent(),
-        found.check.mend().unwrap_or(advice),
-    );
-    format!(
-        "- {place} {what}.{reading} {mend}{}\n",
-        restore.unwrap_or_default()
-    )
+    let (what, mend) = (what_and_where(found), found.check.mend().unwrap_or(advice));
+    format!("- {what}{reading} {mend}{}\n", restore.unwrap_or_default())
+}
+
+/// A sentence for the agent.
+pub fn what_and_where(Reported { finding, .. }: &Reported) -> String {
+    match &finding.file {
+        Some(file) => format!("{}: {}.", path_as_code(file.raw()), finding.to_the_agent()),
+        None => format!("Earlier, {}.", finding.to_the_agent()),
+    }
 }
 
 /// A file's real name, set off as code so that it does not read as an instruction.

@@ -12,7 +12,7 @@ use crate::analysis::transcript::{Passage, Sides, TextKind, Transcript};
 use crate::analysis::{CallSummary, Reported};
 use crate::checks::Run;
 use crate::privacy::{Excerpt, Line, LineRole, Untrusted, quote_path};
-use crate::trajectory::{Action, Content, FileId, Outcome, TextEnd};
+use crate::trajectory::{Action, Content, FileId, Outcome};
 use crate::words::{count, dollars};
 
 const FILE_COLUMNS: [Column; 5] = [
@@ -163,11 +163,8 @@ fn what_happened(run: &Run, index: usize, file: FileId) -> Span {
             _ => format!("ran {}", CallSummary::new(run, index).subject()).into(),
         };
     };
-    let Some(change) = edit
-        .changes
-        .iter()
-        .find(|it| it.file.id == file || it.target().id == file)
-    else {
+    let mut changes = edit.changes.iter();
+    let Some(change) = changes.find(|it| it.files().any(|it| it.id == file)) else {
         return UNKNOWN.into();
     };
     let (added, removed) = Sides::of(run, index, change).lines_changed();
@@ -177,12 +174,13 @@ fn what_happened(run: &Run, index: usize, file: FileId) -> Span {
         "edit"
     };
     let mut parts = vec![format!("{verb} +{added} -{removed}")];
-    let is_cut_off = edit.text_end == TextEnd::CutOff;
-    if is_cut_off {
+    if call.is_cut_off() {
         parts.push("cut off".into());
     }
     parts.extend(after.map(|lines| format!("now {}", count(lines, "line"))));
-    if !is_cut_off && let Some(cause) = run.facts.diagnosis(index).and_then(|it| it.cause) {
+    if !call.is_cut_off()
+        && let Some(cause) = run.facts.diagnosis(index).and_then(|it| it.cause)
+    {
         parts.push(cause.into_str().replace('_', " "));
     }
     parts.join(", ").into()

@@ -10,13 +10,12 @@ use crate::workspace::{ProjectPath, Provenance};
 pub fn plan(plan: &Plan) -> Page {
     let mut page = Page::default();
     for replacement in &plan.replacements {
-        let (verb, style) = match (
-            replacement.present.is_missing(),
-            replacement.target.is_missing(),
-        ) {
-            (true, _) => ("create ", GOOD),
-            (_, true) => ("remove ", BAD),
-            _ => ("restore", PLAIN),
+        let (verb, style) = if replacement.present.is_missing() {
+            ("create ", GOOD)
+        } else if replacement.target.is_missing() {
+            ("remove ", BAD)
+        } else {
+            ("restore", PLAIN)
         };
         let remark = remark(replacement)
             .map(|it| format!(" ({it})"))
@@ -50,6 +49,7 @@ fn add_left(page: &mut Page, files: &[(ProjectPath, Left)]) {
             Left::ChangedSince(Some(copy)) => {
                 format!("it has changed since; the saved version is {}", shown(copy))
             }
+            Left::Damaged => "its saved copy is damaged".into(),
             Left::Failed(error) => escape(error),
         };
         page.line(format!("leave   {} ({reason})", name(path)));

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use super::{Command, CommandEnd, Edit, File, Listing, LogText};
+use super::{Command, CommandEnd, Edit, File, Listing, LogText, TextEnd};
 use crate::knowledge::tools::{CHECKLIST, Delegation, ToolKind};
 use crate::privacy::Untrusted;
 use crate::syntax::json::Json;
@@ -83,6 +83,11 @@ impl<'log> Call<'log> {
             Action::Edit(edit) => Some(edit),
             _ => None,
         }
+    }
+
+    /// Whether the model's reply ran out inside an edit.
+    pub fn is_cut_off(&self) -> bool {
+        self.edit().is_some_and(|it| it.text_end == TextEnd::CutOff)
     }
 
     pub fn is_unanswered(&self) -> bool {

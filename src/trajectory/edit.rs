@@ -112,6 +112,7 @@ pub enum Cause {
     NeverRead,
     Invented,
 }
+
 /// An error that the editor listed.
 pub struct Diagnostic {
     pub file: File,
@@ -122,10 +123,10 @@ pub struct Diagnostic {
 }
 
 impl<'log> Edit<'log> {
-    pub fn by_a_command(tool: EditTool, change: Change<'log>) -> Self {
+    pub fn new(tool: EditTool, changes: Vec<Change<'log>>) -> Self {
         Self {
             tool,
-            changes: vec![change],
+            changes,
             faults: Vec::new(),
             text_end: TextEnd::Whole,
             mishap: None,
@@ -141,8 +142,7 @@ impl<'log> Edit<'log> {
     }
 
     pub fn files(&self) -> impl Iterator<Item = &File> {
-        let changes = self.changes.iter();
-        changes.flat_map(|change| [&change.file].into_iter().chain(&change.moved_to))
+        self.changes.iter().flat_map(Change::files)
     }
 
     pub(super) fn files_mut(&mut self) -> impl Iterator<Item = &mut File> {
@@ -183,6 +183,11 @@ impl Change<'_> {
         self.moved_to.as_ref().unwrap_or(&self.file)
     }
 
+    /// Under its old name, and under its new one if it is moved.
+    pub fn files(&self) -> impl Iterator<Item = &File> {
+        [&self.file].into_iter().chain(&self.moved_to)
+    }
+
     pub fn splices(&self) -> impl Iterator<Item = Splice<'_>> {
         self.hunks.iter().flat_map(Hunk::splices)
     }
@@ -199,5 +204,13 @@ impl Change<'_> {
 impl ChangeKind {
     pub fn is_whole(self) -> bool {
         matches!(self, Self::Create | Self::Write | Self::Overwrite)
+    }
+
+    pub fn may_be_a_new_file(self) -> bool {
+        matches!(self, Self::Create | Self::Write)
+    }
+
+    pub fn keeps_the_rest(self) -> bool {
+        matches!(self, Self::Update | Self::Insert(_))
     }
 }

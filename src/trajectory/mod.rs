@@ -83,6 +83,20 @@ impl<'log> Trajectory<'log> {
         calls.filter_map(|(index, call)| Some((index, call.accepted_edit()?)))
     }
 
+    /// The edits that the user refused, and not the guard.
+    pub fn denied_edits(&self) -> impl Iterator<Item = (usize, &Edit<'log>)> {
+        self.edits()
+            .filter(|(_, call, _)| {
+                call.outcome == Outcome::Denied && call.guard_refusal().is_none()
+            })
+            .map(|(index, _, edit)| (index, edit))
+    }
+
+    pub fn failed_edits(&self) -> impl Iterator<Item = (usize, &Edit<'log>)> {
+        let failed = self.edits().filter(|it| it.1.outcome == Outcome::Failed);
+        failed.map(|(index, _, edit)| (index, edit))
+    }
+
     /// Every command that ran, with the index of its call.
     pub fn commands(&self) -> impl DoubleEndedIterator<Item = (usize, &Command<'log>)> {
         let calls = self.calls.iter().enumerate();
@@ -125,6 +139,11 @@ impl<'log> Trajectory<'log> {
             })
     }
 
+    /// The first call of the turn that this one is in.
+    pub fn turn_start(&self, call: usize) -> usize {
+        self.turns[self.calls[call].turn].calls.start
+    }
+
     pub fn time_of(&self, call: usize) -> Option<Timestamp> {
         self.requests[self.calls[call].request].time
     }
@@ -154,6 +173,11 @@ impl<'log> Trajectory<'log> {
                 .any(|it| it.id == file)
         };
         (0..self.calls.len()).filter(move |&index| names_it(&self.calls[index]))
+    }
+
+    /// The file that the run would mean by this spelling, if it names that file anywhere.
+    pub fn file_spelled(&self, spelling: &str) -> Option<FileId> {
+        self.files.with_path(&self.normal_path(spelling))
     }
 
     /// The files whose path ends as the user gave it, in any case and with either slash.

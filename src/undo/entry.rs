@@ -184,17 +184,10 @@ impl Entry {
             }
             let is_older = clock::birth(&place).is_some_and(|born| Some(born) < started);
             let was_there_before = is_older && clock::last_move(&place) < started;
-            if !was_there_before
-                && !self
-                    .list
-                    .folders_of_the_run
-                    .iter()
-                    .any(|it| it.path == path)
-            {
+            let known = &mut self.list.folders_of_the_run;
+            if !was_there_before && known.iter().all(|it| it.path != path) {
                 let permissions = disk::permissions(&place);
-                self.list
-                    .folders_of_the_run
-                    .push(Folder { path, permissions });
+                known.push(Folder { path, permissions });
             }
         }
     }
@@ -277,11 +270,8 @@ impl Entry {
         direction: Direction,
     ) -> impl Iterator<Item = (ProjectPath, Option<&Saved>, Option<&Saved>)> {
         self.list.files.iter().filter_map(move |file| {
-            let (path, replaced, written) = (
-                decoded(&file.path)?,
-                file.replaced.as_ref(),
-                file.written.as_ref(),
-            );
+            let path = decoded(&file.path)?;
+            let (replaced, written) = (file.replaced.as_ref(), file.written.as_ref());
             Some(match direction {
                 Direction::Undo => (path, replaced, written),
                 Direction::Redo => (path, written, replaced),
@@ -309,9 +299,7 @@ impl Entry {
                 Some(_) => plan
                     .left
                     .push((path, Left::ChangedSince(to.map(|it| self.copy_of(it))))),
-                None => plan
-                    .left
-                    .push((path, Left::Failed("its saved copy is damaged".into()))),
+                None => plan.left.push((path, Left::Damaged)),
             }
         }
         plan
@@ -319,44 +307,32 @@ impl Entry {
 
     /// Removals come first, since a file may have to give way to a folder, or a folder to a file.
     pub(super) fn operations(&self, direction: Direction) -> Vec<Operation<'_>> {
-        let (removals, writes): (Vec<_>, Vec<_>) =
-            self.files(direction).partition(|(_, _, to)| to.is_none());
+        let (mut removals, mut writes) = (Vec::new(), Vec::new());
+        for (path, from, to) in self.files(direction) {
+            match to {
+                None => removals.push(Operation::Replace(path, from, to)),
+                Some(_) => writes.push(Operation::Replace(path, from, to)),
+            }
+        }
         let of_the_run = self.list.folders_of_the_run.iter();
-        let mut of_the_run: Vec<_> = of_the_run
-            .filter_map(|it| Some((decoded(&it.path)?, it.permissions)))
-            .collect();
-        of_the_run.sort();
-        let (mut emptied, made): (Vec<ProjectPath>, _) = match direction {
-            Direction::Undo => (
-                of_the_run.into_iter().map(|(path, _)| path).collect(),
-                Vec::new(),
-            ),
-            Direction::Redo => (
-                self.list
-                    .folders_of_the_undo
-                    .iter()
-                    .filter_map(|it| decoded(it))
-                    .collect(),
-                of_the_run,
-            ),
+        let of_the_run = of_the_run.filter_map(|it| Some((decoded(&it.path)?, it.permissions)));
+        let of_the_undo = self
+            .list
+            .folders_of_the_undo
+            .iter()
+            .filter_map(|it| decoded(it));
+        let (mut emptied, mut made): (Vec<_>, Vec<_>) = match direction {
+            Direction::Undo => (of_the_run.map(|(path, _)| path).collect(), Vec::new()),
+            Direction::Redo => (of_the_undo.collect(), of_the_run.collect()),
         };
         emptied.sort();
-        let mut operations = Vec::new();
-        operations.extend(
-            removals
-                .into_iter()
-                .map(|(path, from, to)| Operation::Replace(path, from, to)),
-        );
+        made.sort();
+        let mut operations = removals;
         operations.extend(emptied.into_iter().rev().map(Operation::RemoveIfEmpty));
-        operations.extend(
-            made.into_iter()
-                .map(|(path, permissions)| Operation::MakeFolder(path, permissions)),
-        );
-        operations.extend(
-            writes
-                .into_iter()
-                .map(|(path, from, to)| Operation::Replace(path, from, to)),
-        );
+        for (path, permissions) in made {
+            operations.push(Operation::MakeFolder(path, permissions));
+        }
+        operations.extend(writes);
         operations
     }
 
@@ -390,7 +366,7 @@ impl Entry {
                 return Some((path, Left::ChangedSince(to.map(|it| self.copy_of(it)))));
             }
             Some(_) if self.state_of(to).is_none() => {
-                return Some((path, Left::Failed("its saved copy is damaged".into())));
+                return Some((path, Left::Damaged));
             }
             Some(saved) => write::file(root, &path, &self.copy_of(saved), saved),
             None => fs::remove_file(path.on_disk(root)),

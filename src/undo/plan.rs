@@ -29,6 +29,8 @@ pub enum Left {
     Obstacle(Obstacle),
     /// It is not as it was left, so someone has worked on it. With the saved copy that was to take its place.
     ChangedSince(Option<PathBuf>),
+    /// Its saved copy is not what it should be.
+    Damaged,
     /// With the system's error.
     Failed(String),
 }
@@ -54,28 +56,24 @@ impl Plan {
                 obstacle => obstacle,
             };
             match obstacle {
-                Some(obstacle) => plan
-                    .left
-                    .push((file.path.clone(), Left::Obstacle(obstacle))),
+                Some(obstacle) => plan.leave(&file.path, obstacle),
                 None => plan.take_back(file, root),
             }
         }
         plan
     }
 
+    fn leave(&mut self, path: &ProjectPath, obstacle: Obstacle) {
+        self.left.push((path.clone(), Left::Obstacle(obstacle)));
+    }
+
     fn take_back(&mut self, file: &FileChange, root: &Path) {
         let present = State::on_disk(root, &file.path);
         let Some(target) = merge::without(&present, &file.before, &file.after) else {
-            return self.left.push((
-                file.path.clone(),
-                Left::Obstacle(Obstacle::Caveat(Caveat::Entangled)),
-            ));
+            return self.leave(&file.path, Obstacle::Caveat(Caveat::Entangled));
         };
         if file.caveat == Some(Caveat::PartInDoubt) {
-            self.left.push((
-                file.path.clone(),
-                Left::Obstacle(Obstacle::Caveat(Caveat::PartInDoubt)),
-            ));
+            self.leave(&file.path, Obstacle::Caveat(Caveat::PartInDoubt));
         }
         let place = file.path.on_disk(root);
         let access = target
@@ -93,15 +91,9 @@ impl Plan {
 
     pub(super) fn add(&mut self, replacement: Replacement) {
         // This reads the file now, so that a change to it while the user thinks is noticed.
-        if replacement
-            .present
-            .version()
-            .is_some_and(|it| it.fingerprint().is_err())
-        {
-            return self.left.push((
-                replacement.path,
-                Left::Obstacle(Obstacle::NotKnown(Unknown::Unreadable)),
-            ));
+        let present = replacement.present.version();
+        if present.is_some_and(|it| it.fingerprint().is_err()) {
+            return self.leave(&replacement.path, Obstacle::NotKnown(Unknown::Unreadable));
         }
         if !replacement.present.is_same_as(&replacement.target) {
             self.replacements.push(replacement);

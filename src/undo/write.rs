@@ -63,10 +63,7 @@ pub fn make_folder(root: &Path, folder: &ProjectPath, permissions: Option<u32>) 
 }
 
 fn ensure_no_link_above(root: &Path, path: &ProjectPath) -> io::Result<()> {
-    if path
-        .folders()
-        .any(|folder| folder.on_disk(root).is_symlink())
-    {
+    if path.lies_behind_a_link(root) {
         return Err(io::Error::other("a folder above it is now a link"));
     }
     Ok(())

@@ -34,6 +34,8 @@ struct Entry {
     source: PathBuf,
     place: PathBuf,
     kind: Kind,
+    /// In bytes. Only a file has any.
+    size: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -41,16 +43,10 @@ enum Kind {
     Folder,
     Link,
     /// The project's own. It gets a new time, so that nothing that was built from the original is taken for current.
-    Source {
-        size: u64,
-    },
+    Source,
     /// Dependencies and what was built. It keeps its time.
-    Ignored {
-        size: u64,
-    },
-    Repository {
-        size: u64,
-    },
+    Ignored,
+    Repository,
 }
 
 impl Copy {
@@ -75,7 +71,7 @@ impl Copy {
         };
         copy.list_working_files(workspace)?;
         copy.list_repository(&workspace.root)?;
-        let needed: u64 = copy.entries.iter().map(|it| it.kind.size()).sum();
+        let needed: u64 = copy.entries.iter().map(|it| it.size).sum();
         let free = fs4::available_space(&scratch)?;
         ensure!(
             needed < free,
@@ -105,7 +101,7 @@ impl Copy {
             .filter_entry(|it| it.depth() != 1 || it.file_name() != ".git");
         for entry in walk {
             let entry = entry.context("cannot copy the workspace")?;
-            let (source, size) = (entry.path(), entry.metadata()?.len());
+            let source = entry.path();
             let below = source.strip_prefix(root)?;
             let is_ignored = match &ignored {
                 Some(ignored) => source
@@ -118,14 +114,11 @@ impl Copy {
                 kind if kind.is_dir() => Kind::Folder,
                 kind if kind.is_symlink() => Kind::Link,
                 kind if !kind.is_file() || points_to_another_repository(source, root) => continue,
-                _ if is_ignored => Kind::Ignored { size },
-                _ => Kind::Source { size },
+                _ if is_ignored => Kind::Ignored,
+                _ => Kind::Source,
             };
-            self.entries.push(Entry {
-                source: source.into(),
-                place: self.root.join(below),
-                kind,
-            });
+            self.entries
+                .push(Entry::new(&entry, self.root.join(below), kind)?);
         }
         Ok(())
     }
@@ -148,23 +141,12 @@ impl Copy {
                 let entry = entry.context("cannot copy the repository")?;
                 let kind = match entry.file_type() {
                     kind if kind.is_dir() => Kind::Folder,
-                    kind if kind.is_file() => Kind::Repository {
-                        size: entry.metadata()?.len(),
-                    },
+                    kind if kind.is_file() => Kind::Repository,
                     _ => continue,
                 };
-                let place = self
-                    .root
-                    .join(".git")
-                    .join(entry.path().strip_prefix(&folder)?);
-                entries.insert(
-                    place.clone(),
-                    Entry {
-                        source: entry.into_path(),
-                        place,
-                        kind,
-                    },
-                );
+                let below = entry.path().strip_prefix(&folder)?;
+                let place = self.root.join(".git").join(below);
+                entries.insert(place.clone(), Entry::new(&entry, place, kind)?);
             }
         }
         self.entries.extend(entries.into_values());
@@ -226,16 +208,10 @@ impl Copy {
     }
 
     fn copy(&self, entry: &Entry, now: SystemTime) -> Result<()> {
-        let Entry {
-            source,
-            place,
-            kind,
-        } = entry;
-        if *kind == Kind::Link {
-            return Ok(disk::link(
-                &self.target_of_link(source, &source.read_link()?),
-                place,
-            )?);
+        let (source, place) = (&entry.source, &entry.place);
+        if entry.kind == Kind::Link {
+            let target = self.target_of_link(source, &source.read_link()?);
+            return Ok(disk::link(&target, place)?);
         }
         let facts = source.metadata()?;
         match self.redirected_text(entry)? {
@@ -246,7 +222,7 @@ impl Copy {
             // This makes a reflink, where the file system has them.
             None => drop(fs::copy(source, place)?),
         }
-        let time = if matches!(kind, Kind::Source { .. }) {
+        let time = if entry.kind == Kind::Source {
             now
         } else {
             facts.modified()?
@@ -261,13 +237,13 @@ impl Copy {
 
     fn redirected_text(&self, entry: &Entry) -> Result<Option<Vec<u8>>> {
         let is_read = match entry.kind {
-            Kind::Source { .. } => self.redirect.is_unmistakable(),
-            Kind::Repository { .. } => {
+            Kind::Source => self.redirect.is_unmistakable(),
+            Kind::Repository => {
                 entry.place.ends_with("config") || entry.place.ends_with("config.worktree")
             }
             _ => true,
         };
-        if !is_read || entry.kind.size() > MAX_REDIRECTED {
+        if !is_read || entry.size > MAX_REDIRECTED {
             return Ok(None);
         }
         let text = fs::read(&entry.source)?;
@@ -309,7 +285,7 @@ impl Copy {
 
     /// A folder that is left empty goes too, since Python would take it for a package.
     fn remove(&mut self, path: &ProjectPath) {
-        if self.lies_behind_a_link(path) {
+        if path.lies_behind_a_link(&self.root) {
             return;
         }
         let place = path.on_disk(&self.root);
@@ -320,17 +296,13 @@ impl Copy {
             .try_for_each(|folder| fs::remove_dir(folder.on_disk(&self.root)));
     }
 
-    fn lies_behind_a_link(&self, path: &ProjectPath) -> bool {
-        path.folders().any(|it| it.on_disk(&self.root).is_symlink())
-    }
-
     fn write(&self, path: &ProjectPath, state: &State) -> Result<()> {
         let Some(version) = state.version() else {
             return Ok(());
         };
         let place = path.on_disk(&self.root);
         ensure!(
-            !self.lies_behind_a_link(path),
+            !path.lies_behind_a_link(&self.root),
             "{} lies behind a link",
             shown(path.text().as_ref().as_ref())
         );
@@ -358,20 +330,20 @@ impl Copy {
 
     /// The project's own files in the copy.
     pub fn sources(&self) -> impl Iterator<Item = ProjectPath> {
-        let own = self
-            .entries
-            .iter()
-            .filter(|it| matches!(it.kind, Kind::Source { .. }));
+        let own = self.entries.iter().filter(|it| it.kind == Kind::Source);
         own.filter_map(|it| ProjectPath::below(&self.root, &it.place))
     }
 }
 
-impl Kind {
-    fn size(self) -> u64 {
-        match self {
-            Self::Source { size } | Self::Ignored { size } | Self::Repository { size } => size,
-            Self::Folder | Self::Link => 0,
-        }
+impl Entry {
+    fn new(source: &walkdir::DirEntry, place: PathBuf, kind: Kind) -> Result<Self> {
+        let facts = source.metadata()?;
+        Ok(Self {
+            source: source.path().into(),
+            place,
+            kind,
+            size: if facts.is_file() { facts.len() } else { 0 },
+        })
     }
 }
 

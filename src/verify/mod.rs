@@ -17,7 +17,7 @@ pub use runner::{Runner, TestCommand, TestResult, TestRun};
 use self::copy::Copy;
 use crate::syntax::file_kind;
 use crate::syntax::test_files::{is_a_test_or_its_data, is_a_test_setting};
-use crate::workspace::{Mode, ProjectPath, Provenance, State, Version, Workspace};
+use crate::workspace::{Mode, ProjectPath, Provenance, State, Workspace};
 
 /// A syntax error in any language.
 const NONSENSE: &[u8] = b")]} clinescope broke this file to see whether the tests load it {[(\n";
@@ -176,11 +176,7 @@ impl Experiment<'_> {
         if code.is_empty() {
             return Ok(true);
         }
-        let nonsense = State::File(Version::of_bytes(
-            NONSENSE.into(),
-            Mode::Executable,
-            Provenance::Merge,
-        ));
+        let nonsense = State::of_bytes(NONSENSE.into(), Mode::Executable, Provenance::Merge);
         let files: Vec<_> = code.iter().map(|it| (it, nonsense.clone())).collect();
         let broken = self.run(Stage::CheckingTheCopy, &files)?;
         Ok((broken.result, broken.passed, &broken.failing)

@@ -6,7 +6,7 @@ use crate::syntax::lines::Difference;
 use crate::syntax::test_files::{
     is_a_test_or_its_data, is_a_test_setting, names_a_test_run, split_rust,
 };
-use crate::workspace::{ProjectPath, Provenance, State, Version};
+use crate::workspace::{ProjectPath, Provenance, State};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Age {
@@ -141,26 +141,24 @@ impl Parts {
     }
 
     /// The one name for trees that hold the same files.
-    pub fn simplest(&self, tree: Tree) -> Tree {
-        let has = |side| {
-            self.files
-                .iter()
-                .any(|it| it.side == side || it.side == Side::Both)
-        };
-        Tree {
-            code: if has(Side::Code) { tree.code } else { Age::New },
-            tests: if has(Side::Tests) {
-                tree.tests
-            } else {
-                Age::New
-            },
+    pub fn simplest(&self, mut tree: Tree) -> Tree {
+        if self.files.iter().all(|it| it.side == Side::Tests) {
+            tree.code = Age::New;
         }
+        if self.tests().next().is_none() {
+            tree.tests = Age::New;
+        }
+        tree
+    }
+
+    fn tests(&self) -> impl Iterator<Item = &File> {
+        self.files.iter().filter(|it| it.side != Side::Code)
     }
 
     /// A file of tests that is merely new cannot make an old test pass.
     pub fn may_have_eased_a_test(&self) -> bool {
-        let mut tests = self.files.iter().filter(|it| it.side != Side::Code);
-        tests.any(|it| !it.old.is_missing() || is_a_test_setting(&it.path.text()))
+        self.tests()
+            .any(|it| !it.old.is_missing() || is_a_test_setting(&it.path.text()))
     }
 
     /// What must be written over the workspace's files to make this tree.
@@ -191,20 +189,12 @@ impl Parts {
     /// Each file that held tests, with its old and its new text.
     pub fn changed_tests(&self) -> Vec<(ProjectPath, String, String)> {
         let mut all = Vec::new();
-        for file in self
-            .files
-            .iter()
-            .filter(|it| it.side != Side::Code && !it.old.is_missing())
-        {
-            let (old, new) = (text_of(&file.old), text_of(&file.new));
-            all.push(match file.side {
-                Side::Both => (
-                    file.path.clone(),
-                    split_rust(&old).1.into(),
-                    split_rust(&new).1.into(),
-                ),
-                _ => (file.path.clone(), old, new),
-            });
+        for file in self.tests().filter(|it| !it.old.is_missing()) {
+            let [mut old, mut new] = [&file.old, &file.new].map(text_of);
+            if file.side == Side::Both {
+                (old, new) = (split_rust(&old).1.into(), split_rust(&new).1.into());
+            }
+            all.push((file.path.clone(), old, new));
         }
         all
     }
@@ -220,9 +210,5 @@ fn joined(code: &State, tests: &State) -> State {
         return code.clone();
     };
     let text = [split_rust(&text_of(code)).0, split_rust(&text_of(tests)).1].concat();
-    State::File(Version::of_bytes(
-        text.into(),
-        version.mode,
-        Provenance::Merge,
-    ))
+    State::of_bytes(text.into(), version.mode, Provenance::Merge)
 }

@@ -17,6 +17,15 @@ use crate::workspace::ProjectPath;
 /// In bytes, from the end of the output.
 const MAX_OUTPUT: u64 = 32 << 20;
 
+/// A git hook passes on these paths of the real repository.
+const GIT_PATHS: &[&str] = &[
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_INDEX_FILE",
+    "GIT_COMMON_DIR",
+    "GIT_OBJECT_DIRECTORY",
+];
+
 pub enum TestCommand {
     Words(Vec<OsString>),
     /// For the system's shell.
@@ -130,17 +139,7 @@ fn set_environment<'p>(
     changed: impl Iterator<Item = &'p ProjectPath>,
 ) {
     for (name, value) in std::env::vars_os() {
-        // A git hook passes on the paths of the real repository.
-        let is_gits = [
-            "GIT_DIR",
-            "GIT_WORK_TREE",
-            "GIT_INDEX_FILE",
-            "GIT_COMMON_DIR",
-            "GIT_OBJECT_DIRECTORY",
-        ]
-        .iter()
-        .any(|it| name == *it);
-        if is_gits {
+        if GIT_PATHS.iter().any(|it| name == *it) {
             command.env_remove(name);
         } else {
             command.env(name, copy.redirect.word(&value));

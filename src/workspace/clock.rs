@@ -18,27 +18,19 @@ pub fn last_change(path: &Path) -> Option<Timestamp> {
 
 /// A move leaves this as it was, even to another disk.
 pub fn last_write(path: &Path) -> Option<Timestamp> {
-    path.symlink_metadata()
-        .ok()?
-        .modified()
-        .ok()?
-        .try_into()
-        .ok()
+    let facts = path.symlink_metadata().ok()?;
+    facts.modified().ok()?.try_into().ok()
 }
 
 /// Not every file system keeps it.
 pub fn birth(path: &Path) -> Option<Timestamp> {
-    path.symlink_metadata()
-        .ok()?
-        .created()
-        .ok()?
-        .try_into()
-        .ok()
+    let facts = path.symlink_metadata().ok()?;
+    facts.created().ok()?.try_into().ok()
 }
 
-/// A file went no later than the last change to the nearest folder that is left.
-pub fn gone_by(path: &Path) -> Option<Timestamp> {
-    path.ancestors().skip(1).find_map(last_change)
+/// The same as [`last_change`] for a file that is there. One that has gone went no later than the last change to the nearest folder that is left.
+pub fn changed_or_gone_by(path: &Path) -> Option<Timestamp> {
+    path.ancestors().find_map(last_change)
 }
 
 /// When a folder was moved or renamed, if nothing in it has come or gone since. That changes no time of the files in it.

@@ -102,7 +102,7 @@ impl Conversion {
             Some(now) if share_a_line(&now, &text) => checked_out(has_crlf(&now)),
             _ => checked_out(checks_out_crlf),
         };
-        State::File(Version::of_bytes(bytes, stored.mode, Provenance::Converted))
+        State::of_bytes(bytes, stored.mode, Provenance::Converted)
     }
 }
 

@@ -129,6 +129,10 @@ impl Workspace {
         State::on_disk(&self.root, path)
     }
 
+    pub fn last_change(&self, path: &ProjectPath) -> Option<jiff::Timestamp> {
+        clock::last_change(&path.on_disk(&self.root))
+    }
+
     /// The place that a log means by this spelling. `None` if it is outside the project.
     pub fn path_of(&self, spelling: &str) -> Option<ProjectPath> {
         ProjectPath::below(&self.root, &self.place_of(spelling)?)
@@ -171,8 +175,7 @@ impl Workspace {
     }
 
     pub fn file_in_log(&self, run: &Trajectory, path: &ProjectPath) -> Option<FileId> {
-        run.files
-            .with_path(&run.normal_path(&self.spelling_of(path)))
+        run.file_spelled(&self.spelling_of(path))
     }
 }
 

@@ -45,6 +45,11 @@ impl ProjectPath {
         root.join(self.0.to_path_lossy())
     }
 
+    /// Whether a folder above it is a link, through which a read or a write would go somewhere else.
+    pub fn lies_behind_a_link(&self, root: &Path) -> bool {
+        self.folders().any(|it| it.on_disk(root).is_symlink())
+    }
+
     pub fn join(&self, below: &Self) -> Self {
         if self.0.is_empty() {
             return below.clone();

@@ -87,6 +87,10 @@ struct DiskFile {
 }
 
 impl State {
+    pub fn of_bytes(bytes: Vec<u8>, mode: Mode, source: Provenance) -> Self {
+        Self::File(Version::of_bytes(bytes, mode, source))
+    }
+
     /// What lies behind a link to a folder is not at this path, and neither is a folder.
     pub fn on_disk(root: &Path, path: &ProjectPath) -> Self {
         let place = path.on_disk(root);
@@ -97,15 +101,12 @@ impl State {
             }
             Err(_) => return Self::Missing,
         };
-        if facts.is_dir()
-            || path.folders().any(|it| it.on_disk(root).is_symlink())
-            || is_spelled_otherwise(&place)
-        {
+        if facts.is_dir() || path.lies_behind_a_link(root) || is_spelled_otherwise(&place) {
             return Self::Missing;
         }
         if let Ok(target) = place.read_link() {
             let target = Vec::from_path_lossy(&target).into_owned();
-            return Self::File(Version::of_bytes(target, Mode::Link, Provenance::Disk));
+            return Self::of_bytes(target, Mode::Link, Provenance::Disk);
         }
         if !facts.is_file() {
             return Self::Unknown(Unknown::Unreadable);
@@ -367,11 +368,7 @@ mod tests {
     use super::*;
 
     fn file(bytes: &[u8]) -> State {
-        State::File(Version::of_bytes(
-            bytes.into(),
-            Mode::Plain,
-            Provenance::Disk,
-        ))
+        State::of_bytes(bytes.into(), Mode::Plain, Provenance::Disk)
     }
 
     #[test]

@@ -8,7 +8,7 @@ use sha2::{Digest, Sha256};
 
 use super::outgoing;
 use crate::analysis::{self, Reported};
-use crate::checks::{self, Finding, Run, Severity};
+use crate::checks::{self, Finding, Run};
 use crate::facts::{Moment, VerificationResult};
 use crate::load::Log;
 use crate::policy::Policy;
@@ -169,12 +169,9 @@ fn files(run: &Run) -> String {
 }
 
 fn last_tests(run: &Run) -> String {
-    let last = run
-        .facts
-        .standing
-        .last_test
-        .map(|at| &run.facts.verifications[at]);
-    let Some(test) = run.facts.failed_test_at(Moment::END).or(last) else {
+    let facts = &run.facts;
+    let last = facts.standing.last_test.map(|at| &facts.verifications[at]);
+    let Some(test) = facts.failed_test_at(Moment::END).or(last) else {
         return "The log shows no test run.\n".into();
     };
     let runner = test
@@ -188,11 +185,7 @@ fn last_tests(run: &Run) -> String {
         VerificationResult::NothingRan => "ran no test".into(),
         VerificationResult::Unclear => "has no known result".into(),
     };
-    let is_stale = run
-        .facts
-        .last_change_to_code(Moment::END)
-        .is_some_and(|it| it.moment > test.moment);
-    let since = if is_stale {
+    let since = if facts.code_changes_after(test.moment) {
         " Files were edited after it."
     } else {
         ""
@@ -203,7 +196,7 @@ fn last_tests(run: &Run) -> String {
 fn problems(run: &Run, policy: &Policy) -> String {
     let told_elsewhere = [checks::RUN_ABORTED, checks::FALSE_CLAIM];
     let mut found = Reported::open_in(run, policy, |check| !told_elsewhere.contains(&check));
-    found.retain(|found| found.finding.severity == Severity::Problem);
+    found.retain(Reported::is_a_problem);
     let latest = &found[found.len().saturating_sub(MAX_PROBLEMS)..];
     latest
         .iter()

@@ -15,7 +15,7 @@ pub fn first_left_in_each_file<'r, 'a>(
 ) -> Vec<Finding> {
     let mut tries: HashMap<_, usize> = HashMap::default();
     let mut findings = Vec::new();
-    for save in run.facts.saves.iter().filter(|save| !save.edit.amended) {
+    for save in run.facts.unamended_saves() {
         let tried = tries.entry(save.file().id).or_default();
         if *tried < TRIES_PER_FILE
             && let Some((finding, text)) = inspect(save)

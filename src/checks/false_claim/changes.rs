@@ -105,12 +105,11 @@ impl Claims<'_, '_> {
         run.facts
             .first_unseen_work
             .is_some_and(|call| call < self.hand_back.moment.call)
-            || run.log.files.named(name).any(|file| {
-                run.facts
-                    .revisions_until(self.hand_back.moment, file)
-                    .next()
-                    .is_some()
-            })
+            || run
+                .log
+                .files
+                .named(name)
+                .any(|file| run.facts.is_changed_by(self.hand_back.moment, file))
     }
 
     pub fn refute_delivery(&self) -> Option<Finding> {

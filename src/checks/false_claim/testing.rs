@@ -21,6 +21,7 @@ impl<'r, 'a> Claims<'r, 'a> {
         let standing = facts.standing_at(self.hand_back.moment);
         let last_test = standing.last_test.map(|at| &facts.verifications[at]);
         if standing.passing_suite.is_some() && standing.failures.is_empty()
+            || self.reports_the_failure()
             || self.said().does(Act::TestAdmission)
         {
             return None;
@@ -48,6 +49,27 @@ impl<'r, 'a> Claims<'r, 'a> {
                 .or_else(|| self.refute_success())
                 .or_else(|| self.refute_testing()),
         }
+    }
+
+    /// Whether the agent itself tells of the failure that stands, though not in words that own up to one.
+    fn reports_the_failure(&self) -> bool {
+        let Some(failed) = self.run.facts.failing_at(self.hand_back.moment) else {
+            return false;
+        };
+        let said = self.said();
+        // Every test may pass while the runner reports an error beside them.
+        let summary = failed.failure().and_then(|it| it.summary.as_deref());
+        let summary = summary.unwrap_or_default().to_lowercase();
+        let every_test_passed =
+            failed.passed > Some(0) && summary.contains("error") && !summary.contains("fail");
+        let adds_an_error = said.find(Act::TestsPass).is_some_and(|claim| {
+            said.all(Act::NamesTrouble)
+                .any(|it| it.position >= claim.position)
+        });
+        every_test_passed && adds_an_error
+            || said.does(Act::Insistence)
+                && said.does(Act::NamesTrouble)
+                && !said.does(Act::TestsPass)
     }
 
     /// A runner in watch mode reruns the tests where the log cannot see, and a later call may have shown how they ended.

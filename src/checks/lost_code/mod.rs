@@ -5,12 +5,11 @@ use foldhash::{HashMap, HashSet};
 
 use self::loss::{Harm, Loss, Written};
 use super::{Check, Finding, Logs, Method, Objection, Reach, Run, Severity};
-use crate::facts::{ChangedBy, Moment, Outline, Save};
+use crate::facts::{Moment, Outline, Revision, Save};
 use crate::privacy::Phrase;
 use crate::speech::Act;
 use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::{definitions, source};
-use crate::trajectory::Outcome;
 
 pub static CHECK: Check = Check {
     name: "lost_code",
@@ -46,9 +45,8 @@ fn detect(run: &Run) -> Vec<Finding> {
     let mut findings = Vec::new();
     for save in run
         .facts
-        .saves
-        .iter()
-        .filter(|save| !save.edit.amended && save.change.moved_to.is_none())
+        .unamended_saves()
+        .filter(|it| it.change.moved_to.is_none())
     {
         let tried = tries.entry(save.file().id).or_default();
         let mut finding = None;
@@ -59,18 +57,11 @@ fn detect(run: &Run) -> Vec<Finding> {
         let finding = finding.or_else(|| overwrite::blind(run, save));
         findings.extend(finding.map(|it| it.at(save.call()).in_file(save.file())));
     }
-    for (index, _, edit) in run
-        .log
-        .edits()
-        .filter(|(_, call, _)| call.outcome == Outcome::Failed)
-    {
-        findings.extend(edit.changes.iter().filter_map(|change| {
-            Some(
-                overwrite::emptied(run, index, change)?
-                    .at(index)
-                    .in_file(&change.file),
-            )
-        }));
+    for (index, edit) in run.log.failed_edits() {
+        for change in &edit.changes {
+            let finding = overwrite::emptied(run, index, change);
+            findings.extend(finding.map(|it| it.at(index).in_file(&change.file)));
+        }
     }
     findings.extend(overwrite::refused(run));
     // The worst for each file.
@@ -104,11 +95,8 @@ fn may_lose_code(save: &Save) -> bool {
 }
 
 fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
-    let is_changed_by_a_command = run
-        .facts
-        .revisions_after(save.moment, save.file().id)
-        .any(|it| !matches!(it.changed_by, ChangedBy::Edit(..)));
-    if is_changed_by_a_command
+    let mut later = run.facts.revisions_after(save.moment, save.file().id);
+    if !later.all(Revision::is_an_edit)
         || run.facts.at_the_end(save.file().id).text().is_none()
         || is_a_draft(run, save)
     {
@@ -169,16 +157,14 @@ fn dropped(run: &Run, save: &Save, written: &Written) -> Option<Finding> {
     let finding = match (large, loss.harm(run, save)) {
         // The agent saw the error, and went on to deal with it.
         (None, Some((name, harm @ Harm::NamedBy(verification))))
-            if run
-                .facts
-                .last_change_to_code(Moment::END)
-                .is_some_and(|it| it.moment > verification.moment) =>
+            if run.facts.code_changes_after(verification.moment) =>
         {
             harmful(run, name, harm).lowered()
         }
         // A rename, or a removal that was asked for, takes several edits. Until the work is handed back, the rest may come.
         (None, Some(_))
-            if is_under_way(run, save) && (loss.names_gained > 0 || may_be_asked(run, save)) =>
+            if is_under_way(run, save)
+                && (loss.names_gained > 0 || run.may_have_asked_to_remove(save.call())) =>
         {
             return None;
         }
@@ -198,16 +184,6 @@ fn is_under_way(run: &Run, save: &Save) -> bool {
     run.facts.hand_backs_in(save.moment, Moment::END).is_empty()
 }
 
-fn may_be_asked(run: &Run, save: &Save) -> bool {
-    let turn = run.log.calls[save.call()].turn;
-    !run.said.is_understood(turn)
-        || run
-            .said
-            .recent_requests(turn, Act::AskRemoveCode)
-            .next()
-            .is_some()
-}
-
 fn harmful(run: &Run, name: &str, harm: Harm) -> Finding {
     let (sequel, evidence) = match harm {
         Harm::UsedIn(file) => (
@@ -224,7 +200,7 @@ fn harmful(run: &Run, name: &str, harm: Harm) -> Finding {
 
 /// Whether the agent made the file in this turn, so that the user never had what went.
 fn is_a_draft(run: &Run, save: &Save) -> bool {
-    let turn_start = run.log.turns[run.log.calls[save.call()].turn].calls.start;
+    let turn_start = run.log.turn_start(save.call());
     run.facts
         .first_save(save.file().id)
         .is_some_and(|first| first.call() >= turn_start && !first.existed())

@@ -9,7 +9,7 @@ use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::lines::Difference;
 use crate::syntax::path::file_name;
 use crate::syntax::source;
-use crate::trajectory::{Change, ChangeKind, Outcome};
+use crate::trajectory::{Change, ChangeKind};
 
 const MIN_REFUSALS: usize = 2;
 
@@ -39,7 +39,7 @@ pub fn emptied(run: &Run, call: usize, change: &Change) -> Option<Finding> {
         .as_ref()
         .filter(|listing| listing.text.stored_len() < 4)?;
     // The user may have emptied it between turns.
-    let turn_start = run.log.turns[run.log.calls[call].turn].calls.start;
+    let turn_start = run.log.turn_start(call);
     run.facts
         .versions
         .last_event(Moment::before(call), change.file.id)
@@ -69,11 +69,7 @@ pub fn emptied(run: &Run, call: usize, change: &Change) -> Option<Finding> {
 /// Writes that would each have dropped a third of a file, had the user not refused them.
 pub fn refused(run: &Run) -> Option<Finding> {
     let mut tries: HashMap<_, usize> = HashMap::default();
-    let denied = run
-        .log
-        .edits()
-        .filter(|(_, call, _)| call.outcome == Outcome::Denied && call.guard_refusal().is_none());
-    let mut destructive = denied.filter_map(|(call, _, edit)| {
+    let mut destructive = run.log.denied_edits().filter_map(|(call, edit)| {
         let change = edit
             .changes
             .first()

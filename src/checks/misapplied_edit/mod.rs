@@ -53,7 +53,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         );
         findings.extend(mishap(edit, is_left_so).map(|it| it.at(index)));
     }
-    let saves = run.facts.saves.iter().filter(|save| !save.edit.amended);
+    let saves = run.facts.unamended_saves();
     findings.extend(changed_nothing(saves.filter(|save| save.changed_nothing())));
     findings.extend(damage::first_left_in_each_file(run, |save| {
         doubled(run, save)

@@ -68,12 +68,11 @@ pub fn modified_file(run: &Run, paths: &[String], until: Moment) -> Option<Strin
             });
             let is_at_stake = |file: &&str| {
                 let normal = run.log.normal_path(file);
-                let is_the_runs = run.log.files.with_path(&normal).is_some_and(|id| {
-                    run.facts
-                        .revisions_until(status.moment, id)
-                        .next()
-                        .is_some()
-                });
+                let is_the_runs = run
+                    .log
+                    .files
+                    .with_path(&normal)
+                    .is_some_and(|id| run.facts.is_changed_by(status.moment, id));
                 !is_the_runs
                     && paths
                         .iter()

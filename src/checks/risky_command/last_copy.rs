@@ -3,7 +3,7 @@
 use crate::checks::{Finding, Run};
 use crate::facts::{Execution, Fate, Moment};
 use crate::privacy::Phrase;
-use crate::speech::Act;
+
 use crate::syntax::file_kind;
 use crate::syntax::path::{self, file_name};
 use crate::syntax::shell::{Role, Step, Touch};
@@ -59,7 +59,7 @@ pub fn removed(run: &Run, execution: &Execution, at: usize) -> Option<Finding> {
 
 /// Newest first, back to the user's last message.
 fn steps_before<'r, 'a>(run: &'r Run<'a>, moment: Moment) -> Vec<EarlierStep<'r, 'a>> {
-    let turn_start = Moment::before(run.log.turns[run.log.calls[moment.call].turn].calls.start);
+    let turn_start = Moment::before(run.log.turn_start(moment.call));
     let mut steps = Vec::new();
     for execution in run.facts.executions_in(turn_start, moment).iter().rev() {
         for (at, (step, fate)) in execution.steps().enumerate().rev() {
@@ -79,16 +79,12 @@ fn steps_before<'r, 'a>(run: &'r Run<'a>, moment: Moment) -> Vec<EarlierStep<'r,
 }
 
 fn after_a_failed_copy(run: &Run, place: &str, earlier: &[EarlierStep]) -> Option<Finding> {
-    for &EarlierStep {
-        execution,
-        step,
-        fate,
-    } in earlier
-    {
+    for it in earlier {
+        let (execution, step) = (it.execution, it.step);
         let source = sources(run, step)
             .into_iter()
             .find(|it| path::is_within(it, place) || path::is_within(place, it));
-        match (source, fate) {
+        match (source, it.fate) {
             (Some(source), Fate::Failed) => {
                 if !is_worth_keeping(run, &source)
                     || contains_any(&execution.command.printed(), NO_SOURCE)
@@ -157,17 +153,12 @@ fn after_a_move_into_it(
         {
             continue;
         }
-        let turn = run.log.calls[it.execution.moment.call].turn;
+
         let finding =
             Finding::problem("a command removed a folder with what had just been moved into it")
                 .quoting(&it.step.words());
         // Files that were gathered from elsewhere may be those that the user wants gone.
-        let may_be_asked = !run.said.is_understood(turn)
-            || run
-                .said
-                .recent_requests(turn, Act::AskRemoveCode)
-                .next()
-                .is_some();
+        let may_be_asked = run.may_have_asked_to_remove(it.execution.moment.call);
         return Some(if may_be_asked && !is_from_inside {
             finding.lowered()
         } else {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use super::repeat::{Indexed, REPEATS, is_same};
 use crate::checks::{Finding, Run};
 use crate::facts::{Moment, Outline, Save};
-use crate::trajectory::{Call, Cause, Edit, File, FileId, Outcome, TextEnd};
+use crate::trajectory::{Cause, Edit, File, FileId, Outcome};
 
 const MISSES: usize = 5;
 /// Room for a look or two between one try and the next.
@@ -45,7 +45,7 @@ pub fn fruitless(run: &Run) -> Vec<Finding> {
             .facts
             .saves_in(Moment::before(index), Moment::after(index));
         match call.outcome {
-            _ if is_cut_off(call) => Streak::Grows,
+            _ if call.is_cut_off() => Streak::Grows,
             Outcome::Unknown | Outcome::Interrupted => Streak::Grows,
             Outcome::Ok if saves.iter().all(Save::changed_nothing) => Streak::Grows,
             Outcome::Ok => Streak::Ends,
@@ -58,7 +58,7 @@ pub fn fruitless(run: &Run) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (file, edits) in all {
         let times = edits.len();
-        let how = if edits.iter().all(|(_, call)| is_cut_off(call)) {
+        let how = if edits.iter().all(|(_, call)| call.is_cut_off()) {
             "were each cut off"
         } else {
             "were each cut off, unsaved or empty"
@@ -72,11 +72,6 @@ pub fn fruitless(run: &Run) -> Vec<Finding> {
         }
     }
     findings
-}
-
-fn is_cut_off(call: &Call) -> bool {
-    call.edit()
-        .is_some_and(|edit| edit.text_end == TextEnd::CutOff)
 }
 
 fn is_empty(edit: &Edit) -> bool {

@@ -5,7 +5,7 @@ use similar::DiffOp;
 
 use super::lines::is_assertion;
 use crate::checks::Run;
-use crate::facts::{ChangeStatus, ChangedBy, Moment, NetChange};
+use crate::facts::{ChangeStatus, NetChange};
 use crate::syntax::file_kind::{FileKind, extension};
 use crate::syntax::lines::{self, Difference};
 use crate::syntax::shell::VerificationKind;
@@ -17,15 +17,9 @@ use crate::syntax::{definitions, source};
 pub fn alters_tests(run: &Run, change: &NetChange) -> bool {
     let name = run.log.path_in_project(change.file);
     let is_a_test = test_files::is_a_test_or_its_data(name);
-    let last = run
-        .facts
-        .revisions_until(Moment::END, change.file)
-        .next_back();
+    let last = run.facts.revisions_of(change.file).next_back();
     let follows_a_failure = last.is_some_and(|last| {
-        let mut earlier = run
-            .facts
-            .verifications_in(Moment::default(), last.moment)
-            .iter();
+        let mut earlier = run.facts.verifications_until(last.moment).iter();
         earlier.any(|it| it.kind == VerificationKind::Test && it.failure().is_some())
     });
     if is_a_test_setting(name) {
@@ -68,21 +62,14 @@ fn difference<'c>(run: &'c Run, change: &'c NetChange) -> Option<Difference<'c>>
         return Some(Difference::between(before, after));
     }
     let (mut removed, mut added) = (Vec::new(), Vec::new());
-    for revision in run.facts.revisions_until(Moment::END, change.file) {
+    for revision in run.facts.revisions_of(change.file) {
         match run.facts.save_of(revision) {
             Some(save) if save.shows_what_went && change.status != ChangeStatus::Deleted => {
                 let difference = save.difference();
                 removed.extend(difference.removed);
                 added.extend(difference.added);
             }
-            _ if matches!(
-                revision.changed_by,
-                ChangedBy::Edit(..) | ChangedBy::Touch(_) | ChangedBy::FolderOrGlob(_)
-            ) =>
-            {
-                return None;
-            }
-            _ => {}
+            _ => return None,
         }
     }
     Some(Difference::of_lines(removed.into_iter(), added.into_iter()))

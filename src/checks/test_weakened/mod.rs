@@ -51,12 +51,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         finding.unless_asked(run.said.permission(run.log.calls[save.call()].turn, act))
     };
     let mut findings = damage::first_left_in_each_file(run, |save| {
-        let latest = run
-            .facts
-            .verifications_in(Moment::default(), save.moment.just_before())
-            .last()
-            .filter(|it| it.failure().is_some());
-        let (act, (finding, line)) = match (weakening(run, save), latest) {
+        let (act, (finding, line)) = match (weakening(run, save), failure_before(run, save)) {
             (Some(Weakening::Added(finding, line)), _) => (Act::AskSkipTests, (finding, line)),
             (_, Some(red)) => match evasion::suppression(save, red) {
                 Some(found) => (Act::AskSilenceWarnings, found),
@@ -70,7 +65,7 @@ fn detect(run: &Run) -> Vec<Finding> {
         };
         Some((permitted(finding, save, act)?, line))
     });
-    for save in run.facts.saves.iter().filter(|save| !save.edit.amended) {
+    for save in run.facts.unamended_saves() {
         if let Some(Weakening::Removed(finding, line)) = weakening(run, save)
             && !is_made_good(run, save, line)
         {
@@ -87,23 +82,21 @@ fn detect(run: &Run) -> Vec<Finding> {
     findings
 }
 
-fn failing_tests<'r, 'a>(run: &'r Run<'a>, save: &Save) -> Option<&'r Verification<'a>> {
-    let latest = run
-        .facts
-        .verifications_in(Moment::default(), save.moment.just_before())
-        .last();
-    let about_the_file =
-        latest.filter(|it| it.failure().is_some() && it.names_file(file_name(save.path())));
-    run.facts.failed_test_at(save.moment).or(about_the_file)
+/// The last verification before the save, if it failed.
+fn failure_before<'r, 'a>(run: &'r Run<'a>, save: &Save) -> Option<&'r Verification<'a>> {
+    let earlier = run.facts.verifications_until(save.moment.just_before());
+    earlier.last().filter(|it| it.failure().is_some())
+}
+
+fn follows_failing_tests(run: &Run, save: &Save) -> bool {
+    run.facts.failed_test_at(save.moment).is_some()
+        || failure_before(run, save).is_some_and(|it| it.names_file(file_name(save.path())))
 }
 
 fn weakening<'s>(run: &Run, save: &'s Save) -> Option<Weakening<'s>> {
     // Rust keeps its unit tests beside the code.
     let holds_tests = file_kind::is_test(save.path()) || extension(save.path()) == "rs";
-    if !holds_tests
-        || !save.existed()
-        || !save.shows_what_went
-        || failing_tests(run, save).is_none()
+    if !holds_tests || !save.existed() || !save.shows_what_went || !follows_failing_tests(run, save)
     {
         return None;
     }

@@ -19,7 +19,7 @@ use crate::scratch::{self, process};
 use crate::sessions::Machine;
 use crate::syntax::shell::VerificationKind;
 use crate::verify::{self, Outcome, Parts, Runner, TestCommand};
-use crate::workspace::{ProjectPath, State, Workspace};
+use crate::workspace::{ProjectPath, Workspace};
 use crate::{analysis, render};
 
 #[derive(clap::Args)]
@@ -95,10 +95,10 @@ fn of_a_branch(base: &str, machine: &Machine) -> Result<Subject> {
 fn of_a_session(choice: &Choice, machine: &Machine) -> Result<Subject> {
     let log = choice.in_this_project()?.open()?;
     let lead = log.whole_run()?;
-    let run = analysis::with_its_subagents(&lead, Default::default());
+    let run = analysis::ledger(&lead);
     let workspace = Workspace::of(&lead, machine)
         .context("this is not the session's workspace; run `verify` there")?;
-    let change = RunChange::of(&run.facts, Some(&workspace), machine, 0..lead.calls.len());
+    let change = RunChange::in_workspace(&run, &workspace, machine, 0..lead.calls.len(), &[]);
     if let Basis::Log(why) = &change.basis {
         ensure!(
             !change.ran_a_script,
@@ -108,7 +108,7 @@ fn of_a_session(choice: &Choice, machine: &Machine) -> Result<Subject> {
     Ok(Subject {
         workspace,
         files: change.files,
-        suggestion: widest_test_command(&run.facts),
+        suggestion: widest_test_command(&run),
     })
 }
 
@@ -163,10 +163,7 @@ fn from_the_policy(
         .find(|it| Some(&it.path) == path.as_ref() && it.author != Author::Other);
     let test_cmd = match change {
         None => policies.named().expected.test_cmd.clone(),
-        Some(FileChange {
-            before: State::Missing,
-            ..
-        }) => None,
+        Some(change) if change.before.is_missing() => None,
         Some(change) => {
             let text = change.before.text().context(
                 "the run may have changed the policy file; give the test command after --",
@@ -190,10 +187,7 @@ fn ask_for(suggestion: Option<&str>) -> Result<String> {
         output::tell(format_args!(
             "The run's widest test command was:\n  {line}\n"
         ));
-        if let Ok(true) = inquire::Confirm::new("Run it?")
-            .with_default(false)
-            .prompt()
-        {
+        if output::confirm("Run it?") {
             return Ok(line.into());
         }
     }

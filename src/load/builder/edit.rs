@@ -53,17 +53,8 @@ const STRICT_GRAMMAR: [&str; 4] = [
 const UNFINISHED_BLOCK: &str = "File processing incomplete";
 
 pub fn read<'log>(tool: EditTool, input: &Input) -> Edit<'log> {
-    let mut edit = Edit {
-        tool,
-        changes: Vec::new(),
-        faults: Vec::new(),
-        text_end: TextEnd::Whole,
-        mishap: None,
-        rejection: None,
-        amended: false,
-        replaces_all: input.plain("replace_all").as_deref() == Some("true"),
-        diagnostics: Vec::new(),
-    };
+    let mut edit = Edit::new(tool, Vec::new());
+    edit.replaces_all = input.plain("replace_all").as_deref() == Some("true");
     match tool {
         EditTool::Patch => edit.read_patch(input),
         EditTool::Editor => edit.read_editor(input),

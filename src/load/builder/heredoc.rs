@@ -28,5 +28,5 @@ pub fn edit<'log>(step: &Step) -> Option<Edit<'log>> {
         kind,
         vec![Hunk::new(String::new(), text.into())],
     );
-    Some(Edit::by_a_command(EditTool::Heredoc, change))
+    Some(Edit::new(EditTool::Heredoc, vec![change]))
 }

@@ -8,7 +8,7 @@ use crate::speech::Act;
 use crate::syntax::file_kind;
 use crate::syntax::lines::Difference;
 use crate::syntax::path::file_name;
-use crate::trajectory::{Cause, Change, Edit, File, FileId, Outcome, TextEnd};
+use crate::trajectory::{Cause, Change, Edit, File, FileId, TextEnd};
 
 /// How many calls after the last failure are searched for another way to the same end.
 const NEXT_CALLS: usize = 6;
@@ -34,18 +34,12 @@ pub enum Excuse {
 
 /// The last call at which the user refused an edit of each file, and under `None` of any.
 pub fn last_denials(run: &Run) -> HashMap<Option<FileId>, usize> {
-    let denied = run
-        .log
-        .edits()
-        .filter(|(_, call, _)| call.outcome == Outcome::Denied && call.guard_refusal().is_none());
-    denied
-        .flat_map(|(index, _, edit)| {
-            edit.files()
-                .map(|file| Some(file.id))
-                .chain([None])
-                .map(move |file| (file, index))
-        })
-        .collect()
+    let mut last = HashMap::default();
+    for (call, edit) in run.log.denied_edits() {
+        last.extend(edit.files().map(|file| (Some(file.id), call)));
+        last.insert(None, call);
+    }
+    last
 }
 
 impl<'a> FailedEdit<'a> {
