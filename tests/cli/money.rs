@@ -83,6 +83,27 @@ fn far_more_requests_than_replies_make_a_history_abridged() {
     assert_eq!([abridged(3), abridged(20)], [false, true]);
 }
 
+#[test]
+fn a_long_history_is_abridged_by_a_few_lost_replies_but_not_by_retries() {
+    let mut history = vec![message("user", &["<task>x</task>"])];
+    for _ in 1..20 {
+        history.push(message("assistant", &[READ]));
+        history.push(message("user", &["[read_file] Result:\nx"]));
+    }
+    history.push(message("assistant", &[FINISH]));
+    let abridged = |first_requests: Value| {
+        let first = (0..6).map(|at| entry("api_req_started", at, first_requests.clone()));
+        let held = (6..26).map(|at| entry("api_req_started", at, json!({"tokensOut": 9})));
+        task_report(&history, &Vec::from_iter(first.chain(held)))["session"]["abridged"].clone()
+    };
+    assert_eq!(abridged(json!({"tokensOut": 9})), true);
+    assert_eq!(abridged(json!({})), false);
+    assert_eq!(
+        abridged(json!({"tokensOut": 9, "cancelReason": "streaming_failed"})),
+        false
+    );
+}
+
 /// With retries, restores, sub-agents, dropped messages, and with and without the entries' positions.
 #[test]
 fn the_turns_of_any_task_add_up_to_its_cost() {

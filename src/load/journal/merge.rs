@@ -16,23 +16,46 @@ use crate::syntax::json::{Json, Object};
 use crate::syntax::text::{self, head};
 use crate::trajectory::{Action, ChangeKind, Checkpoint, Listing, Request, Trajectory};
 
+/// A history that lacks fewer requests than this is taken to be whole.
+const FEW_REQUESTS: usize = 5;
+
+/// From 3.1, a request's entry names the last message before the user's.
+fn stated_position(entries: &&[JournalEntry]) -> Option<usize> {
+    let last: i64 = entries[0].members.scalar("conversationHistoryIndex")?;
+    usize::try_from(last.checked_add(2)?).ok()
+}
+
+/// Whether the history lacks more of the journal's requests than retries and restores explain.
+fn is_abridged(layout: &Layout, requests: &[&[JournalEntry]]) -> bool {
+    let held = layout.asked.len();
+    if requests.len() < held + FEW_REQUESTS {
+        return false;
+    }
+    // Up to 3.0 there were no restores, and a request that got its whole reply was not tried again.
+    let with_a_reply = requests
+        .iter()
+        .filter(|it| stated_position(it).is_none() && got_a_reply(&it[0]));
+    requests.len() >= held + held / 2 || with_a_reply.count() >= held + FEW_REQUESTS
+}
+
+fn got_a_reply(request: &JournalEntry) -> bool {
+    let text = request.text();
+    let facts = Object::parse(&text);
+    facts.scalar::<u64>("tokensOut") > Some(0) && facts.get("cancelReason").is_none()
+}
+
 /// The position in the history of the reply to each of the journal's requests.
 fn positions(
     layout: &Layout,
     requests: &[&[JournalEntry]],
     is_abridged: bool,
 ) -> Vec<Option<usize>> {
-    // From 3.1, an entry names the last message before the user's.
-    let stated = |entries: &&[JournalEntry]| {
-        let last: i64 = entries[0].members.scalar("conversationHistoryIndex")?;
-        usize::try_from(last.checked_add(2)?).ok()
-    };
     if requests
         .last()
-        .and_then(stated)
+        .and_then(stated_position)
         .is_some_and(|at| at <= layout.messages + 1)
     {
-        return requests.iter().map(stated).collect();
+        return requests.iter().map(stated_position).collect();
     }
     // Up to 3.0, Cline dropped the messages after the first, that one's reply included.
     let dropped = requests.len().saturating_sub(layout.asked.len());
@@ -49,9 +72,7 @@ pub fn merge(run: &mut Trajectory, journal: &Journal, layout: &Layout, models: &
     let spends = |entry: &JournalEntry| entry.is_request() || entry.is_other_spending();
     let spans = journal.0.chunk_by(|_, next| !next.is_request());
     let spans: Vec<&[JournalEntry]> = spans.filter(|entries| entries[0].is_request()).collect();
-    // Retries and restores leave a few requests more than the history holds.
-    let slack = (layout.asked.len() / 2).max(5);
-    run.session.abridged = spans.len() >= layout.asked.len() + slack;
+    run.session.abridged = is_abridged(layout, &spans);
     let positions = positions(layout, &spans, run.session.abridged);
     let first_held = positions.iter().position(Option::is_some).unwrap_or(0);
     let cuts = spans
