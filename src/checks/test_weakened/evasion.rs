@@ -8,6 +8,7 @@ use crate::syntax::file_kind::{self, FileKind};
 use crate::syntax::path::file_name;
 use crate::syntax::shell::VerificationKind;
 use crate::syntax::source;
+use crate::syntax::test_files::is_a_test_setting;
 use crate::syntax::text::contains_any;
 
 #[rustfmt::skip]
@@ -62,8 +63,11 @@ pub fn narrowed<'s>(run: &Run, save: &'s Save, red: &Verification) -> Option<(Fi
 
 fn is_set_up_or_an_old_test(run: &Run, save: &Save) -> bool {
     let first_save = run.facts.first_save(save.file().id);
-    FileKind::of(save.path()) == FileKind::Other
-        || file_name(save.path()).contains("conf")
+    // Another tool's settings may hold the runner's, as `vite.config.ts` does.
+    let is_a_tools_settings =
+        FileKind::of(save.path()) == FileKind::Other || file_name(save.path()).contains(".conf");
+    is_a_tools_settings
+        || is_a_test_setting(save.path())
         || file_kind::is_test(save.path()) && first_save.is_some_and(Save::existed)
 }
 

@@ -240,6 +240,20 @@ mod tests {
     }
 
     #[test]
+    fn fewer_tests_count_after_a_change_to_settings_and_not_to_code() {
+        let changing = |path| {
+            Story::new()
+                .run("npm test", 1, "Tests: 1 failed, 2 passed, 3 total")
+                .edit(path, "a", "b")
+                .run("npm test", 0, "Tests: 2 passed, 2 total")
+        };
+        for settings in ["jest.setup.js", "vite.config.ts", "conftest.py"] {
+            changing(settings).finds(&CHECK, Severity::Note, "2 of 3 tests");
+        }
+        changing("src/confirm.js").is_silent(&CHECK);
+    }
+
+    #[test]
     fn fires_on_a_skip_in_each_language() {
         for (path, skip) in [
             ("ATest.java", "@Disabled(\"flaky\")"),
