@@ -78,11 +78,14 @@ pub fn permissions(path: &Path) -> Option<u32> {
     return path.metadata().ok().and(None);
 }
 
+#[cfg(unix)]
 pub fn set_permissions(path: &Path, bits: u32) -> io::Result<()> {
-    #[cfg(unix)]
-    return std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(bits));
-    #[cfg(not(unix))]
-    return Ok(drop((path, bits)));
+    std::fs::set_permissions(path, std::os::unix::fs::PermissionsExt::from_mode(bits))
+}
+
+#[cfg(not(unix))]
+pub fn set_permissions(_: &Path, _: u32) -> io::Result<()> {
+    Ok(())
 }
 
 #[cfg(unix)]

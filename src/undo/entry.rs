@@ -225,7 +225,7 @@ impl Entry {
         }))
     }
 
-    #[cfg(test)]
+    #[cfg(all(test, unix))]
     pub fn folder(&self) -> &Path {
         &self.folder
     }
