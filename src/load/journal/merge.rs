@@ -39,7 +39,7 @@ fn is_abridged(layout: &Layout, requests: &[&[JournalEntry]]) -> bool {
 }
 
 fn got_a_reply(request: &JournalEntry) -> bool {
-    let text = request.text();
+    let text = request.text_after_the_request();
     let facts = Object::parse(&text);
     facts.scalar::<u64>("tokensOut") > Some(0) && facts.get("cancelReason").is_none()
 }
