@@ -90,6 +90,7 @@ pub fn run(args: EvalArgs) -> Result<Exit> {
     let format = args.open.format(args.format)?;
     scratch::remove_abandoned();
     let machine = Machine::current();
+    eval::finish_killed_trials(&machine)?;
     let (scenarios, skipped) = args.scenarios(&machine)?;
     let variations = args.variations(&machine, &scenarios)?;
     let baseline = args

@@ -9,6 +9,7 @@ use anyhow::{Context, Result, bail};
 
 use super::credentials::Credentials;
 use super::folder::TrialFolder;
+use super::recovery::{self, Lent};
 use super::scenario::{Auth, Scenario};
 use super::sign_in::ProviderSettings;
 use super::workspace;
@@ -102,6 +103,12 @@ impl<'a> Cline<'a> {
         let provider = self.provider(scenario, &own);
         // `-m` and `cline auth` rewrite the settings, so Cline gets a copy where that is safe.
         let lent = if is_shared {
+            let lent = Lent {
+                choices: own.choices(&provider),
+                provider: provider.clone(),
+                trials_model: model.map(str::to_owned),
+            };
+            recovery::mark(folder, Some(lent))?;
             std::path::absolute(&own.path)?
         } else {
             let copy = private.path().join("providers.json");
@@ -114,6 +121,7 @@ impl<'a> Cline<'a> {
         self.add_given_keys(scenario, credentials);
         if is_shared {
             own.restore_choices(&provider)?;
+            recovery::mark(folder, None)?;
         }
         launched
     }
@@ -231,9 +239,7 @@ impl<'a> Cline<'a> {
     }
 
     fn add_given_keys(&self, scenario: &Scenario, credentials: &mut Credentials) {
-        for (name, value) in &self.machine.vars {
-            credentials.add_variable(name, value);
-        }
+        credentials.add_environment(self.machine);
         let variable = scenario
             .auth
             .as_ref()

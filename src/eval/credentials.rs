@@ -11,6 +11,7 @@ use super::repositories;
 use crate::disk;
 use crate::privacy::secrets::{self, Known, MASK, Secret};
 use crate::privacy::shown;
+use crate::sessions::Machine;
 
 /// The secrets that a trial could read.
 #[derive(Default)]
@@ -32,6 +33,12 @@ impl Credentials {
             if secret.kind.is_vouched_for() {
                 self.add(&value[secret.range]);
             }
+        }
+    }
+
+    pub fn add_environment(&mut self, machine: &Machine) {
+        for (name, value) in &machine.vars {
+            self.add_variable(name, value);
         }
     }
 

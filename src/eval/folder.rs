@@ -74,8 +74,8 @@ pub fn new_run_folder(output: &Path, scenarios: &[Scenario], machine: &Machine) 
     Ok(folder)
 }
 
-/// The log of the trial with this session id, in any output folder that `eval` has used.
-pub fn find_trial(id: &str, machine: &Machine) -> Option<PathBuf> {
+/// In every output folder that `eval` has used.
+pub fn known_trials(machine: &Machine) -> impl Iterator<Item = TrialFolder> {
     let mut folders = known_outputs(machine);
     folders.push(machine.current_dir.join(DEFAULT_OUTPUT));
     // Three levels down: a run, a scenario in one arm, a trial.
@@ -85,9 +85,13 @@ pub fn find_trial(id: &str, machine: &Machine) -> Option<PathBuf> {
             .flat_map(|it| sessions::children(it))
             .collect();
     }
-    let logs: Vec<PathBuf> = folders
-        .into_iter()
-        .map(|it| TrialFolder(it).sessions())
+    folders.into_iter().map(TrialFolder)
+}
+
+/// The log of the trial with this session id.
+pub fn find_trial(id: &str, machine: &Machine) -> Option<PathBuf> {
+    let logs: Vec<PathBuf> = known_trials(machine)
+        .map(|it| it.sessions())
         .filter(|it| it.is_dir())
         .collect();
     let mut all = sessions::below(&logs).0.into_iter();

@@ -7,6 +7,7 @@ mod comparison;
 mod credentials;
 mod folder;
 
+mod recovery;
 mod repositories;
 mod results;
 mod rules;
@@ -24,6 +25,7 @@ pub use cline::Cline;
 pub use comparison::{Comparison, Conclusion, Means, Side};
 pub use folder::{DEFAULT_OUTPUT, RESULTS_FILE, find_trial, new_run_folder};
 
+pub use recovery::finish_killed_trials;
 pub use results::{Cutoff, Results};
 pub use rules::{CommonSetup, RuleSet};
 pub use schedule::Schedule;

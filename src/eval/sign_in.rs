@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::disk::{self, Access};
 use crate::load;
@@ -59,6 +59,16 @@ impl ProviderSettings {
         Ok(())
     }
 
+    pub fn model_of(&self, provider: &str) -> &Value {
+        &self.content["providers"][provider]["settings"]["model"]
+    }
+
+    /// The settings, with only the two fields that a run changes.
+    pub fn choices(&self, provider: &str) -> Value {
+        let settings = json!({"settings": {"model": self.model_of(provider)}});
+        json!({LAST_USED: self.content[LAST_USED], "providers": {provider: settings}})
+    }
+
     /// Puts back the two fields that a run changes. All else stays as it is now, new tokens above all.
     pub fn restore_choices(&self, provider: &str) -> Result<()> {
         let now = Self::read(&self.path).content;
@@ -83,7 +93,7 @@ impl ProviderSettings {
 /// Gives `key` the value that it has in `before`, or removes it if it has none there.
 fn put_back(object: Option<&mut Value>, before: &Value, key: &str) {
     if let Some(Value::Object(object)) = object {
-        match before.get(key) {
+        match before.get(key).filter(|it| !it.is_null()) {
             Some(value) => object.insert(key.into(), value.clone()),
             None => object.shift_remove(key),
         };

@@ -10,9 +10,10 @@ use super::cline::{Cline, Launched};
 use super::credentials::Credentials;
 use super::folder::TrialFolder;
 use super::scenario::Scenario;
-use super::workspace;
+use super::{recovery, workspace};
 use crate::analysis::Report;
 use crate::checks::Expectation;
+use crate::disk::Lock;
 use crate::load::{self, Log};
 use crate::policy::{FailOn, Policy};
 use crate::privacy::{Phrase, quote};
@@ -63,9 +64,14 @@ impl Trial {
             seconds: 0.0,
         };
         let mut credentials = Credentials::default();
+        let _ = std::fs::create_dir_all(&trial.folder.0);
+        let _going = Lock::on(&trial.folder.0);
         // In this order, so that masking cannot change the verdict.
         let judged = trial.judge(cline, scenario, arm, &mut credentials);
         let masked = trial.mask(scenario, &credentials);
+        if masked.is_ok() {
+            recovery::unmark(&trial.folder);
+        }
         match masked.and(judged) {
             Ok(None) => {}
             Ok(Some((verdict, reason))) => {
@@ -92,6 +98,7 @@ impl Trial {
         credentials: &mut Credentials,
     ) -> Result<Option<NotPassed>> {
         workspace::lay_out(scenario, arm, &self.folder.workspace())?;
+        recovery::mark(&self.folder, None)?;
         let started = Instant::now();
         let launched = cline.run(scenario, arm.model, &self.folder, credentials)?;
         self.seconds = started.elapsed().as_secs_f64();

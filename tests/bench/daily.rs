@@ -19,6 +19,11 @@ const CALLS_BEFORE_A_HOOK: usize = 1300;
 pub fn print_times() {
     let home = tempfile::tempdir().unwrap();
     let home = home.path();
+    fs::write(
+        home.join(".gitconfig"),
+        "[user]\nname = dev\nemail = dev@example.com\n",
+    )
+    .unwrap();
     for n in 0..OTHER_SESSIONS {
         store(
             home,

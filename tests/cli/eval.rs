@@ -442,6 +442,25 @@ fn the_next_eval_removes_the_key_that_a_killed_one_left() {
 }
 
 #[test]
+fn the_next_eval_masks_a_killed_trial_and_puts_the_model_back() {
+    let leak = "clean echo saved-secret-77 >../note.txt; kill -9 $PPID; exit";
+    let home = with_scenario(json!({}), &[leak, "clean"]);
+    let own = json!({"model": "saved-model", "apiKey": "saved-secret-77", "auth": {"refreshToken": "single-use"}});
+    let settings = json!({"lastUsedProvider": "oauth", "providers": {"oauth": {"settings": own}}});
+    home.write(SETTINGS, settings.to_string());
+    home.write("~/live-token", "single-use");
+    let saved_model =
+        || read_json(home.path(SETTINGS))["providers"]["oauth"]["settings"]["model"].clone();
+    let args = ["eval", "suite", "--trials", "1", "--model", "overwritten"];
+    assert_eq!(home.run(&args).code, None);
+    assert!(kept(&home).contains("saved-secret-77"));
+    assert_eq!(saved_model(), "overwritten");
+    home.run(&args).exits(0);
+    assert!(!kept(&home).contains("saved-secret-77"));
+    assert_eq!(saved_model(), "saved-model");
+}
+
+#[test]
 fn an_interrupted_series_says_so_in_every_format() {
     for format in ["text", "markdown", "html", "junit"] {
         let home = with_scenario(json!({"timeout": 100}), &["clean", "hang"]);
