@@ -111,7 +111,7 @@ impl Seen {
         // The search sees through JSON's escapes, so only a text that holds a secret is decoded.
         if text
             .undecoded()
-            .is_some_and(|it| secrets::find_real(it).is_empty())
+            .is_some_and(|it| !secrets::holds_a_real_one(it))
         {
             return None;
         }
@@ -124,7 +124,9 @@ impl Seen {
         text: &str,
         file: Option<&File>,
     ) -> Option<Finding> {
-        if file.is_some_and(|file| holds_only_examples(&file.spelling)) {
+        if file.is_some_and(|file| holds_only_examples(&file.spelling))
+            || !secrets::holds_a_real_one(text)
+        {
             return None;
         }
         // A web app's Firebase or Maps key is public by design.

@@ -75,10 +75,10 @@ impl<'log> LogText<'log> {
         }
     }
 
-    /// The JSON string, if it is meant whole and would have to be decoded.
+    /// The JSON string, if most of it is meant and it would have to be decoded.
     pub fn undecoded(&self) -> Option<&str> {
         match self.source {
-            Backing::Escaped(json) if self.range == (0..json.raw().len()) => Some(json.raw()),
+            Backing::Escaped(json) if 2 * self.range.len() > json.raw().len() => Some(json.raw()),
             _ => None,
         }
     }

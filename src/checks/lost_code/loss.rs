@@ -63,6 +63,7 @@ impl Written {
 
 fn by_digest(saves: &[Save]) -> HashMap<u32, LastWritten> {
     let mut all: HashMap<u32, LastWritten> = HashMap::default();
+    all.reserve(saves.iter().map(|it| it.difference().added.len()).sum());
     for (position, save) in (0..).zip(saves) {
         let added = save.difference().added;
         let names = definitions::names(added.iter().copied(), save.path())

@@ -11,6 +11,9 @@ use foldhash::HashMap;
 use super::Moment;
 use crate::trajectory::{Change, Content, Edit, FileId, Listing};
 
+/// In bytes. A larger file's first version is replayed again, and not kept.
+const MAX_KEPT: usize = 256 << 10;
+
 #[derive(Default)]
 pub struct Versions<'a> {
     events: HashMap<FileId, Vec<(Moment, FileEvent<'a>)>>,
@@ -78,9 +81,11 @@ impl<'a> Versions<'a> {
         let (done, known) = known.unwrap_or_default();
         let content = replay(known, &events[done..]);
         latest.insert(file, (events.len(), content.clone()));
-        first
-            .entry(file)
-            .or_insert_with(|| (events.len(), content.clone()));
+        if content.text().is_none_or(|it| it.len() <= MAX_KEPT) {
+            first
+                .entry(file)
+                .or_insert_with(|| (events.len(), content.clone()));
+        }
         content
     }
 

@@ -19,6 +19,7 @@ pub use known::Known;
 pub use value::{is_distinct, looks_real};
 
 use super::Flat;
+use crate::syntax::text::head;
 
 pub const MASK: &str = "[redacted]";
 
@@ -88,6 +89,20 @@ pub fn find_real(text: &str) -> Vec<Secret> {
     let mut all = search(text, Search::Strict);
     all.retain(|it| it.kind.is_vouched_for() && looks_real(&text[it.range.clone()]));
     all
+}
+
+/// Whether [`find_real`] may find anything. A long text is taken in pieces, since the search makes a copy.
+pub fn holds_a_real_one(mut text: &str) -> bool {
+    const PIECE_CHARS: usize = 256 << 10;
+    /// More than a name, its value and all between them take.
+    const OVERLAP_CHARS: usize = 4096;
+    while text.len() > PIECE_CHARS {
+        if !find_real(head(text, PIECE_CHARS)).is_empty() {
+            return true;
+        }
+        text = &text[head(text, PIECE_CHARS - OVERLAP_CHARS).len()..];
+    }
+    !find_real(text).is_empty()
 }
 
 fn search(text: &str, search: Search) -> Vec<Secret> {

@@ -106,6 +106,15 @@ fn only_what_is_named_and_can_be_live_is_real() {
 }
 
 #[test]
+fn a_secret_is_seen_wherever_a_long_text_is_cut() {
+    for filler in [(256 << 10) - 20, (252 << 10) - 20, 600_000] {
+        let text = format!("{} {} {}", ";".repeat(filler), github(), "é".repeat(9000));
+        assert!(holds_a_real_one(&text));
+    }
+    assert!(!holds_a_real_one(&"é".repeat(600_000)));
+}
+
+#[test]
 fn any_text_gives_ranges_in_order_and_keeps_its_lines() {
     #[rustfmt::skip]
     let pieces = [
