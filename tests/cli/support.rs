@@ -204,8 +204,18 @@ impl Home {
 
     /// The text with its paths written the same on every machine.
     pub fn portable(&self, text: &str) -> String {
-        text.replace(self.root.to_str().unwrap(), "~")
-            .replace(std::path::MAIN_SEPARATOR, "/")
+        let mut portable = String::new();
+        for c in text.replace(self.root.to_str().unwrap(), "~").chars() {
+            // After other signs, a backslash starts an escape such as `\n`.
+            let follows_a_name =
+                portable.ends_with(|it: char| it.is_alphanumeric() || "~._-*".contains(it));
+            portable.push(if c == std::path::MAIN_SEPARATOR && follows_a_name {
+                '/'
+            } else {
+                c
+            });
+        }
+        portable
     }
 
     /// Git's standard output.
