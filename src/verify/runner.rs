@@ -125,10 +125,20 @@ impl Runner {
         let path = copy
             .redirect
             .word(&std::env::var_os("PATH").unwrap_or_default());
-        let mut command =
-            Command::new(which::which_in(&program, Some(path), folder).unwrap_or(program.into()));
+        let mut command = Command::new(find_program(program, path, folder));
         command.args(words);
         command
+    }
+}
+
+/// Windows' own shell also takes a bare name, such as `gradlew`, from the folder that it runs in.
+fn find_program(name: OsString, path: OsString, folder: &Path) -> PathBuf {
+    match which::which_in(&name, Some(path), folder) {
+        Ok(found) => found,
+        Err(_) if cfg!(windows) => {
+            which::which_in(&name, Some(folder), folder).unwrap_or(name.into())
+        }
+        Err(_) => name.into(),
     }
 }
 
@@ -239,5 +249,17 @@ impl TestRun {
             && other.has_failed()
             && names_all
             && self.failing.iter().all(|it| other.failing.contains(it))
+    }
+}
+
+#[cfg(all(test, windows))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_script_in_the_project_is_found_by_its_bare_name() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("gradlew.bat"), "").unwrap();
+        assert!(find_program("gradlew".into(), "".into(), folder.path()).is_file());
     }
 }
