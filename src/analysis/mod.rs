@@ -60,7 +60,12 @@ impl<'a> Analysis<'a> {
         if lead.bytes < LARGE_LOG || policy.turns_off(checks::SECRET_EXPOSED) {
             return Self::of(make_run(), policy, scores);
         }
-        let (run, findings) = rayon::join(make_run, || checks::secrets_in(lead));
+        let mut findings = Vec::new();
+        // The ledger stays on this thread, where it can reuse the memory that loading freed.
+        let run = std::thread::scope(|scope| {
+            scope.spawn(|| findings = checks::secrets_in(lead));
+            make_run()
+        });
         let secrets = Assessment {
             reading: None,
             findings,

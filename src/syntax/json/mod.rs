@@ -36,13 +36,16 @@ impl<'a> Json<'a> {
         if memchr::memchr(b'\\', inner.as_bytes()).is_none() {
             return Some(inner.into());
         }
+        // The parser decodes into a buffer. That of a huge string is handed on, and not copied.
+        if inner.len() >= 1 << 20 {
+            let mut decoder = Jiter::with_tape(self.0.as_bytes(), Vec::with_capacity(inner.len()));
+            decoder.next_str().ok()?;
+            return String::from_utf8(decoder.into_tape()).ok().map(Cow::Owned);
+        }
         thread_local!(static SCRATCH: Cell<Vec<u8>> = Cell::default());
         let mut decoder = Jiter::with_tape(self.0.as_bytes(), SCRATCH.take());
         let text = decoder.next_str().ok()?.to_owned();
-        // The buffer of one huge string is not kept for the small ones that follow.
-        if inner.len() < 1 << 20 {
-            SCRATCH.set(decoder.into_tape());
-        }
+        SCRATCH.set(decoder.into_tape());
         Some(text.into())
     }
 
@@ -162,6 +165,13 @@ mod tests {
             Json::parse(&json).unwrap().text().unwrap(),
             "\u{fffd} 😀 \u{fffd} \\ud83d é \u{fffd}😀"
         );
+    }
+
+    #[test]
+    fn a_huge_string_is_decoded_like_a_small_one() {
+        let text = "start é\n\"".repeat(200_000) + "end";
+        let stored = serde_json::to_string(&text).unwrap();
+        assert!(Json::parse(&stored).unwrap().text().unwrap() == text);
     }
 
     #[test]
