@@ -15,7 +15,6 @@ use crate::checks::Expectations;
 use crate::load::{HookPayload, Log};
 use crate::policy::Policy;
 use crate::render::{self, cost::CostReport, diff::Patch, report::View};
-use crate::sessions::Machine;
 
 /// The report on a log in each format, or nothing if it is refused.
 pub fn reports(bytes: &[u8]) -> Vec<String> {
@@ -32,12 +31,7 @@ pub fn reports(bytes: &[u8]) -> Vec<String> {
     let analysis = Analysis::new(&run, &Policy::expecting(expected)).with_calls();
     let report = &analysis.report;
     std::hint::black_box(crate::share::redacted(&log, report, None).is_ok());
-    let change = RunChange::of(
-        &analysis.run.facts,
-        None,
-        &Machine::current(),
-        0..run.calls.len(),
-    );
+    let change = RunChange::in_log(&analysis.run.facts, 0..run.calls.len());
     let diff = Diff::of(&change, &Default::default());
     let view = View {
         advice: true,

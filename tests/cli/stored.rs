@@ -1,4 +1,4 @@
-//! What the releases `400a07d` and `60d6093` stored, kept in `fixtures/released`, still opens.
+//! What the releases `400a07d`, `60d6093` and `6256b67` stored, kept in `fixtures/released`, still opens.
 
 use crate::support::*;
 
@@ -107,6 +107,23 @@ fn its_hooks_records_still_say_when_a_hook_ran() {
     std::fs::copy(released("60d6093/record.json"), record).unwrap();
     home.run(&["hooks", "status"])
         .prints("last ran 2026-12-29 17:34");
+}
+
+#[test]
+fn the_third_releases_stand_in_plugin_is_still_known_as_ours() {
+    let home = Home::new();
+    std::fs::create_dir(home.path(".git")).unwrap();
+    home.run(&["hooks", "install", "--guard"]).exits(0);
+    let [stand_in] = &files_below(home.path("~/.cline/plugins"))[..] else {
+        panic!("a project has one stand-in");
+    };
+    let sample = read(released("6256b67/stand-in.js"));
+    std::fs::write(stand_in, &sample).unwrap();
+    home.run(&["hooks", "install", "--guard"]).exits(0);
+    assert_ne!(read(stand_in), sample);
+    std::fs::write(stand_in, &sample).unwrap();
+    home.run(&["hooks", "uninstall"]).exits(0);
+    assert!(!stand_in.exists());
 }
 
 #[test]

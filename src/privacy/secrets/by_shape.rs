@@ -129,7 +129,7 @@ fn is_base64(word: &str) -> bool {
     !word.contains(['-', '_', '.']) && hashes.next().is_none() && is_random(word)
 }
 
-/// The key of an issuer that has no row. Forty digits are a commit's hash, and a word may say that it is another.
+/// The key of an issuer that has no row. Forty digits after a dash or a dot are a commit's hash, and a word may say that it is another.
 fn is_prefix_and_hex(word: &str) -> bool {
     let Some((prefix, digits)) = word.rsplit_once(['_', '-', '.']) else {
         return false;
@@ -137,7 +137,7 @@ fn is_prefix_and_hex(word: &str) -> bool {
     let has_a_prefix = prefix.starts_with(char::is_alphabetic) && prefix.len() <= 20;
     has_a_prefix
         && digits.len() >= 32
-        && digits.len() != 40
+        && (digits.len() != 40 || word[prefix.len()..].starts_with('_'))
         && is_hex(digits)
         && !name::labels_something_public(prefix)
 }

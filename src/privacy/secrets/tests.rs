@@ -62,6 +62,11 @@ fn a_hexadecimal_key_is_masked_where_it_is_no_hash() {
         assert_eq!(mask(&text.replace('§', HEX)), text.replace('§', MASK));
     }
     assert_eq!(mask(&format!("made acme_live_{HEX}")), "made [redacted]");
+    let forty = format!("{}5e1f09ab", &HEX[..32]);
+    assert_eq!(mask(&format!("made acme_{forty}")), "made [redacted]");
+    for hash in [format!("commit_{forty}"), format!("release-{forty}")] {
+        assert_eq!(mask(&hash), hash);
+    }
     for text in [
         "https://gist.github.com/ann/§",
         "https://cdn.example.net/img/§.png",
