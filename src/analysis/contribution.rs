@@ -16,7 +16,7 @@ use crate::facts::{Ledger, Revision};
 use crate::load::Log;
 use crate::sessions::{self, Found, Machine};
 use crate::syntax::lines::Difference;
-use crate::trajectory::{FileId, Trajectory};
+use crate::trajectory::{Call, Ending, FileId, Trajectory};
 use crate::workspace::{ProjectPath, Workspace, clock};
 
 /// A diff, with all that is needed to tell whose work it holds.
@@ -30,6 +30,7 @@ pub struct Attribution<'a> {
 }
 
 /// One run's part in a diff.
+#[derive(Default)]
 pub struct Contribution {
     /// Positions in the diff.
     pub files: Vec<usize>,
@@ -44,6 +45,16 @@ pub struct Contribution {
     pub ended: Timestamp,
     /// Whether its report was made from these very files, and so tells which have changed since.
     pub saw_this_checkout: bool,
+}
+
+/// A run, and where it ran.
+struct Session<'r, 'a> {
+    facts: &'r Ledger<'a>,
+    found: &'r Found,
+    /// Absent if its worktree has been removed.
+    workspace: Option<Workspace>,
+    /// Whether that is the checkout of the diff.
+    is_here: bool,
 }
 
 struct ChangedLines {
@@ -117,48 +128,43 @@ impl<'a> Attribution<'a> {
             .is_ok_and(|lead| !self.part_of(&ledger(&lead), found).files.is_empty())
     }
 
-    pub fn part_of(&self, run: &Ledger, found: &Found) -> Contribution {
-        let log = run.log;
-        let theirs = Workspace::of(log, self.machine);
-        let is_here = theirs
-            .as_ref()
-            .is_some_and(|it| it.root == self.diff.workspace.root);
-        let path_of = |spelling: &str, in_project: &str| match &theirs {
-            Some(workspace) => workspace.path_of(spelling),
-            // Its worktree has been removed.
-            None => ProjectPath::new(in_project),
+    pub fn part_of(&self, facts: &Ledger, found: &Found) -> Contribution {
+        let log = facts.log;
+        let workspace = Workspace::of(log, self.machine);
+        let run = Session {
+            is_here: workspace
+                .as_ref()
+                .is_some_and(|it| it.root == self.diff.workspace.root),
+            workspace,
+            facts,
+            found,
         };
         let mut part = Contribution {
-            files: Vec::new(),
-            in_doubt: Vec::new(),
-            found_unchanged: Vec::new(),
-            rewritten: Vec::new(),
-            undone: HashSet::default(),
             ended: found.modified,
-            saw_this_checkout: is_here && log.on_disk.is_some(),
+            saw_this_checkout: run.is_here && log.on_disk.is_some(),
+            ..Contribution::default()
         };
+        // The calls of which something is left.
         let mut lasting = HashSet::default();
-        for (file, revisions) in revisions_by_file(run) {
-            let Some(path) = path_of(log.files.spelling(file), log.path_in_project(file)) else {
+        for (file, revisions) in revisions_by_file(facts) {
+            let Some(path) = run.path_of(file) else {
                 continue;
             };
-            let mut in_the_diff: Vec<usize> = Vec::new();
             for at in self.positions_below(&path) {
-                let held = revisions
+                let mut held = revisions
                     .iter()
-                    .filter(|it| self.holds(at, run, it, is_here));
-                let before = in_the_diff.len();
-                in_the_diff.extend(held.map(|it| it.moment.call));
-                if in_the_diff.len() > before {
+                    .filter(|it| self.holds(at, &run, it))
+                    .peekable();
+                if held.peek().is_some() {
                     part.files.push(at);
                     if self.was_found_unchanged(at, log, file) {
                         part.found_unchanged.push(at);
                     }
                 }
+                lasting.extend(held.map(|it| it.moment.call));
             }
-            lasting.extend(in_the_diff);
             let calls = revisions.iter().map(|it| it.moment.call);
-            if is_here && self.was_rewritten(&path, log, file, found) {
+            if run.was_written_by_another(&path, file) && !self.lacks_the_working_text(&path) {
                 part.rewritten.push(path);
                 part.undone.extend(calls);
             } else {
@@ -166,27 +172,31 @@ impl<'a> Attribution<'a> {
             }
         }
         part.undone.retain(|it| !lasting.contains(it));
-        if let Some(on_disk) = log.on_disk.as_ref().filter(|_| is_here) {
-            let next_commit = self.diff.next_commit(found.modified);
-            for spelling in &on_disk.in_doubt {
-                let Some(path) = path_of(spelling, spelling) else {
-                    continue;
-                };
-                let is_beyond_telling = || {
-                    next_commit.is_some_and(|it| it.files.contains(&path))
-                        && self.diff.was_written_by_git(&path)
-                };
-                if !on_disk.changed_since.contains(spelling) || is_beyond_telling() {
-                    let at = self.diff.position_of(&path);
-                    part.in_doubt
-                        .extend(at.filter(|it| !part.files.contains(it)));
-                }
-            }
-            part.files.extend(&part.in_doubt);
-        }
+        part.in_doubt = self.files_in_doubt(&run);
+        part.in_doubt.retain(|it| !part.files.contains(it));
+        part.files.extend(&part.in_doubt);
         part.files.sort_unstable();
         part.files.dedup();
         part
+    }
+
+    /// Those that changed as a script of the run's ran, or went into the next commit and have lost their time since.
+    fn files_in_doubt(&self, run: &Session) -> Vec<usize> {
+        let Some(on_disk) = run.facts.log.on_disk.as_ref().filter(|_| run.is_here) else {
+            return Vec::new();
+        };
+        let next_commit = self.diff.next_commit(run.found.modified);
+        let mut all = Vec::new();
+        for spelling in &on_disk.in_doubt {
+            if let Some(path) = run.workspace.as_ref().and_then(|it| it.path_of(spelling))
+                && (!on_disk.changed_since.contains(spelling)
+                    || next_commit.is_some_and(|it| it.files.contains(&path))
+                        && self.diff.was_written_by_git(&path))
+            {
+                all.extend(self.diff.position_of(&path));
+            }
+        }
+        all
     }
 
     /// The file itself, or all in a folder that a command moved or removed.
@@ -203,12 +213,12 @@ impl<'a> Attribution<'a> {
     }
 
     /// Whether the diff of one file has something of this change.
-    fn holds(&self, at: usize, run: &Ledger, revision: &Revision, is_here: bool) -> bool {
-        let time = run.log.time_of(revision.moment.call);
-        let own = run.save_of(revision).map(|it| it.difference());
+    fn holds(&self, at: usize, run: &Session, revision: &Revision) -> bool {
+        let time = run.facts.log.time_of(revision.moment.call);
+        let own = run.facts.save_of(revision).map(|it| it.difference());
         let own = own.filter(|it| *it != Difference::default());
         let Some((own, lines)) = own.zip(self.lines(at)) else {
-            return is_here && !self.was_committed_elsewhere(at, time);
+            return run.is_here && !self.was_committed_elsewhere(at, time);
         };
         // An edit may quote just a part of a line.
         let added = own.added.iter().filter(|it| lines.added.contains(**it));
@@ -218,7 +228,7 @@ impl<'a> Attribution<'a> {
             .chain(removed.map(|line| (line, &lines.after)));
         // A line such as `}` tells nothing, once the change is known to have gone into another commit.
         shared.any(|(line, other_side)| {
-            !other_side.contains(line) || is_here && !self.was_committed_elsewhere(at, time)
+            !other_side.contains(line) || run.is_here && !self.was_committed_elsewhere(at, time)
         })
     }
 
@@ -260,32 +270,17 @@ impl<'a> Attribution<'a> {
         }
     }
 
-    /// A fix that is not staged is no part of the commit, so it does not count.
-    fn was_rewritten(
-        &self,
-        path: &ProjectPath,
-        log: &Trajectory,
-        file: FileId,
-        found: &Found,
-    ) -> bool {
-        let workspace = &self.diff.workspace;
-        let place = path.on_disk(&workspace.root);
-        let is_as_left = log.on_disk.as_ref().is_some_and(|it| {
-            let spelling = log.path_in_project(file);
-            it.changed.iter().any(|it| it.id == file)
-                && !it.changed_since.iter().any(|it| it == spelling)
-        });
-        let is_left_out = || {
-            self.diff.position_of(path).is_some_and(|at| {
-                let (staged, on_disk) = (&self.diff.files[at].after, workspace.on_disk(path));
-                let texts = staged.lossy_text().zip(on_disk.lossy_text());
-                texts.is_some_and(|(staged, on_disk)| !staged.lines().eq(on_disk.lines()))
-            })
+    /// A fix that is not staged is no part of the commit.
+    fn lacks_the_working_text(&self, path: &ProjectPath) -> bool {
+        let Some(at) = self.diff.position_of(path) else {
+            return false;
         };
-        place.is_file()
-            && clock::last_change(&place) > Some(found.modified)
-            && !is_as_left
-            && !is_left_out()
+        let (staged, on_disk) = (
+            &self.diff.files[at].after,
+            self.diff.workspace.on_disk(path),
+        );
+        let texts = staged.lossy_text().zip(on_disk.lossy_text());
+        texts.is_some_and(|(staged, on_disk)| !staged.lines().eq(on_disk.lines()))
     }
 
     /// Gives each run only what no later one explains, and tells its report what came after. They are oldest first.
@@ -320,6 +315,66 @@ impl<'a> Attribution<'a> {
             changed_later.extend(part.files.iter().map(|&at| &self.diff.files[at].path));
             has_passed |= report.work.passing_suite().is_some();
         }
+    }
+}
+
+impl Session<'_, '_> {
+    fn path_of(&self, file: FileId) -> Option<ProjectPath> {
+        let log = self.facts.log;
+        match &self.workspace {
+            Some(workspace) => workspace.path_of(log.files.spelling(file)),
+            None => ProjectPath::new(log.path_in_project(file)),
+        }
+    }
+
+    /// Whether the file was written after the run's last change and test, while no turn was going.
+    fn was_written_by_another(&self, path: &ProjectPath, file: FileId) -> bool {
+        let Some(workspace) = self.workspace.as_ref().filter(|_| self.is_here) else {
+            return false;
+        };
+        let place = path.on_disk(&workspace.root);
+        let Some(written) = clock::last_change(&place).filter(|_| place.is_file()) else {
+            return false;
+        };
+        let log = self.facts.log;
+        let last_change = self.facts.revisions.last().map(|it| it.moment.call);
+        let last_test = self
+            .facts
+            .verifications
+            .iter()
+            .rev()
+            .find_map(|it| it.call());
+        let last_work = last_change.max(last_test).and_then(|it| log.time_of(it));
+        // The workspace tells of the time after the last call only.
+        let is_as_left = log.on_disk.as_ref().is_some_and(|it| {
+            log.calls
+                .len()
+                .checked_sub(1)
+                .and_then(|it| log.time_of(it))
+                < Some(written)
+                && it.changed.iter().any(|it| it.id == file)
+                && !it
+                    .changed_since
+                    .iter()
+                    .any(|it| it == log.path_in_project(file))
+        });
+        written > last_work.unwrap_or(self.found.modified)
+            && !self.was_going_at(written)
+            && !is_as_left
+    }
+
+    fn was_going_at(&self, time: Timestamp) -> bool {
+        let log = self.facts.log;
+        let mut turns = log.turns.iter();
+        let Some(turn) = turns.rfind(|it| it.started_at.is_some_and(|it| it <= time)) else {
+            return false;
+        };
+        // With no result, a call may have gone on for any time.
+        let last_call = log.calls[turn.calls.clone()].last();
+        if last_call.is_some_and(Call::is_unanswered) {
+            return log.ending == Ending::Running || time <= self.found.modified;
+        }
+        time <= turn.ended_at.unwrap_or(self.found.modified)
     }
 }
 

@@ -119,6 +119,23 @@ fn the_users_fix_counts_only_once_it_is_staged() {
 }
 
 #[test]
+fn the_users_fix_between_two_turns_counts_unless_a_test_failed_after_it() {
+    for (second_turn, exit) in [("git add -A", 0), ("pytest", 1)] {
+        let home = project();
+        session(&home, "Raise the food rate.", |it| {
+            let it = it
+                .read("rates.py")
+                .edit("rates.py", "return 7", "return 99");
+            let it = it.run("pytest").reply("One test fails.");
+            let_the_run_end();
+            home.write("rates.py", RATES.replace("return 7", "return 199"));
+            it.user("I have mended it. Go on.").run(second_turn)
+        });
+        stage_and_gate(&home).exits(exit);
+    }
+}
+
+#[test]
 fn a_later_run_that_passes_the_suite_overtakes_a_failure() {
     let home = project();
     let first = bad_edit(&home);
