@@ -27,9 +27,6 @@ const MAX_OTHER_FILE: usize = 128 << 10;
 /// How far back the calls are searched for those files, or for a command that printed this one.
 const EARLIER_CALLS: usize = 400;
 
-/// A file that lacks one of a quotation's first words is not compared in earnest.
-const WORDS_TRIED: usize = 20;
-
 /// A shorter text may be in a file by chance.
 pub const TELLING_LEN: usize = 10;
 
@@ -312,12 +309,7 @@ impl<'a, 'h> Miss<'a, 'h> {
         );
         // A quotation that stops in mid-line is there word for word, and is misquoted.
         let stops_in_mid_line = self.edit.tool != EditTool::Editor && self.content.contains(quoted);
-        let mut words = quoted
-            .split(|c: char| !c.is_alphanumeric() && c != '_')
-            .take(WORDS_TRIED);
-        !stops_in_mid_line
-            && words.all(|it| text::find(text, it).is_some())
-            && text::find(&squeezed(text), &squeezed(quoted)).is_some()
+        !stops_in_mid_line && text::find(&squeezed(text), &squeezed(quoted)).is_some()
     }
 
     /// A single line, such as an import, may be in any file.
@@ -380,6 +372,11 @@ mod tests {
             read().miss("a.py", "def total( cart ):", "x"),
             "whitespace",
             "line 1 is 'def total(cart):'",
+        );
+        assert_cause(
+            read().miss("a.py", "returnprice - cart.discount", "x"),
+            "whitespace",
+            "return price - cart.discount",
         );
     }
 
