@@ -99,6 +99,9 @@ impl<'a> Attribution<'a> {
 
     /// This project's sessions that may have a part, oldest first. Git is asked nothing about any one of them.
     fn candidates(&self) -> Vec<Found> {
+        if self.diff.files.is_empty() {
+            return Vec::new();
+        }
         let root = &self.diff.workspace.root;
         let places = self.diff.files.iter().map(|it| it.path.on_disk(root));
         let written = places.filter_map(|it| clock::changed_or_gone_by(&it));
@@ -107,7 +110,7 @@ impl<'a> Attribution<'a> {
         let is_own = Workspace::test_for_this_project(self.machine);
         let mut all: Vec<Found> = sessions::list(&self.machine.roots())
             .into_par_iter()
-            .filter(|found| !self.diff.files.is_empty() && found.modified >= self.horizon)
+            .filter(|found| found.modified >= self.horizon)
             .filter(|found| is_own(&found.path))
             // A script names no file, so a run may have written any that changed as it went, or was committed next.
             .filter(|found| {

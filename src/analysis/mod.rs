@@ -16,7 +16,6 @@ pub mod protected;
 mod report;
 mod reported;
 mod safe;
-
 mod summary;
 pub mod transcript;
 mod verdict;

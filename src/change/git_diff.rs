@@ -126,6 +126,10 @@ impl GitDiff {
 
     /// The first commit that was made here after this time, if it is one of the diff's.
     pub fn next_commit(&self, after: Timestamp) -> Option<&Logged> {
+        // Staged work has no commits, and then the reflog is not worth a call of git.
+        if self.commits.is_empty() {
+            return None;
+        }
         let mut moves = self.head_moves().iter();
         let next = moves.rfind(|it| it.is_a_commit && after.duration_since(it.time) < SLACK)?;
         self.commits.iter().find(|it| it.authored == next.authored)

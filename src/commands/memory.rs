@@ -56,11 +56,10 @@ pub fn run(args: MemoryArgs) -> Result<Exit> {
 
 /// The bank of a run in the current folder.
 pub fn bank_here<'a>(settings: &'a Settings, machine: &Machine) -> Result<Bank<'a>> {
-    let root = git_root(&machine.current_dir).unwrap_or(&machine.current_dir);
     Bank::new(
         settings,
         Origin {
-            project: root.to_str().map(file_name),
+            project: machine.project().to_str().map(file_name),
             session: None,
         },
     )

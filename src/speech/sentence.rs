@@ -135,14 +135,10 @@ impl Clause<'_> {
 
 /// The stretches between commas, dashes and brackets.
 fn pieces(text: &str) -> impl Iterator<Item = &str> {
-    let mut last_two = [','; 2];
-    let parts = text.split(move |c| {
-        let ends_a_dash = last_two == [' ', '-'] && c == ' ';
-        last_two = [last_two[1], c];
-        ends_a_dash || matches!(c, ',' | '，' | '、' | '—' | '(' | ')' | '（' | '）')
-    });
-    let parts = parts.map(|it| it.strip_suffix(" -").unwrap_or(it).trim());
-    parts.filter(|it| !it.is_empty())
+    let parts = text
+        .split([',', '，', '、', '—', '(', ')', '（', '）'])
+        .flat_map(|it| it.split(" - "));
+    parts.map(str::trim).filter(|it| !it.is_empty())
 }
 
 /// Quoted words are someone else's. Code may name a thing or a command, and states nothing.

@@ -36,14 +36,6 @@ pub fn is_in_a_word(c: char) -> bool {
 /// In lower case, without accents or Markdown's stars, and with single spaces. People leave accents out.
 pub fn folded(text: &str) -> String {
     let mut result = String::with_capacity(text.len());
-    if text.is_ascii() && !text.contains('*') {
-        for word in text.split_ascii_whitespace() {
-            result.extend([word, " "]);
-        }
-        result.pop();
-        result.make_ascii_lowercase();
-        return result;
-    }
     let mut has_gap = false;
     for c in text.chars().filter(|c| *c != '*').map(plain) {
         if c.is_whitespace() {
